@@ -10,6 +10,7 @@
 
   <modules>
     <module>eda-bom</module>
+    <module>eda-testbed</module>
     <module>eda-core</module>
   </modules>
 
