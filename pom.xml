@@ -12,6 +12,7 @@
     <module>eda-bom</module>
     <module>eda-testbed</module>
     <module>eda-core</module>
+    <module>eda-build-checks</module>
   </modules>
 
   <properties>
