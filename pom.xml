@@ -12,6 +12,10 @@
     <module>eda-bom</module>
     <module>eda-testbed</module>
     <module>eda-core</module>
+    <module>eda-autoconfigure</module>
+    <module>eda-spring-boot-starter</module>
+    <module>eda-test</module>
+    <module>eda-jdbc</module>
     <module>eda-build-checks</module>
   </modules>
 
@@ -174,12 +178,14 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-classfile,-try</arg>
                 <arg>-XDcompilePolicy=simple</arg>

@@ -1,0 +1,170 @@
+package dev.eda.autoconfigure;
+
+import dev.eda.DeadLetterStore;
+import dev.eda.DeadLetters;
+import dev.eda.EdaConfigurationException;
+import dev.eda.EventPublisher;
+import dev.eda.EventSerializer;
+import dev.eda.ListenerInterceptor;
+import dev.eda.PublishInterceptor;
+import dev.eda.Upcaster;
+import dev.eda.codec.JsonEventSerializer;
+import dev.eda.engine.DeadLetterView;
+import dev.eda.engine.Engine;
+import dev.eda.engine.EngineParts;
+import dev.eda.listener.EdaListenerPostProcessor;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.publish.Transactions;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.ProviderFactory;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Role;
+import org.springframework.context.event.ContextRefreshedEvent;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The engine and its beans. Each backs off for the application's own. */
+@AutoConfiguration
+@EnableConfigurationProperties(EdaProperties.class)
+public final class EdaAutoConfiguration {
+
+    // The two post-processors, and the registry that one needs, are created before any other bean.
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    static ListenerRegistry edaListenerRegistry() {
+        return new ListenerRegistry();
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    static EdaListenerPostProcessor edaListenerPostProcessor(ListenerRegistry registry) {
+        return new EdaListenerPostProcessor(registry);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    static Transactions edaTransactions() {
+        return new Transactions();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    EngineClock edaClock() {
+        return new EngineClock();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    EventSerializer edaEventSerializer(ObjectProvider<JsonMapper> mappers) {
+        return new JsonEventSerializer(mapper(mappers));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Engine edaEngine(
+            EdaProperties properties,
+            ListenerRegistry listeners,
+            Transactions transactions,
+            EventSerializer serializer,
+            EngineClock clock,
+            ApplicationContext context) {
+        MisspeltKeys.reportProperties(context, context.getEnvironment());
+        List<ProviderFactory> providers = all(context, ProviderFactory.class);
+        return new Engine(
+                new SettingsReader(properties, context.getEnvironment(), providers).read(),
+                new EngineParts(
+                        listeners,
+                        transactions,
+                        mapper(context.getBeanProvider(JsonMapper.class)),
+                        serializer,
+                        all(context, Upcaster.class),
+                        providers,
+                        clock,
+                        () -> executor(context, properties.executor().bean()),
+                        () -> all(context, PublishInterceptor.class),
+                        () -> all(context, ListenerInterceptor.class),
+                        () -> all(context, DeadLetterStore.class).stream()
+                                .filter(store -> !(store instanceof DeadLetterView))
+                                .toList()));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    EventPublisher edaEventPublisher(Engine engine) {
+        return engine.publisher();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    DeadLetters edaDeadLetters(Engine engine) {
+        return engine.deadLetters();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    DeadLetterStore edaDeadLetterStore(Engine engine) {
+        return engine.deadLetterStore();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "edaPublishingLifecycle", search = SearchStrategy.CURRENT)
+    SmartLifecycle edaPublishingLifecycle(Engine engine) {
+        return EngineLifecycle.publishing(engine);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "edaConsumingLifecycle", search = SearchStrategy.CURRENT)
+    SmartLifecycle edaConsumingLifecycle(Engine engine) {
+        return EngineLifecycle.consuming(engine);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "edaListenerIdCheck", search = SearchStrategy.CURRENT)
+    ApplicationListener<ContextRefreshedEvent> edaListenerIdCheck(ListenerRegistry listeners, Environment environment) {
+        return refreshed -> MisspeltKeys.reportListenerIds(listeners, environment);
+    }
+
+    private static JsonMapper mapper(ObjectProvider<JsonMapper> mappers) {
+        return mappers.getIfUnique(JsonMapper::shared);
+    }
+
+    private static <T> List<T> all(BeanFactory beans, Class<T> type) {
+        return beans.getBeanProvider(type).orderedStream().toList();
+    }
+
+    private static Executor executor(BeanFactory beans, @Nullable String given) {
+        String name = StringUtils.hasText(given) ? given.strip() : null;
+        try {
+            if (name != null) {
+                return beans.getBean(name, Executor.class);
+            }
+            String boots = TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME;
+            return beans.containsBean(boots) ? beans.getBean(boots, Executor.class) : beans.getBean(Executor.class);
+        } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
+            throw new EdaConfigurationException(
+                    "The executor provider has no Executor to run on: " + e.getMessage() + ".",
+                    "Set eda.executor.bean to the name of an Executor bean.");
+        }
+    }
+}

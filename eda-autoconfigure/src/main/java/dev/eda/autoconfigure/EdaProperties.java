@@ -1,0 +1,93 @@
+package dev.eda.autoconfigure;
+
+import dev.eda.deliver.Backoff;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The {@code eda.*} properties. Durations are text here, so that one without a unit can be refused.
+ *
+ * @param provider Where events travel: memory, executor or database. Defaults to database with eda-jdbc and a
+ *     DataSource, and to memory otherwise.
+ * @param group Consumer group, whose instances get each event once between them. Defaults to spring.application.name.
+ * @param namespace Applications on one database hear each other's events only if they have the same namespace.
+ * @param concurrency How many keys a group handles at once on each instance.
+ * @param retries Retries after the first attempt. Defaults to 60 with a database, 0 on memory, and 3 otherwise.
+ * @param retryDelay Base delay between attempts, with its unit.
+ * @param backoff How the delay grows from one retry to the next.
+ * @param maxRetryDelay Longest delay that exponential backoff reaches, with its unit.
+ * @param nonRetryableExceptions Exceptions that make a dead letter at once, as do their subclasses and what they cause.
+ * @param serializationFormat Wire format of stored events.
+ * @param maxEventSize Largest serialized event that publish accepts. Defaults to what the provider can carry.
+ * @param shutdownTimeout How long a shutdown waits for running listeners and in-memory events, with its unit.
+ */
+@ConfigurationProperties("eda")
+public record EdaProperties(
+        @Nullable String provider,
+        @Nullable String group,
+        @DefaultValue("eda") String namespace,
+        @DefaultValue("8") int concurrency,
+        @Nullable Integer retries,
+        @DefaultValue("1s") String retryDelay,
+        @DefaultValue("linear") Backoff backoff,
+        @DefaultValue("5m") String maxRetryDelay,
+        @DefaultValue List<Class<? extends Throwable>> nonRetryableExceptions,
+        @DefaultValue("json") String serializationFormat,
+        @Nullable DataSize maxEventSize,
+        @DefaultValue("25s") String shutdownTimeout,
+        @DefaultValue DeadLetterProperties deadLetters,
+        @DefaultValue ExecutorProperties executor,
+        @DefaultValue ConsumerProperties consumers,
+        @DefaultValue CircuitBreakerProperties circuitBreaker) {
+
+    /**
+     * Dead letters.
+     *
+     * @param enabled Whether to keep dead letters. If not, on memory the listener's exception reaches the publisher.
+     * @param capacity How many dead letters may be kept in memory before publish throws.
+     */
+    public record DeadLetterProperties(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue("10000") int capacity) {}
+
+    /**
+     * The in-process providers.
+     *
+     * @param bean Name of the Executor bean that runs listeners. Defaults to the application's task executor.
+     * @param queueCapacity How many events may wait in memory before publishers have to wait too.
+     */
+    public record ExecutorProperties(
+            @Nullable String bean, @DefaultValue("10000") int queueCapacity) {}
+
+    /**
+     * Consuming.
+     *
+     * @param enabled Whether this instance runs listeners. Turn it off for an instance that only publishes.
+     */
+    public record ConsumerProperties(@DefaultValue("true") boolean enabled) {}
+
+    /**
+     * Pausing a failing listener, with a database.
+     *
+     * @param failures How many events in a row must fail their first attempt to pause a listener. 0 never pauses.
+     * @param probeInterval How often a paused listener is tried with one event, with its unit.
+     */
+    public record CircuitBreakerProperties(
+            @DefaultValue("50") int failures,
+            @DefaultValue("5s") String probeInterval) {}
+
+    /** Under {@code eda.listeners.<id>}. */
+    public record ListenerProperties(
+            @Nullable Integer retries,
+            @Nullable String retryDelay,
+            @Nullable Backoff backoff) {}
+
+    /** Under {@code eda.destinations.<name>}. */
+    public record DestinationProperties(
+            @Nullable String provider,
+            @Nullable Integer partitions,
+            @Nullable String retention) {}
+}

@@ -1,0 +1,132 @@
+package dev.eda.autoconfigure;
+
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.Listener;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+/**
+ * Warns of {@code eda.*} keys that nothing reads. It doesn't stop the start, because one configuration often serves
+ * several applications and versions.
+ */
+final class MisspeltKeys {
+
+    private static final Log log = LogFactory.getLog(MisspeltKeys.class);
+    private static final ConfigurationPropertyName EDA = ConfigurationPropertyName.of("eda");
+
+    private MisspeltKeys() {}
+
+    static void reportProperties(ListableBeanFactory beans, Environment environment) {
+        List<String> known = new ArrayList<>();
+        for (String name : beans.getBeanNamesForAnnotation(ConfigurationProperties.class)) {
+            Class<?> type = beans.getType(name, false);
+            ConfigurationProperties annotation = beans.findAnnotationOnBean(name, ConfigurationProperties.class, false);
+            if (type != null && annotation != null && (annotation.prefix() + ".").startsWith("eda.")) {
+                known.addAll(keysOf(annotation.prefix(), type));
+            }
+        }
+        Keys.under(EDA, environment).distinct().forEach(key -> {
+            List<String> candidates = candidates(key, known);
+            String written = Keys.asWritten(key, 0);
+            // A list's elements have longer names than the list.
+            String relaxed = Keys.relaxed(written.replaceAll("\\.\\d+$", ""));
+            if (candidates.stream().noneMatch(candidate -> isOrHolds(candidate, written, relaxed))) {
+                String nearest = nearest(written, candidates);
+                // Other programs' variables may start with EDA_ too, so only near misses are theirs to worry about.
+                if (!isOnlyAVariable(key, environment) || distance(written, nearest) <= 2) {
+                    log.warn("The property " + written + " is unknown, and ignored. Did you mean " + nearest + "?");
+                }
+            }
+        });
+    }
+
+    static void reportListenerIds(ListenerRegistry registry, Environment environment) {
+        List<String> ids = registry.listeners().stream().map(Listener::id).toList();
+        for (String id : Keys.sections(Keys.LISTENERS, EdaProperties.ListenerProperties.class, environment)
+                .keySet()) {
+            if (!ids.isEmpty() && distance(id, nearest(id, ids)) > 0) {
+                log.warn("The properties under eda.listeners." + id + " match no listener. Did you mean eda.listeners."
+                        + nearest(id, ids) + "?");
+            }
+        }
+    }
+
+    private static boolean isOrHolds(String candidate, String written, String relaxed) {
+        return candidate.endsWith(".*")
+                ? relaxed.startsWith(Keys.relaxed(candidate))
+                : relaxed.equals(Keys.relaxed(candidate))
+                        && (ConfigurationPropertyName.adapt(written, '.').getNumberOfElements()
+                                >= ConfigurationPropertyName.adapt(candidate, '.')
+                                        .getNumberOfElements());
+    }
+
+    private static List<String> candidates(ConfigurationPropertyName key, List<String> known) {
+        boolean named = key.getNumberOfElements() > 3;
+        String section = named ? Keys.asWritten(key.getParent(), 2) : "<name>";
+        return Stream.of(
+                        known,
+                        keysOf("eda.listeners." + section, EdaProperties.ListenerProperties.class),
+                        keysOf("eda.destinations." + section, EdaProperties.DestinationProperties.class))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private static List<String> keysOf(String prefix, Class<?> type) {
+        if (!type.isRecord()) {
+            return List.of(prefix + ".*");
+        }
+        return Arrays.stream(type.getRecordComponents())
+                .flatMap(component -> {
+                    String key = prefix + "." + DataObjectPropertyName.toDashedForm(component.getName());
+                    boolean nested = component.getType().isRecord() || component.getType() == Map.class;
+                    return nested ? keysOf(key, component.getType()).stream() : Stream.of(key);
+                })
+                .toList();
+    }
+
+    private static boolean isOnlyAVariable(ConfigurationPropertyName key, Environment environment) {
+        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
+            if (source.getConfigurationProperty(key) != null
+                    && !(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static String nearest(String name, List<String> candidates) {
+        return Collections.min(candidates, Comparator.comparingInt(candidate -> distance(name, candidate)));
+    }
+
+    /** Levenshtein's. Spring's own is private to its bean-property matching. */
+    private static int distance(String first, String second) {
+        String a = Keys.relaxed(first);
+        String b = Keys.relaxed(second);
+        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
+        for (int i = 1; i <= a.length(); i++) {
+            int diagonal = row[0]++;
+            for (int j = 1; j <= b.length(); j++) {
+                int substituted = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(substituted, Math.min(row[j], row[j - 1]) + 1);
+            }
+        }
+        return row[b.length()];
+    }
+}

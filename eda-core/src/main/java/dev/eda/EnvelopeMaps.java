@@ -1,0 +1,140 @@
+package dev.eda;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** The envelope as a map, which is also the shape of the {@code json} wire format. */
+final class EnvelopeMaps {
+
+    /** ISO-8601 as people write it: {@code Z}, {@code +02:00}, {@code +0200} or {@code +02}. */
+    private static final DateTimeFormatter TIMESTAMP = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
+            .optionalStart()
+            .appendOffset("+HH:MM:ss", "Z")
+            .optionalEnd()
+            .optionalStart()
+            .appendOffset("+HHmm", "Z")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
+
+    private EnvelopeMaps() {}
+
+    static Map<String, Object> metadata(EventEnvelope envelope) {
+        Map<String, Object> map = new LinkedHashMap<>();
+        map.put("eventType", envelope.eventType());
+        map.put("destination", envelope.destination());
+        map.put("headers", envelope.headers());
+        map.put("eventId", envelope.eventId());
+        map.put("timestamp", envelope.timestamp().toString());
+        MessageKey key = envelope.key();
+        if (key != null) {
+            map.put("key", key.partitionKey());
+            if (!key.compactionKey().equals(key.partitionKey())) {
+                map.put("compactionKey", key.compactionKey());
+            }
+        }
+        if (envelope.version() != 1) {
+            map.put("version", envelope.version());
+        }
+        return map;
+    }
+
+    static EventEnvelope read(Map<String, ?> map) {
+        try {
+            String type = required("eventType", either(map, "eventType", "event_type"));
+            return EventEnvelope.builder(required("destination", map.get("destination")), type)
+                    .eventId(required("eventId", either(map, "eventId", "event_id")))
+                    .timestamp(timestamp(required("timestamp", map.get("timestamp"))))
+                    .key(key(map))
+                    .version(version(text("version", map.get("version"))))
+                    .headers(headers(map.get("headers")))
+                    .payload(payload(map.get("payload")))
+                    .build();
+        } catch (IllegalArgumentException e) {
+            throw new EventSerializationException("Not an event envelope: " + e.getMessage());
+        }
+    }
+
+    private static @Nullable Object either(Map<String, ?> map, String camelCase, String snakeCase) {
+        Object value = map.get(camelCase);
+        return value != null ? value : map.get(snakeCase);
+    }
+
+    private static String required(String field, @Nullable Object value) {
+        String text = text(field, value);
+        if (text == null) {
+            throw new IllegalArgumentException("'" + field + "' is missing");
+        }
+        return text;
+    }
+
+    private static @Nullable String text(String field, @Nullable Object value) {
+        if (value instanceof Map || value instanceof Collection) {
+            throw new IllegalArgumentException("'" + field + "' must be text");
+        }
+        return value == null ? null : value.toString();
+    }
+
+    private static Instant timestamp(String text) {
+        try {
+            // Python writes a space where ISO-8601 has a T.
+            return TIMESTAMP.parse(text.strip().replace(' ', 'T'), Instant::from);
+        } catch (DateTimeException e) {
+            throw new IllegalArgumentException(
+                    "'timestamp' must be ISO-8601 with an offset, such as 2027-01-31T09:30:00+01:00", e);
+        }
+    }
+
+    private static @Nullable MessageKey key(Map<String, ?> map) {
+        String key = text("key", map.get("key"));
+        String compactionKey = text("compactionKey", either(map, "compactionKey", "compaction_key"));
+        return key == null ? null : MessageKey.of(key, compactionKey == null ? key : compactionKey);
+    }
+
+    private static int version(@Nullable String text) {
+        try {
+            return text == null ? 1 : Integer.parseInt(text.strip());
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("'version' must be a whole number", e);
+        }
+    }
+
+    private static Map<String, String> headers(@Nullable Object value) {
+        Map<String, String> headers = new LinkedHashMap<>();
+        if (value != null) {
+            object("headers", value).forEach((name, given) -> {
+                if (given != null) {
+                    boolean nested = given instanceof Map || given instanceof Collection;
+                    headers.put(
+                            name.toString(), nested ? JsonValues.MAPPER.writeValueAsString(given) : given.toString());
+                }
+            });
+        }
+        return headers;
+    }
+
+    private static Object payload(@Nullable Object value) {
+        Assert.notNull(value, "'payload' is missing");
+        return value instanceof Payload ? value : object("payload", value);
+    }
+
+    private static Map<?, ?> object(String field, Object value) {
+        if (value instanceof Map<?, ?> map) {
+            return map;
+        }
+        // PHP has one type for lists and maps, and writes an empty one as [].
+        Assert.isTrue(value instanceof List<?> list && list.isEmpty(), () -> "'" + field + "' must be an object");
+        return Map.of();
+    }
+}

@@ -1,0 +1,283 @@
+package dev.eda;
+
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.util.Assert;
+
+/** An event with its names, key and headers. Immutable, and so safe to share between threads. */
+public final class EventEnvelope {
+
+    private final String eventType;
+    private final String destination;
+    private final @Nullable MessageKey key;
+    private final int version;
+    private final Instant timestamp;
+    private final @Nullable Instant deliverAt;
+    private final Payload payload;
+    private final Identity identity;
+
+    private EventEnvelope(Builder builder) {
+        eventType = builder.eventType;
+        destination = builder.destination;
+        key = builder.key;
+        version = builder.version;
+        timestamp = builder.timestamp != null ? builder.timestamp : Instant.ofEpochMilli(System.currentTimeMillis());
+        deliverAt = builder.deliverAt;
+        payload = builder.payload;
+        identity = new Identity(builder.eventId, timestamp, builder.headers, builder.sender, builder.cause);
+    }
+
+    /**
+     * Starts an envelope.
+     *
+     * @throws IllegalArgumentException if a name is blank, is over 255 characters or holds a control character
+     */
+    public static Builder builder(String destination, String eventType) {
+        return new Builder(Names.check("destination", destination), Names.check("event type", eventType));
+    }
+
+    /** Starts a copy of this envelope, with the same id and timestamp. */
+    public Builder toBuilder() {
+        Builder copy = new Builder(destination, eventType);
+        copy.eventId = eventId();
+        copy.key = key;
+        copy.version = version;
+        copy.timestamp = timestamp;
+        copy.deliverAt = deliverAt;
+        copy.payload = payload;
+        copy.headers = headers();
+        return copy;
+    }
+
+    /** The id, which stays the same through retries and replays. A time-ordered UUID unless one was given. */
+    public String eventId() {
+        return identity.eventId();
+    }
+
+    public String eventType() {
+        return eventType;
+    }
+
+    public String destination() {
+        return destination;
+    }
+
+    /** The key, or null for an event that has none and therefore no order. */
+    public @Nullable MessageKey key() {
+        return key;
+    }
+
+    /** The version of the payload's shape; 1 unless set. */
+    public int version() {
+        return version;
+    }
+
+    /** When the envelope was made. */
+    public Instant timestamp() {
+        return timestamp;
+    }
+
+    /** The time before which the event isn't delivered, or null. It isn't part of the wire format. */
+    public @Nullable Instant deliverAt() {
+        return deliverAt;
+    }
+
+    /** The headers, unmodifiable. Names are case-sensitive. */
+    public Map<String, String> headers() {
+        return identity.headers();
+    }
+
+    public Optional<String> header(String name) {
+        return Optional.ofNullable(headers().get(name));
+    }
+
+    /**
+     * Reads a header as a number, boolean, enum, UUID, or ISO-8601 time or duration.
+     *
+     * @throws EventSerializationException if the header is there but isn't of that type
+     */
+    public <T> Optional<T> header(String name, Class<T> type) {
+        return header(name).map(text -> HeaderValues.convert(name, text, type));
+    }
+
+    /** A copy with more headers, which replace any of the same name. */
+    public EventEnvelope withHeaders(Map<String, String> extra) {
+        return toBuilder().headers(extra).build();
+    }
+
+    /** The payload as JSON sees it, unmodifiable at every level. Decimals are {@code BigDecimal}. */
+    public Map<String, Object> payload() {
+        return payload.asMap();
+    }
+
+    /**
+     * Converts the payload with the application's Jackson settings.
+     *
+     * @throws EventSerializationException if it doesn't fit the type
+     */
+    public <T> T payloadAs(Class<T> type) {
+        return type.cast(payload.as(type));
+    }
+
+    /** Converts the payload to a generic type. */
+    @SuppressWarnings("unchecked") // The payload was read as exactly this type.
+    public <T> T payloadAs(ParameterizedTypeReference<T> type) {
+        return (T) payload.as(type.getType());
+    }
+
+    /**
+     * Converts a part of the payload, such as {@code data.object} or {@code lines.0.sku}.
+     *
+     * @throws EventSerializationException if there is no value at the path, or it doesn't fit the type
+     */
+    public <T> T payloadAs(String dottedPath, Class<T> type) {
+        return payload.at(dottedPath, type);
+    }
+
+    /** The payload in whichever form it has, for serializers. */
+    public Payload rawPayload() {
+        return payload;
+    }
+
+    /** The envelope in the shape of the {@code json} wire format. */
+    public Map<String, Object> toMap() {
+        Map<String, Object> map = metadata();
+        map.put("payload", payload());
+        return map;
+    }
+
+    /** {@link #toMap()} without the payload, for serializers. */
+    public Map<String, Object> metadata() {
+        return EnvelopeMaps.metadata(this);
+    }
+
+    /**
+     * Reads what {@link #toMap()} returns. Keys may also be in snake_case, and unknown ones are ignored.
+     *
+     * @throws EventSerializationException if a field is missing or malformed
+     */
+    public static EventEnvelope fromMap(Map<String, ?> map) {
+        return EnvelopeMaps.read(map);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof EventEnvelope that && eventId().equals(that.eventId()) && toMap().equals(that.toMap());
+    }
+
+    @Override
+    public int hashCode() {
+        return eventId().hashCode();
+    }
+
+    /** Leaves out key, headers and payload, so that it is safe to log. */
+    @Override
+    public String toString() {
+        return "event " + eventId() + " (" + eventType + " on " + destination + ")";
+    }
+
+    /** Collects the parts of an envelope. Not thread-safe. */
+    public static final class Builder {
+
+        private final String destination;
+        private String eventType;
+        private @Nullable String eventId;
+        private @Nullable MessageKey key;
+        private int version = 1;
+        private @Nullable Instant timestamp;
+        private @Nullable Instant deliverAt;
+        private Payload payload = Payload.EMPTY;
+        private Map<String, String> headers = Map.of();
+        private @Nullable String sender;
+        private @Nullable EventEnvelope cause;
+
+        private Builder(String destination, String eventType) {
+            this.destination = destination;
+            this.eventType = eventType;
+        }
+
+        /**
+         * Sets a map, or any object that Jackson writes as a JSON object. An object is read when the envelope is
+         * published, with the application's Jackson settings; changing it afterwards changes nothing.
+         */
+        public Builder payload(Object payload) {
+            this.payload = payload instanceof Payload given ? given : Payload.draft(payload);
+            return this;
+        }
+
+        public Builder eventType(String eventType) {
+            this.eventType = Names.check("event type", eventType);
+            return this;
+        }
+
+        public Builder key(@Nullable MessageKey key) {
+            this.key = key;
+            return this;
+        }
+
+        public Builder key(String key) {
+            return key(MessageKey.of(key));
+        }
+
+        public Builder header(String name, String value) {
+            return headers(Collections.singletonMap(name, value));
+        }
+
+        /** Adds headers, which replace any of the same name. */
+        public Builder headers(Map<String, String> extra) {
+            if (!extra.isEmpty()) {
+                Map<String, String> merged = new LinkedHashMap<>(headers);
+                extra.forEach((name, value) -> {
+                    Names.check("header name", name);
+                    Assert.notNull(value, () -> "The header '" + name + "' has a null value");
+                    merged.put(name, value);
+                });
+                headers = Collections.unmodifiableMap(merged);
+            }
+            return this;
+        }
+
+        /** Sets the id. With a database, a transactional listener takes two events with one id for one event. */
+        public Builder eventId(String eventId) {
+            this.eventId = Names.check("event id", eventId);
+            return this;
+        }
+
+        public Builder version(int version) {
+            Assert.isTrue(version >= 1, "An event's version must be 1 or more");
+            this.version = version;
+            return this;
+        }
+
+        public Builder timestamp(Instant timestamp) {
+            this.timestamp = timestamp;
+            return this;
+        }
+
+        /** Holds the event back until then. It takes its place in its key's order when it becomes due. */
+        public Builder deliverAt(@Nullable Instant deliverAt) {
+            this.deliverAt = deliverAt;
+            return this;
+        }
+
+        /**
+         * Supplies the sender, correlation and causation headers that aren't set. {@code publish} does this itself.
+         *
+         * @param cause the event whose handling led to this one, or null if it starts a chain
+         */
+        public Builder origin(String sender, @Nullable EventEnvelope cause) {
+            this.sender = sender;
+            this.cause = cause;
+            return this;
+        }
+
+        public EventEnvelope build() {
+            return new EventEnvelope(this);
+        }
+    }
+}

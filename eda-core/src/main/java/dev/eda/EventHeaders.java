@@ -1,0 +1,22 @@
+package dev.eda;
+
+/** The names of the headers that EDA sets. */
+public final class EventHeaders {
+
+    /** The application that published the event. */
+    public static final String SENDER = "x-sender";
+
+    /** Shared by a chain of events. Unless given, it is the id of the chain's first event. */
+    public static final String CORRELATION_ID = "x-correlation-id";
+
+    /** The id of the event whose listener published this one, or its own id if it starts a chain. */
+    public static final String CAUSATION_ID = "x-causation-id";
+
+    /** On a dead letter: the event's destination. */
+    public static final String ORIGINAL_TOPIC = "x-original-topic";
+
+    /** On a dead letter: the message of the last exception. */
+    public static final String EXCEPTION = "x-exception";
+
+    private EventHeaders() {}
+}

@@ -1,0 +1,45 @@
+package dev.eda;
+
+import org.jspecify.annotations.Nullable;
+
+/** The one rule for event types, destinations, keys and ids, which every store and log line can then hold as is. */
+public final class Names {
+
+    public static final int MAX_LENGTH = 255;
+
+    private Names() {}
+
+    /**
+     * Returns the name if it is non-blank text of up to {@value #MAX_LENGTH} characters, with no control character.
+     *
+     * @param what says in the error what the name is for
+     * @throws IllegalArgumentException otherwise
+     */
+    public static String check(String what, @Nullable String name) {
+        if (name == null || name.isBlank()) {
+            throw new IllegalArgumentException("The " + what + " must not be " + (name == null ? "null" : "blank"));
+        }
+        if (name.length() > MAX_LENGTH) {
+            throw new IllegalArgumentException(
+                    "The " + what + " has " + name.length() + " characters, and the limit is " + MAX_LENGTH);
+        }
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            if (c < ' ' || c > '~') {
+                checkBeyondAscii(what, name);
+                break;
+            }
+        }
+        return name;
+    }
+
+    private static void checkBeyondAscii(String what, String name) {
+        name.codePoints().forEach(c -> {
+            // Half a surrogate pair has no UTF-8 form, so two different names could be stored as one.
+            if (Character.isISOControl(c) || Character.getType(c) == Character.SURROGATE) {
+                throw new IllegalArgumentException(
+                        "The %s holds U+%04X, a control character or half a surrogate pair".formatted(what, c));
+            }
+        });
+    }
+}

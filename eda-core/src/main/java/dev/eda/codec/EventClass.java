@@ -1,0 +1,100 @@
+package dev.eda.codec;
+
+import dev.eda.EdaEvent;
+import dev.eda.EventEnvelope;
+import dev.eda.MessageKey;
+import dev.eda.Names;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.util.Assert;
+
+/** What an {@link EdaEvent} class says about its events. */
+public final class EventClass {
+
+    private static final ClassValue<Optional<EventClass>> KNOWN = new ClassValue<>() {
+        @Override
+        protected Optional<EventClass> computeValue(Class<?> type) {
+            return Optional.ofNullable(AnnotatedElementUtils.getMergedAnnotation(type, EdaEvent.class))
+                    .map(annotation -> new EventClass(type, annotation));
+        }
+    };
+
+    private final Class<?> javaClass;
+    private final String type;
+    private final String destination;
+    private final List<String> aliases;
+    private final int version;
+    private final @Nullable KeyReader keyReader;
+
+    private EventClass(Class<?> javaClass, EdaEvent annotation) {
+        String where = " in the @EdaEvent of " + javaClass.getName();
+        this.javaClass = javaClass;
+        this.type = Names.check("type" + where, annotation.type());
+        this.destination = Names.check("destination" + where, annotation.destination());
+        this.aliases = List.of(annotation.aliases());
+        aliases.forEach(alias -> Names.check("alias" + where, alias));
+        this.version = annotation.version();
+        Assert.isTrue(version >= 1, () -> "The version" + where + " must be 1 or more");
+        this.keyReader = KeyReader.find(javaClass);
+    }
+
+    /** Describes the class, or returns null if it has no {@link EdaEvent}. */
+    public static @Nullable EventClass of(Class<?> type) {
+        return KNOWN.get(type).orElse(null);
+    }
+
+    /** The event classes that a declared type stands for: itself, and the members of a sealed type. */
+    public static List<EventClass> membersOf(Class<?> type) {
+        Set<EventClass> members = new LinkedHashSet<>();
+        EventClass own = of(type);
+        if (own != null) {
+            members.add(own);
+        }
+        if (type.isSealed()) {
+            for (Class<?> member : type.getPermittedSubclasses()) {
+                List<EventClass> found = membersOf(member);
+                Assert.isTrue(
+                        own != null || !found.isEmpty() || !hasEventMember(type),
+                        () -> member.getName() + " has no @EdaEvent, unlike other members of " + type.getName());
+                members.addAll(found);
+            }
+        }
+        return List.copyOf(members);
+    }
+
+    private static boolean hasEventMember(Class<?> type) {
+        return of(type) != null
+                || (type.isSealed()
+                        && Arrays.stream(type.getPermittedSubclasses()).anyMatch(EventClass::hasEventMember));
+    }
+
+    public Class<?> javaClass() {
+        return javaClass;
+    }
+
+    public String type() {
+        return type;
+    }
+
+    /** Starts an envelope with this class's destination and type. */
+    public EventEnvelope.Builder newEnvelope() {
+        return EventEnvelope.builder(destination, type);
+    }
+
+    public List<String> aliases() {
+        return aliases;
+    }
+
+    public int version() {
+        return version;
+    }
+
+    public @Nullable MessageKey keyOf(Object event) {
+        return keyReader == null ? null : keyReader.read(event);
+    }
+}

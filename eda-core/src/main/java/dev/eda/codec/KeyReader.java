@@ -1,0 +1,81 @@
+package dev.eda.codec;
+
+import dev.eda.EventKey;
+import dev.eda.MessageKey;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/** Reads the member of an event class that carries {@link EventKey}. */
+final class KeyReader {
+
+    private static final ClassValue<Function<Object, String>> AS_TEXT = new ClassValue<>() {
+        @Override
+        protected Function<Object, String> computeValue(Class<?> type) {
+            // A wrapper's toString holds its class name, so renaming it would change every key.
+            if (type.isRecord() && type.getRecordComponents().length == 1) {
+                Method accessor = type.getRecordComponents()[0].getAccessor();
+                ReflectionUtils.makeAccessible(accessor);
+                return wrapper -> text(ReflectionUtils.invokeMethod(accessor, wrapper));
+            }
+            Assert.isTrue(
+                    ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class,
+                    () -> type.getTypeName() + " has no toString of its own, so equal keys would differ");
+            return Enum.class.isAssignableFrom(type) ? value -> ((Enum<?>) value).name() : Object::toString;
+        }
+    };
+
+    private final Member member;
+
+    private KeyReader(Member member) {
+        this.member = member;
+    }
+
+    static @Nullable KeyReader find(Class<?> type) {
+        // By name, because the annotation on a record component lands on both its field and its accessor.
+        Map<String, Member> marked = new TreeMap<>();
+        for (Method method : ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
+            if (AnnotatedElementUtils.hasAnnotation(method, EventKey.class)) {
+                Assert.isTrue(method.getParameterCount() == 0, () -> "The @EventKey " + method + " takes parameters");
+                ReflectionUtils.makeAccessible(method);
+                marked.put(method.getName(), method);
+            }
+        }
+        ReflectionUtils.doWithFields(
+                type,
+                field -> {
+                    ReflectionUtils.makeAccessible(field);
+                    marked.putIfAbsent(field.getName(), field);
+                },
+                field -> field.isAnnotationPresent(EventKey.class));
+        Assert.isTrue(marked.size() <= 1, () -> type.getName() + " has more than one @EventKey: " + marked.keySet());
+        return marked.values().stream().findFirst().map(KeyReader::new).orElse(null);
+    }
+
+    MessageKey read(Object event) {
+        Object value = member instanceof Method method
+                ? ReflectionUtils.invokeMethod(method, event)
+                : ReflectionUtils.getField((Field) member, event);
+        try {
+            return value instanceof MessageKey key ? key : MessageKey.of(text(value));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(
+                    "Bad @EventKey " + event.getClass().getName() + "." + member.getName() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static String text(@Nullable Object value) {
+        Assert.notNull(value, "The key must not be null");
+        return value instanceof String text
+                ? text
+                : AS_TEXT.get(value.getClass()).apply(value);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.eda.consume;
+
+import dev.eda.ListenerInterceptor;
+import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.deliver.Delivery;
+import dev.eda.deliver.EventReader;
+import dev.eda.deliver.ListenerTransactions;
+import dev.eda.deliver.MemoryDeadLetters;
+import dev.eda.deliver.RetrySettings;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Receipts;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all consumers share.
+ *
+ * @param concurrency how many keys a group handles at once
+ * @param shutdownTimeout how long a stop waits for running listeners
+ */
+public record ConsumerContext(
+        EventReader reader,
+        Supplier<List<ListenerInterceptor>> interceptors,
+        RetrySettings retries,
+        CircuitBreakers.Settings breaker,
+        DeadLetterReporter reporter,
+        MemoryDeadLetters memoryDeadLetters,
+        Executor executor,
+        int concurrency,
+        Duration shutdownTimeout,
+        EngineClock clock) {
+
+    /** Few, because each holds up its key and a thread. */
+    public static final int RETRIES_IN_LANE = 3;
+
+    /** Half an hour, at the default delay. */
+    static final int RETRIES_PARKED = 60;
+
+    public Delivery delivery(@Nullable Receipts receipts, Semaphore connections) {
+        return new Delivery(interceptors, new ListenerTransactions(receipts, connections));
+    }
+}

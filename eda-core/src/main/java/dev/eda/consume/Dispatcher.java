@@ -1,0 +1,18 @@
+package dev.eda.consume;
+
+import dev.eda.deliver.Arrival;
+import dev.eda.listener.Recipient;
+
+/** Sees an event through to its end for one listener: handled, parked or dead. Called in the event's lane. */
+public interface Dispatcher {
+
+    void deliver(Recipient recipient, Arrival event);
+
+    /** Whether the listener may be called with this event now, as it would be by {@link #deliver}. */
+    default boolean mayRun(Recipient recipient, Arrival event) {
+        return true;
+    }
+
+    /** Says that the listener has handled a batch, which doesn't pass through {@link #deliver}. */
+    default void handledBatch(Recipient recipient) {}
+}

@@ -1,0 +1,280 @@
+package dev.eda.consume;
+
+import dev.eda.deliver.Delivery;
+import dev.eda.deliver.EventReader;
+import dev.eda.listener.Route;
+import dev.eda.listener.Routes;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Loop;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Message;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Provider;
+import dev.eda.spi.Received;
+import dev.eda.spi.Roster;
+import dev.eda.spi.Transport;
+import dev.eda.spi.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one group's events from a transport, and runs them in lanes. Its own thread only fetches and acknowledges. */
+public final class GroupConsumer {
+
+    private static final Duration WAIT_WHEN_IDLE = Duration.ofSeconds(1);
+    private static final Duration WAIT_WHEN_BUSY = Duration.ofMillis(100);
+
+    /** What differs between a group with parking and one without. All but the dispatcher run on the consumer's thread. */
+    interface Mode {
+
+        Dispatcher dispatcher();
+
+        /** Called after each fetch and before its events are submitted. Returns the routes to use for them. */
+        Routes afterFetch(Windows windows, boolean fetched);
+
+        /** Submits anything that has fallen due, and returns how long until more might. */
+        Duration submitDue(Windows windows, Lanes lanes);
+
+        boolean wantsMore();
+
+        /** Any thread may call it. */
+        default void lookAtParking() {}
+
+        /** Any thread may ask. */
+        Workload workload(Windows windows);
+    }
+
+    private final Transport transport;
+    private final Membership membership;
+    private final EventReader reader;
+    private final EngineClock clock;
+    private final Duration shutdownTimeout;
+    private final Mode mode;
+    private final Lanes lanes;
+    private final Loop loop;
+    private volatile @Nullable Windows current;
+
+    /** A consumer that shares the group's events with its other instances. */
+    public static GroupConsumer shared(
+            Provider provider,
+            Membership membership,
+            Roster roster,
+            Supplier<Routes> routes,
+            Semaphore connections,
+            ConsumerContext context) {
+        Delivery delivery = context.delivery(provider.receipts(membership.group()), connections);
+        return new GroupConsumer(
+                provider.transport(),
+                membership,
+                delivery,
+                context,
+                self -> new ParkingMode(self, membership.group(), provider, roster, routes, delivery, context));
+    }
+
+    /** A consumer that gets every event itself. */
+    public static GroupConsumer broadcast(
+            Transport transport, Supplier<Routes> routes, Semaphore connections, ConsumerContext context) {
+        Delivery delivery = context.delivery(null, connections);
+        return new GroupConsumer(
+                transport,
+                Membership.BROADCAST,
+                delivery,
+                context,
+                self -> new BroadcastMode(self, routes, delivery, context));
+    }
+
+    private GroupConsumer(
+            Transport transport,
+            Membership membership,
+            Delivery delivery,
+            ConsumerContext context,
+            Function<GroupConsumer, Mode> modeFactory) {
+        this.transport = transport;
+        this.membership = membership;
+        this.reader = context.reader();
+        this.clock = context.clock();
+        this.shutdownTimeout = context.shutdownTimeout();
+        this.mode = modeFactory.apply(this);
+        this.lanes = new Lanes(context.executor(), context.concurrency(), new FanOut(delivery, mode.dispatcher())::run);
+
+        this.loop = Loop.keepingJvmAlive("eda-consumer-" + membership.group(), new Loop.Job() {
+            @Override
+            public Duration round() {
+                consume();
+                return Duration.ZERO;
+            }
+
+            @Override
+            public void finish() {
+                drain();
+            }
+        });
+        lanes.open();
+        clock.onAdvance(this::wakeUp);
+    }
+
+    /** Returns once the group's starting point is fixed. */
+    public void start() {
+        if (current == null) {
+            current = new Windows(transport, membership);
+        }
+        loop.start();
+    }
+
+    /** Stops fetching. Several consumers can wind down side by side before {@link #stop} waits for each. */
+    public void requestStop() {
+        loop.requestStop();
+        wakeUp();
+    }
+
+    public void stop() {
+        requestStop();
+        loop.stop(shutdownTimeout.plusSeconds(2));
+    }
+
+    /** Says that a parked event has been made due. */
+    public void lookAtParking() {
+        mode.lookAtParking();
+    }
+
+    void wakeUp() {
+        Windows windows = current;
+        if (windows != null) {
+            windows.receiver().wakeUp();
+        }
+    }
+
+    public long finished() {
+        return lanes.finished();
+    }
+
+    public Workload workload() {
+        Windows windows = current;
+        if (windows == null) {
+            return Workload.BUSY;
+        }
+        wakeUp();
+        boolean behind = !windows.receiver().isCaughtUp();
+        Workload running = lanes.workload(clock);
+        // An event that waits for a retry in its lane is unacknowledged, and yet there is nothing to do.
+        return running.and(behind && running.nextRetry() == null ? Workload.BUSY : mode.workload(windows));
+    }
+
+    Lanes lanes() {
+        return lanes;
+    }
+
+    private void consume() {
+        Windows windows = current;
+        if (windows == null) {
+            windows = new Windows(transport, membership);
+            current = windows;
+        }
+        try {
+            fetch(windows);
+        } catch (RuntimeException | Error e) {
+            current = null;
+            try {
+                windows.close();
+            } catch (RuntimeException closing) {
+                e.addSuppressed(closing);
+            }
+            throw e;
+        }
+    }
+
+    private void fetch(Windows windows) {
+        windows.throwIfFailed();
+        windows.acknowledgeFinished();
+        Duration untilDue = mode.submitDue(windows, lanes);
+        Duration wait = windows.where(window -> !window.isEmpty()).isEmpty() ? WAIT_WHEN_IDLE : WAIT_WHEN_BUSY;
+        Set<Partition> wanted = mode.wantsMore() ? windows.where(Window::hasRoom) : Set.of();
+        List<Received> batch = windows.receiver().poll(wanted, untilDue.compareTo(wait) < 0 ? untilDue : wait);
+
+        Routes routes = mode.afterFetch(windows, !batch.isEmpty());
+        Instant now = clock.now();
+        List<Work> work = new ArrayList<>(batch.size());
+        for (Received received : batch) {
+            Message message = received.message();
+            Route route = routes.route(message.destination(), message.eventType());
+            Window window = windows.of(received.partition());
+            if (route.recipients().isEmpty()) {
+                window.skip(received.position());
+            } else {
+                Window.Slot slot = window.add(received.position(), message.body().length);
+                work.add(new Live(windows, window, slot, received, route, now));
+            }
+        }
+        lanes.submit(work);
+    }
+
+    /** Polling goes on meanwhile, so that the partitions aren't lost while their last events run. */
+    private void drain() {
+        Windows windows = current;
+        if (windows == null) {
+            return;
+        }
+        long deadline = System.nanoTime() + shutdownTimeout.toNanos();
+        try {
+            while (!windows.drain() && System.nanoTime() - deadline < 0) {
+                windows.acknowledgeFinished();
+                windows.receiver().poll(Set.of(), WAIT_WHEN_BUSY);
+            }
+        } finally {
+            current = null;
+            windows.close();
+        }
+    }
+
+    /** A fetched event. It is read only when its turn comes, on the lane's thread. */
+    private final class Live implements Work.Event {
+
+        private final Windows windows;
+        private final Window window;
+        private final Window.Slot slot;
+        private final Received received;
+        private final Route route;
+        private final Instant receivedAt;
+
+        Live(Windows windows, Window window, Window.Slot slot, Received received, Route route, Instant receivedAt) {
+            this.windows = windows;
+            this.window = window;
+            this.slot = slot;
+            this.received = received;
+            this.route = route;
+            this.receivedAt = receivedAt;
+        }
+
+        @Override
+        public Object lane() {
+            return Work.laneOf(
+                    received.message().destination(), received.message().key());
+        }
+
+        @Override
+        public boolean isForBatch() {
+            return route.batch();
+        }
+
+        @Override
+        public @Nullable Routed begin() {
+            return window.begin(slot)
+                    ? new Routed(reader.read(received, route.presentType(), receivedAt), route.recipients())
+                    : null;
+        }
+
+        @Override
+        public void end(@Nullable Throwable engineFailure) {
+            if (engineFailure != null) {
+                windows.fail(window, engineFailure);
+            }
+            window.end(engineFailure == null ? slot : null);
+        }
+    }
+}

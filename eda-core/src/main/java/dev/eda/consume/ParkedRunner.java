@@ -1,0 +1,192 @@
+package dev.eda.consume;
+
+import dev.eda.deliver.EventReader;
+import dev.eda.listener.Recipient;
+import dev.eda.listener.Route;
+import dev.eda.listener.Routes;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Message;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the parked events that are due, and runs each chain from its oldest row on, in the key's lane. */
+final class ParkedRunner {
+
+    private static final Log log = LogFactory.getLog(ParkedRunner.class);
+    private static final int MAX_IN_FLIGHT = 256;
+
+    /** After this many rows of one chain, other keys get a turn. */
+    private static final int MAX_IN_A_ROW = 50;
+
+    private static final Duration WAIT_FOR_NEWER_VERSION = Duration.ofSeconds(5);
+
+    private final Parking parking;
+    private final ParkingDispatcher dispatcher;
+    private final CircuitBreakers breakers;
+    private final DueTimes dueTimes;
+    private final Supplier<Routes> routes;
+    private final EventReader reader;
+    private final EngineClock clock;
+    private final Set<Long> inFlight = ConcurrentHashMap.newKeySet();
+    private volatile boolean moreDue;
+
+    ParkedRunner(
+            Parking parking,
+            ParkingDispatcher dispatcher,
+            CircuitBreakers breakers,
+            DueTimes dueTimes,
+            Supplier<Routes> routes,
+            ConsumerContext context) {
+        this.parking = parking;
+        this.dispatcher = dispatcher;
+        this.breakers = breakers;
+        this.dueTimes = dueTimes;
+        this.routes = routes;
+        this.reader = context.reader();
+        this.clock = context.clock();
+    }
+
+    void submitDue(Windows windows, Lanes lanes) {
+        Set<Partition> owned = windows.where(Window::isOpen);
+        Instant now = clock.now();
+        List<Work> work = new ArrayList<>();
+        breakers.nextProbes().forEach((listenerId, at) -> {
+            if (!at.isAfter(now)) {
+                breakers.probing(listenerId);
+                parking.earliest(owned, names(listenerId::equals))
+                        .filter(row -> !row.dueAt().isAfter(now) && inFlight.add(row.id()))
+                        .ifPresent(row -> work.add(task(windows, row, listenerId)));
+            }
+        });
+        if (inFlight.size() <= MAX_IN_FLIGHT / 2) {
+            List<Parking.Due> due = parking.due(owned, names(id -> !breakers.isPaused(id)), now, MAX_IN_FLIGHT);
+            moreDue = due.size() == MAX_IN_FLIGHT;
+            due.stream().filter(row -> inFlight.add(row.id())).forEach(row -> work.add(task(windows, row, null)));
+        } else {
+            moreDue = true;
+        }
+        lanes.submit(work);
+    }
+
+    Workload workload(Windows windows) {
+        Set<Partition> owned = windows.where(Window::isOpen);
+        Stream<Instant> probes = breakers.nextProbes().entrySet().stream()
+                .filter(probe ->
+                        parking.earliest(owned, names(probe.getKey()::equals)).isPresent())
+                .map(Map.Entry::getValue);
+        Optional<Instant> next = Stream.concat(
+                        probes,
+                        parking.earliest(owned, names(id -> !breakers.isPaused(id))).map(Parking.Due::dueAt).stream())
+                .min(Comparator.naturalOrder());
+        if (next.isPresent() && !next.get().isAfter(clock.now())) {
+            dueTimes.lookNow();
+            return Workload.BUSY;
+        }
+        return new Workload(false, next.orElse(null), null);
+    }
+
+    /** The ids and aliases of the local listeners whose id passes. */
+    private Set<String> names(Predicate<String> listenerId) {
+        Routes current = routes.get();
+        return current.localNames().stream()
+                .filter(name -> listenerId.test(
+                        current.named(name).orElseThrow().listener().id()))
+                .collect(Collectors.toSet());
+    }
+
+    private Work task(Windows windows, Parking.Due due, @Nullable String probed) {
+        Window window = windows.of(due.partition());
+        return new Work.Action(Work.laneOf(due.destination(), due.key()), () -> {
+            if (window.begin(null)) {
+                try {
+                    runChain(due, window, probed);
+                } catch (RuntimeException | Error e) {
+                    windows.fail(window, e);
+                } finally {
+                    window.end(null);
+                }
+            }
+            inFlight.remove(due.id());
+            if (moreDue && inFlight.size() <= MAX_IN_FLIGHT / 2) {
+                dueTimes.lookNow();
+            }
+        });
+    }
+
+    private void runChain(Parking.Due due, Window window, @Nullable String probed) {
+        for (int i = 0; i < MAX_IN_A_ROW && window.isOpen(); i++) {
+            Parking.Front front = parking.front(due).orElse(null);
+            if (front == null) {
+                return;
+            }
+            if (!run(front, probed)) {
+                // It is due behind a row that stays. That row's removal will make it due again.
+                if (front.event().id() < due.id()) {
+                    parking.setDue(due.id(), null);
+                }
+                return;
+            }
+            if (front.nextId() == null) {
+                return;
+            }
+        }
+        dueTimes.lookNow();
+    }
+
+    /** Returns whether the row has gone. */
+    private boolean run(Parking.Front front, @Nullable String probed) {
+        ParkedEvent row = front.event();
+        Instant dueAt = row.status().dueAt();
+        Instant now = clock.now();
+        if (row.status().state() == ParkedEvent.State.DISCARDED) {
+            parking.remove(front);
+            return true;
+        }
+        if (row.status().state() == ParkedEvent.State.DEAD) {
+            return false;
+        }
+        if (dueAt != null && dueAt.isAfter(now)) {
+            dueTimes.expect(dueAt);
+            return false;
+        }
+        Routes current = routes.get();
+        if (!current.localNames().contains(row.listenerId())) {
+            return false;
+        }
+        Message message = row.received().message();
+        Route route = current.route(message.destination(), message.eventType());
+        String listenerId =
+                current.named(row.listenerId()).orElseThrow().listener().id();
+        Recipient recipient = route.recipient(listenerId).orElse(null);
+        if (recipient == null) {
+            log.warn("Listener " + listenerId + " no longer listens to " + message.eventType() + " on "
+                    + message.destination() + ", so its parked event " + message.eventId() + " is skipped");
+            parking.remove(front);
+            return true;
+        }
+        if (!recipient.local()) {
+            parking.setDue(row.id(), now.plus(WAIT_FOR_NEWER_VERSION));
+            return false;
+        }
+        return (!breakers.isPaused(listenerId) || listenerId.equals(probed))
+                && dispatcher.deliverParked(recipient, reader.read(row.received(), route.presentType(), now), front);
+    }
+}

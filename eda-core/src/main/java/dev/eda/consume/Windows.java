@@ -1,0 +1,119 @@
+package dev.eda.consume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Receiver;
+import dev.eda.spi.Transport;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The partitions that one receiver has been given, each with its window. */
+final class Windows implements Assignments {
+
+    /** How long a partition that is leaving may go on starting events. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final Map<Partition, Window> windows = new ConcurrentHashMap<>();
+    private final Receiver receiver;
+    private boolean gained;
+    private volatile @Nullable Throwable failure;
+
+    Windows(Transport transport, Membership membership) {
+        receiver = transport.open(membership, this);
+    }
+
+    Receiver receiver() {
+        return receiver;
+    }
+
+    @Override
+    public void gained(Partition partition) {
+        windows.put(partition, new Window(receiver::wakeUp));
+        gained = true;
+    }
+
+    @Override
+    public boolean revoking(Partition partition) {
+        Window window = of(partition);
+        boolean drained = window.drain(PATIENCE);
+        acknowledge(partition, window);
+        if (drained) {
+            windows.remove(partition);
+        }
+        return drained;
+    }
+
+    @Override
+    public void lost(Partition partition) {
+        requireNonNull(windows.remove(partition)).abandon();
+    }
+
+    Window of(Partition partition) {
+        return requireNonNull(windows.get(partition), "window");
+    }
+
+    /** Whether a partition has been gained since this was last asked. */
+    boolean takeGained() {
+        boolean result = gained;
+        gained = false;
+        return result;
+    }
+
+    Set<Partition> where(Predicate<Window> test) {
+        Set<Partition> found = new HashSet<>();
+        windows.forEach((partition, window) -> {
+            if (test.test(window)) {
+                found.add(partition);
+            }
+        });
+        return found;
+    }
+
+    void acknowledgeFinished() {
+        windows.forEach(this::acknowledge);
+    }
+
+    private void acknowledge(Partition partition, Window window) {
+        long position = window.takeFinished();
+        if (position >= 0) {
+            receiver.acknowledge(partition, position);
+        }
+    }
+
+    /** Winds every partition down, and returns whether that is complete. */
+    boolean drain() {
+        return where(window -> !window.drain(PATIENCE)).isEmpty();
+    }
+
+    /**
+     * Called in a lane when the engine itself failed, parking for example. The event is unfinished, so the later
+     * ones of its key must not begin; everything is fetched again by a new receiver.
+     */
+    void fail(Window window, Throwable cause) {
+        window.abandon();
+        failure = cause;
+        receiver.wakeUp();
+    }
+
+    void throwIfFailed() {
+        Throwable cause = failure;
+        if (cause != null) {
+            throw new IllegalStateException("An event could be neither handled nor parked", cause);
+        }
+    }
+
+    void close() {
+        windows.values().forEach(Window::abandon);
+        try (receiver) {
+            acknowledgeFinished();
+        }
+    }
+}

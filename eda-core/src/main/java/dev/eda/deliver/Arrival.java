@@ -1,0 +1,20 @@
+package dev.eda.deliver;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.spi.Received;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event that is ready to be delivered.
+ *
+ * @param unreadable why no listener can have it, if so; the envelope is then a stand-in
+ * @param source how it came, unless it was passed in memory
+ */
+public record Arrival(
+        EventEnvelope envelope,
+        @Nullable EventSerializationException unreadable,
+        @Nullable Received source,
+        Instant arrivedAt,
+        Instant receivedAt) {}

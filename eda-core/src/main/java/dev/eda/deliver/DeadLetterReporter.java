@@ -1,0 +1,52 @@
+package dev.eda.deliver;
+
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterStore;
+import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
+import dev.eda.spi.Failure;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Makes a new dead letter known: in the log, and to the application's own {@link DeadLetterStore}s. */
+public final class DeadLetterReporter {
+
+    private static final Log log = LogFactory.getLog(DeadLetterReporter.class);
+
+    private final Supplier<List<DeadLetterStore>> stores;
+
+    public DeadLetterReporter(Supplier<List<DeadLetterStore>> stores) {
+        this.stores = stores;
+    }
+
+    public static DeadLetterEntry entry(
+            String id, String listenerId, EventEnvelope event, Failure failure, int attempts) {
+        return new DeadLetterEntry(
+                id,
+                listenerId,
+                event.withHeaders(Map.of(
+                        EventHeaders.ORIGINAL_TOPIC, event.destination(), EventHeaders.EXCEPTION, failure.message())),
+                failure.exceptionClass(),
+                failure.message(),
+                failure.stackTrace(),
+                attempts,
+                failure.at());
+    }
+
+    public void report(DeadLetterEntry entry, Throwable cause) {
+        log.error(
+                "Listener " + entry.listenerId() + " gave up on " + entry.envelope() + " after " + entry.attempts()
+                        + " attempt(s). It is now dead letter " + entry.id() + ".",
+                cause);
+        for (DeadLetterStore store : stores.get()) {
+            try {
+                store.store(entry);
+            } catch (RuntimeException e) {
+                log.error("The DeadLetterStore refused dead letter " + entry.id() + ", which EDA still has", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package dev.eda.deliver;
+
+import dev.eda.DeadLetterEntry;
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.EventSerializer;
+import dev.eda.MessageKey;
+import dev.eda.codec.Upcasters;
+import dev.eda.spi.Message;
+import dev.eda.spi.Received;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and upcasts an event once for all its listeners. It never throws: the arrival carries any failure. */
+public final class EventReader {
+
+    private final EventSerializer serializer;
+    private final Upcasters upcasters;
+
+    public EventReader(EventSerializer serializer, Upcasters upcasters) {
+        this.serializer = serializer;
+        this.upcasters = upcasters;
+    }
+
+    public Arrival read(Received source, String presentType, Instant receivedAt) {
+        EventEnvelope stored;
+        try {
+            stored = serializer.deserialize(source.message().body());
+        } catch (RuntimeException e) {
+            EventSerializationException unreadable = e instanceof EventSerializationException known
+                    ? known
+                    : new EventSerializationException("The EventSerializer failed", e);
+            return new Arrival(standIn(source), unreadable, source, source.arrivedAt(), receivedAt);
+        }
+        return lift(stored, presentType, source, source.arrivedAt(), receivedAt);
+    }
+
+    public Arrival read(EventEnvelope envelope, String presentType, Instant arrivedAt, Instant receivedAt) {
+        return lift(envelope, presentType, null, arrivedAt, receivedAt);
+    }
+
+    /** The event as it was stored, or a stand-in that holds its bytes. */
+    EventEnvelope asStored(Received source) {
+        try {
+            return serializer.deserialize(source.message().body());
+        } catch (RuntimeException e) {
+            return standIn(source);
+        }
+    }
+
+    private Arrival lift(
+            EventEnvelope stored,
+            String presentType,
+            @Nullable Received source,
+            Instant arrivedAt,
+            Instant receivedAt) {
+        try {
+            return new Arrival(upcasters.lift(stored, presentType), null, source, arrivedAt, receivedAt);
+        } catch (EventSerializationException e) {
+            return new Arrival(stored, e, source, arrivedAt, receivedAt);
+        }
+    }
+
+    private static EventEnvelope standIn(Received source) {
+        Message message = source.message();
+        return EventEnvelope.builder(message.destination(), message.eventType())
+                .eventId(message.eventId())
+                .key(message.key() == null ? null : MessageKey.of(message.key()))
+                .timestamp(source.arrivedAt())
+                .payload(Map.of(DeadLetterEntry.UNREADABLE, Base64.getEncoder().encodeToString(message.body())))
+                .build();
+    }
+}

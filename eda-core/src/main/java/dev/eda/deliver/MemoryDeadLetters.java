@@ -1,0 +1,113 @@
+package dev.eda.deliver;
+
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterFilter;
+import dev.eda.DeadLetters;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Failure;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** The dead letters of listeners that have no parking. It never evicts; once it is full, publishing stops. */
+public final class MemoryDeadLetters implements DeadLetters {
+
+    private record Kept(DeadLetterEntry entry, Runnable replay) {}
+
+    private final Map<String, Kept> kept = new LinkedHashMap<>();
+    private final AtomicLong ids = new AtomicLong();
+    private final int capacity;
+    private final DeadLetterReporter reporter;
+    private final EngineClock clock;
+    private volatile boolean full;
+
+    public MemoryDeadLetters(int capacity, DeadLetterReporter reporter, EngineClock clock) {
+        this.capacity = capacity;
+        this.reporter = reporter;
+        this.clock = clock;
+    }
+
+    /** Keeps and reports an event that a listener has just given up on. */
+    public void keep(String listenerId, EventEnvelope event, int attempts, Throwable cause, Runnable replay) {
+        reporter.report(add(listenerId, event, Failure.of(cause, clock.now()), attempts, replay), cause);
+    }
+
+    /** Keeps a dead letter even beyond the capacity, since its event was accepted while there was room. */
+    public synchronized DeadLetterEntry add(
+            String listenerId, EventEnvelope event, Failure failure, int attempts, Runnable replay) {
+        DeadLetterEntry entry =
+                DeadLetterReporter.entry("m" + ids.incrementAndGet(), listenerId, event, failure, attempts);
+        kept.put(entry.id(), new Kept(entry, replay));
+        full = kept.size() >= capacity;
+        return entry;
+    }
+
+    public boolean isFull() {
+        return full;
+    }
+
+    @Override
+    public synchronized Optional<DeadLetterEntry> find(String id) {
+        return Optional.ofNullable(kept.get(id.strip())).map(Kept::entry);
+    }
+
+    @Override
+    public synchronized List<DeadLetterEntry> find(DeadLetterFilter filter, int limit) {
+        return kept.values().stream()
+                .map(Kept::entry)
+                .filter(filter::matches)
+                .limit(limit)
+                .toList();
+    }
+
+    @Override
+    public long count(DeadLetterFilter filter) {
+        return find(filter).size();
+    }
+
+    @Override
+    public boolean replay(String id) {
+        Kept letter = remove(id);
+        if (letter == null) {
+            return false;
+        }
+        try {
+            letter.replay().run();
+        } catch (EventPublishException refused) {
+            putBack(letter);
+            throw refused;
+        }
+        return true;
+    }
+
+    @Override
+    public long replay(DeadLetterFilter filter) {
+        return find(filter).stream().filter(entry -> replay(entry.id())).count();
+    }
+
+    @Override
+    public boolean discard(String id) {
+        return remove(id) != null;
+    }
+
+    @Override
+    public long discard(DeadLetterFilter filter) {
+        return find(filter).stream().filter(entry -> discard(entry.id())).count();
+    }
+
+    private synchronized @Nullable Kept remove(String id) {
+        Kept letter = kept.remove(id.strip());
+        full = kept.size() >= capacity;
+        return letter;
+    }
+
+    private synchronized void putBack(Kept letter) {
+        kept.put(letter.entry().id(), letter);
+        full = kept.size() >= capacity;
+    }
+}

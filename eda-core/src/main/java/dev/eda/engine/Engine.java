@@ -1,0 +1,240 @@
+package dev.eda.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.DeadLetterStore;
+import dev.eda.DeadLetters;
+import dev.eda.EventPublisher;
+import dev.eda.EventSerializer;
+import dev.eda.codec.Upcasters;
+import dev.eda.consume.ConsumerContext;
+import dev.eda.deliver.AllDeadLetters;
+import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.deliver.EventReader;
+import dev.eda.deliver.MemoryDeadLetters;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.memory.InProcessBus;
+import dev.eda.publish.Envelopes;
+import dev.eda.publish.Publisher;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Message;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.Provider;
+import dev.eda.spi.ProviderFactory;
+import dev.eda.spi.Workload;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * The running bus. Publishing and consuming start and stop apart, so that requests that are still in flight at
+ * shutdown can publish after the listeners have stopped. Each of those steps is harmless when repeated.
+ */
+public final class Engine implements AutoCloseable {
+
+    private static final Log log = LogFactory.getLog(Engine.class);
+
+    private final EngineSettings settings;
+    private final ListenerRegistry listeners;
+    private final EventSerializer serializer;
+    private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreads());
+    private final List<InProcessBus> buses = new ArrayList<>();
+    private final List<DurableBus> durables = new ArrayList<>();
+    private final ConsumerContext context;
+    private final EventPublisher publisher;
+    private final DeadLetters deadLetters;
+    private volatile boolean publishing;
+    private volatile boolean consuming;
+
+    public Engine(EngineSettings settings, EngineParts parts) {
+        this.settings = settings;
+        this.listeners = parts.listeners();
+        this.serializer = parts.serializer();
+        this.context = consumerContext(parts);
+        Map<String, Outlet> outlets = new HashMap<>();
+        settings.providersInUse().forEach(name -> outlets.put(name, create(name, parts)));
+        this.publisher = new EnginePublisher(this, listeners, publisher(outlets, parts));
+        this.deadLetters = new AllDeadLetters(() -> Stream.concat(
+                        Stream.of(context.memoryDeadLetters()),
+                        durables.stream().flatMap(DurableBus::deadLetters))
+                .toList());
+        listeners.onAddition(() -> durables.forEach(DurableBus::listenersAdded));
+    }
+
+    private ConsumerContext consumerContext(EngineParts parts) {
+        DeadLetterReporter reporter = new DeadLetterReporter(SingletonSupplier.of(parts.deadLetterStores())::obtain);
+        return new ConsumerContext(
+                new EventReader(parts.serializer(), new Upcasters(parts.upcasters(), parts.mapper())),
+                SingletonSupplier.of(parts.listenerInterceptors())::obtain,
+                settings.retries(),
+                settings.breaker(),
+                reporter,
+                new MemoryDeadLetters(settings.limits().deadLetterCapacity(), reporter, parts.clock()),
+                threads,
+                settings.limits().concurrency(),
+                settings.limits().shutdownTimeout(),
+                parts.clock());
+    }
+
+    private Outlet create(String name, EngineParts parts) {
+        if (EngineSettings.isInProcess(name)) {
+            boolean memory = name.equals(EngineSettings.MEMORY);
+            Executor executor = memory ? threads : parts.executor().get();
+            InProcessBus bus = new InProcessBus(
+                    new InProcessBus.Settings(
+                            memory,
+                            executor,
+                            concurrencyOn(executor),
+                            settings.limits().queueCapacity(),
+                            settings.deadLettersEnabled()),
+                    listeners.routes(listener -> true),
+                    context);
+            buses.add(bus);
+            return bus;
+        }
+        Map<String, Destination> destinations = new HashMap<>(settings.destinations());
+        destinations
+                .values()
+                .removeIf(destination -> !settings.providerOf(destination).equals(name));
+        Provider provider = parts.providers().stream()
+                .filter(factory -> factory.name().equals(name))
+                .findFirst()
+                .orElseThrow()
+                .create(new ProviderFactory.Context(
+                        settings.namespace(), settings.application(), destinations, parts.clock()));
+        durables.add(new DurableBus(provider, requireNonNull(settings.group()), listeners, context));
+        return provider.outlet();
+    }
+
+    /** One of a shared pool's threads stays free, or listeners that await an {@code @Async} call would deadlock. */
+    private int concurrencyOn(Executor executor) {
+        int wanted = settings.limits().concurrency();
+        return executor instanceof ThreadPoolTaskExecutor pool && pool.getQueueCapacity() > 0
+                ? Math.max(1, Math.min(wanted, pool.getCorePoolSize() - 1))
+                : wanted;
+    }
+
+    private Publisher publisher(Map<String, Outlet> byProvider, EngineParts parts) {
+        Outlet usual = requireNonNull(byProvider.get(settings.provider()));
+        Map<String, Outlet> exceptions = new HashMap<>();
+        settings.destinations()
+                .forEach((name, destination) -> exceptions.put(name, byProvider.get(settings.providerOf(destination))));
+        return new Publisher(
+                new Envelopes(settings.application(), parts.mapper(), parts.clock()),
+                SingletonSupplier.of(parts.publishInterceptors())::obtain,
+                destination -> exceptions.getOrDefault(destination, usual),
+                parts.transactions(),
+                parts.serializer(),
+                settings.limits().maxEventSize());
+    }
+
+    private static ThreadFactory daemonThreads() {
+        CustomizableThreadFactory factory = new CustomizableThreadFactory("eda-listener-");
+        factory.setDaemon(true);
+        return factory;
+    }
+
+    public EventPublisher publisher() {
+        return publisher;
+    }
+
+    public DeadLetters deadLetters() {
+        return deadLetters;
+    }
+
+    /** The default {@link DeadLetterStore}. */
+    public DeadLetterStore deadLetterStore() {
+        return new DeadLetterView(deadLetters, entry -> {
+            // The default provider was created first.
+            if (EngineSettings.isInProcess(settings.provider())) {
+                buses.get(0).store(entry);
+            } else {
+                durables.get(0).store(entry, Message.of(entry.envelope(), serializer.serialize(entry.envelope())));
+            }
+        });
+    }
+
+    public synchronized void startPublishing() {
+        if (!publishing) {
+            publishing = true;
+            durables.forEach(bus -> bus.startPublishing(settings.consumersEnabled()));
+            buses.forEach(InProcessBus::start);
+            log.info(summary());
+        }
+    }
+
+    public synchronized void startConsuming() {
+        if (!consuming) {
+            consuming = true;
+            if (settings.consumersEnabled()) {
+                durables.forEach(DurableBus::startConsuming);
+            }
+        }
+    }
+
+    public synchronized void stopConsuming() {
+        consuming = false;
+        durables.forEach(DurableBus::stopConsuming);
+    }
+
+    public synchronized void stopPublishing() {
+        publishing = false;
+        buses.forEach(InProcessBus::stop);
+        durables.forEach(DurableBus::stopPublishing);
+    }
+
+    public boolean isPublishing() {
+        return publishing;
+    }
+
+    public boolean isConsuming() {
+        return consuming;
+    }
+
+    /** What is left to do, on this instance. */
+    public Workload workload() {
+        // Each part looks upstream first, so an event can only slip past by a listener publishing or failing.
+        long before = finished();
+        Workload workload = Stream.concat(
+                        durables.stream().map(DurableBus::workload),
+                        buses.stream().map(InProcessBus::workload))
+                .reduce(Workload.IDLE, Workload::and);
+        return finished() == before ? workload : workload.and(Workload.BUSY);
+    }
+
+    private long finished() {
+        return durables.stream().mapToLong(DurableBus::finished).sum()
+                + buses.stream().mapToLong(InProcessBus::finished).sum();
+    }
+
+    @Override
+    public void close() {
+        stopConsuming();
+        stopPublishing();
+        buses.forEach(InProcessBus::close);
+        threads.shutdown();
+    }
+
+    private String summary() {
+        long count = listeners.listeners().stream().map(Listener::id).distinct().count();
+        boolean durable = buses.isEmpty() && durables.stream().allMatch(DurableBus::survivesRestart);
+        return "EDA started: provider " + String.join(" + ", settings.providersInUse())
+                + ", group " + requireNonNullElse(settings.group(), settings.application())
+                + ", " + count + (count == 1 ? " listener" : " listeners")
+                + (settings.consumersEnabled() ? "" : ", consumers off")
+                + (durable ? "" : ". Events are not durable: those held in memory are lost when the process ends.");
+    }
+}

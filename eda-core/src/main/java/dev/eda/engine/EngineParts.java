@@ -1,0 +1,35 @@
+package dev.eda.engine;
+
+import dev.eda.DeadLetterStore;
+import dev.eda.EventSerializer;
+import dev.eda.ListenerInterceptor;
+import dev.eda.PublishInterceptor;
+import dev.eda.Upcaster;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.publish.Transactions;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.ProviderFactory;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * What the application supplies. Those that are suppliers may themselves depend on the publisher, and are first
+ * asked for once they are needed.
+ *
+ * @param executor only asked for if the {@code executor} provider is in use
+ * @param deadLetterStores the application's own
+ */
+public record EngineParts(
+        ListenerRegistry listeners,
+        Transactions transactions,
+        JsonMapper mapper,
+        EventSerializer serializer,
+        List<Upcaster> upcasters,
+        List<ProviderFactory> providers,
+        EngineClock clock,
+        Supplier<Executor> executor,
+        Supplier<List<PublishInterceptor>> publishInterceptors,
+        Supplier<List<ListenerInterceptor>> listenerInterceptors,
+        Supplier<List<DeadLetterStore>> deadLetterStores) {}

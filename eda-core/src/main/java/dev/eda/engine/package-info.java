@@ -1,0 +1,5 @@
+/** Wires the parts together, and starts and stops them. */
+@NullMarked
+package dev.eda.engine;
+
+import org.jspecify.annotations.NullMarked;

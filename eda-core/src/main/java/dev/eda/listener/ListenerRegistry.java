@@ -1,0 +1,192 @@
+package dev.eda.listener;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.EventHandler;
+import dev.eda.Subscription;
+import dev.eda.spi.EventPattern;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Roster;
+import dev.eda.spi.Selector;
+import dev.eda.spi.Subscriber;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.springframework.util.StringUtils;
+
+/** The application's listeners. They may come and go while events flow. Thread-safe. */
+public final class ListenerRegistry {
+
+    private final Map<String, Subscriber> subscribers = new LinkedHashMap<>();
+
+    /** From each id and alias to the id of the listener that has it. */
+    private final Map<String, String> owners = new HashMap<>();
+
+    private final Map<String, String> renamedTypes = new HashMap<>();
+    private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+    private volatile int version;
+
+    /**
+     * Adds a subscriber.
+     *
+     * @throws EdaConfigurationException if an id or alias is taken
+     */
+    public void register(Subscriber subscriber) {
+        add(subscriber);
+        watchers.forEach(Runnable::run);
+    }
+
+    /** Adds a listener that is its own subscriber, under an id made from the pattern. */
+    public Subscription subscribe(EventPattern pattern, EventHandler handler) {
+        String id = addNumbered(pattern, handler);
+        watchers.forEach(Runnable::run);
+        AtomicBoolean closed = new AtomicBoolean();
+        return new Subscription() {
+            @Override
+            public String listenerId() {
+                return id;
+            }
+
+            @Override
+            public void close() {
+                // The id may have been given out again.
+                if (!closed.getAndSet(true)) {
+                    remove(id);
+                }
+            }
+        };
+    }
+
+    /** Ids come out the same after a restart, so that what was parked under them is picked up again. */
+    private synchronized String addNumbered(EventPattern pattern, EventHandler handler) {
+        String prefix = "subscription:" + StringUtils.truncate(pattern.toString(), 200);
+        String id = prefix;
+        for (int n = 2; owners.containsKey(id); n++) {
+            id = prefix + "#" + n;
+        }
+        Listener listener = new Listener(
+                id,
+                Set.of(),
+                List.of(Selector.of(pattern)),
+                Map.of(),
+                Listener.Options.DEFAULTS,
+                (events, context) -> handler.handle(events.get(0)));
+        add(new Subscriber(id, List.of(listener), false));
+        return id;
+    }
+
+    private synchronized void add(Subscriber subscriber) {
+        Map<String, String> claimed = new HashMap<>();
+        for (Listener listener : subscriber.listeners()) {
+            for (String name : Routes.namesOf(listener)) {
+                String other = owners.getOrDefault(name, claimed.get(name));
+                if (other != null && (owners.containsKey(name) || !other.equals(listener.id()))) {
+                    throw new EdaConfigurationException(
+                            "The listener id '" + name + "' of " + listener.handler() + " is already taken by "
+                                    + (other.equals(name) ? describe(other) : "an alias of '" + other + "'") + ".",
+                            "Give each listener an id, and aliases, of its own.");
+                }
+                claimed.put(name, listener.id());
+            }
+            renamedTypes.putAll(listener.renamedTypes());
+        }
+        owners.putAll(claimed);
+        subscribers.put(subscriber.id(), subscriber);
+        changed();
+    }
+
+    private String describe(String id) {
+        return listeners().stream()
+                .filter(listener -> listener.id().equals(id))
+                .map(listener -> listener.handler().toString())
+                .findFirst()
+                .orElse("another listener of the same bean");
+    }
+
+    private synchronized void remove(String id) {
+        subscribers.remove(id);
+        owners.remove(id);
+        changed();
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock, and volatile only for readers.
+    private void changed() {
+        version++;
+    }
+
+    /** Has the action run after each addition, on the adding thread. */
+    public void onAddition(Runnable action) {
+        watchers.add(action);
+    }
+
+    public synchronized List<Listener> listeners() {
+        return subscribers.values().stream()
+                .flatMap(subscriber -> subscriber.listeners().stream())
+                .toList();
+    }
+
+    /** Routes to the chosen listeners, which follow the registry's changes. */
+    public Supplier<Routes> routes(Predicate<Listener> chosen) {
+        return new Supplier<>() {
+            private volatile Snapshot latest = snapshot(chosen);
+
+            @Override
+            public Routes get() {
+                Snapshot known = latest;
+                if (known.version() != version) {
+                    known = snapshot(chosen);
+                    latest = known;
+                }
+                return known.routes();
+            }
+        };
+    }
+
+    private record Snapshot(int version, Routes routes) {}
+
+    private synchronized Snapshot snapshot(Predicate<Listener> chosen) {
+        List<Recipient> recipients = new ArrayList<>();
+        subscribers.forEach((id, subscriber) -> subscriber.listeners().stream()
+                .filter(chosen)
+                .forEach(listener -> recipients.add(new Recipient(id, listener, listener.selectors(), true))));
+        return new Snapshot(version, new Routes(recipients, Map.copyOf(renamedTypes)));
+    }
+
+    /** What other instances need to know of the chosen listeners. */
+    public synchronized List<Roster.Entry> rosterEntries(Predicate<Listener> chosen) {
+        return subscribers.values().stream()
+                .filter(Subscriber::lasting)
+                .flatMap(subscriber ->
+                        subscriber.listeners().stream().filter(chosen).map(listener -> entry(subscriber, listener)))
+                .toList();
+    }
+
+    private Roster.Entry entry(Subscriber subscriber, Listener listener) {
+        List<Roster.Interest> interests = listener.selectors().stream()
+                .map(selector -> new Roster.Interest(patternsWithFormerTypes(selector), selector.destinations()))
+                .toList();
+        return new Roster.Entry(
+                listener.id(),
+                listener.aliases(),
+                subscriber.id(),
+                listener.options().ordered(),
+                interests);
+    }
+
+    private List<String> patternsWithFormerTypes(Selector selector) {
+        Stream<EventPattern> former = renamedTypes.entrySet().stream()
+                .filter(renamed ->
+                        selector.patterns().stream().anyMatch(pattern -> pattern.matches(renamed.getValue())))
+                .map(renamed -> EventPattern.literal(renamed.getKey()));
+        return Stream.concat(selector.patterns().stream(), former)
+                .map(EventPattern::toString)
+                .toList();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.eda.listener;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.codec.EventClass;
+import dev.eda.spi.EventPattern;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.core.ResolvableType;
+import org.springframework.util.Assert;
+
+/** The declared type of a payload parameter, and the event classes that it stands for. */
+final class PayloadType {
+
+    private final Class<?> raw;
+    private final Type declared;
+    private final Map<String, EventClass> members = new LinkedHashMap<>();
+
+    PayloadType(ResolvableType type) {
+        raw = type.toClass();
+        declared = type.hasGenerics() ? type.getType() : raw;
+        for (EventClass member : EventClass.membersOf(raw)) {
+            EventClass twin = members.put(member.type(), member);
+            Assert.isNull(twin, () -> "Two members of " + raw.getName() + " have the type '" + member.type() + "'");
+        }
+    }
+
+    /** Infers the patterns if none are named. A sealed type narrows named ones to its members. */
+    List<EventPattern> patterns(List<EventPattern> named) {
+        boolean standsForMembers = Modifier.isAbstract(raw.getModifiers()) && !members.isEmpty();
+        if (!named.isEmpty() && !standsForMembers) {
+            return named;
+        }
+        List<EventPattern> patterns = members.keySet().stream()
+                .filter(type -> named.isEmpty() || named.stream().anyMatch(pattern -> pattern.matches(type)))
+                .map(EventPattern::literal)
+                .toList();
+        Assert.isTrue(
+                named.isEmpty() || !patterns.isEmpty(),
+                () -> "Its patterns match no member of " + raw.getName() + ", whose types are " + members.keySet());
+        return patterns;
+    }
+
+    Map<String, String> renamedTypes() {
+        Map<String, String> renamed = new HashMap<>();
+        members.forEach((type, member) -> member.aliases().forEach(alias -> renamed.put(alias, type)));
+        return renamed;
+    }
+
+    Object read(EventEnvelope event) {
+        EventClass member = members.get(event.eventType());
+        if (member == null) {
+            return event.rawPayload().as(declared);
+        }
+        if (event.version() != member.version()) {
+            throw wrongVersion(event, member);
+        }
+        return event.rawPayload().as(member.javaClass() == raw ? declared : member.javaClass());
+    }
+
+    /** Reading another version would quietly leave fields empty. */
+    private static RuntimeException wrongVersion(EventEnvelope event, EventClass member) {
+        String mismatch = "The event is version " + event.version() + " of '" + member.type() + "', and "
+                + member.javaClass().getName() + " is version " + member.version();
+        // A newer event is worth retrying: during a rollout, an instance that knows it will take over.
+        return event.version() < member.version()
+                ? new EventSerializationException(mismatch + ". Add an Upcaster bean from version " + event.version())
+                : new IllegalStateException(mismatch);
+    }
+}

@@ -1,0 +1,31 @@
+package dev.eda.listener;
+
+import dev.eda.EventEnvelope;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Selector;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * A listener that an event's destination and type have matched.
+ *
+ * @param selectors those of its selectors that matched
+ * @param local false if only another instance has this listener, so that its events can only be parked
+ */
+public record Recipient(String subscriberId, Listener listener, List<Selector> selectors, boolean local) {
+
+    /** Whether a condition lets the event through. Throws what the condition throws. */
+    public boolean accepts(EventEnvelope event) {
+        for (int i = 0; i < selectors.size(); i++) {
+            Predicate<EventEnvelope> condition = selectors.get(i).condition();
+            if (condition == null || condition.test(event)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    int order() {
+        return selectors.stream().mapToInt(Selector::order).min().orElse(0);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.eda.listener;
+
+import dev.eda.spi.EventPattern;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Roster;
+import dev.eda.spi.Selector;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** Matches events to a fixed set of listeners, and remembers the answers. Thread-safe. */
+public final class Routes {
+
+    /** Types can come from outside, as a webhook's do, so what is remembered needs a bound. */
+    private static final int MAX_REMEMBERED = 10_000;
+
+    private record Address(String destination, String eventType) {}
+
+    private final List<Recipient> all;
+    private final Map<String, String> renamedTypes;
+    private final Map<String, Recipient> byName = new HashMap<>();
+    private final Set<String> localNames = new HashSet<>();
+    private final Map<Address, Route> remembered = new ConcurrentHashMap<>();
+
+    /** Local listeners come first in the list. */
+    Routes(List<Recipient> all, Map<String, String> renamedTypes) {
+        this.all = all;
+        this.renamedTypes = renamedTypes;
+        for (Recipient recipient : all) {
+            for (String name : namesOf(recipient.listener())) {
+                byName.putIfAbsent(name, recipient);
+                if (recipient.local()) {
+                    localNames.add(name);
+                }
+            }
+        }
+    }
+
+    public Route route(String destination, String eventType) {
+        Route route = remembered.get(new Address(destination, eventType));
+        if (route == null) {
+            if (remembered.size() >= MAX_REMEMBERED) {
+                remembered.clear();
+            }
+            route = match(destination, eventType);
+            remembered.put(new Address(destination, eventType), route);
+        }
+        return route;
+    }
+
+    private Route match(String destination, String eventType) {
+        String presentType = renamedTypes.getOrDefault(eventType, eventType);
+        List<Recipient> recipients = new ArrayList<>();
+        Set<String> taken = new HashSet<>();
+        for (Recipient candidate : all) {
+            List<Selector> matching = candidate.selectors().stream()
+                    .filter(selector ->
+                            selector.matches(destination, presentType) || selector.matches(destination, eventType))
+                    .toList();
+            // Another instance's listener counts only where this one has no version of it that matches.
+            if (!matching.isEmpty() && Collections.disjoint(taken, namesOf(candidate.listener()))) {
+                taken.addAll(namesOf(candidate.listener()));
+                recipients.add(
+                        new Recipient(candidate.subscriberId(), candidate.listener(), matching, candidate.local()));
+            }
+        }
+        recipients.sort(Comparator.comparing((Recipient recipient) -> !recipient.local())
+                .thenComparingInt(Recipient::order));
+        boolean batch = recipients.stream()
+                .anyMatch(recipient -> recipient.listener().options().batch());
+        return new Route(presentType, List.copyOf(recipients), batch);
+    }
+
+    /** The ids and aliases of this instance's listeners. */
+    public Set<String> localNames() {
+        return Collections.unmodifiableSet(localNames);
+    }
+
+    /** The listener that has or had this id, here or on another instance. */
+    public Optional<Recipient> named(String listenerId) {
+        return Optional.ofNullable(byName.get(listenerId));
+    }
+
+    /** These routes, with the listeners of other instances added. */
+    public Routes with(Collection<Roster.Member> others) {
+        List<Recipient> more = new ArrayList<>(all);
+        others.stream()
+                .sorted(Comparator.comparing(member -> !member.running()))
+                .forEach(member -> member.listeners().forEach(entry -> more.add(elsewhere(entry, member.running()))));
+        return new Routes(more, renamedTypes);
+    }
+
+    private Recipient elsewhere(Roster.Entry entry, boolean running) {
+        List<Selector> selectors = entry.interests().stream()
+                .map(interest -> new Selector(
+                        interest.patterns().stream().map(EventPattern::of).toList(), interest.destinations(), 0, null))
+                .toList();
+        Listener listener = new Listener(
+                entry.id(),
+                entry.aliases(),
+                selectors,
+                Map.of(),
+                new Listener.Options(null, entry.ordered(), false, null, null, null),
+                (events, context) -> {
+                    throw new IllegalStateException(entry.id() + " runs on another instance");
+                });
+        // A listener that may never come back mustn't hold up the rest of its bean, so it gets a chain of its own.
+        String subscriberId = namesOf(listener).stream()
+                .flatMap(name -> named(name).stream())
+                .map(Recipient::subscriberId)
+                .findFirst()
+                .orElse(running ? entry.subscriberId() : entry.id());
+        return new Recipient(subscriberId, listener, selectors, false);
+    }
+
+    static List<String> namesOf(Listener listener) {
+        return Stream.concat(Stream.of(listener.id()), listener.aliases().stream())
+                .toList();
+    }
+}

@@ -1,0 +1,83 @@
+package dev.eda.memory;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one thread is doing for the bus. What its listeners publish is queued here and run after the current event,
+ * so that a cascade neither recurses nor overtakes the event that caused it.
+ */
+final class Caller {
+
+    private final Queue<Runnable> steps = new ArrayDeque<>();
+    private boolean delivering;
+    private boolean inLane;
+    private @Nullable Throwable failure;
+
+    boolean isInLane() {
+        return inLane;
+    }
+
+    boolean isListener() {
+        return delivering || inLane;
+    }
+
+    void inLane(Runnable work) {
+        boolean before = inLane;
+        inLane = true;
+        try {
+            work.run();
+        } finally {
+            inLane = before;
+        }
+    }
+
+    /** Runs a delivery and all that follows from it, or queues it if one is under way. */
+    void run(Runnable delivery) {
+        if (delivering) {
+            steps.add(delivery);
+            return;
+        }
+        delivering = true;
+        for (Runnable step = delivery; step != null; step = steps.poll()) {
+            try {
+                step.run();
+            } catch (RuntimeException | Error e) {
+                // The remaining steps still run: some of them open gates that other threads wait at.
+                throwToPublisher(e);
+            }
+        }
+        delivering = false;
+        Throwable thrown = failure;
+        if (thrown != null) {
+            failure = null;
+            Caller.<RuntimeException>throwUnchanged(thrown);
+        }
+    }
+
+    void afterCurrentEvent(Runnable step) {
+        if (delivering) {
+            steps.add(step);
+        } else {
+            step.run();
+        }
+    }
+
+    /** Has the outermost {@code publish} throw this in the end. Returns false if no publisher is waiting. */
+    @SuppressWarnings("ReferenceEquality") // An exception can't suppress itself.
+    boolean throwToPublisher(Throwable thrown) {
+        if (delivering && failure == null) {
+            failure = thrown;
+        } else if (delivering && failure != null && failure != thrown) {
+            failure.addSuppressed(thrown);
+        }
+        return delivering;
+    }
+
+    /** The publisher is promised the listener's own exception, even a checked one. */
+    @SuppressWarnings("unchecked")
+    private static <T extends Throwable> void throwUnchanged(Throwable thrown) throws T {
+        throw (T) thrown;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.eda.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EventEnvelope;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Loop;
+import dev.eda.spi.Workload;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Holds events in memory until their {@code deliverAt}. Its thread starts with the first of them. */
+final class DelayedEvents {
+
+    private static final Log log = LogFactory.getLog(DelayedEvents.class);
+
+    /** Looking again this often catches a system clock that was set forward. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(1);
+
+    private record Entry(Instant at, long sequence, EventEnvelope event) {}
+
+    private final Queue<Entry> waiting =
+            new PriorityQueue<>(Comparator.comparing(Entry::at).thenComparingLong(Entry::sequence));
+    private final EngineClock clock;
+    private final Consumer<EventEnvelope> whenDue;
+    private final Loop loop = Loop.daemon("eda-delayed", this::releaseDue);
+    private long sequence;
+
+    DelayedEvents(EngineClock clock, Consumer<EventEnvelope> whenDue) {
+        this.clock = clock;
+        this.whenDue = whenDue;
+        clock.onAdvance(loop::wakeUp);
+    }
+
+    synchronized void add(EventEnvelope event) {
+        waiting.add(new Entry(requireNonNull(event.deliverAt()), sequence++, event));
+        loop.start();
+        loop.wakeUp();
+    }
+
+    synchronized int size() {
+        return waiting.size();
+    }
+
+    synchronized Workload workload() {
+        Instant next = waiting.isEmpty() ? null : waiting.element().at();
+        return new Workload(next != null && !next.isAfter(clock.now()), null, next);
+    }
+
+    void close() {
+        loop.stop(LONGEST_WAIT);
+        if (size() > 0) {
+            log.warn(size() + " delayed event(s) are lost, because they were kept in memory");
+        }
+    }
+
+    private synchronized Duration releaseDue() {
+        Instant now = clock.now();
+        while (!waiting.isEmpty() && !waiting.element().at().isAfter(now)) {
+            whenDue.accept(waiting.remove().event());
+        }
+        Instant limit = now.plus(LONGEST_WAIT);
+        return Duration.between(
+                now,
+                waiting.isEmpty() || waiting.element().at().isAfter(limit)
+                        ? limit
+                        : waiting.element().at());
+    }
+}

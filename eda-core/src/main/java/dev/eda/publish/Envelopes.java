@@ -1,0 +1,64 @@
+package dev.eda.publish;
+
+import dev.eda.EventEnvelope;
+import dev.eda.Payload;
+import dev.eda.codec.EventClass;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Handling;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Makes the envelope for each way of publishing: payload captured, and origin headers added. */
+public final class Envelopes {
+
+    private final String sender;
+    private final JsonMapper mapper;
+    private final EngineClock clock;
+
+    public Envelopes(String sender, JsonMapper mapper, EngineClock clock) {
+        this.sender = sender;
+        this.mapper = mapper;
+        this.clock = clock;
+    }
+
+    EventEnvelope of(Object event) {
+        Assert.notNull(event, "The event must not be null");
+        if (event instanceof EventEnvelope envelope) {
+            return finish(envelope.toBuilder(), envelope.rawPayload());
+        }
+        EventClass type = EventClass.of(event.getClass());
+        if (type == null) {
+            throw new IllegalArgumentException(
+                    event.getClass().getName() + " has no @EdaEvent. Annotate it, or name its"
+                            + " destination and type: publish(destination, eventType, payload).");
+        }
+        return finish(typed(type.newEnvelope(), type, event), event);
+    }
+
+    EventEnvelope of(String destination, String eventType, Object payload, Map<String, String> headers) {
+        Assert.notNull(payload, "The payload must not be null");
+        EventEnvelope.Builder builder =
+                EventEnvelope.builder(destination, eventType).headers(headers);
+        EventClass type = payload instanceof Map ? null : EventClass.of(payload.getClass());
+        return finish(type == null ? builder.timestamp(clock.now()) : typed(builder, type, payload), payload);
+    }
+
+    /** What an interceptor returns may be a new envelope, which needs the same care as the first. */
+    @SuppressWarnings("ReferenceEquality")
+    EventEnvelope rebuilt(EventEnvelope before, @Nullable EventEnvelope after) {
+        Assert.state(after != null, "A PublishInterceptor returned null. To refuse an event, throw.");
+        return after == before ? before : of(after);
+    }
+
+    private EventEnvelope.Builder typed(EventEnvelope.Builder builder, EventClass type, Object event) {
+        return builder.key(type.keyOf(event)).version(type.version()).timestamp(clock.now());
+    }
+
+    private EventEnvelope finish(EventEnvelope.Builder builder, Object payload) {
+        return builder.payload(Payload.capture(payload, mapper))
+                .origin(sender, Handling.ofThread().event())
+                .build();
+    }
+}

@@ -1,0 +1,105 @@
+package dev.eda.publish;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.EventSerializer;
+import dev.eda.PublishInterceptor;
+import dev.eda.spi.Outgoing;
+import dev.eda.spi.Outlet;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes an event from the caller to its provider's outlet, by way of the caller's transaction if there is one. */
+public final class Publisher {
+
+    private final Envelopes envelopes;
+    private final Supplier<List<PublishInterceptor>> interceptors;
+    private final Function<String, Outlet> outletOf;
+    private final Transactions transactions;
+    private final EventSerializer serializer;
+    private final long maxEventSize;
+
+    /**
+     * Creates a publisher.
+     *
+     * @param interceptors looked up late, because they may themselves need the publisher
+     * @param outletOf from a destination to its outlet
+     */
+    public Publisher(
+            Envelopes envelopes,
+            Supplier<List<PublishInterceptor>> interceptors,
+            Function<String, Outlet> outletOf,
+            Transactions transactions,
+            EventSerializer serializer,
+            long maxEventSize) {
+        this.envelopes = envelopes;
+        this.interceptors = interceptors;
+        this.outletOf = outletOf;
+        this.transactions = transactions;
+        this.serializer = serializer;
+        this.maxEventSize = maxEventSize;
+    }
+
+    public void publish(Object event) {
+        send(envelopes.of(event));
+    }
+
+    public void publish(String destination, String eventType, Object payload, Map<String, String> headers) {
+        send(envelopes.of(destination, eventType, payload, headers));
+    }
+
+    public void publishAll(Collection<?> events) {
+        TransactionBuffer transaction = transactions.current();
+        Map<Outlet, List<Outgoing>> byOutlet = new LinkedHashMap<>();
+        for (Object event : events) {
+            EventEnvelope envelope = intercept(envelopes.of(event), transaction);
+            Outlet outlet = outletOf.apply(envelope.destination());
+            byOutlet.computeIfAbsent(outlet, unused -> new ArrayList<>()).add(admit(envelope, outlet, transaction));
+        }
+        byOutlet.forEach((outlet, admitted) -> handOver(admitted, outlet, transaction));
+    }
+
+    private void send(EventEnvelope given) {
+        TransactionBuffer transaction = transactions.current();
+        EventEnvelope envelope = intercept(given, transaction);
+        Outlet outlet = outletOf.apply(envelope.destination());
+        handOver(List.of(admit(envelope, outlet, transaction)), outlet, transaction);
+    }
+
+    private EventEnvelope intercept(EventEnvelope given, @Nullable TransactionBuffer transaction) {
+        if (transaction != null && !transaction.hasEnded() && transaction.isReadOnly()) {
+            throw new EventPublishException("Can't publish " + given + " in a read-only transaction");
+        }
+        EventEnvelope envelope = given;
+        List<PublishInterceptor> chain = interceptors.get();
+        for (int i = 0; i < chain.size(); i++) {
+            envelope = envelopes.rebuilt(envelope, chain.get(i).intercept(envelope));
+        }
+        return envelope;
+    }
+
+    private Outgoing admit(EventEnvelope envelope, Outlet outlet, @Nullable TransactionBuffer transaction) {
+        long limit = Math.min(maxEventSize, outlet.maxEventSize());
+        byte[] body = limit == Outlet.UNLIMITED ? null : serializer.serialize(envelope);
+        if (body != null && body.length > limit) {
+            throw new IllegalArgumentException("Can't publish " + envelope + ": it has " + body.length
+                    + " bytes, and the limit (eda.max-event-size, or what the provider can carry) is " + limit);
+        }
+        outlet.admit(envelope, transaction == null || transaction.hasEnded() ? null : transaction);
+        return new Outgoing(envelope, body);
+    }
+
+    private static void handOver(List<Outgoing> events, Outlet outlet, @Nullable TransactionBuffer transaction) {
+        if (transaction == null) {
+            outlet.accept(events);
+        } else {
+            transaction.add(outlet, events);
+        }
+    }
+}

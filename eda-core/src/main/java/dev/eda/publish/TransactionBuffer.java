@@ -1,0 +1,157 @@
+package dev.eda.publish;
+
+import dev.eda.spi.Outgoing;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.TransactionInfo;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * One transaction's events. They are staged together just before the commit; those that come later are staged at
+ * once, and those that come after the end are accepted on their own. Only the transaction's thread uses it.
+ */
+final class TransactionBuffer implements TransactionSynchronization, TransactionInfo {
+
+    private enum Phase {
+        OPEN,
+        COMMITTING,
+        ENDED
+    }
+
+    private record Buffered(Outlet outlet, List<Outgoing> events) {}
+
+    private record Mark(Object savepoint, int buffered, int staged) {}
+
+    private final @Nullable PlatformTransactionManager manager;
+    private final @Nullable TransactionStatus status;
+    private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
+
+    private final List<Buffered> buffered = new ArrayList<>();
+    private final List<Outlet.Staged> staged = new ArrayList<>();
+    private final List<Mark> marks = new ArrayList<>();
+    private Phase phase = Phase.OPEN;
+    private boolean suspended;
+
+    /** Both arguments are null for a transaction whose beginning wasn't seen. */
+    TransactionBuffer(@Nullable PlatformTransactionManager manager, @Nullable TransactionStatus status) {
+        this.manager = manager;
+        this.status = status;
+    }
+
+    void add(Outlet outlet, List<Outgoing> events) {
+        switch (phase) {
+            case OPEN -> buffered.add(new Buffered(outlet, events));
+            case COMMITTING -> staged.add(outlet.stage(events));
+            case ENDED -> outlet.acceptAfter(this, events);
+        }
+    }
+
+    /** First, so that every other callback finds the phase up to date. */
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public void savepoint(Object savepoint) {
+        marks.add(new Mark(savepoint, buffered.size(), staged.size()));
+    }
+
+    @Override
+    public void savepointRollback(Object savepoint) {
+        // Searched from the end, and later marks dropped, so that many savepoints in a row stay cheap.
+        while (!marks.isEmpty() && !marks.get(marks.size() - 1).savepoint().equals(savepoint)) {
+            marks.remove(marks.size() - 1);
+        }
+        // A savepoint that has no mark is older than this buffer.
+        Mark mark = marks.isEmpty() ? new Mark(savepoint, 0, 0) : marks.get(marks.size() - 1);
+        buffered.subList(Math.min(mark.buffered(), buffered.size()), buffered.size())
+                .clear();
+        complete(staged.subList(mark.staged(), staged.size()), false);
+    }
+
+    @Override
+    public void beforeCommit(boolean readOnly) {
+        // JPA's pending updates go first: their row locks are what orders two transactions' events.
+        // Entity callbacks that publish meanwhile still find the buffer open.
+        if (status != null && !buffered.isEmpty()) {
+            status.flush();
+        }
+        phase = Phase.COMMITTING;
+        stageBuffered();
+    }
+
+    @Override
+    public void afterCommit() {
+        afterCompletion(STATUS_COMMITTED);
+    }
+
+    @Override
+    public void afterCompletion(int outcome) {
+        phase = Phase.ENDED;
+        if (outcome == STATUS_COMMITTED) {
+            // Anything left is from a buffer that was made too late to be called before the commit.
+            stageBuffered();
+        }
+        buffered.clear();
+        complete(staged, outcome == STATUS_COMMITTED);
+    }
+
+    private void stageBuffered() {
+        if (buffered.isEmpty()) {
+            return;
+        }
+        Map<Outlet, List<Outgoing>> byOutlet = new LinkedHashMap<>(4);
+        for (Buffered entry : buffered) {
+            byOutlet.computeIfAbsent(entry.outlet(), unused -> new ArrayList<>())
+                    .addAll(entry.events());
+        }
+        buffered.clear();
+        byOutlet.forEach((outlet, events) -> staged.add(outlet.stage(events)));
+    }
+
+    private static void complete(List<Outlet.Staged> batches, boolean committed) {
+        batches.forEach(batch -> batch.complete(committed));
+        batches.clear();
+    }
+
+    @Override
+    public void suspend() {
+        suspended = true;
+    }
+
+    @Override
+    public void resume() {
+        suspended = false;
+    }
+
+    boolean isSuspended() {
+        return suspended;
+    }
+
+    boolean hasEnded() {
+        return phase == Phase.ENDED;
+    }
+
+    /** Whether the last callback has run, so that the thread is out of this transaction. */
+    boolean isOver() {
+        return status != null ? status.isCompleted() : hasEnded();
+    }
+
+    @Override
+    public @Nullable PlatformTransactionManager manager() {
+        return manager;
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.eda.publish;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * Follows each thread's transactions from their beginning. Spring's own flags look the same before, during and
+ * after a commit, and a callback that is registered late misses the earlier steps; so this post-processor has every
+ * transaction manager bean report each new transaction.
+ */
+public final class Transactions implements BeanPostProcessor {
+
+    /** Innermost first. */
+    private final ThreadLocal<Deque<TransactionBuffer>> open = ThreadLocal.withInitial(ArrayDeque::new);
+
+    @Override
+    public Object postProcessBeforeInitialization(Object bean, String beanName) {
+        if (bean instanceof ConfigurableTransactionManager configurable
+                && bean instanceof PlatformTransactionManager manager) {
+            configurable.addListener(new Watcher(manager));
+        }
+        return bean;
+    }
+
+    /** The buffer of the thread's transaction, which may already have ended, or null outside one. */
+    @Nullable
+    TransactionBuffer current() {
+        if (!TransactionSynchronizationManager.isActualTransactionActive()) {
+            return null;
+        }
+        TransactionBuffer innermost = withoutFinished().peek();
+        if (innermost != null && !innermost.isSuspended()) {
+            return innermost;
+        }
+        // The manager isn't a bean of this context.
+        if (TransactionSynchronizationManager.isSynchronizationActive()) {
+            return follow(new TransactionBuffer(null, null));
+        }
+        TransactionBuffer ended = new TransactionBuffer(null, null);
+        ended.afterCompletion(TransactionSynchronization.STATUS_UNKNOWN);
+        return ended;
+    }
+
+    private TransactionBuffer follow(TransactionBuffer buffer) {
+        TransactionSynchronizationManager.registerSynchronization(buffer);
+        withoutFinished().push(buffer);
+        return buffer;
+    }
+
+    /** No callback comes on every path out of a transaction, so finished ones are dropped on the next look. */
+    private Deque<TransactionBuffer> withoutFinished() {
+        Deque<TransactionBuffer> stack = open.get();
+        while (!stack.isEmpty() && stack.element().isOver()) {
+            stack.pop();
+        }
+        return stack;
+    }
+
+    private final class Watcher implements TransactionExecutionListener {
+
+        private final PlatformTransactionManager manager;
+
+        Watcher(PlatformTransactionManager manager) {
+            this.manager = manager;
+        }
+
+        @Override
+        public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+            if (failure == null
+                    && transaction.isNewTransaction()
+                    && transaction instanceof TransactionStatus status
+                    && TransactionSynchronizationManager.isSynchronizationActive()) {
+                follow(new TransactionBuffer(manager, status));
+            }
+        }
+    }
+}

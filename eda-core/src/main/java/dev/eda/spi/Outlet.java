@@ -1,0 +1,41 @@
+package dev.eda.spi;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a provider takes published events. Every method is called on the publisher's thread. */
+public interface Outlet {
+
+    /** The limit of an outlet that passes objects and not bytes. */
+    long UNLIMITED = Long.MAX_VALUE;
+
+    /** The most bytes an event may have. Unless it is {@link #UNLIMITED}, events come serialized. */
+    long maxEventSize();
+
+    /**
+     * Called by {@code publish} before anything is buffered or accepted. It may wait for room.
+     *
+     * @param transaction the running transaction, if any
+     * @throws EventPublishException if the event can't be taken
+     */
+    void admit(EventEnvelope event, @Nullable TransactionInfo transaction);
+
+    /** Takes events that were published outside a transaction, all or none. */
+    void accept(List<Outgoing> events);
+
+    /** The same, while the thread still holds the connection of a transaction that has ended. */
+    void acceptAfter(TransactionInfo ended, List<Outgoing> events);
+
+    /** Takes events just before the commit, while the transaction's locks still decide their order. */
+    Staged stage(List<Outgoing> events);
+
+    /** Events that wait for their transaction's outcome. */
+    @FunctionalInterface
+    interface Staged {
+
+        /** Called once. Must not block, because the thread still holds its connection. */
+        void complete(boolean committed);
+    }
+}

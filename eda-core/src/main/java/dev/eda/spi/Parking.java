@@ -1,0 +1,77 @@
+package dev.eda.spi;
+
+import dev.eda.DeadLetterFilter;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One group's store for all that waits: retries, events held behind them, events of an absent or paused listener,
+ * and dead letters. Only the owner of a partition adds, runs and removes its rows. Thread-safe.
+ */
+public interface Parking {
+
+    /** Stores a row and returns its id, or nothing if this listener already has a row for the event. */
+    OptionalLong add(ParkedEvent event);
+
+    boolean holds(Chain chain);
+
+    /** Calls back with {@link Chain#hash()} of every chain that has rows, perhaps repeatedly. */
+    void forEachChain(LongConsumer hashes);
+
+    /** Some of the rows that are due. */
+    List<Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max);
+
+    /** The row with the earliest due time; among equals, the newest. */
+    Optional<Due> earliest(Set<Partition> partitions, Set<String> listenerIds);
+
+    /** The oldest row of the due row's chain, or the row itself if it has none. */
+    Optional<Front> front(Due due);
+
+    /** Returns false if the row has gone. */
+    boolean update(long id, ParkedEvent.Status status);
+
+    /** Changes only the due time, of a row that isn't dead. */
+    void setDue(long id, @Nullable Instant dueAt);
+
+    /** Removes the row, and makes the one behind it due, atomically. */
+    void remove(Front front);
+
+    /** The same, as part of the listener's transaction. */
+    void removeInTransaction(Front front);
+
+    /**
+     * Moves these partitions' rows into the chains of the subscribers that now have their listeners.
+     *
+     * @param subscriberOf from listener id to subscriber id
+     * @return the number of rows by listener id
+     */
+    Map<String, Long> adopt(Set<Partition> partitions, UnaryOperator<String> subscriberOf);
+
+    /** Dead letters in the order of their ids, in bounded pages. The filter's headers are ignored. */
+    List<ParkedEvent> dead(DeadLetterFilter filter, long afterId, int max);
+
+    /** The filter's headers are ignored. */
+    long countDead(DeadLetterFilter filter);
+
+    /** Makes those of these rows that are dead due at once, in the given state, and returns their number. */
+    int revive(List<Long> ids, ParkedEvent.State state);
+
+    /** Enough of a row to put it in its lane. */
+    record Due(
+            long id,
+            Partition partition,
+            String destination,
+            @Nullable String key,
+            @Nullable Chain chain,
+            Instant dueAt) {}
+
+    /** The first row of a chain, and the id of the second. */
+    record Front(ParkedEvent event, @Nullable Long nextId) {}
+}

@@ -1,0 +1,232 @@
+package dev.eda.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.UncategorizedSQLException;
+import org.springframework.jdbc.core.ConnectionCallback;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.orm.jpa.JpaTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.ResourceTransactionManager;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionSynchronizationUtils;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.ClassUtils;
+
+/**
+ * The application's database. EDA's own statements run on connections of their own at READ COMMITTED, whatever the
+ * pool's isolation and auto-commit; {@link #joined()} ones run in the application's transaction.
+ */
+public final class Database {
+
+    private static final boolean JPA = ClassUtils.isPresent(
+                    "org.springframework.orm.jpa.JpaTransactionManager", Database.class.getClassLoader())
+            && ClassUtils.isPresent("jakarta.persistence.EntityManagerFactory", Database.class.getClassLoader());
+
+    /** How long an instance may be silent before the others take it for dead. */
+    public static final Duration LEASE = Duration.ofSeconds(10);
+
+    public static final Duration HEARTBEAT = Duration.ofSeconds(3);
+    public static final String LOCK_LOG = "select name from eda_lock where name = 'log' for update";
+
+    private record Facts(Dialect dialect, boolean readsCommitted, boolean inMemory) {}
+
+    private final DataSource dataSource;
+    private final TableNames names;
+    private final Facts facts;
+
+    /** The same pool under another identity, so that Spring never mixes our transactions with the application's. */
+    private final DataSource ownDataSource;
+
+    private final TransactionTemplate ownTransactions;
+    private final JdbcTemplate ownTemplate;
+    private final JdbcTemplate joinedTemplate;
+    private final Statements own;
+    private final Statements joined;
+
+    public Database(DataSource given, TableNames names) {
+        this.dataSource = given instanceof TransactionAwareDataSourceProxy proxy
+                ? requireNonNull(proxy.getTargetDataSource())
+                : given;
+        this.names = names;
+        this.ownDataSource = new DelegatingDataSource(dataSource);
+        this.ownTemplate = new JdbcTemplate(ownDataSource);
+        this.joinedTemplate = new JdbcTemplate(dataSource);
+        this.facts = requireNonNull(ownTemplate.execute((ConnectionCallback<Facts>) Database::inspect));
+
+        JdbcTransactionManager manager = new JdbcTransactionManager(ownDataSource);
+        manager.setTransactionSynchronization(AbstractPlatformTransactionManager.SYNCHRONIZATION_NEVER);
+        this.ownTransactions = new TransactionTemplate(manager);
+        if (!facts.readsCommitted() && dialect() != Dialect.POSTGRESQL) {
+            ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
+        }
+        UnaryOperator<String> adapt =
+                sql -> names.apply(sql).replace("{now}", dialect().now());
+        this.own = new Statements(dialect(), sql -> dialect().prelude() + adapt.apply(sql), this::onOwnConnection);
+        this.joined = new Statements(dialect(), adapt, this::onJoinedConnection);
+    }
+
+    private static Facts inspect(Connection connection) throws SQLException {
+        DatabaseMetaData about = connection.getMetaData();
+        return new Facts(
+                Dialect.of(about.getDatabaseProductName()),
+                connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED,
+                about.getURL().startsWith("jdbc:h2:mem:"));
+    }
+
+    /** The name under which an application or a group is stored. */
+    public static String scoped(String namespace, String name) {
+        return namespace + "/" + name;
+    }
+
+    /** A time as it is stored, rounded up, and held to what a column can take. */
+    public static long millisNotBefore(Instant time) {
+        if (time.isBefore(Instant.EPOCH)) {
+            return 0;
+        }
+        return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE))
+                ? time.plusNanos(999_999).toEpochMilli()
+                : Long.MAX_VALUE;
+    }
+
+    public Dialect dialect() {
+        return facts.dialect();
+    }
+
+    public TableNames names() {
+        return names;
+    }
+
+    public DataSource dataSource() {
+        return dataSource;
+    }
+
+    public boolean isInMemory() {
+        return facts.inMemory();
+    }
+
+    /** Statements that commit by themselves, unless they run inside {@link #transaction}. */
+    public Statements own() {
+        return own;
+    }
+
+    /** Statements in the application's running transaction. */
+    public Statements joined() {
+        return joined;
+    }
+
+    /** Runs {@link #own()} statements in one transaction, or in the one that is open. */
+    public <T> T transaction(Supplier<T> work) {
+        return requireNonNull(ownTransactions.execute(status -> {
+            // JDBC's way of setting the level is a session setting there, which a pooler would pass to others.
+            if (status.isNewTransaction() && !facts.readsCommitted() && dialect() == Dialect.POSTGRESQL) {
+                ownTemplate.execute("set transaction isolation level read committed");
+            }
+            return work.get();
+        }));
+    }
+
+    public void inTransaction(Runnable work) {
+        transaction(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** Runs {@link #own()} statements in a transaction during which nobody else appends to the log. */
+    public <T> T underLogLock(Supplier<T> work) {
+        return transaction(() -> {
+            own.query(LOCK_LOG, (row, n) -> n);
+            return work.get();
+        });
+    }
+
+    /**
+     * Commits {@link #joined()} statements on the connection of a transaction that has ended. Waiting for a second
+     * connection while holding that one would deadlock a busy pool.
+     */
+    public void commitOnHeldConnection(Runnable work) {
+        onJoinedConnection(connection -> withAutoCommit(false, connection, held -> {
+            try {
+                work.run();
+                held.commit();
+                return true;
+            } catch (RuntimeException e) {
+                held.rollback();
+                throw e;
+            }
+        }));
+    }
+
+    /** Whether {@link #joined()} statements are part of that manager's transactions. */
+    public boolean isCoveredBy(@Nullable PlatformTransactionManager manager) {
+        if (JPA && Jpa.dataSourceOf(manager) != null) {
+            return isOurs(requireNonNull(Jpa.dataSourceOf(manager)));
+        }
+        return manager instanceof ResourceTransactionManager local && isOurs(local.getResourceFactory());
+    }
+
+    private boolean isOurs(Object resource) {
+        return TransactionSynchronizationUtils.unwrapResourceIfNecessary(resource)
+                .equals(TransactionSynchronizationUtils.unwrapResourceIfNecessary(dataSource));
+    }
+
+    <T> T onOwnConnection(ConnectionCallback<T> work) {
+        if (TransactionSynchronizationManager.hasResource(ownDataSource)) {
+            return requireNonNull(ownTemplate.execute(work));
+        }
+        if (!facts.readsCommitted()) {
+            return transaction(() -> requireNonNull(ownTemplate.execute(work)));
+        }
+        // Not through the template, which would tie the connection to a transaction that the caller has open.
+        try (Connection connection = dataSource.getConnection()) {
+            return withAutoCommit(true, connection, work);
+        } catch (SQLException e) {
+            throw requireNonNullElse(
+                    ownTemplate.getExceptionTranslator().translate("EDA", null, e),
+                    new UncategorizedSQLException("EDA", null, e));
+        }
+    }
+
+    private <T> T onJoinedConnection(ConnectionCallback<T> work) {
+        return requireNonNull(joinedTemplate.execute(work));
+    }
+
+    private static <T> T withAutoCommit(boolean wanted, Connection connection, ConnectionCallback<T> work)
+            throws SQLException {
+        if (connection.getAutoCommit() == wanted) {
+            return requireNonNull(work.doInConnection(connection));
+        }
+        connection.setAutoCommit(wanted);
+        try {
+            return requireNonNull(work.doInConnection(connection));
+        } finally {
+            if (!connection.isClosed()) {
+                connection.setAutoCommit(!wanted);
+            }
+        }
+    }
+
+    /** Loaded only if JPA is there. */
+    private static final class Jpa {
+
+        static @Nullable DataSource dataSourceOf(@Nullable PlatformTransactionManager manager) {
+            return manager instanceof JpaTransactionManager jpa ? jpa.getDataSource() : null;
+        }
+    }
+}

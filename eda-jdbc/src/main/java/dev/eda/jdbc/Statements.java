@@ -1,0 +1,142 @@
+package dev.eda.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.Array;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
+import org.springframework.jdbc.core.ConnectionCallback;
+import org.springframework.jdbc.core.PreparedStatementCallback;
+import org.springframework.jdbc.core.RowMapper;
+import org.springframework.jdbc.core.RowMapperResultSetExtractor;
+import org.springframework.util.ConcurrentLruCache;
+
+/**
+ * Runs SQL that is written for the default table names. In it, <code>{now}</code> is the database's clock, and
+ * {@code in (?)} takes a collection. Several statements may be sent at once; the last one's result counts.
+ */
+public final class Statements {
+
+    private static final String IN_LIST = "in (?)";
+
+    /** Supplies a connection, and translates exceptions. */
+    interface Connections {
+        <T> T use(ConnectionCallback<T> work);
+    }
+
+    private record Bound(String sql, List<@Nullable Object> values) {}
+
+    private final Dialect dialect;
+    private final Connections connections;
+    private final ConcurrentLruCache<String, String> adapted;
+
+    Statements(Dialect dialect, UnaryOperator<String> adapt, Connections connections) {
+        this.dialect = dialect;
+        this.connections = connections;
+        this.adapted = new ConcurrentLruCache<>(256, adapt);
+    }
+
+    public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... values) {
+        return execute(sql, values, statement -> {
+            try (ResultSet rows = statement.getResultSet()) {
+                return new RowMapperResultSetExtractor<>(mapper).extractData(rows);
+            }
+        });
+    }
+
+    /** The first column of every row. */
+    public List<Long> longs(String sql, @Nullable Object... values) {
+        return query(sql, (row, n) -> row.getLong(1), values);
+    }
+
+    /** The one value of a query that returns one row; 0 for null. */
+    public long number(String sql, @Nullable Object... values) {
+        return longs(sql, values).get(0);
+    }
+
+    public int update(String sql, @Nullable Object... values) {
+        return execute(sql, values, PreparedStatement::getUpdateCount);
+    }
+
+    public void deleteByIds(String table, String column, List<Long> ids) {
+        if (!ids.isEmpty()) {
+            update("delete from " + table + " where " + column + " in (?)", ids);
+        }
+    }
+
+    /** Runs an insert, and returns false if a unique key refused it. A surrounding transaction goes on. */
+    public boolean insertIfAbsent(String sql, @Nullable Object... values) {
+        if (dialect == Dialect.POSTGRESQL) {
+            return update(sql + " on conflict do nothing", values) > 0;
+        }
+        try {
+            return update(sql, values) > 0;
+        } catch (DuplicateKeyException e) {
+            return false;
+        }
+    }
+
+    /** Inserts rows in order. Only for databases that need no prelude, or for joined statements. */
+    public void batch(String sql, List<@Nullable Object[]> rows) {
+        connections.use(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(adapted.get(sql))) {
+                for (Object[] row : rows) {
+                    new ArgumentPreparedStatementSetter(row).setValues(statement);
+                    statement.addBatch();
+                }
+                return statement.executeBatch();
+            }
+        });
+    }
+
+    private <T> T execute(String sql, @Nullable Object[] values, PreparedStatementCallback<T> result) {
+        Bound bound = bind(adapted.get(sql), values);
+        return connections.use(connection -> {
+            try (PreparedStatement statement = connection.prepareStatement(bound.sql())) {
+                new ArgumentPreparedStatementSetter(bound.values().toArray()).setValues(statement);
+                statement.execute();
+                for (int at = bound.sql().indexOf(';');
+                        at >= 0;
+                        at = bound.sql().indexOf(';', at + 1)) {
+                    statement.getMoreResults();
+                }
+                return requireNonNull(result.doInPreparedStatement(statement));
+            }
+        });
+    }
+
+    /** PostgreSQL takes a list as one array, so that it needs one prepared statement for every length. */
+    private Bound bind(String sql, @Nullable Object[] values) {
+        String text = sql;
+        int from = 0;
+        List<@Nullable Object> flat = new ArrayList<>(values.length);
+        for (Object value : values) {
+            if (!(value instanceof Collection<?> list)) {
+                flat.add(value);
+                continue;
+            }
+            String test;
+            if (list.isEmpty()) {
+                test = "in (null)";
+            } else if (dialect == Dialect.POSTGRESQL) {
+                test = "= any(?)";
+                flat.add(list.toArray(
+                        (Object[]) Array.newInstance(list.iterator().next().getClass(), 0)));
+            } else {
+                test = "in (?" + ", ?".repeat(list.size() - 1) + ")";
+                flat.addAll(list);
+            }
+            int at = text.indexOf(IN_LIST, from);
+            text = text.substring(0, at) + test + text.substring(at + IN_LIST.length());
+            from = at + test.length();
+        }
+        return new Bound(text, flat);
+    }
+}

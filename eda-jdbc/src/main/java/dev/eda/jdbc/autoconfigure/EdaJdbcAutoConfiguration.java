@@ -1,0 +1,59 @@
+package dev.eda.jdbc.autoconfigure;
+
+import dev.eda.autoconfigure.EdaAutoConfiguration;
+import dev.eda.spi.ProviderFactory;
+import dev.eda.spi.Roster;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.jdbc.metadata.CompositeDataSourcePoolMetadataProvider;
+import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
+import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportRuntimeHints;
+
+/** Offers the {@code database} provider. Nothing touches the database unless a destination uses that provider. */
+@AutoConfiguration(after = DataSourceAutoConfiguration.class, before = EdaAutoConfiguration.class)
+@EnableConfigurationProperties(EdaJdbcProperties.class)
+@Import(DatabaseInitializationDependencyConfigurer.class)
+@ImportRuntimeHints(EdaJdbcAutoConfiguration.Hints.class)
+public final class EdaJdbcAutoConfiguration {
+
+    /** After Flyway and Liquibase, which may create the tables, and of which Flyway refuses a schema that isn't empty. */
+    @Bean
+    @ConditionalOnBean(DataSource.class)
+    @ConditionalOnMissingBean(name = "edaDatabaseProviderFactory")
+    @DependsOnDatabaseInitialization
+    ProviderFactory edaDatabaseProviderFactory(
+            EdaJdbcProperties properties,
+            @EdaDataSource ObjectProvider<DataSource> marked,
+            ObjectProvider<DataSource> all,
+            ObjectProvider<DataSourcePoolMetadataProvider> pools) {
+        // Resolved now, so that Spring closes the pool only after the engine.
+        DataSource chosen = marked.getIfAvailable(all::getIfUnique);
+        return new DatabaseProviderFactory(
+                chosen,
+                properties,
+                new CompositeDataSourcePoolMetadataProvider(pools.stream().toList()));
+    }
+
+    static final class Hints implements RuntimeHintsRegistrar {
+
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+            hints.resources().registerPattern("dev/eda/jdbc/schema/**");
+            new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), Roster.Entry.class);
+            hints.reflection().registerType(Roster.Entry[].class);
+        }
+    }
+}

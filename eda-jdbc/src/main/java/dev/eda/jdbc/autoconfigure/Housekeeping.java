@@ -1,0 +1,58 @@
+package dev.eda.jdbc.autoconfigure;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.log.LogPruner;
+import dev.eda.jdbc.store.JdbcParking;
+import dev.eda.jdbc.store.JdbcReceipts;
+import dev.eda.jdbc.store.JdbcRoster;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Loop;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Prunes the tables once a minute, in small batches. Every instance does, and they do no harm to each other. */
+final class Housekeeping {
+
+    private static final Duration INTERVAL = Duration.ofMinutes(1);
+
+    private final Database database;
+    private final Duration receiptRetention;
+    private final EngineClock clock;
+    private final LogPruner logPruner;
+    private final Set<String> groups = ConcurrentHashMap.newKeySet();
+    private final Loop loop = Loop.daemon("eda-housekeeping", this::round);
+    private boolean catchingUp;
+
+    Housekeeping(Database database, String namespace, Duration receiptRetention, EngineClock clock) {
+        this.database = database;
+        this.receiptRetention = receiptRetention;
+        this.clock = clock;
+        this.logPruner = new LogPruner(database, namespace);
+        clock.onAdvance(loop::wakeUp);
+    }
+
+    void lookAfter(String group) {
+        groups.add(group);
+    }
+
+    void start() {
+        loop.start();
+    }
+
+    void stop() {
+        loop.stop(Duration.ofSeconds(5));
+    }
+
+    private Duration round() {
+        if (!catchingUp) {
+            JdbcRoster.prune(database);
+            groups.forEach(group -> new JdbcParking(database, group).tidy());
+        }
+        catchingUp = logPruner.prune(clock.now());
+        for (String group : groups) {
+            catchingUp |= new JdbcReceipts(database, group, clock).prune(receiptRetention);
+        }
+        return catchingUp ? Duration.ZERO : INTERVAL;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.eda.jdbc.log;
+
+import dev.eda.spi.Assignments;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the whole log as one partition, and stores nothing. */
+final class BroadcastReceiver extends LogReceiver {
+
+    private final EventLog log;
+    private final Assignments assignments;
+    private final LongConsumer stoppedAt;
+    private final Cursor cursor;
+    private boolean assigned;
+
+    BroadcastReceiver(EventLog log, Assignments assignments, long position, LongConsumer stoppedAt) {
+        super(log);
+        this.log = log;
+        this.assignments = assignments;
+        this.stoppedAt = stoppedAt;
+        this.cursor = new Cursor(position);
+        cursors.put(0, cursor);
+    }
+
+    @Override
+    long probe() {
+        return log.head();
+    }
+
+    @Override
+    Duration upkeep() {
+        if (assigned) {
+            return ChronoUnit.FOREVER.getDuration();
+        }
+        assigned = true;
+        assignments.gained(partition(0));
+        return Duration.ZERO;
+    }
+
+    @Override
+    @Nullable
+    Collection<Integer> filter(Collection<Integer> cursorNumbers) {
+        return null;
+    }
+
+    @Override
+    int cursorOf(int partition) {
+        return 0;
+    }
+
+    @Override
+    boolean isSettled() {
+        return true;
+    }
+
+    @Override
+    void release() {
+        stoppedAt.accept(cursor.done());
+    }
+}

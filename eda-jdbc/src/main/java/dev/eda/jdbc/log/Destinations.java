@@ -1,0 +1,87 @@
+package dev.eda.jdbc.log;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.jdbc.Database;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Message;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+
+/** The stored settings of a namespace's destinations, which every application that shares the log follows. */
+final class Destinations {
+
+    /** Part of the stored format: a destination that has no row has this many. */
+    static final int DEFAULT_PARTITIONS = 16;
+
+    private final Database database;
+    private final String namespace;
+
+    Destinations(Database database, String namespace) {
+        this.database = database;
+        this.namespace = namespace;
+    }
+
+    /** Under the log's lock, so that no event is appended between the check and the change. */
+    void register(Map<String, Destination> configured) {
+        configured.forEach((name, destination) -> {
+            if (destination.partitions() != null || destination.retention() != null) {
+                database.underLogLock(() -> register(name, destination));
+            }
+        });
+    }
+
+    private int register(String name, Destination destination) {
+        Integer stored = partitionCounts().get(name);
+        int partitions = requireNonNullElse(destination.partitions(), requireNonNullElse(stored, DEFAULT_PARTITIONS));
+        if (stored != null ? stored != partitions : (partitions != DEFAULT_PARTITIONS && hasEvents(name))) {
+            throw new EdaConfigurationException(
+                    "The property eda.destinations." + name + ".partitions is " + partitions
+                            + ", but the destination was created with " + requireNonNullElse(stored, DEFAULT_PARTITIONS)
+                            + ". Another count would break the order of its keys.",
+                    "Remove the property, or publish to a new destination.");
+        }
+        if (stored == null) {
+            database.own()
+                    .update(
+                            "insert into eda_destination (namespace, name, partitions) values (?, ?, ?)",
+                            namespace,
+                            name,
+                            partitions);
+        }
+        Duration retention = destination.retention();
+        if (retention != null) {
+            database.own()
+                    .update(
+                            "update eda_destination set retention_ms = ? where namespace = ? and name = ?",
+                            retention.toMillis(),
+                            namespace,
+                            name);
+        }
+        return partitions;
+    }
+
+    private boolean hasEvents(String name) {
+        String first = "select pos from eda_log where namespace = ? and destination = ? limit 1";
+        return !database.own().longs(first, namespace, name).isEmpty();
+    }
+
+    ToIntFunction<Message> partitioner() {
+        Map<String, Integer> counts = partitionCounts();
+        return message -> message.spread() % counts.getOrDefault(message.destination(), DEFAULT_PARTITIONS);
+    }
+
+    private Map<String, Integer> partitionCounts() {
+        return database
+                .own()
+                .query(
+                        "select name, partitions from eda_destination where namespace = ?",
+                        (row, n) -> Map.entry(row.getString(1), row.getInt(2)),
+                        namespace)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+}

@@ -1,0 +1,146 @@
+package dev.eda.jdbc.log;
+
+import dev.eda.EdaListener;
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.outbox.Forwarder;
+import dev.eda.jdbc.outbox.Outbox;
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Destination;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Message;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Receiver;
+import dev.eda.spi.Transport;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** One namespace's view of the log. Positions are consecutive over all namespaces, and become visible in order. */
+public final class EventLog implements Transport {
+
+    static final String STREAM = "log";
+
+    private final Database database;
+    private final String namespace;
+    private final Destinations destinations;
+    private final EngineClock clock;
+    private final String instance = UUID.randomUUID().toString();
+    private final List<LogReceiver> receivers = new CopyOnWriteArrayList<>();
+    private final PostgresNotifications notifications;
+
+    /** Where this instance's broadcast listeners have got to, so that they go on from there after an outage. */
+    private volatile long broadcastPosition = -1;
+
+    public EventLog(Database database, String namespace, Map<String, Destination> configured, EngineClock clock) {
+        this.database = database;
+        this.namespace = namespace;
+        this.destinations = new Destinations(database, namespace);
+        this.clock = clock;
+        this.notifications =
+                new PostgresNotifications(database, this::announce, () -> receivers.forEach(LogReceiver::probeNow));
+        destinations.register(configured);
+    }
+
+    /** How this application's outbox gets into the log. */
+    public Forwarder forwarder(Outbox outbox, String application) {
+        if (database.dialect() == Dialect.POSTGRESQL) {
+            return new PostgresForwarder(
+                    database, namespace, application, notifications.channel(), clock, this::announce);
+        }
+        return max -> {
+            Forwarder.Round round = database.underLogLock(() -> outbox.forward(this, max));
+            if (round.moved() > 0) {
+                announce(head());
+            }
+            return round;
+        };
+    }
+
+    /** Joins the relay's transaction. The lock, held until the commit, makes positions appear in order. */
+    @Override
+    public void send(List<Message> batch) {
+        database.underLogLock(() -> {
+            long position = head();
+            long now = clock.now().toEpochMilli();
+            ToIntFunction<Message> partitioner = destinations.partitioner();
+            List<@Nullable Object[]> rows = new ArrayList<>(batch.size());
+            for (Message message : batch) {
+                rows.add(MessageRows.values(message, ++position, namespace, partitioner.applyAsInt(message), now));
+            }
+            database.own()
+                    .batch(
+                            "insert into eda_log (pos, namespace, part, arrived_at, " + MessageRows.COLUMNS
+                                    + ") values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                            rows);
+            return position;
+        });
+    }
+
+    @Override
+    public Partition partitionOf(Message message) {
+        return new Partition(STREAM, destinations.partitioner().applyAsInt(message));
+    }
+
+    @Override
+    public Receiver open(Membership membership, Assignments assignments) {
+        LogReceiver receiver;
+        if (membership.broadcast()) {
+            if (broadcastPosition < 0) {
+                broadcastPosition = head();
+            }
+            receiver = new BroadcastReceiver(
+                    this, assignments, broadcastPosition, position -> broadcastPosition = position);
+        } else {
+            Leases leases = new Leases(database, namespace, Database.scoped(namespace, membership.group()), instance);
+            leases.createCursors(membership.start() == EdaListener.Start.LATEST);
+            receiver = new GroupReceiver(this, assignments, leases, notifications::askOthersToLook);
+        }
+        receivers.add(receiver);
+        notifications.start();
+        return receiver;
+    }
+
+    public void stop() {
+        notifications.stop();
+        broadcastPosition = -1;
+    }
+
+    void closed(LogReceiver receiver) {
+        receivers.remove(receiver);
+    }
+
+    private void announce(long head) {
+        receivers.forEach(receiver -> receiver.headIsAt(head));
+    }
+
+    long head() {
+        return database.own().number("select max(pos) from eda_log");
+    }
+
+    /** Reads from after one position up to another, in these partitions, or all if null. */
+    MessageRows.Page<Place> read(long after, long upTo, @Nullable Collection<Integer> partitions, int max) {
+        List<Object> values = new ArrayList<>(List.of(after, upTo, namespace));
+        if (partitions != null) {
+            values.add(partitions);
+        }
+        values.add(max);
+        return MessageRows.read(
+                database.own(),
+                "select pos, " + MessageRows.SELECT
+                        + ", part, arrived_at from eda_log where pos > ? and pos <= ? and namespace = ?"
+                        + (partitions == null ? "" : " and part in (?)") + " order by pos limit ?",
+                "select pos, body from eda_log where pos in (?)",
+                (row, n) -> new Place(row.getInt(8), row.getLong(9)),
+                values.toArray());
+    }
+
+    record Place(int partition, long arrivedAt) {}
+}

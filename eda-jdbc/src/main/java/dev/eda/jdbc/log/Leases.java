@@ -1,0 +1,162 @@
+package dev.eda.jdbc.log;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Statements;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** One instance's access to a group's cursors. Every lease is judged by the database's clock. */
+final class Leases {
+
+    private static final String EXPIRY = "{now} + " + Database.LEASE.toMillis();
+    private static final String PARTITIONS = "(select greatest(" + Destinations.DEFAULT_PARTITIONS
+            + ", coalesce(max(partitions), 0)) from eda_destination where namespace = ?)";
+
+    /** What decides how the partitions are shared. */
+    record Overview(int partitions, int cursors, int free, int members) {}
+
+    record Probe(long head, Overview overview) {}
+
+    private final Database database;
+    private final Statements sql;
+    private final String namespace;
+    private final String group;
+    private final String instance;
+
+    Leases(Database database, String namespace, String group, String instance) {
+        this.database = database;
+        this.sql = database.own();
+        this.namespace = namespace;
+        this.group = group;
+        this.instance = instance;
+    }
+
+    /** Adds the missing cursors. A partition that a group gets later holds only events that are newer than the group. */
+    void createCursors(boolean newGroupStartsAtEnd) {
+        Probe probe = probe();
+        Overview overview = probe.overview();
+        if (overview.cursors() >= overview.partitions()) {
+            return;
+        }
+        long start = newGroupStartsAtEnd && overview.cursors() == 0
+                ? probe.head()
+                : Math.max(0, sql.number("select min(pos) from eda_log") - 1);
+        database.inTransaction(() -> {
+            for (int number = overview.cursors(); number < overview.partitions(); number++) {
+                sql.insertIfAbsent(
+                        "insert into eda_cursor (consumer_group, part, namespace, pos, expires_at) values (?, ?, ?, ?, 0)",
+                        group,
+                        number,
+                        namespace,
+                        start);
+            }
+        });
+    }
+
+    Probe probe() {
+        return sql.query(
+                        "select (select max(pos) from eda_log), " + PARTITIONS + ", count(*),"
+                                + " count(case when expires_at <= {now} then 1 end),"
+                                + " (select count(*) from eda_member where consumer_group = ? and expires_at > {now})"
+                                + " from eda_cursor where consumer_group = ?",
+                        (row, n) -> new Probe(
+                                row.getLong(1),
+                                new Overview(row.getInt(2), row.getInt(3), row.getInt(4), row.getInt(5))),
+                        namespace,
+                        group,
+                        group)
+                .get(0);
+    }
+
+    void stayMember() {
+        String renew = "update eda_member set expires_at = " + EXPIRY + " where consumer_group = ? and instance = ?";
+        if (sql.update(renew, group, instance) == 0) {
+            sql.insertIfAbsent(
+                    "insert into eda_member (consumer_group, instance, expires_at) values (?, ?, " + EXPIRY + ")",
+                    group,
+                    instance);
+        }
+    }
+
+    /** How many partitions are this instance's due. The remainder goes to the members that sort first. */
+    int share(int partitions) {
+        Set<String> members = new TreeSet<>(sql.query(
+                "select instance from eda_member where consumer_group = ? and expires_at > {now}",
+                (row, n) -> row.getString(1),
+                group));
+        members.add(instance);
+        int rank = List.copyOf(members).indexOf(instance);
+        return partitions / members.size() + (rank < partitions % members.size() ? 1 : 0);
+    }
+
+    /** Takes up to this many more partitions, and returns their positions. What it held before an error is free too. */
+    Map<Integer, Long> acquire(int count, Set<Integer> held) {
+        String available = "consumer_group = ? and (expires_at <= {now} or owner = ?)";
+        List<Integer> wanted = sql
+                .query(
+                        "select part from eda_cursor where " + available + " order by part",
+                        (row, n) -> row.getInt(1),
+                        group,
+                        instance)
+                .stream()
+                .filter(number -> !held.contains(number))
+                .limit(count)
+                .toList();
+        if (wanted.isEmpty()) {
+            return Map.of();
+        }
+        sql.update(
+                "update eda_cursor set owner = ?, expires_at = " + EXPIRY + " where " + available + " and part in (?)",
+                instance,
+                group,
+                instance,
+                wanted);
+        return sql
+                .query(
+                        "select part, pos from eda_cursor where consumer_group = ? and owner = ? and part in (?)",
+                        (row, n) -> Map.entry(row.getInt(1), row.getLong(2)),
+                        group,
+                        instance,
+                        wanted)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** Returns false if any lease had run out. Such a cursor isn't moved, whether or not another has taken it yet. */
+    boolean storeAndRenew(Map<Integer, Long> positions) {
+        List<Object> values = new ArrayList<>();
+        positions.forEach((number, position) -> values.addAll(List.of(number, position)));
+        values.addAll(List.of(group, instance, positions.keySet()));
+        return positions.size()
+                == sql.update(
+                        "update eda_cursor set pos = case part" + " when ? then ?".repeat(positions.size())
+                                + " else pos end, expires_at = " + EXPIRY
+                                + " where consumer_group = ? and owner = ? and expires_at > {now} and part in (?)",
+                        values.toArray());
+    }
+
+    void release(Collection<Integer> partitions) {
+        sql.update(
+                "update eda_cursor set owner = null, expires_at = 0 where consumer_group = ? and owner = ? and part in (?)",
+                group,
+                instance,
+                partitions);
+    }
+
+    /** The membership goes first, so that the others find their shares grown when they see the free partitions. */
+    void leave() {
+        sql.update(
+                "delete from eda_member where consumer_group = ? and (instance = ? or expires_at <= {now})",
+                group,
+                instance);
+        sql.update(
+                "update eda_cursor set owner = null, expires_at = 0 where consumer_group = ? and owner = ?",
+                group,
+                instance);
+    }
+}

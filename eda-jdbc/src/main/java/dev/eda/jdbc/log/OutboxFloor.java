@@ -1,0 +1,93 @@
+package dev.eda.jdbc.log;
+
+import dev.eda.jdbc.Database;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * An id at or below which the outbox is provably empty for good. While any old snapshot is open, PostgreSQL keeps
+ * deleted rows, and a scan from the start would wade through all of them in every round.
+ *
+ * <p>The proof: a writer locks the table before it draws an id, and keeps the lock until it ends. So once an id has
+ * been seen, any lower one belongs to a transaction that has ended or holds the lock now. When those holders have
+ * ended too, the next round sees every such row. Nothing here depends on time, except how often it is looked at.
+ */
+final class OutboxFloor {
+
+    /** Changes when ids could have gone back: after a restart or failover, and when the table is truncated. */
+    static final String EPOCH =
+            "(extract(epoch from pg_postmaster_start_time()) || '/' || pg_relation_filenode('eda_outbox'))";
+
+    // A prepared transaction changes its name, and has no process.
+    private static final String PREPARED = "prepared";
+
+    private static final String WRITERS = "select " + EPOCH + ", array(select case when pid is null then '" + PREPARED
+            + "' else virtualtransaction end from pg_locks where relation = cast('eda_outbox' as regclass) and mode = 'RowExclusiveLock'"
+            + " and database = (select oid from pg_database where datname = current_database()))";
+
+    private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private record Look(String epoch, Set<String> writers) {}
+
+    private final Database database;
+    private String epoch = "";
+    private long floor;
+
+    /** No row at or below this can appear any more, though some may still be there. */
+    private long sealed;
+
+    /** What will be sealed once the awaited writers have ended. */
+    private long candidate;
+
+    private final Set<String> awaited = new HashSet<>();
+    private long lastLook = System.nanoTime();
+
+    OutboxFloor(Database database) {
+        this.database = database;
+    }
+
+    /** The floor holds only while the server's {@link #EPOCH} equals this. */
+    String epoch() {
+        return epoch;
+    }
+
+    long value() {
+        return floor;
+    }
+
+    void afterRound(long highestMoved, boolean full) {
+        floor = Math.max(floor, full ? Math.min(sealed, highestMoved) : sealed);
+        if (System.nanoTime() - lastLook >= LOOK_EVERY_NANOS) {
+            lastLook = System.nanoTime();
+            advance(highestMoved, look());
+        }
+    }
+
+    private void advance(long highestMoved, Look now) {
+        if (!now.epoch().equals(epoch)) {
+            epoch = now.epoch();
+            floor = 0;
+            sealed = 0;
+            candidate = 0;
+            awaited.clear();
+            return;
+        }
+        awaited.retainAll(now.writers());
+        if (awaited.isEmpty() && !now.writers().contains(PREPARED)) {
+            sealed = Math.max(sealed, candidate);
+            candidate = highestMoved;
+            awaited.addAll(now.writers());
+        }
+    }
+
+    private Look look() {
+        return database.own()
+                .query(
+                        WRITERS,
+                        (row, n) -> new Look(row.getString(1), Set.copyOf(List.of((String[])
+                                row.getArray(2).getArray()))))
+                .get(0);
+    }
+}

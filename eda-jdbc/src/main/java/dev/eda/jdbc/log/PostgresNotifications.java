@@ -1,0 +1,136 @@
+package dev.eda.jdbc.log;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.spi.Loop;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+import org.springframework.boot.jdbc.DataSourceBuilder;
+import org.springframework.jdbc.datasource.SimpleDriverDataSource;
+import org.springframework.jdbc.support.JdbcUtils;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Hears at once that another instance has appended to the log or given up partitions. It is only a shortcut: every
+ * receiver polls too. Its connection is opened beside the pool, so that it takes none from the application.
+ */
+final class PostgresNotifications {
+
+    private static final Log log = LogFactory.getLog(PostgresNotifications.class);
+    private static final int WAIT_MILLIS = 200;
+    private static final long CHECK_EVERY_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final Database database;
+    private final LongConsumer onHead;
+    private final Runnable onHandOver;
+    private final String channel;
+    private final @Nullable Loop loop;
+
+    PostgresNotifications(Database database, LongConsumer onHead, Runnable onHandOver) {
+        this.database = database;
+        this.onHead = onHead;
+        this.onHandOver = onHandOver;
+        this.channel = "eda"
+                + Integer.toHexString(database.names()
+                        .apply("eda_log")
+                        .toLowerCase(Locale.ROOT)
+                        .hashCode());
+        boolean possible = database.dialect() == Dialect.POSTGRESQL
+                && ClassUtils.isPresent(
+                        "org.postgresql.PGConnection", getClass().getClassLoader());
+        this.loop = possible ? Loop.daemon("eda-notifications", new Listening()) : null;
+    }
+
+    String channel() {
+        return channel;
+    }
+
+    void start() {
+        if (loop != null) {
+            loop.start();
+        }
+    }
+
+    void stop() {
+        if (loop != null) {
+            loop.stop(Duration.ofSeconds(1));
+        }
+    }
+
+    void askOthersToLook() {
+        if (database.dialect() == Dialect.POSTGRESQL) {
+            database.own().query("select pg_notify(?, '')", (row, n) -> n, channel);
+        }
+    }
+
+    private final class Listening implements Loop.Job {
+
+        private @Nullable Connection connection;
+        private long lastCheck;
+        private boolean reported;
+
+        @Override
+        public Duration round() {
+            try {
+                receive(connection != null ? connection : connect());
+                reported = false;
+                return Duration.ZERO;
+            } catch (SQLException | RuntimeException e) {
+                finish();
+                if (!reported) {
+                    reported = true;
+                    log.info(
+                            "Not listening for PostgreSQL's notifications, so other instances' events are found by polling: "
+                                    + e);
+                }
+                return Duration.ofSeconds(5);
+            }
+        }
+
+        private Connection connect() throws SQLException {
+            Connection opened = DataSourceBuilder.derivedFrom(database.dataSource())
+                    .type(SimpleDriverDataSource.class)
+                    .build()
+                    .getConnection();
+            connection = opened;
+            try (Statement statement = opened.createStatement()) {
+                statement.execute("listen " + channel);
+            }
+            lastCheck = System.nanoTime();
+            return opened;
+        }
+
+        private void receive(Connection open) throws SQLException {
+            for (PGNotification notification : open.unwrap(PGConnection.class).getNotifications(WAIT_MILLIS)) {
+                if (notification.getParameter().isEmpty()) {
+                    onHandOver.run();
+                } else {
+                    onHead.accept(Long.parseLong(notification.getParameter()));
+                }
+            }
+            // A connection that a firewall has dropped looks like a quiet one.
+            if (System.nanoTime() - lastCheck > CHECK_EVERY_NANOS) {
+                lastCheck = System.nanoTime();
+                if (!open.isValid(5)) {
+                    throw new SQLException("The connection is gone");
+                }
+            }
+        }
+
+        @Override
+        public void finish() {
+            JdbcUtils.closeConnection(connection);
+            connection = null;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.eda.jdbc.outbox;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.Message;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** One application's events that wait for their {@code deliverAt}. */
+public final class DelayedOutbox {
+
+    private static final int BATCH = 500;
+
+    private final Database database;
+    private final Outbox outbox;
+    private final String application;
+
+    public DelayedOutbox(Database database, Outbox outbox, String application) {
+        this.database = database;
+        this.outbox = outbox;
+        this.application = application;
+    }
+
+    void insert(Statements statements, Message message, Instant due) {
+        statements.update(
+                "insert into eda_delayed (application, due_at, " + MessageRows.COLUMNS
+                        + ") values (?, ?, ?, ?, ?, ?, ?)",
+                MessageRows.values(message, application, Database.millisNotBefore(due)));
+    }
+
+    @Nullable
+    Instant nextDue() {
+        long millis = database.own().number("select min(due_at) from eda_delayed where application = ?", application);
+        return millis == 0 ? null : Instant.ofEpochMilli(millis);
+    }
+
+    /** Moves a batch of due events into the outbox. The lock keeps two instances from both doing so. */
+    void release(Instant now) {
+        database.underLogLock(() -> {
+            MessageRows.Page<Integer> page = MessageRows.read(
+                    database.own(),
+                    "select id, " + MessageRows.SELECT
+                            + " from eda_delayed where application = ? and due_at <= ? order by due_at, id limit ?",
+                    "select id, body from eda_delayed where id in (?)",
+                    (row, n) -> n,
+                    application,
+                    now.toEpochMilli(),
+                    BATCH);
+            if (!page.rows().isEmpty()) {
+                outbox.insert(database.own(), page.messages());
+                database.own().deleteByIds("eda_delayed", "id", page.ids());
+            }
+            return page;
+        });
+    }
+}

@@ -1,0 +1,100 @@
+package dev.eda.jdbc.outbox;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.Message;
+import dev.eda.spi.Transport;
+import java.util.List;
+
+/** One application's outbox rows. */
+public final class Outbox {
+
+    private static final String INSERT =
+            "insert into eda_outbox (application, " + MessageRows.COLUMNS + ") values (?, ?, ?, ?, ?, ?)";
+
+    // PostgreSQL's relay never reads the rows, so they carry what it needs to choose their partitions.
+    private static final String INSERT_ONE_POSTGRESQL =
+            "insert into eda_outbox (application, spread, " + MessageRows.COLUMNS + ") values (?, ?, ?, ?, ?, ?, ?)";
+
+    private static final String INSERT_MANY_POSTGRESQL =
+            "insert into eda_outbox (application, spread, " + MessageRows.COLUMNS + ")"
+                    + " select ?, * from unnest(cast(? as integer[]), cast(? as text[]), cast(? as text[]), cast(? as text[]),"
+                    + " cast(? as text[]), cast(? as bytea[]))";
+
+    /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
+    private static final long MAX_STATEMENT_BYTES = 8 << 20;
+
+    private final Database database;
+    private final String application;
+
+    public Outbox(Database database, String application) {
+        this.database = database;
+        this.application = application;
+    }
+
+    /** Inserts in order. That takes one statement, unless the events are very many or large. */
+    void insert(Statements statements, List<Message> messages) {
+        if (database.dialect() != Dialect.POSTGRESQL) {
+            statements.batch(
+                    INSERT,
+                    messages.stream()
+                            .map(message -> MessageRows.values(message, application))
+                            .toList());
+            return;
+        }
+        int from = 0;
+        long bytes = 0;
+        for (int i = 0; i < messages.size(); i++) {
+            bytes += messages.get(i).body().length;
+            if (bytes >= MAX_STATEMENT_BYTES || i == messages.size() - 1) {
+                insertOnPostgres(statements, messages.subList(from, i + 1));
+                from = i + 1;
+                bytes = 0;
+            }
+        }
+    }
+
+    private void insertOnPostgres(Statements statements, List<Message> messages) {
+        if (messages.size() == 1) {
+            statements.update(
+                    INSERT_ONE_POSTGRESQL,
+                    MessageRows.values(
+                            messages.get(0), application, messages.get(0).spread()));
+            return;
+        }
+        statements.update(
+                INSERT_MANY_POSTGRESQL,
+                application,
+                messages.stream().mapToInt(Message::spread).toArray(),
+                messages.stream().map(Message::destination).toArray(String[]::new),
+                messages.stream().map(Message::key).toArray(String[]::new),
+                messages.stream().map(Message::eventType).toArray(String[]::new),
+                messages.stream().map(Message::eventId).toArray(String[]::new),
+                messages.stream().map(Message::body).toArray(byte[][]::new));
+    }
+
+    boolean isEmpty() {
+        return database.own().number("select min(id) from eda_outbox where application = ?", application) == 0;
+    }
+
+    /**
+     * Sends the oldest visible rows and deletes exactly those. There is no lower bound on the id, because a row can
+     * commit after one with a higher id. The caller holds the lock, in a transaction.
+     */
+    public Forwarder.Round forward(Transport transport, int max) {
+        MessageRows.Page<Integer> page = MessageRows.read(
+                database.own(),
+                "select id, " + MessageRows.SELECT + " from eda_outbox where application = ? order by id limit ?",
+                "select id, body from eda_outbox where id in (?)",
+                (row, n) -> n,
+                application,
+                max);
+        if (!page.rows().isEmpty()) {
+            transport.send(page.messages());
+            database.own().deleteByIds("eda_outbox", "id", page.ids());
+        }
+        return new Forwarder.Round(page.rows().size(), page.cut() || page.rows().size() == max);
+    }
+}

@@ -1,0 +1,119 @@
+package dev.eda.jdbc.outbox;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Message;
+import dev.eda.spi.Outgoing;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.TransactionInfo;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
+
+/** Takes published events into the outbox, in the publisher's transaction if there is one. */
+public final class OutboxOutlet implements Outlet {
+
+    private static final long MAX_EVENT_SIZE = 32 << 20;
+
+    private final Database database;
+    private final Outbox outbox;
+    private final DelayedOutbox delayed;
+    private final Relay relay;
+    private final EngineClock clock;
+    private final long maxEventSize;
+
+    public OutboxOutlet(Database database, Outbox outbox, DelayedOutbox delayed, Relay relay, EngineClock clock) {
+        this.database = database;
+        this.outbox = outbox;
+        this.delayed = delayed;
+        this.relay = relay;
+        this.clock = clock;
+        // MySQL's drivers may escape every byte, and parking adds a stack trace to the same packet.
+        this.maxEventSize = database.dialect() == Dialect.MYSQL
+                ? Math.min(MAX_EVENT_SIZE, database.own().number("select @@max_allowed_packet") / 2 - (128 << 10))
+                : MAX_EVENT_SIZE;
+    }
+
+    @Override
+    public long maxEventSize() {
+        return maxEventSize;
+    }
+
+    @Override
+    public void admit(EventEnvelope event, @Nullable TransactionInfo transaction) {
+        if (transaction != null && !database.isCoveredBy(transaction.manager())) {
+            throw new EventPublishException(
+                    "Can't publish " + event + ": "
+                            + (transaction.manager() == null
+                                    ? "the running transaction's manager isn't a bean, so EDA can't follow its commit. Declare it as one."
+                                    : "the running transaction doesn't cover EDA's DataSource, so the event couldn't commit with it."
+                                            + " Use that DataSource's transaction manager, or mark the right one @EdaDataSource."));
+        }
+    }
+
+    @Override
+    public void accept(List<Outgoing> events) {
+        commitAlone(events, () -> {
+            if (events.size() == 1) {
+                write(database.own(), events);
+            } else {
+                database.inTransaction(() -> write(database.own(), events));
+            }
+        });
+    }
+
+    @Override
+    public void acceptAfter(TransactionInfo ended, List<Outgoing> events) {
+        if (database.isCoveredBy(ended.manager()) && !ended.isReadOnly()) {
+            commitAlone(events, () -> database.commitOnHeldConnection(() -> write(database.joined(), events)));
+        } else {
+            accept(events);
+        }
+    }
+
+    @Override
+    public Staged stage(List<Outgoing> events) {
+        write(database.joined(), events);
+        return committed -> {
+            if (committed) {
+                wakeRelay(events);
+            }
+        };
+    }
+
+    private void commitAlone(List<Outgoing> events, Runnable commit) {
+        try {
+            commit.run();
+        } catch (DataAccessException | TransactionException e) {
+            throw new EventPublishException(
+                    "The database didn't take " + events.get(0).envelope(), e);
+        }
+        wakeRelay(events);
+    }
+
+    private void write(Statements statements, List<Outgoing> events) {
+        List<Message> now = new ArrayList<>(events.size());
+        for (Outgoing event : events) {
+            Instant deliverAt = event.envelope().deliverAt();
+            if (deliverAt != null && deliverAt.isAfter(clock.now())) {
+                delayed.insert(statements, event.message(), deliverAt);
+            } else {
+                now.add(event.message());
+            }
+        }
+        if (!now.isEmpty()) {
+            outbox.insert(statements, now);
+        }
+    }
+
+    private void wakeRelay(List<Outgoing> events) {
+        relay.committed(events.stream().anyMatch(event -> event.envelope().deliverAt() != null));
+    }
+}

@@ -1,0 +1,301 @@
+package dev.eda.jdbc.store;
+
+import dev.eda.DeadLetterFilter;
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.Chain;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** One group's parking. Rows are changed only by id, so that no statement locks a range that another needs. */
+public final class JdbcParking implements Parking {
+
+    private static final int PAGE = 1_000;
+    private static final int HASH_PAGE = 20_000;
+
+    // The hash finds the rows, and the names rule out a collision.
+    private static final String IN_CHAIN =
+            "chain_hash = ? and consumer_group = ? and subscriber = ? and destination = ? and event_key = ?";
+    private static final String CHAIN_ORDER = " order by chain_hash, id limit ";
+    private static final String RUNNABLE =
+            " from eda_parked where consumer_group = ? and listener in (?) and source in (?) and due_at <= ?";
+
+    private final Database database;
+    private final Statements sql;
+    private final String group;
+
+    public JdbcParking(Database database, String group) {
+        this.database = database;
+        this.sql = database.own();
+        this.group = group;
+    }
+
+    @Override
+    public OptionalLong add(ParkedEvent event) {
+        Chain chain = event.chain();
+        Received received = event.received();
+        List<@Nullable Object> values = new ArrayList<>(Arrays.asList(
+                group,
+                event.listenerId(),
+                chain == null ? null : chain.subscriberId(),
+                chain == null ? null : chain.hash(),
+                ParkedRows.source(received.partition()),
+                received.arrivedAt().toEpochMilli()));
+        values.addAll(ParkedRows.values(event.status()));
+        boolean added = sql.insertIfAbsent(
+                "insert into eda_parked (consumer_group, listener, subscriber, chain_hash, source, arrived_at, "
+                        + ParkedRows.STATUS_COLUMNS + ", " + MessageRows.COLUMNS + ") values (?" + ", ?".repeat(18)
+                        + ")",
+                MessageRows.values(received.message(), values.toArray()));
+        return added ? idOf(event) : OptionalLong.empty();
+    }
+
+    private OptionalLong idOf(ParkedEvent event) {
+        return sql
+                .longs(
+                        "select id from eda_parked where event_id = ? and listener = ? and consumer_group = ?",
+                        event.received().message().eventId(),
+                        event.listenerId(),
+                        group)
+                .stream()
+                .mapToLong(Long::longValue)
+                .findFirst();
+    }
+
+    @Override
+    public boolean holds(Chain chain) {
+        return !sql.longs("select id from eda_parked where " + IN_CHAIN + CHAIN_ORDER + 1, valuesOf(chain))
+                .isEmpty();
+    }
+
+    @Override
+    public void forEachChain(LongConsumer hashes) {
+        String next =
+                "select chain_hash from eda_parked where chain_hash >= ? and consumer_group = ? order by chain_hash limit ?";
+        long from = Long.MIN_VALUE;
+        while (true) {
+            List<Long> page = sql.longs(next, from, group, HASH_PAGE);
+            page.forEach(hashes::accept);
+            if (page.size() < HASH_PAGE || page.get(HASH_PAGE - 1) == Long.MAX_VALUE) {
+                return;
+            }
+            from = page.get(HASH_PAGE - 1) + 1;
+        }
+    }
+
+    @Override
+    public List<Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max) {
+        return runnable(" limit " + max, partitions, listenerIds, now.toEpochMilli());
+    }
+
+    @Override
+    public Optional<Due> earliest(Set<Partition> partitions, Set<String> listenerIds) {
+        return runnable(" order by due_at, id desc limit 1", partitions, listenerIds, Long.MAX_VALUE).stream()
+                .findFirst();
+    }
+
+    private List<Due> runnable(String tail, Set<Partition> partitions, Set<String> listenerIds, long dueBy) {
+        if (partitions.isEmpty() || listenerIds.isEmpty()) {
+            return List.of();
+        }
+        return sql.query(
+                "select " + ParkedRows.DUE_COLUMNS + RUNNABLE + tail,
+                ParkedRows::due,
+                group,
+                listenerIds,
+                ParkedRows.sources(partitions),
+                dueBy);
+    }
+
+    @Override
+    public Optional<Front> front(Due due) {
+        Chain chain = due.chain();
+        List<Long> ids = chain == null
+                ? List.of(due.id())
+                : sql.longs("select id from eda_parked where " + IN_CHAIN + CHAIN_ORDER + 2, valuesOf(chain));
+        return ids.stream()
+                .limit(1)
+                .flatMap(id -> ParkedRows.read(sql, "id = ?", id).stream())
+                .map(row -> new Front(row, ids.size() > 1 ? ids.get(1) : null))
+                .findFirst();
+    }
+
+    @Override
+    public boolean update(long id, ParkedEvent.Status status) {
+        List<@Nullable Object> values = new ArrayList<>(ParkedRows.values(status));
+        values.add(id);
+        String assignments = ParkedRows.STATUS_COLUMNS.replace(",", " = ?,") + " = ?";
+        return sql.update("update eda_parked set " + assignments + " where id = ?", values.toArray()) > 0;
+    }
+
+    @Override
+    public void setDue(long id, @Nullable Instant dueAt) {
+        sql.update("update eda_parked set due_at = ? where id = ? and state <> 'DEAD'", ParkedRows.millis(dueAt), id);
+    }
+
+    @Override
+    public void remove(Front front) {
+        if (front.nextId() == null) {
+            remove(sql, front);
+        } else {
+            database.inTransaction(() -> remove(sql, front));
+        }
+    }
+
+    @Override
+    public void removeInTransaction(Front front) {
+        remove(database.joined(), front);
+    }
+
+    private static void remove(Statements statements, Front front) {
+        statements.update("delete from eda_parked where id = ?", front.event().id());
+        if (front.nextId() != null) {
+            makeDue(statements, List.of(front.nextId()));
+        }
+    }
+
+    private static void makeDue(Statements statements, List<Long> ids) {
+        statements.update(
+                "update eda_parked set due_at = 0 where id in (?) and state <> 'DEAD' and due_at is null", ids);
+    }
+
+    @Override
+    public Map<String, Long> adopt(Set<Partition> partitions, UnaryOperator<String> subscriberOf) {
+        record Holder(String listenerId, @Nullable String subscriberId, long rows) {}
+        List<String> sources = ParkedRows.sources(partitions);
+        Map<String, Long> counts = new HashMap<>();
+        boolean moved = false;
+        for (Holder holder : sql.query(
+                "select listener, subscriber, count(*) from eda_parked where consumer_group = ? and source in (?) group by listener, subscriber",
+                (row, n) -> new Holder(row.getString(1), row.getString(2), row.getLong(3)),
+                group,
+                sources)) {
+            counts.merge(holder.listenerId(), holder.rows(), Long::sum);
+            String subscriberId = subscriberOf.apply(holder.listenerId());
+            if (holder.subscriberId() != null && !holder.subscriberId().equals(subscriberId)) {
+                moveToChainsOf(subscriberId, holder.listenerId(), sources);
+                moved = true;
+            }
+        }
+        if (moved) {
+            releaseStranded();
+        }
+        return counts;
+    }
+
+    private void moveToChainsOf(String subscriberId, String listenerId, List<String> sources) {
+        String next =
+                "select id, destination, event_key from eda_parked where consumer_group = ? and listener = ? and source in (?) and subscriber <> ? limit ?";
+        List<Map.Entry<Long, Chain>> page;
+        do {
+            List<Map.Entry<Long, Chain>> rows = sql.query(
+                    next,
+                    (row, n) -> Map.entry(row.getLong(1), new Chain(subscriberId, row.getString(2), row.getString(3))),
+                    group,
+                    listenerId,
+                    sources,
+                    subscriberId,
+                    PAGE);
+            database.inTransaction(() -> rows.forEach(row -> sql.update(
+                    "update eda_parked set subscriber = ?, chain_hash = ? where id = ?",
+                    subscriberId,
+                    row.getValue().hash(),
+                    row.getKey())));
+            page = rows;
+        } while (page.size() == PAGE);
+    }
+
+    /**
+     * Deletes discarded rows that no instance has a listener for, and releases rows that wait behind nothing. Those
+     * are left when chains are split, or by an instance that parked an event after losing its partition.
+     */
+    public void tidy() {
+        List<Long> discarded = sql.longs(
+                "select id from eda_parked where consumer_group = ? and state = 'DISCARDED' limit ?", group, PAGE);
+        sql.deleteByIds("eda_parked", "id", discarded);
+        releaseStranded();
+    }
+
+    private void releaseStranded() {
+        String stranded =
+                "select id from eda_parked p where consumer_group = ? and state = 'WAITING' and due_at is null and id ="
+                        + " (select q.id from eda_parked q where q.chain_hash = p.chain_hash and q.consumer_group = p.consumer_group and q.subscriber = p.subscriber"
+                        + " and q.destination = p.destination and q.event_key = p.event_key order by q.chain_hash, q.id limit 1) limit ?";
+        List<Long> ids;
+        do {
+            ids = sql.longs(stranded, group, PAGE);
+            if (!ids.isEmpty()) {
+                makeDue(sql, ids);
+            }
+        } while (ids.size() == PAGE);
+    }
+
+    @Override
+    public List<ParkedEvent> dead(DeadLetterFilter filter, long afterId, int max) {
+        List<Object> values = new ArrayList<>();
+        String where = deadWhere(filter, values);
+        values.addAll(List.of(afterId, max));
+        return ParkedRows.read(sql, where + " and id > ? order by id limit ?", values.toArray());
+    }
+
+    @Override
+    public long countDead(DeadLetterFilter filter) {
+        List<Object> values = new ArrayList<>();
+        String where = deadWhere(filter, values);
+        return sql.number("select count(*) from eda_parked where " + where, values.toArray());
+    }
+
+    private String deadWhere(DeadLetterFilter filter, List<Object> values) {
+        StringJoiner where = new StringJoiner(" and ").add("state = 'DEAD'");
+        BiConsumer<String, @Nullable Object> require = (test, value) -> {
+            if (value != null) {
+                where.add(test);
+                // No stored name has a NUL, and PostgreSQL would refuse it.
+                values.add(value instanceof String text ? text.replace('\0', '\1') : value);
+            }
+        };
+        require.accept("consumer_group = ?", group);
+        require.accept("listener = ?", filter.listenerId());
+        require.accept("event_type = ?", filter.eventType());
+        require.accept("destination = ?", filter.destination());
+        require.accept("event_key = ?", filter.key());
+        require.accept("exception_class = ?", filter.exceptionClass());
+        require.accept("failed_at >= ?", ceiling(filter.from()));
+        require.accept("failed_at < ?", ceiling(filter.until()));
+        return where.toString();
+    }
+
+    private static @Nullable Long ceiling(@Nullable Instant time) {
+        return time == null ? null : Database.millisNotBefore(time);
+    }
+
+    @Override
+    public int revive(List<Long> ids, ParkedEvent.State state) {
+        return sql.update(
+                "update eda_parked set state = ?, due_at = 0, attempts = 0, replayed = true where id in (?) and consumer_group = ? and state = 'DEAD'",
+                state.name(),
+                ids,
+                group);
+    }
+
+    private Object[] valuesOf(Chain chain) {
+        return new Object[] {chain.hash(), group, chain.subscriberId(), chain.destination(), chain.key()};
+    }
+}

@@ -1,0 +1,66 @@
+package dev.eda.jdbc.store;
+
+import dev.eda.jdbc.Database;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Receipts;
+import java.time.Duration;
+import java.util.List;
+
+/** One group's receipts. */
+public final class JdbcReceipts implements Receipts {
+
+    private static final int BATCH = 1_000;
+
+    private final Database database;
+    private final String group;
+    private final EngineClock clock;
+
+    public JdbcReceipts(Database database, String group, EngineClock clock) {
+        this.database = database;
+        this.group = group;
+        this.clock = clock;
+    }
+
+    @Override
+    public boolean record(String listenerId, String eventId) {
+        return database.joined()
+                .insertIfAbsent(
+                        "insert into eda_receipt (event_id, listener, consumer_group, created_at) values (?, ?, ?, ?)",
+                        eventId,
+                        listenerId,
+                        group,
+                        clock.now().toEpochMilli());
+    }
+
+    /** Deletes a bounded number of expired receipts, and returns whether there may be more. */
+    public boolean prune(Duration window) {
+        // The window ends at the oldest event that could still be delivered again, not now: after a crash and a
+        // week's standstill, the receipts of that crash are needed.
+        long now = clock.now().toEpochMilli();
+        long end = database
+                .own()
+                .longs(
+                        "select arrived_at from eda_log where pos > (select min(pos) from eda_cursor where consumer_group = ?) order by pos limit 1",
+                        group)
+                .stream()
+                .reduce(now, Math::min);
+        long cutoff = end - window.toMillis();
+        List<String> expired = database.own()
+                .query(
+                        "select event_id from eda_receipt r where consumer_group = ? and created_at < ? and not exists"
+                                + " (select 1 from eda_parked p where p.event_id = r.event_id and p.consumer_group = r.consumer_group) limit ?",
+                        (row, n) -> row.getString(1),
+                        group,
+                        cutoff,
+                        BATCH);
+        if (!expired.isEmpty()) {
+            database.own()
+                    .update(
+                            "delete from eda_receipt where event_id in (?) and consumer_group = ? and created_at < ?",
+                            expired,
+                            group,
+                            cutoff);
+        }
+        return expired.size() == BATCH;
+    }
+}

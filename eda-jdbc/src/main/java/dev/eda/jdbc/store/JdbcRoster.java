@@ -1,0 +1,156 @@
+package dev.eda.jdbc.store;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.Roster;
+import java.lang.reflect.Member;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.transaction.TransactionException;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One instance's row in a group's roster, and its view of the others'. */
+public final class JdbcRoster implements Roster {
+
+    /** How long events are kept for the listeners of a newer instance that has gone, in case it is restarting. */
+    private static final Duration GRACE = Duration.ofMinutes(5);
+
+    private static final String EXPIRY = "{now} + " + Database.LEASE.toMillis();
+    private static final JsonMapper JSON = JsonMapper.shared();
+
+    /** Instances with equal listeners have equal revisions. */
+    private record Other(String revision, boolean running) {}
+
+    private final Statements sql;
+    private final String group;
+    private final String instance = UUID.randomUUID().toString();
+    private final Map<String, List<Entry>> byRevision = new HashMap<>();
+
+    private byte[] listeners = {};
+    private String revision = "";
+    private long startedAt;
+    private long lastHeartbeat;
+    private long steadySince;
+    private Set<Other> lastSeen = Set.of();
+    private Set<Member> members = Set.of();
+
+    public JdbcRoster(Database database, String group) {
+        this.sql = database.own();
+        this.group = group;
+    }
+
+    @Override
+    public synchronized void join(List<Entry> entries) {
+        byte[] json = JSON.writeValueAsBytes(entries);
+        if (startedAt == 0) {
+            startedAt = sql.number("select {now}");
+            lastHeartbeat = System.nanoTime();
+            steadySince = lastHeartbeat - GRACE.toNanos();
+        } else if (Arrays.equals(json, listeners)) {
+            return;
+        }
+        listeners = json;
+        revision = UUID.nameUUIDFromBytes(json).toString();
+        write();
+    }
+
+    private void write() {
+        String update = "update eda_roster set revision = ?, listeners = ?, started_at = ?, expires_at = " + EXPIRY
+                + " where consumer_group = ? and instance = ?";
+        if (sql.update(update, revision, listeners, startedAt, group, instance) == 0) {
+            sql.update(
+                    "insert into eda_roster (revision, listeners, started_at, expires_at, consumer_group, instance) values (?, ?, ?, "
+                            + EXPIRY + ", ?, ?)",
+                    revision,
+                    listeners,
+                    startedAt,
+                    group,
+                    instance);
+        }
+    }
+
+    @Override
+    public synchronized boolean heartbeat() {
+        long silence = System.nanoTime() - lastHeartbeat;
+        if (silence < Database.HEARTBEAT.toNanos()) {
+            return false;
+        }
+        if (sql.update(
+                        "update eda_roster set expires_at = " + EXPIRY + " where consumer_group = ? and instance = ?",
+                        group,
+                        instance)
+                == 0) {
+            write();
+        }
+        lastHeartbeat = System.nanoTime();
+        if (silence > GRACE.toNanos() / 2) {
+            steadySince = lastHeartbeat;
+        }
+        return true;
+    }
+
+    @Override
+    public synchronized Set<Member> others() {
+        // After a long outage everyone's row is old, and that says nothing until they have had time to come back.
+        boolean steady = System.nanoTime() - steadySince > 3 * Database.LEASE.toNanos();
+        Set<Other> seen = Set.copyOf(sql.query(
+                "select revision, case when expires_at > {now} then 1 else 0 end from eda_roster where consumer_group = ? and revision <> ?"
+                        + " and (expires_at > {now} or (started_at > ? and expires_at > {now} - ?))",
+                (row, n) -> new Other(row.getString(1), row.getInt(2) == 1),
+                group,
+                revision,
+                startedAt,
+                steady ? GRACE.toMillis() : Integer.MAX_VALUE));
+        if (!seen.equals(lastSeen)) {
+            byRevision.keySet().retainAll(seen.stream().map(Other::revision).toList());
+            members = seen.stream()
+                    .map(other -> new Member(byRevision.computeIfAbsent(other.revision(), this::read), other.running()))
+                    .collect(Collectors.toUnmodifiableSet());
+            lastSeen = seen;
+        }
+        return members;
+    }
+
+    private List<Entry> read(String wanted) {
+        return sql
+                .query(
+                        "select listeners from eda_roster where consumer_group = ? and revision = ? limit 1",
+                        (row, n) -> row.getBytes(1),
+                        group,
+                        wanted)
+                .stream()
+                .flatMap(json -> Arrays.stream(JSON.readValue(json, Entry[].class)))
+                .toList();
+    }
+
+    @Override
+    public synchronized void leave() {
+        startedAt = 0;
+        try {
+            sql.update(
+                    "update eda_roster set expires_at = {now} where consumer_group = ? and instance = ?",
+                    group,
+                    instance);
+        } catch (DataAccessException | TransactionException e) {
+            LogFactory.getLog(JdbcRoster.class).debug("Couldn't leave the roster; the row will expire by itself", e);
+        }
+    }
+
+    /** Deletes what instances that are long gone have left. */
+    public static void prune(Database database) {
+        for (String table : List.of("eda_roster", "eda_member")) {
+            database.own()
+                    .update(
+                            "delete from " + table + " where expires_at < {now} - ?",
+                            Duration.ofDays(1).toMillis());
+        }
+    }
+}

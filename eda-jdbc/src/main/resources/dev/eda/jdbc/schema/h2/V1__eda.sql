@@ -1,0 +1,135 @@
+-- EDA's schema, version 1. Times are milliseconds since 1970-01-01 UTC.
+
+-- The versions that have been applied.
+create table if not exists eda_schema (
+    version integer not null,
+    primary key (version)
+);
+
+-- Whoever appends to the log locks the row named log.
+create table if not exists eda_lock (
+    name varchar(20) not null,
+    primary key (name)
+);
+
+-- Committed events that the relay hasn't moved yet.
+create table if not exists eda_outbox (
+    id bigint generated always as identity,
+    application varchar_casesensitive(400) not null,
+    destination varchar_casesensitive(255) not null,
+    event_key varchar_casesensitive(255),
+    event_type varchar_casesensitive(255) not null,
+    event_id varchar_casesensitive(255) not null,
+    body varbinary not null,
+    primary key (id)
+);
+create index if not exists eda_outbox_order_idx on eda_outbox (application, id);
+
+-- Events that enter the outbox when they are due.
+create table if not exists eda_delayed (
+    id bigint generated always as identity,
+    application varchar_casesensitive(400) not null,
+    due_at bigint not null,
+    destination varchar_casesensitive(255) not null,
+    event_key varchar_casesensitive(255),
+    event_type varchar_casesensitive(255) not null,
+    event_id varchar_casesensitive(255) not null,
+    body varbinary not null,
+    primary key (id)
+);
+create index if not exists eda_delayed_due_idx on eda_delayed (application, due_at, id);
+
+-- Destinations that have settings of their own. A null retention is the default one.
+create table if not exists eda_destination (
+    namespace varchar_casesensitive(255) not null,
+    name varchar_casesensitive(255) not null,
+    partitions integer not null,
+    retention_ms bigint,
+    primary key (namespace, name)
+);
+
+-- Every event, at consecutive positions. The last row is never pruned, since it gives the next position.
+create table if not exists eda_log (
+    pos bigint not null,
+    namespace varchar_casesensitive(255) not null,
+    part integer not null,
+    arrived_at bigint not null,
+    destination varchar_casesensitive(255) not null,
+    event_key varchar_casesensitive(255),
+    event_type varchar_casesensitive(255) not null,
+    event_id varchar_casesensitive(255) not null,
+    body varbinary not null,
+    primary key (pos)
+);
+
+-- How far a group has read a partition, and which instance holds the lease on it.
+create table if not exists eda_cursor (
+    consumer_group varchar_casesensitive(400) not null,
+    part integer not null,
+    namespace varchar_casesensitive(255) not null,
+    pos bigint not null,
+    owner varchar(36),
+    expires_at bigint not null,
+    primary key (consumer_group, part)
+);
+
+-- The instances among which a group's partitions are shared.
+create table if not exists eda_member (
+    consumer_group varchar_casesensitive(400) not null,
+    instance varchar(36) not null,
+    expires_at bigint not null,
+    primary key (consumer_group, instance)
+);
+
+-- Each instance's listeners, as JSON.
+create table if not exists eda_roster (
+    consumer_group varchar_casesensitive(400) not null,
+    instance varchar(36) not null,
+    revision varchar(36) not null,
+    listeners varbinary not null,
+    started_at bigint not null,
+    expires_at bigint not null,
+    primary key (consumer_group, instance)
+);
+
+-- Retries, the events held behind them, and dead letters.
+create table if not exists eda_parked (
+    id bigint generated always as identity,
+    consumer_group varchar_casesensitive(400) not null,
+    listener varchar_casesensitive(255) not null,
+    subscriber varchar_casesensitive(255),
+    chain_hash bigint,
+    source varchar_casesensitive(400) not null,
+    arrived_at bigint not null,
+    state varchar(10) not null,
+    due_at bigint,
+    attempts integer not null,
+    replayed boolean not null,
+    exception_class varchar_casesensitive(255),
+    exception_message varchar,
+    stack_trace varchar,
+    failed_at bigint,
+    destination varchar_casesensitive(255) not null,
+    event_key varchar_casesensitive(255),
+    event_type varchar_casesensitive(255) not null,
+    event_id varchar_casesensitive(255) not null,
+    body varbinary not null,
+    primary key (id),
+    unique (event_id, listener, consumer_group)
+);
+create index if not exists eda_parked_chain_idx on eda_parked (chain_hash, id);
+create index if not exists eda_parked_due_idx on eda_parked (consumer_group, listener, due_at);
+create index if not exists eda_parked_state_idx on eda_parked (consumer_group, state, id);
+
+-- Which events the transactional listeners have handled.
+create table if not exists eda_receipt (
+    event_id varchar_casesensitive(255) not null,
+    listener varchar_casesensitive(255) not null,
+    consumer_group varchar_casesensitive(400) not null,
+    created_at bigint not null,
+    primary key (event_id, listener, consumer_group)
+);
+create index if not exists eda_receipt_age_idx on eda_receipt (consumer_group, created_at);
+
+merge into eda_lock (name) values ('log');
+merge into eda_schema (version) values (1);

@@ -1,0 +1,34 @@
+package dev.eda.jdbc;
+
+import dev.eda.test.conformance.Rig;
+import dev.eda.testbed.DatabaseServer;
+import java.util.Map;
+import java.util.UUID;
+
+/** The databases that the tests run on. */
+enum Databases {
+    H2,
+    POSTGRESQL,
+    MARIADB;
+
+    /** The URL of an empty database. */
+    String create() {
+        return switch (this) {
+            case H2 -> "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=10000";
+            case POSTGRESQL -> DatabaseServer.postgres().newDatabase();
+            case MARIADB -> DatabaseServer.mariadb().newDatabase();
+        };
+    }
+
+    Rig rig() {
+        return rigOn(create());
+    }
+
+    static Rig rigOn(String url) {
+        return new Rig(properties(url));
+    }
+
+    static Map<String, String> properties(String url) {
+        return Map.of("spring.datasource.url", url, "spring.datasource.hikari.minimum-idle", "1");
+    }
+}

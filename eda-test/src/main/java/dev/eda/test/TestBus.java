@@ -1,0 +1,140 @@
+package dev.eda.test;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterFilter;
+import dev.eda.engine.Engine;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Workload;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.Assert;
+
+/** Waits for the bus, and moves its clock, so that tests need no sleeps. */
+public final class TestBus {
+
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private final Engine engine;
+    private final EngineClock clock;
+
+    private TestBus(Engine engine, EngineClock clock) {
+        this.engine = engine;
+        this.clock = clock;
+    }
+
+    /** For a context that a test has started itself. In a Spring test, inject the bean. */
+    public static TestBus of(BeanFactory context) {
+        return new TestBus(context.getBean(Engine.class), context.getBean(EngineClock.class));
+    }
+
+    /** {@link #awaitIdle(Duration)}, for up to ten seconds. */
+    public void awaitIdle() {
+        awaitIdle(PATIENCE);
+    }
+
+    /**
+     * Waits until every committed event has been handled, with its retries and all that its listeners publish in
+     * turn. Events whose {@code deliverAt} is still ahead don't count.
+     *
+     * @throws AssertionError if there is a dead letter, or the time runs out
+     */
+    public void awaitIdle(Duration patience) {
+        Workload left = await(workload -> !workload.busy() && workload.nextRetry() == null, patience);
+        List<DeadLetterEntry> dead = engine.deadLetters().find(DeadLetterFilter.all(), 10);
+        if (!dead.isEmpty()) {
+            throw new AssertionError(dead.stream()
+                    .map(entry -> entry.listenerId() + " gave up on " + entry.envelope() + ": " + entry.stackTrace())
+                    .collect(Collectors.joining("\n", "There are dead letters:\n", "")));
+        }
+        if (left.busy()) {
+            throw stillBusy(patience);
+        }
+        if (left.nextRetry() != null) {
+            throw new AssertionError(
+                    "A listener has failed, and its retry is still waiting after " + patience.toMillis()
+                            + " ms. The log has the exception; advance(...) moves the clock past retries.");
+        }
+    }
+
+    /**
+     * Waits until nothing can run without time passing. Retries may be waiting, and dead letters are allowed.
+     *
+     * @throws AssertionError after ten seconds
+     */
+    public void settle() {
+        settled();
+    }
+
+    /**
+     * Moves the bus's clock forward. Each retry and delayed event on the way runs at its own time, so one call can
+     * take a listener through all its retries. The clock is put back after the test.
+     */
+    public void advance(Duration by) {
+        Assert.isTrue(!by.isNegative(), "The clock only moves forward");
+        Duration left = by;
+        Instant next = settled().nextDue();
+        while (!left.isZero()) {
+            Duration untilNext =
+                    next == null ? left : Duration.between(clock.now(), next).plusMillis(1);
+            Duration step = Collections.min(List.of(left, untilNext.isNegative() ? Duration.ZERO : untilNext));
+            clock.advance(step);
+            left = left.minus(step);
+            next = settled().nextDue();
+        }
+    }
+
+    /** The bus's time. Code that computes a {@code deliverAt} can take its {@code Clock} from here. */
+    public Clock clock() {
+        return ((InstantSource) clock::now).withZone(ZoneOffset.UTC);
+    }
+
+    /** Leaves nothing for the next test to trip over: retries run out, and their dead letters are dropped. */
+    void reset() {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (engine.isPublishing() && System.nanoTime() - deadline < 0) {
+            Instant retry = await(workload -> !workload.busy(), Duration.ofNanos(deadline - System.nanoTime()))
+                    .nextRetry();
+            if (retry != null) {
+                clock.advance(Duration.between(clock.now(), retry).abs().plusMillis(1));
+            } else if (engine.deadLetters().discard(DeadLetterFilter.all()) == 0) {
+                break;
+            }
+        }
+        clock.reset();
+    }
+
+    private Workload settled() {
+        Workload workload = await(now -> !now.busy(), PATIENCE);
+        if (workload.busy()) {
+            throw stillBusy(PATIENCE);
+        }
+        return workload;
+    }
+
+    private static AssertionError stillBusy(Duration waited) {
+        return new AssertionError("The bus is still busy after " + waited.toMillis() + " ms");
+    }
+
+    private Workload await(Predicate<Workload> done, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        Workload workload = engine.workload();
+        while (!done.test(workload) && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(LOOK_EVERY_NANOS);
+            workload = engine.workload();
+        }
+        return workload;
+    }
+}
