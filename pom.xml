@@ -16,6 +16,7 @@
     <module>eda-spring-boot-starter</module>
     <module>eda-test</module>
     <module>eda-jdbc</module>
+    <module>eda-outbox-jpa</module>
     <module>eda-build-checks</module>
   </modules>
 

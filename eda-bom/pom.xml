@@ -41,6 +41,11 @@
         <artifactId>eda-jdbc</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
+        <artifactId>eda-outbox-jpa</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -19,12 +19,19 @@ import dev.eda.spi.Parking;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** With a database: whatever can't be handled now is parked, so that it holds no thread and survives a restart. */
 final class ParkingDispatcher implements Dispatcher {
 
+    private static final Log log = LogFactory.getLog(ParkingDispatcher.class);
+
+    private final Set<String> absent = ConcurrentHashMap.newKeySet();
     private final Parking parking;
     private final HeldChains held;
     private final CircuitBreakers breakers;
@@ -61,6 +68,11 @@ final class ParkingDispatcher implements Dispatcher {
         if (isHeld(recipient, event)) {
             park(recipient, event, Status.untried(null));
         } else if (!isAvailable(recipient)) {
+            if (!recipient.local() && absent.add(recipient.listener().id())) {
+                log.warn(
+                        "This instance has no listener '" + recipient.listener().id()
+                                + "', so its events are parked until one that has it takes them over");
+            }
             // Due at once, for whoever has the listener or resumes it.
             park(recipient, event, Status.untried(Instant.EPOCH));
         } else {

@@ -8,6 +8,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.consume.GroupConsumer;
 import dev.eda.deliver.ParkedDeadLetters;
+import dev.eda.deliver.ParkedMail;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.listener.Routes;
 import dev.eda.spi.Failure;
@@ -160,10 +161,15 @@ final class DurableBus {
                 .filter(membership -> !membership.broadcast())
                 .map(Membership::group)
                 .distinct()
-                .map(group -> new ParkedDeadLetters(
-                        provider.parking(group),
-                        context.reader(),
-                        () -> groups.forEach(each -> each.consumer().lookAtParking())));
+                .map(group -> new ParkedDeadLetters(provider.parking(group), context.reader(), this::lookAtParking));
+    }
+
+    ParkedMail parkedMail() {
+        return new ParkedMail(provider.parking(usual.group()), context.reader(), this::lookAtParking);
+    }
+
+    private void lookAtParking() {
+        groups.forEach(group -> group.consumer().lookAtParking());
     }
 
     /** Adds a dead letter that holds up no key, since it didn't come in its key's order. */

@@ -13,12 +13,14 @@ import dev.eda.deliver.AllDeadLetters;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
+import dev.eda.deliver.ParkedMail;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
 import dev.eda.publish.Envelopes;
 import dev.eda.publish.Publisher;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Mailbox;
 import dev.eda.spi.Message;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.Provider;
@@ -135,7 +137,8 @@ public final class Engine implements AutoCloseable {
         return new Publisher(
                 new Envelopes(settings.application(), parts.mapper(), parts.clock()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
-                destination -> exceptions.getOrDefault(destination, usual),
+                destination ->
+                        exceptions.getOrDefault(Mailbox.isMailbox(destination) ? Mailbox.ROOT : destination, usual),
                 parts.transactions(),
                 parts.serializer(),
                 settings.limits().maxEventSize());
@@ -153,6 +156,15 @@ public final class Engine implements AutoCloseable {
 
     public DeadLetters deadLetters() {
         return deadLetters;
+    }
+
+    /** What waits in the mailboxes of the application's group, on each durable provider. */
+    public List<ParkedMail> parkedMail() {
+        return durables.stream().map(DurableBus::parkedMail).toList();
+    }
+
+    public EngineSettings settings() {
+        return settings;
     }
 
     /** The default {@link DeadLetterStore}. */

@@ -14,13 +14,13 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
 
 /** The declared type of a payload parameter, and the event classes that it stands for. */
-final class PayloadType {
+public final class PayloadType {
 
     private final Class<?> raw;
     private final Type declared;
     private final Map<String, EventClass> members = new LinkedHashMap<>();
 
-    PayloadType(ResolvableType type) {
+    public PayloadType(ResolvableType type) {
         raw = type.toClass();
         declared = type.hasGenerics() ? type.getType() : raw;
         for (EventClass member : EventClass.membersOf(raw)) {
@@ -45,13 +45,17 @@ final class PayloadType {
         return patterns;
     }
 
-    Map<String, String> renamedTypes() {
+    public Map<String, String> renamedTypes() {
         Map<String, String> renamed = new HashMap<>();
         members.forEach((type, member) -> member.aliases().forEach(alias -> renamed.put(alias, type)));
         return renamed;
     }
 
-    Object read(EventEnvelope event) {
+    public boolean hasMember(String eventType) {
+        return members.containsKey(eventType);
+    }
+
+    public Object read(EventEnvelope event) {
         EventClass member = members.get(event.eventType());
         if (member == null) {
             return event.rawPayload().as(declared);

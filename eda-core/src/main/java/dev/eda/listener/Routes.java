@@ -2,6 +2,7 @@ package dev.eda.listener;
 
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Mailbox;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Selector;
 import java.util.ArrayList;
@@ -73,11 +74,26 @@ public final class Routes {
                         new Recipient(candidate.subscriberId(), candidate.listener(), matching, candidate.local()));
             }
         }
+        if (recipients.isEmpty()) {
+            absentOwner(destination).ifPresent(recipients::add);
+        }
         recipients.sort(Comparator.comparing((Recipient recipient) -> !recipient.local())
                 .thenComparingInt(Recipient::order));
         boolean batch = recipients.stream()
                 .anyMatch(recipient -> recipient.listener().options().batch());
         return new Route(presentType, List.copyOf(recipients), batch);
+    }
+
+    /** An event in one of this group's mailboxes is kept for its listener, even if nobody has that listener now. */
+    private Optional<Recipient> absentOwner(String destination) {
+        return Mailbox.of(destination)
+                .filter(mailbox -> all.stream()
+                        .flatMap(candidate -> candidate.selectors().stream())
+                        .flatMap(selector -> selector.destinations().stream())
+                        .anyMatch(mailbox::isBeside))
+                .map(mailbox -> elsewhere(
+                        new Roster.Entry(mailbox.listenerId(), Set.of(), mailbox.listenerId(), true, List.of()),
+                        false));
     }
 
     /** The ids and aliases of this instance's listeners. */

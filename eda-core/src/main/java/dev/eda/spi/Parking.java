@@ -57,6 +57,9 @@ public interface Parking {
     /** Dead letters in the order of their ids, in bounded pages. The filter's headers are ignored. */
     List<ParkedEvent> dead(DeadLetterFilter filter, long afterId, int max);
 
+    /** The rows of {@link Mailbox}es, dead or waiting, in the order of their ids and in bounded pages. */
+    List<ParkedEvent> mail(long afterId, int max);
+
     /** The filter's headers are ignored. */
     long countDead(DeadLetterFilter filter);
 

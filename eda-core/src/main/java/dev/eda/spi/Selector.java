@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which events a listener wants.
  *
- * @param destinations empty for all
+ * @param destinations empty for all but the {@link Mailbox}es
  * @param order among the listeners of one event, lower values run first
  * @param condition tested on the delivery thread before each attempt
  */
@@ -25,7 +25,7 @@ public record Selector(
     }
 
     public boolean matches(String destination, String eventType) {
-        return (destinations.isEmpty() || destinations.contains(destination))
+        return (destinations.isEmpty() ? !Mailbox.isMailbox(destination) : destinations.contains(destination))
                 && patterns.stream().anyMatch(pattern -> pattern.matches(eventType));
     }
 

@@ -3,6 +3,7 @@ package dev.eda.test;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializer;
 import dev.eda.PublishInterceptor;
+import dev.eda.spi.Mailbox;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +71,9 @@ final class EdaContextCustomizerFactory implements ContextCustomizerFactory {
             EventEnvelope copy = serializer.deserialize(serializer.serialize(envelope)).toBuilder()
                     .deliverAt(envelope.deliverAt())
                     .build();
-            events.record(copy);
+            if (!Mailbox.isMailbox(copy.destination())) {
+                events.record(copy);
+            }
             return copy;
         }
 

@@ -5,6 +5,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Chain;
+import dev.eda.spi.Mailbox;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
@@ -253,6 +254,17 @@ public final class JdbcParking implements Parking {
         String where = deadWhere(filter, values);
         values.addAll(List.of(afterId, max));
         return ParkedRows.read(sql, where + " and id > ? order by id limit ?", values.toArray());
+    }
+
+    @Override
+    public List<ParkedEvent> mail(long afterId, int max) {
+        return ParkedRows.read(
+                sql,
+                "consumer_group = ? and destination like ? and state <> 'DISCARDED' and id > ? order by id limit ?",
+                group,
+                Mailbox.ROOT + "/%",
+                afterId,
+                max);
     }
 
     @Override

@@ -1,0 +1,51 @@
+package dev.eda.jpa;
+
+import dev.eda.deliver.ParkedMail;
+import dev.eda.engine.Engine;
+import dev.eda.spi.Failure;
+import dev.eda.spi.ParkedEvent;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Incomplete publications are what is parked in the listeners' mailboxes. */
+final class ParkedPublications implements EventPublicationRegistry {
+
+    private final Engine engine;
+
+    ParkedPublications(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Override
+    public List<EventPublication> findIncomplete() {
+        return engine.parkedMail().stream()
+                .flatMap(ParkedMail::items)
+                .map(ParkedPublications::publication)
+                .toList();
+    }
+
+    @Override
+    public int resubmit(Predicate<EventPublication> chosen) {
+        int count = 0;
+        for (ParkedMail mail : engine.parkedMail()) {
+            List<Long> ids = mail.items()
+                    .filter(item -> chosen.test(publication(item)))
+                    .map(ParkedMail.Item::id)
+                    .toList();
+            ids.forEach(mail::tryNow);
+            count += ids.size();
+        }
+        return count;
+    }
+
+    private static EventPublication publication(ParkedMail.Item item) {
+        Failure failure = item.status().failure();
+        return new EventPublication(
+                Long.toString(item.id()),
+                item.listenerId(),
+                item.envelope(),
+                item.status().attempts(),
+                failure == null ? null : failure.exceptionClass() + ": " + failure.message(),
+                item.status().state() == ParkedEvent.State.DEAD);
+    }
+}

@@ -1,0 +1,54 @@
+package dev.eda.jpa;
+
+import dev.eda.EdaEvent;
+import dev.eda.EventKey;
+import dev.eda.EventPublisher;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityListeners;
+import jakarta.persistence.Id;
+import jakarta.persistence.PostUpdate;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.data.domain.AbstractAggregateRoot;
+
+/** An aggregate that reports its changes in every way that JPA applications do. */
+@Entity
+@EntityListeners(Account.Callbacks.class)
+public class Account extends AbstractAggregateRoot<Account> {
+
+    @EdaEvent(type = "account.changed", destination = "accounts")
+    record Changed(@EventKey String id, int balance) {}
+
+    @EdaEvent(type = "account.flushed", destination = "accounts")
+    record Flushed(@EventKey String id, int balance) {}
+
+    @Id
+    String id;
+
+    int balance;
+
+    protected Account() {}
+
+    Account(String id) {
+        this.id = id;
+    }
+
+    Account deposit(int amount) {
+        balance += amount;
+        registerEvent(new Changed(id, balance));
+        return this;
+    }
+
+    static class Callbacks {
+
+        private final ObjectProvider<EventPublisher> events;
+
+        Callbacks(ObjectProvider<EventPublisher> events) {
+            this.events = events;
+        }
+
+        @PostUpdate
+        void updated(Account account) {
+            events.getObject().publish(new Flushed(account.id, account.balance));
+        }
+    }
+}
