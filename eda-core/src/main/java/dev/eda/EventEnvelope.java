@@ -203,7 +203,8 @@ public final class EventEnvelope {
 
         /**
          * Sets a map, or any object that Jackson writes as a JSON object. An object is read when the envelope is
-         * published, with the application's Jackson settings; changing it afterwards changes nothing.
+         * published, with the application's Jackson settings; changing it afterwards changes nothing. An {@link
+         * EdaEvent} object then also supplies the key and the version, unless they are set here.
          */
         public Builder payload(Object payload) {
             this.payload = payload instanceof Payload given ? given : Payload.draft(payload);

@@ -68,6 +68,11 @@ public final class Payload {
                 : ofJson(write(source, mapper), mapper);
     }
 
+    /** The object that was given to the envelope's builder, or null once the payload has been captured. */
+    public @Nullable Object uncaptured() {
+        return mapper == null ? value : null;
+    }
+
     /** Wraps a well-formed JSON object in UTF-8. The array must not be changed afterwards. */
     public static Payload ofJson(byte[] json, JsonMapper mapper) {
         return new Payload(mapper, null, json, null);

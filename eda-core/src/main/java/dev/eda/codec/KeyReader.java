@@ -5,9 +5,14 @@ import dev.eda.MessageKey;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.RecordComponent;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.Assert;
@@ -25,6 +30,11 @@ final class KeyReader {
                 Method accessor = type.getRecordComponents()[0].getAccessor();
                 ReflectionUtils.makeAccessible(accessor);
                 return wrapper -> text(ReflectionUtils.invokeMethod(accessor, wrapper));
+            }
+            // The same goes for the toString that the compiler gives any other record, which it makes final.
+            if (type.isRecord()
+                    && Modifier.isFinal(ClassUtils.getMethod(type, "toString").getModifiers())) {
+                return joinedComponents(type);
             }
             Assert.isTrue(
                     ClassUtils.getMethod(type, "toString").getDeclaringClass() != Object.class,
@@ -70,6 +80,17 @@ final class KeyReader {
             throw new IllegalArgumentException(
                     "Bad @EventKey " + event.getClass().getName() + "." + member.getName() + ": " + e.getMessage(), e);
         }
+    }
+
+    private static Function<Object, String> joinedComponents(Class<?> type) {
+        List<Method> accessors = Arrays.stream(type.getRecordComponents())
+                .map(RecordComponent::getAccessor)
+                .toList();
+        accessors.forEach(ReflectionUtils::makeAccessible);
+        return key -> accessors.stream()
+                .map(accessor -> text(ReflectionUtils.invokeMethod(accessor, key)))
+                .map(part -> part.replace("\\", "\\\\").replace(":", "\\:"))
+                .collect(Collectors.joining(":"));
     }
 
     private static String text(@Nullable Object value) {

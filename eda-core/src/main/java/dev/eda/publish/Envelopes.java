@@ -26,7 +26,7 @@ public final class Envelopes {
     EventEnvelope of(Object event) {
         Assert.notNull(event, "The event must not be null");
         if (event instanceof EventEnvelope envelope) {
-            return finish(envelope.toBuilder(), envelope.rawPayload());
+            return finish(copy(envelope), envelope.rawPayload());
         }
         EventClass type = EventClass.of(event.getClass());
         if (type == null) {
@@ -50,6 +50,18 @@ public final class Envelopes {
     EventEnvelope rebuilt(EventEnvelope before, @Nullable EventEnvelope after) {
         Assert.state(after != null, "A PublishInterceptor returned null. To refuse an event, throw.");
         return after == before ? before : of(after);
+    }
+
+    /** Without its class's version, a payload would be upcast from a shape that it doesn't have. */
+    private static EventEnvelope.Builder copy(EventEnvelope envelope) {
+        EventEnvelope.Builder copy = envelope.toBuilder();
+        Object payload = envelope.rawPayload().uncaptured();
+        EventClass type = payload == null || payload instanceof Map ? null : EventClass.of(payload.getClass());
+        if (payload != null && type != null) {
+            copy.key(envelope.key() != null ? envelope.key() : type.keyOf(payload));
+            copy.version(envelope.version() != 1 ? envelope.version() : type.version());
+        }
+        return copy;
     }
 
     private EventEnvelope.Builder typed(EventEnvelope.Builder builder, EventClass type, Object event) {

@@ -27,15 +27,22 @@ public final class EventPattern {
      * @throws IllegalArgumentException if it is malformed
      */
     public static EventPattern of(String pattern) {
-        String stripped = pattern.strip();
-        boolean endsInEscapedSpace =
-                stripped.endsWith("\\") && pattern.stripLeading().startsWith(stripped + " ");
-        return new EventPattern(Names.check("pattern", endsInEscapedSpace ? stripped + " " : stripped));
+        String text = pattern.stripLeading();
+        int end = text.stripTrailing().length();
+        int backslashes = 0;
+        while (backslashes < end && text.charAt(end - 1 - backslashes) == '\\') {
+            backslashes++;
+        }
+        boolean endsInEscapedSpace = backslashes % 2 == 1 && end < text.length();
+        String source = text.substring(0, endsInEscapedSpace ? end + 1 : end);
+        // Escapes don't count towards the length, so that the longest type can be written as a pattern.
+        Names.check("pattern", source.replaceAll("(?s)\\\\(.)", "$1"));
+        return new EventPattern(source);
     }
 
     /** A pattern that matches only this type. */
     public static EventPattern literal(String eventType) {
-        return new EventPattern(eventType.replaceAll("[*?\\[\\\\ ]", "\\\\$0"));
+        return new EventPattern(eventType.replaceAll("[*?\\[\\\\\\p{javaWhitespace}]", "\\\\$0"));
     }
 
     public boolean matches(String eventType) {

@@ -1,0 +1,180 @@
+package dev.eda.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.EventSerializer;
+import dev.eda.MessageKey;
+import dev.eda.Payload;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.PropertyNamingStrategies;
+import tools.jackson.databind.cfg.DateTimeFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+class JsonEventSerializerTests {
+
+    private static final String WIRE = "{\"eventType\":\"t\",\"destination\":\"d\",\"headers\":{},\"eventId\":\"e\","
+            + "\"timestamp\":\"2027-01-31T08:30:00Z\",\"payload\":{\"order_id\":\"é}\"}}";
+
+    private final EventSerializer json = new JsonEventSerializer(JsonMapper.shared());
+
+    record Placed(String orderId) {}
+
+    record Tagged(Map<String, String> tags) {}
+
+    private EventEnvelope read(String text) {
+        return json.deserialize(text.getBytes(UTF_8));
+    }
+
+    @Provide
+    Arbitrary<Map<String, Object>> payloads() {
+        return objects(2);
+    }
+
+    private static Arbitrary<Map<String, Object>> objects(int depth) {
+        Arbitrary<Object> scalars = Arbitraries.<Object>oneOf(
+                        texts(),
+                        Arbitraries.longs(),
+                        Arbitraries.bigDecimals(),
+                        Arbitraries.doubles(),
+                        Arbitraries.of(true, false))
+                .injectNull(0.1);
+        Arbitrary<Object> values = depth == 0
+                ? scalars
+                : Arbitraries.<Object>oneOf(scalars, scalars.list().ofMaxSize(3), objects(depth - 1));
+        return Arbitraries.maps(texts(), values).ofMaxSize(4);
+    }
+
+    @Provide
+    static Arbitrary<String> texts() {
+        return Arbitraries.of("a", "\"", "\\", "}", "{", "\0", "\n", "é", "😀")
+                .list()
+                .ofMaxSize(6)
+                .map(parts -> String.join("", parts));
+    }
+
+    @Property(seed = "1", tries = 500)
+    void readsBackWhatItWrote(@ForAll("payloads") Map<String, Object> payload, @ForAll("texts") String header) {
+        EventEnvelope event = EventEnvelope.builder("d", "t")
+                .key(MessageKey.of("p", "c"))
+                .version(3)
+                .header("h", header)
+                .payload(payload)
+                .build();
+        assertThat(json.deserialize(json.serialize(event)).toMap()).isEqualTo(event.toMap());
+    }
+
+    @Property(seed = "2", tries = 3000)
+    void readsDamagedBytesOrFailsWithItsOwnException(@ForAll int place, @ForAll byte damage) {
+        byte[] bytes = WIRE.getBytes(UTF_8);
+        bytes[Math.floorMod(place, bytes.length)] = damage;
+        Throwable thrown = catchThrowable(() -> json.deserialize(bytes).payload());
+        if (thrown != null) {
+            assertThat(thrown).isInstanceOf(EventSerializationException.class);
+        }
+    }
+
+    @Test
+    void letsTheApplicationsSettingsShapeOnlyThePayload() {
+        JsonMapper mapper = JsonMapper.builder()
+                .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                .enable(DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS)
+                .build();
+        EventSerializer snake = new JsonEventSerializer(mapper);
+        byte[] bytes = snake.serialize(EventEnvelope.builder("d", "t")
+                .eventId("e")
+                .timestamp(Instant.parse("2027-01-31T08:30:00Z"))
+                .payload(Payload.capture(new Placed("é}"), mapper))
+                .build());
+        assertThat(new String(bytes, UTF_8)).isEqualTo(WIRE);
+        assertThat(snake.deserialize(bytes).payloadAs(Placed.class)).isEqualTo(new Placed("é}"));
+    }
+
+    @Test
+    void readsWhatPhpWrites() {
+        String php = """
+                {"eventType":"a\\/b","destination":"d","payload":%s,"headers":[],"eventId":"e",
+                 "timestamp":"2027-01-31T09:30:00+01:00"}""";
+        assertThat(read(php.formatted("[]")).payload()).isEmpty();
+        assertThat(read(php.formatted("[]")).eventType()).isEqualTo("a/b");
+        assertThat(read(php.formatted("{\"tags\":[]}")).payloadAs(Tagged.class)).isEqualTo(new Tagged(Map.of()));
+    }
+
+    @Test
+    void readsWhatPythonWrites() {
+        EventEnvelope event = read("""
+                {"payload": {"total": 1.10}, "event_type": "t", "event_id": 7, "destination": "d", "key": null,
+                 "timestamp": "2027-01-31 08:30:00.123456+00:00", "unknown": {"payload": [1]}}""");
+        assertThat(event.toMap())
+                .isEqualTo(Map.of(
+                        "eventType",
+                        "t",
+                        "destination",
+                        "d",
+                        "eventId",
+                        "7",
+                        "headers",
+                        Map.of(),
+                        "timestamp",
+                        "2027-01-31T08:30:00.123456Z",
+                        "payload",
+                        Map.of("total", new BigDecimal("1.10"))));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "2027-01-31T09:30:00+01:00",
+                "2027-01-31T09:30:00+0100",
+                "2027-01-31T09:30:00+01",
+                "2027-01-31t08:30z",
+                "2027-01-31 03:00:00.000-05:30"
+            })
+    void readsEachSpellingOfATime(String time) {
+        assertThat(read(WIRE.replace("2027-01-31T08:30:00Z", time)).timestamp()).isEqualTo("2027-01-31T08:30:00Z");
+    }
+
+    @Test
+    void skipsAByteOrderMarkAndSpace() {
+        assertThat(read("\uFEFF \n" + WIRE + "\n").payload()).isEqualTo(Map.of("order_id", "é}"));
+    }
+
+    @Test
+    void refusesGarbageWithoutQuotingIt() {
+        for (String text : List.of(
+                "",
+                "null",
+                "[]",
+                "{}",
+                "secret",
+                "{\"a\":secret}",
+                WIRE + "{}",
+                WIRE.substring(0, WIRE.length() - 2),
+                WIRE.replace("00Z", "00"),
+                WIRE.replace("01-31", "02-31"),
+                "{\"a\":" + "[".repeat(100_000))) {
+            assertThatThrownBy(() -> read(text))
+                    .isInstanceOf(EventSerializationException.class)
+                    .hasMessageNotContaining("secret")
+                    .hasNoCause();
+        }
+        assertThatThrownBy(() -> json.deserialize(WIRE.getBytes(StandardCharsets.UTF_16)))
+                .isInstanceOf(EventSerializationException.class);
+    }
+}
