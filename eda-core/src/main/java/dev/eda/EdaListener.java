@@ -16,7 +16,9 @@ import org.springframework.aot.hint.annotation.Reflective;
  * is a batch listener; when a batch fails, its events are delivered again one by one.
  *
  * <p><b>Threads.</b> A bean gets the events of one destination and key one at a time, in order, and those of
- * different keys at once, so it must be thread-safe. A returned {@code Future} or {@code CompletionStage} is awaited.
+ * different keys at once, so it must be thread-safe. The exception is {@code memory} outside a transaction, where
+ * threads that publish at once also run their listeners at once, whatever the key.
+ * A returned {@code Future} or {@code CompletionStage} is awaited.
  * {@code @Async} methods and reactive return types stop the application from starting.
  *
  * <p><b>Failure.</b> Delivery is at least once. When the method throws, it alone is retried; after the last retry

@@ -12,7 +12,8 @@ import java.util.Map;
  *
  * <p><b>Outside a transaction</b>, and from a callback that runs after one, {@code publish} returns once the
  * provider has accepted the event. On {@code memory}, every listener has by then run on the caller's thread, unless
- * the caller is itself a listener or the application is still starting.
+ * the caller is itself a listener, the application is still starting, or an earlier event of the same key stays in the
+ * background for five more seconds; the event then follows that one.
  *
  * <p>A listener's failure doesn't reach the publisher: it is retried, and then becomes a dead letter. An event
  * that is refused is never delivered, and {@code publish} throws {@link IllegalArgumentException} for a bad name,

@@ -110,19 +110,19 @@ public final class EdaAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     EventPublisher edaEventPublisher(Engine engine) {
         return engine.publisher();
     }
 
     @Bean
-    @ConditionalOnMissingBean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     DeadLetters edaDeadLetters(Engine engine) {
         return engine.deadLetters();
     }
 
     @Bean
-    @ConditionalOnMissingBean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     DeadLetterStore edaDeadLetterStore(Engine engine) {
         return engine.deadLetterStore();
     }

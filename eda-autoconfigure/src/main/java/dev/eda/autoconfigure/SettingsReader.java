@@ -46,7 +46,7 @@ final class SettingsReader {
             throw mistake(
                     "eda.serialization-format",
                     properties.serializationFormat(),
-                    "Use json, or declare an EventSerializer bean.");
+                    "Use json. For a format of your own, remove the property and declare an EventSerializer bean.");
         }
         String application = name("spring.application.name", environment.getProperty("spring.application.name"));
         String ownGroup = name("eda.group", properties.group());

@@ -21,6 +21,7 @@ import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotatedMethod;
+import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 
@@ -106,6 +107,11 @@ final class Arguments {
     private static Resolver header(String name, ResolvableType type, boolean optional) {
         boolean wrapped = type.toClass() == Optional.class;
         Class<?> valueType = ClassUtils.resolvePrimitiveIfNecessary((wrapped ? type.getGeneric(0) : type).toClass());
+        Assert.isTrue(
+                valueType.getPackageName().equals("java.time")
+                        || BeanUtils.isSimpleValueType(valueType)
+                        || DefaultConversionService.getSharedInstance().canConvert(String.class, valueType),
+                () -> "The header '" + name + "' can't be read as " + valueType.getName() + ". Take it as a String");
         return (events, context) -> {
             Optional<?> value = events.get(0).header(name, valueType);
             if (value.isEmpty() && !optional) {

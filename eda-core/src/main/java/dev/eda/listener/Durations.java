@@ -10,6 +10,9 @@ import org.springframework.util.StringUtils;
 /** Reads durations the same way in annotations and properties. */
 public final class Durations {
 
+    /** Timers and the engine's clock count in milliseconds. */
+    private static final Duration LONGEST = Duration.ofMillis(Long.MAX_VALUE);
+
     private Durations() {}
 
     /**
@@ -27,9 +30,11 @@ public final class Durations {
         Assert.isTrue(!clean.contains("-"), () -> "Set " + what + " to 0 or more");
         try {
             boolean iso = clean.startsWith("p") || clean.matches("\\d+\\.\\d+s");
-            return iso
+            Duration duration = iso
                     ? Duration.parse(clean.startsWith("p") ? clean : "pt" + clean)
                     : DurationFormatterUtils.detectAndParse(clean);
+            Assert.isTrue(duration.compareTo(LONGEST) <= 0, "Too long");
+            return duration;
         } catch (IllegalArgumentException | DateTimeException | ArithmeticException e) {
             throw new IllegalArgumentException("Write " + what + " as a duration, such as 500ms, 2s, 5m or 7d", e);
         }

@@ -84,6 +84,7 @@ public final class ListenerRegistry {
 
     private synchronized void add(Subscriber subscriber) {
         Map<String, String> claimed = new HashMap<>();
+        Map<String, String> renamed = new HashMap<>();
         for (Listener listener : subscriber.listeners()) {
             for (String name : Routes.namesOf(listener)) {
                 String other = owners.getOrDefault(name, claimed.get(name));
@@ -95,8 +96,17 @@ public final class ListenerRegistry {
                 }
                 claimed.put(name, listener.id());
             }
-            renamedTypes.putAll(listener.renamedTypes());
+            listener.renamedTypes().forEach((former, present) -> {
+                String other = renamedTypes.getOrDefault(former, renamed.put(former, present));
+                if (other != null && !other.equals(present)) {
+                    throw new EdaConfigurationException(
+                            "The listener " + listener.handler() + " takes '" + former + "' for an alias of '" + present
+                                    + "', and another takes it for an alias of '" + other + "'.",
+                            "Keep the alias in only one @EdaEvent.");
+                }
+            });
         }
+        renamedTypes.putAll(renamed);
         owners.putAll(claimed);
         subscribers.put(subscriber.id(), subscriber);
         changed();

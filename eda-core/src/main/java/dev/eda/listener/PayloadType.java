@@ -47,7 +47,12 @@ public final class PayloadType {
 
     public Map<String, String> renamedTypes() {
         Map<String, String> renamed = new HashMap<>();
-        members.forEach((type, member) -> member.aliases().forEach(alias -> renamed.put(alias, type)));
+        members.forEach((type, member) -> member.aliases().forEach(alias -> {
+            String other = renamed.put(alias, type);
+            Assert.isTrue(
+                    other == null || other.equals(type),
+                    () -> "Two members of " + raw.getName() + " have the alias '" + alias + "'");
+        }));
         return renamed;
     }
 

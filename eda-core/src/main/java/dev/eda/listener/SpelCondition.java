@@ -14,9 +14,11 @@ import org.springframework.expression.EvaluationContext;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.TypedValue;
 import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.Assign;
 import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.InlineMap;
+import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
 import org.springframework.expression.spel.ast.VariableReference;
 import org.springframework.expression.spel.standard.SpelExpression;
@@ -65,6 +67,7 @@ final class SpelCondition implements Predicate<EventEnvelope> {
     /** SpEL reads an unknown variable as null, so a misspelt one would filter every event out unnoticed. */
     private void check(SpelNode node, boolean onRoot) {
         String text = node.toStringAST();
+        Assert.isTrue(!(node instanceof Assign), () -> "Its condition assigns in '" + text + "'; compare with ==");
         if (node instanceof VariableReference
                 && !Set.of("#root", "#this", "#envelope").contains(text)) {
             Assert.isTrue(
@@ -73,6 +76,10 @@ final class SpelCondition implements Predicate<EventEnvelope> {
             payloadVariables.add(text.substring(1));
         } else if (node instanceof BeanReference reference) {
             Assert.isTrue(beans.containsBean(reference.getName()), () -> "Its condition uses the unknown bean " + text);
+        } else if (node instanceof MethodReference method && onRoot) {
+            Assert.isTrue(
+                    ClassUtils.hasAtLeastOneMethodWithName(EventEnvelope.class, method.getName()),
+                    () -> "Its condition calls " + text + ", which an envelope doesn't have");
         } else if (node instanceof PropertyOrFieldReference property && onRoot) {
             Assert.isTrue(
                     ClassUtils.hasMethod(EventEnvelope.class, property.getName(), new Class<?>[0]),

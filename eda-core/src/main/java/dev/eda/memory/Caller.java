@@ -13,6 +13,7 @@ final class Caller {
     private final Queue<Runnable> steps = new ArrayDeque<>();
     private boolean delivering;
     private boolean inLane;
+    private boolean diverted;
     private @Nullable Throwable failure;
 
     boolean isInLane() {
@@ -21,6 +22,15 @@ final class Caller {
 
     boolean isListener() {
         return delivering || inLane;
+    }
+
+    /** Sends the rest of this cascade to the lanes, so that it stays behind an event that had to go there. */
+    void divert() {
+        diverted = true;
+    }
+
+    boolean isDiverted() {
+        return diverted;
     }
 
     void inLane(Runnable work) {
@@ -49,6 +59,7 @@ final class Caller {
             }
         }
         delivering = false;
+        diverted = false;
         Throwable thrown = failure;
         if (thrown != null) {
             failure = null;

@@ -31,6 +31,7 @@ final class DelayedEvents {
     private final Consumer<EventEnvelope> whenDue;
     private final Loop loop = Loop.daemon("eda-delayed", this::releaseDue);
     private long sequence;
+    private boolean held;
 
     DelayedEvents(EngineClock clock, Consumer<EventEnvelope> whenDue) {
         this.clock = clock;
@@ -44,12 +45,18 @@ final class DelayedEvents {
         loop.wakeUp();
     }
 
+    /** While held, events that fall due stay here. */
+    synchronized void hold(boolean held) {
+        this.held = held;
+        loop.wakeUp();
+    }
+
     synchronized int size() {
         return waiting.size();
     }
 
     synchronized Workload workload() {
-        Instant next = waiting.isEmpty() ? null : waiting.element().at();
+        Instant next = held || waiting.isEmpty() ? null : waiting.element().at();
         return new Workload(next != null && !next.isAfter(clock.now()), null, next);
     }
 
@@ -61,6 +68,9 @@ final class DelayedEvents {
     }
 
     private synchronized Duration releaseDue() {
+        if (held) {
+            return LONGEST_WAIT;
+        }
         Instant now = clock.now();
         while (!waiting.isEmpty() && !waiting.element().at().isAfter(now)) {
             whenDue.accept(waiting.remove().event());

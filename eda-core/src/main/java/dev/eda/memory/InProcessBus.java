@@ -19,17 +19,20 @@ import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
+import dev.eda.spi.Handling;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.TransactionInfo;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -47,6 +50,12 @@ public final class InProcessBus implements Outlet {
 
     /** A transaction that waits for room holds a connection and locks, which the listeners ahead may need. */
     private static final Duration PATIENCE_IN_TRANSACTION = Duration.ofSeconds(10);
+
+    /**
+     * A publisher may be a thread that a listener is waiting for, such as that of an {@code @Async} call. Nothing
+     * tells it from any other, so a wait for listeners that lasts this long is taken for a deadlock.
+     */
+    private static final Duration PATIENCE_WITH_LISTENERS = Duration.ofSeconds(5);
 
     /**
      * How the bus runs.
@@ -99,6 +108,7 @@ public final class InProcessBus implements Outlet {
     public void start() {
         state = State.RUNNING;
         lanes.open();
+        delayed.hold(false);
     }
 
     /** Delivers what is queued, and what that publishes in turn. */
@@ -107,6 +117,7 @@ public final class InProcessBus implements Outlet {
             return;
         }
         state = State.STOPPED;
+        delayed.hold(true);
         try {
             if (!callers.get().isListener() && !lanes.awaitFewerThan(1, shutdownTimeout)) {
                 log.warn(lanes.pending() + " in-memory event(s) are still undelivered, and will be lost on exit");
@@ -145,24 +156,40 @@ public final class InProcessBus implements Outlet {
         // A listener is never made to wait: the queue may be waiting for it.
         if ((state == State.STOPPED || lanes.pending() >= settings.capacity())
                 && !callers.get().isListener()) {
+            // Another provider's listener may still be draining, and what it publishes mustn't be refused.
+            if (state == State.STOPPED && Handling.ofThread().event() != null) {
+                return;
+            }
             refuseIfStopped();
-            awaitRoom(event, transaction);
+            try {
+                awaitRoom(event, transaction);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new EventPublishException("Interrupted while waiting to publish " + event, e);
+            }
+            refuseIfStopped();
         }
     }
 
-    private void awaitRoom(EventEnvelope event, @Nullable TransactionInfo transaction) {
-        Duration patience = state == State.NEW
-                ? Duration.ZERO
-                : transaction != null ? PATIENCE_IN_TRANSACTION : ChronoUnit.FOREVER.getDuration();
-        try {
+    private void awaitRoom(EventEnvelope event, @Nullable TransactionInfo transaction) throws InterruptedException {
+        if (state == State.NEW || transaction != null) {
+            Duration patience = state == State.NEW ? Duration.ZERO : PATIENCE_IN_TRANSACTION;
             if (!lanes.awaitFewerThan(settings.capacity(), patience)) {
                 throw full(event, "queued");
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new EventPublishException("Interrupted while waiting to publish " + event, e);
+            return;
         }
-        refuseIfStopped();
+        long finished = lanes.finished();
+        while (!lanes.awaitFewerThan(settings.capacity(), PATIENCE_WITH_LISTENERS)) {
+            refuseIfStopped();
+            long before = finished;
+            finished = lanes.finished();
+            if (finished == before && lanes.pending() < 2L * settings.capacity()) {
+                log.warn("The queue is full and has stopped moving, so " + event + " is let in beyond"
+                        + " eda.executor.queue-capacity. A listener may be waiting for this thread.");
+                return;
+            }
+        }
     }
 
     private void refuseIfStopped() {
@@ -190,9 +217,14 @@ public final class InProcessBus implements Outlet {
             return;
         }
         List<EventEnvelope> now = dueNow(events, delayed::add);
-        Runnable turn = reserveTurn(now);
+        BooleanSupplier turn = reserveTurn(now);
         caller.run(() -> {
-            turn.run();
+            if (caller.isDiverted() || !turn.getAsBoolean()) {
+                caller.divert();
+                Gate gate = Gate.open(clock.now());
+                lanes.submit(now.stream().map(event -> new Queued(event, gate)).toList());
+                return;
+            }
             fanOut.deliver(now.stream()
                     .map(event -> route(event, event.timestamp(), clock.now()))
                     .toList());
@@ -245,8 +277,11 @@ public final class InProcessBus implements Outlet {
         return now;
     }
 
-    /** Returns a wait for the events of the same keys that were committed earlier and are still in their lanes. */
-    private Runnable reserveTurn(List<EventEnvelope> events) {
+    /**
+     * Returns a wait for the events of the same keys that were committed earlier and are still in their lanes. It
+     * answers false if it gave up.
+     */
+    private BooleanSupplier reserveTurn(List<EventEnvelope> events) {
         List<Object> busy = lanes.pending() == 0
                 ? List.of()
                 : events.stream()
@@ -254,13 +289,27 @@ public final class InProcessBus implements Outlet {
                         .distinct()
                         .filter(lanes::isInUse)
                         .toList();
-        Semaphore passed = new Semaphore(0);
-        if (!busy.isEmpty()) {
-            lanes.submit(busy.stream()
-                    .map(lane -> new Work.Action(lane, passed::release))
-                    .toList());
+        if (busy.isEmpty()) {
+            return () -> true;
         }
-        return () -> passed.acquireUninterruptibly(busy.size());
+        CountDownLatch passed = new CountDownLatch(busy.size());
+        lanes.submit(busy.stream()
+                .map(lane -> new Work.Action(lane, passed::countDown))
+                .toList());
+        return () -> awaitTurn(passed, events.get(0));
+    }
+
+    private static boolean awaitTurn(CountDownLatch passed, EventEnvelope first) {
+        try {
+            if (passed.await(PATIENCE_WITH_LISTENERS.toMillis(), TimeUnit.MILLISECONDS)) {
+                return true;
+            }
+            log.warn("An earlier event of the same key is still being handled, so " + first + " will follow it in the"
+                    + " background. Its listener may be waiting for this thread; eda.provider=executor avoids that.");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return false;
     }
 
     private void deliver(EventEnvelope event) {
