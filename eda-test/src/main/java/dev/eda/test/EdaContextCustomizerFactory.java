@@ -42,6 +42,7 @@ final class EdaContextCustomizerFactory implements ContextCustomizerFactory {
                 context.getBeanFactory()
                         .registerSingleton(
                                 "edaEventRecorder", new Recorder(beans.getBeanProvider(EventSerializer.class), events));
+                context.getBeanFactory().registerSingleton("edaLeftovers", new Leftovers());
                 // Lazy, because a slice may have no bus.
                 RootBeanDefinition bus = new RootBeanDefinition(TestBus.class, () -> TestBus.of(beans));
                 bus.setLazyInit(true);

@@ -24,7 +24,9 @@ final class EdaTestExecutionListener extends AbstractTestExecutionListener {
     public void afterTestMethod(TestContext test) {
         if (test.hasApplicationContext()
                 && test.getApplicationContext().getBeanNamesForType(Engine.class).length == 1) {
-            TestBus.of(test.getApplicationContext()).reset();
+            test.getApplicationContext()
+                    .getBeanProvider(Leftovers.class)
+                    .ifUnique(TestBus.of(test.getApplicationContext())::reset);
         }
     }
 }

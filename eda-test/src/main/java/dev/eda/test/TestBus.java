@@ -25,6 +25,7 @@ import org.springframework.util.Assert;
 public final class TestBus {
 
     private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration FARTHEST_LEFTOVER = Duration.ofDays(3650);
     private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     private final Engine engine;
@@ -101,19 +102,27 @@ public final class TestBus {
         return ((InstantSource) clock::now).withZone(ZoneOffset.UTC);
     }
 
-    /** Leaves nothing for the next test to trip over: retries run out, and their dead letters are dropped. */
-    void reset() {
+    /** Leaves nothing for the next test: what is running finishes, and what waits is dropped with the dead letters. */
+    void reset(Leftovers leftovers) {
+        if (engine.isPublishing()) {
+            await(workload -> !workload.busy(), PATIENCE);
+            leftovers.dropDuring(this::runOut);
+        }
+        clock.reset();
+    }
+
+    private void runOut() {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (engine.isPublishing() && System.nanoTime() - deadline < 0) {
-            Instant retry = await(workload -> !workload.busy(), Duration.ofNanos(deadline - System.nanoTime()))
-                    .nextRetry();
-            if (retry != null) {
-                clock.advance(Duration.between(clock.now(), retry).abs().plusMillis(1));
+        Instant horizon = clock.now().plus(FARTHEST_LEFTOVER);
+        while (System.nanoTime() - deadline < 0) {
+            Instant next = await(workload -> !workload.busy(), Duration.ofNanos(deadline - System.nanoTime()))
+                    .nextDue();
+            if (next != null && next.isBefore(horizon)) {
+                clock.advance(Duration.between(clock.now(), next).abs().plusMillis(1));
             } else if (engine.deadLetters().discard(DeadLetterFilter.all()) == 0) {
                 break;
             }
         }
-        clock.reset();
     }
 
     private Workload settled() {

@@ -1,0 +1,64 @@
+package dev.eda.test.shop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import dev.eda.test.TestBus;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.context.SpringBootTest;
+
+@SpringBootTest(properties = "eda.provider=executor")
+class TestBusTests {
+
+    @Autowired
+    EventPublisher events;
+
+    @Autowired
+    TestBus bus;
+
+    @Autowired
+    Shop shop;
+
+    @BeforeEach
+    void forget() {
+        shop.handled.clear();
+    }
+
+    @Test
+    void awaitsACascade() {
+        events.publish(new Shop.Placed("1"));
+        bus.awaitIdle();
+        assertThat(shop.handled).containsExactly("order.shipped");
+    }
+
+    @Test
+    void advancesThroughRetriesAndThenFailsOnTheDeadLetter() {
+        events.publish("events", "mail", Map.of());
+        bus.settle();
+        assertThatThrownBy(() -> bus.awaitIdle(Duration.ofMillis(20))).hasMessageContaining("retry is still waiting");
+        bus.advance(Duration.ofMinutes(170));
+        assertThat(shop.handled).containsExactly("attempt 1", "attempt 2");
+        bus.advance(Duration.ofMinutes(11));
+        assertThatThrownBy(bus::awaitIdle)
+                .isInstanceOf(AssertionError.class)
+                .hasMessageContainingAll("shop.mail", "mail is down");
+    }
+
+    @Test
+    void advancesToADelayedEvent() {
+        events.publish(EventEnvelope.builder("events", "reminder")
+                .deliverAt(bus.clock().instant().plus(Duration.ofDays(2)))
+                .build());
+        bus.advance(Duration.ofDays(1));
+        bus.awaitIdle();
+        assertThat(shop.handled).isEmpty();
+        bus.advance(Duration.ofDays(1));
+        assertThat(shop.handled).containsExactly("reminder");
+    }
+}
