@@ -3,6 +3,7 @@ package dev.eda.consume;
 import dev.eda.spi.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -44,6 +45,13 @@ public final class CircuitBreakers {
 
     Map<String, Instant> nextProbes() {
         return Map.copyOf(paused);
+    }
+
+    List<String> dueForProbe(Instant now) {
+        return paused.entrySet().stream()
+                .filter(probe -> !probe.getValue().isAfter(now))
+                .map(Map.Entry::getKey)
+                .toList();
     }
 
     void succeeded(String listenerId) {

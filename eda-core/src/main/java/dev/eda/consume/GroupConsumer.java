@@ -161,9 +161,10 @@ public final class GroupConsumer {
         }
         wakeUp();
         boolean behind = !windows.receiver().isCaughtUp();
+        Workload parked = mode.workload(windows);
         Workload running = lanes.workload(clock);
         // An event that waits for a retry in its lane is unacknowledged, and yet there is nothing to do.
-        return running.and(behind && running.nextRetry() == null ? Workload.BUSY : mode.workload(windows));
+        return running.and(behind && running.nextRetry() == null ? Workload.BUSY : parked);
     }
 
     Lanes lanes() {

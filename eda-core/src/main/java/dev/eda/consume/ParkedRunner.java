@@ -12,7 +12,6 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -67,23 +66,23 @@ final class ParkedRunner {
     void submitDue(Windows windows, Lanes lanes) {
         Set<Partition> owned = windows.where(Window::isOpen);
         Instant now = clock.now();
-        List<Work> work = new ArrayList<>();
-        breakers.nextProbes().forEach((listenerId, at) -> {
-            if (!at.isAfter(now)) {
-                breakers.probing(listenerId);
-                parking.earliest(owned, names(listenerId::equals))
-                        .filter(row -> !row.dueAt().isAfter(now) && inFlight.add(row.id()))
-                        .ifPresent(row -> work.add(task(windows, row, listenerId)));
-            }
-        });
+        List<String> probed = breakers.dueForProbe(now);
+        for (String listenerId : probed) {
+            parking.earliest(owned, names(listenerId::equals))
+                    .filter(row -> !row.dueAt().isAfter(now) && inFlight.add(row.id()))
+                    .ifPresent(row -> lanes.submit(List.of(task(windows, row, listenerId))));
+        }
         if (inFlight.size() <= MAX_IN_FLIGHT / 2) {
             List<Parking.Due> due = parking.due(owned, names(id -> !breakers.isPaused(id)), now, MAX_IN_FLIGHT);
             moreDue = due.size() == MAX_IN_FLIGHT;
-            due.stream().filter(row -> inFlight.add(row.id())).forEach(row -> work.add(task(windows, row, null)));
+            lanes.submit(due.stream()
+                    .filter(row -> inFlight.add(row.id()))
+                    .map(row -> task(windows, row, null))
+                    .toList());
         } else {
             moreDue = true;
         }
-        lanes.submit(work);
+        probed.forEach(breakers::probing);
     }
 
     Workload workload(Windows windows) {

@@ -56,8 +56,8 @@ public final class Schema {
     /** PostgreSQL applies a script atomically under a lock; the others' scripts are safe to run twice at once. */
     private void migrate() {
         try {
-            // H2 can fail two statements that create one table at the same moment.
-            synchronized (Schema.class) {
+            // H2 can fail two statements that create one table at the same moment, and has no lock to offer.
+            synchronized (database.dialect() == Dialect.H2 ? Schema.class : this) {
                 database.inTransaction(() -> {
                     if (database.dialect() == Dialect.POSTGRESQL) {
                         database.own().query("select pg_advisory_xact_lock(hashtext('eda'))", (row, n) -> n);

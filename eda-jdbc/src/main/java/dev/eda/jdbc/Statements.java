@@ -66,7 +66,15 @@ public final class Statements {
     }
 
     public void deleteByIds(String table, String column, List<Long> ids) {
-        if (!ids.isEmpty()) {
+        if (ids.isEmpty()) {
+            return;
+        }
+        if (dialect == Dialect.MYSQL) {
+            // Given a list, it may scan, and then waits for every row that an open transaction has inserted.
+            batch(
+                    "delete from " + table + " where " + column + " = ?",
+                    ids.stream().map(id -> new Object[] {id}).toList());
+        } else {
             update("delete from " + table + " where " + column + " in (?)", ids);
         }
     }
@@ -83,7 +91,7 @@ public final class Statements {
         }
     }
 
-    /** Inserts rows in order. Only for databases that need no prelude, or for joined statements. */
+    /** Runs a statement for each row, in order. Only for databases that need no prelude, or for joined statements. */
     public void batch(String sql, List<@Nullable Object[]> rows) {
         connections.use(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(adapted.get(sql))) {

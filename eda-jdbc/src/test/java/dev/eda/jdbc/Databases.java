@@ -1,6 +1,5 @@
 package dev.eda.jdbc;
 
-import dev.eda.test.conformance.Rig;
 import dev.eda.testbed.DatabaseServer;
 import java.util.Map;
 import java.util.UUID;
@@ -14,18 +13,10 @@ enum Databases {
     /** The URL of an empty database. */
     String create() {
         return switch (this) {
-            case H2 -> "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=10000";
+            case H2 -> "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=10000;USER=sa";
             case POSTGRESQL -> DatabaseServer.postgres().newDatabase();
             case MARIADB -> DatabaseServer.mariadb().newDatabase();
         };
-    }
-
-    Rig rig() {
-        return rigOn(create());
-    }
-
-    static Rig rigOn(String url) {
-        return new Rig(properties(url));
     }
 
     static Map<String, String> properties(String url) {

@@ -64,9 +64,10 @@ public final class Rig implements AutoCloseable {
                     .web(WebApplicationType.NONE)
                     .bannerMode(Banner.Mode.OFF)
                     .registerShutdownHook(false)
-                    .properties(properties)
                     .initializers(starting -> starting.getBeanFactory().registerSingleton("rig", this))
-                    .run();
+                    .run(properties.entrySet().stream()
+                            .map(property -> "--" + property)
+                            .toArray(String[]::new));
         }
         return context;
     }

@@ -1,0 +1,92 @@
+package dev.eda.faults;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EventPublisher;
+import dev.eda.spi.Loop;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Keeps committing changes and their events, and rolling some back, until the books are closed. */
+final class Writers implements SmartLifecycle {
+
+    private static final int THREADS = 2;
+    private static final Duration PACE = Duration.ofMillis(20);
+
+    /** So that a node that its test has lost track of falls quiet. */
+    private static final Duration LONGEST_RUN = Duration.ofMinutes(30);
+
+    private final JdbcTemplate jdbc;
+    private final TransactionTemplate transactions;
+    private final EventPublisher events;
+    private final List<Loop> loops;
+    private final long deadline = System.nanoTime() + LONGEST_RUN.toNanos();
+    private volatile boolean running;
+
+    Writers(
+            JdbcTemplate jdbc,
+            TransactionTemplate transactions,
+            EventPublisher events,
+            @Value("${faults.seed}") long seed) {
+        this.jdbc = jdbc;
+        this.transactions = transactions;
+        this.events = events;
+        SplittableRandom seeds = new SplittableRandom(seed);
+        this.loops = Stream.generate(seeds::split)
+                .limit(THREADS)
+                .map(random -> Loop.daemon("writer", () -> write(random)))
+                .toList();
+    }
+
+    private Duration write(SplittableRandom random) {
+        if (System.nanoTime() - deadline > 0) {
+            return LONGEST_RUN;
+        }
+        String key = "k" + random.nextInt(Books.KEYS);
+        transactions.executeWithoutResult(transaction -> {
+            // The row's lock is what gives a key's changes an order.
+            for (int i = random.nextInt(3);
+                    i >= 0 && jdbc.update("update account set n = n + 1 where k = ? and active", key) > 0;
+                    i--) {
+                int n = requireNonNull(jdbc.queryForObject("select n from account where k = ?", Integer.class, key));
+                String token = UUID.randomUUID().toString();
+                jdbc.update("insert into " + Books.COMMITTED + " (k, n, token) values (?, ?, ?)", key, n, token);
+                events.publish(new Node.Changed(key, n, token));
+            }
+            if (random.nextInt(10) == 0) {
+                transaction.setRollbackOnly();
+            }
+        });
+        return PACE;
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        loops.forEach(Loop::start);
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        loops.forEach(loop -> loop.stop(Duration.ofSeconds(5)));
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Where a web server would be, so that it still publishes while the listeners stop. */
+    @Override
+    public int getPhase() {
+        return Integer.MAX_VALUE - 2048;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.eda.jdbc;
+
+import dev.eda.EventEnvelope;
+import dev.eda.test.conformance.Rig;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.springframework.boot.Banner;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+/** Starts applications with beans of a test's choosing, and closes them after the test. */
+final class Apps implements AfterEachCallback {
+
+    @EnableAutoConfiguration
+    static class Base {}
+
+    private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
+
+    /** Listener beans can take the queue as a constructor argument, and write what they hear to it. */
+    ConfigurableApplicationContext start(String url, Queue<String> heard, List<Class<?>> beans, String... properties) {
+        return keep(new SpringApplicationBuilder(Base.class)
+                .sources(beans.toArray(Class<?>[]::new))
+                .bannerMode(Banner.Mode.OFF)
+                .registerShutdownHook(false)
+                .properties(new HashMap<String, Object>(Databases.properties(url)))
+                .properties("spring.application.name=app", "eda.retries=0")
+                .initializers(context -> context.getBeanFactory().registerSingleton("heard", new Heard(heard)))
+                .run(Arrays.stream(properties).map(property -> "--" + property).toArray(String[]::new)));
+    }
+
+    ConfigurableApplicationContext start(String url, String... properties) {
+        return start(url, new ConcurrentLinkedQueue<>(), List.of(), properties);
+    }
+
+    Rig rig(Databases database) {
+        return rig(database.create());
+    }
+
+    Rig rig(String url) {
+        return keep(new Rig(Databases.properties(url)));
+    }
+
+    <T extends AutoCloseable> T keep(T resource) {
+        started.push(resource);
+        return resource;
+    }
+
+    static JdbcTemplate jdbc(String url) {
+        return new JdbcTemplate(new DriverManagerDataSource(url));
+    }
+
+    static int count(JdbcTemplate jdbc, String from) {
+        return jdbc.queryForObject("select count(*) from " + from, Integer.class);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws Exception {
+        while (!started.isEmpty()) {
+            started.pop().close();
+        }
+    }
+
+    record Heard(Queue<String> lines) {
+
+        void add(String listener, EventEnvelope event) {
+            lines.add(listener + " " + event.payload().get("n"));
+        }
+    }
+}

@@ -1,0 +1,209 @@
+package dev.eda.jdbc;
+
+import static dev.eda.jdbc.SchemaTests.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.eda.EdaListener;
+import dev.eda.EventPublishException;
+import dev.eda.EventPublisher;
+import dev.eda.engine.Engine;
+import dev.eda.jdbc.autoconfigure.EdaDataSource;
+import dev.eda.test.TestBus;
+import dev.eda.test.conformance.Rig;
+import java.util.List;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+class DataSourceTests {
+
+    @RegisterExtension
+    final Apps apps = new Apps();
+
+    static class TwoDatabases {
+
+        @Bean
+        @Primary
+        DataSource reports() {
+            return new DriverManagerDataSource(Databases.H2.create());
+        }
+
+        @Bean
+        @EdaDataSource
+        DataSource orders() {
+            return new DriverManagerDataSource(Databases.H2.create());
+        }
+
+        @Bean
+        @Primary
+        JdbcTransactionManager reportsManager(DataSource reports) {
+            return new JdbcTransactionManager(reports);
+        }
+
+        @Bean
+        JdbcTransactionManager ordersManager(@EdaDataSource DataSource orders) {
+            return new JdbcTransactionManager(orders);
+        }
+    }
+
+    static class Undecided {
+
+        @Bean
+        DataSource one() {
+            return new DriverManagerDataSource(Databases.H2.create());
+        }
+
+        @Bean
+        DataSource two() {
+            return new DriverManagerDataSource(Databases.H2.create());
+        }
+    }
+
+    static class OnTheOtherDatabase {
+
+        @Transactional
+        @EdaListener("*")
+        void on() {}
+    }
+
+    @Test
+    void publishesOnlyInTransactionsThatCoverTheMarkedDataSource() {
+        ConfigurableApplicationContext context = start(TwoDatabases.class);
+        EventPublisher events = context.getBean(EventPublisher.class);
+        TransactionTemplate ours =
+                new TransactionTemplate(context.getBean("ordersManager", PlatformTransactionManager.class));
+        TransactionTemplate theirs =
+                new TransactionTemplate(context.getBean("reportsManager", PlatformTransactionManager.class));
+        DataSource orders = context.getBean("orders", DataSource.class);
+        Consumer<TransactionStatus> publish = transaction -> events.publish("d", "t", Map.of());
+
+        ours.executeWithoutResult(publish);
+        assertThatThrownBy(() -> ours.executeWithoutResult(outer -> theirs.executeWithoutResult(publish)))
+                .isInstanceOf(EventPublishException.class)
+                .hasMessageContaining("doesn't cover EDA's DataSource");
+        assertThatThrownBy(
+                        () -> new TransactionTemplate(new JdbcTransactionManager(orders)).executeWithoutResult(publish))
+                .isInstanceOf(EventPublishException.class)
+                .hasMessageContaining("isn't a bean");
+        TestBus.of(context).awaitIdle();
+        assertThat(Apps.count(new JdbcTemplate(orders), "eda_log")).isEqualTo(1);
+    }
+
+    @Test
+    void refusesToGuessAmongDataSourcesAndAListenerThatCannotJoin() {
+        assertRefused(() -> start(Undecided.class), "several DataSource beans", "@EdaDataSource");
+        assertRefused(
+                () -> start(TwoDatabases.class, OnTheOtherDatabase.class),
+                "OnTheOtherDatabase.on()",
+                "doesn't cover EDA's database");
+    }
+
+    @Test
+    void staysIdleWithoutADataSourceOrWhenAnotherProviderIsChosen() {
+        String url = Databases.H2.create();
+        apps.start(url, "eda.provider=memory");
+        ConfigurableApplicationContext without =
+                apps.start(url, "spring.autoconfigure.exclude=" + DataSourceAutoConfiguration.class.getName());
+
+        assertThat(without.getBean(Engine.class).settings().provider()).isEqualTo("memory");
+        assertThat(Apps.count(Apps.jdbc(url), "information_schema.tables where table_name like 'EDA%'"))
+                .isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "POSTGRESQL, TRANSACTION_SERIALIZABLE, false",
+        "POSTGRESQL, TRANSACTION_READ_COMMITTED, false",
+        "POSTGRESQL, TRANSACTION_REPEATABLE_READ, true",
+        "MARIADB, TRANSACTION_READ_UNCOMMITTED, false",
+        "MARIADB, TRANSACTION_SERIALIZABLE, true",
+        "H2, TRANSACTION_READ_UNCOMMITTED, false"
+    })
+    void worksWhateverThePoolsIsolationAndAutoCommit(Databases database, String isolation, boolean autoCommit) {
+        String url = database.create();
+        apps.rig(url).context().close();
+        Rig rig = apps.rig(url)
+                .with("spring.datasource.hikari.transaction-isolation", isolation)
+                .with("spring.datasource.hikari.auto-commit", autoCommit)
+                .with("eda.retries", 10)
+                .with("eda.retry-delay", "1ms");
+        rig.ledger.does((step, context) ->
+                assertThat(step.n() != 2 || context.attempt() > 1).isTrue());
+        rig.publish("a", 1);
+        rig.inTransaction(transaction -> {
+            rig.publish("a", 2);
+            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                @Override
+                public void afterCommit() {
+                    rig.publish("a", 3);
+                }
+            });
+        });
+        assertThatThrownBy(() -> rig.inTransaction(transaction -> {
+                    rig.publish("a", 99);
+                    TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                        @Override
+                        public void beforeCommit(boolean readOnly) {
+                            // The row is written and uncommitted, and the relay is made to look.
+                            CompletableFuture.runAsync(() -> rig.publish("b", 1))
+                                    .join();
+                            await().until(() -> rig.first.handled("b").size() == 1);
+                            throw new IllegalStateException("veto");
+                        }
+                    });
+                }))
+                .hasMessage("veto");
+        rig.bus().awaitIdle();
+
+        assertThat(rig.first.handled("a")).containsExactly(1, 2, 3);
+        assertThat(rig.booked("a")).containsExactly(1, 2, 3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "POSTGRESQL, set time zone 'Pacific/Kiritimati'",
+        "MARIADB, set time_zone = '-11:00'",
+        "H2, set time zone '+13:45'"
+    })
+    void readsTheDatabasesClockWhateverTheTimeZone(Databases kind, String setZone) {
+        TimeZone before = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("America/St_Johns"));
+        try (SingleConnectionDataSource connection = new SingleConnectionDataSource(kind.create(), true)) {
+            new JdbcTemplate(connection).execute(setZone);
+            Database database = new Database(connection, new TableNames(null, "eda_"));
+
+            assertThat(database.own().number("select {now}"))
+                    .isCloseTo(System.currentTimeMillis(), Assertions.within(60_000L));
+        } finally {
+            TimeZone.setDefault(before);
+        }
+    }
+
+    private ConfigurableApplicationContext start(Class<?>... beans) {
+        return apps.start("", new ConcurrentLinkedQueue<>(), List.of(beans));
+    }
+}
