@@ -18,6 +18,8 @@
     <module>eda-jdbc</module>
     <module>eda-outbox-jpa</module>
     <module>eda-faults</module>
+    <module>eda-samples/shop</module>
+    <module>eda-samples/snippets</module>
     <module>eda-build-checks</module>
   </modules>
 

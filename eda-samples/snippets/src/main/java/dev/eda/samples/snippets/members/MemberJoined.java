@@ -1,0 +1,3 @@
+package dev.eda.samples.snippets.members;
+
+record MemberJoined(String email) {}
