@@ -17,6 +17,25 @@
     <maven.source.skip>true</maven.source.skip>
   </properties>
 
+  <dependencies>
+    <!-- Every published module must be built before these tests, which read its classes and jar. -->
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-outbox-jpa</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
   <build>
     <plugins>
       <plugin>
@@ -24,6 +43,28 @@
         <configuration>
           <skipIfEmpty>true</skipIfEmpty>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <!-- In a later phase, so that it runs only in builds that make the jars. -->
+          <execution>
+            <id>outside-project</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/*IT.java</include>
+              </includes>
+              <systemPropertyVariables>
+                <build.maven>${maven.home}</build.maven>
+                <build.repository>${settings.localRepository}</build.repository>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

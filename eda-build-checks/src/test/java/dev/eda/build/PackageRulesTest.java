@@ -1,0 +1,71 @@
+package dev.eda.build;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The rules of docs/architecture.md, over the main classes of every published module. */
+class PackageRulesTest {
+
+    private static final JavaClasses LIBRARY = new ClassFileImporter().importPaths(Checkout.libraryClasses());
+
+    @Test
+    void theApiImportsNothingBelowIt() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.eda")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.eda.*..")
+                .check(LIBRARY);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"publish, consume", "consume, publish", "deliver, consume"})
+    void aStageDoesNotImportAnother(String stage, String other) {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.eda." + stage + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.eda." + other + "..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void packagesFormNoCycle() {
+        slices().matching("dev.(**)").should().beFreeOfCycles().check(LIBRARY);
+    }
+
+    @Test
+    void coreKnowsNeitherBootNorSql() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.springframework.boot..",
+                        "org.springframework.jdbc..",
+                        "java.sql..",
+                        "javax.sql..",
+                        "jakarta.persistence..")
+                .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve("eda-core/target/classes")));
+    }
+
+    @Test
+    void everyPackageIsNullMarked() {
+        assertThat(LIBRARY.stream().map(JavaClass::getPackage).distinct())
+                .isNotEmpty()
+                .filteredOn(each -> !each.isAnnotatedWith(NullMarked.class))
+                .extracting(JavaPackage::getName)
+                .isEmpty();
+    }
+}
