@@ -21,7 +21,9 @@ import org.springframework.web.server.ResponseStatusException;
 class ShopController {
 
     record NewOrder(
-            @Nullable String sku, int quantity, @Nullable String email) {}
+            @Nullable String sku,
+            @Nullable Integer quantity,
+            @Nullable String email) {}
 
     record OrderView(long id, String sku, int quantity, PurchaseOrder.Status status) {
         static OrderView of(PurchaseOrder order) {
@@ -44,17 +46,18 @@ class ShopController {
     @PostMapping("/orders")
     ResponseEntity<OrderView> place(@RequestBody NewOrder request) {
         String sku = request.sku();
+        Integer quantity = request.quantity();
         String email = request.email();
         if (sku == null || !items.existsById(sku)) {
             throw badRequest("sku must be one of those at /stock");
         }
-        if (request.quantity() < 1) {
+        if (quantity == null || quantity < 1) {
             throw badRequest("quantity must be 1 or more");
         }
         if (email == null || !EMAIL.matcher(email).matches()) {
             throw badRequest("email must be a mail address");
         }
-        PurchaseOrder order = orders.place(sku, request.quantity(), email);
+        PurchaseOrder order = orders.place(sku, quantity, email);
         return ResponseEntity.created(URI.create("/orders/" + order.id())).body(OrderView.of(order));
     }
 
