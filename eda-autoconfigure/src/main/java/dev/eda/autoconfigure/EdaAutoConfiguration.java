@@ -98,7 +98,7 @@ public final class EdaAutoConfiguration {
                         transactions,
                         mapper(context.getBeanProvider(JsonMapper.class)),
                         serializer,
-                        all(context, Upcaster.class),
+                        () -> all(context, Upcaster.class),
                         providers,
                         clock,
                         () -> executor(context, properties.executor().bean()),

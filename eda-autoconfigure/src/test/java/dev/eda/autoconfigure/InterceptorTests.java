@@ -9,7 +9,6 @@ import dev.eda.EventPublisher;
 import dev.eda.ListenerInterceptor;
 import dev.eda.PublishInterceptor;
 import java.util.Map;
-import org.aopalliance.intercept.Invocation;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.annotation.Order;

@@ -41,6 +41,9 @@ public final class InLaneDispatcher implements Dispatcher {
         Attempt attempt = first;
         Throwable failure;
         while ((failure = delivery.attempt(recipient, event, attempt)) != null) {
+            if (failure instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
             Duration wait = schedule.after(recipient.listener(), event.envelope(), attempt, failure);
             if (wait == null || !sleep(wait)) {
                 giveUp.accept(recipient, event, attempt.number(), failure);

@@ -11,15 +11,16 @@ import dev.eda.spi.Received;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and upcasts an event once for all its listeners. It never throws: the arrival carries any failure. */
 public final class EventReader {
 
     private final EventSerializer serializer;
-    private final Upcasters upcasters;
+    private final Supplier<Upcasters> upcasters;
 
-    public EventReader(EventSerializer serializer, Upcasters upcasters) {
+    public EventReader(EventSerializer serializer, Supplier<Upcasters> upcasters) {
         this.serializer = serializer;
         this.upcasters = upcasters;
     }
@@ -57,7 +58,7 @@ public final class EventReader {
             Instant arrivedAt,
             Instant receivedAt) {
         try {
-            return new Arrival(upcasters.lift(stored, presentType), null, source, arrivedAt, receivedAt);
+            return new Arrival(upcasters.get().lift(stored, presentType), null, source, arrivedAt, receivedAt);
         } catch (EventSerializationException e) {
             return new Arrival(stored, e, source, arrivedAt, receivedAt);
         }

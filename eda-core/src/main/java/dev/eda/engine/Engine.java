@@ -26,6 +26,7 @@ import dev.eda.spi.Outlet;
 import dev.eda.spi.Provider;
 import dev.eda.spi.ProviderFactory;
 import dev.eda.spi.Workload;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,6 +35,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -55,6 +57,7 @@ public final class Engine implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreads());
     private final List<InProcessBus> buses = new ArrayList<>();
     private final List<DurableBus> durables = new ArrayList<>();
+    private final SingletonSupplier<Upcasters> upcasters;
     private final ConsumerContext context;
     private final EventPublisher publisher;
     private final DeadLetters deadLetters;
@@ -65,6 +68,8 @@ public final class Engine implements AutoCloseable {
         this.settings = settings;
         this.listeners = parts.listeners();
         this.serializer = parts.serializer();
+        this.upcasters =
+                SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.mapper()));
         this.context = consumerContext(parts);
         Map<String, Outlet> outlets = new HashMap<>();
         settings.providersInUse().forEach(name -> outlets.put(name, create(name, parts)));
@@ -79,7 +84,7 @@ public final class Engine implements AutoCloseable {
     private ConsumerContext consumerContext(EngineParts parts) {
         DeadLetterReporter reporter = new DeadLetterReporter(SingletonSupplier.of(parts.deadLetterStores())::obtain);
         return new ConsumerContext(
-                new EventReader(parts.serializer(), new Upcasters(parts.upcasters(), parts.mapper())),
+                new EventReader(parts.serializer(), upcasters::obtain),
                 SingletonSupplier.of(parts.listenerInterceptors())::obtain,
                 settings.retries(),
                 settings.breaker(),
@@ -181,6 +186,8 @@ public final class Engine implements AutoCloseable {
 
     public synchronized void startPublishing() {
         if (!publishing) {
+            // Now, so that a mistake among them stops the start.
+            upcasters.obtain();
             publishing = true;
             durables.forEach(bus -> bus.startPublishing(settings.consumersEnabled()));
             buses.forEach(InProcessBus::start);
@@ -197,15 +204,40 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    public synchronized void stopConsuming() {
+    // Stopping waits without this object's lock, since a listener that is finishing may start or stop the bus too.
+
+    public void stopConsuming() {
         consuming = false;
         durables.forEach(DurableBus::stopConsuming);
     }
 
-    public synchronized void stopPublishing() {
-        publishing = false;
-        buses.forEach(InProcessBus::stop);
+    public void stopPublishing() {
+        synchronized (this) {
+            if (!publishing) {
+                return;
+            }
+            publishing = false;
+            buses.forEach(InProcessBus::stop);
+        }
+        drainInProcess();
         durables.forEach(DurableBus::stopPublishing);
+    }
+
+    /** One bus's listeners may publish to another, so this goes round until nothing more has run. */
+    private void drainInProcess() {
+        long deadline = System.nanoTime()
+                + TimeUnit.NANOSECONDS.convert(settings.limits().shutdownTimeout());
+        long before;
+        int left;
+        do {
+            before = finished();
+            left = buses.stream()
+                    .mapToInt(bus -> bus.drain(Duration.ofNanos(deadline - System.nanoTime())))
+                    .sum();
+        } while (left == 0 && finished() != before);
+        if (left > 0) {
+            log.warn(left + " in-memory event(s) are still undelivered, and will be lost on exit");
+        }
     }
 
     public boolean isPublishing() {

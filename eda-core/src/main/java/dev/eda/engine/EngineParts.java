@@ -26,7 +26,7 @@ public record EngineParts(
         Transactions transactions,
         JsonMapper mapper,
         EventSerializer serializer,
-        List<Upcaster> upcasters,
+        Supplier<List<Upcaster>> upcasters,
         List<ProviderFactory> providers,
         EngineClock clock,
         Supplier<Executor> executor,

@@ -80,6 +80,10 @@ final class BeanMethod {
             Assert.isTrue(
                     !Modifier.isPrivate(method.getModifiers()) && !Modifier.isFinal(method.getModifiers()),
                     "Its bean is behind a proxy, which can't pass on private or final methods. Remove that modifier");
+            Assert.isTrue(
+                    (method.getModifiers() & (Modifier.PUBLIC | Modifier.PROTECTED)) != 0
+                            || method.getDeclaringClass().getPackageName().equals(type.getPackageName()),
+                    "Its bean is behind a proxy, which can't pass on another package's package-private method. Make it protected");
         }
         ReflectionUtils.makeAccessible(invocable);
         return invocable;

@@ -19,7 +19,6 @@ import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
-import dev.eda.spi.Handling;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.TransactionInfo;
@@ -48,15 +47,6 @@ public final class InProcessBus implements Outlet {
 
     private static final Log log = LogFactory.getLog(InProcessBus.class);
 
-    /** A transaction that waits for room holds a connection and locks, which the listeners ahead may need. */
-    private static final Duration PATIENCE_IN_TRANSACTION = Duration.ofSeconds(10);
-
-    /**
-     * A publisher may be a thread that a listener is waiting for, such as that of an {@code @Async} call. Nothing
-     * tells it from any other, so a wait for listeners that lasts this long is taken for a deadlock.
-     */
-    private static final Duration PATIENCE_WITH_LISTENERS = Duration.ofSeconds(5);
-
     /**
      * How the bus runs.
      *
@@ -66,24 +56,17 @@ public final class InProcessBus implements Outlet {
     public record Settings(
             boolean onCallersThread, Executor executor, int concurrency, int capacity, boolean deadLetters) {}
 
-    private enum State {
-        NEW,
-        RUNNING,
-        STOPPED
-    }
-
     private final Settings settings;
     private final Supplier<Routes> routes;
     private final EventReader reader;
     private final MemoryDeadLetters deadLetters;
     private final EngineClock clock;
-    private final Duration shutdownTimeout;
     private final InLaneDispatcher dispatcher;
     private final FanOut fanOut;
     private final Lanes lanes;
     private final DelayedEvents delayed;
     private final ThreadLocal<Caller> callers = ThreadLocal.withInitial(Caller::new);
-    private volatile State state = State.NEW;
+    private final Admission admission;
 
     public InProcessBus(Settings settings, Supplier<Routes> routes, ConsumerContext context) {
         this.settings = settings;
@@ -91,7 +74,6 @@ public final class InProcessBus implements Outlet {
         this.reader = context.reader();
         this.deadLetters = context.memoryDeadLetters();
         this.clock = context.clock();
-        this.shutdownTimeout = context.shutdownTimeout();
         Delivery delivery = context.delivery(null, new Semaphore(Integer.MAX_VALUE));
         int defaultRetries = settings.onCallersThread() ? 0 : ConsumerContext.RETRIES_IN_LANE;
         this.dispatcher = new InLaneDispatcher(
@@ -102,29 +84,38 @@ public final class InProcessBus implements Outlet {
                 settings.concurrency(),
                 run -> callers.get().inLane(() -> fanOut.run(run)));
         this.delayed = new DelayedEvents(clock, due -> lanes.submit(List.of(new Queued(due, Gate.open(clock.now())))));
+        this.admission = new Admission(
+                settings.capacity(),
+                lanes,
+                delayed,
+                deadLetters,
+                () -> callers.get().isListener());
     }
 
     /** Until then events only queue, because their listeners may not be registered yet. */
     public void start() {
-        state = State.RUNNING;
+        admission.open();
         lanes.open();
         delayed.hold(false);
     }
 
-    /** Delivers what is queued, and what that publishes in turn. */
+    /** From now on only listeners may publish. */
     public void stop() {
-        if (state != State.RUNNING) {
-            return;
-        }
-        state = State.STOPPED;
+        admission.close();
         delayed.hold(true);
+    }
+
+    /** Waits for what is queued, and for what that publishes in turn. Returns how many events are left. */
+    public int drain(Duration patience) {
         try {
-            if (!callers.get().isListener() && !lanes.awaitFewerThan(1, shutdownTimeout)) {
-                log.warn(lanes.pending() + " in-memory event(s) are still undelivered, and will be lost on exit");
+            // A listener that stops the bus can't wait for itself.
+            if (admission.hasOpened() && !callers.get().isListener()) {
+                lanes.awaitFewerThan(1, patience);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+        return lanes.pending();
     }
 
     public void close() {
@@ -146,61 +137,7 @@ public final class InProcessBus implements Outlet {
 
     @Override
     public void admit(EventEnvelope event, @Nullable TransactionInfo transaction) {
-        if (deadLetters.isFull()) {
-            throw new EventPublishException("Can't publish " + event + ": the in-memory dead letters are full."
-                    + " Replay or discard some, or raise eda.dead-letters.capacity.");
-        }
-        if (event.deliverAt() != null && delayed.size() >= settings.capacity()) {
-            throw full(event, "delayed");
-        }
-        // A listener is never made to wait: the queue may be waiting for it.
-        if ((state == State.STOPPED || lanes.pending() >= settings.capacity())
-                && !callers.get().isListener()) {
-            // Another provider's listener may still be draining, and what it publishes mustn't be refused.
-            if (state == State.STOPPED && Handling.ofThread().event() != null) {
-                return;
-            }
-            refuseIfStopped();
-            try {
-                awaitRoom(event, transaction);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new EventPublishException("Interrupted while waiting to publish " + event, e);
-            }
-            refuseIfStopped();
-        }
-    }
-
-    private void awaitRoom(EventEnvelope event, @Nullable TransactionInfo transaction) throws InterruptedException {
-        if (state == State.NEW || transaction != null) {
-            Duration patience = state == State.NEW ? Duration.ZERO : PATIENCE_IN_TRANSACTION;
-            if (!lanes.awaitFewerThan(settings.capacity(), patience)) {
-                throw full(event, "queued");
-            }
-            return;
-        }
-        long finished = lanes.finished();
-        while (!lanes.awaitFewerThan(settings.capacity(), PATIENCE_WITH_LISTENERS)) {
-            refuseIfStopped();
-            long before = finished;
-            finished = lanes.finished();
-            if (finished == before && lanes.pending() < 2L * settings.capacity()) {
-                log.warn("The queue is full and has stopped moving, so " + event + " is let in beyond"
-                        + " eda.executor.queue-capacity. A listener may be waiting for this thread.");
-                return;
-            }
-        }
-    }
-
-    private void refuseIfStopped() {
-        if (state == State.STOPPED) {
-            throw new EventPublishException("The event bus is stopped, and an in-memory provider can't keep events");
-        }
-    }
-
-    private EventPublishException full(EventEnvelope event, String kind) {
-        return new EventPublishException("Can't publish " + event + ": " + settings.capacity() + " events are already "
-                + kind + " in memory. Raise eda.executor.queue-capacity, or add eda-jdbc.");
+        admission.admit(event, transaction != null);
     }
 
     @Override
@@ -255,7 +192,7 @@ public final class InProcessBus implements Outlet {
     }
 
     private boolean runsOn(Caller caller) {
-        return settings.onCallersThread() && state != State.NEW && !caller.isInLane();
+        return settings.onCallersThread() && admission.hasOpened() && !caller.isInLane();
     }
 
     private List<Queued> queue(List<Outgoing> events, Gate gate, Consumer<EventEnvelope> ifDelayed) {
@@ -301,7 +238,7 @@ public final class InProcessBus implements Outlet {
 
     private static boolean awaitTurn(CountDownLatch passed, EventEnvelope first) {
         try {
-            if (passed.await(PATIENCE_WITH_LISTENERS.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (passed.await(Admission.PATIENCE_WITH_LISTENERS.toMillis(), TimeUnit.MILLISECONDS)) {
                 return true;
             }
             log.warn("An earlier event of the same key is still being handled, so " + first + " will follow it in the"
@@ -345,7 +282,7 @@ public final class InProcessBus implements Outlet {
     }
 
     private void replay(String listenerId, EventEnvelope event) {
-        refuseIfStopped();
+        admission.refuseIfStopped();
         Route route = routes.get().route(event.destination(), event.eventType());
         Recipient recipient = route.recipient(listenerId)
                 .orElseThrow(() -> new EventPublishException("No listener '" + listenerId + "' listens to " + event));

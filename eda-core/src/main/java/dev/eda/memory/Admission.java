@@ -1,0 +1,123 @@
+package dev.eda.memory;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.consume.Lanes;
+import dev.eda.deliver.MemoryDeadLetters;
+import dev.eda.spi.Handling;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Decides whether an in-process bus takes another event, and makes the publisher wait while it is full. */
+final class Admission {
+
+    private static final Log log = LogFactory.getLog(Admission.class);
+
+    /** A transaction that waits for room holds a connection and locks, which the listeners ahead may need. */
+    private static final Duration PATIENCE_IN_TRANSACTION = Duration.ofSeconds(10);
+
+    /**
+     * A publisher may be a thread that a listener is waiting for, such as that of an {@code @Async} call. Nothing
+     * tells it from any other, so a wait for listeners that lasts this long is taken for a deadlock.
+     */
+    static final Duration PATIENCE_WITH_LISTENERS = Duration.ofSeconds(5);
+
+    private enum State {
+        NEW,
+        RUNNING,
+        STOPPED
+    }
+
+    private final int capacity;
+    private final Lanes lanes;
+    private final DelayedEvents delayed;
+    private final MemoryDeadLetters deadLetters;
+    private final BooleanSupplier isListener;
+    private volatile State state = State.NEW;
+
+    Admission(
+            int capacity,
+            Lanes lanes,
+            DelayedEvents delayed,
+            MemoryDeadLetters deadLetters,
+            BooleanSupplier isListener) {
+        this.capacity = capacity;
+        this.lanes = lanes;
+        this.delayed = delayed;
+        this.deadLetters = deadLetters;
+        this.isListener = isListener;
+    }
+
+    void open() {
+        state = State.RUNNING;
+    }
+
+    void close() {
+        if (hasOpened()) {
+            state = State.STOPPED;
+        }
+    }
+
+    boolean hasOpened() {
+        return state != State.NEW;
+    }
+
+    void admit(EventEnvelope event, boolean inTransaction) {
+        if (deadLetters.isFull()) {
+            throw new EventPublishException("Can't publish " + event + ": the in-memory dead letters are full."
+                    + " Replay or discard some, or raise eda.dead-letters.capacity.");
+        }
+        if (event.deliverAt() != null && delayed.size() >= capacity) {
+            throw full(event, "delayed");
+        }
+        // A listener is never made to wait: the queue may be waiting for it.
+        if ((state == State.STOPPED || lanes.pending() >= capacity) && !isListener.getAsBoolean()) {
+            // Another provider's listener may still be draining, and what it publishes mustn't be refused.
+            if (state == State.STOPPED && Handling.ofThread().event() != null) {
+                return;
+            }
+            refuseIfStopped();
+            try {
+                awaitRoom(event, inTransaction);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new EventPublishException("Interrupted while waiting to publish " + event, e);
+            }
+            refuseIfStopped();
+        }
+    }
+
+    private void awaitRoom(EventEnvelope event, boolean inTransaction) throws InterruptedException {
+        if (state == State.NEW || inTransaction) {
+            Duration patience = state == State.NEW ? Duration.ZERO : PATIENCE_IN_TRANSACTION;
+            if (!lanes.awaitFewerThan(capacity, patience)) {
+                throw full(event, "queued");
+            }
+            return;
+        }
+        long finished = lanes.finished();
+        while (!lanes.awaitFewerThan(capacity, PATIENCE_WITH_LISTENERS)) {
+            refuseIfStopped();
+            long before = finished;
+            finished = lanes.finished();
+            if (finished == before && lanes.pending() < 2L * capacity) {
+                log.warn("The queue is full and has stopped moving, so " + event + " is let in beyond"
+                        + " eda.executor.queue-capacity. A listener may be waiting for this thread.");
+                return;
+            }
+        }
+    }
+
+    void refuseIfStopped() {
+        if (state == State.STOPPED) {
+            throw new EventPublishException("The event bus is stopped, and an in-memory provider can't keep events");
+        }
+    }
+
+    private EventPublishException full(EventEnvelope event, String kind) {
+        return new EventPublishException("Can't publish " + event + ": " + capacity + " events are already " + kind
+                + " in memory. Raise eda.executor.queue-capacity, or add eda-jdbc.");
+    }
+}
