@@ -20,6 +20,7 @@
     <module>eda-faults</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/snippets</module>
+    <module>eda-benchmarks</module>
     <module>eda-build-checks</module>
   </modules>
 

@@ -1,0 +1,104 @@
+package dev.eda.benchmarks.suite;
+
+import dev.eda.benchmarks.report.Figure;
+import dev.eda.benchmarks.report.Options;
+import dev.eda.benchmarks.report.Table;
+import dev.eda.benchmarks.workload.Jvm;
+import dev.eda.benchmarks.workload.Timing;
+import dev.eda.benchmarks.workload.Worker;
+import dev.eda.benchmarks.workload.Workload;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Runs the contenders one after another, each in a JVM of its own, and prints them side by side. */
+public final class DatabaseSuite {
+
+    private static final String USAGE = """
+            Usage: eda-benchmarks/run database [options]
+              --workloads=LIST   of A, B, C, D, D-warm, E, A-transactional, A-snapshot, A-parked, A-20kB, backlog,
+                                 A-jpa, C-jpa, A-mariadb, C-mariadb and idle (all)
+              --contenders=LIST  of eda, axon, modulith and ceiling (all)
+              --warm-up=SECONDS  once for each JVM, and a third of it again for JPA and for MariaDB (30)
+              --round=SECONDS    the length of a round, with the draining of its backlog (2)
+              --rounds=N         timed rounds, of which the median is reported (3)
+              --hold=SECONDS     how long A-snapshot holds its snapshot under load before measuring (120)
+              --stored=N         the events that D drains (20000)
+              --backlog=N        the large backlog; the small one and the parked events are a tenth of it (1000000)
+              --jvm=ARGUMENT     for the contenders' JVMs; repeatable
+              --property=KEY=VALUE  a Spring property; repeatable
+              --short            tiny defaults, to check that everything runs
+            """;
+
+    /** Named, because the JVM's own choice depends on the machine. */
+    private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g");
+
+    private final Path home = Path.of(System.getProperty("benchmarks.home"));
+    private final Table table = new Table(
+            Arrays.stream(Entrant.values()).map(entrant -> entrant.title).toList());
+    private final List<String> arguments;
+    private final Options options;
+
+    private DatabaseSuite(String[] arguments) {
+        this.arguments = List.of(arguments);
+        this.options = Options.checked(USAGE, arguments);
+    }
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        System.exit(new DatabaseSuite(arguments).run() ? 0 : 1);
+    }
+
+    private boolean run() throws IOException, InterruptedException {
+        Timing timing = Timing.of(options);
+        List<Entrant> entrants = options.choices("contenders", Entrant.class);
+        List<Workload> workloads = options.choices("workloads", Workload.class);
+        boolean passed = true;
+        try (Servers servers = new Servers()) {
+            workloads.stream().map(Workload::server).distinct().forEach(servers::start);
+            for (Entrant entrant : entrants) {
+                List<Workload> own = workloads.stream().filter(entrant::runs).toList();
+                passed &= own.isEmpty() || run(entrant, own, servers);
+            }
+        }
+        table.print("Database: medians of " + timing.rounds() + " round(s) of "
+                + timing.round().toMillis() + " ms; " + Table.platform());
+        return passed;
+    }
+
+    private boolean run(Entrant entrant, List<Workload> workloads, Servers servers)
+            throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(HEAP);
+        command.addAll(options.jvmArguments());
+        command.addAll(List.of("-cp", entrant.classPath(home), Worker.class.getName(), entrant.contenderClass));
+        command.addAll(arguments);
+        command.add("--workloads=" + workloads.stream().map(Workload::name).collect(Collectors.joining(",")));
+        Map<String, String> environment = new HashMap<>(servers.environment());
+        environment.put("AXONIQ_UPDATE_CHECKER_DISABLED", "true");
+
+        Path logFile = Files.createDirectories(home.resolve("target")).resolve(entrant.title + ".log");
+        System.err.println(entrant.title + " is running, and logs to " + logFile);
+        try (PrintWriter log = new PrintWriter(Files.newBufferedWriter(logFile), true)) {
+            boolean passed = Jvm.run(command, environment, figure -> record(entrant, figure), log::println);
+            if (!passed) {
+                System.err.println(entrant.title + " FAILED: see " + logFile);
+            }
+            return passed;
+        }
+    }
+
+    private void record(Entrant entrant, Figure figure) {
+        table.add(entrant.title, figure);
+        System.err.println("  " + figure.label() + ": "
+                + figure.samples().stream()
+                        .map(sample -> String.format(Locale.ROOT, "%.2f", sample))
+                        .toList());
+    }
+}

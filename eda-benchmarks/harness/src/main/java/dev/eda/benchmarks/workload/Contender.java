@@ -1,0 +1,15 @@
+package dev.eda.benchmarks.workload;
+
+import java.util.Map;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** All that differs between the libraries under test. */
+public interface Contender {
+
+    /** Registers a {@link Bus}, and the listeners that the setup asks for, which report to the tally. */
+    void register(GenericApplicationContext context, Setup setup, Tally tally);
+
+    default Map<String, Object> properties(Setup setup) {
+        return Map.of();
+    }
+}

@@ -1,0 +1,70 @@
+package dev.eda.benchmarks.workload;
+
+import static java.util.Objects.requireNonNull;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.UUID;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+
+/** A fresh database with the business tables. Closing drops it, so that its vacuuming can't slow the next workload. */
+final class Database implements AutoCloseable {
+
+    private final JdbcTemplate admin;
+    private final String name = "benchmark_" + UUID.randomUUID().toString().replace("-", "");
+    private final String url;
+    private final Server server;
+
+    Database(Server server) {
+        String adminUrl = requireNonNull(System.getenv(server.urlVariable()), server.urlVariable());
+        this.server = server;
+        this.admin = connect(adminUrl);
+        this.url = adminUrl.replaceFirst("(//[^/]+/)[^?]*", "$1" + name);
+        admin.execute("create database " + name);
+        JdbcTemplate jdbc = connect(url);
+        jdbc.execute("create table orders (id bigint primary key, customer varchar(40) not null)");
+        jdbc.execute("create table shipments (id bigint primary key, customer varchar(40) not null)");
+    }
+
+    String url() {
+        return url;
+    }
+
+    /** Runs outside the contender's pool. */
+    long count(String query) {
+        return requireNonNull(connect(url).queryForObject(query, Long.class));
+    }
+
+    /** The statements that the server has run in this database. Asks from another, so as not to count itself. */
+    long statements() {
+        admin.execute("create extension if not exists pg_stat_statements");
+        return requireNonNull(admin.queryForObject(
+                "select coalesce(sum(calls), 0) from pg_stat_statements s join pg_database d on d.oid = s.dbid"
+                        + " where d.datname = ?",
+                Long.class,
+                name));
+    }
+
+    /** Until the connection is closed, the server can't remove any row that dies from now on. */
+    Connection holdSnapshot() throws SQLException {
+        Connection connection = DriverManager.getConnection(url);
+        connection.setAutoCommit(false);
+        connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("select count(*) from orders");
+        }
+        return connection;
+    }
+
+    @Override
+    public void close() {
+        admin.execute("drop database " + name + (server == Server.MARIADB ? "" : " with (force)"));
+    }
+
+    private static JdbcTemplate connect(String url) {
+        return new JdbcTemplate(new DriverManagerDataSource(url));
+    }
+}

@@ -1,0 +1,159 @@
+package dev.eda.benchmarks.workload;
+
+import dev.eda.benchmarks.report.Figure;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Runs each workload on an application and a database of its own, and prints its figures. */
+final class Measurements {
+
+    private interface Measurement {
+        void take(Load load, Database database) throws Exception;
+    }
+
+    private interface Sample {
+        double take() throws Exception;
+    }
+
+    private final Contender contender;
+    private final Timing timing;
+    private final Backlogs backlogs;
+
+    Measurements(Contender contender, Timing timing) {
+        this.contender = contender;
+        this.timing = timing;
+        this.backlogs = new Backlogs(contender);
+    }
+
+    /** Shares the time among the workloads' setups. Its databases are dropped, so measuring starts from empty tables. */
+    void warmUp(List<Workload> workloads, Duration time) throws Exception {
+        Map<Setup, Workload> bySetup = new LinkedHashMap<>();
+        workloads.forEach(workload -> bySetup.putIfAbsent(workload.setup(), workload));
+        Duration share = time.dividedBy(bySetup.size());
+        for (Workload workload : bySetup.values()) {
+            on(workload, (load, database) -> load.keepBusy(share, share.dividedBy(4)));
+        }
+    }
+
+    void measure(Workload workload) throws Exception {
+        switch (workload) {
+            case A -> throughput(workload, "A: one event a transaction, events/s");
+            case B -> throughput(workload, "B: three listeners, events/s");
+            case C -> throughput(workload, "C: 100 events a transaction, events/s");
+            case D -> print("D: draining in a new JVM, events/s", "", () -> backlogs.drainInNewJvm(timing.stored()));
+            case D_WARM -> print("D in a warm JVM, events/s", "", () -> backlogs.drainInThisJvm(timing.stored()));
+            case E -> on(workload, (load, database) -> latency(load));
+            case A_TRANSACTIONAL -> throughput(workload, "A, the listener inserts a row, events/s");
+            case A_SNAPSHOT -> on(workload, this::oldSnapshot);
+            case A_PARKED -> on(workload, this::parked);
+            case A_20KB -> throughput(workload, "A with 20 kB payloads, events/s");
+            case BACKLOG -> largeBacklog();
+            case A_JPA -> throughput(workload, "A with JPA, events/s");
+            case C_JPA -> throughput(workload, "C with JPA, events/s");
+            case A_MARIADB -> throughput(workload, "A on MariaDB, events/s");
+            case C_MARIADB -> throughput(workload, "C on MariaDB, events/s");
+            case IDLE -> on(workload, this::idle);
+        }
+    }
+
+    private void throughput(Workload workload, String label) throws Exception {
+        on(workload, (load, database) -> {
+            rounds(load, label, "");
+            if (workload.setup().role() == Setup.Role.INSERT
+                    && database.count("select count(*) from shipments") != load.published()) {
+                throw new IllegalStateException("The listener's rows don't match the published events");
+            }
+        });
+    }
+
+    /** The untimed rounds fill the pool, prepare the statements, and find how long to publish for. */
+    private void rounds(Load load, String label, String beside) throws Exception {
+        load.keepBusy(timing.round(), timing.round());
+        print(label, beside, () -> load.round(timing.round()));
+    }
+
+    private void latency(Load load) {
+        load.latencies(timing.round());
+        List<double[]> rounds = Stream.generate(() -> load.latencies(timing.round()))
+                .limit(timing.rounds())
+                .toList();
+        for (int percentile : List.of(50, 99)) {
+            List<Double> samples = rounds.stream()
+                    .map(sorted -> sorted[(sorted.length - 1) * percentile / 100])
+                    .toList();
+            new Figure("E: commit to handler, p" + percentile + ", ms", samples).print();
+        }
+    }
+
+    private void oldSnapshot(Load load, Database database) throws Exception {
+        String control = "Control: A before the snapshot, events/s";
+        rounds(load, control, "");
+        try (Connection snapshot = database.holdSnapshot()) {
+            load.keepBusy(timing.hold(), timing.round());
+            rounds(load, "A under a snapshot " + timing.hold().toSeconds() + " s old, events/s", control);
+        }
+    }
+
+    private void parked(Load load, Database database) throws Exception {
+        String control = "Control: A with none parked, events/s";
+        rounds(load, control, "");
+        int count = timing.backlog() / 10;
+        load.publishFailing(count);
+        Progress.await(
+                "parked events",
+                () -> database.count("select count(*) from eda_parked"),
+                count,
+                Duration.ofMillis(500),
+                Duration.ofMinutes(1));
+        rounds(load, String.format(Locale.ROOT, "A with %,d parked, events/s", count), control);
+    }
+
+    /** One sample each, since the large one takes long. */
+    private void largeBacklog() throws Exception {
+        String control = "";
+        for (int count : List.of(timing.backlog() / 10, timing.backlog())) {
+            String label = String.format(
+                    Locale.ROOT,
+                    "%s %,d in a 128 MB heap, events/s",
+                    control.isEmpty() ? "Control: draining" : "Draining",
+                    count);
+            double rate = backlogs.drainInNewJvm(count, "-Xms128m", "-Xmx128m", "-XX:+ExitOnOutOfMemoryError");
+            new Figure(label, control, List.of(rate)).print();
+            control = label;
+        }
+    }
+
+    /** One long sample, so that it includes the rarer chores. It follows some traffic, and a pause to back off in. */
+    private void idle(Load load, Database database) {
+        load.latencies(Duration.ofMillis(100));
+        Progress.sleepUntil(System.nanoTime() + timing.round().multipliedBy(2).toNanos());
+        long before = database.statements();
+        long start = System.nanoTime();
+        Progress.sleepUntil(
+                start + timing.round().multipliedBy(2L * timing.rounds()).toNanos());
+        double rate = (database.statements() - before) * 1e9 / (System.nanoTime() - start);
+        new Figure("Idle, statements/s", List.of(rate)).print();
+    }
+
+    private void print(String label, String beside, Sample sample) throws Exception {
+        List<Double> samples = new ArrayList<>();
+        for (int i = 0; i < timing.rounds(); i++) {
+            samples.add(sample.take());
+        }
+        new Figure(label, beside, samples).print();
+    }
+
+    private void on(Workload workload, Measurement measurement) throws Exception {
+        try (Database database = new Database(workload.server());
+                Application application = new Application(contender, workload.setup(), database.url());
+                Load load = new Load(application, workload.setup())) {
+            measurement.take(load, database);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package dev.eda.benchmarks.workload;
+
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.LongConsumer;
+
+/** Which events each listener has handled. It marks ids, so that a duplicate can't make up for a lost event. */
+public final class Tally {
+
+    /** The marks take 4 MB a listener, which leaves a small heap to the contender. */
+    private static final int MAX_EVENTS = 1 << 25;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final int listeners;
+    private final AtomicLongArray marks;
+    private final AtomicLong handled = new AtomicLong();
+    private final AtomicLong firstHandledAt = new AtomicLong();
+    private volatile long lastHandledAt;
+    private volatile LongConsumer observer = id -> {};
+
+    Tally(int listeners) {
+        this.listeners = listeners;
+        this.marks = new AtomicLongArray(listeners * (MAX_EVENTS / Long.SIZE));
+    }
+
+    /** Called by the listener with this index. Throws for an event that is meant to fail. */
+    public void handled(int listener, long id) {
+        if (id < 0) {
+            throw new IllegalStateException("This event is meant to fail");
+        }
+        if (id >= MAX_EVENTS) {
+            throw new IllegalStateException(
+                    "One application can count only " + MAX_EVENTS + " events. Shorten the run.");
+        }
+        if (firstHandledAt.get() == 0) {
+            firstHandledAt.compareAndSet(0, System.nanoTime());
+        }
+        int word = Math.toIntExact(id / Long.SIZE * listeners + listener);
+        long bit = 1L << (id % Long.SIZE);
+        if ((marks.getAndAccumulate(word, bit, (marked, mark) -> marked | mark) & bit) == 0) {
+            observer.accept(id);
+            lastHandledAt = System.nanoTime();
+            handled.incrementAndGet();
+        }
+    }
+
+    void observe(LongConsumer observer) {
+        this.observer = observer;
+    }
+
+    long nanosFromFirstToLast() {
+        return lastHandledAt - firstHandledAt.get();
+    }
+
+    /** Returns once every listener has handled this many events, and throws if delivery stalls short of that. */
+    void awaitAll(long events) {
+        long expected = events * listeners;
+        Progress.await("deliveries", handled::get, expected, Duration.ofMillis(1), PATIENCE);
+    }
+}
