@@ -33,7 +33,8 @@ public final class DatabaseSuite {
               --hold=SECONDS     how long A-snapshot holds its snapshot under load before measuring (120)
               --stored=N         the events that D drains (20000)
               --backlog=N        the large backlog; the small one and the parked events are a tenth of it (1000000)
-              --jvm=ARGUMENT     for the contenders' JVMs; repeatable
+              --jvm=ARGUMENT     for the contenders' JVMs; repeatable. D and backlog start several, so give JFR a
+                                 folder: --jvm=-XX:StartFlightRecording=filename=FOLDER
               --property=KEY=VALUE  a Spring property; repeatable
               --short            tiny defaults, to check that everything runs
             """;
