@@ -122,7 +122,7 @@ public final class GroupConsumer {
     /** Returns once the group's starting point is fixed. */
     public void start() {
         if (current == null) {
-            current = new Windows(transport, membership);
+            current = new Windows(transport, membership, shutdownTimeout);
         }
         loop.start();
     }
@@ -174,7 +174,7 @@ public final class GroupConsumer {
     private void consume() {
         Windows windows = current;
         if (windows == null) {
-            windows = new Windows(transport, membership);
+            windows = new Windows(transport, membership, shutdownTimeout);
             current = windows;
         }
         try {

@@ -3,6 +3,7 @@ package dev.eda.consume;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -119,14 +120,22 @@ final class Window {
         if (isOpen()) {
             cutoff = highestBegun;
             closingSince = System.nanoTime();
-        } else if (System.nanoTime() - closingSince > patience.toNanos()) {
+        } else if (hasDrainedLongerThan(patience)) {
             abandon();
         }
         return running == 0 && slots.stream().allMatch(slot -> slot.finished || slot.position > cutoff);
     }
 
+    /** To be asked after {@link #drain}. */
+    synchronized boolean hasDrainedLongerThan(Duration limit) {
+        return System.nanoTime() - closingSince > TimeUnit.NANOSECONDS.convert(limit);
+    }
+
     /** Lets nothing more begin. */
     synchronized void abandon() {
+        if (isOpen()) {
+            closingSince = System.nanoTime();
+        }
         cutoff = -1;
     }
 }

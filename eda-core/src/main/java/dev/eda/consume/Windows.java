@@ -13,20 +13,26 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The partitions that one receiver has been given, each with its window. */
 final class Windows implements Assignments {
+
+    private static final Log log = LogFactory.getLog(Windows.class);
 
     /** How long a partition that is leaving may go on starting events. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private final Map<Partition, Window> windows = new ConcurrentHashMap<>();
     private final Receiver receiver;
+    private final Duration shutdownTimeout;
     private boolean gained;
     private volatile @Nullable Throwable failure;
 
-    Windows(Transport transport, Membership membership) {
+    Windows(Transport transport, Membership membership, Duration shutdownTimeout) {
+        this.shutdownTimeout = shutdownTimeout;
         receiver = transport.open(membership, this);
     }
 
@@ -45,10 +51,17 @@ final class Windows implements Assignments {
         Window window = of(partition);
         boolean drained = window.drain(PATIENCE);
         acknowledge(partition, window);
-        if (drained) {
-            windows.remove(partition);
+        if (!drained) {
+            // Nothing new begins meanwhile, so a listener that hangs would stop all the partition's keys for good.
+            if (!window.hasDrainedLongerThan(shutdownTimeout)) {
+                return false;
+            }
+            log.warn("A listener is still running after eda.shutdown-timeout. " + partition
+                    + " is handed over all the same, and its unfinished events will be delivered again.");
+            window.abandon();
         }
-        return drained;
+        windows.remove(partition);
+        return true;
     }
 
     @Override

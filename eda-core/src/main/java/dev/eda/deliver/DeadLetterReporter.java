@@ -44,7 +44,7 @@ public final class DeadLetterReporter {
         for (DeadLetterStore store : stores.get()) {
             try {
                 store.store(entry);
-            } catch (RuntimeException e) {
+            } catch (Throwable e) {
                 log.error("The DeadLetterStore refused dead letter " + entry.id() + ", which EDA still has", e);
             }
         }

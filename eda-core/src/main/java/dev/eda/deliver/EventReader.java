@@ -29,11 +29,13 @@ public final class EventReader {
         EventEnvelope stored;
         try {
             stored = serializer.deserialize(source.message().body());
-        } catch (RuntimeException e) {
-            EventSerializationException unreadable = e instanceof EventSerializationException known
-                    ? known
-                    : new EventSerializationException("The EventSerializer failed", e);
-            return new Arrival(standIn(source), unreadable, source, source.arrivedAt(), receivedAt);
+        } catch (Throwable e) {
+            return new Arrival(
+                    standIn(source),
+                    unreadable("The EventSerializer failed", e),
+                    source,
+                    source.arrivedAt(),
+                    receivedAt);
         }
         return lift(stored, presentType, source, source.arrivedAt(), receivedAt);
     }
@@ -46,7 +48,7 @@ public final class EventReader {
     EventEnvelope asStored(Received source) {
         try {
             return serializer.deserialize(source.message().body());
-        } catch (RuntimeException e) {
+        } catch (Throwable e) {
             return standIn(source);
         }
     }
@@ -59,9 +61,16 @@ public final class EventReader {
             Instant receivedAt) {
         try {
             return new Arrival(upcasters.get().lift(stored, presentType), null, source, arrivedAt, receivedAt);
-        } catch (EventSerializationException e) {
-            return new Arrival(stored, e, source, arrivedAt, receivedAt);
+        } catch (Throwable e) {
+            return new Arrival(stored, unreadable("An upcaster failed", e), source, arrivedAt, receivedAt);
         }
+    }
+
+    /** Errors count too: one that escaped would come back with every fetch of the event, and stop its whole group. */
+    private static EventSerializationException unreadable(String message, Throwable cause) {
+        return cause instanceof EventSerializationException known
+                ? known
+                : new EventSerializationException(message, cause);
     }
 
     private static EventEnvelope standIn(Received source) {

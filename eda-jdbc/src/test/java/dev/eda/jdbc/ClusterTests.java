@@ -24,6 +24,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -186,5 +187,67 @@ class ClusterTests {
             await().until(() -> Arrays.stream(other.unwrap(PGConnection.class).getNotifications())
                     .anyMatch(notification -> notification.getParameter().equals("1")));
         }
+    }
+
+    @Test
+    void servicesWithASchemaEachDoNotFollowEachOthersLog() {
+        String url = Databases.POSTGRESQL.create();
+        Apps.jdbc(url).execute("create schema busy; create schema quiet");
+        Rig busy = apps.rig(url + "&currentSchema=busy");
+        Rig quiet = apps.rig(url + "&currentSchema=quiet");
+        busy.context();
+        quiet.context();
+        String listening = "pg_stat_activity where datname = current_database() and query like 'listen %'";
+        await().until(() -> Apps.count(quiet.jdbc(), listening) == 2);
+
+        busy.publish("a", 1, 2, 3, 4, 5);
+        busy.bus().awaitIdle();
+        quiet.publish("b", 1);
+
+        await().until(() -> quiet.booked("b").equals(List.of(1)));
+    }
+
+    @Test
+    void handsOverAPartitionWhoseListenerHangs() {
+        String url = Databases.POSTGRESQL.create();
+        Rig stuck = apps.rig(url).with("eda.shutdown-timeout", "1s").with("eda.concurrency", 100);
+        Rig joining = apps.rig(url);
+        CountDownLatch release = new CountDownLatch(1);
+        apps.keep(release::countDown);
+        stuck.first.does((step, context) -> release.await());
+        stuck.events()
+                .publishAll(IntStream.range(0, 64)
+                        .mapToObj(key -> new Step("k" + key, 1))
+                        .toList());
+        await().until(() -> stuck.first.attempts().size() == 64);
+
+        joining.context();
+        await().until(() ->
+                Apps.count(joining.jdbc(), "(select 1 from eda_cursor group by owner having count(owner) = 8) shares")
+                        == 2);
+        await().until(() -> !joining.second.handled().isEmpty());
+        release.countDown();
+
+        await().until(() -> stuck.second.handled().size() == 64);
+        stuck.bus().awaitIdle();
+        joining.bus().awaitIdle();
+        assertThat(Apps.count(joining.jdbc(), "ledger")).isEqualTo(64);
+    }
+
+    @Test
+    void stopsInTimeWhileAListenerHangsAndLeavesItsEventToTheNextStart() {
+        Rig rig = apps.rig(Databases.H2).with("eda.shutdown-timeout", "200ms");
+        CountDownLatch release = new CountDownLatch(1);
+        apps.keep(release::countDown);
+        rig.first.does((step, context) -> release.await());
+        rig.publish("a", 1, 2);
+        await().until(() -> rig.first.attempts().size() == 1);
+
+        rig.first.recovers();
+        rig.restart();
+        rig.bus().awaitIdle();
+
+        assertThat(rig.first.handled("a")).containsExactly(1, 2);
+        assertThat(rig.booked("a")).containsExactly(1, 2);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.eda.DeadLetterFilter;
 import dev.eda.EdaListener;
 import dev.eda.EventPublishException;
 import dev.eda.EventPublisher;
@@ -21,10 +22,13 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -205,5 +209,58 @@ class DataSourceTests {
 
     private ConfigurableApplicationContext start(Class<?>... beans) {
         return apps.start("", new ConcurrentLinkedQueue<>(), List.of(beans));
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void leavesNoSubscriptionOnAPoolersConnection(CapturedOutput output) {
+        String url = Databases.POSTGRESQL.create();
+        // Behind a pooler, the server's process isn't the one that the driver was told of.
+        Apps.jdbc(url).execute("create function public.pg_backend_pid() returns integer language sql as 'select 0'");
+        Rig rig = apps.rig(url + "&currentSchema=public,pg_catalog");
+        rig.publish("a", 1);
+
+        await().until(() -> output.getAll().contains("behind a connection pooler")
+                && rig.booked("a").size() == 1);
+        assertThat(Apps.count(
+                        rig.jdbc(), "pg_stat_activity where datname = current_database() and query like 'listen %'"))
+                .isZero();
+    }
+
+    @Test
+    void publishesInASupportsMethodWithoutASecondConnection() {
+        Rig rig = apps.rig(Databases.POSTGRESQL)
+                .with("spring.datasource.hikari.maximum-pool-size", 1)
+                .with("spring.datasource.hikari.connection-timeout", 5000);
+        TransactionTemplate supports = rig.transactions();
+        supports.setPropagationBehavior(TransactionTemplate.PROPAGATION_SUPPORTS);
+        supports.executeWithoutResult(scope -> {
+            assertThat(rig.booked("a")).isEmpty();
+            rig.publish("a", 1);
+        });
+        rig.bus().awaitIdle();
+
+        assertThat(rig.booked("a")).containsExactly(1);
+    }
+
+    @Test
+    void worksThroughMySqlsDriverWithNamesInAnyScript() {
+        Rig rig = apps.rig(Databases.MARIADB.create().replace("jdbc:mariadb:", "jdbc:mysql:"))
+                .with("spring.application.name", "caf\u00e9");
+        String key = "\u00fc\u4e16\ud83d\ude00";
+        rig.first.failsOn(step -> step.n() == 1);
+        rig.inTransaction(transaction -> rig.publish(key, 1, 2));
+        rig.bus().settle();
+        rig.restart();
+        rig.first.recovers();
+        rig.publish(key, 3);
+        rig.bus().settle();
+        rig.deadLetters().replay(DeadLetterFilter.all());
+        rig.bus().awaitIdle();
+
+        assertThat(rig.first.handled(key)).containsExactly(1, 2, 3);
+        assertThat(rig.booked(key)).containsExactly(1, 2, 3);
+        assertThat(rig.jdbc().queryForList("select distinct hex(event_key) from eda_log", String.class))
+                .containsExactly("C3BCE4B896F09F9880");
     }
 }

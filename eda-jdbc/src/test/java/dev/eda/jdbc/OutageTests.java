@@ -96,4 +96,24 @@ class OutageTests {
                 .hasSizeBetween(2, 6);
         assertThat(output).contains("eda-relay has recovered");
     }
+
+    /** As after a failover to a replica that lagged, which is over before the lease is. */
+    @ParameterizedTest
+    @EnumSource
+    void skipsNoNewEventWhenTheDatabaseHasLostItsLastCommits(Databases database) {
+        Rig rig = apps.rig(database);
+        rig.publish("a", 1, 2, 3);
+        await().until(() -> Apps.count(rig.jdbc(), "eda_cursor where pos = 3") == 16);
+        String renewal = "select min(expires_at) from eda_cursor";
+        long renewed = rig.transactions().execute(transaction -> {
+            rig.jdbc().update("update eda_cursor set pos = 1");
+            rig.jdbc().update("delete from eda_log where pos > 1");
+            return rig.jdbc().queryForObject(renewal, Long.class);
+        });
+        await().until(() -> rig.jdbc().queryForObject(renewal, Long.class) > renewed);
+
+        rig.publish("a", 4);
+
+        await().until(() -> rig.booked("a").contains(4));
+    }
 }

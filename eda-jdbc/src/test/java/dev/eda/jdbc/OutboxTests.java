@@ -4,8 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterFilter;
+import dev.eda.DeadLetterStore;
+import dev.eda.DeadLetters;
+import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import dev.eda.Upcaster;
 import dev.eda.spi.EngineClock;
+import dev.eda.test.TestBus;
 import dev.eda.test.conformance.Probe;
 import dev.eda.test.conformance.Rig;
 import dev.eda.test.conformance.Step;
@@ -15,7 +22,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -23,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
@@ -229,5 +239,65 @@ class OutboxTests {
         rig.bus().awaitIdle(Duration.ofMinutes(1));
 
         assertThat(Apps.count(rig.jdbc(), "ledger")).isEqualTo(1200);
+    }
+
+    /** Fails as code does that lacks a class, or that is written in a language without checked exceptions. */
+    record Careless(Apps.Heard heard) implements Upcaster, DeadLetterStore {
+
+        @Override
+        public String eventType() {
+            return "t";
+        }
+
+        @Override
+        public int fromVersion() {
+            return 1;
+        }
+
+        @Override
+        public Map<String, Object> upcast(Map<String, Object> payload) {
+            if (payload.get("n").equals(1)) {
+                throw new NoClassDefFoundError("gone");
+            }
+            if (payload.get("n").equals(2)) {
+                Careless.<RuntimeException>sneak(new IOException("checked"));
+            }
+            return payload;
+        }
+
+        @Override
+        public void store(DeadLetterEntry entry) {
+            Careless.<RuntimeException>sneak(new IOException("checked"));
+        }
+
+        @Override
+        public List<DeadLetterEntry> all() {
+            return List.of();
+        }
+
+        @EdaListener("t")
+        void on(EventEnvelope event) {
+            heard.add("on", event);
+        }
+
+        @SuppressWarnings("unchecked")
+        private static <T extends Throwable> void sneak(Throwable failure) throws T {
+            throw (T) failure;
+        }
+    }
+
+    @Test
+    void goesOnWhateverAnUpcasterOrADeadLetterStoreThrows() {
+        Queue<String> heard = new ConcurrentLinkedQueue<>();
+        ConfigurableApplicationContext context =
+                apps.start(Databases.H2.create(), heard, List.of(Careless.class), "eda.shutdown-timeout=1s");
+        for (int n = 1; n <= 3; n++) {
+            context.getBean(EventPublisher.class).publish("d", "t", Map.of("n", n));
+        }
+        TestBus.of(context).settle();
+
+        assertThat(context.getBean(DeadLetters.class).count(DeadLetterFilter.all()))
+                .isEqualTo(2);
+        assertThat(heard).containsExactly("on 3");
     }
 }

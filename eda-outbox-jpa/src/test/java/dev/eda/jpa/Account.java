@@ -7,7 +7,6 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityListeners;
 import jakarta.persistence.Id;
 import jakarta.persistence.PostUpdate;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.data.domain.AbstractAggregateRoot;
 
 /** An aggregate that reports its changes in every way that JPA applications do. */
@@ -40,15 +39,15 @@ public class Account extends AbstractAggregateRoot<Account> {
 
     static class Callbacks {
 
-        private final ObjectProvider<EventPublisher> events;
+        private final EventPublisher events;
 
-        Callbacks(ObjectProvider<EventPublisher> events) {
+        Callbacks(EventPublisher events) {
             this.events = events;
         }
 
         @PostUpdate
         void updated(Account account) {
-            events.getObject().publish(new Flushed(account.id, account.balance));
+            events.publish(new Flushed(account.id, account.balance));
         }
     }
 }

@@ -16,11 +16,13 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.metadata.CompositeDataSourcePoolMetadataProvider;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
+import org.springframework.boot.sql.init.DatabaseInitializationMode;
 import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
 import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 
 /** Offers the {@code database} provider. Nothing touches the database unless a destination uses that provider. */
 @AutoConfiguration(after = DataSourceAutoConfiguration.class, before = EdaAutoConfiguration.class)
@@ -29,16 +31,28 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 @ImportRuntimeHints(EdaJdbcAutoConfiguration.Hints.class)
 public final class EdaJdbcAutoConfiguration {
 
-    /** After Flyway and Liquibase, which may create the tables, and of which Flyway refuses a schema that isn't empty. */
+    /** Exists after Flyway and Liquibase, which may create the tables, and of which Flyway refuses a schema that isn't empty. */
+    @Bean
+    @DependsOnDatabaseInitialization
+    Initialized edaDatabaseInitialized() {
+        return new Initialized();
+    }
+
     @Bean
     @ConditionalOnBean(DataSource.class)
     @ConditionalOnMissingBean(name = "edaDatabaseProviderFactory")
-    @DependsOnDatabaseInitialization
     ProviderFactory edaDatabaseProviderFactory(
+            ObjectProvider<Initialized> initialized,
+            Environment environment,
             EdaJdbcProperties properties,
             @EdaDataSource ObjectProvider<DataSource> marked,
             ObjectProvider<DataSource> all,
             ObjectProvider<DataSourcePoolMetadataProvider> pools) {
+        // Deferred initialization comes after JPA's start, which needs the publisher if an entity listener does.
+        boolean deferred = environment.getProperty("spring.jpa.defer-datasource-initialization", Boolean.class, false);
+        if (!deferred || properties.initializeSchema() != DatabaseInitializationMode.ALWAYS) {
+            initialized.getObject();
+        }
         // Resolved now, so that Spring closes the pool only after the engine.
         DataSource chosen = marked.getIfAvailable(all::getIfUnique);
         return new DatabaseProviderFactory(
@@ -46,6 +60,8 @@ public final class EdaJdbcAutoConfiguration {
                 properties,
                 new CompositeDataSourcePoolMetadataProvider(pools.stream().toList()));
     }
+
+    static final class Initialized {}
 
     static final class Hints implements RuntimeHintsRegistrar {
 

@@ -93,9 +93,8 @@ public final class EventLog implements Transport {
     public Receiver open(Membership membership, Assignments assignments) {
         LogReceiver receiver;
         if (membership.broadcast()) {
-            if (broadcastPosition < 0) {
-                broadcastPosition = head();
-            }
+            // A failover may have taken the log's end back.
+            broadcastPosition = broadcastPosition < 0 ? head() : Math.min(broadcastPosition, head());
             receiver = new BroadcastReceiver(
                     this, assignments, broadcastPosition, position -> broadcastPosition = position);
         } else {

@@ -114,7 +114,8 @@ final class GroupReceiver extends LogReceiver {
         lastStore = System.nanoTime();
         stored = positions;
         if (!positions.isEmpty() && !leases.storeAndRenew(positions)) {
-            log.warn("This instance was silent for longer than its lease, and has lost its partitions");
+            log.warn(
+                    "This instance has lost its partitions: it was silent for longer than its lease, or the log has lost its newest events");
             cursors.keySet().forEach(number -> assignments.lost(partition(number)));
             cursors.clear();
             leaving.clear();
@@ -146,7 +147,10 @@ final class GroupReceiver extends LogReceiver {
 
     @Override
     void release() {
-        store();
+        // The error may have been a failover, after which the positions in memory belong to another history.
+        if (!hasFailed()) {
+            store();
+        }
         leases.leave();
         announceHandOver.run();
     }

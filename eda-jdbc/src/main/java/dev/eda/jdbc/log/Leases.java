@@ -4,6 +4,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -127,16 +128,20 @@ final class Leases {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    /** Returns false if any lease had run out. Such a cursor isn't moved, whether or not another has taken it yet. */
+    /**
+     * Returns false if any lease had run out. Such a cursor isn't moved, whether or not another has taken it yet. Nor
+     * is any moved past the end of a log that has lost its newest events, whose positions new events will get.
+     */
     boolean storeAndRenew(Map<Integer, Long> positions) {
         List<Object> values = new ArrayList<>();
         positions.forEach((number, position) -> values.addAll(List.of(number, position)));
-        values.addAll(List.of(group, instance, positions.keySet()));
+        values.addAll(List.of(group, instance, positions.keySet(), Collections.max(positions.values())));
         return positions.size()
                 == sql.update(
                         "update eda_cursor set pos = case part" + " when ? then ?".repeat(positions.size())
                                 + " else pos end, expires_at = " + EXPIRY
-                                + " where consumer_group = ? and owner = ? and expires_at > {now} and part in (?)",
+                                + " where consumer_group = ? and owner = ? and expires_at > {now} and part in (?)"
+                                + " and ? <= (select coalesce(max(pos), 0) from eda_log)",
                         values.toArray());
     }
 

@@ -43,6 +43,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     private final AtomicBoolean probeAsked = new AtomicBoolean(true);
     private long probeInterval = SLOWEST_PROBE_NANOS;
     private long lastProbe;
+    private boolean failed;
 
     LogReceiver(EventLog log) {
         this.log = log;
@@ -67,6 +68,19 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
 
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
+        try {
+            return fetch(wanted, wait);
+        } catch (RuntimeException e) {
+            failed = true;
+            throw e;
+        }
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    private List<Received> fetch(Set<Partition> wanted, Duration wait) {
         probeIfDue();
         Duration untilUpkeep = upkeep();
         if (behind(wanted).isEmpty()) {

@@ -1,13 +1,15 @@
 package dev.eda.jdbc.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Dialect;
 import dev.eda.spi.Loop;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongConsumer;
 import org.apache.commons.logging.Log;
@@ -40,11 +42,11 @@ final class PostgresNotifications {
         this.database = database;
         this.onHead = onHead;
         this.onHandOver = onHandOver;
-        this.channel = "eda"
-                + Integer.toHexString(database.names()
-                        .apply("eda_log")
-                        .toLowerCase(Locale.ROOT)
-                        .hashCode());
+        // Channels belong to the whole database, where one table name can stand for a log in each of several schemas.
+        // Another log's head would move this one's cursors past events that are yet to come.
+        this.channel = database.dialect() == Dialect.POSTGRESQL
+                ? "eda_" + database.own().number("select cast(cast(cast('eda_log' as regclass) as oid) as bigint)")
+                : "";
         boolean possible = database.dialect() == Dialect.POSTGRESQL
                 && ClassUtils.isPresent(
                         "org.postgresql.PGConnection", getClass().getClassLoader());
@@ -82,7 +84,13 @@ final class PostgresNotifications {
         @Override
         public Duration round() {
             try {
-                receive(connection != null ? connection : connect());
+                if (connection == null && !listen()) {
+                    finish();
+                    log.info(
+                            "PostgreSQL is behind a connection pooler, so other instances' events are found by polling");
+                    return Duration.ofDays(1);
+                }
+                receive(requireNonNull(connection));
                 reported = false;
                 return Duration.ZERO;
             } catch (SQLException | RuntimeException e) {
@@ -97,17 +105,28 @@ final class PostgresNotifications {
             }
         }
 
-        private Connection connect() throws SQLException {
+        /**
+         * Returns false behind a pooler, which gives itself away by making up the process id. It would leave the
+         * subscription on a server connection, whose later users would pile up notifications that nobody reads.
+         */
+        private boolean listen() throws SQLException {
             Connection opened = DataSourceBuilder.derivedFrom(database.dataSource())
                     .type(SimpleDriverDataSource.class)
                     .build()
                     .getConnection();
             connection = opened;
             try (Statement statement = opened.createStatement()) {
+                try (ResultSet server = statement.executeQuery("select pg_backend_pid()")) {
+                    if (!server.next()
+                            || server.getInt(1)
+                                    != opened.unwrap(PGConnection.class).getBackendPID()) {
+                        return false;
+                    }
+                }
                 statement.execute("listen " + channel);
             }
             lastCheck = System.nanoTime();
-            return opened;
+            return true;
         }
 
         private void receive(Connection open) throws SQLException {

@@ -61,6 +61,9 @@ public final class OutboxOutlet implements Outlet {
     @Override
     public void accept(List<Outgoing> events) {
         commitAlone(events, () -> {
+            if (database.commitOnIdleConnection(() -> write(database.joined(), events))) {
+                return;
+            }
             if (events.size() == 1) {
                 write(database.own(), events);
             } else {
