@@ -244,6 +244,24 @@ class DataSourceTests {
     }
 
     @Test
+    void failsAListenerWhoseTransactionPostgresWouldRollBackSilently() {
+        Rig rig = apps.rig(Databases.POSTGRESQL);
+        Runnable fails = () -> rig.jdbc().execute("select 1 / 0");
+        TransactionTemplate nested = rig.transactions();
+        nested.setPropagationBehavior(TransactionTemplate.PROPAGATION_NESTED);
+        rig.ledger.does((step, context) -> assertThatThrownBy(
+                step.key().equals("bare") ? fails::run : () -> nested.executeWithoutResult(savepoint -> fails.run())));
+        rig.publish("bare", 1);
+        rig.publish("under a savepoint", 1);
+        rig.bus().settle();
+
+        assertThat(rig.booked("under a savepoint")).containsExactly(1);
+        assertThat(rig.dead())
+                .singleElement()
+                .satisfies(dead -> assertThat(dead.exceptionMessage()).contains("PostgreSQL commits nothing"));
+    }
+
+    @Test
     void worksThroughMySqlsDriverWithNamesInAnyScript() {
         Rig rig = apps.rig(Databases.MARIADB.create().replace("jdbc:mariadb:", "jdbc:mysql:"))
                 .with("spring.application.name", "caf\u00e9");

@@ -14,15 +14,18 @@ public final class JdbcReceipts implements Receipts {
     private final Database database;
     private final String group;
     private final EngineClock clock;
+    private final AbortCheck abortCheck;
 
     public JdbcReceipts(Database database, String group, EngineClock clock) {
         this.database = database;
         this.group = group;
         this.clock = clock;
+        this.abortCheck = new AbortCheck(database);
     }
 
     @Override
     public boolean record(String listenerId, String eventId) {
+        abortCheck.watch();
         return database.joined()
                 .insertIfAbsent(
                         "insert into eda_receipt (event_id, listener, consumer_group, created_at) values (?, ?, ?, ?)",
