@@ -1,32 +1,14 @@
 package dev.eda;
 
-import java.time.DateTimeException;
-import java.time.Instant;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** The envelope as a map, which is also the shape of the {@code json} wire format. */
 final class EnvelopeMaps {
-
-    /** ISO-8601 as people write it: {@code Z}, {@code +02:00}, {@code +0200} or {@code +02}. */
-    private static final DateTimeFormatter TIMESTAMP = new DateTimeFormatterBuilder()
-            .parseCaseInsensitive()
-            .append(DateTimeFormatter.ISO_LOCAL_DATE_TIME)
-            .optionalStart()
-            .appendOffset("+HH:MM:ss", "Z")
-            .optionalEnd()
-            .optionalStart()
-            .appendOffset("+HHmm", "Z")
-            .toFormatter(Locale.ROOT)
-            .withResolverStyle(ResolverStyle.STRICT);
 
     private EnvelopeMaps() {}
 
@@ -36,7 +18,7 @@ final class EnvelopeMaps {
         map.put("destination", envelope.destination());
         map.put("headers", envelope.headers());
         map.put("eventId", envelope.eventId());
-        map.put("timestamp", envelope.timestamp().toString());
+        map.put("timestamp", Timestamps.format(envelope.timestamp()));
         MessageKey key = envelope.key();
         if (key != null) {
             map.put("key", key.partitionKey());
@@ -55,7 +37,7 @@ final class EnvelopeMaps {
             String type = required("eventType", either(map, "eventType", "event_type"));
             return EventEnvelope.builder(required("destination", map.get("destination")), type)
                     .eventId(required("eventId", either(map, "eventId", "event_id")))
-                    .timestamp(timestamp(required("timestamp", map.get("timestamp"))))
+                    .timestamp(Timestamps.parse(required("timestamp", map.get("timestamp"))))
                     .key(key(map))
                     .version(version(text("version", map.get("version"))))
                     .headers(headers(map.get("headers")))
@@ -84,16 +66,6 @@ final class EnvelopeMaps {
             throw new IllegalArgumentException("'" + field + "' must be text");
         }
         return value == null ? null : value.toString();
-    }
-
-    private static Instant timestamp(String text) {
-        try {
-            // Python writes a space where ISO-8601 has a T.
-            return TIMESTAMP.parse(text.strip().replace(' ', 'T'), Instant::from);
-        } catch (DateTimeException e) {
-            throw new IllegalArgumentException(
-                    "'timestamp' must be ISO-8601 with an offset, such as 2027-01-31T09:30:00+01:00", e);
-        }
     }
 
     private static @Nullable MessageKey key(Map<String, ?> map) {

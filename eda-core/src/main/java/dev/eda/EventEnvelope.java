@@ -41,9 +41,14 @@ public final class EventEnvelope {
         return new Builder(Names.check("destination", destination), Names.check("event type", eventType));
     }
 
+    /** Starts a new envelope with this one's destination and type, and nothing else. */
+    public Builder another() {
+        return new Builder(destination, eventType);
+    }
+
     /** Starts a copy of this envelope, with the same id and timestamp. */
     public Builder toBuilder() {
-        Builder copy = new Builder(destination, eventType);
+        Builder copy = another();
         copy.eventId = eventId();
         copy.key = key;
         copy.version = version;

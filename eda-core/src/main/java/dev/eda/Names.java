@@ -16,7 +16,7 @@ public final class Names {
      * @throws IllegalArgumentException otherwise
      */
     public static String check(String what, @Nullable String name) {
-        if (name == null || name.isBlank()) {
+        if (name == null || name.isEmpty() || (!isVisibleAscii(name.charAt(0)) && name.isBlank())) {
             throw new IllegalArgumentException("The " + what + " must not be " + (name == null ? "null" : "blank"));
         }
         if (name.length() > MAX_LENGTH) {
@@ -24,13 +24,16 @@ public final class Names {
                     "The " + what + " has " + name.length() + " characters, and the limit is " + MAX_LENGTH);
         }
         for (int i = 0; i < name.length(); i++) {
-            char c = name.charAt(i);
-            if (c < ' ' || c > '~') {
+            if (!isVisibleAscii(name.charAt(i)) && name.charAt(i) != ' ') {
                 checkBeyondAscii(what, name);
                 break;
             }
         }
         return name;
+    }
+
+    private static boolean isVisibleAscii(char c) {
+        return c > ' ' && c <= '~';
     }
 
     private static void checkBeyondAscii(String what, String name) {

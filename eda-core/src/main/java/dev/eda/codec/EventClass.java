@@ -26,7 +26,7 @@ public final class EventClass {
 
     private final Class<?> javaClass;
     private final String type;
-    private final String destination;
+    private final EventEnvelope prototype;
     private final List<String> aliases;
     private final int version;
     private final @Nullable KeyReader keyReader;
@@ -35,7 +35,8 @@ public final class EventClass {
         String where = " in the @EdaEvent of " + javaClass.getName();
         this.javaClass = javaClass;
         this.type = Names.check("type" + where, annotation.type());
-        this.destination = Names.check("destination" + where, annotation.destination());
+        this.prototype = EventEnvelope.builder(Names.check("destination" + where, annotation.destination()), type)
+                .build();
         this.aliases = List.of(annotation.aliases());
         aliases.forEach(alias -> Names.check("alias" + where, alias));
         this.version = annotation.version();
@@ -83,7 +84,7 @@ public final class EventClass {
 
     /** Starts an envelope with this class's destination and type. */
     public EventEnvelope.Builder newEnvelope() {
-        return EventEnvelope.builder(destination, type);
+        return prototype.another();
     }
 
     public List<String> aliases() {

@@ -9,6 +9,7 @@ import dev.eda.Payload;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +105,16 @@ public final class JsonEventSerializer implements EventSerializer {
         return Payload.ofJson(Arrays.copyOfRange(bytes, start, end), payloads);
     }
 
+    /** Nearly everything is text or an object of text, which needs none of Jackson's binding. */
     private static @Nullable Object value(JsonParser json) {
-        return json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : json.readValueAs(Object.class);
+        if (json.currentToken() != JsonToken.START_OBJECT) {
+            return json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : json.readValueAs(Object.class);
+        }
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        for (String name = json.nextName(); name != null; name = json.nextName()) {
+            json.nextToken();
+            fields.put(name, value(json));
+        }
+        return fields;
     }
 }

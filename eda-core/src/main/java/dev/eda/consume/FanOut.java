@@ -31,6 +31,10 @@ public final class FanOut {
             action.action().run();
             return;
         }
+        if (run.size() == 1) {
+            runAlone((Work.Event) run.get(0));
+            return;
+        }
         List<Work.Event> begun = new ArrayList<>(run.size());
         List<Routed> events = new ArrayList<>(run.size());
         Throwable failure = null;
@@ -52,6 +56,20 @@ public final class FanOut {
         for (Work.Event work : begun) {
             work.end(failure);
         }
+    }
+
+    private void runAlone(Work.Event work) {
+        Throwable failure = null;
+        try {
+            Routed routed = work.begin();
+            if (routed == null) {
+                return;
+            }
+            deliver(routed.event(), routed.recipients());
+        } catch (RuntimeException | Error e) {
+            failure = e;
+        }
+        work.end(failure);
     }
 
     public void deliver(Arrival event, List<Recipient> recipients) {

@@ -16,6 +16,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -27,6 +28,14 @@ public final class Lanes {
 
     private static final Log log = LogFactory.getLog(Lanes.class);
     private static final int MAX_BATCH = 500;
+
+    /** Workers that need less than this for an event would only get in each other's way if there were more. */
+    private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
+
+    private static final long STAND_BY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
+    /** The lock is held for a moment at a time, far less than it takes to put a thread to sleep and wake it. */
+    private static final int SPINS = 200;
 
     private static final class Lane {
         final Object key;
@@ -54,6 +63,8 @@ public final class Lanes {
     private boolean open;
     private int wakeWaitersBelow;
     private long finished;
+    private long lookedAt;
+    private long finishedWhenLooked;
 
     /** Creates lanes that only queue until they are {@linkplain #open() opened}. */
     public Lanes(Executor executor, int concurrency, Consumer<List<Work>> runner) {
@@ -105,7 +116,7 @@ public final class Lanes {
 
     /** Waits until less than this is pending, and returns false if that doesn't happen in time. */
     public boolean awaitFewerThan(int count, Duration patience) throws InterruptedException {
-        lock.lock();
+        acquire();
         try {
             long nanos = TimeUnit.NANOSECONDS.convert(patience);
             while (pending.get() >= count && nanos > 0) {
@@ -146,8 +157,19 @@ public final class Lanes {
     /** Workers start one after another, so that quick listeners don't wake threads that would find nothing to do. */
     private boolean claimWorker() {
         boolean needed = open && !workerStarting && !runnable.isEmpty() && workers.size() < concurrency;
-        workerStarting |= needed;
+        if (needed) {
+            workerStarting = true;
+            isQuickSinceLastLook();
+        }
         return needed;
+    }
+
+    private boolean isQuickSinceLastLook() {
+        long now = System.nanoTime();
+        boolean quick = (finished - finishedWhenLooked) * QUICK_NANOS > (now - lookedAt) * Math.max(1, workers.size());
+        lookedAt = now;
+        finishedWhenLooked = finished;
+        return quick;
     }
 
     private void startWorker() {
@@ -160,6 +182,10 @@ public final class Lanes {
     }
 
     private void work() {
+        // While it stands by no other is started, which spares publishers the cost of waking threads.
+        while (locked(this::isQuickSinceLastLook)) {
+            LockSupport.parkNanos(STAND_BY_NANOS);
+        }
         List<Lane> taken = new ArrayList<>();
         List<Work> run = new ArrayList<>();
         while (exchange(taken, run)) {
@@ -176,7 +202,7 @@ public final class Lanes {
     /** Gives back the last run and takes the next, under one lock. Returns false if there is none. */
     private boolean exchange(List<Lane> taken, List<Work> run) {
         boolean needsWorker;
-        lock.lock();
+        acquire();
         try {
             if (run.isEmpty()) {
                 workerStarting = false;
@@ -237,8 +263,18 @@ public final class Lanes {
         return lane.queue.peek() instanceof Work.Event event && event.isForBatch() && event.isReady();
     }
 
-    private <T> T locked(Supplier<T> action) {
+    private void acquire() {
+        for (int spin = 0; spin < SPINS; spin++) {
+            if (lock.tryLock()) {
+                return;
+            }
+            Thread.onSpinWait();
+        }
         lock.lock();
+    }
+
+    private <T> T locked(Supplier<T> action) {
+        acquire();
         try {
             return action.get();
         } finally {

@@ -58,9 +58,23 @@ public final class Delivery {
         // No one event of a batch is the cause of what its listener publishes.
         EventEnvelope outer = handling.swap(events.size() == 1 ? first.envelope() : null);
         try {
-            new Step(listener, events, context, attempt, 0).proceed();
+            proceed(listener, events, context, attempt, 0);
         } finally {
             handling.swap(outer);
+        }
+    }
+
+    private void proceed(
+            Listener listener, List<EventEnvelope> events, DeliveryContext context, Attempt attempt, int index)
+            throws Exception {
+        List<ListenerInterceptor> chain = interceptors.get();
+        Listener.Transaction transaction = listener.options().transaction();
+        if (index < chain.size()) {
+            chain.get(index).intercept(new Step(listener, events, context, attempt, index + 1));
+        } else if (transaction != null) {
+            transactions.run(transaction, listener, events, context, attempt);
+        } else {
+            listener.handler().handle(events, context);
         }
     }
 
@@ -83,15 +97,7 @@ public final class Delivery {
 
         @Override
         public void proceed() throws Exception {
-            List<ListenerInterceptor> chain = interceptors.get();
-            Listener.Transaction transaction = listener.options().transaction();
-            if (index < chain.size()) {
-                chain.get(index).intercept(new Step(listener, events, context, attempt, index + 1));
-            } else if (transaction != null) {
-                transactions.run(transaction, listener, events, context, attempt);
-            } else {
-                listener.handler().handle(events, context);
-            }
+            Delivery.this.proceed(listener, events, context, attempt, index);
         }
 
         @Override

@@ -196,9 +196,11 @@ public final class InProcessBus implements Outlet {
     }
 
     private List<Queued> queue(List<Outgoing> events, Gate gate, Consumer<EventEnvelope> ifDelayed) {
-        return dueNow(events, ifDelayed).stream()
-                .map(event -> new Queued(event, gate))
-                .toList();
+        List<Queued> queued = new ArrayList<>(events.size());
+        for (EventEnvelope event : dueNow(events, ifDelayed)) {
+            queued.add(new Queued(event, gate));
+        }
+        return queued;
     }
 
     private List<EventEnvelope> dueNow(List<Outgoing> events, Consumer<EventEnvelope> ifDelayed) {
@@ -250,8 +252,9 @@ public final class InProcessBus implements Outlet {
     }
 
     private void deliver(EventEnvelope event) {
-        Routed routed = route(event, event.timestamp(), event.timestamp());
-        fanOut.deliver(routed.event(), routed.recipients());
+        Route route = routes.get().route(event.destination(), event.eventType());
+        fanOut.deliver(
+                reader.read(event, route.presentType(), event.timestamp(), event.timestamp()), route.recipients());
     }
 
     private Routed route(EventEnvelope event, Instant arrivedAt, Instant receivedAt) {
