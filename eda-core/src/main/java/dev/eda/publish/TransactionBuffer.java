@@ -1,5 +1,6 @@
 package dev.eda.publish;
 
+import dev.eda.EventPublishException;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.TransactionInfo;
@@ -7,8 +8,10 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -31,6 +34,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
 
     private final @Nullable PlatformTransactionManager manager;
     private final @Nullable TransactionStatus status;
+    private final AtomicBoolean flushesPublish;
     private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
 
     private final List<Buffered> buffered = new ArrayList<>();
@@ -38,9 +42,19 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     private final List<Mark> marks = new ArrayList<>();
     private Phase phase = Phase.OPEN;
     private boolean suspended;
+    private boolean completing;
 
-    /** Both arguments are null for a transaction whose beginning wasn't seen. */
-    TransactionBuffer(@Nullable PlatformTransactionManager manager, @Nullable TransactionStatus status) {
+    /**
+     * Creates a buffer. Manager and status are null for a transaction whose beginning wasn't seen.
+     *
+     * @param flushesPublish whether this application's commits have been seen to publish in their own flush. Such an
+     *     event may come before its row's lock, so from then on every transaction is flushed early, as no other need be.
+     */
+    TransactionBuffer(
+            @Nullable PlatformTransactionManager manager,
+            @Nullable TransactionStatus status,
+            AtomicBoolean flushesPublish) {
+        this.flushesPublish = flushesPublish;
         this.manager = manager;
         this.status = status;
     }
@@ -48,7 +62,12 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     void add(Outlet outlet, List<Outgoing> events) {
         switch (phase) {
             case OPEN -> buffered.add(new Buffered(outlet, events));
-            case COMMITTING -> staged.add(outlet.stage(events));
+            case COMMITTING -> {
+                if (completing) {
+                    flushesPublish.set(true);
+                }
+                staged.add(outlet.stage(events));
+            }
             case ENDED -> outlet.acceptAfter(this, events);
         }
     }
@@ -79,13 +98,24 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
 
     @Override
     public void beforeCommit(boolean readOnly) {
-        // JPA's pending updates go first: their row locks are what orders two transactions' events.
-        // Entity callbacks that publish meanwhile still find the buffer open.
-        if (status != null && !buffered.isEmpty()) {
-            status.flush();
+        try {
+            // JPA's pending updates go first: their row locks are what orders two transactions' events.
+            // Entity callbacks that publish meanwhile still find the buffer open.
+            if (status != null && !readOnly && (!buffered.isEmpty() || flushesPublish.get())) {
+                status.flush();
+            }
+            phase = Phase.COMMITTING;
+            stageBuffered();
+        } catch (TransactionException e) {
+            // Spring doesn't roll back after one of these, a time-out for example, and restoring auto-commit would
+            // then commit the transaction's work without its events.
+            throw new EventPublishException("The transaction's events couldn't be stored", e);
         }
-        phase = Phase.COMMITTING;
-        stageBuffered();
+    }
+
+    @Override
+    public void beforeCompletion() {
+        completing = true;
     }
 
     @Override

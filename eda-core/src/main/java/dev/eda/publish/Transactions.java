@@ -2,6 +2,7 @@ package dev.eda.publish;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.transaction.ConfigurableTransactionManager;
@@ -21,6 +22,8 @@ public final class Transactions implements BeanPostProcessor {
 
     /** Innermost first. */
     private final ThreadLocal<Deque<TransactionBuffer>> open = ThreadLocal.withInitial(ArrayDeque::new);
+
+    private final AtomicBoolean flushesPublish = new AtomicBoolean();
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
@@ -43,9 +46,9 @@ public final class Transactions implements BeanPostProcessor {
         }
         // The manager isn't a bean of this context.
         if (TransactionSynchronizationManager.isSynchronizationActive()) {
-            return follow(new TransactionBuffer(null, null));
+            return follow(new TransactionBuffer(null, null, flushesPublish));
         }
-        TransactionBuffer ended = new TransactionBuffer(null, null);
+        TransactionBuffer ended = new TransactionBuffer(null, null, flushesPublish);
         ended.afterCompletion(TransactionSynchronization.STATUS_UNKNOWN);
         return ended;
     }
@@ -79,7 +82,7 @@ public final class Transactions implements BeanPostProcessor {
                     && transaction.isNewTransaction()
                     && transaction instanceof TransactionStatus status
                     && TransactionSynchronizationManager.isSynchronizationActive()) {
-                follow(new TransactionBuffer(manager, status));
+                follow(new TransactionBuffer(manager, status, flushesPublish));
             }
         }
     }

@@ -3,48 +3,30 @@ package dev.eda.jdbc;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import jakarta.persistence.EntityManager;
-import jakarta.persistence.PersistenceException;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessResourceFailureException;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
-import org.springframework.orm.jpa.EntityManagerFactoryInfo;
-import org.springframework.orm.jpa.EntityManagerHolder;
-import org.springframework.orm.jpa.JpaTransactionManager;
-import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
-import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
-import org.springframework.transaction.support.TransactionSynchronizationUtils;
 import org.springframework.transaction.support.TransactionTemplate;
-import org.springframework.util.ClassUtils;
 
 /**
  * The application's database. EDA's own statements run on connections of their own at READ COMMITTED, whatever the
  * pool's isolation and auto-commit; {@link #joined()} ones run in the application's transaction.
  */
 public final class Database {
-
-    private static final boolean JPA = ClassUtils.isPresent(
-                    "org.springframework.orm.jpa.JpaTransactionManager", Database.class.getClassLoader())
-            && ClassUtils.isPresent("jakarta.persistence.EntityManagerFactory", Database.class.getClassLoader());
 
     /** How long an instance may be silent before the others take it for dead. */
     public static final Duration LEASE = Duration.ofSeconds(10);
@@ -164,66 +146,6 @@ public final class Database {
         });
     }
 
-    /**
-     * Commits {@link #joined()} statements on the connection of a transaction that has ended. Waiting for a second
-     * connection while holding that one would deadlock a busy pool.
-     */
-    public void commitOnHeldConnection(Runnable work) {
-        onJoinedConnection(connection -> withAutoCommit(false, connection, held -> {
-            try {
-                work.run();
-                held.commit();
-                return true;
-            } catch (RuntimeException e) {
-                held.rollback();
-                throw e;
-            }
-        }));
-    }
-
-    /**
-     * Commits {@link #joined()} statements on a connection that this thread holds outside any transaction, as it does
-     * with open-in-view or in a {@code SUPPORTS} method. Returns false, and does nothing, if it holds none.
-     */
-    public boolean commitOnIdleConnection(Runnable work) {
-        if (TransactionSynchronizationManager.isActualTransactionActive()
-                || TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
-            return false;
-        }
-        if (TransactionSynchronizationManager.hasResource(dataSource)) {
-            // Without auto-commit, it may be in a transaction that another manager's scope hides.
-            boolean idle = onJoinedConnection(Connection::getAutoCommit);
-            if (idle) {
-                commitOnHeldConnection(work);
-            }
-            return idle;
-        }
-        Connection ofSession = JPA ? Jpa.idleConnection(this::isOurs) : null;
-        if (ofSession == null) {
-            return false;
-        }
-        TransactionSynchronizationManager.bindResource(dataSource, new ConnectionHolder(ofSession));
-        try {
-            commitOnHeldConnection(work);
-        } finally {
-            TransactionSynchronizationManager.unbindResource(dataSource);
-        }
-        return true;
-    }
-
-    /** Whether {@link #joined()} statements are part of that manager's transactions. */
-    public boolean isCoveredBy(@Nullable PlatformTransactionManager manager) {
-        if (JPA && Jpa.dataSourceOf(manager) != null) {
-            return isOurs(requireNonNull(Jpa.dataSourceOf(manager)));
-        }
-        return manager instanceof ResourceTransactionManager local && isOurs(local.getResourceFactory());
-    }
-
-    private boolean isOurs(Object resource) {
-        return TransactionSynchronizationUtils.unwrapResourceIfNecessary(resource)
-                .equals(TransactionSynchronizationUtils.unwrapResourceIfNecessary(dataSource));
-    }
-
     <T> T onOwnConnection(ConnectionCallback<T> work) {
         if (TransactionSynchronizationManager.hasResource(ownDataSource)) {
             return requireNonNull(ownTemplate.execute(work));
@@ -241,12 +163,11 @@ public final class Database {
         }
     }
 
-    private <T> T onJoinedConnection(ConnectionCallback<T> work) {
+    <T> T onJoinedConnection(ConnectionCallback<T> work) {
         return requireNonNull(joinedTemplate.execute(work));
     }
 
-    private static <T> T withAutoCommit(boolean wanted, Connection connection, ConnectionCallback<T> work)
-            throws SQLException {
+    static <T> T withAutoCommit(boolean wanted, Connection connection, ConnectionCallback<T> work) throws SQLException {
         if (connection.getAutoCommit() == wanted) {
             return requireNonNull(work.doInConnection(connection));
         }
@@ -256,41 +177,6 @@ public final class Database {
         } finally {
             if (!connection.isClosed()) {
                 connection.setAutoCommit(!wanted);
-            }
-        }
-    }
-
-    /** Loaded only if JPA is there. */
-    private static final class Jpa {
-
-        static @Nullable DataSource dataSourceOf(@Nullable PlatformTransactionManager manager) {
-            return manager instanceof JpaTransactionManager jpa ? jpa.getDataSource() : null;
-        }
-
-        /** The connection of the session that open-in-view has bound to this thread. */
-        static @Nullable Connection idleConnection(Predicate<DataSource> ours) {
-            for (Map.Entry<Object, Object> bound :
-                    TransactionSynchronizationManager.getResourceMap().entrySet()) {
-                if (bound.getValue() instanceof EntityManagerHolder holder
-                        && bound.getKey() instanceof EntityManagerFactoryInfo factory
-                        && factory.getDataSource() != null
-                        && ours.test(factory.getDataSource())) {
-                    return idleConnection(holder.getEntityManager());
-                }
-            }
-            return null;
-        }
-
-        private static @Nullable Connection idleConnection(EntityManager session) {
-            try {
-                if (session.isJoinedToTransaction()) {
-                    return null;
-                }
-                Connection connection = session.callWithConnection((Connection held) -> held);
-                // A session can be set to give its connection back after each statement.
-                return connection.isClosed() ? null : connection;
-            } catch (PersistenceException | SQLException e) {
-                throw new DataAccessResourceFailureException("The JPA session has no connection", e);
             }
         }
     }

@@ -1,6 +1,7 @@
 package dev.eda.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.eda.DeadLetterEntry;
@@ -33,8 +34,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 /** Where outboxes commonly lose, reorder or stall events. */
 class OutboxTests {
@@ -112,6 +116,24 @@ class OutboxTests {
             assertThat(rig.ledger.handled("k" + thread)).containsExactly(1, 2, 3, 4, 5, 6, 7, 8, 9, 10);
         }
         assertThat(Apps.count(rig.jdbc(), "ledger")).isEqualTo(500);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void commitsNothingOfATransactionThatTimesOutBeforeItsEventsAreWritten(Databases database) {
+        Rig rig = apps.rig(database);
+        TransactionTemplate brief = rig.transactions();
+        brief.setTimeout(60);
+
+        assertThatThrownBy(() -> brief.executeWithoutResult(transaction -> {
+                    rig.jdbc().update("insert into ledger values ('late', 1)");
+                    rig.publish("a", 1);
+                    ((ConnectionHolder) TransactionSynchronizationManager.getResource(
+                                    rig.jdbc().getDataSource()))
+                            .setTimeoutInMillis(-1);
+                }))
+                .hasRootCauseInstanceOf(TransactionTimedOutException.class);
+        assertThat(rig.booked("late")).isEmpty();
     }
 
     @Test

@@ -7,6 +7,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityListeners;
 import jakarta.persistence.Id;
 import jakarta.persistence.PostUpdate;
+import jakarta.persistence.PreUpdate;
 import org.springframework.data.domain.AbstractAggregateRoot;
 
 /** An aggregate that reports its changes in every way that JPA applications do. */
@@ -43,6 +44,13 @@ public class Account extends AbstractAggregateRoot<Account> {
 
         Callbacks(EventPublisher events) {
             this.events = events;
+        }
+
+        @PreUpdate
+        void updating(Account account) {
+            if (account.id.startsWith("early")) {
+                events.publish(new Changed(account.id, account.balance));
+            }
         }
 
         @PostUpdate

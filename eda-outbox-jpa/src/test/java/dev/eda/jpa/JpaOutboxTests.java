@@ -12,6 +12,7 @@ import jakarta.persistence.EntityManager;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.IntConsumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -144,6 +145,36 @@ class JpaOutboxTests {
         assertThat(heard)
                 .filteredOn(Account.Changed.class::isInstance)
                 .containsExactly(new Account.Changed("shared", 10), new Account.Changed("shared", 20));
+    }
+
+    @Test
+    void ordersWhatIsPublishedJustBeforeAnUpdateByTheCommitsToo() {
+        accounts.save(new Account("early"));
+        IntConsumer set = balance -> accounts.findById("early").orElseThrow().balance = balance;
+        transactions.executeWithoutResult(transaction -> set.accept(1));
+        bus.awaitIdle();
+        context.getBean(EventPublisher.class).stop();
+        CountDownLatch locked = new CountDownLatch(1);
+        Threads.inParallel(
+                2,
+                thread -> transactions.executeWithoutResult(transaction -> {
+                    if (thread == 0) {
+                        Threads.pass(locked);
+                        set.accept(20);
+                    } else {
+                        set.accept(10);
+                        transaction.flush();
+                        locked.countDown();
+                        await().until(this::someoneWaitsForALock);
+                    }
+                }));
+        context.getBean(EventPublisher.class).start();
+        bus.awaitIdle();
+
+        assertThat(heard)
+                .filteredOn(Account.Changed.class::isInstance)
+                .extracting("balance")
+                .containsExactly(1, 10, 20);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.eda.jdbc.autoconfigure;
 
+import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.log.EventLog;
 import dev.eda.jdbc.outbox.DelayedOutbox;
@@ -75,7 +76,7 @@ final class DatabaseProvider implements Provider {
 
     @Override
     public boolean joins(PlatformTransactionManager manager) {
-        return database.isCoveredBy(manager);
+        return new CallerConnections(database).isCoveredBy(manager);
     }
 
     @Override

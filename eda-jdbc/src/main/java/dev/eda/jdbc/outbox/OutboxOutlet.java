@@ -2,6 +2,7 @@ package dev.eda.jdbc.outbox;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
+import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.Statements;
@@ -23,6 +24,7 @@ public final class OutboxOutlet implements Outlet {
     private static final long MAX_EVENT_SIZE = 32 << 20;
 
     private final Database database;
+    private final CallerConnections callers;
     private final Outbox outbox;
     private final DelayedOutbox delayed;
     private final Relay relay;
@@ -31,6 +33,7 @@ public final class OutboxOutlet implements Outlet {
 
     public OutboxOutlet(Database database, Outbox outbox, DelayedOutbox delayed, Relay relay, EngineClock clock) {
         this.database = database;
+        this.callers = new CallerConnections(database);
         this.outbox = outbox;
         this.delayed = delayed;
         this.relay = relay;
@@ -48,7 +51,7 @@ public final class OutboxOutlet implements Outlet {
 
     @Override
     public void admit(EventEnvelope event, @Nullable TransactionInfo transaction) {
-        if (transaction != null && !database.isCoveredBy(transaction.manager())) {
+        if (transaction != null && !callers.isCoveredBy(transaction.manager())) {
             throw new EventPublishException(
                     "Can't publish " + event + ": "
                             + (transaction.manager() == null
@@ -61,7 +64,7 @@ public final class OutboxOutlet implements Outlet {
     @Override
     public void accept(List<Outgoing> events) {
         commitAlone(events, () -> {
-            if (database.commitOnIdleConnection(() -> write(database.joined(), events))) {
+            if (callers.commitOnIdleConnection(() -> write(database.joined(), events))) {
                 return;
             }
             if (events.size() == 1) {
@@ -74,8 +77,8 @@ public final class OutboxOutlet implements Outlet {
 
     @Override
     public void acceptAfter(TransactionInfo ended, List<Outgoing> events) {
-        if (database.isCoveredBy(ended.manager()) && !ended.isReadOnly()) {
-            commitAlone(events, () -> database.commitOnHeldConnection(() -> write(database.joined(), events)));
+        if (callers.isCoveredBy(ended.manager()) && !ended.isReadOnly()) {
+            commitAlone(events, () -> callers.commitOnHeldConnection(() -> write(database.joined(), events)));
         } else {
             accept(events);
         }
