@@ -137,6 +137,19 @@ class OutboxTests {
     }
 
     @Test
+    void emptiesTheOutboxBeforeAJobThatOnlyPublishesExits() {
+        String url = Databases.POSTGRESQL.create();
+        try (ConfigurableApplicationContext job = apps.start(url)) {
+            job.getBean(EventPublisher.class)
+                    .publishAll(IntStream.range(0, 10_000)
+                            .mapToObj(n -> new Step("k", n))
+                            .toList());
+        }
+
+        assertThat(Apps.count(Apps.jdbc(url), "eda_log")).isEqualTo(10_000);
+    }
+
+    @Test
     void leavesHalfThePoolToTheApplication() {
         Rig rig = apps.rig(Databases.H2).with("spring.datasource.hikari.maximum-pool-size", 4);
         CountDownLatch release = new CountDownLatch(1);

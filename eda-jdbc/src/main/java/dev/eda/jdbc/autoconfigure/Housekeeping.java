@@ -2,7 +2,7 @@ package dev.eda.jdbc.autoconfigure;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.log.LogPruner;
-import dev.eda.jdbc.store.JdbcParking;
+import dev.eda.jdbc.store.ChainRepair;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.spi.EngineClock;
@@ -47,7 +47,7 @@ final class Housekeeping {
     private Duration round() {
         if (!catchingUp) {
             JdbcRoster.prune(database);
-            groups.forEach(group -> new JdbcParking(database, group).tidy());
+            groups.forEach(group -> new ChainRepair(database, group).tidy());
         }
         catchingUp = logPruner.prune(clock.now());
         for (String group : groups) {

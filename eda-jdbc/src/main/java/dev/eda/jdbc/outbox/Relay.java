@@ -14,6 +14,8 @@ public final class Relay {
     private static final int BATCH = 2_000;
     private static final Duration POLL = Duration.ofSeconds(1);
 
+    private static final Duration LAST_ROUNDS = Duration.ofSeconds(3);
+
     // Above about 1,000 events a second, a round for every commit would take the processor from the commits.
     // Waiting a little gathers them; below that rate it would only add latency.
     private static final long RATE_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -24,7 +26,17 @@ public final class Relay {
     private final DelayedOutbox delayed;
     private final Forwarder forwarder;
     private final EngineClock clock;
-    private final Loop loop = Loop.daemon("eda-relay", this::round);
+    private final Loop loop = Loop.daemon("eda-relay", new Loop.Job() {
+        @Override
+        public Duration round() {
+            return relay();
+        }
+
+        @Override
+        public void finish() {
+            forwardTheRest();
+        }
+    });
     private final AtomicBoolean rowsExpected = new AtomicBoolean();
     private final AtomicBoolean delayedChanged = new AtomicBoolean();
 
@@ -46,7 +58,7 @@ public final class Relay {
         loop.start();
     }
 
-    /** Rows that are left stay for another instance, or the next start. */
+    /** Rows that can't be moved in a few seconds stay for another instance, or the next start. */
     public void stop() {
         loop.stop(Duration.ofSeconds(5));
     }
@@ -69,7 +81,7 @@ public final class Relay {
         return new Workload(busy, null, nextDelayed);
     }
 
-    private Duration round() {
+    private Duration relay() {
         try {
             boolean released = releaseDelayed();
             if (rowsExpected.getAndSet(false) || released) {
@@ -98,6 +110,15 @@ public final class Relay {
             loop.pause(GATHER);
         }
         return untilNextLook();
+    }
+
+    /** A job that publishes and exits has no next start for a while. */
+    private void forwardTheRest() {
+        long deadline = System.nanoTime() + LAST_ROUNDS.toNanos();
+        boolean more = rowsExpected.getAndSet(false);
+        while (more && System.nanoTime() - deadline < 0) {
+            more = forwarder.forward(BATCH).full();
+        }
     }
 
     private boolean isBusyAfter(int moved) {
