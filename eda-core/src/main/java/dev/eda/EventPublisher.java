@@ -16,8 +16,8 @@ import java.util.Map;
  * background for five more seconds; the event then follows that one.
  *
  * <p>A listener's failure doesn't reach the publisher: it is retried, and then becomes a dead letter. An event
- * that is refused is never delivered, and {@code publish} throws {@link IllegalArgumentException} for a bad name,
- * key or size, {@link EventSerializationException} for a payload that can't be written, and {@link
+ * that is refused is never delivered, and {@code publish} throws {@link IllegalArgumentException} for a bad name
+ * or key and {@link EventTooLargeException} for a size, {@link EventSerializationException} for a payload that can't be written, and {@link
  * EventPublishException} when the provider or the transaction can't take it.
  */
 public interface EventPublisher {

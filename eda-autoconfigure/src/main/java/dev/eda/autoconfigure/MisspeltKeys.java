@@ -18,6 +18,7 @@ import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.core.ResolvableType;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
@@ -29,6 +30,8 @@ final class MisspeltKeys {
 
     private static final Log log = LogFactory.getLog(MisspeltKeys.class);
     private static final ConfigurationPropertyName EDA = ConfigurationPropertyName.of("eda");
+
+    private static final String NAME = "<name>";
 
     private MisspeltKeys() {}
 
@@ -78,13 +81,23 @@ final class MisspeltKeys {
 
     private static List<String> candidates(ConfigurationPropertyName key, List<String> known) {
         boolean named = key.getNumberOfElements() > 3;
-        String section = named ? Keys.asWritten(key.getParent(), 2) : "<name>";
+        String section = named ? Keys.asWritten(key.getParent(), 2) : NAME;
         return Stream.of(
-                        known,
+                        known.stream()
+                                .map(candidate -> withNameFrom(key, candidate))
+                                .toList(),
                         keysOf("eda.listeners." + section, EdaProperties.ListenerProperties.class),
                         keysOf("eda.destinations." + section, EdaProperties.DestinationProperties.class))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** Fills a map's key in, from the same place in the given key. */
+    private static String withNameFrom(ConfigurationPropertyName key, String candidate) {
+        int at = List.of(candidate.split("\\.", -1)).indexOf(NAME);
+        return at < 0 || at >= key.getNumberOfElements()
+                ? candidate
+                : candidate.replace(NAME, key.getElement(at, ConfigurationPropertyName.Form.ORIGINAL));
     }
 
     private static List<String> keysOf(String prefix, Class<?> type) {
@@ -94,8 +107,13 @@ final class MisspeltKeys {
         return Arrays.stream(type.getRecordComponents())
                 .flatMap(component -> {
                     String key = prefix + "." + DataObjectPropertyName.toDashedForm(component.getName());
-                    boolean nested = component.getType().isRecord() || component.getType() == Map.class;
-                    return nested ? keysOf(key, component.getType()).stream() : Stream.of(key);
+                    if (component.getType() == Map.class) {
+                        Class<?> value = ResolvableType.forType(component.getGenericType())
+                                .getGeneric(1)
+                                .toClass();
+                        return keysOf(value.isRecord() ? key + "." + NAME : key, value).stream();
+                    }
+                    return component.getType().isRecord() ? keysOf(key, component.getType()).stream() : Stream.of(key);
                 })
                 .toList();
     }

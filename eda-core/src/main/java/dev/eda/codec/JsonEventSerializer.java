@@ -1,12 +1,9 @@
 package dev.eda.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.Payload;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,7 +30,6 @@ public final class JsonEventSerializer implements EventSerializer {
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
 
-    private static final byte[] PAYLOAD_FIELD = ",\"payload\":".getBytes(UTF_8);
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
 
     private final JsonMapper payloads;
@@ -49,14 +45,8 @@ public final class JsonEventSerializer implements EventSerializer {
 
     @Override
     public byte[] serialize(EventEnvelope envelope) {
-        byte[] payload = envelope.rawPayload().toJson();
-        byte[] rest = withoutPayload(envelope);
-        return ByteBuffer.allocate(rest.length + PAYLOAD_FIELD.length + payload.length)
-                .put(rest, 0, rest.length - 1)
-                .put(PAYLOAD_FIELD)
-                .put(payload)
-                .put((byte) '}')
-                .array();
+        return JsonObjects.withField(
+                withoutPayload(envelope), "payload", envelope.rawPayload().toJson());
     }
 
     private static byte[] withoutPayload(EventEnvelope envelope) {

@@ -33,6 +33,11 @@ public final class InLaneDispatcher implements Dispatcher {
         deliver(recipient, event, Attempt.FIRST);
     }
 
+    /** The same retries, with another end. */
+    public Dispatcher givingUpTo(GiveUp other) {
+        return new InLaneDispatcher(delivery, schedule, clock, other);
+    }
+
     public void replay(Recipient recipient, Arrival event) {
         deliver(recipient, event, Attempt.FIRST_OF_REPLAY);
     }

@@ -59,6 +59,7 @@ public final class Engine implements AutoCloseable {
     private final List<DurableBus> durables = new ArrayList<>();
     private final SingletonSupplier<Upcasters> upcasters;
     private final ConsumerContext context;
+    private final Publisher pipeline;
     private final EventPublisher publisher;
     private final DeadLetters deadLetters;
     private volatile boolean publishing;
@@ -73,7 +74,8 @@ public final class Engine implements AutoCloseable {
         this.context = consumerContext(parts);
         Map<String, Outlet> outlets = new HashMap<>();
         settings.providersInUse().forEach(name -> outlets.put(name, create(name, parts)));
-        this.publisher = new EnginePublisher(this, listeners, publisher(outlets, parts));
+        this.pipeline = publisher(outlets, parts);
+        this.publisher = new EnginePublisher(this, listeners, pipeline);
         this.deadLetters = new AllDeadLetters(() -> Stream.concat(
                         Stream.of(context.memoryDeadLetters()),
                         durables.stream().flatMap(DurableBus::deadLetters))
@@ -157,6 +159,11 @@ public final class Engine implements AutoCloseable {
 
     public EventPublisher publisher() {
         return publisher;
+    }
+
+    /** The steps of publishing one by one, for modules. */
+    public Publisher pipeline() {
+        return pipeline;
     }
 
     public DeadLetters deadLetters() {

@@ -1,9 +1,12 @@
 package dev.eda.memory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.eda.DeadLetterEntry;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.consume.ConsumerContext;
+import dev.eda.consume.Dispatcher;
 import dev.eda.consume.FanOut;
 import dev.eda.consume.InLaneDispatcher;
 import dev.eda.consume.Lanes;
@@ -27,6 +30,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
@@ -166,6 +171,42 @@ public final class InProcessBus implements Outlet {
                     .map(event -> route(event, event.timestamp(), clock.now()))
                     .toList());
         });
+    }
+
+    @Override
+    public void acceptForGood(Outgoing outgoing) {
+        EventEnvelope event = outgoing.envelope();
+        CompletableFuture<Boolean> outcome = new CompletableFuture<>();
+        Runnable deliver = () -> deliverReporting(event, outcome);
+        Caller caller = callers.get();
+        // An event with a key takes its lane, so that two callers' events of that key don't run at once.
+        if (runsOn(caller) && !caller.isListener() && event.key() == null) {
+            caller.run(deliver);
+        } else {
+            lanes.submit(List.of(new Work.Action(Work.laneOf(event), deliver)));
+        }
+        try {
+            outcome.join();
+        } catch (CompletionException e) {
+            throw new EventPublishException("A listener gave up on " + event, requireNonNullElse(e.getCause(), e));
+        }
+    }
+
+    private void deliverReporting(EventEnvelope event, CompletableFuture<Boolean> outcome) {
+        List<Throwable> failures = new ArrayList<>(0);
+        try {
+            Dispatcher reporting =
+                    dispatcher.givingUpTo((recipient, arrival, attempts, failure) -> failures.add(failure));
+            Routed routed = route(event, event.timestamp(), clock.now());
+            routed.recipients().forEach(recipient -> reporting.deliver(recipient, routed.event()));
+        } catch (RuntimeException | Error e) {
+            failures.add(e);
+        }
+        if (failures.isEmpty()) {
+            outcome.complete(true);
+        } else {
+            outcome.completeExceptionally(failures.get(0));
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.eda.publish;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.EventSerializer;
+import dev.eda.EventTooLargeException;
 import dev.eda.PublishInterceptor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
@@ -65,6 +66,19 @@ public final class Publisher {
         byOutlet.forEach((outlet, admitted) -> handOver(admitted, outlet, transaction));
     }
 
+    /**
+     * Does all that {@code publish} does on the caller's thread, for a module that hands the event to its outlet
+     * itself. The event isn't part of any transaction that the caller has open.
+     */
+    public Outgoing prepare(EventEnvelope event) {
+        EventEnvelope envelope = intercept(envelopes.of(event), null);
+        return admit(envelope, outletOf(envelope.destination()), null);
+    }
+
+    public Outlet outletOf(String destination) {
+        return outletOf.apply(destination);
+    }
+
     private void send(EventEnvelope given) {
         TransactionBuffer transaction = transactions.current();
         EventEnvelope envelope = intercept(given, transaction);
@@ -88,7 +102,7 @@ public final class Publisher {
         long limit = Math.min(maxEventSize, outlet.maxEventSize());
         byte[] body = limit == Outlet.UNLIMITED ? null : serializer.serialize(envelope);
         if (body != null && body.length > limit) {
-            throw new IllegalArgumentException("Can't publish " + envelope + ": it has " + body.length
+            throw new EventTooLargeException("Can't publish " + envelope + ": it has " + body.length
                     + " bytes, and the limit (eda.max-event-size, or what the provider can carry) is " + limit);
         }
         outlet.admit(envelope, transaction == null || transaction.hasEnded() ? null : transaction);

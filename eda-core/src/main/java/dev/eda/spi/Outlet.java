@@ -25,7 +25,16 @@ public interface Outlet {
     /** Takes events that were published outside a transaction, all or none. */
     void accept(List<Outgoing> events);
 
-    /** The same, while the thread still holds the connection of a transaction that has ended. */
+    /**
+     * Takes an event, and returns only once a restart can't lose it: it is stored, or else every listener has
+     * handled it. In that case a listener's final failure is thrown as the cause of an {@link EventPublishException},
+     * and makes no dead letter, since the event's source still has it.
+     */
+    default void acceptForGood(Outgoing event) {
+        accept(List.of(event));
+    }
+
+    /** Like {@link #accept}, while the thread still holds the connection of a transaction that has ended. */
     void acceptAfter(TransactionInfo ended, List<Outgoing> events);
 
     /** Takes events just before the commit, while the transaction's locks still decide their order. */

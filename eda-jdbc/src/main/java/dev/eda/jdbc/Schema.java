@@ -15,39 +15,50 @@ import org.springframework.jdbc.datasource.init.ScriptUtils;
 /** Creates EDA's tables or brings them up to date, and refuses a schema that this code can't use. */
 public final class Schema {
 
-    static final int VERSION = 1;
+    public static final Tables CORE = new Tables("eda-jdbc", "eda_schema", "dev/eda/jdbc/schema/%s/V%d__eda.sql", 1);
+
+    /**
+     * One module's tables.
+     *
+     * @param versionTable lists the versions that have been applied
+     * @param scripts a class path, with places for the database's name and the version
+     */
+    public record Tables(String module, String versionTable, String scripts, int version) {}
 
     private final Database database;
+    private final Tables tables;
 
-    public Schema(Database database) {
+    public Schema(Database database, Tables tables) {
         this.database = database;
+        this.tables = tables;
     }
 
     /** Needs no right to change the schema if it is current. */
     public void prepare(boolean mayChange) {
         int found = storedVersion();
-        if (found < VERSION && mayChange) {
+        if (found < tables.version() && mayChange) {
             migrate();
             found = storedVersion();
         }
-        String table = database.names().apply("eda_schema");
-        if (found > VERSION) {
+        String table = database.names().apply(tables.versionTable());
+        if (found > tables.version()) {
             throw new EdaConfigurationException(
                     "EDA's tables (" + table + ") are at version " + found + ", and this release knows only version "
-                            + VERSION + ".",
+                            + tables.version() + ".",
                     "Upgrade EDA in this application.");
         }
-        if (found < VERSION) {
+        if (found < tables.version()) {
             throw new EdaConfigurationException(
                     "EDA's table " + table
                             + " is missing, unreadable or out of date, and eda.jdbc.initialize-schema doesn't allow creating it.",
-                    "Run " + script(found + 1) + " from the eda-jdbc jar, or set eda.jdbc.initialize-schema=always.");
+                    "Run " + script(found + 1) + " from the " + tables.module()
+                            + " jar, or set eda.jdbc.initialize-schema=always.");
         }
     }
 
     private int storedVersion() {
         try {
-            return Math.toIntExact(database.own().number("select max(version) from eda_schema"));
+            return Math.toIntExact(database.own().number("select max(version) from " + tables.versionTable()));
         } catch (BadSqlGrammarException missing) {
             return 0;
         }
@@ -63,7 +74,7 @@ public final class Schema {
                         database.own().query("select pg_advisory_xact_lock(hashtext('eda'))", (row, n) -> n);
                     }
                     createSchemaIfMissing();
-                    for (int version = versionUnderLock() + 1; version <= VERSION; version++) {
+                    for (int version = versionUnderLock() + 1; version <= tables.version(); version++) {
                         run(script(version));
                     }
                 });
@@ -72,15 +83,15 @@ public final class Schema {
             throw new EdaConfigurationException(
                     "EDA couldn't create its tables: "
                             + e.getMostSpecificCause().getMessage(),
-                    "Start once with a role that may create tables, or run " + script(VERSION)
-                            + " from the eda-jdbc jar yourself.");
+                    "Start once with a role that may create tables, or run " + script(tables.version()) + " from the "
+                            + tables.module() + " jar yourself.");
         }
     }
 
     /** On PostgreSQL, reading a missing table would abort the transaction. */
     private int versionUnderLock() {
         boolean absent = database.dialect() == Dialect.POSTGRESQL
-                && database.own().number("select count(to_regclass('eda_schema'))") == 0;
+                && database.own().number("select count(to_regclass('" + tables.versionTable() + "'))") == 0;
         return absent ? 0 : storedVersion();
     }
 
@@ -110,7 +121,6 @@ public final class Schema {
     }
 
     private String script(int version) {
-        return "dev/eda/jdbc/schema/" + database.dialect().name().toLowerCase(Locale.ROOT) + "/V" + version
-                + "__eda.sql";
+        return tables.scripts().formatted(database.dialect().name().toLowerCase(Locale.ROOT), version);
     }
 }

@@ -36,11 +36,13 @@ class SchemaTests {
         String url = database.create();
         Threads.inParallel(
                 6,
-                thread -> new Schema(new Database(new DriverManagerDataSource(url), new TableNames(null, "eda_")))
+                thread -> new Schema(
+                                new Database(new DriverManagerDataSource(url), new TableNames(null, "eda_")),
+                                Schema.CORE)
                         .prepare(true));
 
         assertThat(Apps.jdbc(url).queryForList("select version from eda_schema", Integer.class))
-                .containsExactly(Schema.VERSION);
+                .containsExactly(Schema.CORE.version());
     }
 
     @ParameterizedTest

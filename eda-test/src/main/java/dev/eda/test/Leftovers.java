@@ -1,7 +1,6 @@
 package dev.eda.test;
 
 import dev.eda.ListenerInterceptor;
-import org.aopalliance.intercept.Invocation;
 import org.springframework.core.Ordered;
 
 /** Swallows the retries and delayed events that a finished test left behind, on whichever provider they wait. */

@@ -40,23 +40,31 @@ public final class EdaJdbcAutoConfiguration {
 
     @Bean
     @ConditionalOnBean(DataSource.class)
-    @ConditionalOnMissingBean(name = "edaDatabaseProviderFactory")
-    ProviderFactory edaDatabaseProviderFactory(
+    @ConditionalOnMissingBean
+    EdaDatabases edaDatabases(
             ObjectProvider<Initialized> initialized,
             Environment environment,
             EdaJdbcProperties properties,
             @EdaDataSource ObjectProvider<DataSource> marked,
-            ObjectProvider<DataSource> all,
-            ObjectProvider<DataSourcePoolMetadataProvider> pools) {
+            ObjectProvider<DataSource> all) {
         // Deferred initialization comes after JPA's start, which needs the publisher if an entity listener does.
         boolean deferred = environment.getProperty("spring.jpa.defer-datasource-initialization", Boolean.class, false);
         if (!deferred || properties.initializeSchema() != DatabaseInitializationMode.ALWAYS) {
             initialized.getObject();
         }
         // Resolved now, so that Spring closes the pool only after the engine.
-        DataSource chosen = marked.getIfAvailable(all::getIfUnique);
+        return new EdaDatabases(marked.getIfAvailable(all::getIfUnique), properties);
+    }
+
+    @Bean
+    @ConditionalOnBean(DataSource.class)
+    @ConditionalOnMissingBean(name = "edaDatabaseProviderFactory")
+    ProviderFactory edaDatabaseProviderFactory(
+            EdaDatabases databases,
+            EdaJdbcProperties properties,
+            ObjectProvider<DataSourcePoolMetadataProvider> pools) {
         return new DatabaseProviderFactory(
-                chosen,
+                databases,
                 properties,
                 new CompositeDataSourcePoolMetadataProvider(pools.stream().toList()));
     }

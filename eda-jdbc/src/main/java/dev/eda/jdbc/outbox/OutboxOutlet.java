@@ -14,6 +14,7 @@ import dev.eda.spi.TransactionInfo;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.TransactionException;
@@ -73,6 +74,15 @@ public final class OutboxOutlet implements Outlet {
                 database.inTransaction(() -> write(database.own(), events));
             }
         });
+    }
+
+    /** Runs {@link Database#own()} statements, and writes the events that they choose in the same transaction. */
+    public void acceptChosenBy(Supplier<List<Outgoing>> work) {
+        wakeRelay(database.transaction(() -> {
+            List<Outgoing> chosen = work.get();
+            write(database.own(), chosen);
+            return chosen;
+        }));
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.eda.jdbc.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Roster;
-import java.lang.reflect.Member;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
