@@ -17,6 +17,7 @@
     <module>eda-test</module>
     <module>eda-jdbc</module>
     <module>eda-outbox-jpa</module>
+    <module>eda-webhooks</module>
     <module>eda-faults</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/snippets</module>

@@ -46,6 +46,11 @@
         <artifactId>eda-outbox-jpa</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
+        <artifactId>eda-webhooks</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

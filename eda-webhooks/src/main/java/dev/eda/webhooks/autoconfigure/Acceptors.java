@@ -1,0 +1,181 @@
+package dev.eda.webhooks.autoconfigure;
+
+import static dev.eda.autoconfigure.Settings.mistake;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.autoconfigure.Settings;
+import dev.eda.engine.Engine;
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.autoconfigure.EdaDatabases;
+import dev.eda.jdbc.outbox.OutboxOutlet;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Loop;
+import dev.eda.spi.Outlet;
+import dev.eda.webhooks.autoconfigure.WebhookProperties.Store;
+import dev.eda.webhooks.provider.Endpoint;
+import dev.eda.webhooks.receipt.Acceptor;
+import dev.eda.webhooks.receipt.CacheClaimStore;
+import dev.eda.webhooks.receipt.ClaimStore;
+import dev.eda.webhooks.receipt.ClaimingAcceptor;
+import dev.eda.webhooks.receipt.JdbcClaimStore;
+import dev.eda.webhooks.receipt.MemoryClaimStore;
+import dev.eda.webhooks.receipt.OutboxAcceptor;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.cache.Cache;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.support.NoOpCache;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
+
+/** Chooses each provider's store, and prunes those that are in use. */
+final class Acceptors implements SmartLifecycle {
+
+    static final String CACHE_NAME = "eda-webhooks";
+    private static final String STORE = "eda.webhooks.idempotency.store";
+    private static final boolean JDBC = ClassUtils.isPresent("dev.eda.jdbc.Database", Acceptors.class.getClassLoader());
+
+    private final WebhookProperties.Idempotency properties;
+    private final Engine engine;
+    private final EngineClock clock;
+    private final BeanFactory beans;
+    private final Duration timeToLive;
+    private final Map<Store, ClaimStore> stores = new ConcurrentHashMap<>();
+    private final Map<Outlet, Acceptor> byOutlet = new HashMap<>();
+    private final Loop pruning = Loop.daemon("eda-webhook-pruning", this::prune);
+    private volatile boolean running;
+
+    Acceptors(WebhookProperties.Idempotency properties, Engine engine, EngineClock clock, BeanFactory beans) {
+        this.properties = properties;
+        this.engine = engine;
+        this.clock = clock;
+        this.beans = beans;
+        this.timeToLive = Settings.duration("eda.webhooks.idempotency.ttl", properties.ttl());
+        if (timeToLive.toMillis() < 1) {
+            throw mistake(
+                    "eda.webhooks.idempotency.ttl",
+                    properties.ttl(),
+                    "Set it to longer than the providers retry, such as 31d.");
+        }
+        clock.onAdvance(pruning::wakeUp);
+    }
+
+    Acceptor of(Endpoint endpoint) {
+        return byOutlet.computeIfAbsent(
+                engine.pipeline().outletOf(endpoint.naming().destination()), this::create);
+    }
+
+    private Acceptor create(Outlet outlet) {
+        boolean outbox = JDBC && Jdbc.isOutbox(outlet);
+        Store kind = requireNonNullElse(properties.store(), outbox ? Store.DATABASE : Store.MEMORY);
+        ClaimStore store = stores.computeIfAbsent(kind, this::store);
+        return outbox && kind == Store.DATABASE && Jdbc.isEdasOwn(beans, properties.connection())
+                ? Jdbc.atomic(outlet, store, timeToLive)
+                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::outletOf);
+    }
+
+    private ClaimStore store(Store kind) {
+        try {
+            return switch (kind) {
+                case MEMORY -> memory();
+                case CACHE -> CacheClaimStore.of(cache(), clock);
+                case DATABASE -> {
+                    if (!JDBC) {
+                        throw mistake(
+                                STORE,
+                                "database",
+                                "That store needs the dependency dev.eda:eda-jdbc, and a DataSource.");
+                    }
+                    yield Jdbc.store(beans, properties.connection(), clock);
+                }
+            };
+        } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
+            String needs = kind == Store.CACHE
+                    ? "a CacheManager (eda.webhooks.idempotency.cache-store"
+                    : "a DataSource (eda.webhooks.idempotency.connection";
+            throw mistake(
+                    STORE,
+                    kind.name().toLowerCase(Locale.ROOT),
+                    "It needs " + needs + " names one): " + e.getMessage());
+        }
+    }
+
+    private ClaimStore memory() {
+        if (properties.maxEntries() < 1) {
+            throw mistake("eda.webhooks.idempotency.max-entries", properties.maxEntries(), "Set it to 1 or more.");
+        }
+        return new MemoryClaimStore(properties.maxEntries(), clock);
+    }
+
+    private Cache cache() {
+        String name = properties.cacheStore();
+        CacheManager manager = StringUtils.hasText(name)
+                ? beans.getBean(name.strip(), CacheManager.class)
+                : beans.getBean(CacheManager.class);
+        Cache cache = manager.getCache(CACHE_NAME);
+        if (cache == null || cache instanceof NoOpCache) {
+            throw mistake(
+                    STORE,
+                    "cache",
+                    "Give the CacheManager a real cache named " + CACHE_NAME + ", as in spring.cache.cache-names.");
+        }
+        return cache;
+    }
+
+    private Duration prune() {
+        return stores.values().stream().filter(ClaimStore::prune).count() > 0 ? Duration.ZERO : Duration.ofMinutes(1);
+    }
+
+    @Override
+    public void start() {
+        running = true;
+        pruning.start();
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        pruning.stop(Duration.ofSeconds(5));
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** Loaded only if eda-jdbc is there. */
+    private static final class Jdbc {
+
+        static boolean isOutbox(Outlet outlet) {
+            return outlet instanceof OutboxOutlet;
+        }
+
+        static boolean isEdasOwn(BeanFactory beans, @Nullable String connection) {
+            return !StringUtils.hasText(connection)
+                    || beans.getBean(EdaDatabases.class).isEdasOwn(beans.getBean(connection.strip(), DataSource.class));
+        }
+
+        static ClaimStore store(BeanFactory beans, @Nullable String connection, EngineClock clock) {
+            EdaDatabases databases = beans.getBean(EdaDatabases.class);
+            Database database = isEdasOwn(beans, connection)
+                    ? databases.own()
+                    : databases.open(beans.getBean(requireNonNull(connection).strip(), DataSource.class));
+            databases.prepare(database, JdbcClaimStore.TABLES);
+            return new JdbcClaimStore(database, clock);
+        }
+
+        static Acceptor atomic(Outlet outlet, ClaimStore store, Duration timeToLive) {
+            return new OutboxAcceptor((OutboxOutlet) outlet, (JdbcClaimStore) store, timeToLive);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package dev.eda.webhooks.autoconfigure;
+
+import dev.eda.autoconfigure.EdaAutoConfiguration;
+import dev.eda.autoconfigure.Settings;
+import dev.eda.engine.Engine;
+import dev.eda.spi.EngineClock;
+import dev.eda.webhooks.WebhookSecretResolver;
+import dev.eda.webhooks.WebhookValidator;
+import dev.eda.webhooks.intake.Intake;
+import dev.eda.webhooks.provider.Endpoints;
+import dev.eda.webhooks.web.ReactiveWebhookController;
+import dev.eda.webhooks.web.ReactiveWebhooks;
+import dev.eda.webhooks.web.ServletWebhookController;
+import dev.eda.webhooks.web.ServletWebhooks;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.web.servlet.FilterRegistration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The webhook endpoint, once {@code eda.webhooks.enabled} is true. */
+@AutoConfiguration(after = EdaAutoConfiguration.class)
+@EnableConfigurationProperties(WebhookProperties.class)
+public final class EdaWebhooksAutoConfiguration {
+
+    private static final String ENABLED = "eda.webhooks.enabled";
+
+    /** Otherwise the providers would be answered 404 until they gave up, and nothing would say why. */
+    @Bean
+    SmartInitializingSingleton edaWebhooksSwitchCheck(WebhookProperties properties, ObjectProvider<Intake> intake) {
+        return () -> {
+            if (!properties.providers().isEmpty() && intake.getIfAvailable() == null) {
+                LogFactory.getLog(EdaWebhooksAutoConfiguration.class)
+                        .warn("The webhook providers " + properties.providers().keySet()
+                                + " are configured, and receive nothing until " + ENABLED + "=true");
+            }
+        };
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnBooleanProperty(ENABLED)
+    @ImportRuntimeHints(Hints.class)
+    static class Enabled {
+
+        @Bean
+        Endpoints edaWebhookEndpoints(WebhookProperties properties, ListableBeanFactory beans) {
+            String path = properties.path().strip().replaceAll("^/+|/+$", "");
+            if (!path.matches("[\\w~-][\\w.~-]*(/[\\w~-][\\w.~-]*)*")) {
+                throw Settings.mistake(
+                        "eda.webhooks.path", properties.path(), "Use a plain path, such as webhooks or api/hooks.");
+            }
+            Map<String, WebhookValidator> validators = beans.getBeansOfType(WebhookValidator.class);
+            List<WebhookSecretResolver> resolvers = beans.getBeanProvider(WebhookSecretResolver.class)
+                    .orderedStream()
+                    .toList();
+            return new Endpoints(
+                    path,
+                    properties.providers().entrySet().stream()
+                            .map(provider -> new EndpointReader(
+                                            provider.getKey(), provider.getValue(), properties, validators)
+                                    .read(resolvers))
+                            .toList());
+        }
+
+        @Bean
+        Acceptors edaWebhookAcceptors(
+                WebhookProperties properties, Engine engine, EngineClock clock, BeanFactory beans) {
+            return new Acceptors(properties.idempotency(), engine, clock, beans);
+        }
+
+        @Bean
+        @ConditionalOnMissingBean
+        Intake edaWebhookIntake(
+                Endpoints endpoints,
+                Acceptors acceptors,
+                Engine engine,
+                ObjectProvider<JsonMapper> mappers,
+                EngineClock clock) {
+            return new Intake(endpoints, acceptors::of, engine, mappers.getIfUnique(JsonMapper::shared), clock);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnBooleanProperty(ENABLED)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    static class OnServlets {
+
+        /** Boot registers it as a request listener too. */
+        @Bean
+        @FilterRegistration(order = ServletWebhooks.ORDER)
+        @ConditionalOnMissingBean
+        ServletWebhooks edaServletWebhooks(Endpoints endpoints, Intake intake, Environment environment) {
+            String servletPath = environment.getProperty("spring.mvc.servlet.path", "");
+            return new ServletWebhooks(endpoints, intake, StringUtils.trimTrailingCharacter(servletPath, '/'));
+        }
+
+        @Bean
+        @ConditionalOnMissingBean
+        ServletWebhookController edaWebhookController(ServletWebhooks webhooks) {
+            return new ServletWebhookController(webhooks);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnBooleanProperty(ENABLED)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    static class OnWebFlux {
+
+        @Bean
+        @ConditionalOnMissingBean
+        ReactiveWebhooks edaReactiveWebhooks(Endpoints endpoints, Intake intake) {
+            return new ReactiveWebhooks(endpoints, intake);
+        }
+
+        @Bean
+        @ConditionalOnMissingBean
+        ReactiveWebhookController edaWebhookController(ReactiveWebhooks webhooks) {
+            return new ReactiveWebhookController(webhooks);
+        }
+    }
+
+    static final class Hints implements RuntimeHintsRegistrar {
+
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+            hints.resources().registerPattern("dev/eda/webhooks/schema/**");
+            hints.reflection().registerType(Endpoints.class, MemberCategory.INVOKE_PUBLIC_METHODS);
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.eda.webhooks.intake;
+
+import dev.eda.webhooks.WebhookRequest;
+import dev.eda.webhooks.intake.JsonCopier.Body;
+import dev.eda.webhooks.provider.Endpoint;
+import dev.eda.webhooks.provider.Trait;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.springframework.http.MediaType;
+import org.springframework.util.MultiValueMap;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamConstraintsException;
+
+/** Turns a verified body into the JSON object of each event in it. */
+final class BodyDecoder {
+
+    /** Each element repeats the request's headers, so without a limit a small body could make a huge load. */
+    private static final int MAX_EVENTS = 10_000;
+
+    private final Endpoint endpoint;
+    private final JsonCopier copier;
+
+    BodyDecoder(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        this.copier = new JsonCopier(
+                Stream.concat(endpoint.naming().fields(), Handshakes.FIELDS.stream()), endpoint.redacted());
+    }
+
+    List<Body> decode(WebhookRequest request) {
+        MediaType type = request.contentType();
+        if (type != null && (type.getSubtype().equals("json") || "json".equals(type.getSubtypeSuffix()))) {
+            return json(() -> parser(request));
+        }
+        // The content type is never signed. Changing it mustn't hide a signed id, which would let a replay through.
+        if (type == null || !endpoint.naming().id().fields().isEmpty()) {
+            try {
+                return json(() -> parser(request));
+            } catch (Refusal notJson) {
+                return notJson(request);
+            }
+        }
+        return notJson(request);
+    }
+
+    private List<Body> notJson(WebhookRequest request) {
+        if (request.isForm()) {
+            return form(request.form().orElseThrow(() -> invalid("The form has a malformed % escape.")));
+        }
+        if (!endpoint.redacted().isEmpty()) {
+            throw invalid("The body is neither JSON nor a form, so its credentials can't be taken out.");
+        }
+        try {
+            return object(Map.of(
+                    "raw",
+                    request.charset()
+                            .newDecoder()
+                            .decode(ByteBuffer.wrap(request.body()))
+                            .toString()));
+        } catch (CharacterCodingException binary) {
+            return object(Map.of("rawBase64", Base64.getEncoder().encodeToString(request.body())));
+        }
+    }
+
+    private List<Body> form(MultiValueMap<String, String> fields) {
+        String wrapped = fields.getFirst("payload");
+        if (wrapped != null && endpoint.traits().contains(Trait.JSON_IN_FORM)) {
+            return json(() -> JsonCopier.JSON.createParser(wrapped));
+        }
+        Map<String, Object> flat = new LinkedHashMap<>();
+        fields.forEach((name, values) -> flat.put(name, values.size() == 1 ? values.get(0) : values));
+        return object(flat);
+    }
+
+    private List<Body> object(Map<String, ?> fields) {
+        return json(() -> JsonCopier.JSON.createParser(JsonCopier.JSON.writeValueAsBytes(fields)));
+    }
+
+    /** From bytes, Jackson tells the UTF encodings apart itself, and skips a byte-order mark. */
+    private static JsonParser parser(WebhookRequest request) {
+        return request.charset().name().startsWith("UTF-")
+                ? JsonCopier.JSON.createParser(request.body())
+                : JsonCopier.JSON.createParser(new String(request.body(), request.charset()));
+    }
+
+    private List<Body> json(Supplier<JsonParser> source) {
+        try (JsonParser in = source.get()) {
+            List<Body> bodies = new ArrayList<>();
+            if (in.nextToken() == JsonToken.START_ARRAY && endpoint.traits().contains(Trait.ARRAY_OF_EVENTS)) {
+                while (in.nextToken() != JsonToken.END_ARRAY) {
+                    if (bodies.size() == MAX_EVENTS) {
+                        throw new Refusal(
+                                Refusal.Code.PAYLOAD_TOO_LARGE, "The body has more than " + MAX_EVENTS + " events.");
+                    }
+                    bodies.add(objectAt(in));
+                }
+            } else {
+                bodies.add(objectAt(in));
+            }
+            if (in.nextToken() != null) {
+                throw invalid("More follows the body's JSON.");
+            }
+            return bodies;
+        } catch (StreamConstraintsException e) {
+            throw invalid("The JSON nests deeper than " + JsonCopier.MAX_DEPTH
+                    + " levels, or has an overlong number or name.");
+        } catch (JacksonException e) {
+            // Jackson's message quotes the body.
+            throw invalid("The body isn't well-formed JSON.");
+        }
+    }
+
+    private Body objectAt(JsonParser in) {
+        if (in.currentToken() != JsonToken.START_OBJECT) {
+            throw invalid("The body isn't a JSON object.");
+        }
+        return copier.copyObject(in);
+    }
+
+    private static Refusal invalid(String detail) {
+        return new Refusal(Refusal.Code.PAYLOAD_INVALID, detail);
+    }
+}

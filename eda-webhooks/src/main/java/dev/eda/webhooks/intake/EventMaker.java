@@ -1,0 +1,140 @@
+package dev.eda.webhooks.intake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.EventEnvelope;
+import dev.eda.Names;
+import dev.eda.Payload;
+import dev.eda.codec.JsonObjects;
+import dev.eda.webhooks.WebhookRequest;
+import dev.eda.webhooks.provider.Endpoint;
+import dev.eda.webhooks.verify.Digests;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ConcurrentLruCache;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Makes the envelopes of one provider's deliveries. */
+final class EventMaker {
+
+    /** Proxies and senders add credentials under many names, and a header that is dropped by mistake costs little. */
+    private static final Pattern CREDENTIAL = Pattern.compile(
+            "auth(?!or\\b)|cookie|signature|hmac|token|secret|passw|credential|jwt|session|assertion|oidc|api[-_]?key|access[-_]?key");
+
+    private final Endpoint endpoint;
+    private final String application;
+    private final boolean stableIds;
+    private final JsonMapper mapper;
+    private final Set<String> credentialHeaders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final ConcurrentLruCache<String, Boolean> isCredential =
+            new ConcurrentLruCache<>(256, this::holdsCredential);
+
+    /**
+     * Creates the maker.
+     *
+     * @param application keeps receipts apart from those of other applications in the same store
+     * @param stableIds whether a repeat gets the same event id. Where a crash can come between publishing and the
+     *     receipt, that lets transactional listeners recognise it.
+     */
+    EventMaker(Endpoint endpoint, String application, boolean stableIds, JsonMapper mapper) {
+        this.endpoint = endpoint;
+        this.application = application;
+        this.stableIds = stableIds;
+        this.mapper = mapper;
+        if (endpoint.trust() != null) {
+            credentialHeaders.addAll(endpoint.trust().validator().credentialHeaders());
+        }
+    }
+
+    List<WebhookEvent> make(WebhookRequest request, Sender sender, List<JsonCopier.Body> bodies, Instant now) {
+        Map<String, String> headers = new TreeMap<>();
+        request.headers().forEach((name, values) -> {
+            if (!isCredential.get(name)) {
+                headers.put(name.toLowerCase(Locale.ROOT), String.join(", ", values));
+            }
+        });
+        return IntStream.range(0, bodies.size())
+                .mapToObj(index -> make(request, sender, headers, bodies.get(index), index, now))
+                .toList();
+    }
+
+    private WebhookEvent make(
+            WebhookRequest request,
+            Sender sender,
+            Map<String, String> headers,
+            JsonCopier.Body body,
+            int index,
+            Instant now) {
+        Endpoint.Naming naming = endpoint.naming();
+        String idempotencyKey = naming.id().find(request, body.values()).orElse(null);
+        List<String> receipts = receipts(sender, idempotencyKey, index);
+        String type = SafeText.of(
+                naming.type().find(request, body.values()).map(String::strip).orElse("unknown")
+                        + naming.subtype()
+                                .find(request, body.values())
+                                .map(subtype -> "." + subtype.strip())
+                                .orElse(""));
+        EventEnvelope.Builder builder = EventEnvelope.builder(
+                        naming.destination(), naming.eventType().replace("{type}", type))
+                .timestamp(now);
+        String id = stableIds && !receipts.isEmpty()
+                ? UUID.nameUUIDFromBytes(receipts.get(0).getBytes(UTF_8)).toString()
+                : builder.build().eventId();
+
+        Map<String, @Nullable Object> payload = new LinkedHashMap<>();
+        payload.put("id", id);
+        payload.put("provider", endpoint.id());
+        payload.put("type", type);
+        payload.put("receivedAt", now.toString());
+        payload.put("idempotencyKey", idempotencyKey);
+        payload.put("headers", headers);
+        builder.eventId(id).headers(Map.of("x-webhook-provider", endpoint.id(), "x-webhook-event-id", id));
+        if (sender.tenant() != null) {
+            payload.put("tenant", sender.tenant());
+            builder.header("x-webhook-tenant", sender.tenant());
+        }
+        naming.key().find(request, body.values()).map(EventMaker::usableKey).ifPresent(builder::key);
+        builder.payload(Payload.ofJson(
+                JsonObjects.withField(JsonCopier.JSON.writeValueAsBytes(payload), "body", body.json()), mapper));
+        return new WebhookEvent(builder.build(), idempotencyKey, receipts);
+    }
+
+    private List<String> receipts(Sender sender, @Nullable String idempotencyKey, int index) {
+        String tenant = sender.tenant() == null ? "" : "/" + sender.tenant();
+        List<String> receipts = new ArrayList<>(2);
+        if (idempotencyKey != null) {
+            receipts.add(Digests.name(application, endpoint.id(), tenant, "id", idempotencyKey));
+        }
+        if (sender.signedContent() != null) {
+            receipts.add(
+                    Digests.name(application, endpoint.id(), tenant, "content", sender.signedContent() + "/" + index));
+        }
+        return receipts;
+    }
+
+    /** A sender's value may break the rules for keys, and its digest orders events just as well. */
+    private static String usableKey(String value) {
+        try {
+            return Names.check("key", value);
+        } catch (IllegalArgumentException e) {
+            return Digests.name(value);
+        }
+    }
+
+    private boolean holdsCredential(String header) {
+        return credentialHeaders.contains(header)
+                || (CREDENTIAL.matcher(header.toLowerCase(Locale.ROOT)).find()
+                        && endpoint.naming().id().headers().stream().noneMatch(header::equalsIgnoreCase));
+    }
+}

@@ -1,0 +1,124 @@
+package dev.eda.webhooks.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EventTooLargeException;
+import dev.eda.engine.Engine;
+import dev.eda.publish.Publisher;
+import dev.eda.spi.EngineClock;
+import dev.eda.webhooks.WebhookRequest;
+import dev.eda.webhooks.provider.Endpoint;
+import dev.eda.webhooks.provider.Endpoints;
+import dev.eda.webhooks.provider.Trait;
+import dev.eda.webhooks.receipt.Acceptor;
+import dev.eda.webhooks.receipt.ClaimHeldException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Takes a delivery through its steps: read, verify, decode, publish once, reply. It blocks, and is thread-safe. */
+public final class Intake {
+
+    private static final Log log = LogFactory.getLog(Intake.class);
+    private static final long WARN_EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private record Line(BodyDecoder decoder, EventMaker maker, Acceptor acceptor) {}
+
+    private final Map<String, Line> lines = new HashMap<>();
+    private final BodyReader bodies = new BodyReader();
+    private final Map<String, Long> lastWarned = new ConcurrentHashMap<>();
+    private final Publisher publisher;
+    private final EngineClock clock;
+
+    public Intake(
+            Endpoints endpoints,
+            Function<Endpoint, Acceptor> acceptorOf,
+            Engine engine,
+            JsonMapper mapper,
+            EngineClock clock) {
+        this.publisher = engine.pipeline();
+        this.clock = clock;
+        String application =
+                engine.settings().namespace() + "/" + engine.settings().application();
+        for (Endpoint endpoint : endpoints.all()) {
+            Acceptor acceptor = acceptorOf.apply(endpoint);
+            EventMaker maker = new EventMaker(endpoint, application, !acceptor.isAtomic(), mapper);
+            lines.put(endpoint.id(), new Line(new BodyDecoder(endpoint), maker, acceptor));
+        }
+    }
+
+    /** Never throws: whatever goes wrong is in the reply. */
+    public Reply receive(Endpoint endpoint, Incoming incoming) {
+        try {
+            boolean handshake =
+                    incoming.method().equals("GET") && endpoint.traits().contains(Trait.HUB_HANDSHAKE);
+            if (!incoming.method().equals("POST") && !handshake) {
+                throw new Refusal(Refusal.Code.METHOD_NOT_ALLOWED, "Webhooks are sent by POST.");
+            }
+            return bodies.withBody(incoming, endpoint.maxBodyBytes(), body -> {
+                WebhookRequest request =
+                        new WebhookRequest(endpoint.calledUrl(incoming.url()), incoming.headers(), body);
+                return Handshakes.unsigned(endpoint, incoming.method(), request)
+                        .orElseGet(() -> take(endpoint, request));
+            });
+        } catch (Refusal refusal) {
+            return refuse(endpoint, refusal);
+        } catch (IOException e) {
+            return refuse(endpoint, new Refusal(Refusal.Code.PAYLOAD_INVALID, "The body didn't arrive whole."));
+        } catch (EventTooLargeException e) {
+            return refuse(
+                    endpoint,
+                    new Refusal(Refusal.Code.PAYLOAD_TOO_LARGE, "The body is larger than the event bus can carry."));
+        } catch (ClaimHeldException e) {
+            return refuse(
+                    endpoint, new Refusal(Refusal.Code.BUSY, "The same delivery is still being processed. Try again."));
+        } catch (RuntimeException e) {
+            log.error("A webhook from " + endpoint.id() + " couldn't be published, and is answered 503", e);
+            return Reply.problem(
+                    endpoint.id(), new Refusal(Refusal.Code.PUBLISH_FAILED, "The delivery wasn't taken. Try again."));
+        }
+    }
+
+    private Reply take(Endpoint endpoint, WebhookRequest request) {
+        Line line = requireNonNull(lines.get(endpoint.id()));
+        // Senders sign by the real time, whatever a test has done to the bus's clock.
+        Sender sender = Sender.verify(endpoint, request, Instant.now());
+        List<JsonCopier.Body> decoded = line.decoder().decode(request);
+        if (decoded.isEmpty()) {
+            return Reply.EMPTY;
+        }
+        return Handshakes.signed(endpoint, decoded.get(0))
+                .orElseGet(() ->
+                        publish(endpoint, line.acceptor(), line.maker().make(request, sender, decoded, clock.now())));
+    }
+
+    private Reply publish(Endpoint endpoint, Acceptor acceptor, List<WebhookEvent> events) {
+        List<Boolean> fresh = acceptor.acceptOnce(events.stream()
+                .map(event -> new Acceptor.Candidate(publisher.prepare(event.envelope()), event.receipts()))
+                .toList());
+        int first = fresh.indexOf(true);
+        return Reply.taken(endpoint, events.get(Math.max(0, first)), first < 0);
+    }
+
+    /** Anyone can cause refusals, so each kind is worth a warning only once a minute. */
+    private Reply refuse(Endpoint endpoint, Refusal refusal) {
+        String kind = endpoint.id() + " with WEBHOOK_" + refusal.code();
+        long now = System.nanoTime();
+        Long last = lastWarned.get(kind);
+        if (last == null || now - last > WARN_EVERY_NANOS) {
+            lastWarned.put(kind, now);
+            log.warn("Refused a webhook for " + kind + ". " + refusal.getMessage());
+        } else if (log.isDebugEnabled()) {
+            log.debug("Refused a webhook for " + kind + ". " + refusal.getMessage());
+        }
+        return Reply.problem(endpoint.id(), refusal);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.eda.webhooks.receipt;
+
+import java.time.Duration;
+
+/** Remembers receipts for a time. A claim counts as a receipt only once it is confirmed. Thread-safe. */
+public interface ClaimStore {
+
+    enum Outcome {
+        CLAIMED,
+        /** Another caller has claimed it, and may still fail. */
+        HELD,
+        CONFIRMED
+    }
+
+    /** Atomically claims a key that is unknown or has expired. */
+    Outcome claim(String key, Duration lease);
+
+    void confirm(String key, Duration timeToLive);
+
+    void release(String key);
+
+    /** Drops some expired entries, and returns whether there may be more. */
+    boolean prune();
+}

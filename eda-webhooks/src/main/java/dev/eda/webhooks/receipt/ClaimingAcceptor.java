@@ -1,0 +1,138 @@
+package dev.eda.webhooks.receipt;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EventPublishException;
+import dev.eda.MessageKey;
+import dev.eda.spi.Outlet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** For a store that can't commit with the event: claim, publish, and only then confirm. */
+public final class ClaimingAcceptor implements Acceptor {
+
+    private static final Log log = LogFactory.getLog(ClaimingAcceptor.class);
+
+    /** After a crash, the sender's retries are answered 503 for this long, and then taken. */
+    private static final Duration LEASE = Duration.ofMinutes(1);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration LOOK_EVERY = Duration.ofMillis(20);
+
+    private final ClaimStore store;
+    private final Duration timeToLive;
+    private final Function<String, Outlet> outletOf;
+
+    /** Listeners can run for longer than a lease, and on this instance that needn't let a duplicate in. */
+    private final Set<String> inProgress = ConcurrentHashMap.newKeySet();
+
+    public ClaimingAcceptor(ClaimStore store, Duration timeToLive, Function<String, Outlet> outletOf) {
+        this.store = store;
+        this.timeToLive = timeToLive;
+        this.outletOf = outletOf;
+    }
+
+    @Override
+    public boolean isAtomic() {
+        return false;
+    }
+
+    /** One bad event of an array doesn't keep the later ones from their listeners, unless they share its key. */
+    @Override
+    public List<Boolean> acceptOnce(List<Candidate> candidates) {
+        List<Boolean> fresh = new ArrayList<>(candidates.size());
+        Set<MessageKey> failedKeys = new HashSet<>();
+        EventPublishException failure = null;
+        for (Candidate candidate : candidates) {
+            MessageKey key = candidate.event().envelope().key();
+            try {
+                fresh.add((key == null || !failedKeys.contains(key)) && acceptOnce(candidate));
+            } catch (EventPublishException e) {
+                failure = requireNonNullElse(failure, e);
+                Optional.ofNullable(key).ifPresent(failedKeys::add);
+            }
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return fresh;
+    }
+
+    private boolean acceptOnce(Candidate candidate) {
+        List<String> claimed = new ArrayList<>(2);
+        boolean published = false;
+        try {
+            // Always the id and then the content, so that two requests can't wait for each other.
+            for (String receipt : candidate.receipts()) {
+                if (!claim(receipt)) {
+                    return false;
+                }
+                claimed.add(receipt);
+            }
+            outletOf.apply(candidate.event().envelope().destination()).acceptForGood(candidate.event());
+            published = true;
+            return true;
+        } finally {
+            for (String receipt : claimed) {
+                settle(receipt, published);
+            }
+        }
+    }
+
+    /** Returns false if the receipt is confirmed, waiting for the outcome of anyone who holds a claim on it. */
+    private boolean claim(String receipt) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (true) {
+            ClaimStore.Outcome outcome = tryClaim(receipt);
+            if (outcome != ClaimStore.Outcome.HELD) {
+                return outcome == ClaimStore.Outcome.CLAIMED;
+            }
+            if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
+                throw new ClaimHeldException();
+            }
+            LockSupport.parkNanos(LOOK_EVERY.toNanos());
+        }
+    }
+
+    private ClaimStore.Outcome tryClaim(String receipt) {
+        if (!inProgress.add(receipt)) {
+            return ClaimStore.Outcome.HELD;
+        }
+        ClaimStore.Outcome outcome = ClaimStore.Outcome.HELD;
+        try {
+            outcome = store.claim(receipt, LEASE);
+            return outcome;
+        } finally {
+            if (outcome != ClaimStore.Outcome.CLAIMED) {
+                inProgress.remove(receipt);
+            }
+        }
+    }
+
+    /** A failure here changes nothing about the reply: the claim runs out by itself. */
+    private void settle(String receipt, boolean published) {
+        try {
+            if (published) {
+                store.confirm(receipt, timeToLive);
+            } else {
+                store.release(receipt);
+            }
+        } catch (RuntimeException e) {
+            log.warn(
+                    "A webhook's claim couldn't be "
+                            + (published ? "confirmed, so a repeat would be published again" : "released"),
+                    e);
+        } finally {
+            inProgress.remove(receipt);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.eda.webhooks.receipt;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.jdbc.Schema;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.EngineClock;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+
+/** Receipts in a table. */
+public final class JdbcClaimStore implements ClaimStore {
+
+    public static final Schema.Tables TABLES = new Schema.Tables(
+            "eda-webhooks", "eda_webhook_schema", "dev/eda/webhooks/schema/%s/V%d__eda_webhooks.sql", 1);
+
+    private static final int BATCH = 1_000;
+
+    private final Database database;
+    private final Statements sql;
+    private final EngineClock clock;
+
+    public JdbcClaimStore(Database database, EngineClock clock) {
+        this.database = database;
+        this.sql = database.own();
+        this.clock = clock;
+    }
+
+    @Override
+    public Outcome claim(String key, Duration lease) {
+        if (!insert(List.of(key), Entry.pending(clock.now(), lease)).isEmpty()) {
+            return Outcome.CLAIMED;
+        }
+        List<Boolean> pending = sql.query(
+                "select pending from eda_webhook_receipt where digest = ?", (row, n) -> row.getBoolean(1), key);
+        return pending.contains(false) ? Outcome.CONFIRMED : Outcome.HELD;
+    }
+
+    /**
+     * Writes confirmed receipts in the open transaction, and returns those that were new. A rival transaction with one
+     * of the same keys waits for this one's outcome; the keys are sorted, so that two can't wait for each other.
+     */
+    Set<String> record(SortedSet<String> keys, Duration timeToLive) {
+        return insert(List.copyOf(keys), Entry.confirmed(clock.now(), timeToLive));
+    }
+
+    private Set<String> insert(List<String> keys, Entry entry) {
+        long now = clock.now().toEpochMilli();
+        if (database.dialect() == Dialect.POSTGRESQL) {
+            return new HashSet<>(sql.query(
+                    "insert into eda_webhook_receipt as r (digest, pending, expires_at) select unnest(cast(? as text[])), ?, ?"
+                            + " on conflict (digest) do update set pending = excluded.pending, expires_at = excluded.expires_at"
+                            + " where r.expires_at <= ? returning digest",
+                    (row, n) -> row.getString(1),
+                    keys.toArray(String[]::new),
+                    !entry.confirmed(),
+                    entry.expiresAt(),
+                    now));
+        }
+        Set<String> fresh = new HashSet<>();
+        for (String key : keys) {
+            // The update goes first: on MySQL a refused insert keeps a shared lock, and two that then update deadlock.
+            if (sql.update(
+                                    "update eda_webhook_receipt set pending = ?, expires_at = ? where digest = ? and expires_at <= ?",
+                                    !entry.confirmed(),
+                                    entry.expiresAt(),
+                                    key,
+                                    now)
+                            > 0
+                    || sql.insertIfAbsent(
+                            "insert into eda_webhook_receipt (digest, pending, expires_at) values (?, ?, ?)",
+                            key,
+                            !entry.confirmed(),
+                            entry.expiresAt())) {
+                fresh.add(key);
+            }
+        }
+        return fresh;
+    }
+
+    @Override
+    public void confirm(String key, Duration timeToLive) {
+        Entry entry = Entry.confirmed(clock.now(), timeToLive);
+        // The claim may have run out and been pruned.
+        if (sql.update(
+                        "update eda_webhook_receipt set pending = false, expires_at = ? where digest = ?",
+                        entry.expiresAt(),
+                        key)
+                == 0) {
+            insert(List.of(key), entry);
+        }
+    }
+
+    @Override
+    public void release(String key) {
+        sql.update("delete from eda_webhook_receipt where digest = ? and pending", key);
+    }
+
+    /** Takes back a receipt that the open transaction has just written. */
+    void forget(String key) {
+        sql.update("delete from eda_webhook_receipt where digest = ?", key);
+    }
+
+    @Override
+    public boolean prune() {
+        long now = clock.now().toEpochMilli();
+        List<String> expired = sql.query(
+                "select digest from eda_webhook_receipt where expires_at <= ? order by expires_at limit ?",
+                (row, n) -> row.getString(1),
+                now,
+                BATCH);
+        if (!expired.isEmpty()) {
+            sql.update("delete from eda_webhook_receipt where digest in (?) and expires_at <= ?", expired, now);
+        }
+        return expired.size() == BATCH;
+    }
+}

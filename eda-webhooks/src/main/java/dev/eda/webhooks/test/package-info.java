@@ -1,0 +1,5 @@
+/** For applications' tests. */
+@NullMarked
+package dev.eda.webhooks.test;
+
+import org.jspecify.annotations.NullMarked;
