@@ -1,10 +1,13 @@
 package dev.eda.testbed;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A second JVM on the test's class path, for tests of crashes, pauses and shutdown. It ends with the test's JVM, even
@@ -22,12 +25,25 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Starts the class's {@code main} method in the test's working directory, and returns at once. */
     public static ChildJvm start(Class<?> main, List<String> jvmArgs, String... args) {
+        return start(System.getProperty("java.class.path"), main, jvmArgs, args);
+    }
+
+    /** The same, without the class path's entries in which the pattern is found. */
+    public static ChildJvm startWithout(Pattern entries, Class<?> main, String... args) {
+        String classPath = Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getProperty("java.class.path"))
+                .filter(entries.asPredicate().negate())
+                .collect(Collectors.joining(File.pathSeparator));
+        return start(classPath, main, List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"), args);
+    }
+
+    private static ChildJvm start(String classPath, Class<?> main, List<String> jvmArgs, String... args) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // Output is read as UTF-8. Java 17 takes the first property for it, later versions the other two.
         command.addAll(List.of("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"));
         command.addAll(jvmArgs);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(List.of("-cp", classPath, main.getName()));
         command.addAll(List.of(args));
         try {
             return new ChildJvm(command);
