@@ -81,7 +81,7 @@ final class Acceptors implements SmartLifecycle {
         ClaimStore store = stores.computeIfAbsent(kind, this::store);
         return outbox && kind == Store.DATABASE && Jdbc.isEdasOwn(beans, properties.connection())
                 ? Jdbc.atomic(outlet, store, timeToLive)
-                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::outletOf);
+                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::outletOf, clock);
     }
 
     private ClaimStore store(Store kind) {

@@ -28,7 +28,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProp
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
@@ -105,7 +104,6 @@ public final class EdaWebhooksAutoConfiguration {
 
         /** Boot registers it as a request listener too. */
         @Bean
-        @FilterRegistration(order = ServletWebhooks.ORDER)
         @ConditionalOnMissingBean
         ServletWebhooks edaServletWebhooks(Endpoints endpoints, Intake intake, Environment environment) {
             String servletPath = environment.getProperty("spring.mvc.servlet.path", "");

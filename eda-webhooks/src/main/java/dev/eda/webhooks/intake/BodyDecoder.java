@@ -1,16 +1,20 @@
 package dev.eda.webhooks.intake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.intake.JsonCopier.Body;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Trait;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.http.MediaType;
@@ -44,7 +48,10 @@ final class BodyDecoder {
         if (type == null || !endpoint.naming().id().fields().isEmpty()) {
             try {
                 return json(() -> parser(request));
-            } catch (Refusal notJson) {
+            } catch (Refusal refusal) {
+                if (refusal.code() != Refusal.Code.PAYLOAD_INVALID) {
+                    throw refusal;
+                }
                 return notJson(request);
             }
         }
@@ -58,16 +65,9 @@ final class BodyDecoder {
         if (!endpoint.redacted().isEmpty()) {
             throw invalid("The body is neither JSON nor a form, so its credentials can't be taken out.");
         }
-        try {
-            return object(Map.of(
-                    "raw",
-                    request.charset()
-                            .newDecoder()
-                            .decode(ByteBuffer.wrap(request.body()))
-                            .toString()));
-        } catch (CharacterCodingException binary) {
-            return object(Map.of("rawBase64", Base64.getEncoder().encodeToString(request.body())));
-        }
+        return object(text(request.body(), request.charset())
+                .map(raw -> Map.of("raw", raw))
+                .orElseGet(() -> Map.of("rawBase64", Base64.getEncoder().encodeToString(request.body()))));
     }
 
     private List<Body> form(MultiValueMap<String, String> fields) {
@@ -84,11 +84,24 @@ final class BodyDecoder {
         return json(() -> JsonCopier.JSON.createParser(JsonCopier.JSON.writeValueAsBytes(fields)));
     }
 
-    /** From bytes, Jackson tells the UTF encodings apart itself, and skips a byte-order mark. */
+    /**
+     * From bytes, Jackson tells the UTF encodings apart itself, and skips a byte-order mark. Another charset is believed
+     * only of bytes that aren't UTF-8, since clients name one by default and nobody signs it.
+     */
     private static JsonParser parser(WebhookRequest request) {
         return request.charset().name().startsWith("UTF-")
+                        || text(request.body(), UTF_8).isPresent()
                 ? JsonCopier.JSON.createParser(request.body())
                 : JsonCopier.JSON.createParser(new String(request.body(), request.charset()));
+    }
+
+    private static Optional<String> text(byte[] bytes, Charset charset) {
+        try {
+            return Optional.of(
+                    charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+        } catch (CharacterCodingException malformed) {
+            return Optional.empty();
+        }
     }
 
     private List<Body> json(Supplier<JsonParser> source) {
@@ -109,7 +122,7 @@ final class BodyDecoder {
                 throw invalid("More follows the body's JSON.");
             }
             return bodies;
-        } catch (StreamConstraintsException e) {
+        } catch (StreamConstraintsException | NumberFormatException e) {
             throw invalid("The JSON nests deeper than " + JsonCopier.MAX_DEPTH
                     + " levels, or has an overlong number or name.");
         } catch (JacksonException e) {

@@ -95,7 +95,12 @@ final class JsonCopier {
                 values.put(step.path, in.getString());
             }
             if (token.isNumeric()) {
-                out.writeNumber(in.getString());
+                String digits = in.getString();
+                if (digits.indexOf('e') >= 0 || digits.indexOf('E') >= 0) {
+                    // Throws for an exponent that no listener could read.
+                    in.getDecimalValue();
+                }
+                out.writeNumber(digits);
             } else {
                 out.copyCurrentEvent(in);
             }

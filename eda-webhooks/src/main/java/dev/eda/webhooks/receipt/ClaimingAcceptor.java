@@ -1,14 +1,18 @@
 package dev.eda.webhooks.receipt;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventPublishException;
 import dev.eda.MessageKey;
+import dev.eda.spi.EngineClock;
 import dev.eda.spi.Outlet;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,14 +35,20 @@ public final class ClaimingAcceptor implements Acceptor {
     private final ClaimStore store;
     private final Duration timeToLive;
     private final Function<String, Outlet> outletOf;
+    private final EngineClock clock;
 
-    /** Listeners can run for longer than a lease, and on this instance that needn't let a duplicate in. */
-    private final Set<String> inProgress = ConcurrentHashMap.newKeySet();
+    /**
+     * This instance's claims, and when their leases end. Listeners can run for longer than that, and here it needn't
+     * let a duplicate in.
+     */
+    private final Map<String, Instant> inProgress = new ConcurrentHashMap<>();
 
-    public ClaimingAcceptor(ClaimStore store, Duration timeToLive, Function<String, Outlet> outletOf) {
+    public ClaimingAcceptor(
+            ClaimStore store, Duration timeToLive, Function<String, Outlet> outletOf, EngineClock clock) {
         this.store = store;
         this.timeToLive = timeToLive;
         this.outletOf = outletOf;
+        this.clock = clock;
     }
 
     @Override
@@ -104,7 +114,7 @@ public final class ClaimingAcceptor implements Acceptor {
     }
 
     private ClaimStore.Outcome tryClaim(String receipt) {
-        if (!inProgress.add(receipt)) {
+        if (inProgress.putIfAbsent(receipt, clock.now().plus(LEASE)) != null) {
             return ClaimStore.Outcome.HELD;
         }
         ClaimStore.Outcome outcome = ClaimStore.Outcome.HELD;
@@ -123,7 +133,8 @@ public final class ClaimingAcceptor implements Acceptor {
         try {
             if (published) {
                 store.confirm(receipt, timeToLive);
-            } else {
+            } else if (clock.now().isBefore(requireNonNull(inProgress.get(receipt)))) {
+                // After the lease, the entry may be another instance's claim or receipt.
                 store.release(receipt);
             }
         } catch (RuntimeException e) {

@@ -31,7 +31,8 @@ public final class JdbcClaimStore implements ClaimStore {
 
     @Override
     public Outcome claim(String key, Duration lease) {
-        if (!insert(List.of(key), Entry.pending(clock.now(), lease)).isEmpty()) {
+        if (!Deadlocks.retrying(() -> insert(List.of(key), Entry.pending(clock.now(), lease)))
+                .isEmpty()) {
             return Outcome.CLAIMED;
         }
         List<Boolean> pending = sql.query(
@@ -84,19 +85,19 @@ public final class JdbcClaimStore implements ClaimStore {
     @Override
     public void confirm(String key, Duration timeToLive) {
         Entry entry = Entry.confirmed(clock.now(), timeToLive);
+        int updated = Deadlocks.retrying(() -> sql.update(
+                "update eda_webhook_receipt set pending = false, expires_at = ? where digest = ?",
+                entry.expiresAt(),
+                key));
         // The claim may have run out and been pruned.
-        if (sql.update(
-                        "update eda_webhook_receipt set pending = false, expires_at = ? where digest = ?",
-                        entry.expiresAt(),
-                        key)
-                == 0) {
-            insert(List.of(key), entry);
+        if (updated == 0) {
+            Deadlocks.retrying(() -> insert(List.of(key), entry));
         }
     }
 
     @Override
     public void release(String key) {
-        sql.update("delete from eda_webhook_receipt where digest = ? and pending", key);
+        Deadlocks.retrying(() -> sql.update("delete from eda_webhook_receipt where digest = ? and pending", key));
     }
 
     /** Takes back a receipt that the open transaction has just written. */

@@ -86,6 +86,10 @@ public final class OutboxAcceptor implements Acceptor {
     }
 
     private List<Boolean> commit(List<Candidate> candidates) {
+        return Deadlocks.retrying(() -> tryCommit(candidates));
+    }
+
+    private List<Boolean> tryCommit(List<Candidate> candidates) {
         List<Boolean> fresh = new ArrayList<>(candidates.size());
         SortedSet<String> keys = candidates.stream()
                 .flatMap(candidate -> candidate.receipts().stream())

@@ -17,7 +17,6 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.springframework.core.Ordered;
 import org.springframework.core.io.buffer.DataBuffer;
-import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -111,8 +110,7 @@ public final class ReactiveWebhooks implements WebFilter, HttpHandlerDecoratorFa
     }
 
     private Reply receive(Endpoint endpoint, ServerHttpRequest request, Flux<DataBuffer> body) {
-        Flux<DataBuffer> bounded = body.timeout(SILENCE).onErrorMap(IOException::new);
-        try (InputStream stream = DataBufferUtils.subscriberInputStream(bounded, 4)) {
+        try (InputStream stream = new ReactiveBody(body.timeout(SILENCE))) {
             return intake.receive(
                     endpoint,
                     new Incoming(

@@ -20,16 +20,14 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.Optional;
+import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.web.filter.ServerHttpObservationFilter;
 import org.springframework.web.multipart.MultipartRequest;
 import org.springframework.web.util.WebUtils;
 
 /** Between the Servlet API and the {@link Intake}. */
-public final class ServletWebhooks implements Filter, ServletRequestListener {
-
-    /** Spring Security's filter has -100. */
-    public static final int ORDER = -101;
+public final class ServletWebhooks implements Filter, ServletRequestListener, Ordered {
 
     private final Endpoints endpoints;
     private final Intake intake;
@@ -40,6 +38,12 @@ public final class ServletWebhooks implements Filter, ServletRequestListener {
         this.endpoints = endpoints;
         this.intake = intake;
         this.servletPath = servletPath;
+    }
+
+    /** Spring Security's filter has -100. */
+    @Override
+    public int getOrder() {
+        return -101;
     }
 
     /**
