@@ -18,6 +18,8 @@
     <module>database-eda</module>
     <module>database-axon</module>
     <module>database-modulith</module>
+    <module>webhooks-eda</module>
+    <module>webhooks-hand-written</module>
   </modules>
 
   <properties>

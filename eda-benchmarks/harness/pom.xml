@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>eda-benchmarks-harness</artifactId>
-  <description>Options, tables, the database workloads and their ceiling.</description>
+  <description>Options, tables, and the database and webhook workloads.</description>
 
   <!-- All provided: each contender brings its own, and Axon brings an older Spring. -->
   <dependencies>
@@ -30,6 +30,11 @@
     <dependency>
       <groupId>jakarta.persistence</groupId>
       <artifactId>jakarta.persistence-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
       <scope>provided</scope>
     </dependency>
   </dependencies>

@@ -10,12 +10,12 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** The private servers of one run. */
-final class Servers implements AutoCloseable {
+public final class Servers implements AutoCloseable {
 
     private final List<DatabaseServer> started = new ArrayList<>();
     private final Map<String, String> urls = new HashMap<>();
 
-    void start(Server kind) {
+    public void start(Server kind) {
         DatabaseServer server =
                 kind == Server.MARIADB ? DatabaseServer.privateMariadb() : DatabaseServer.privatePostgres();
         started.add(server);
@@ -29,7 +29,7 @@ final class Servers implements AutoCloseable {
     }
 
     /** Tells a contender's JVM where the servers are. */
-    Map<String, String> environment() {
+    public Map<String, String> environment() {
         return urls;
     }
 

@@ -41,7 +41,7 @@ public final class Jvm {
     }
 
     /** A parent's death closes this JVM's standard input, however it dies. */
-    static void endWithParent() {
+    public static void endWithParent() {
         Thread watcher = new Thread(() -> {
             try {
                 System.in.transferTo(OutputStream.nullOutputStream());
