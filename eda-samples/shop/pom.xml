@@ -24,6 +24,10 @@
       <artifactId>eda-outbox-jpa</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-webhooks</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
     </dependency>

@@ -10,6 +10,7 @@ create table if not exists purchase_order (
     email varchar(254) not null,
     status varchar(20) not null
 );
+alter table purchase_order add column if not exists paid boolean default false not null;
 
 -- order_id has no unique constraint, so that an event that took effect twice would show as a second row.
 create table if not exists shipment (

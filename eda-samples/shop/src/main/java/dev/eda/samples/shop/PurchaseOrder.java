@@ -6,8 +6,10 @@ import jakarta.persistence.Enumerated;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
+import org.hibernate.annotations.DynamicUpdate;
 
 @Entity
+@DynamicUpdate // Payment and shipping can come at once, and neither may write the other's column back.
 class PurchaseOrder {
 
     enum Status {
@@ -23,6 +25,7 @@ class PurchaseOrder {
     private String sku;
     private int quantity;
     private String email;
+    private boolean paid;
 
     @Enumerated(EnumType.STRING)
     private Status status = Status.PLACED;
@@ -54,6 +57,14 @@ class PurchaseOrder {
 
     Status status() {
         return status;
+    }
+
+    boolean paid() {
+        return paid;
+    }
+
+    void markPaid() {
+        paid = true;
     }
 
     void close(Status outcome) {

@@ -25,9 +25,9 @@ class ShopController {
             @Nullable Integer quantity,
             @Nullable String email) {}
 
-    record OrderView(long id, String sku, int quantity, PurchaseOrder.Status status) {
+    record OrderView(long id, String sku, int quantity, PurchaseOrder.Status status, boolean paid) {
         static OrderView of(PurchaseOrder order) {
-            return new OrderView(order.id(), order.sku(), order.quantity(), order.status());
+            return new OrderView(order.id(), order.sku(), order.quantity(), order.status(), order.paid());
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.eda.samples.shop;
 
+import dev.eda.webhooks.WebhookRequest;
 import java.time.Duration;
 import java.util.Map;
 import org.springframework.http.MediaType;
@@ -42,6 +43,14 @@ final class ShopClient {
                 .body(body)
                 .retrieve()
                 .body(JsonNode.class);
+    }
+
+    int deliver(WebhookRequest webhook) {
+        return http.post()
+                .uri(webhook.url())
+                .headers(headers -> headers.addAll(webhook.headers()))
+                .body(webhook.body())
+                .exchange((request, response) -> response.getStatusCode().value());
     }
 
     void put(String path) {
