@@ -26,6 +26,11 @@
     </dependency>
     <dependency>
       <groupId>dev.eda</groupId>
+      <artifactId>eda-webhooks</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
       <artifactId>eda-test</artifactId>
       <scope>test</scope>
     </dependency>

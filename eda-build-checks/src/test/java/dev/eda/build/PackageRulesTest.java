@@ -61,6 +61,19 @@ class PackageRulesTest {
     }
 
     @Test
+    void theWebhookCoreKnowsNoWebStack() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.eda.webhooks..")
+                .and()
+                .resideOutsideOfPackages("..web", "..autoconfigure")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("jakarta.servlet..", "reactor..", "org.springframework.boot..")
+                .check(LIBRARY);
+    }
+
+    @Test
     void everyPackageIsNullMarked() {
         assertThat(LIBRARY.stream().map(JavaClass::getPackage).distinct())
                 .isNotEmpty()
