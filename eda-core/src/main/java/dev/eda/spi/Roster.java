@@ -12,7 +12,7 @@ public interface Roster {
     /** Keeps the registration alive. Cheap to call often. Returns whether it reached the store this time. */
     boolean heartbeat();
 
-    /** The other instances' listeners, as of now. While nothing changes, it returns an equal set cheaply. */
+    /** The listeners of the other instances whose {@link #join} has returned. Cheap to call for every batch. */
     Set<Member> others();
 
     void leave();

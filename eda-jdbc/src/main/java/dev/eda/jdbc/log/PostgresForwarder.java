@@ -12,37 +12,34 @@ import java.util.function.LongConsumer;
  */
 final class PostgresForwarder implements Forwarder {
 
-    private static final long MAX_BYTES = 16 << 20;
+    /** Other instances wait for the lock meanwhile. The count is judged by the last round's rows. */
+    private static final long BYTES_A_ROUND = 16 << 20;
 
-    // The lock is a statement of its own, so that the move takes its snapshot after the wait. The delete's range
-    // covers exactly the chosen rows, because both parts read that one snapshot.
+    // The lock is a statement of its own, so that the move takes its snapshot after the wait. The insert and the delete
+    // cover exactly the same rows, because both read that one snapshot. Each reads the table itself, in index order:
+    // passing the bodies from one to the other would copy and sort them.
     private static final String MOVE = Database.LOCK_LOG + ";"
             + """
-            with bound as (select case when %s = ? then ? else 0 end as floor),
-            chosen as (
-                select id, sum(octet_length(body)) over (order by id rows unbounded preceding) - octet_length(body) as before
-                from eda_outbox where application = ? and id > (select floor from bound) order by id limit ?),
-            moved as (
-                delete from eda_outbox where application = ?
-                and id between (select min(id) from chosen) and (select max(id) from chosen where before < %d)
-                returning *),
+            with batch as (
+                select min(id) as first, max(id) as last, count(*) as size, sum(bytes) as bytes,
+                    (select coalesce(max(pos), 0) from eda_log) as head
+                from (select id, octet_length(body) as bytes from eda_outbox
+                    where application = ? and id > (select case when %s = ? then ? else 0 end) order by id limit ?) chosen),
             appended as (
                 insert into eda_log (pos, namespace, part, arrived_at, %s)
-                select (select coalesce(max(pos), 0) from eda_log) + row_number() over (order by id), ?,
-                    spread %% coalesce(d.partitions, %d), ?, %s
-                from moved left join eda_destination d on d.namespace = ? and d.name = destination
-                returning pos)
-            select count(*), max(pos), (select count(*) from chosen), (select max(id) from moved),
-                case when count(*) > 0 then pg_notify(?, cast(max(pos) as text)) end
-            from appended
+                select (select head from batch) + row_number() over (order by id rows unbounded preceding), ?,
+                    spread %% coalesce(cast((select jsonb_object_agg(name, partitions) from eda_destination
+                        where namespace = ?) ->> destination as integer), %d),
+                    ?, %s
+                from eda_outbox where application = ? and id between (select first from batch) and (select last from batch)),
+            deleted as (
+                delete from eda_outbox
+                where application = ? and id between (select first from batch) and (select last from batch))
+            select size, bytes, head + size, last, case when size > 0 then pg_notify(?, cast(head + size as text)) end from batch
             """.formatted(
-                            OutboxFloor.EPOCH,
-                            MAX_BYTES,
-                            MessageRows.COLUMNS,
-                            Destinations.DEFAULT_PARTITIONS,
-                            MessageRows.COLUMNS);
+                    OutboxFloor.EPOCH, MessageRows.COLUMNS, Destinations.DEFAULT_PARTITIONS, MessageRows.COLUMNS);
 
-    private record Result(int moved, long head, int chosen, long highestId) {}
+    private record Result(int moved, long bytes, long head, long highestId) {}
 
     private final Database database;
     private final String namespace;
@@ -51,6 +48,7 @@ final class PostgresForwarder implements Forwarder {
     private final EngineClock clock;
     private final LongConsumer announceHead;
     private OutboxFloor floor;
+    private int rowsThatFit = 100;
 
     PostgresForwarder(
             Database database,
@@ -70,23 +68,27 @@ final class PostgresForwarder implements Forwarder {
 
     @Override
     public Round forward(int max) {
+        int limit = Math.min(max, rowsThatFit);
         Result result = database.own()
                 .query(
                         MOVE,
-                        (row, n) -> new Result(row.getInt(1), row.getLong(2), row.getInt(3), row.getLong(4)),
+                        (row, n) -> new Result(row.getInt(1), row.getLong(2), row.getLong(3), row.getLong(4)),
+                        application,
                         floor.epoch(),
                         floor.value(),
-                        application,
-                        max,
-                        application,
+                        limit,
+                        namespace,
                         namespace,
                         clock.now().toEpochMilli(),
-                        namespace,
+                        application,
+                        application,
                         channel)
                 .get(0);
-        boolean full = result.chosen() == max || result.moved() < result.chosen();
+        boolean full = result.moved() == limit;
         if (result.moved() > 0) {
             announceHead.accept(result.head());
+            rowsThatFit =
+                    (int) Math.max(1, Math.min(max, BYTES_A_ROUND * result.moved() / Math.max(1, result.bytes())));
             floor.afterRound(result.highestId(), full);
         }
         return new Round(result.moved(), full);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.dao.DataAccessException;
@@ -21,6 +22,12 @@ public final class JdbcRoster implements Roster {
 
     /** How long events are kept for the listeners of a newer instance that has gone, in case it is restarting. */
     private static final Duration GRACE = Duration.ofMinutes(5);
+
+    /**
+     * A look at the roster serves for this long from its start, which spares most batches a query. In return an
+     * instance that joins with other listeners waits that long, so that every look in use has seen it.
+     */
+    private static final Duration FRESH_FOR = Duration.ofMillis(100);
 
     private static final String EXPIRY = "{now} + " + Database.LEASE.toMillis();
     private static final JsonMapper JSON = JsonMapper.shared();
@@ -36,6 +43,7 @@ public final class JdbcRoster implements Roster {
     private byte[] listeners = {};
     private String revision = "";
     private long startedAt;
+    private long lastLook;
     private long lastHeartbeat;
     private long steadySince;
     private Set<Other> lastSeen = Set.of();
@@ -59,6 +67,18 @@ public final class JdbcRoster implements Roster {
         listeners = json;
         revision = UUID.nameUUIDFromBytes(json).toString();
         write();
+        lastLook = System.nanoTime() - FRESH_FOR.toNanos();
+        if (!others().isEmpty()) {
+            waitUntilOthersHaveLooked();
+        }
+    }
+
+    private static void waitUntilOthersHaveLooked() {
+        // Twice as long, so that no difference in the clocks' rates matters.
+        long end = System.nanoTime() + 2 * FRESH_FOR.toNanos();
+        for (long left = end - System.nanoTime(); left > 0; left = end - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
     }
 
     private void write() {
@@ -98,6 +118,10 @@ public final class JdbcRoster implements Roster {
 
     @Override
     public synchronized Set<Member> others() {
+        long now = System.nanoTime();
+        if (now - lastLook < FRESH_FOR.toNanos()) {
+            return members;
+        }
         // After a long outage everyone's row is old, and that says nothing until they have had time to come back.
         boolean steady = System.nanoTime() - steadySince > 3 * Database.LEASE.toNanos();
         Set<Other> seen = Set.copyOf(sql.query(
@@ -115,6 +139,7 @@ public final class JdbcRoster implements Roster {
                     .collect(Collectors.toUnmodifiableSet());
             lastSeen = seen;
         }
+        lastLook = now;
         return members;
     }
 
