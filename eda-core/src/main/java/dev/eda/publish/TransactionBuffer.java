@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -42,7 +43,6 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     private final List<Mark> marks = new ArrayList<>();
     private Phase phase = Phase.OPEN;
     private boolean suspended;
-    private boolean completing;
 
     /**
      * Creates a buffer. Manager and status are null for a transaction whose beginning wasn't seen.
@@ -63,9 +63,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         switch (phase) {
             case OPEN -> buffered.add(new Buffered(outlet, events));
             case COMMITTING -> {
-                if (completing) {
-                    flushesPublish.set(true);
-                }
+                flushesPublish.set(true);
                 staged.add(outlet.stage(events));
             }
             case ENDED -> outlet.acceptAfter(this, events);
@@ -96,8 +94,20 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         complete(staged.subList(mark.staged(), staged.size()), false);
     }
 
+    /** Only for a transaction whose manager doesn't report its commit. */
     @Override
     public void beforeCommit(boolean readOnly) {
+        if (status == null) {
+            stageBuffered(false);
+        }
+    }
+
+    /**
+     * Called after every callback that comes before the commit, so that all their locks are held.
+     *
+     * @param onlyCommitFollows whether nothing else can still run or fail in this transaction
+     */
+    void aboutToCommit(boolean onlyCommitFollows) {
         try {
             // JPA's pending updates go first: their row locks are what orders two transactions' events.
             // Entity callbacks that publish meanwhile still find the buffer open.
@@ -105,7 +115,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
                 status.flush();
             }
             phase = Phase.COMMITTING;
-            stageBuffered();
+            stageBuffered(onlyCommitFollows);
         } catch (TransactionException e) {
             // Spring doesn't roll back after one of these, a time-out for example, and restoring auto-commit would
             // then commit the transaction's work without its events.
@@ -113,9 +123,8 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         }
     }
 
-    @Override
-    public void beforeCompletion() {
-        completing = true;
+    boolean isOf(TransactionExecution transaction) {
+        return transaction.equals(status);
     }
 
     @Override
@@ -127,14 +136,14 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     public void afterCompletion(int outcome) {
         phase = Phase.ENDED;
         if (outcome == STATUS_COMMITTED) {
-            // Anything left is from a buffer that was made too late to be called before the commit.
-            stageBuffered();
+            // Anything left came too late for a transaction whose manager doesn't report its commit.
+            stageBuffered(false);
         }
         buffered.clear();
         complete(staged, outcome == STATUS_COMMITTED);
     }
 
-    private void stageBuffered() {
+    private void stageBuffered(boolean onlyCommitFollows) {
         if (buffered.isEmpty()) {
             return;
         }
@@ -144,7 +153,8 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
                     .addAll(entry.events());
         }
         buffered.clear();
-        byOutlet.forEach((outlet, events) -> staged.add(outlet.stage(events)));
+        boolean last = onlyCommitFollows && byOutlet.size() == 1;
+        byOutlet.forEach((outlet, events) -> staged.add(last ? outlet.stageLast(this, events) : outlet.stage(events)));
     }
 
     private static void complete(List<Outlet.Staged> batches, boolean committed) {

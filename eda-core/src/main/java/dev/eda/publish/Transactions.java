@@ -2,6 +2,7 @@ package dev.eda.publish;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -84,6 +85,19 @@ public final class Transactions implements BeanPostProcessor {
                     && TransactionSynchronizationManager.isSynchronizationActive()) {
                 follow(new TransactionBuffer(manager, status, flushesPublish));
             }
+        }
+
+        @Override
+        public void beforeCommit(TransactionExecution transaction) {
+            TransactionBuffer buffer = withoutFinished().peek();
+            if (buffer != null && buffer.isOf(transaction)) {
+                buffer.aboutToCommit(isLastListener());
+            }
+        }
+
+        private boolean isLastListener() {
+            return ((ConfigurableTransactionManager) manager).getTransactionExecutionListeners() instanceof List<?> all
+                    && equals(all.get(all.size() - 1));
         }
     }
 }

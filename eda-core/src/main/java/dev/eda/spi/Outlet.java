@@ -40,6 +40,14 @@ public interface Outlet {
     /** Takes events just before the commit, while the transaction's locks still decide their order. */
     Staged stage(List<Outgoing> events);
 
+    /**
+     * The same, when only the manager's own commit follows. An outlet that knows that to be a bare commit of its
+     * connection may send it along with the events.
+     */
+    default Staged stageLast(TransactionInfo transaction, List<Outgoing> events) {
+        return stage(events);
+    }
+
     /** Events that wait for their transaction's outcome. */
     @FunctionalInterface
     interface Staged {

@@ -2,6 +2,7 @@ package dev.eda.jdbc;
 
 import dev.eda.EventEnvelope;
 import dev.eda.test.conformance.Rig;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.springframework.boot.Banner;
@@ -17,6 +19,9 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.ConfigurableTransactionManager;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
 
 /** Starts applications with beans of a test's choosing, and closes them after the test. */
 final class Apps implements AfterEachCallback {
@@ -53,6 +58,23 @@ final class Apps implements AfterEachCallback {
     <T extends AutoCloseable> T keep(T resource) {
         started.push(resource);
         return resource;
+    }
+
+    /** Has this thread's next commit stop between writing its events and committing them. */
+    static void beforeTheCommitItself(Rig rig, Runnable action) {
+        Thread thread = Thread.currentThread();
+        AtomicBoolean done = new AtomicBoolean();
+        ConfigurableTransactionManager manager = rig.context().getBean(ConfigurableTransactionManager.class);
+        List<TransactionExecutionListener> listeners = new ArrayList<>(manager.getTransactionExecutionListeners());
+        listeners.add(new TransactionExecutionListener() {
+            @Override
+            public void beforeCommit(TransactionExecution transaction) {
+                if (Thread.currentThread().equals(thread) && !done.getAndSet(true)) {
+                    action.run();
+                }
+            }
+        });
+        manager.setTransactionExecutionListeners(listeners);
     }
 
     static JdbcTemplate jdbc(String url) {

@@ -169,15 +169,11 @@ class DataSourceTests {
         });
         assertThatThrownBy(() -> rig.inTransaction(transaction -> {
                     rig.publish("a", 99);
-                    TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-                        @Override
-                        public void beforeCommit(boolean readOnly) {
-                            // The row is written and uncommitted, and the relay is made to look.
-                            CompletableFuture.runAsync(() -> rig.publish("b", 1))
-                                    .join();
-                            await().until(() -> rig.first.handled("b").size() == 1);
-                            throw new IllegalStateException("veto");
-                        }
+                    Apps.beforeTheCommitItself(rig, () -> {
+                        // The row is written and uncommitted, and the relay is made to look.
+                        CompletableFuture.runAsync(() -> rig.publish("b", 1)).join();
+                        await().until(() -> rig.first.handled("b").size() == 1);
+                        throw new IllegalStateException("veto");
                     });
                 }))
                 .hasMessage("veto");

@@ -21,6 +21,7 @@ import dev.eda.test.conformance.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -33,7 +34,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.dao.DataIntegrityViolationException;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.transaction.TransactionTimedOutException;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -56,12 +59,10 @@ class OutboxTests {
         CountDownLatch overtaken = new CountDownLatch(1);
         CompletableFuture<Void> late = CompletableFuture.runAsync(() -> rig.inTransaction(transaction -> {
             rig.publish("late", 1);
-            TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
-                @Override
-                public void beforeCompletion() {
-                    written.countDown();
-                    Threads.pass(overtaken);
-                }
+            Apps.beforeTheCommitItself(rig, () -> {
+                assertThat(Apps.count(rig.jdbc(), "eda_outbox")).isEqualTo(1);
+                written.countDown();
+                Threads.pass(overtaken);
             });
         }));
         Threads.pass(written);
@@ -147,6 +148,36 @@ class OutboxTests {
         }
 
         assertThat(Apps.count(Apps.jdbc(url), "eda_log")).isEqualTo(10_000);
+    }
+
+    /** One event on PostgreSQL travels with the commit, so each of the two must be able to fail the other. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "alter table ledger add unique (n) deferrable initially deferred",
+                "alter table eda_outbox add check (event_key <> 'a')"
+            })
+    void commitsNeitherTheWorkNorItsEventIfEitherIsRefused(String constraint) {
+        Rig rig = apps.rig(Databases.POSTGRESQL);
+        rig.jdbc().execute(constraint);
+        List<Integer> outcomes = new ArrayList<>();
+
+        assertThatThrownBy(() -> rig.inTransaction(transaction -> {
+                    rig.jdbc().update("insert into ledger values ('work', 1), ('work', 1)");
+                    rig.publish("a", 1);
+                    TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                        @Override
+                        public void afterCompletion(int status) {
+                            outcomes.add(status);
+                        }
+                    });
+                }))
+                .isInstanceOf(DataIntegrityViolationException.class);
+        rig.publish("b", 2);
+        rig.bus().awaitIdle();
+        assertThat(outcomes).containsExactly(TransactionSynchronization.STATUS_ROLLED_BACK);
+        assertThat(rig.booked("work")).isEmpty();
+        assertThat(rig.first.handled()).containsExactly(new Step("b", 2));
     }
 
     @Test

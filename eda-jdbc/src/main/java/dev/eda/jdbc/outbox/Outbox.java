@@ -56,6 +56,12 @@ public final class Outbox {
         }
     }
 
+    /** Ends the application's transaction on PostgreSQL, in the same round trip. If the insert fails, so does that. */
+    void insertAndCommit(Message message) {
+        database.joined()
+                .update(INSERT_ONE_POSTGRESQL + "; commit", MessageRows.values(message, application, message.spread()));
+    }
+
     private void insertOnPostgres(Statements statements, List<Message> messages) {
         if (messages.size() == 1) {
             statements.update(

@@ -1,5 +1,7 @@
 package dev.eda.jdbc.outbox;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.jdbc.CallerConnections;
@@ -17,6 +19,8 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
 
 /** Takes published events into the outbox, in the publisher's transaction if there is one. */
@@ -97,6 +101,27 @@ public final class OutboxOutlet implements Outlet {
     @Override
     public Staged stage(List<Outgoing> events) {
         write(database.joined(), events);
+        return wakingRelay(events);
+    }
+
+    /**
+     * Saves one of a small transaction's few round trips. The driver sees that the transaction has ended, and sends
+     * nothing for the manager's commit. Any other manager, a subclass too, may do more in its commit, and fail.
+     */
+    @Override
+    public Staged stageLast(TransactionInfo transaction, List<Outgoing> events) {
+        Class<?> manager = requireNonNull(transaction.manager()).getClass();
+        if (database.dialect() != Dialect.POSTGRESQL
+                || (manager != JdbcTransactionManager.class && manager != DataSourceTransactionManager.class)
+                || events.size() > 1
+                || events.get(0).envelope().deliverAt() != null) {
+            return stage(events);
+        }
+        outbox.insertAndCommit(events.get(0).message());
+        return wakingRelay(events);
+    }
+
+    private Staged wakingRelay(List<Outgoing> events) {
         return committed -> {
             if (committed) {
                 wakeRelay(events);
