@@ -14,10 +14,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.cfg.CoercionAction;
-import tools.jackson.databind.cfg.CoercionInputShape;
 import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.type.LogicalType;
 
 /**
  * The {@code json} wire format. The application's mapper shapes only the payload, which is spliced in and cut out
@@ -35,12 +32,7 @@ public final class JsonEventSerializer implements EventSerializer {
     private final JsonMapper payloads;
 
     public JsonEventSerializer(JsonMapper applicationMapper) {
-        // PHP writes an empty map as [], at any depth.
-        payloads = applicationMapper
-                .rebuild()
-                .withCoercionConfig(
-                        LogicalType.Map, map -> map.setCoercion(CoercionInputShape.EmptyArray, CoercionAction.AsEmpty))
-                .build();
+        payloads = PayloadMappers.forReading(applicationMapper);
     }
 
     @Override

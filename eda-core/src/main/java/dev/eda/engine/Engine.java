@@ -144,8 +144,10 @@ public final class Engine implements AutoCloseable {
         return new Publisher(
                 new Envelopes(settings.application(), parts.mapper(), parts.clock()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
-                destination ->
-                        exceptions.getOrDefault(Mailbox.isMailbox(destination) ? Mailbox.ROOT : destination, usual),
+                exceptions.isEmpty()
+                        ? destination -> usual
+                        : destination -> exceptions.getOrDefault(
+                                Mailbox.isMailbox(destination) ? Mailbox.ROOT : destination, usual),
                 parts.transactions(),
                 parts.serializer(),
                 settings.limits().maxEventSize());

@@ -2,6 +2,7 @@ package dev.eda.memory;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,16 +48,17 @@ final class Caller {
     void run(Runnable delivery) {
         if (delivering) {
             steps.add(delivery);
-            return;
+        } else {
+            runFirst(Runnable::run, delivery);
         }
+    }
+
+    /** The same when none is under way. The argument comes apart, so that the common case makes no closure. */
+    <T> void runFirst(Consumer<T> delivery, T argument) {
         delivering = true;
-        for (Runnable step = delivery; step != null; step = steps.poll()) {
-            try {
-                step.run();
-            } catch (RuntimeException | Error e) {
-                // The remaining steps still run: some of them open gates that other threads wait at.
-                throwToPublisher(e);
-            }
+        attempt(delivery, argument);
+        for (Runnable step = steps.poll(); step != null; step = steps.poll()) {
+            attempt(Runnable::run, step);
         }
         delivering = false;
         diverted = false;
@@ -64,6 +66,15 @@ final class Caller {
         if (thrown != null) {
             failure = null;
             Caller.<RuntimeException>throwUnchanged(thrown);
+        }
+    }
+
+    private <T> void attempt(Consumer<T> step, T argument) {
+        try {
+            step.accept(argument);
+        } catch (RuntimeException | Error e) {
+            // The remaining steps still run: some of them open gates that other threads wait at.
+            throwToPublisher(e);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.eda.webhooks.autoconfigure;
 
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
+import dev.eda.codec.PayloadMappers;
 import dev.eda.engine.Engine;
 import dev.eda.spi.EngineClock;
 import dev.eda.webhooks.WebhookSecretResolver;
@@ -93,7 +94,12 @@ public final class EdaWebhooksAutoConfiguration {
                 Engine engine,
                 ObjectProvider<JsonMapper> mappers,
                 EngineClock clock) {
-            return new Intake(endpoints, acceptors::of, engine, mappers.getIfUnique(JsonMapper::shared), clock);
+            return new Intake(
+                    endpoints,
+                    acceptors::of,
+                    engine,
+                    PayloadMappers.forReading(mappers.getIfUnique(JsonMapper::shared)),
+                    clock);
         }
     }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.MediaType;
 import org.springframework.util.MultiValueMap;
 import tools.jackson.core.JacksonException;
@@ -42,12 +43,12 @@ final class BodyDecoder {
     List<Body> decode(WebhookRequest request) {
         MediaType type = request.contentType();
         if (type != null && (type.getSubtype().equals("json") || "json".equals(type.getSubtypeSuffix()))) {
-            return json(() -> parser(request));
+            return json(request.body(), () -> parser(request));
         }
         // The content type is never signed. Changing it mustn't hide a signed id, which would let a replay through.
         if (type == null || !endpoint.naming().id().fields().isEmpty()) {
             try {
-                return json(() -> parser(request));
+                return json(request.body(), () -> parser(request));
             } catch (Refusal refusal) {
                 if (refusal.code() != Refusal.Code.PAYLOAD_INVALID) {
                     throw refusal;
@@ -73,7 +74,7 @@ final class BodyDecoder {
     private List<Body> form(MultiValueMap<String, String> fields) {
         String wrapped = fields.getFirst("payload");
         if (wrapped != null && endpoint.traits().contains(Trait.JSON_IN_FORM)) {
-            return json(() -> JsonCopier.JSON.createParser(wrapped));
+            return json(null, () -> JsonCopier.JSON.createParser(wrapped));
         }
         Map<String, Object> flat = new LinkedHashMap<>();
         fields.forEach((name, values) -> flat.put(name, values.size() == 1 ? values.get(0) : values));
@@ -81,7 +82,8 @@ final class BodyDecoder {
     }
 
     private List<Body> object(Map<String, ?> fields) {
-        return json(() -> JsonCopier.JSON.createParser(JsonCopier.JSON.writeValueAsBytes(fields)));
+        byte[] json = JsonCopier.JSON.writeValueAsBytes(fields);
+        return json(json, () -> JsonCopier.JSON.createParser(json));
     }
 
     /**
@@ -104,7 +106,7 @@ final class BodyDecoder {
         }
     }
 
-    private List<Body> json(Supplier<JsonParser> source) {
+    private List<Body> json(byte @Nullable [] bytes, Supplier<JsonParser> source) {
         try (JsonParser in = source.get()) {
             List<Body> bodies = new ArrayList<>();
             if (in.nextToken() == JsonToken.START_ARRAY && endpoint.traits().contains(Trait.ARRAY_OF_EVENTS)) {
@@ -113,10 +115,10 @@ final class BodyDecoder {
                         throw new Refusal(
                                 Refusal.Code.PAYLOAD_TOO_LARGE, "The body has more than " + MAX_EVENTS + " events.");
                     }
-                    bodies.add(objectAt(in));
+                    bodies.add(objectAt(in, bytes));
                 }
             } else {
-                bodies.add(objectAt(in));
+                bodies.add(objectAt(in, bytes));
             }
             if (in.nextToken() != null) {
                 throw invalid("More follows the body's JSON.");
@@ -131,11 +133,11 @@ final class BodyDecoder {
         }
     }
 
-    private Body objectAt(JsonParser in) {
+    private Body objectAt(JsonParser in, byte @Nullable [] bytes) {
         if (in.currentToken() != JsonToken.START_OBJECT) {
             throw invalid("The body isn't a JSON object.");
         }
-        return copier.copyObject(in);
+        return copier.copyObject(in, bytes);
     }
 
     private static Refusal invalid(String detail) {

@@ -1,7 +1,5 @@
 package dev.eda.webhooks.intake;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.eda.EventEnvelope;
 import dev.eda.Names;
 import dev.eda.Payload;
@@ -18,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -89,7 +86,7 @@ final class EventMaker {
                         naming.destination(), naming.eventType().replace("{type}", type))
                 .timestamp(now);
         String id = stableIds && !receipts.isEmpty()
-                ? UUID.nameUUIDFromBytes(receipts.get(0).getBytes(UTF_8)).toString()
+                ? Digests.asUuid(receipts.get(0)).toString()
                 : builder.build().eventId();
 
         Map<String, @Nullable Object> payload = new LinkedHashMap<>();

@@ -1,5 +1,6 @@
 package dev.eda.webhooks.intake;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -14,7 +15,7 @@ import tools.jackson.core.util.ByteArrayBuilder;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Copies JSON token by token, leaving out redacted fields and noting the values at some dotted paths. No tree is
+ * Checks and copies JSON token by token, leaving out redacted fields and noting the values at some dotted paths. No tree is
  * built, so a large body costs little more than its size, and numbers keep the digits that were sent.
  */
 final class JsonCopier {
@@ -56,54 +57,67 @@ final class JsonCopier {
         });
     }
 
-    /** Copies the object at whose start the parser stands. */
-    Body copyObject(JsonParser in) {
+    /**
+     * Copies the object at whose start the parser stands.
+     *
+     * @param source the bytes that the parser reads, if it reads bytes
+     */
+    Body copyObject(JsonParser in, byte @Nullable [] source) {
         Map<String, String> values = new HashMap<>();
+        // Only UTF-8 has byte offsets. With nothing to leave out, it can be cut out as it is.
+        int start = Math.toIntExact(in.currentTokenLocation().getByteOffset());
+        if (source != null && start >= 0 && redacted.isEmpty()) {
+            walk(in, null, root, values);
+            int end = Math.toIntExact(in.currentTokenLocation().getByteOffset()) + 1;
+            return new Body(end - start == source.length ? source : Arrays.copyOfRange(source, start, end), values);
+        }
         ByteArrayBuilder bytes = new ByteArrayBuilder();
         try (JsonGenerator out = JSON.createGenerator(bytes)) {
-            copy(in, out, root, values);
+            walk(in, out, root, values);
         }
         return new Body(bytes.toByteArray(), values);
     }
 
-    private void copy(JsonParser in, JsonGenerator out, Step step, Map<String, String> values) {
+    private void walk(JsonParser in, @Nullable JsonGenerator out, Step step, Map<String, String> values) {
         JsonToken token = in.currentToken();
+        write(in, out);
         if (token == JsonToken.START_OBJECT) {
-            out.writeStartObject();
             for (String name = in.nextName(); name != null; name = in.nextName()) {
-                in.nextToken();
                 if (redacted.contains(name)) {
+                    in.nextToken();
                     in.skipChildren();
                 } else {
-                    out.writeName(name);
-                    copy(in, out, step.next.getOrDefault(name, UNWANTED), values);
+                    write(in, out);
+                    in.nextToken();
+                    walk(in, out, step.next.getOrDefault(name, UNWANTED), values);
                 }
             }
-            out.writeEndObject();
+            write(in, out);
         } else if (token == JsonToken.START_ARRAY) {
-            out.writeStartArray();
             for (int index = 0; in.nextToken() != JsonToken.END_ARRAY; index++) {
-                copy(
+                walk(
                         in,
                         out,
                         step.next.isEmpty() ? UNWANTED : step.next.getOrDefault(Integer.toString(index), UNWANTED),
                         values);
             }
-            out.writeEndArray();
+            write(in, out);
         } else {
             if (step.path != null && token != JsonToken.VALUE_NULL) {
                 values.put(step.path, in.getString());
             }
-            if (token.isNumeric()) {
-                String digits = in.getString();
-                if (digits.indexOf('e') >= 0 || digits.indexOf('E') >= 0) {
-                    // Throws for an exponent that no listener could read.
-                    in.getDecimalValue();
-                }
-                out.writeNumber(digits);
-            } else {
-                out.copyCurrentEvent(in);
+            if (token == JsonToken.VALUE_NUMBER_FLOAT) {
+                // Throws for an exponent that no listener could read.
+                in.getDecimalValue();
             }
+        }
+    }
+
+    private static void write(JsonParser in, @Nullable JsonGenerator out) {
+        if (out != null && in.currentToken().isNumeric()) {
+            out.writeNumber(in.getString());
+        } else if (out != null) {
+            out.copyCurrentEvent(in);
         }
     }
 }
