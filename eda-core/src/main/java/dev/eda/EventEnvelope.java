@@ -189,7 +189,7 @@ public final class EventEnvelope {
     /** Collects the parts of an envelope. Not thread-safe. */
     public static final class Builder {
 
-        private final String destination;
+        private String destination;
         private String eventType;
         private @Nullable String eventId;
         private @Nullable MessageKey key;

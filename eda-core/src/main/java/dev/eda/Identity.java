@@ -19,13 +19,15 @@ final class Identity {
     // ThreadLocalRandom is seeded from the clock; the salt keeps JVMs that start together apart.
     private static final long SALT = new SecureRandom().nextLong();
 
-    private final long millis;
-    private final long random;
-    private final Map<String, String> givenHeaders;
-    private final @Nullable String givenId;
-    private final @Nullable String sender;
-    private final @Nullable String correlationId;
-    private final @Nullable String causationId;
+    // Not final, though they never change: each object with final fields costs a memory barrier, and the envelope's
+    // own already publishes these safely.
+    private long millis;
+    private long random;
+    private Map<String, String> givenHeaders;
+    private @Nullable String givenId;
+    private @Nullable String sender;
+    private @Nullable String correlationId;
+    private @Nullable String causationId;
 
     private @Nullable String eventId;
     private @Nullable Map<String, String> headers;

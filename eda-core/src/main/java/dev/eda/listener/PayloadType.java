@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
 
@@ -18,10 +19,12 @@ public final class PayloadType {
 
     private final Class<?> raw;
     private final Type declared;
+    private final @Nullable EventClass own;
     private final Map<String, EventClass> members = new LinkedHashMap<>();
 
     public PayloadType(ResolvableType type) {
         raw = type.toClass();
+        own = EventClass.of(raw);
         declared = type.hasGenerics() ? type.getType() : raw;
         for (EventClass member : EventClass.membersOf(raw)) {
             EventClass twin = members.put(member.type(), member);
@@ -61,7 +64,7 @@ public final class PayloadType {
     }
 
     public Object read(EventEnvelope event) {
-        EventClass member = members.get(event.eventType());
+        EventClass member = own != null && own.type().equals(event.eventType()) ? own : members.get(event.eventType());
         if (member == null) {
             return event.rawPayload().as(declared);
         }

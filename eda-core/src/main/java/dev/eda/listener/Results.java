@@ -27,6 +27,9 @@ public final class Results {
 
     /** Returns a future's value or throws its exception, and returns anything else as it is. */
     public static @Nullable Object await(@Nullable Object result) throws Exception {
+        if (result == null) {
+            return null;
+        }
         try {
             if (result instanceof CompletionStage<?> stage) {
                 return stage.toCompletableFuture().get();
@@ -37,7 +40,7 @@ public final class Results {
         } catch (ExecutionException e) {
             throw BeanMethod.rethrow(requireNonNullElse(e.getCause(), e));
         }
-        if (result != null && isDeferred(result.getClass())) {
+        if (isDeferred(result.getClass())) {
             throw new IllegalStateException(
                     "The listener returned a " + result.getClass().getName() + ", which can't be awaited");
         }

@@ -129,16 +129,21 @@ public final class InProcessBus implements Outlet {
     }
 
     @Override
+    public void accept(EventEnvelope event, byte @Nullable [] body) {
+        Caller caller = callers.get();
+        if (runsOn(caller) && event.deliverAt() == null && !caller.isListener() && lanes.pending() == 0) {
+            // The common case: nothing to wait for, and nothing to gather.
+            caller.runFirst(deliverAtOnce, event);
+        } else {
+            Outlet.super.accept(event, body);
+        }
+    }
+
+    @Override
     public void accept(List<Outgoing> events) {
         Caller caller = callers.get();
         if (!runsOn(caller)) {
             lanes.submit(queue(events, Gate.open(clock.now()), delayed::add));
-            return;
-        }
-        EventEnvelope only = events.get(0).envelope();
-        if (events.size() == 1 && only.deliverAt() == null && !caller.isListener() && lanes.pending() == 0) {
-            // The common case: nothing to wait for, and nothing to gather.
-            caller.runFirst(deliverAtOnce, only);
             return;
         }
         List<EventEnvelope> now = dueNow(events, delayed::add);

@@ -1,10 +1,12 @@
 package dev.eda.publish;
 
 import dev.eda.EventEnvelope;
+import dev.eda.MessageKey;
 import dev.eda.Payload;
 import dev.eda.codec.EventClass;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Handling;
+import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -34,7 +36,18 @@ public final class Envelopes {
                     event.getClass().getName() + " has no @EdaEvent. Annotate it, or name its"
                             + " destination and type: publish(destination, eventType, payload).");
         }
-        return finish(typed(type.newEnvelope(), type, event), event);
+        // The parts come first, so that the builder lives in one piece of code, where the JIT does away with it.
+        MessageKey key = type.keyOf(event);
+        Payload payload = Payload.capture(event, mapper);
+        Instant now = clock.now();
+        EventEnvelope cause = Handling.ofThread().event();
+        return type.newEnvelope()
+                .key(key)
+                .version(type.version())
+                .timestamp(now)
+                .payload(payload)
+                .origin(sender, cause)
+                .build();
     }
 
     EventEnvelope of(String destination, String eventType, Object payload, Map<String, String> headers) {

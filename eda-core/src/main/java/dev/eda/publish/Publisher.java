@@ -61,9 +61,10 @@ public final class Publisher {
         for (Object event : events) {
             EventEnvelope envelope = intercept(envelopes.of(event), transaction);
             Outlet outlet = outletOf.apply(envelope.destination());
-            byOutlet.computeIfAbsent(outlet, unused -> new ArrayList<>()).add(admit(envelope, outlet, transaction));
+            byOutlet.computeIfAbsent(outlet, unused -> new ArrayList<>())
+                    .add(new Outgoing(envelope, admit(envelope, outlet, transaction)));
         }
-        byOutlet.forEach((outlet, admitted) -> handOver(admitted, outlet, transaction));
+        byOutlet.forEach(transaction == null ? Outlet::accept : transaction::add);
     }
 
     /**
@@ -72,7 +73,7 @@ public final class Publisher {
      */
     public Outgoing prepare(EventEnvelope event) {
         EventEnvelope envelope = intercept(envelopes.of(event), null);
-        return admit(envelope, outletOf(envelope.destination()), null);
+        return new Outgoing(envelope, admit(envelope, outletOf(envelope.destination()), null));
     }
 
     public Outlet outletOf(String destination) {
@@ -83,7 +84,12 @@ public final class Publisher {
         TransactionBuffer transaction = transactions.current();
         EventEnvelope envelope = intercept(given, transaction);
         Outlet outlet = outletOf.apply(envelope.destination());
-        handOver(List.of(admit(envelope, outlet, transaction)), outlet, transaction);
+        byte[] body = admit(envelope, outlet, transaction);
+        if (transaction == null) {
+            outlet.accept(envelope, body);
+        } else {
+            transaction.add(outlet, List.of(new Outgoing(envelope, body)));
+        }
     }
 
     private EventEnvelope intercept(EventEnvelope given, @Nullable TransactionBuffer transaction) {
@@ -98,7 +104,8 @@ public final class Publisher {
         return envelope;
     }
 
-    private Outgoing admit(EventEnvelope envelope, Outlet outlet, @Nullable TransactionBuffer transaction) {
+    /** Returns the event's bytes, if it had to be serialized. */
+    private byte @Nullable [] admit(EventEnvelope envelope, Outlet outlet, @Nullable TransactionBuffer transaction) {
         long limit = Math.min(maxEventSize, outlet.maxEventSize());
         byte[] body = limit == Outlet.UNLIMITED ? null : serializer.serialize(envelope);
         if (body != null && body.length > limit) {
@@ -106,14 +113,6 @@ public final class Publisher {
                     + " bytes, and the limit (eda.max-event-size, or what the provider can carry) is " + limit);
         }
         outlet.admit(envelope, transaction == null || transaction.hasEnded() ? null : transaction);
-        return new Outgoing(envelope, body);
-    }
-
-    private static void handOver(List<Outgoing> events, Outlet outlet, @Nullable TransactionBuffer transaction) {
-        if (transaction == null) {
-            outlet.accept(events);
-        } else {
-            transaction.add(outlet, events);
-        }
+        return body;
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.spi;
 import dev.eda.Names;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * text's. What C would quietly treat as text or never match, such as an unclosed {@code [}, is refused.
  */
 public final class EventPattern {
+
+    private static final Pattern SPECIAL = Pattern.compile("[*?\\[\\\\\\p{javaWhitespace}]");
 
     private final String source;
 
@@ -42,7 +45,7 @@ public final class EventPattern {
 
     /** A pattern that matches only this type. */
     public static EventPattern literal(String eventType) {
-        return new EventPattern(eventType.replaceAll("[*?\\[\\\\\\p{javaWhitespace}]", "\\\\$0"));
+        return new EventPattern(SPECIAL.matcher(eventType).replaceAll("\\\\$0"));
     }
 
     public boolean matches(String eventType) {

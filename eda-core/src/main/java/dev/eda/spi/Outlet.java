@@ -25,6 +25,11 @@ public interface Outlet {
     /** Takes events that were published outside a transaction, all or none. */
     void accept(List<Outgoing> events);
 
+    /** The same for one event, which an outlet may take without the wrapping. */
+    default void accept(EventEnvelope event, byte @Nullable [] body) {
+        accept(List.of(new Outgoing(event, body)));
+    }
+
     /**
      * Takes an event, and returns only once a restart can't lose it: it is stored, or else every listener has
      * handled it. In that case a listener's final failure is thrown as the cause of an {@link EventPublishException},
