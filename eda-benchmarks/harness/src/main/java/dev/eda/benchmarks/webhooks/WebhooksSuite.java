@@ -29,7 +29,7 @@ public final class WebhooksSuite {
             Usage: eda-benchmarks/run webhooks [options]
               --workloads=LIST   of postgres, receipts, memory, body-30kB, body-5MB, refusals and crowd (all)
               --contenders=LIST  of eda, hand-written and empty (all)
-              --warm-up=N        seconds of load for postgres, receipts and memory; the others get a third (21)
+              --warm-up=N        seconds of load for postgres, receipts and memory; the others get a third (30)
               --round=N          seconds of load in a round; three times that for 5 MB bodies (3)
               --rounds=N         timed rounds, of which the median is reported (3)
               --receipts=N       the old receipts of that workload (1000000)
@@ -51,7 +51,7 @@ public final class WebhooksSuite {
     private WebhooksSuite(Options options) {
         boolean brief = options.flag("short");
         this.options = options;
-        this.warmUp = Duration.ofSeconds(options.count("warm-up", brief ? 1 : 21));
+        this.warmUp = Duration.ofSeconds(options.count("warm-up", brief ? 1 : 30));
         this.seconds = options.count("round", brief ? 2 : 3);
         this.rounds = options.count("rounds", brief ? 1 : 3);
         this.receipts = options.count("receipts", brief ? 10_000 : 1_000_000);
