@@ -1,17 +1,17 @@
 package dev.eda.webhooks.intake;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.springframework.http.HttpHeaders;
-import org.springframework.util.StreamUtils;
 
-/** Reads bodies up to their limit, and only so many large ones at once that they can't fill the heap. */
+/**
+ * Reads bodies up to their limit, and lets only so many large ones onto the heap at once that they can't fill it. A
+ * large one takes its room only once it has arrived, or a few slow senders, signed or not, could keep all others out.
+ */
 final class BodyReader {
 
     /** Bodies up to this size never wait: the number of request threads bounds them. */
@@ -23,9 +23,13 @@ final class BodyReader {
     /** Within the ten seconds after which GitHub gives up, and it doesn't try again. */
     private static final Duration PATIENCE = Duration.ofSeconds(8);
 
-    private final int kilobytes =
-            Math.toIntExact(Math.min(Integer.MAX_VALUE, Runtime.getRuntime().maxMemory() / 2 / COPIES / 1024));
-    private final Semaphore room = new Semaphore(kilobytes, true);
+    private final int kilobytes;
+    private final Semaphore room;
+
+    BodyReader(long heapBytes) {
+        kilobytes = Math.toIntExact(Math.min(Integer.MAX_VALUE, heapBytes / 2 / COPIES / 1024));
+        room = new Semaphore(kilobytes, true);
+    }
 
     /** Reads the body, and keeps its room while the work runs. */
     Reply withBody(Incoming request, int limit, Function<byte[], Reply> work) throws IOException {
@@ -42,18 +46,22 @@ final class BodyReader {
         if (start.length <= (declared >= 0 ? Math.min(declared, SMALL) : SMALL)) {
             return work.apply(start);
         }
-        // All at once, since readers that each held some room and waited for more would deadlock.
-        int needed = Math.min(kilobytes, (declared >= start.length ? (int) declared : limit) >> 10);
-        reserve(needed);
-        try {
-            byte[] body = new SequenceInputStream(new ByteArrayInputStream(start), StreamUtils.nonClosing(stream))
-                    .readNBytes(limit + 1);
-            if (body.length > limit) {
-                throw tooLarge(limit);
+        try (Spool spool = new Spool()) {
+            spool.append(start, start.length);
+            byte[] chunk = new byte[SMALL];
+            for (int count = stream.read(chunk); count >= 0; count = stream.read(chunk)) {
+                if (spool.size() + count > limit) {
+                    throw tooLarge(limit);
+                }
+                spool.append(chunk, count);
             }
-            return work.apply(body);
-        } finally {
-            room.release(needed);
+            int needed = Math.min(kilobytes, spool.size() / 1024);
+            reserve(needed);
+            try {
+                return work.apply(spool.read());
+            } finally {
+                room.release(needed);
+            }
         }
     }
 

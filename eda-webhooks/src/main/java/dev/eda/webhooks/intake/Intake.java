@@ -33,7 +33,7 @@ public final class Intake {
     private record Line(BodyDecoder decoder, EventMaker maker, Acceptor acceptor) {}
 
     private final Map<String, Line> lines = new HashMap<>();
-    private final BodyReader bodies = new BodyReader();
+    private final BodyReader bodies = new BodyReader(Runtime.getRuntime().maxMemory());
     private final Map<String, Long> lastWarned = new ConcurrentHashMap<>();
     private final Publisher publisher;
     private final EngineClock clock;
