@@ -5,7 +5,6 @@ import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Message;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 
 /** One application's events that wait for their {@code deliverAt}. */
 public final class DelayedOutbox {
@@ -27,12 +26,6 @@ public final class DelayedOutbox {
                 "insert into eda_delayed (application, due_at, " + MessageRows.COLUMNS
                         + ") values (?, ?, ?, ?, ?, ?, ?)",
                 MessageRows.values(message, application, Database.millisNotBefore(due)));
-    }
-
-    @Nullable
-    Instant nextDue() {
-        long millis = database.own().number("select min(due_at) from eda_delayed where application = ?", application);
-        return millis == 0 ? null : Instant.ofEpochMilli(millis);
     }
 
     /** Moves a batch of due events into the outbox. The lock keeps two instances from both doing so. */

@@ -6,7 +6,9 @@ import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Message;
 import dev.eda.spi.Transport;
+import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One application's outbox rows. */
 public final class Outbox {
@@ -81,8 +83,21 @@ public final class Outbox {
                 messages.stream().map(Message::body).toArray(byte[][]::new));
     }
 
-    boolean isEmpty() {
-        return database.own().number("select min(id) from eda_outbox where application = ?", application) == 0;
+    /** Whether the outbox has rows, and when the next delayed event is due. */
+    record Glance(boolean hasRows, @Nullable Instant nextDelayed) {}
+
+    /** One statement, since an idle instance asks every second. Looking for rows can be left out. */
+    Glance glance(boolean forRows) {
+        return database.own()
+                .query(
+                        "select (select min(id) from eda_outbox where application = ? and 1 = ?),"
+                                + " (select min(due_at) from eda_delayed where application = ?)",
+                        (row, n) -> new Glance(
+                                row.getLong(1) != 0, row.getLong(2) == 0 ? null : Instant.ofEpochMilli(row.getLong(2))),
+                        application,
+                        forRows ? 1 : 0,
+                        application)
+                .get(0);
     }
 
     /**

@@ -41,10 +41,11 @@ public final class Relay {
     private final AtomicBoolean delayedChanged = new AtomicBoolean();
 
     // Only the loop's thread touches these.
-    private Instant nextDelayedCheck = Instant.MIN;
+    private Instant nextPoll = Instant.MIN;
     private long windowStart = System.nanoTime();
     private int movedInWindow;
     private boolean wasBusy;
+    private boolean forwardedSincePoll;
 
     public Relay(Outbox outbox, DelayedOutbox delayed, Forwarder forwarder, EngineClock clock) {
         this.outbox = outbox;
@@ -73,8 +74,9 @@ public final class Relay {
     }
 
     public Workload workload() {
-        Instant nextDelayed = delayed.nextDue();
-        boolean busy = (nextDelayed != null && !nextDelayed.isAfter(clock.now())) || !outbox.isEmpty();
+        Outbox.Glance glance = outbox.glance(true);
+        Instant nextDelayed = glance.nextDelayed();
+        boolean busy = glance.hasRows() || (nextDelayed != null && !nextDelayed.isAfter(clock.now()));
         if (busy) {
             committed(true);
         }
@@ -83,24 +85,18 @@ public final class Relay {
 
     private Duration relay() {
         try {
-            boolean released = releaseDelayed();
-            if (rowsExpected.getAndSet(false) || released) {
-                return forward();
-            }
-            if (outbox.isEmpty()) {
-                return untilNextLook();
-            }
-            // Nothing here explains these rows, so look at the whole outbox.
-            forwarder.reset();
-            return forward();
+            boolean found = poll();
+            return rowsExpected.getAndSet(false) || found ? forward() : untilNextLook();
         } catch (RuntimeException e) {
             forwarder.reset();
+            rowsExpected.set(true);
             throw e;
         }
     }
 
     private Duration forward() {
         Forwarder.Round round = forwarder.forward(BATCH);
+        forwardedSincePoll = true;
         boolean busy = isBusyAfter(round.moved());
         if (round.full()) {
             rowsExpected.set(true);
@@ -132,26 +128,32 @@ public final class Relay {
         return wasBusy;
     }
 
-    /** Returns whether any events entered the outbox. */
-    private boolean releaseDelayed() {
+    /** Looks, when it is time, for what no local commit has announced. Returns whether the outbox has such rows. */
+    private boolean poll() {
         Instant now = clock.now();
-        Instant poll = now.plus(POLL);
-        // A check that seems far off means that the clock was set back.
-        if (!delayedChanged.getAndSet(false) && now.isBefore(nextDelayedCheck) && !nextDelayedCheck.isAfter(poll)) {
+        Instant usual = now.plus(POLL);
+        // A poll that seems far off means that the clock was set back.
+        if (!delayedChanged.getAndSet(false) && now.isBefore(nextPoll) && !nextPoll.isAfter(usual)) {
             return false;
         }
-        nextDelayedCheck = now;
-        Instant due = delayed.nextDue();
+        nextPoll = now;
+        // Forwarding takes other instances' rows along, and under an old snapshot a look at the whole outbox is slow.
+        Outbox.Glance glance = outbox.glance(!forwardedSincePoll);
+        forwardedSincePoll = false;
+        if (glance.hasRows()) {
+            forwarder.reset();
+        }
+        Instant due = glance.nextDelayed();
         if (due != null && !due.isAfter(now)) {
             delayed.release(now);
             return true;
         }
-        nextDelayedCheck = due != null && due.isBefore(poll) ? due : poll;
-        return false;
+        nextPoll = due != null && due.isBefore(usual) ? due : usual;
+        return glance.hasRows();
     }
 
     private Duration untilNextLook() {
-        Duration wait = Duration.between(clock.now(), nextDelayedCheck);
+        Duration wait = Duration.between(clock.now(), nextPoll);
         return wait.isNegative() ? Duration.ZERO : wait.compareTo(POLL) < 0 ? wait : POLL;
     }
 }

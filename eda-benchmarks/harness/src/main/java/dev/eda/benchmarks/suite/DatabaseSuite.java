@@ -27,7 +27,7 @@ public final class DatabaseSuite {
               --workloads=LIST   of A, B, C, D, D-warm, E, A-transactional, A-snapshot, A-parked, A-20kB, backlog,
                                  A-jpa, C-jpa, A-mariadb, C-mariadb and idle (all)
               --contenders=LIST  of eda, axon, modulith and ceiling (all)
-              --warm-up=SECONDS  once for each JVM, and a third of it again for JPA and for MariaDB (45)
+              --warm-up=SECONDS  once for each JVM, and a third of it again for JPA and for MariaDB (40)
               --round=SECONDS    the length of a round, with the draining of its backlog (2)
               --rounds=N         timed rounds, of which the median is reported (3)
               --hold=SECONDS     how long A-snapshot holds its snapshot under load before measuring (120)

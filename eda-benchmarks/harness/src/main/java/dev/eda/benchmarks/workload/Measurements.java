@@ -21,6 +21,9 @@ final class Measurements {
         double take() throws Exception;
     }
 
+    /** A follows the warm-up, whose code the JIT redoes for a new context, and E follows the heaviest writing. */
+    private static final int SETTLING_ROUNDS = 5;
+
     private final Contender contender;
     private final Timing timing;
     private final Backlogs backlogs;
@@ -43,7 +46,11 @@ final class Measurements {
 
     void measure(Workload workload) throws Exception {
         switch (workload) {
-            case A -> throughput(workload, "A: one event a transaction, events/s");
+            case A ->
+                on(workload, (load, database) -> {
+                    load.keepBusy(timing.round().multipliedBy(SETTLING_ROUNDS), timing.round());
+                    rounds(load, "A: one event a transaction, events/s", "");
+                });
             case B -> throughput(workload, "B: three listeners, events/s");
             case C -> throughput(workload, "C: 100 events a transaction, events/s");
             case D -> print("D: draining in a new JVM, events/s", "", () -> backlogs.drainInNewJvm(timing.stored()));
@@ -79,7 +86,7 @@ final class Measurements {
     }
 
     private void latency(Load load) {
-        load.latencies(timing.round());
+        load.latencies(timing.round().multipliedBy(SETTLING_ROUNDS));
         List<double[]> rounds = Stream.generate(() -> load.latencies(timing.round()))
                 .limit(timing.rounds())
                 .toList();

@@ -16,7 +16,7 @@ public record Timing(Duration warmUp, Duration round, int rounds, Duration hold,
     public static Timing of(Options options) {
         boolean brief = options.flag("short");
         return new Timing(
-                options.seconds("warm-up", brief ? 1 : 45),
+                options.seconds("warm-up", brief ? 1 : 40),
                 options.seconds("round", brief ? 0.5 : 2),
                 options.count("rounds", brief ? 1 : 3),
                 options.seconds("hold", brief ? 1 : 120),
