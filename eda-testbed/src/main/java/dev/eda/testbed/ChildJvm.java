@@ -38,18 +38,30 @@ public final class ChildJvm implements AutoCloseable {
     }
 
     private static ChildJvm start(String classPath, Class<?> main, List<String> jvmArgs, String... args) {
+        try {
+            return new ChildJvm(command(classPath, main.getName(), jvmArgs, args));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** This JVM's class path, for a child with another working directory. */
+    static String absoluteClassPath() {
+        return Pattern.compile(File.pathSeparator)
+                .splitAsStream(System.getProperty("java.class.path"))
+                .map(entry -> new File(entry).getAbsolutePath())
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
+    static List<String> command(String classPath, String main, List<String> jvmArgs, String... args) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // Output is read as UTF-8. Java 17 takes the first property for it, later versions the other two.
         command.addAll(List.of("-Dfile.encoding=UTF-8", "-Dstdout.encoding=UTF-8", "-Dstderr.encoding=UTF-8"));
         command.addAll(jvmArgs);
-        command.addAll(List.of("-cp", classPath, main.getName()));
+        command.addAll(List.of("-cp", classPath, main));
         command.addAll(List.of(args));
-        try {
-            return new ChildJvm(command);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return command;
     }
 
     /** Waits until the output contains the text, and fails as soon as the child has exited without printing it. */

@@ -1,55 +1,39 @@
 package dev.eda.testbed;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 
-/**
- * A private Redis that keeps nothing on disk. It is started from the machine's program, and doesn't outlive the JVM.
- * Without the program, {@link #start} skips or fails the calling test, as {@link DatabaseServer} does.
- */
-public final class RedisServer implements AutoCloseable {
+/** Redis, from the machine's program, syncing every write. */
+public final class RedisServer extends BrokerServer {
 
-    public static final String HOST = "127.0.0.1";
-
-    private final TempFolder folder;
-    private final int port = Ports.free();
+    private final Path program;
+    private final List<String> settings;
 
     /** Keeps the machine's other users out. */
     private final String password = UUID.randomUUID().toString();
 
-    private final Subprocess process;
-
-    private RedisServer(Path program) throws IOException {
-        folder = new TempFolder("redis");
-        Path settings = Files.write(
-                folder.path().resolve("redis.conf"),
-                List.of("bind " + HOST, "port " + port, "requirepass " + password, "save \"\""));
-        ProcessBuilder builder = new ProcessBuilder(program.toString(), settings.toString())
-                .directory(folder.path().toFile());
-        process = new Subprocess(builder, folder.path().resolve("server.log"), "KILL");
+    private RedisServer(Path program, List<String> settings) {
+        super("redis");
+        this.program = program;
+        this.settings = settings;
     }
 
-    /** Returns once the server accepts connections. The caller should close it. */
-    public static RedisServer start() {
+    /** Starts one, with these lines added to its configuration. */
+    public static RedisServer start(List<String> settings) {
         Path program = Prerequisites.find("redis-server", List.of(Path.of("/usr/bin")))
                 .orElseThrow(() -> Prerequisites.missing("Redis isn't installed."));
-        try {
-            RedisServer server = new RedisServer(program);
-            server.process.await(
-                    "Redis to accept connections",
-                    () -> server.process.output().contains("Ready to accept connections"));
-            return server;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        RedisServer server = new RedisServer(program, settings);
+        server.restart();
+        return server;
     }
 
-    public int port() {
-        return port;
+    public static RedisServer start() {
+        return start(List.of());
     }
 
     public String password() {
@@ -57,8 +41,30 @@ public final class RedisServer implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        process.stop();
-        folder.close();
+    public Map<String, String> properties() {
+        return Map.of(
+                "spring.data.redis.host", HOST,
+                "spring.data.redis.port", Integer.toString(port()),
+                "spring.data.redis.password", password);
+    }
+
+    @Override
+    ProcessBuilder command() throws IOException {
+        List<String> lines = new ArrayList<>(List.of(
+                "bind " + HOST,
+                "port " + port(),
+                "requirepass " + password,
+                "save \"\"",
+                "appendonly yes",
+                "appendfsync always"));
+        lines.addAll(settings);
+        return new ProcessBuilder(
+                program.toString(),
+                Files.write(folder.path().resolve("redis.conf"), lines).toString());
+    }
+
+    @Override
+    String readyLine() {
+        return "Ready to accept connections";
     }
 }
