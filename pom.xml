@@ -18,6 +18,10 @@
     <module>eda-jdbc</module>
     <module>eda-outbox-jpa</module>
     <module>eda-webhooks</module>
+    <module>eda-brokers/eda-kafka</module>
+    <module>eda-brokers/eda-rabbitmq</module>
+    <module>eda-brokers/eda-redis</module>
+    <module>eda-brokers/tests</module>
     <module>eda-faults</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/snippets</module>
@@ -32,6 +36,7 @@
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
 
     <spring-boot.version>4.2.0</spring-boot.version>
+    <kafka-server.version>4.4.0</kafka-server.version>
     <archunit.version>1.5.1</archunit.version>
     <jqwik.version>1.9.3</jqwik.version>
     <!-- The last Error Prone that runs on Java 17. -->
@@ -63,6 +68,18 @@
         <groupId>dev.eda</groupId>
         <artifactId>eda-testbed</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <!-- The server that tests and benchmarks start. It logs through Logback there. -->
+      <dependency>
+        <groupId>org.apache.kafka</groupId>
+        <artifactId>kafka_2.13</artifactId>
+        <version>${kafka-server.version}</version>
+        <exclusions>
+          <exclusion>
+            <groupId>org.apache.logging.log4j</groupId>
+            <artifactId>log4j-core</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /**
  * Finds, replays and discards dead letters. Safe for use by many threads. Each call takes effect at once, whatever
- * becomes of the caller's transaction, and throws Spring's {@code DataAccessException} if the database fails.
+ * becomes of the caller's transaction, and throws Spring's {@code DataAccessException} if the database or broker fails.
  */
 public interface DeadLetters {
 

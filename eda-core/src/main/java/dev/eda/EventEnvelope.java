@@ -12,6 +12,9 @@ import org.springframework.util.Assert;
 /** An event with its names, key and headers. Immutable, and so safe to share between threads. */
 public final class EventEnvelope {
 
+    /** The type of an event that says only that its key's value is gone. On a broker it is a message without a body. */
+    public static final String TOMBSTONE = "eda.tombstone";
+
     private final String eventType;
     private final String destination;
     private final @Nullable MessageKey key;

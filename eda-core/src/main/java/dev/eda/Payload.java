@@ -112,13 +112,19 @@ public final class Payload {
         return known;
     }
 
-    <T> T at(String dottedPath, Class<T> type) {
+    /** The value at a path such as {@code lines.0.sku}, as JSON sees it, or null. */
+    public @Nullable Object find(String dottedPath) {
         Object node = asMap();
         for (String step : dottedPath.split("\\.", -1)) {
-            node = child(node, step);
-            if (node == null) {
-                throw new EventSerializationException("The payload has no value at '" + dottedPath + "'");
-            }
+            node = node == null ? null : child(node, step);
+        }
+        return node;
+    }
+
+    <T> T at(String dottedPath, Class<T> type) {
+        Object node = find(dottedPath);
+        if (node == null) {
+            throw new EventSerializationException("The payload has no value at '" + dottedPath + "'");
         }
         try {
             return mapper().readValue(JsonValues.MAPPER.writeValueAsBytes(node), type);

@@ -16,8 +16,10 @@ import dev.eda.listener.EdaListenerPostProcessor;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
-import dev.eda.spi.ProviderFactory;
+import dev.eda.spi.Storage;
+import dev.eda.spi.broker.Broker;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -76,8 +78,8 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    EventSerializer edaEventSerializer(ObjectProvider<JsonMapper> mappers) {
-        return new JsonEventSerializer(mapper(mappers));
+    EventSerializer edaEventSerializer(ObjectProvider<JsonMapper> mappers, EdaProperties properties) {
+        return new JsonEventSerializer(mapper(mappers), SettingsReader.format(properties));
     }
 
     @Bean
@@ -88,9 +90,14 @@ public final class EdaAutoConfiguration {
             Transactions transactions,
             EventSerializer serializer,
             EngineClock clock,
+            Optional<Storage.Factory> storage,
+            List<Broker.Factory> brokers,
             ApplicationContext context) {
         MisspeltKeys.reportProperties(context, context.getEnvironment());
-        List<ProviderFactory> providers = all(context, ProviderFactory.class);
+        ProviderNames providers = new ProviderNames(
+                storage.isPresent(),
+                brokers.stream().map(Broker.Factory::name).toList(),
+                context.getBeanNamesForType(WithoutBrokers.class).length == 0);
         return new Engine(
                 new SettingsReader(properties, context.getEnvironment(), providers).read(),
                 new EngineParts(
@@ -99,7 +106,8 @@ public final class EdaAutoConfiguration {
                         mapper(context.getBeanProvider(JsonMapper.class)),
                         serializer,
                         () -> all(context, Upcaster.class),
-                        providers,
+                        storage.orElse(null),
+                        brokers,
                         clock,
                         () -> executor(context, properties.executor().bean()),
                         () -> all(context, PublishInterceptor.class),

@@ -1,5 +1,6 @@
 package dev.eda.autoconfigure;
 
+import dev.eda.EdaListener;
 import dev.eda.deliver.Backoff;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,17 +11,19 @@ import org.springframework.util.unit.DataSize;
 /**
  * The {@code eda.*} properties. Durations are text here, so that one without a unit can be refused.
  *
- * @param provider Where events travel: memory, executor or database. Defaults to database with eda-jdbc and a
+ * @param provider Where events travel: memory, executor, database, kafka, rabbitmq or redis. Defaults to database with eda-jdbc and a
  *     DataSource, and to memory otherwise.
  * @param group Consumer group, whose instances get each event once between them. Defaults to spring.application.name.
- * @param namespace Applications on one database hear each other's events only if they have the same namespace.
+ * @param namespace Applications on one database or broker hear each other's events only if they have the same namespace.
  * @param concurrency How many keys a group handles at once on each instance.
  * @param retries Retries after the first attempt. Defaults to 60 with a database, 0 on memory, and 3 otherwise.
  * @param retryDelay Base delay between attempts, with its unit.
  * @param backoff How the delay grows from one retry to the next.
  * @param maxRetryDelay Longest delay that exponential backoff reaches, with its unit.
  * @param nonRetryableExceptions Exceptions that make a dead letter at once, as do their subclasses and what they cause.
- * @param serializationFormat Wire format of stored events.
+ * @param serializationFormat Format in which events are written: json or cloudevents. Both are always read.
+ * @param createDestinations Whether to create missing topics, queues and streams on a broker.
+ * @param leaveBacklogOn Providers on which events may be left unhandled when a destination moves to another.
  * @param maxEventSize Largest serialized event that publish accepts. Defaults to what the provider can carry.
  * @param shutdownTimeout How long a shutdown waits for running listeners and in-memory events, with its unit.
  */
@@ -36,6 +39,8 @@ public record EdaProperties(
         @DefaultValue("5m") String maxRetryDelay,
         @DefaultValue List<Class<? extends Throwable>> nonRetryableExceptions,
         @DefaultValue("json") String serializationFormat,
+        @DefaultValue("true") boolean createDestinations,
+        @DefaultValue List<String> leaveBacklogOn,
         @Nullable DataSize maxEventSize,
         @DefaultValue("25s") String shutdownTimeout,
         @DefaultValue DeadLetterProperties deadLetters,
@@ -89,5 +94,15 @@ public record EdaProperties(
     public record DestinationProperties(
             @Nullable String provider,
             @Nullable Integer partitions,
-            @Nullable String retention) {}
+            @Nullable String retention,
+            @Nullable String address,
+            @Nullable String format,
+            EdaListener.@Nullable Start start,
+            @Nullable String type,
+            @Nullable String typeHeader,
+            @Nullable String typeField,
+            @Nullable String idHeader,
+            @Nullable String idField,
+            @Nullable String keyHeader,
+            @Nullable String keyField) {}
 }

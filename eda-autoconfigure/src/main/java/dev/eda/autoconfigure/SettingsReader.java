@@ -5,20 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.Names;
+import dev.eda.codec.JsonEventSerializer;
 import dev.eda.consume.CircuitBreakers;
 import dev.eda.deliver.RetrySettings;
 import dev.eda.engine.EngineSettings;
 import dev.eda.spi.Destination;
+import dev.eda.spi.Mailbox;
 import dev.eda.spi.Outlet;
-import dev.eda.spi.ProviderFactory;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
@@ -27,37 +25,48 @@ import org.springframework.util.unit.DataSize;
 /** Checks the properties, and turns them into the engine's settings. Each error names the key and the remedy. */
 final class SettingsReader {
 
-    private static final String DATABASE = "database";
-    private static final Set<String> BROKERS = Set.of("kafka", "rabbitmq", "redis");
-    private static final int MAX_PARTITIONS = 256;
-
     private final EdaProperties properties;
     private final Environment environment;
-    private final Set<String> available = new TreeSet<>(Set.of(EngineSettings.MEMORY, EngineSettings.EXECUTOR));
+    private final ProviderNames providers;
 
-    SettingsReader(EdaProperties properties, Environment environment, List<ProviderFactory> providers) {
+    SettingsReader(EdaProperties properties, Environment environment, ProviderNames providers) {
         this.properties = properties;
         this.environment = environment;
-        providers.forEach(factory -> available.add(factory.name()));
+        this.providers = providers;
+    }
+
+    static JsonEventSerializer.Format format(EdaProperties properties) {
+        return switch (Settings.word(properties.serializationFormat()).replaceAll("[-_ ]", "")) {
+            case "json" -> JsonEventSerializer.Format.JSON;
+            case "cloudevents" -> JsonEventSerializer.Format.CLOUDEVENTS;
+            default ->
+                throw mistake(
+                        "eda.serialization-format",
+                        properties.serializationFormat(),
+                        "Use json or cloudevents. For a format of your own, remove the property and declare an EventSerializer bean.");
+        };
     }
 
     EngineSettings read() {
-        if (!word(properties.serializationFormat()).equals("json")) {
-            throw mistake(
-                    "eda.serialization-format",
-                    properties.serializationFormat(),
-                    "Use json. For a format of your own, remove the property and declare an EventSerializer bean.");
-        }
         String application = name("spring.application.name", environment.getProperty("spring.application.name"));
         String ownGroup = name("eda.group", properties.group());
         String group = ownGroup != null ? ownGroup : application;
-        String provider = provider("eda.provider", properties.provider());
+        String named = providers.resolve("eda.provider", properties.provider());
+        String provider = requireNonNullElse(named, providers.byDefault());
+        Map<String, Destination> destinations = new DestinationsReader(providers, provider).read(environment);
+        // The mailboxes' provider is set by a module, and says nothing of what the application wants.
+        if (named == null
+                && destinations.entrySet().stream()
+                        .noneMatch(entry -> entry.getValue().provider() != null
+                                && !entry.getKey().equals(Mailbox.ROOT))) {
+            providers.refuseUnusedBrokers();
+        }
         EngineSettings settings = new EngineSettings(
                 namespace(),
                 application != null ? application : requireNonNullElse(group, "application"),
                 group,
-                provider != null ? provider : available.contains(DATABASE) ? DATABASE : EngineSettings.MEMORY,
-                destinations(),
+                provider,
+                destinations,
                 retries(),
                 new CircuitBreakers.Settings(
                         atLeast(
@@ -69,7 +78,10 @@ final class SettingsReader {
                                 properties.circuitBreaker().probeInterval())),
                 properties.consumers().enabled(),
                 properties.deadLetters().enabled(),
-                limits());
+                limits(),
+                new EngineSettings.Brokers(
+                        properties.createDestinations(),
+                        properties.leaveBacklogOn().stream().map(Settings::word).collect(Collectors.toSet())));
         checkCombination(settings);
         return settings;
     }
@@ -104,51 +116,6 @@ final class SettingsReader {
             throw mistake("eda.namespace", namespace, "Use up to 100 letters, digits, dots, dashes and underscores.");
         }
         return namespace;
-    }
-
-    private @Nullable String provider(String key, @Nullable String given) {
-        if (!StringUtils.hasText(given)) {
-            return null;
-        }
-        String name = word(given);
-        if (available.contains(name)) {
-            return name;
-        }
-        if (name.equals(DATABASE)) {
-            throw mistake(key, given, "That provider needs the dependency dev.eda:eda-jdbc, and a DataSource.");
-        }
-        throw mistake(
-                key,
-                given,
-                (BROKERS.contains(name) ? "Its module, dev.eda:eda-" + name + ", isn't on the class path. " : "")
-                        + "Use one of: " + String.join(", ", available) + ".");
-    }
-
-    private Map<String, Destination> destinations() {
-        Map<String, Destination> destinations = new LinkedHashMap<>();
-        Keys.sections(Keys.DESTINATIONS, EdaProperties.DestinationProperties.class, environment)
-                .forEach((name, given) -> {
-                    String prefix = "eda.destinations." + name;
-                    Integer partitions = given.partitions();
-                    if (partitions != null && (partitions < 1 || partitions > MAX_PARTITIONS)) {
-                        throw mistake(
-                                prefix + ".partitions", partitions, "Use a number from 1 to " + MAX_PARTITIONS + ".");
-                    }
-                    destinations.put(
-                            name,
-                            new Destination(
-                                    provider(prefix + ".provider", given.provider()),
-                                    partitions,
-                                    retention(prefix + ".retention", given.retention())));
-                });
-        return destinations;
-    }
-
-    private static @Nullable Duration retention(String key, @Nullable String text) {
-        if (text == null) {
-            return null;
-        }
-        return word(text).equals("forever") ? Destination.FOREVER : Settings.duration(key, text);
     }
 
     private RetrySettings retries() {
@@ -219,9 +186,5 @@ final class SettingsReader {
             throw mistake(key, text, "Set it to 1ms or more.");
         }
         return duration;
-    }
-
-    private static String word(String text) {
-        return text.strip().toLowerCase(Locale.ROOT);
     }
 }

@@ -82,6 +82,10 @@ public final class EventClass {
         return type;
     }
 
+    public String destination() {
+        return prototype.destination();
+    }
+
     /** Starts an envelope with this class's destination and type. */
     public EventEnvelope.Builder newEnvelope() {
         return prototype.another();

@@ -9,9 +9,9 @@ import dev.eda.spi.Loop;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
 import dev.eda.spi.Partition;
-import dev.eda.spi.Provider;
 import dev.eda.spi.Received;
 import dev.eda.spi.Roster;
+import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Workload;
 import java.time.Duration;
@@ -20,6 +20,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +55,7 @@ public final class GroupConsumer {
 
     private final Transport transport;
     private final Membership membership;
+    private final Supplier<Routes> localRoutes;
     private final EventReader reader;
     private final EngineClock clock;
     private final Duration shutdownTimeout;
@@ -60,43 +64,61 @@ public final class GroupConsumer {
     private final Loop loop;
     private volatile @Nullable Windows current;
 
-    /** A consumer that shares the group's events with its other instances. */
-    public static GroupConsumer shared(
-            Provider provider,
+    /** How many times the events of a fetch have been submitted. */
+    private final AtomicLong rounds = new AtomicLong();
+
+    /** A consumer that shares the group's events with its other instances, and parks what has to wait. */
+    public static GroupConsumer parking(
+            Transport transport,
+            Storage storage,
             Membership membership,
             Roster roster,
             Supplier<Routes> routes,
             Semaphore connections,
             ConsumerContext context) {
-        Delivery delivery = context.delivery(provider.receipts(membership.group()), connections);
+        String group = membership.group();
+        Delivery delivery = context.delivery(storage.receipts(group), connections);
         return new GroupConsumer(
-                provider.transport(),
+                transport,
                 membership,
+                routes,
                 delivery,
                 context,
-                self -> new ParkingMode(self, membership.group(), provider, roster, routes, delivery, context));
+                self -> new ParkingMode(self, group, storage.parking(group), roster, routes, delivery, context));
     }
 
-    /** A consumer that gets every event itself. */
-    public static GroupConsumer broadcast(
-            Transport transport, Supplier<Routes> routes, Semaphore connections, ConsumerContext context) {
+    /**
+     * A consumer whose retries wait in their lane.
+     *
+     * @param giveUp stores a dead letter before it returns; null to keep them in memory
+     */
+    public static GroupConsumer inLane(
+            Transport transport,
+            Membership membership,
+            InLaneDispatcher.@Nullable GiveUp giveUp,
+            Supplier<Routes> routes,
+            Semaphore connections,
+            ConsumerContext context) {
         Delivery delivery = context.delivery(null, connections);
         return new GroupConsumer(
                 transport,
-                Membership.BROADCAST,
+                membership,
+                routes,
                 delivery,
                 context,
-                self -> new BroadcastMode(self, routes, delivery, context));
+                self -> new InLaneMode(self, routes, delivery, context, giveUp));
     }
 
     private GroupConsumer(
             Transport transport,
             Membership membership,
+            Supplier<Routes> localRoutes,
             Delivery delivery,
             ConsumerContext context,
             Function<GroupConsumer, Mode> modeFactory) {
         this.transport = transport;
         this.membership = membership;
+        this.localRoutes = localRoutes;
         this.reader = context.reader();
         this.clock = context.clock();
         this.shutdownTimeout = context.shutdownTimeout();
@@ -122,9 +144,13 @@ public final class GroupConsumer {
     /** Returns once the group's starting point is fixed. */
     public void start() {
         if (current == null) {
-            current = new Windows(transport, membership, shutdownTimeout);
+            current = open();
         }
         loop.start();
+    }
+
+    private Windows open() {
+        return new Windows(transport, membership, () -> localRoutes.get().wanted(), shutdownTimeout);
     }
 
     /** Stops fetching. Several consumers can wind down side by side before {@link #stop} waits for each. */
@@ -159,12 +185,29 @@ public final class GroupConsumer {
         if (windows == null) {
             return Workload.BUSY;
         }
+        // A round must end after the look, or the last fetch might not have reached the lanes.
+        if (!windows.receiver().isCaughtUp() || !awaitRound()) {
+            wakeUp();
+            return Workload.BUSY;
+        }
+        return mode.workload(windows).and(lanes.workload(clock));
+    }
+
+    private boolean awaitRound() {
+        long before = rounds.get();
+        long deadline = System.nanoTime() + WAIT_WHEN_BUSY.toNanos();
         wakeUp();
-        boolean behind = !windows.receiver().isCaughtUp();
-        Workload parked = mode.workload(windows);
-        Workload running = lanes.workload(clock);
-        // An event that waits for a retry in its lane is unacknowledged, and yet there is nothing to do.
-        return running.and(behind && running.nextRetry() == null ? Workload.BUSY : parked);
+        while (rounds.get() == before && System.nanoTime() - deadline < 0) {
+            LockSupport.parkNanos(100_000);
+        }
+        return rounds.get() != before;
+    }
+
+    /** Returns a test for whether this instance has since let go of the partition. */
+    BooleanSupplier watch(Partition partition) {
+        Windows windows = current;
+        Window window = windows == null ? null : windows.find(partition);
+        return () -> window == null || window.isAbandoned();
     }
 
     Lanes lanes() {
@@ -174,7 +217,7 @@ public final class GroupConsumer {
     private void consume() {
         Windows windows = current;
         if (windows == null) {
-            windows = new Windows(transport, membership, shutdownTimeout);
+            windows = open();
             current = windows;
         }
         try {
@@ -203,7 +246,10 @@ public final class GroupConsumer {
         List<Work> work = new ArrayList<>(batch.size());
         for (Received received : batch) {
             Message message = received.message();
-            Route route = routes.route(message.destination(), message.eventType());
+            String only = received.replayFor();
+            Route route = only == null
+                    ? routes.route(message.destination(), message.eventType())
+                    : routes.routeTo(only, message.destination(), message.eventType());
             Window window = windows.of(received.partition());
             if (route.recipients().isEmpty()) {
                 window.skip(received.position());
@@ -213,6 +259,7 @@ public final class GroupConsumer {
             }
         }
         lanes.submit(work);
+        rounds.incrementAndGet();
     }
 
     /** Polling goes on meanwhile, so that the partitions aren't lost while their last events run. */
@@ -272,7 +319,8 @@ public final class GroupConsumer {
 
         @Override
         public void end(@Nullable Throwable engineFailure) {
-            if (engineFailure != null) {
+            // What an abandoned window hasn't finished is delivered again anyway.
+            if (engineFailure != null && !window.isAbandoned()) {
                 windows.fail(window, engineFailure);
             }
             window.end(engineFailure == null ? slot : null);

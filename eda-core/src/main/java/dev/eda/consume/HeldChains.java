@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Tells whether a chain has parked events, mostly without asking the store. A Bloom filter of bounded size rules
  * healthy keys out; the rest are looked up. Bits are never cleared, so the filter is rebuilt once it misleads often.
  */
-final class HeldChains {
+public final class HeldChains {
 
     private static final class Filter {
         final AtomicLongArray words;
@@ -44,12 +44,12 @@ final class HeldChains {
     private volatile Filter filter = new Filter(0);
     private volatile @Nullable Filter loading;
 
-    HeldChains(Parking parking) {
+    public HeldChains(Parking parking) {
         this.parking = parking;
     }
 
     /** Exact when called in the chain's lane, where nothing else changes the chain. */
-    boolean holds(Chain chain) {
+    public boolean holds(Chain chain) {
         Filter current = filter;
         if (current.added.get() == 0 || !current.mayHave(chain.hash())) {
             return false;
@@ -62,7 +62,7 @@ final class HeldChains {
     }
 
     /** To be called after the row is stored, so that a reload either reads the row or is told of it here. */
-    void added(Chain chain) {
+    public void added(Chain chain) {
         Filter next = loading;
         if (next != null) {
             next.add(chain.hash());
@@ -71,12 +71,12 @@ final class HeldChains {
     }
 
     /** A needless look-up costs about as much as reloading fifty rows. */
-    boolean isStale() {
+    public boolean isStale() {
         Filter current = filter;
         return current.misled.get() > 16 + current.added.get() / 50;
     }
 
-    void reload() {
+    public void reload() {
         Filter next = load(filter.added.get());
         if (next.added.get() > 4L * next.words.length()) {
             load(next.added.get());

@@ -6,6 +6,7 @@ import dev.eda.deliver.Delivery;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Received;
 import java.time.Duration;
 
 /** Where there is no parking: retries wait in the lane, and after the last one the key goes on. */
@@ -16,26 +17,40 @@ public final class InLaneDispatcher implements Dispatcher {
         void accept(Recipient recipient, Arrival event, int attempts, Throwable failure);
     }
 
+    @FunctionalInterface
+    interface Pause {
+        /** Waits before a retry, and returns false to give up instead. */
+        boolean take(Arrival event, Duration wait);
+    }
+
     private final Delivery delivery;
     private final RetrySchedule schedule;
-    private final EngineClock clock;
+    private final Pause pause;
     private final GiveUp giveUp;
 
     public InLaneDispatcher(Delivery delivery, RetrySchedule schedule, EngineClock clock, GiveUp giveUp) {
+        this(delivery, schedule, (Pause) (event, wait) -> sleep(clock, wait), giveUp);
+    }
+
+    InLaneDispatcher(Delivery delivery, RetrySchedule schedule, Pause pause, GiveUp giveUp) {
         this.delivery = delivery;
         this.schedule = schedule;
-        this.clock = clock;
+        this.pause = pause;
         this.giveUp = giveUp;
     }
 
     @Override
     public void deliver(Recipient recipient, Arrival event) {
-        deliver(recipient, event, Attempt.FIRST);
+        Received source = event.source();
+        deliver(
+                recipient,
+                event,
+                source != null && source.replayFor() != null ? Attempt.FIRST_OF_REPLAY : Attempt.FIRST);
     }
 
     /** The same retries, with another end. */
     public Dispatcher givingUpTo(GiveUp other) {
-        return new InLaneDispatcher(delivery, schedule, clock, other);
+        return new InLaneDispatcher(delivery, schedule, pause, other);
     }
 
     public void replay(Recipient recipient, Arrival event) {
@@ -50,7 +65,7 @@ public final class InLaneDispatcher implements Dispatcher {
                 Thread.currentThread().interrupt();
             }
             Duration wait = schedule.after(recipient.listener(), event.envelope(), attempt, failure);
-            if (wait == null || !sleep(wait)) {
+            if (wait == null || !pause.take(event, wait)) {
                 giveUp.accept(recipient, event, attempt.number(), failure);
                 return;
             }
@@ -59,7 +74,7 @@ public final class InLaneDispatcher implements Dispatcher {
     }
 
     /** The thread may be a publisher's, whose interrupt must end the wait and stay set. */
-    private boolean sleep(Duration wait) {
+    private static boolean sleep(EngineClock clock, Duration wait) {
         try {
             clock.sleep(wait);
             return true;

@@ -5,7 +5,6 @@ import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
-import dev.eda.spi.Provider;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Workload;
 import java.time.Duration;
@@ -38,13 +37,13 @@ final class ParkingMode implements GroupConsumer.Mode {
     ParkingMode(
             GroupConsumer consumer,
             String group,
-            Provider provider,
+            Parking parking,
             Roster roster,
             Supplier<Routes> localRoutes,
             Delivery delivery,
             ConsumerContext context) {
         this.group = group;
-        this.parking = provider.parking(group);
+        this.parking = parking;
         this.roster = roster;
         this.localRoutes = localRoutes;
         this.local = localRoutes.get();

@@ -74,6 +74,11 @@ final class Window {
         return cutoff == Long.MAX_VALUE;
     }
 
+    /** Whether nothing more may begin, so that an event that is running has no reason to go on either. */
+    synchronized boolean isAbandoned() {
+        return cutoff < 0;
+    }
+
     /** Returns whether the event may run; if so, {@link #end} must follow. Null stands for a parked event. */
     synchronized boolean begin(@Nullable Slot slot) {
         if (slot == null ? !isOpen() : slot.position > cutoff) {

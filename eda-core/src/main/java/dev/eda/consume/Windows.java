@@ -7,12 +7,14 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
+import dev.eda.spi.Wanted;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +33,9 @@ final class Windows implements Assignments {
     private boolean gained;
     private volatile @Nullable Throwable failure;
 
-    Windows(Transport transport, Membership membership, Duration shutdownTimeout) {
+    Windows(Transport transport, Membership membership, Supplier<Wanted> wanted, Duration shutdownTimeout) {
         this.shutdownTimeout = shutdownTimeout;
-        receiver = transport.open(membership, this);
+        receiver = transport.open(membership, wanted, this);
     }
 
     Receiver receiver() {
@@ -43,6 +45,8 @@ final class Windows implements Assignments {
     @Override
     public void gained(Partition partition) {
         windows.put(partition, new Window(receiver::wakeUp));
+        // The poll that is under way was told that there is no room in it.
+        receiver.wakeUp();
         gained = true;
     }
 
@@ -67,6 +71,11 @@ final class Windows implements Assignments {
     @Override
     public void lost(Partition partition) {
         requireNonNull(windows.remove(partition)).abandon();
+    }
+
+    @Nullable
+    Window find(Partition partition) {
+        return windows.get(partition);
     }
 
     Window of(Partition partition) {

@@ -45,7 +45,7 @@ public final class EventReader {
     }
 
     /** The event as it was stored, or a stand-in that holds its bytes. */
-    EventEnvelope asStored(Received source) {
+    public EventEnvelope asStored(Received source) {
         try {
             return serializer.deserialize(source.message().body());
         } catch (Throwable e) {

@@ -18,19 +18,17 @@ import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
 import dev.eda.publish.Envelopes;
 import dev.eda.publish.Publisher;
-import dev.eda.spi.Destination;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Mailbox;
 import dev.eda.spi.Message;
 import dev.eda.spi.Outlet;
-import dev.eda.spi.Provider;
-import dev.eda.spi.ProviderFactory;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -56,7 +54,7 @@ public final class Engine implements AutoCloseable {
     private final EventSerializer serializer;
     private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreads());
     private final List<InProcessBus> buses = new ArrayList<>();
-    private final List<DurableBus> durables = new ArrayList<>();
+    private final DurableBuses durables;
     private final SingletonSupplier<Upcasters> upcasters;
     private final ConsumerContext context;
     private final Publisher pipeline;
@@ -72,15 +70,20 @@ public final class Engine implements AutoCloseable {
         this.upcasters =
                 SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.mapper()));
         this.context = consumerContext(parts);
+        this.durables = new DurableBuses(settings, parts, context);
         Map<String, Outlet> outlets = new HashMap<>();
-        settings.providersInUse().forEach(name -> outlets.put(name, create(name, parts)));
+        settings.providersInUse()
+                .forEach(name -> outlets.put(
+                        name,
+                        EngineSettings.isInProcess(name)
+                                ? inProcess(name, parts)
+                                : durables.of(name).provider().outlet()));
         this.pipeline = publisher(outlets, parts);
         this.publisher = new EnginePublisher(this, listeners, pipeline);
-        this.deadLetters = new AllDeadLetters(() -> Stream.concat(
-                        Stream.of(context.memoryDeadLetters()),
-                        durables.stream().flatMap(DurableBus::deadLetters))
-                .toList());
-        listeners.onAddition(() -> durables.forEach(DurableBus::listenersAdded));
+        this.deadLetters =
+                new AllDeadLetters(() -> Stream.concat(Stream.of(context.memoryDeadLetters()), durables.deadLetters())
+                        .toList());
+        listeners.onAddition(() -> durables.all().forEach(DurableBus::listenersAdded));
     }
 
     private ConsumerContext consumerContext(EngineParts parts) {
@@ -98,34 +101,20 @@ public final class Engine implements AutoCloseable {
                 parts.clock());
     }
 
-    private Outlet create(String name, EngineParts parts) {
-        if (EngineSettings.isInProcess(name)) {
-            boolean memory = name.equals(EngineSettings.MEMORY);
-            Executor executor = memory ? threads : parts.executor().get();
-            InProcessBus bus = new InProcessBus(
-                    new InProcessBus.Settings(
-                            memory,
-                            executor,
-                            concurrencyOn(executor),
-                            settings.limits().queueCapacity(),
-                            settings.deadLettersEnabled()),
-                    listeners.routes(listener -> true),
-                    context);
-            buses.add(bus);
-            return bus;
-        }
-        Map<String, Destination> destinations = new HashMap<>(settings.destinations());
-        destinations
-                .values()
-                .removeIf(destination -> !settings.providerOf(destination).equals(name));
-        Provider provider = parts.providers().stream()
-                .filter(factory -> factory.name().equals(name))
-                .findFirst()
-                .orElseThrow()
-                .create(new ProviderFactory.Context(
-                        settings.namespace(), settings.application(), destinations, parts.clock()));
-        durables.add(new DurableBus(provider, requireNonNull(settings.group()), listeners, context));
-        return provider.outlet();
+    private Outlet inProcess(String name, EngineParts parts) {
+        boolean memory = name.equals(EngineSettings.MEMORY);
+        Executor executor = memory ? threads : parts.executor().get();
+        InProcessBus bus = new InProcessBus(
+                new InProcessBus.Settings(
+                        memory,
+                        executor,
+                        concurrencyOn(executor),
+                        settings.limits().queueCapacity(),
+                        settings.deadLettersEnabled()),
+                listeners.routes(listener -> true),
+                context);
+        buses.add(bus);
+        return bus;
     }
 
     /** One of a shared pool's threads stays free, or listeners that await an {@code @Async} call would deadlock. */
@@ -138,16 +127,13 @@ public final class Engine implements AutoCloseable {
 
     private Publisher publisher(Map<String, Outlet> byProvider, EngineParts parts) {
         Outlet usual = requireNonNull(byProvider.get(settings.provider()));
-        Map<String, Outlet> exceptions = new HashMap<>();
-        settings.destinations()
-                .forEach((name, destination) -> exceptions.put(name, byProvider.get(settings.providerOf(destination))));
+
         return new Publisher(
                 new Envelopes(settings.application(), parts.mapper(), parts.clock()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
-                exceptions.isEmpty()
+                byProvider.size() == 1
                         ? destination -> usual
-                        : destination -> exceptions.getOrDefault(
-                                Mailbox.isMailbox(destination) ? Mailbox.ROOT : destination, usual),
+                        : destination -> requireNonNull(byProvider.get(settings.providerOf(destination))),
                 parts.transactions(),
                 parts.serializer(),
                 settings.limits().maxEventSize());
@@ -172,9 +158,16 @@ public final class Engine implements AutoCloseable {
         return deadLetters;
     }
 
-    /** What waits in the mailboxes of the application's group, on each durable provider. */
-    public List<ParkedMail> parkedMail() {
-        return durables.stream().map(DurableBus::parkedMail).toList();
+    /** What waits in the mailboxes of the application's group, if there is a database. */
+    public Optional<ParkedMail> parkedMail() {
+        return durables.parkedMail();
+    }
+
+    /** What the providers know to be wrong. It asks no database or broker. */
+    public List<Problem> problems() {
+        return durables.all().stream()
+                .flatMap(bus -> bus.provider().problems().stream())
+                .toList();
     }
 
     public EngineSettings settings() {
@@ -184,11 +177,12 @@ public final class Engine implements AutoCloseable {
     /** The default {@link DeadLetterStore}. */
     public DeadLetterStore deadLetterStore() {
         return new DeadLetterView(deadLetters, entry -> {
-            // The default provider was created first.
-            if (EngineSettings.isInProcess(settings.provider())) {
+            String provider = settings.providerOf(entry.envelope().destination());
+            if (EngineSettings.isInProcess(provider)) {
                 buses.get(0).store(entry);
             } else {
-                durables.get(0).store(entry, Message.of(entry.envelope(), serializer.serialize(entry.envelope())));
+                durables.of(provider)
+                        .store(entry, Message.of(entry.envelope(), serializer.serialize(entry.envelope())));
             }
         });
     }
@@ -198,7 +192,7 @@ public final class Engine implements AutoCloseable {
             // Now, so that a mistake among them stops the start.
             upcasters.obtain();
             publishing = true;
-            durables.forEach(bus -> bus.startPublishing(settings.consumersEnabled()));
+            durables.startPublishing();
             buses.forEach(InProcessBus::start);
             log.info(summary());
         }
@@ -208,7 +202,7 @@ public final class Engine implements AutoCloseable {
         if (!consuming) {
             consuming = true;
             if (settings.consumersEnabled()) {
-                durables.forEach(DurableBus::startConsuming);
+                durables.all().forEach(DurableBus::startConsuming);
             }
         }
     }
@@ -217,7 +211,7 @@ public final class Engine implements AutoCloseable {
 
     public void stopConsuming() {
         consuming = false;
-        durables.forEach(DurableBus::stopConsuming);
+        durables.stopConsuming();
     }
 
     public void stopPublishing() {
@@ -229,7 +223,7 @@ public final class Engine implements AutoCloseable {
             buses.forEach(InProcessBus::stop);
         }
         drainInProcess();
-        durables.forEach(DurableBus::stopPublishing);
+        durables.stopPublishing();
     }
 
     /** One bus's listeners may publish to another, so this goes round until nothing more has run. */
@@ -262,14 +256,14 @@ public final class Engine implements AutoCloseable {
         // Each part looks upstream first, so an event can only slip past by a listener publishing or failing.
         long before = finished();
         Workload workload = Stream.concat(
-                        durables.stream().map(DurableBus::workload),
+                        durables.all().stream().map(DurableBus::workload),
                         buses.stream().map(InProcessBus::workload))
                 .reduce(Workload.IDLE, Workload::and);
         return finished() == before ? workload : workload.and(Workload.BUSY);
     }
 
     private long finished() {
-        return durables.stream().mapToLong(DurableBus::finished).sum()
+        return durables.all().stream().mapToLong(DurableBus::finished).sum()
                 + buses.stream().mapToLong(InProcessBus::finished).sum();
     }
 
@@ -278,12 +272,13 @@ public final class Engine implements AutoCloseable {
         stopConsuming();
         stopPublishing();
         buses.forEach(InProcessBus::close);
+        durables.all().forEach(bus -> bus.provider().close());
         threads.shutdown();
     }
 
     private String summary() {
         long count = listeners.listeners().stream().map(Listener::id).distinct().count();
-        boolean durable = buses.isEmpty() && durables.stream().allMatch(DurableBus::survivesRestart);
+        boolean durable = buses.isEmpty() && durables.surviveRestart();
         return "EDA started: provider " + String.join(" + ", settings.providersInUse())
                 + ", group " + requireNonNullElse(settings.group(), settings.application())
                 + ", " + count + (count == 1 ? " listener" : " listeners")

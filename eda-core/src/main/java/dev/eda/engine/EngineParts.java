@@ -8,10 +8,12 @@ import dev.eda.Upcaster;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
-import dev.eda.spi.ProviderFactory;
+import dev.eda.spi.Storage;
+import dev.eda.spi.broker.Broker;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -27,7 +29,8 @@ public record EngineParts(
         JsonMapper mapper,
         EventSerializer serializer,
         Supplier<List<Upcaster>> upcasters,
-        List<ProviderFactory> providers,
+        Storage.@Nullable Factory storage,
+        List<Broker.Factory> brokers,
         EngineClock clock,
         Supplier<Executor> executor,
         Supplier<List<PublishInterceptor>> publishInterceptors,

@@ -1,11 +1,14 @@
 package dev.eda.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.consume.CircuitBreakers;
 import dev.eda.deliver.RetrySettings;
 import dev.eda.spi.Destination;
+import dev.eda.spi.Mailbox;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,13 +32,21 @@ public record EngineSettings(
         CircuitBreakers.Settings breaker,
         boolean consumersEnabled,
         boolean deadLettersEnabled,
-        Limits limits) {
+        Limits limits,
+        Brokers brokers) {
 
     public static final String MEMORY = "memory";
     public static final String EXECUTOR = "executor";
 
     public record Limits(
             int concurrency, int queueCapacity, int deadLetterCapacity, long maxEventSize, Duration shutdownTimeout) {}
+
+    /**
+     * What concerns only brokers.
+     *
+     * @param leaveBacklogOn the providers on which events may be left when a destination moves to another
+     */
+    public record Brokers(boolean mayCreate, Set<String> leaveBacklogOn) {}
 
     public static boolean isInProcess(String provider) {
         return provider.equals(MEMORY) || provider.equals(EXECUTOR);
@@ -44,11 +55,32 @@ public record EngineSettings(
     /** The providers that some destination uses, the default first. */
     public Set<String> providersInUse() {
         Set<String> names = new LinkedHashSet<>(List.of(provider));
-        destinations.values().forEach(destination -> names.add(providerOf(destination)));
+        destinations.keySet().forEach(destination -> names.add(providerOf(destination)));
         return names;
     }
 
-    String providerOf(Destination destination) {
-        return requireNonNullElse(destination.provider(), provider);
+    public String providerOf(String destination) {
+        return requireNonNullElse(
+                destinations
+                        .getOrDefault(settingsName(destination), Destination.DEFAULTS)
+                        .provider(),
+                provider);
+    }
+
+    /** Each destination that has a provider of its own, and the default one under the empty name. */
+    Map<String, String> routes() {
+        Map<String, String> routes = new HashMap<>(Map.of("", provider));
+        destinations.keySet().stream()
+                .filter(name -> !providerOf(name).equals(provider))
+                .forEach(name -> routes.put(name, providerOf(name)));
+        return routes;
+    }
+
+    static String providerIn(Map<String, String> routes, String destination) {
+        return routes.getOrDefault(settingsName(destination), requireNonNull(routes.get("")));
+    }
+
+    private static String settingsName(String destination) {
+        return Mailbox.isMailbox(destination) ? Mailbox.ROOT : destination;
     }
 }

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -132,6 +133,10 @@ final class Arguments {
 
     Map<String, String> renamedTypes() {
         return payload == null ? Map.of() : payload.renamedTypes();
+    }
+
+    Set<String> homes() {
+        return payload == null ? Set.of() : payload.destinations();
     }
 
     boolean isBatch() {

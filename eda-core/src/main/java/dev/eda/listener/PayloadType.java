@@ -10,6 +10,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
@@ -57,6 +59,10 @@ public final class PayloadType {
                     () -> "Two members of " + raw.getName() + " have the alias '" + alias + "'");
         }));
         return renamed;
+    }
+
+    Set<String> destinations() {
+        return members.values().stream().map(EventClass::destination).collect(Collectors.toUnmodifiableSet());
     }
 
     public boolean hasMember(String eventType) {

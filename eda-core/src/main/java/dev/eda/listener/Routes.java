@@ -1,10 +1,15 @@
 package dev.eda.listener;
 
+import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
+import dev.eda.EventSerializationException;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Mailbox;
+import dev.eda.spi.Message;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Selector;
+import dev.eda.spi.Wanted;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -16,6 +21,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Matches events to a fixed set of listeners, and remembers the answers. Thread-safe. */
@@ -23,6 +30,10 @@ public final class Routes {
 
     /** Types can come from outside, as a webhook's do, so what is remembered needs a bound. */
     private static final int MAX_REMEMBERED = 10_000;
+
+    /** A message of unknown type matches no pattern, and would vanish if it weren't somebody's dead letter. */
+    private static final Recipient OF_UNREADABLE = failing(
+            Message.UNREADABLE, event -> event.header(EventHeaders.EXCEPTION).orElse("The message can't be read"));
 
     private record Address(String destination, String eventType) {}
 
@@ -36,6 +47,8 @@ public final class Routes {
     Routes(List<Recipient> all, Map<String, String> renamedTypes) {
         this.all = all;
         this.renamedTypes = renamedTypes;
+        byName.put(Message.UNREADABLE, OF_UNREADABLE);
+        localNames.add(Message.UNREADABLE);
         for (Recipient recipient : all) {
             for (String name : namesOf(recipient.listener())) {
                 byName.putIfAbsent(name, recipient);
@@ -58,7 +71,48 @@ public final class Routes {
         return route;
     }
 
+    /** The route of a dead letter that is replayed to one listener. If that is missing, it is a dead letter again. */
+    public Route routeTo(String listenerId, String destination, String eventType) {
+        Route route = route(destination, eventType);
+        Recipient recipient = route.recipient(listenerId)
+                .orElseGet(() -> failing(
+                        listenerId,
+                        event -> "The instance that got this replay has no listener '" + listenerId + "' for it"));
+        return new Route(route.presentType(), List.of(recipient), false);
+    }
+
+    private static Recipient failing(String id, Function<EventEnvelope, String> reason) {
+        List<Selector> any = List.of(Selector.of(EventPattern.of("*")));
+        Listener listener = new Listener(
+                id,
+                Set.of(),
+                any,
+                Map.of(),
+                new Listener.Options(null, false, false, 0, null, null),
+                (events, context) -> {
+                    throw new EventSerializationException(reason.apply(events.get(0)));
+                });
+        return new Recipient(id, listener, any, true);
+    }
+
+    public Wanted wanted() {
+        List<Selector> selectors = all.stream()
+                .flatMap(recipient -> recipient.selectors().stream())
+                .toList();
+        return new Wanted(
+                selectors.stream().anyMatch(selector -> selector.destinations().isEmpty()),
+                selectors.stream()
+                        .flatMap(selector -> (selector.destinations().isEmpty()
+                                        ? selector.homes()
+                                        : selector.destinations())
+                                .stream())
+                        .collect(Collectors.toUnmodifiableSet()));
+    }
+
     private Route match(String destination, String eventType) {
+        if (eventType.equals(Message.UNREADABLE)) {
+            return new Route(eventType, List.of(OF_UNREADABLE), false);
+        }
         String presentType = renamedTypes.getOrDefault(eventType, eventType);
         List<Recipient> recipients = new ArrayList<>();
         Set<String> taken = new HashSet<>();
@@ -118,7 +172,11 @@ public final class Routes {
     private Recipient elsewhere(Roster.Entry entry, boolean running) {
         List<Selector> selectors = entry.interests().stream()
                 .map(interest -> new Selector(
-                        interest.patterns().stream().map(EventPattern::of).toList(), interest.destinations(), 0, null))
+                        interest.patterns().stream().map(EventPattern::of).toList(),
+                        interest.destinations(),
+                        Set.of(),
+                        0,
+                        null))
                 .toList();
         Listener listener = new Listener(
                 entry.id(),

@@ -9,6 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -18,12 +19,20 @@ import org.springframework.util.Assert;
  */
 public final class EngineClock {
 
+    private static final long LONGEST_NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private final Map<Thread, Instant> sleepers = new ConcurrentHashMap<>();
     private final AtomicLong offsetMillis = new AtomicLong();
 
     public Instant now() {
         return Instant.ofEpochMilli(System.currentTimeMillis() + offsetMillis.get());
+    }
+
+    /** A recent time of the system's, or of a server's, on this clock. */
+    public Instant at(Instant systemTime) {
+        long offset = offsetMillis.get();
+        return offset == 0 ? systemTime : systemTime.plusMillis(offset);
     }
 
     public void advance(Duration by) {
@@ -44,11 +53,17 @@ public final class EngineClock {
     }
 
     public void sleep(Duration duration) throws InterruptedException {
+        sleep(duration, () -> false);
+    }
+
+    /** The same, but it ends early once the test passes, which is made a few times a second. */
+    public void sleep(Duration duration, BooleanSupplier pointless) throws InterruptedException {
         Instant end = now().plus(duration);
         sleepers.put(Thread.currentThread(), end);
         try {
-            for (Instant now = now(); now.isBefore(end); now = now()) {
-                LockSupport.parkNanos(this, TimeUnit.NANOSECONDS.convert(Duration.between(now, end)));
+            for (Instant now = now(); now.isBefore(end) && !pointless.getAsBoolean(); now = now()) {
+                LockSupport.parkNanos(
+                        this, Math.min(LONGEST_NAP_NANOS, TimeUnit.NANOSECONDS.convert(Duration.between(now, end))));
                 if (Thread.interrupted()) {
                     throw new InterruptedException();
                 }

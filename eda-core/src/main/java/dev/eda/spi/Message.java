@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // Copying every body would double the cost of large events.
 public record Message(String destination, @Nullable String key, String eventType, String eventId, byte[] body) {
 
+    /** The type of a message of which not even the type could be read, and the id of the listener whose dead letter it becomes. */
+    public static final String UNREADABLE = "eda.unreadable";
+
     public static Message of(EventEnvelope envelope, byte[] body) {
         MessageKey key = envelope.key();
         return new Message(

@@ -1,11 +1,23 @@
 package dev.eda.spi;
 
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message as a {@link Receiver} hands it over.
  *
  * @param position rises within the partition, and may have gaps
  * @param arrivedAt when the provider took it
+ * @param replayFor the one listener that it is for, if it is a replayed dead letter
  */
-public record Received(Partition partition, long position, Message message, Instant arrivedAt) {}
+public record Received(
+        Partition partition,
+        long position,
+        Message message,
+        Instant arrivedAt,
+        @Nullable String replayFor) {
+
+    public Received(Partition partition, long position, Message message, Instant arrivedAt) {
+        this(partition, position, message, arrivedAt, null);
+    }
+}

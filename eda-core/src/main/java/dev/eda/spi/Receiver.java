@@ -22,7 +22,7 @@ public interface Receiver extends AutoCloseable {
     /** Marks everything up to this position as done. It is stored soon, and always before a partition is given up. */
     void acknowledge(Partition partition, long position);
 
-    /** Whether all that has been sent to this instance's partitions is acknowledged. Any thread may ask. */
+    /** Whether all that has been sent to this instance's partitions has been fetched. Any thread may ask. */
     boolean isCaughtUp();
 
     /** Makes the current or the next {@link #poll} return early. Any thread may call it. */

@@ -11,17 +11,19 @@ import org.jspecify.annotations.Nullable;
  * Which events a listener wants.
  *
  * @param destinations empty for all but the {@link Mailbox}es
+ * @param homes the destinations that the listener's event classes name
  * @param order among the listeners of one event, lower values run first
  * @param condition tested on the delivery thread before each attempt
  */
 public record Selector(
         List<EventPattern> patterns,
         Set<String> destinations,
+        Set<String> homes,
         int order,
         @Nullable Predicate<EventEnvelope> condition) {
 
     public static Selector of(EventPattern pattern) {
-        return new Selector(List.of(pattern), Set.of(), 0, null);
+        return new Selector(List.of(pattern), Set.of(), Set.of(), 0, null);
     }
 
     public boolean matches(String destination, String eventType) {

@@ -1,16 +1,18 @@
 package dev.eda.spi;
 
-import java.util.List;
+import java.util.function.Supplier;
 
-/** Moves bytes. Matching, order within a partition, retries and parking are the engine's. Thread-safe. */
+/** Where a provider's events are read. Matching, order within a partition, retries and parking are the engine's. Thread-safe. */
 public interface Transport {
 
-    /** Returns once every message is confirmed. A failure leaves at most a prefix of each key's messages sent. */
-    void send(List<Message> batch);
+    /**
+     * Starts reading. A new group's starting point is fixed before this returns, or as soon as a broker that is down
+     * can be reached.
+     *
+     * @param wanted may grow; a transport may also deliver more than that
+     */
+    Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments);
 
-    /** Starts reading. A new group's starting point is fixed before this returns. */
-    Receiver open(Membership membership, Assignments assignments);
-
-    /** The partition that {@link #send} would choose. */
+    /** A partition of the message's destination; its own, if the transport can tell. */
     Partition partitionOf(Message message);
 }

@@ -32,6 +32,9 @@ public final class Database {
     public static final Duration LEASE = Duration.ofSeconds(10);
 
     public static final Duration HEARTBEAT = Duration.ofSeconds(3);
+    /** In SQL, when a lease that is taken or renewed now runs out. */
+    public static final String LEASE_END = "{now} + " + LEASE.toMillis();
+
     public static final String LOCK_LOG = "select name from eda_lock where name = 'log' for update";
 
     private record Facts(Dialect dialect, boolean readsCommitted, boolean inMemory) {}

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -46,6 +47,10 @@ public final class MessageRows {
 
     private record Head<T>(Row<T> row, int size) {}
 
+    /** Reads a row's key and body. */
+    public static final RowMapper<Map.Entry<Long, byte[]>> BODY =
+            (row, n) -> Map.entry(row.getLong(1), row.getBytes(2));
+
     private static final byte[] NOT_LOADED = {};
 
     private MessageRows() {}
@@ -69,6 +74,16 @@ public final class MessageRows {
      */
     public static <T> Page<T> read(
             Statements statements, String query, String bodies, RowMapper<T> extra, @Nullable Object... values) {
+        return read(statements, query, ids -> statements.query(bodies, BODY, ids), extra, values);
+    }
+
+    /** The same, for a table whose rows take more than that key to find. */
+    public static <T> Page<T> read(
+            Statements statements,
+            String query,
+            Function<List<Long>, List<Map.Entry<Long, byte[]>>> bodies,
+            RowMapper<T> extra,
+            @Nullable Object... values) {
         List<Head<T>> heads = statements.query(query, (row, n) -> head(row, extra.mapRow(row, n)), values);
         List<Long> large = new ArrayList<>();
         int taken = 0;
@@ -81,9 +96,7 @@ public final class MessageRows {
         }
         Map<Long, byte[]> loaded = new HashMap<>();
         if (!large.isEmpty()) {
-            statements
-                    .query(bodies, (row, n) -> Map.entry(row.getLong(1), row.getBytes(2)), large)
-                    .forEach(body -> loaded.put(body.getKey(), body.getValue()));
+            bodies.apply(large).forEach(body -> loaded.put(body.getKey(), body.getValue()));
         }
         List<Row<T>> rows = new ArrayList<>(taken);
         for (Head<T> head : heads.subList(0, taken)) {

@@ -2,7 +2,7 @@ package dev.eda.jdbc;
 
 import dev.eda.test.conformance.Capability;
 import dev.eda.test.conformance.ProviderConformance;
-import java.util.EnumSet;
+import dev.eda.testbed.Guarantees;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -29,7 +29,7 @@ class DatabaseConformanceTests {
 
         @Override
         protected Set<Capability> capabilities() {
-            return EnumSet.allOf(Capability.class);
+            return Guarantees.of("`database`", Capability.class);
         }
     }
 

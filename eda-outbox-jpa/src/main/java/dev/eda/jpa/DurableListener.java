@@ -48,7 +48,7 @@ final class DurableListener implements Listener.Handler {
         Map<String, String> renamedTypes = new HashMap<>();
         declared()
                 .forEach(declaration -> renamedTypes.putAll(declaration.reader().renamedTypes()));
-        Selector selector = new Selector(List.of(EventPattern.of("*")), Set.of(destination), 0, null);
+        Selector selector = new Selector(List.of(EventPattern.of("*")), Set.of(destination), Set.of(), 0, null);
         Listener listener = new Listener(
                 mailbox.listenerId(), Set.of(), List.of(selector), renamedTypes, Listener.Options.DEFAULTS, this);
         // Not on the roster: a mailbox's events are kept for a missing listener anyway.

@@ -26,16 +26,16 @@ final class ParkedPublications implements EventPublicationRegistry {
 
     @Override
     public int resubmit(Predicate<EventPublication> chosen) {
-        int count = 0;
-        for (ParkedMail mail : engine.parkedMail()) {
-            List<Long> ids = mail.items()
-                    .filter(item -> chosen.test(publication(item)))
-                    .map(ParkedMail.Item::id)
-                    .toList();
-            ids.forEach(mail::tryNow);
-            count += ids.size();
-        }
-        return count;
+        return engine.parkedMail()
+                .map(mail -> {
+                    List<Long> ids = mail.items()
+                            .filter(item -> chosen.test(publication(item)))
+                            .map(ParkedMail.Item::id)
+                            .toList();
+                    ids.forEach(mail::tryNow);
+                    return ids.size();
+                })
+                .orElse(0);
     }
 
     private static EventPublication publication(ParkedMail.Item item) {

@@ -87,6 +87,7 @@ public final class KafkaServer extends BrokerServer {
                         "transaction.state.log.min.isr=1",
                         "transaction.state.log.num.partitions=1",
                         "group.initial.rebalance.delay.ms=0",
+                        "auto.create.topics.enable=false",
                         // A killed node may register again only once its last session has run out.
                         "broker.heartbeat.interval.ms=500",
                         "broker.session.timeout.ms=3000"));

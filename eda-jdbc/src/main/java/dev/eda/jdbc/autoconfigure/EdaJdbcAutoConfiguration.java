@@ -1,8 +1,12 @@
 package dev.eda.jdbc.autoconfigure;
 
 import dev.eda.autoconfigure.EdaAutoConfiguration;
-import dev.eda.spi.ProviderFactory;
+import dev.eda.autoconfigure.Settings;
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Schema;
 import dev.eda.spi.Roster;
+import dev.eda.spi.Storage;
+import java.time.Duration;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
@@ -11,10 +15,12 @@ import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.jdbc.metadata.CompositeDataSourcePoolMetadataProvider;
+import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadata;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
 import org.springframework.boot.sql.init.DatabaseInitializationMode;
 import org.springframework.boot.sql.init.dependency.DatabaseInitializationDependencyConfigurer;
@@ -24,12 +30,15 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
-/** Offers the {@code database} provider. Nothing touches the database unless a destination uses that provider. */
+/** Offers the {@code database} provider, and an outbox for brokers. Nothing touches the database unless a durable provider is in use. */
 @AutoConfiguration(after = DataSourceAutoConfiguration.class, before = EdaAutoConfiguration.class)
 @EnableConfigurationProperties(EdaJdbcProperties.class)
 @Import(DatabaseInitializationDependencyConfigurer.class)
 @ImportRuntimeHints(EdaJdbcAutoConfiguration.Hints.class)
 public final class EdaJdbcAutoConfiguration {
+
+    /** HikariCP's, for a pool that doesn't say. */
+    private static final int USUAL_POOL_SIZE = 10;
 
     /** Exists after Flyway and Liquibase, which may create the tables, and of which Flyway refuses a schema that isn't empty. */
     @Bean
@@ -58,15 +67,28 @@ public final class EdaJdbcAutoConfiguration {
 
     @Bean
     @ConditionalOnBean(DataSource.class)
-    @ConditionalOnMissingBean(name = "edaDatabaseProviderFactory")
-    ProviderFactory edaDatabaseProviderFactory(
+    @ConditionalOnBooleanProperty(name = "eda.jdbc.enabled", matchIfMissing = true)
+    @ConditionalOnMissingBean
+    Storage.Factory edaStorageFactory(
             EdaDatabases databases,
             EdaJdbcProperties properties,
             ObjectProvider<DataSourcePoolMetadataProvider> pools) {
-        return new DatabaseProviderFactory(
-                databases,
-                properties,
-                new CompositeDataSourcePoolMetadataProvider(pools.stream().toList()));
+        return (namespace, application, clock) -> {
+            Duration receiptRetention = Settings.duration("eda.jdbc.receipt-retention", properties.receiptRetention());
+            Database database = databases.own();
+            databases.prepare(database, Schema.CORE);
+            DataSourcePoolMetadata pool = new CompositeDataSourcePoolMetadataProvider(
+                            pools.stream().toList())
+                    .getDataSourcePoolMetadata(databases.ownDataSource());
+            Integer max = pool == null ? null : pool.getMax();
+            return new JdbcStorage(
+                    database,
+                    namespace,
+                    application,
+                    clock,
+                    max == null || max < 1 ? USUAL_POOL_SIZE : max,
+                    receiptRetention);
+        };
     }
 
     static final class Initialized {}

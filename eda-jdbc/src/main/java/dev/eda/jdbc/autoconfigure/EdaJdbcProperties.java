@@ -11,6 +11,7 @@ import org.springframework.util.StringUtils;
 /**
  * The {@code eda.jdbc.*} properties.
  *
+ * @param enabled Whether EDA uses the application's DataSource. If not, a broker works without outbox, parking and receipts.
  * @param schema Schema that holds EDA's tables. Defaults to the connection's own.
  * @param tablePrefix Prefix of the names of EDA's tables.
  * @param initializeSchema When to create or upgrade EDA's tables at start-up.
@@ -18,6 +19,7 @@ import org.springframework.util.StringUtils;
  */
 @ConfigurationProperties("eda.jdbc")
 public record EdaJdbcProperties(
+        @DefaultValue("true") boolean enabled,
         @Nullable String schema,
         @DefaultValue("eda_") String tablePrefix,
         @DefaultValue("always") DatabaseInitializationMode initializeSchema,

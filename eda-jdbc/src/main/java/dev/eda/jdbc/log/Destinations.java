@@ -2,7 +2,6 @@ package dev.eda.jdbc.log;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.eda.EdaConfigurationException;
 import dev.eda.jdbc.Database;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Message;
@@ -38,11 +37,7 @@ final class Destinations {
         Integer stored = partitionCounts().get(name);
         int partitions = requireNonNullElse(destination.partitions(), requireNonNullElse(stored, DEFAULT_PARTITIONS));
         if (stored != null ? stored != partitions : (partitions != DEFAULT_PARTITIONS && hasEvents(name))) {
-            throw new EdaConfigurationException(
-                    "The property eda.destinations." + name + ".partitions is " + partitions
-                            + ", but the destination was created with " + requireNonNullElse(stored, DEFAULT_PARTITIONS)
-                            + ". Another count would break the order of its keys.",
-                    "Remove the property, or publish to a new destination.");
+            throw Destination.otherPartitionCount(name, partitions, requireNonNullElse(stored, DEFAULT_PARTITIONS));
         }
         if (stored == null) {
             database.own()

@@ -14,12 +14,14 @@ import dev.eda.spi.Message;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
+import dev.eda.spi.Wanted;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +58,7 @@ public final class EventLog implements Transport {
                     database, namespace, application, notifications.channel(), clock, this::announce);
         }
         return max -> {
-            Forwarder.Round round = database.underLogLock(() -> outbox.forward(this, max));
+            Forwarder.Round round = database.underLogLock(() -> outbox.forward(this::append, max));
             if (round.moved() > 0) {
                 announce(head());
             }
@@ -65,8 +67,7 @@ public final class EventLog implements Transport {
     }
 
     /** Joins the relay's transaction. The lock, held until the commit, makes positions appear in order. */
-    @Override
-    public void send(List<Message> batch) {
+    private void append(List<Message> batch) {
         database.underLogLock(() -> {
             long position = head();
             long now = clock.now().toEpochMilli();
@@ -90,7 +91,7 @@ public final class EventLog implements Transport {
     }
 
     @Override
-    public Receiver open(Membership membership, Assignments assignments) {
+    public Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments) {
         LogReceiver receiver;
         if (membership.broadcast()) {
             // A failover may have taken the log's end back.

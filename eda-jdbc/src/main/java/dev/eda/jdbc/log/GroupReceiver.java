@@ -2,6 +2,7 @@ package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Cursor;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;

@@ -14,7 +14,6 @@ import java.util.stream.Collectors;
 /** One instance's access to a group's cursors. Every lease is judged by the database's clock. */
 final class Leases {
 
-    private static final String EXPIRY = "{now} + " + Database.LEASE.toMillis();
     private static final String PARTITIONS = "(select greatest(" + Destinations.DEFAULT_PARTITIONS
             + ", coalesce(max(partitions), 0)) from eda_destination where namespace = ?)";
 
@@ -75,10 +74,12 @@ final class Leases {
     }
 
     void stayMember() {
-        String renew = "update eda_member set expires_at = " + EXPIRY + " where consumer_group = ? and instance = ?";
+        String renew = "update eda_member set expires_at = " + Database.LEASE_END
+                + " where consumer_group = ? and instance = ?";
         if (sql.update(renew, group, instance) == 0) {
             sql.insertIfAbsent(
-                    "insert into eda_member (consumer_group, instance, expires_at) values (?, ?, " + EXPIRY + ")",
+                    "insert into eda_member (consumer_group, instance, expires_at) values (?, ?, " + Database.LEASE_END
+                            + ")",
                     group,
                     instance);
         }
@@ -112,7 +113,8 @@ final class Leases {
             return Map.of();
         }
         sql.update(
-                "update eda_cursor set owner = ?, expires_at = " + EXPIRY + " where " + available + " and part in (?)",
+                "update eda_cursor set owner = ?, expires_at = " + Database.LEASE_END + " where " + available
+                        + " and part in (?)",
                 instance,
                 group,
                 instance,
@@ -139,7 +141,7 @@ final class Leases {
         return positions.size()
                 == sql.update(
                         "update eda_cursor set pos = case part" + " when ? then ?".repeat(positions.size())
-                                + " else pos end, expires_at = " + EXPIRY
+                                + " else pos end, expires_at = " + Database.LEASE_END
                                 + " where consumer_group = ? and owner = ? and expires_at > {now} and part in (?)"
                                 + " and ? <= (select coalesce(max(pos), 0) from eda_log)",
                         values.toArray());

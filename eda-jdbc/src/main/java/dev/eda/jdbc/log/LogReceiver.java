@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.jdbc.MessageRows;
+import dev.eda.spi.Cursor;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
@@ -154,7 +155,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     public boolean isCaughtUp() {
         long end = log.head();
         headIsAt(end);
-        return isSettled() && cursors.values().stream().allMatch(cursor -> cursor.done() >= end);
+        return isSettled() && cursors.values().stream().allMatch(cursor -> cursor.scanned() >= end);
     }
 
     /** Whether it has all the partitions that it is going to get. */

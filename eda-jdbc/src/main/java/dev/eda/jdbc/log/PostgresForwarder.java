@@ -3,6 +3,7 @@ package dev.eda.jdbc.log;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.outbox.Forwarder;
+import dev.eda.jdbc.outbox.OutboxFloor;
 import dev.eda.spi.EngineClock;
 import java.util.function.LongConsumer;
 
@@ -24,7 +25,7 @@ final class PostgresForwarder implements Forwarder {
                 select min(id) as first, max(id) as last, count(*) as size, sum(bytes) as bytes,
                     (select coalesce(max(pos), 0) from eda_log) as head
                 from (select id, octet_length(body) as bytes from eda_outbox
-                    where application = ? and id > (select case when %s = ? then ? else 0 end) order by id limit ?) chosen),
+                    where application = ? and id > %s order by id limit ?) chosen),
             appended as (
                 insert into eda_log (pos, namespace, part, arrived_at, %s)
                 select (select head from batch) + row_number() over (order by id rows unbounded preceding), ?,
@@ -37,7 +38,7 @@ final class PostgresForwarder implements Forwarder {
                 where application = ? and id between (select first from batch) and (select last from batch))
             select size, bytes, head + size, last, case when size > 0 then pg_notify(?, cast(head + size as text)) end from batch
             """.formatted(
-                    OutboxFloor.EPOCH, MessageRows.COLUMNS, Destinations.DEFAULT_PARTITIONS, MessageRows.COLUMNS);
+                    OutboxFloor.BOUND, MessageRows.COLUMNS, Destinations.DEFAULT_PARTITIONS, MessageRows.COLUMNS);
 
     private record Result(int moved, long bytes, long head, long highestId) {}
 

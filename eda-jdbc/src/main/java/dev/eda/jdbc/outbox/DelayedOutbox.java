@@ -7,7 +7,7 @@ import dev.eda.spi.Message;
 import java.time.Instant;
 
 /** One application's events that wait for their {@code deliverAt}. */
-public final class DelayedOutbox {
+final class DelayedOutbox {
 
     private static final int BATCH = 500;
 
@@ -15,10 +15,10 @@ public final class DelayedOutbox {
     private final Outbox outbox;
     private final String application;
 
-    public DelayedOutbox(Database database, Outbox outbox, String application) {
+    DelayedOutbox(Database database, Outbox outbox) {
         this.database = database;
         this.outbox = outbox;
-        this.application = application;
+        this.application = outbox.name();
     }
 
     void insert(Statements statements, Message message, Instant due) {

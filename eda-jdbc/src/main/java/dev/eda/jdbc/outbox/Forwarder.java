@@ -1,5 +1,8 @@
 package dev.eda.jdbc.outbox;
 
+import dev.eda.spi.Problem;
+import java.util.List;
+
 /** Moves a batch of outbox rows to their provider. Only the relay's thread calls it, but every instance has one. */
 public interface Forwarder {
 
@@ -14,4 +17,22 @@ public interface Forwarder {
 
     /** Forgets what it has learnt about the outbox. */
     default void reset() {}
+
+    /** Whether other instances count on this one to find their rows, so that it has to look often. */
+    default boolean isOnDuty() {
+        return false;
+    }
+
+    /** Whether a round is needed even if the outbox is empty. Any thread may ask. */
+    default boolean hasOtherWork() {
+        return false;
+    }
+
+    /** Called after the last round before a stop. */
+    default void finish() {}
+
+    /** Any thread may ask. */
+    default List<Problem> problems() {
+        return List.of();
+    }
 }

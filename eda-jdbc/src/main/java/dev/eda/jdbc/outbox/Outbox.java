@@ -5,12 +5,15 @@ import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Message;
-import dev.eda.spi.Transport;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One application's outbox rows. */
+/** One application's outbox rows for one provider. */
 public final class Outbox {
 
     private static final String INSERT =
@@ -34,6 +37,10 @@ public final class Outbox {
     public Outbox(Database database, String application) {
         this.database = database;
         this.application = application;
+    }
+
+    String name() {
+        return application;
     }
 
     /** Inserts in order. That takes one statement, unless the events are very many or large. */
@@ -104,18 +111,56 @@ public final class Outbox {
      * Sends the oldest visible rows and deletes exactly those. There is no lower bound on the id, because a row can
      * commit after one with a higher id. The caller holds the lock, in a transaction.
      */
-    public Forwarder.Round forward(Transport transport, int max) {
-        MessageRows.Page<Integer> page = MessageRows.read(
-                database.own(),
-                "select id, " + MessageRows.SELECT + " from eda_outbox where application = ? order by id limit ?",
-                "select id, body from eda_outbox where id in (?)",
-                (row, n) -> n,
-                application,
-                max);
+    public Forwarder.Round forward(Consumer<List<Message>> send, int max) {
+        MessageRows.Page<Integer> page = read("", List.of(), max);
         if (!page.rows().isEmpty()) {
-            transport.send(page.messages());
-            database.own().deleteByIds("eda_outbox", "id", page.ids());
+            send.accept(page.messages());
+            delete(page.ids());
         }
         return new Forwarder.Round(page.rows().size(), page.cut() || page.rows().size() == max);
+    }
+
+    MessageRows.Page<Integer> oldest(OutboxFloor floor, Set<String> exceptDestinations, int max) {
+        String condition = "";
+        List<Object> values = new ArrayList<>();
+        if (floor.value() > 0) {
+            condition += " and id > " + OutboxFloor.BOUND;
+            values.addAll(List.of(floor.epoch(), floor.value()));
+        }
+        if (!exceptDestinations.isEmpty()) {
+            condition += " and not (destination in (?))";
+            values.add(exceptDestinations);
+        }
+        return read(condition, values, max);
+    }
+
+    MessageRows.Page<Integer> oldestOf(String destination) {
+        return read(" and destination = ?", List.of(destination), 1);
+    }
+
+    void delete(List<Long> ids) {
+        if (database.dialect() == Dialect.POSTGRESQL) {
+            // The primary key starts with the application there.
+            database.own().update("delete from eda_outbox where application = ? and id in (?)", application, ids);
+        } else {
+            database.inTransaction(() -> database.own().deleteByIds("eda_outbox", "id", ids));
+        }
+    }
+
+    private MessageRows.Page<Integer> read(String condition, List<Object> values, int max) {
+        return MessageRows.read(
+                database.own(),
+                "select id, " + MessageRows.SELECT + " from eda_outbox where application = ?" + condition
+                        + " order by id limit ?",
+                ids -> database.own()
+                        .query(
+                                "select id, body from eda_outbox where application = ? and id in (?)",
+                                MessageRows.BODY,
+                                application,
+                                ids),
+                (row, n) -> n,
+                Stream.of(List.of(application), values, List.of(max))
+                        .flatMap(List::stream)
+                        .toArray());
     }
 }

@@ -13,6 +13,7 @@ import dev.eda.spi.Message;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.TransactionInfo;
+import dev.eda.spi.Uplink;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,10 +34,18 @@ public final class OutboxOutlet implements Outlet {
     private final Outbox outbox;
     private final DelayedOutbox delayed;
     private final Relay relay;
+    private final @Nullable Uplink uplink;
     private final EngineClock clock;
     private final long maxEventSize;
 
-    public OutboxOutlet(Database database, Outbox outbox, DelayedOutbox delayed, Relay relay, EngineClock clock) {
+    OutboxOutlet(
+            Database database,
+            Outbox outbox,
+            DelayedOutbox delayed,
+            Relay relay,
+            @Nullable Uplink uplink,
+            EngineClock clock) {
+        this.uplink = uplink;
         this.database = database;
         this.callers = new CallerConnections(database);
         this.outbox = outbox;
@@ -51,11 +60,14 @@ public final class OutboxOutlet implements Outlet {
 
     @Override
     public long maxEventSize() {
-        return maxEventSize;
+        return uplink == null ? maxEventSize : Math.min(maxEventSize, uplink.maxEventSize());
     }
 
     @Override
     public void admit(EventEnvelope event, @Nullable TransactionInfo transaction) {
+        if (uplink != null) {
+            uplink.check(event);
+        }
         if (transaction != null && !callers.isCoveredBy(transaction.manager())) {
             throw new EventPublishException(
                     "Can't publish " + event + ": "

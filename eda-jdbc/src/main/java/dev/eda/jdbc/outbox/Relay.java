@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Empties the outbox: at once after this instance's commits, and by polling for what other instances left. */
-public final class Relay {
+final class Relay {
 
     private static final int BATCH = 2_000;
     private static final Duration POLL = Duration.ofSeconds(1);
@@ -20,7 +20,7 @@ public final class Relay {
     // Waiting a little gathers them; below that rate it would only add latency.
     private static final long RATE_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int BUSY_EVENTS_PER_WINDOW = 100;
-    private static final Duration GATHER = Duration.ofMillis(20);
+    static final Duration GATHER = Duration.ofMillis(20);
 
     private final Outbox outbox;
     private final DelayedOutbox delayed;
@@ -34,7 +34,11 @@ public final class Relay {
 
         @Override
         public void finish() {
-            forwardTheRest();
+            try {
+                forwardTheRest();
+            } finally {
+                forwarder.finish();
+            }
         }
     });
     private final AtomicBoolean rowsExpected = new AtomicBoolean();
@@ -76,7 +80,9 @@ public final class Relay {
     public Workload workload() {
         Outbox.Glance glance = outbox.glance(true);
         Instant nextDelayed = glance.nextDelayed();
-        boolean busy = glance.hasRows() || (nextDelayed != null && !nextDelayed.isAfter(clock.now()));
+        boolean busy = glance.hasRows()
+                || forwarder.hasOtherWork()
+                || (nextDelayed != null && !nextDelayed.isAfter(clock.now()));
         if (busy) {
             committed(true);
         }
@@ -86,7 +92,7 @@ public final class Relay {
     private Duration relay() {
         try {
             boolean found = poll();
-            return rowsExpected.getAndSet(false) || found ? forward() : untilNextLook();
+            return rowsExpected.getAndSet(false) || found || forwarder.isOnDuty() ? forward() : untilNextLook();
         } catch (RuntimeException e) {
             forwarder.reset();
             rowsExpected.set(true);
@@ -105,7 +111,7 @@ public final class Relay {
         if (busy) {
             loop.pause(GATHER);
         }
-        return untilNextLook();
+        return forwarder.isOnDuty() ? GATHER : untilNextLook();
     }
 
     /** A job that publishes and exits has no next start for a while. */
@@ -149,7 +155,7 @@ public final class Relay {
             return true;
         }
         nextPoll = due != null && due.isBefore(usual) ? due : usual;
-        return glance.hasRows();
+        return forwarder.hasOtherWork() || glance.hasRows();
     }
 
     private Duration untilNextLook() {

@@ -3,6 +3,7 @@ package dev.eda.jdbc.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Roster;
+import java.lang.reflect.Member;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -29,7 +30,6 @@ public final class JdbcRoster implements Roster {
      */
     private static final Duration FRESH_FOR = Duration.ofMillis(100);
 
-    private static final String EXPIRY = "{now} + " + Database.LEASE.toMillis();
     private static final JsonMapper JSON = JsonMapper.shared();
 
     /** Instances with equal listeners have equal revisions. */
@@ -82,12 +82,12 @@ public final class JdbcRoster implements Roster {
     }
 
     private void write() {
-        String update = "update eda_roster set revision = ?, listeners = ?, started_at = ?, expires_at = " + EXPIRY
-                + " where consumer_group = ? and instance = ?";
+        String update = "update eda_roster set revision = ?, listeners = ?, started_at = ?, expires_at = "
+                + Database.LEASE_END + " where consumer_group = ? and instance = ?";
         if (sql.update(update, revision, listeners, startedAt, group, instance) == 0) {
             sql.update(
                     "insert into eda_roster (revision, listeners, started_at, expires_at, consumer_group, instance) values (?, ?, ?, "
-                            + EXPIRY + ", ?, ?)",
+                            + Database.LEASE_END + ", ?, ?)",
                     revision,
                     listeners,
                     startedAt,
@@ -103,7 +103,8 @@ public final class JdbcRoster implements Roster {
             return false;
         }
         if (sql.update(
-                        "update eda_roster set expires_at = " + EXPIRY + " where consumer_group = ? and instance = ?",
+                        "update eda_roster set expires_at = " + Database.LEASE_END
+                                + " where consumer_group = ? and instance = ?",
                         group,
                         instance)
                 == 0) {

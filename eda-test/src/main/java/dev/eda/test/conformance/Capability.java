@@ -7,5 +7,8 @@ public enum Capability {
     /** A retry holds no thread, and a key waits behind its dead letter. */
     PARKING,
     /** A transactional listener's effect happens exactly once. */
-    RECEIPTS
+    RECEIPTS,
+
+    /** An event can wait for its {@code deliverAt}. */
+    DELAYS
 }

@@ -229,7 +229,7 @@ interface CommitScenarios extends Scenarios {
     }
 
     @Test
-    default void holdsADelayedEventUntilItIsDue() {
+    default void holdsADelayedEventUntilItIsDueOrRefusesIt() {
         Instant due = rig().bus().clock().instant().plus(Duration.ofHours(1));
         IntConsumer publishDelayed = n -> rig().events()
                 .publish(EventEnvelope.builder("steps", "step")
@@ -237,6 +237,12 @@ interface CommitScenarios extends Scenarios {
                         .payload(new Step("a", n))
                         .deliverAt(due)
                         .build());
+        if (!has(Capability.DELAYS)) {
+            assertThatThrownBy(() -> publishDelayed.accept(2))
+                    .isInstanceOf(EventPublishException.class)
+                    .hasMessageContaining("deliverAt");
+            return;
+        }
         publishDelayed.accept(2);
         rig().inTransaction(transaction -> publishDelayed.accept(3));
         rig().inTransaction(transaction -> {

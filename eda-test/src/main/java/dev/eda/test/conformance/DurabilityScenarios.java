@@ -30,7 +30,8 @@ interface DurabilityScenarios extends Scenarios {
 
         assertThat(rig().deadLetters().replay(DeadLetterFilter.all())).isEqualTo(has(Capability.DURABLE) ? 1 : 0);
         rig().bus().awaitIdle();
-        assertThat(rig().first.handled("a")).isEqualTo(has(Capability.PARKING) ? List.of(1, 2, 3) : List.of(2, 3));
+        List<Integer> withoutParking = has(Capability.DURABLE) ? List.of(2, 3, 1) : List.of(2, 3);
+        assertThat(rig().first.handled("a")).isEqualTo(has(Capability.PARKING) ? List.of(1, 2, 3) : withoutParking);
         assertThat(rig().second.handled("a")).containsExactly(1, 2, 3);
     }
 

@@ -154,6 +154,7 @@ interface FailureScenarios extends Scenarios {
     @Test
     default void carriesAMegabyteOfEmojiThroughADeadLetter() {
         String text = "😀".repeat(1 << 18);
+        rig().with("eda.max-event-size", "4MB");
         rig().first.failsOn(step -> true);
         rig().events()
                 .publish(EventEnvelope.builder("steps", "step")

@@ -1,5 +1,6 @@
 package dev.eda.test.conformance;
 
+import dev.eda.testbed.Guarantees;
 import java.util.Map;
 import java.util.Set;
 
@@ -12,6 +13,6 @@ class MemoryConformanceTests extends ProviderConformance {
 
     @Override
     protected Set<Capability> capabilities() {
-        return Set.of();
+        return Guarantees.of("`memory`", Capability.class);
     }
 }

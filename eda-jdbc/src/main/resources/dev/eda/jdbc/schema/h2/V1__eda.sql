@@ -39,6 +39,22 @@ create table if not exists eda_delayed (
 );
 create index if not exists eda_delayed_due_idx on eda_delayed (application, due_at, id);
 
+-- Which instance relays an application's outbox to a broker.
+create table if not exists eda_relay (
+    application varchar_casesensitive(400) not null,
+    owner varchar(36),
+    expires_at bigint not null,
+    primary key (application)
+);
+
+-- The providers that an application used at its last start. The empty destination stands for all the others.
+create table if not exists eda_route (
+    application varchar_casesensitive(400) not null,
+    destination varchar_casesensitive(255) not null,
+    provider varchar(40) not null,
+    primary key (application, destination)
+);
+
 -- Destinations that have settings of their own. A null retention is the default one.
 create table if not exists eda_destination (
     namespace varchar_casesensitive(255) not null,

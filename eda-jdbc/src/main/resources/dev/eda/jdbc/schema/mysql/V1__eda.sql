@@ -40,6 +40,22 @@ create table if not exists eda_delayed (
     index eda_delayed_due_idx (application, due_at, id)
 ) engine = InnoDB default charset = utf8mb4;
 
+-- Which instance relays an application's outbox to a broker.
+create table if not exists eda_relay (
+    application varbinary(1200) not null,
+    owner varchar(36),
+    expires_at bigint not null,
+    primary key (application)
+) engine = InnoDB default charset = utf8mb4;
+
+-- The providers that an application used at its last start. The empty destination stands for all the others.
+create table if not exists eda_route (
+    application varbinary(1200) not null,
+    destination varbinary(765) not null,
+    provider varchar(40) not null,
+    primary key (application, destination)
+) engine = InnoDB default charset = utf8mb4;
+
 -- Destinations that have settings of their own. A null retention is the default one.
 create table if not exists eda_destination (
     namespace varbinary(765) not null,

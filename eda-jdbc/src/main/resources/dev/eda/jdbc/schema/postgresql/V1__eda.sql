@@ -39,6 +39,22 @@ create table eda_delayed (
 );
 create index eda_delayed_due_idx on eda_delayed (application, due_at, id);
 
+-- Which instance relays an application's outbox to a broker.
+create table eda_relay (
+    application varchar(400) collate "C" not null,
+    owner varchar(36),
+    expires_at bigint not null,
+    primary key (application)
+);
+
+-- The providers that an application used at its last start. The empty destination stands for all the others.
+create table eda_route (
+    application varchar(400) collate "C" not null,
+    destination varchar(255) collate "C" not null,
+    provider varchar(40) not null,
+    primary key (application, destination)
+);
+
 -- Destinations that have settings of their own. A null retention is the default one.
 create table eda_destination (
     namespace varchar(255) collate "C" not null,

@@ -1,4 +1,4 @@
-package dev.eda.jdbc.log;
+package dev.eda.jdbc.outbox;
 
 import dev.eda.jdbc.Database;
 import java.util.HashSet;
@@ -14,11 +14,14 @@ import java.util.concurrent.TimeUnit;
  * been seen, any lower one belongs to a transaction that has ended or holds the lock now. When those holders have
  * ended too, the next round sees every such row. Nothing here depends on time, except how often it is looked at.
  */
-final class OutboxFloor {
+public final class OutboxFloor {
 
     /** Changes when ids could have gone back: after a restart or failover, and when the table is truncated. */
-    static final String EPOCH =
+    private static final String EPOCH =
             "(extract(epoch from pg_postmaster_start_time()) || '/' || pg_relation_filenode('eda_outbox'))";
+
+    /** The floor in SQL. It takes {@link #epoch()} and {@link #value()}. */
+    public static final String BOUND = "(select case when " + EPOCH + " = ? then ? else 0 end)";
 
     // A prepared transaction changes its name, and has no process.
     private static final String PREPARED = "prepared";
@@ -44,20 +47,20 @@ final class OutboxFloor {
     private final Set<String> awaited = new HashSet<>();
     private long lastLook = System.nanoTime();
 
-    OutboxFloor(Database database) {
+    public OutboxFloor(Database database) {
         this.database = database;
     }
 
-    /** The floor holds only while the server's {@link #EPOCH} equals this. */
-    String epoch() {
+    /** The floor holds only while the server's epoch equals this. */
+    public String epoch() {
         return epoch;
     }
 
-    long value() {
+    public long value() {
         return floor;
     }
 
-    void afterRound(long highestMoved, boolean full) {
+    public void afterRound(long highestMoved, boolean full) {
         floor = Math.max(floor, full ? Math.min(sealed, highestMoved) : sealed);
         if (System.nanoTime() - lastLook >= LOOK_EVERY_NANOS) {
             lastLook = System.nanoTime();

@@ -1,38 +1,38 @@
-package dev.eda.jdbc.log;
+package dev.eda.spi;
 
 /** How far one partition has been read and acknowledged. One thread changes it, and any may read it. */
-final class Cursor {
+public final class Cursor {
 
     private long scanned;
     private long handedOut;
     private long acknowledged;
 
-    Cursor(long position) {
+    public Cursor(long position) {
         scanned = position;
         handedOut = position;
         acknowledged = position;
     }
 
     /** Every event of the partition up to here has been handed out. */
-    synchronized long scanned() {
+    public synchronized long scanned() {
         return scanned;
     }
 
-    synchronized void scannedTo(long position) {
+    public synchronized void scannedTo(long position) {
         scanned = position;
     }
 
-    synchronized void handOut(long position) {
+    public synchronized void handOut(long position) {
         acknowledged = done();
         handedOut = position;
     }
 
-    synchronized void acknowledge(long position) {
+    public synchronized void acknowledge(long position) {
         acknowledged = Math.max(acknowledged, position);
     }
 
     /** What may be stored. With nothing outstanding it passes other partitions' events, so that pruning can too. */
-    synchronized long done() {
+    public synchronized long done() {
         return acknowledged >= handedOut ? Math.max(scanned, acknowledged) : acknowledged;
     }
 }

@@ -1,0 +1,58 @@
+package dev.eda.kafka;
+
+import dev.eda.spi.Problem;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.common.TopicPartition;
+
+/** What outlives a group's readers on this instance. Thread-safe. */
+final class GroupState {
+
+    private static final Log log = LogFactory.getLog(GroupState.class);
+
+    private final String group;
+    private final Map<TopicPartition, Long> startingPoints = new ConcurrentHashMap<>();
+    private final Map<String, Long> missedByTopic = new ConcurrentHashMap<>();
+    private final Set<String> rewoundTopics = ConcurrentHashMap.newKeySet();
+
+    GroupState(String group) {
+        this.group = group;
+    }
+
+    /** Where to begin in partitions for which Kafka has no offset. */
+    Map<TopicPartition, Long> startingPoints() {
+        return startingPoints;
+    }
+
+    void overtaken(TopicPartition partition, long missed) {
+        missedByTopic.merge(partition.topic(), missed, Long::sum);
+        log.error(missedText(partition.toString(), missed));
+    }
+
+    void rewound(TopicPartition partition) {
+        rewoundTopics.add(partition.topic());
+        log.error(rewoundText(partition.toString()));
+    }
+
+    /** These last until a restart, since nothing brings the events back. */
+    Stream<Problem> problems() {
+        return Stream.concat(
+                        missedByTopic.entrySet().stream().map(missed -> missedText(missed.getKey(), missed.getValue())),
+                        rewoundTopics.stream().map(this::rewoundText))
+                .map(Problem::failure);
+    }
+
+    private String missedText(String where, long missed) {
+        return "Group " + group + " missed " + missed + " event(s) of " + where
+                + ", which Kafka deleted before they were read";
+    }
+
+    private String rewoundText(String where) {
+        return "Group " + group + " was past the end of " + where
+                + ", which has lost events or was created anew, and reads it from the beginning";
+    }
+}

@@ -1,0 +1,43 @@
+package dev.eda.kafka;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+
+/** Reads every partition by itself, and remembers its offsets only in memory. */
+final class KafkaBroadcastReader extends KafkaReader {
+
+    private final GroupState group;
+
+    KafkaBroadcastReader(KafkaSettings settings, KafkaCluster cluster, GroupState group, Assignments assignments) {
+        super(() -> settings.newConsumer(null), cluster, group, assignments);
+        this.group = group;
+    }
+
+    @Override
+    public void follow(Topic topic) {
+        topics.put(topic.name(), topic);
+        consumer()
+                .assign(topics.values().stream()
+                        .flatMap(KafkaCluster::partitions)
+                        .toList());
+        hold(KafkaCluster.partitions(topic).toList(), Map.of());
+    }
+
+    @Override
+    Duration upkeep() {
+        return ChronoUnit.FOREVER.getDuration();
+    }
+
+    @Override
+    public boolean isCaughtUp() {
+        return hasFetchedAll(Map::of);
+    }
+
+    @Override
+    void finish() {
+        held.forEach((partition, each) -> group.startingPoints().put(partition, each.cursor.done() + 1));
+    }
+}

@@ -1,0 +1,134 @@
+package dev.eda.kafka;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Problem;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Topic;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+
+/** A topic for each destination, and a consumer group for each group. */
+final class KafkaBroker implements Broker {
+
+    private final String prefix;
+    private final KafkaSettings settings;
+    private final KafkaCluster cluster;
+    private final KafkaSender sender;
+    private final Map<Membership, GroupState> groups = new ConcurrentHashMap<>();
+
+    KafkaBroker(ProviderContext context, KafkaSettings settings) {
+        this.prefix = context.namespace() + ".";
+        this.settings = settings;
+        this.cluster = new KafkaCluster(settings);
+        this.sender = new KafkaSender(settings);
+    }
+
+    @Override
+    public long maxBodySize() {
+        return settings.maxBodySize();
+    }
+
+    @Override
+    public Set<String> destinations() {
+        return cluster.topicNames().stream()
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public int prepare(Topic topic, boolean create) {
+        int partitions = cluster.partitionsOf(topic.name());
+        if (create && partitions == 0) {
+            return cluster.create(topic);
+        }
+        if (create && topic.retention() != null) {
+            cluster.applyRetention(topic);
+        }
+        return partitions;
+    }
+
+    @Override
+    public String requirements(Topic topic) {
+        return "the topic " + topic.name() + (topic.kind() == Topic.Kind.SHELF ? ", compacted," : "");
+    }
+
+    /** A group's first offsets are committed at once, so that it can tell what it has missed even if it stops before reading. */
+    @Override
+    public void join(Topic topic, Membership membership, boolean atEnd) {
+        Map<TopicPartition, Long> start =
+                cluster.offsets(List.of(topic), atEnd ? OffsetSpec.latest() : OffsetSpec.earliest());
+        if (!membership.broadcast()) {
+            String groupId = prefix + membership.group();
+            // A partition without an offset beside some that have one was added later, and is read whole.
+            if (!Collections.disjoint(start.keySet(), cluster.committed(groupId).keySet())) {
+                return;
+            }
+            cluster.commitIfEmpty(groupId, start);
+        }
+        start.forEach(stateOf(membership).startingPoints()::putIfAbsent);
+    }
+
+    @Override
+    public List<Unsent> send(List<Packet> batch) {
+        return sender.send(batch);
+    }
+
+    @Override
+    public boolean keepsOrderInBatch() {
+        return true;
+    }
+
+    @Override
+    public Reader read(Membership membership, Assignments assignments) {
+        return membership.broadcast()
+                ? new KafkaBroadcastReader(settings, cluster, stateOf(membership), assignments)
+                : new KafkaGroupReader(
+                        settings, cluster, prefix + membership.group(), stateOf(membership), assignments);
+    }
+
+    private GroupState stateOf(Membership membership) {
+        return groups.computeIfAbsent(membership, unused -> new GroupState(membership.group()));
+    }
+
+    @Override
+    public long unread(Topic topic, String group) {
+        Map<TopicPartition, Long> committed = cluster.committed(prefix + group);
+        return cluster.endOffsets(List.of(topic)).entrySet().stream()
+                .mapToLong(end -> Math.max(0, end.getValue() - committed.getOrDefault(end.getKey(), end.getValue())))
+                .sum();
+    }
+
+    @Override
+    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
+        int partitions = cluster.partitionsOf(shelf.name());
+        if (partitions > 0) {
+            new KafkaShelf(settings, sender).browse(shelf.withPartitions(partitions), visitor);
+        }
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return groups.values().stream().flatMap(GroupState::problems).toList();
+    }
+
+    @Override
+    public void close() {
+        try (cluster) {
+            sender.close();
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package dev.eda.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.Destination;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidTopicException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Topics and offsets, through the admin client. Thread-safe. */
+final class KafkaCluster implements AutoCloseable {
+
+    private static final int REPLICAS = 3;
+
+    private final KafkaSettings settings;
+    private @Nullable Admin admin;
+
+    KafkaCluster(KafkaSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Late, because a host name that can't be resolved yet fails the client's creation. */
+    private synchronized Admin admin() {
+        if (admin == null) {
+            admin = settings.newAdmin();
+        }
+        return admin;
+    }
+
+    Set<String> topicNames() {
+        return await(admin().listTopics().names());
+    }
+
+    /** Returns 0 for a topic that doesn't exist. */
+    int partitionsOf(String name) {
+        try {
+            return await(requireNonNull(admin().describeTopics(List.of(name))
+                            .topicNameValues()
+                            .get(name)))
+                    .partitions()
+                    .size();
+        } catch (UnknownTopicOrPartitionException e) {
+            return 0;
+        }
+    }
+
+    /** Returns how many partitions the topic has, which another instance may just have created. */
+    int create(Topic topic) {
+        // A broker's defaults are one copy, and that one in sync.
+        int replicas =
+                Math.min(REPLICAS, await(admin().describeCluster().nodes()).size());
+        Map<String, String> config = new HashMap<>(Map.of(
+                TopicConfig.CLEANUP_POLICY_CONFIG,
+                topic.kind() == Topic.Kind.SHELF
+                        ? TopicConfig.CLEANUP_POLICY_COMPACT
+                        : TopicConfig.CLEANUP_POLICY_DELETE,
+                TopicConfig.RETENTION_MS_CONFIG,
+                retentionMillis(topic),
+                TopicConfig.RETENTION_BYTES_CONFIG,
+                "-1",
+                TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
+                replicas == REPLICAS ? "2" : "1"));
+        int size = topic.holdsDeadLetters()
+                ? settings.maxDeadLetterSize()
+                : settings.maxBodySize() + KafkaSettings.OVERHEAD;
+        config.put(
+                TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                Integer.toString(Math.max(size, KafkaSettings.USUAL_RECORD_LIMIT)));
+        try {
+            await(admin().createTopics(
+                            List.of(new NewTopic(topic.name(), topic.partitions(), (short) replicas).configs(config)))
+                    .all());
+            return awaitKnown(topic.name());
+        } catch (TopicExistsException e) {
+            return awaitKnown(topic.name());
+        } catch (InvalidTopicException | PolicyViolationException | TopicAuthorizationException e) {
+            throw new EdaConfigurationException(
+                    "Kafka won't create the topic " + topic.name() + ": " + e.getMessage(),
+                    "Create it yourself, or mend the cause.");
+        }
+    }
+
+    /** The controller knows of a new topic a moment before the brokers do. */
+    private int awaitKnown(String name) {
+        for (int tries = 0; tries < 100; tries++) {
+            int partitions = partitionsOf(name);
+            if (partitions > 0) {
+                return partitions;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+        }
+        throw new UnknownTopicOrPartitionException(name + " exists, and the brokers don't know it yet");
+    }
+
+    void applyRetention(Topic topic) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
+        ConfigEntry wanted = new ConfigEntry(TopicConfig.RETENTION_MS_CONFIG, retentionMillis(topic));
+        Config present = await(requireNonNull(
+                admin().describeConfigs(List.of(resource)).values().get(resource)));
+        if (!wanted.value().equals(present.get(wanted.name()).value())) {
+            await(admin().incrementalAlterConfigs(
+                            Map.of(resource, List.of(new AlterConfigOp(wanted, AlterConfigOp.OpType.SET))))
+                    .all());
+        }
+    }
+
+    /** Kafka deletes whether or not a group has read, so nothing expires unless that is asked for. */
+    private static String retentionMillis(Topic topic) {
+        Duration retention = topic.retention();
+        return retention == null || retention.equals(Destination.FOREVER) ? "-1" : Long.toString(retention.toMillis());
+    }
+
+    Map<TopicPartition, Long> endOffsets(Collection<Topic> topics) {
+        return offsets(topics, OffsetSpec.latest());
+    }
+
+    Map<TopicPartition, Long> offsets(Collection<Topic> topics, OffsetSpec which) {
+        Map<TopicPartition, OffsetSpec> ends = topics.stream()
+                .flatMap(KafkaCluster::partitions)
+                .collect(Collectors.toMap(partition -> partition, partition -> which));
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        await(admin().listOffsets(ends, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        .all())
+                .forEach((partition, end) -> offsets.put(partition, end.offset()));
+        return offsets;
+    }
+
+    Map<TopicPartition, Long> committed(String groupId) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        await(admin().listConsumerGroupOffsets(groupId).partitionsToOffsetAndMetadata())
+                .forEach((partition, committed) -> {
+                    if (committed != null) {
+                        offsets.put(partition, committed.offset());
+                    }
+                });
+        return offsets;
+    }
+
+    /** Does nothing if the group has members, since only they may commit then. */
+    void commitIfEmpty(String groupId, Map<TopicPartition, Long> offsets) {
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
+        offsets.forEach((partition, offset) -> commits.put(partition, new OffsetAndMetadata(offset)));
+        try {
+            await(admin().alterConsumerGroupOffsets(groupId, commits).all());
+        } catch (UnknownMemberIdException e) {
+            LogFactory.getLog(KafkaCluster.class)
+                    .debug(groupId + " is running, so its first offsets are committed on assignment");
+        }
+    }
+
+    static Stream<TopicPartition> partitions(Topic topic) {
+        return IntStream.range(0, topic.partitions()).mapToObj(number -> new TopicPartition(topic.name(), number));
+    }
+
+    private static <T> T await(KafkaFuture<T> result) {
+        try {
+            return result.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+            admin = null;
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.eda.kafka;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+
+/** A member of a consumer group. It commits up to the lowest unfinished event, and drains a partition before it lets go. */
+final class KafkaGroupReader extends KafkaReader implements ConsumerRebalanceListener {
+
+    private static final Log log = LogFactory.getLog(KafkaGroupReader.class);
+
+    /** After a crash, listeners that aren't transactional see at most this much of the past again. */
+    private static final Duration COMMIT_EVERY = Duration.ofMillis(250);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private final String groupId;
+    private long lastCommit = System.nanoTime();
+    private boolean closing;
+    private volatile boolean assigned;
+
+    KafkaGroupReader(
+            KafkaSettings settings, KafkaCluster cluster, String groupId, GroupState group, Assignments assignments) {
+        super(() -> settings.newConsumer(groupId), cluster, group, assignments);
+        this.groupId = groupId;
+    }
+
+    @Override
+    public void follow(Topic topic) {
+        topics.put(topic.name(), topic);
+        consumer().subscribe(Set.copyOf(topics.keySet()), this);
+    }
+
+    @Override
+    public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+        Map<TopicPartition, Long> known = new HashMap<>();
+        if (!partitions.isEmpty()) {
+            undisturbed(() -> consumer().committed(Set.copyOf(partitions), PATIENCE))
+                    .forEach((partition, committed) -> {
+                        if (committed != null) {
+                            known.put(partition, committed.offset());
+                        }
+                    });
+        }
+        hold(partitions, known);
+        assigned = true;
+    }
+
+    /** The engine's patience with a listener is far shorter than the time that Kafka allows for this. */
+    @Override
+    public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+        if (closing) {
+            return;
+        }
+        List<Held> draining = partitions.stream()
+                .map(held::get)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toCollection(ArrayList::new));
+        draining.removeIf(each -> assignments.revoking(each.partition));
+        while (!draining.isEmpty()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+            draining.removeIf(each -> assignments.revoking(each.partition));
+        }
+        commitNow();
+        partitions.forEach(this::drop);
+    }
+
+    @Override
+    public void onPartitionsLost(Collection<TopicPartition> partitions) {
+        partitions.stream()
+                .map(this::drop)
+                .filter(Objects::nonNull)
+                .toList()
+                .forEach(gone -> assignments.lost(gone.partition));
+    }
+
+    @Override
+    Duration upkeep() {
+        Duration left = COMMIT_EVERY.minusNanos(System.nanoTime() - lastCommit);
+        if (held.values().stream().allMatch(each -> each.committed == each.cursor.done() + 1)) {
+            return ChronoUnit.FOREVER.getDuration();
+        }
+        if (!left.isNegative()) {
+            return left;
+        }
+        lastCommit = System.nanoTime();
+        consumer().commitAsync(offsets(), (offsets, failure) -> {
+            if (failure != null) {
+                held.values().forEach(each -> each.committed = -1);
+            }
+        });
+        return COMMIT_EVERY;
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> offsets() {
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        held.forEach((partition, each) -> {
+            each.committed = each.cursor.done() + 1;
+            offsets.put(partition, new OffsetAndMetadata(each.committed));
+        });
+        return offsets;
+    }
+
+    private void commitNow() {
+        try {
+            undisturbed(() -> {
+                consumer().commitSync(offsets(), PATIENCE);
+                return true;
+            });
+        } catch (KafkaException e) {
+            held.values().forEach(each -> each.committed = -1);
+            log.warn("Kafka didn't take the offsets of " + groupId + ", so some events will be delivered again: " + e);
+        }
+    }
+
+    @Override
+    public boolean isCaughtUp() {
+        return (assigned || topics.isEmpty()) && hasFetchedAll(() -> cluster.committed(groupId));
+    }
+
+    @Override
+    void finish() {
+        closing = true;
+        if (!held.isEmpty()) {
+            commitNow();
+        }
+    }
+}

@@ -1,0 +1,219 @@
+package dev.eda.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Cursor;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Signal;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Reads the partitions that a subclass gives it, pausing those that the engine has no room for. */
+abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, KafkaBroadcastReader {
+
+    /** A partition that this instance reads. */
+    static final class Held {
+        final Topic topic;
+        final Partition partition;
+        final Cursor cursor;
+        boolean paused;
+
+        /** The offset of the next record, as Kafka was last told it. */
+        long committed = -1;
+
+        Held(Topic topic, int number, long firstOffset) {
+            this.topic = topic;
+            this.partition = topic.partition(number);
+            this.cursor = new Cursor(firstOffset - 1);
+        }
+    }
+
+    final Map<String, Topic> topics = new ConcurrentHashMap<>();
+    final Map<TopicPartition, Held> held = new ConcurrentHashMap<>();
+    final KafkaCluster cluster;
+    final Assignments assignments;
+
+    private final Map<Partition, Held> byPartition = new HashMap<>();
+    private final Supplier<KafkaConsumer<byte[], byte[]>> consumers;
+    private final GroupState group;
+    private final Signal idle = new Signal();
+    private @Nullable KafkaConsumer<byte[], byte[]> consumer;
+    private volatile @Nullable WakeablePoller poller;
+
+    KafkaReader(
+            Supplier<KafkaConsumer<byte[], byte[]>> consumers,
+            KafkaCluster cluster,
+            GroupState group,
+            Assignments assignments) {
+        this.consumers = consumers;
+        this.cluster = cluster;
+        this.group = group;
+        this.assignments = assignments;
+    }
+
+    /** Called before each poll. Returns how soon it needs to be called again. */
+    abstract Duration upkeep();
+
+    /** Stores the positions before the consumer closes. */
+    abstract void finish();
+
+    /** Created with the first topic, when the cluster is known to be there. */
+    KafkaConsumer<byte[], byte[]> consumer() {
+        if (consumer == null) {
+            consumer = consumers.get();
+            poller = new WakeablePoller(consumer);
+        }
+        return consumer;
+    }
+
+    <T> T undisturbed(Supplier<T> calls) {
+        return requireNonNull(poller).undisturbed(calls);
+    }
+
+    /** Starts reading each from its known offset, or else from where the group joined, or else from the beginning. */
+    void hold(Collection<TopicPartition> partitions, Map<TopicPartition, Long> known) {
+        Map<TopicPartition, Long> offsets = new HashMap<>(group.startingPoints());
+        offsets.putAll(known);
+        List<TopicPartition> unknown = partitions.stream()
+                .filter(partition -> !offsets.containsKey(partition))
+                .toList();
+        offsets.putAll(
+                unknown.isEmpty() ? Map.of() : undisturbed(() -> consumer().beginningOffsets(unknown)));
+        partitions.forEach(partition -> hold(partition, requireNonNull(offsets.get(partition))));
+    }
+
+    private void hold(TopicPartition partition, long offset) {
+        Held now = new Held(requireNonNull(topics.get(partition.topic())), partition.partition(), offset);
+        consumer().seek(partition, offset);
+        // The engine asks for it on the next poll, when it has loaded what is parked for it.
+        consumer().pause(List.of(partition));
+        now.paused = true;
+        held.put(partition, now);
+        byPartition.put(now.partition, now);
+        assignments.gained(now.partition);
+    }
+
+    @Nullable
+    Held drop(TopicPartition partition) {
+        Held gone = held.remove(partition);
+        if (gone != null) {
+            byPartition.remove(gone.partition);
+        }
+        return gone;
+    }
+
+    @Override
+    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+        WakeablePoller polling = poller;
+        if (polling == null) {
+            idle.await(wait);
+            return List.of();
+        }
+        held.forEach((partition, each) -> {
+            if (each.paused == wanted.contains(each.partition)) {
+                each.paused = !each.paused;
+                if (each.paused) {
+                    consumer().pause(List.of(partition));
+                } else {
+                    consumer().resume(List.of(partition));
+                }
+            }
+        });
+        Duration untilUpkeep = upkeep();
+        try {
+            return read(polling.poll(untilUpkeep.compareTo(wait) < 0 ? untilUpkeep : wait));
+        } catch (OffsetOutOfRangeException e) {
+            e.offsetOutOfRangePartitions().forEach(this::findAgain);
+            return List.of();
+        }
+    }
+
+    private List<Fetched> read(ConsumerRecords<byte[], byte[]> records) {
+        List<Fetched> batch = new ArrayList<>(records.count());
+        for (TopicPartition partition : records.partitions()) {
+            Held from = requireNonNull(held.get(partition));
+            records.records(partition)
+                    .forEach(record -> batch.add(KafkaRecords.read(from.topic, from.partition, record)));
+            from.cursor.handOut(batch.get(batch.size() - 1).position());
+        }
+        // These also pass the markers of other people's transactions.
+        records.nextOffsets()
+                .forEach((partition, next) ->
+                        requireNonNull(held.get(partition)).cursor.scannedTo(next.offset() - 1));
+        return batch;
+    }
+
+    private void findAgain(TopicPartition partition, long offset) {
+        long first = requireNonNull(undisturbed(() -> consumer().beginningOffsets(List.of(partition)))
+                .get(partition));
+        if (offset < first) {
+            group.overtaken(partition, first - offset);
+            consumer().seek(partition, first);
+            requireNonNull(held.get(partition)).cursor.scannedTo(first - 1);
+        } else {
+            // The offsets have been given out anew, so nothing says which of the records have been handled.
+            group.rewound(partition);
+            assignments.lost(requireNonNull(drop(partition)).partition);
+            hold(partition, first);
+        }
+    }
+
+    @Override
+    public void acknowledge(Partition partition, long position) {
+        Held from = byPartition.get(partition);
+        if (from != null) {
+            from.cursor.acknowledge(position);
+        }
+    }
+
+    /** For partitions that others read, it goes by the offsets that they have reached. */
+    boolean hasFetchedAll(Supplier<Map<TopicPartition, Long>> others) {
+        Supplier<Map<TopicPartition, Long>> once = SingletonSupplier.of(others)::obtain;
+        return topics.isEmpty()
+                || cluster.endOffsets(topics.values()).entrySet().stream().allMatch(end -> {
+                    Held mine = held.get(end.getKey());
+                    return (mine != null
+                                    ? mine.cursor.scanned() + 1
+                                    : once.get().getOrDefault(end.getKey(), -1L))
+                            >= end.getValue();
+                });
+    }
+
+    @Override
+    public void wakeUp() {
+        idle.raise();
+        WakeablePoller polling = poller;
+        if (polling != null) {
+            polling.wakeUp();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (consumer != null) {
+            try {
+                finish();
+            } finally {
+                consumer.close(CloseOptions.timeout(Duration.ofSeconds(3)));
+            }
+        }
+    }
+}

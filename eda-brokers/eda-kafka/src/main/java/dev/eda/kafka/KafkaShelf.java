@@ -1,0 +1,85 @@
+package dev.eda.kafka;
+
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** A compacted topic as a shelf. A message is removed by a tombstone, so those are read first. */
+final class KafkaShelf {
+
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private final KafkaSettings settings;
+    private final KafkaSender sender;
+
+    KafkaShelf(KafkaSettings settings, KafkaSender sender) {
+        this.settings = settings;
+        this.sender = sender;
+    }
+
+    void browse(Topic shelf, Function<Fetched, Broker.Verdict> visitor) {
+        KafkaConsumer<byte[], byte[]> consumer = settings.newConsumer(null);
+        try {
+            List<TopicPartition> partitions = KafkaCluster.partitions(shelf).toList();
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, PATIENCE);
+            Set<@Nullable String> present = new HashSet<>();
+            scan(consumer, shelf, ends, message -> {
+                if (message.body() == null) {
+                    present.remove(message.key());
+                } else {
+                    present.add(message.key());
+                }
+            });
+            scan(consumer, shelf, present.isEmpty() ? Map.of() : ends, message -> {
+                if (message.body() != null
+                        && present.remove(message.key())
+                        && visitor.apply(message) == Broker.Verdict.REMOVE) {
+                    sender.send(List.of(new Packet(shelf, 0, message.key(), Map.of(), null)))
+                            .forEach(unsent -> {
+                                throw new KafkaException(unsent.cause());
+                            });
+                }
+            });
+        } finally {
+            consumer.close(CloseOptions.timeout(Duration.ZERO));
+        }
+    }
+
+    private static void scan(
+            KafkaConsumer<byte[], byte[]> consumer,
+            Topic shelf,
+            Map<TopicPartition, Long> ends,
+            Consumer<Fetched> action) {
+        ends.forEach((partition, end) -> {
+            consumer.assign(List.of(partition));
+            consumer.seekToBeginning(List.of(partition));
+            for (long position = consumer.position(partition, PATIENCE); position < end; ) {
+                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(PATIENCE)) {
+                    if (record.offset() < end) {
+                        action.accept(KafkaRecords.read(shelf, shelf.partition(partition.partition()), record));
+                    }
+                }
+                long before = position;
+                position = consumer.position(partition, PATIENCE);
+                if (position == before) {
+                    throw new TimeoutException("Kafka doesn't hand out the records of " + partition);
+                }
+            }
+        });
+    }
+}

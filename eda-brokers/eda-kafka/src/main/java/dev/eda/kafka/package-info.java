@@ -1,0 +1,5 @@
+/** The adapter for Kafka. */
+@NullMarked
+package dev.eda.kafka;
+
+import org.jspecify.annotations.NullMarked;

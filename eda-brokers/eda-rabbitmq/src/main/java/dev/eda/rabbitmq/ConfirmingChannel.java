@@ -1,0 +1,156 @@
+package dev.eda.rabbitmq;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.AlreadyClosedException;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Return;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Packet;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A channel that sends one batch at a time, and says what became of each message. */
+final class ConfirmingChannel {
+
+    private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private final Channel channel;
+
+    // The connection's thread writes these too, under this object's lock.
+    private final BitSet unanswered = new BitSet();
+    private final BitSet rejected = new BitSet();
+    private final Set<RabbitMessages.Route> returned = new HashSet<>();
+    private long firstTag;
+
+    ConfirmingChannel(Channel channel) throws IOException {
+        this.channel = channel;
+        channel.confirmSelect();
+        channel.addConfirmListener(
+                (tag, multiple) -> answer(tag, multiple, true), (tag, multiple) -> answer(tag, multiple, false));
+        channel.addReturnListener(this::unroutable);
+        channel.addShutdownListener(cause -> wake());
+    }
+
+    boolean isOpen() {
+        return channel.isOpen();
+    }
+
+    List<Unsent> send(List<Packet> batch) throws IOException, TimeoutException {
+        expect(batch.size());
+        try {
+            for (Packet packet : batch) {
+                RabbitMessages.publish(channel, packet);
+            }
+        } catch (AlreadyClosedException e) {
+            return outcome(batch);
+        } catch (RuntimeException e) {
+            // The client has counted a message that it didn't send, so later confirms would be misread.
+            RabbitConnection.closeQuietly(channel);
+            throw e;
+        }
+        return outcome(batch);
+    }
+
+    private synchronized void expect(int count) {
+        firstTag = channel.getNextPublishSeqNo();
+        unanswered.set(0, count);
+        rejected.clear();
+        returned.clear();
+    }
+
+    private synchronized void answer(long tag, boolean multiple, boolean confirmed) {
+        int last = Math.toIntExact(tag - firstTag);
+        for (int index = unanswered.nextSetBit(multiple ? 0 : last);
+                index >= 0 && index <= last;
+                index = unanswered.nextSetBit(index)) {
+            unanswered.clear(index);
+            rejected.set(index, !confirmed);
+        }
+        if (unanswered.isEmpty()) {
+            notifyAll();
+        }
+    }
+
+    /** Such a message is confirmed too, just after this. */
+    private synchronized void unroutable(Return message) {
+        returned.add(new RabbitMessages.Route(message.getExchange(), message.getRoutingKey()));
+    }
+
+    private synchronized void wake() {
+        notifyAll();
+    }
+
+    private synchronized List<Unsent> outcome(List<Packet> batch) throws TimeoutException {
+        awaitAnswers();
+        if (unanswered.isEmpty() && rejected.isEmpty() && returned.isEmpty()) {
+            return List.of();
+        }
+        int tooLarge = tooLarge(batch);
+        List<Unsent> unsent = new ArrayList<>();
+        for (int index = 0; index < batch.size(); index++) {
+            RabbitMessages.Route route = RabbitMessages.Route.of(batch.get(index));
+            if (unanswered.get(index)) {
+                unsent.add(new Unsent(index, channel.getCloseReason(), index == tooLarge));
+            } else if (returned.contains(route)) {
+                unsent.add(new Unsent(
+                        index,
+                        new IOException("No queue is bound to '" + route.exchange() + "' with the routing key "
+                                + route.routingKey()),
+                        false));
+            } else if (rejected.get(index)) {
+                unsent.add(new Unsent(
+                        index,
+                        new IOException("A queue of " + batch.get(index).topic().name() + " is full or unavailable"),
+                        false));
+            }
+        }
+        return unsent;
+    }
+
+    private void awaitAnswers() throws TimeoutException {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        boolean interrupted = false;
+        try {
+            while (!unanswered.isEmpty() && channel.isOpen()) {
+                if (deadline - System.nanoTime() <= 0) {
+                    throw new TimeoutException("RabbitMQ didn't confirm within " + PATIENCE.toSeconds() + " s");
+                }
+                try {
+                    TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** The broker doesn't say which message was over its limit, but the largest surely is. */
+    private int tooLarge(List<Packet> batch) {
+        ShutdownSignalException closed = channel.getCloseReason();
+        if (closed == null
+                || RabbitConnection.replyCode(closed) != AMQP.PRECONDITION_FAILED
+                || !String.valueOf(closed.getMessage()).contains("message size")) {
+            return -1;
+        }
+        return unanswered.stream()
+                .boxed()
+                .max(Comparator.comparingInt(
+                        index -> requireNonNullElse(batch.get(index).body(), new byte[0]).length))
+                .orElse(-1);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.eda.rabbitmq;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Reads a queue of this instance's own, which gets every destination's events and goes with the connection. */
+final class RabbitBroadcastReader extends RabbitReader {
+
+    private final ProviderContext context;
+    private final Topic all;
+    private final Map<String, Topic> byExchange = new ConcurrentHashMap<>();
+
+    RabbitBroadcastReader(
+            RabbitConnection connection,
+            RabbitTopology topology,
+            ProviderContext context,
+            String queue,
+            Assignments assignments) {
+        super(connection, topology, assignments);
+        this.context = context;
+        this.all = new Topic(context.provider(), "_broadcast", queue, Topic.Kind.EVENTS, 1, null);
+    }
+
+    /** Joining has bound the queue. */
+    @Override
+    public void follow(Topic topic) {}
+
+    @Override
+    Duration balance(boolean now) {
+        if (shares.held().isEmpty()) {
+            shares.balance(all, List.of());
+        }
+        return ChronoUnit.FOREVER.getDuration();
+    }
+
+    @Override
+    public RabbitIntake acquire(Topic topic, int number) {
+        topology.bindBroadcast(all.name(), null);
+        return consume(all, 0, all.name(), exchange -> byExchange.computeIfAbsent(exchange, this::topicOf));
+    }
+
+    /** An event may come before its destination has been heard of. */
+    private Topic topicOf(String exchange) {
+        String prefix = context.namespace() + ".";
+        return exchange.startsWith(prefix)
+                ? new Topic(
+                        context.provider(), exchange.substring(prefix.length()), exchange, Topic.Kind.EVENTS, 1, null)
+                : all;
+    }
+
+    @Override
+    public void release(RabbitIntake intake) {
+        intake.close();
+    }
+
+    @Override
+    public boolean isCaughtUp() {
+        return !shares.held().isEmpty() && super.isCaughtUp();
+    }
+
+    @Override
+    public void close() {
+        shares.held().values().forEach(this::release);
+        topology.locks().unlock(all.name());
+    }
+}

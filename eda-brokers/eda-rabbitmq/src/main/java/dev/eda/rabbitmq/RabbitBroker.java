@@ -1,0 +1,173 @@
+package dev.eda.rabbitmq;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Problem;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Topic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** An exchange for each destination, and quorum queues for each group. */
+final class RabbitBroker implements Broker {
+
+    private static final Log log = LogFactory.getLog(RabbitBroker.class);
+
+    /** The default of RabbitMQ 4. That of 3.x is higher. */
+    private static final long MAX_BODY_SIZE = 16 << 20;
+
+    private record Place(String destination, String group) {}
+
+    private final ProviderContext context;
+    private final RabbitConnection consuming;
+    private final RabbitConnection publishing;
+    private final RabbitTopology topology;
+    private final RabbitSender sender;
+    private final RabbitCatalog catalog;
+    private final String broadcastQueue;
+    private final Map<Place, String> owners = new ConcurrentHashMap<>();
+    private final Map<String, String> groupOfForeignQueue = new ConcurrentHashMap<>();
+    private volatile boolean catalogIsMissing;
+
+    RabbitBroker(ProviderContext context, RabbitConnection consuming, RabbitConnection publishing) {
+        this.context = context;
+        this.consuming = consuming;
+        this.publishing = publishing;
+        this.topology = new RabbitTopology(consuming, context);
+        this.sender = new RabbitSender(publishing);
+        this.catalog = new RabbitCatalog(consuming, sender, context);
+        this.broadcastQueue = context.namespace() + "._broadcast." + UUID.randomUUID();
+        context.destinations().forEach((name, settings) -> {
+            if (settings.retention() != null) {
+                log.warn("The retention of " + name
+                        + " has no effect on RabbitMQ, which deletes an event once its groups have read it");
+            }
+        });
+    }
+
+    @Override
+    public long maxBodySize() {
+        return context.maxEventSizeOr(MAX_BODY_SIZE);
+    }
+
+    @Override
+    public Set<String> destinations() {
+        Optional<Set<String>> names = catalog.names();
+        catalogIsMissing = names.isEmpty();
+        return names.orElse(Set.of());
+    }
+
+    @Override
+    public int prepare(Topic topic, boolean create) {
+        int partitions = topology.prepare(topic, create);
+        if (partitions == 0) {
+            catalog.forget(topic.destination());
+        } else if (topic.kind() == Topic.Kind.EVENTS) {
+            catalog.announce(topic.destination());
+        }
+        return partitions;
+    }
+
+    @Override
+    public String requirements(Topic topic) {
+        return (topic.kind() == Topic.Kind.EVENTS ? "the topic exchange " : "the queue ") + topic.name();
+    }
+
+    @Override
+    public void join(Topic topic, Membership membership, boolean atEnd) {
+        String group = membership.group();
+        if (topic.isForeign()
+                && (membership.broadcast()
+                        || !groupOfForeignQueue
+                                .computeIfAbsent(topic.name(), unused -> group)
+                                .equals(group))) {
+            throw new EdaConfigurationException(
+                    "A message leaves the queue " + topic.name()
+                            + " when it is read, so only one group can have it, and no broadcast listener.",
+                    "Give the other listeners destinations that leave out '" + topic.destination() + "'.");
+        }
+        if (membership.broadcast()) {
+            topology.bindBroadcast(broadcastQueue, topic);
+        } else {
+            owners.put(new Place(topic.destination(), group), topology.join(topic, group, !atEnd));
+        }
+    }
+
+    @Override
+    public List<Unsent> send(List<Packet> batch) {
+        return sender.send(batch);
+    }
+
+    /** A full queue refuses one message, and may take the next. */
+    @Override
+    public boolean keepsOrderInBatch() {
+        return false;
+    }
+
+    @Override
+    public Reader read(Membership membership, Assignments assignments) {
+        String group = membership.group();
+        if (!membership.broadcast()) {
+            return new RabbitGroupReader(
+                    consuming,
+                    publishing,
+                    topology,
+                    context,
+                    group,
+                    topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
+                    assignments);
+        }
+        // Now if possible, for a destination's very first event.
+        if (consuming.isOpen()) {
+            topology.bindBroadcast(broadcastQueue, null);
+        }
+        return new RabbitBroadcastReader(consuming, topology, context, broadcastQueue, assignments);
+    }
+
+    @Override
+    public long unread(Topic topic, String group) {
+        return topology.ready(topic, group);
+    }
+
+    @Override
+    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
+        new RabbitShelf(consuming, topology).browse(shelf, visitor);
+    }
+
+    @Override
+    public List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>();
+        if (catalogIsMissing) {
+            problems.add(Problem.warning("Without the stream " + catalog.queue()
+                    + " on RabbitMQ, listeners hear only the destinations that this application names or uses"));
+        }
+        String alarm = publishing.blockedBy();
+        if (alarm != null) {
+            problems.add(Problem.failure("RabbitMQ takes no messages for now: " + alarm));
+        }
+        return problems;
+    }
+
+    @Override
+    public void close() {
+        try (consuming) {
+            publishing.close();
+        }
+    }
+}

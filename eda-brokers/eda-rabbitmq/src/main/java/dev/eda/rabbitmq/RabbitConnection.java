@@ -1,0 +1,174 @@
+package dev.eda.rabbitmq;
+
+import static java.util.Objects.requireNonNull;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ChannelContinuationTimeoutException;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ShutdownSignalException;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeoutException;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
+import org.springframework.amqp.rabbit.support.RabbitExceptionTranslator;
+import org.springframework.core.task.support.ExecutorServiceAdapter;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * A connection of EDA's own, opened on demand. The application's won't do: RabbitMQ stops reading from a connection
+ * that publishes during an alarm, and a dead instance's locks last until its connection is found dead. Thread-safe.
+ */
+final class RabbitConnection implements AutoCloseable {
+
+    /** Spring AMQP shows a cluster's addresses only to subclasses. */
+    static final Method ADDRESSES =
+            requireNonNull(ReflectionUtils.findMethod(AbstractConnectionFactory.class, "getAddresses"));
+
+    private static final int HEARTBEAT_SECONDS = 5;
+    private static final int CONNECT_MILLIS = 5_000;
+    private static final int CALL_MILLIS = 15_000;
+
+    @FunctionalInterface
+    interface Call<T> {
+        T on(Channel channel) throws IOException;
+    }
+
+    private final AbstractConnectionFactory settings;
+    private final String name;
+    private final Queue<Channel> idle = new ConcurrentLinkedQueue<>();
+    private volatile @Nullable Connection connection;
+    private volatile @Nullable String blockedBy;
+
+    RabbitConnection(AbstractConnectionFactory settings, String name) {
+        this.settings = settings;
+        this.name = name;
+    }
+
+    /** A new channel, which the caller closes. Its consumers run on the connection's thread, and must not block. */
+    Channel open() {
+        try {
+            return connection()
+                    .openChannel()
+                    .orElseThrow(() -> new IOException("The connection has no channel left. Raise channel_max."));
+        } catch (IOException | TimeoutException e) {
+            throw unchecked(e);
+        }
+    }
+
+    <T> T call(Call<T> call) {
+        return attempt(call, 0).orElseThrow();
+    }
+
+    /** Returns nothing if the broker refuses the call with this reply code. */
+    <T> Optional<T> attempt(Call<T> call, int refusal) {
+        Channel channel = idle.poll();
+        while (channel != null && !channel.isOpen()) {
+            channel = idle.poll();
+        }
+        channel = channel != null ? channel : open();
+        try {
+            return Optional.of(call.on(channel));
+        } catch (IOException e) {
+            if (e.getCause() instanceof ShutdownSignalException signal && replyCode(signal) == refusal) {
+                return Optional.empty();
+            }
+            dropIfSilent(e);
+            throw unchecked(e);
+        } finally {
+            idle.add(channel);
+        }
+    }
+
+    /** The answer to a call that has timed out could be taken for the next one's. */
+    private void dropIfSilent(IOException e) {
+        if (e instanceof ChannelContinuationTimeoutException) {
+            close();
+        }
+    }
+
+    static int replyCode(ShutdownSignalException signal) {
+        return signal.getReason() instanceof AMQP.Channel.Close close ? close.getReplyCode() : -1;
+    }
+
+    static RuntimeException unchecked(Exception e) {
+        return RabbitExceptionTranslator.convertRabbitAccessException(e);
+    }
+
+    static void closeQuietly(Channel channel) {
+        try {
+            channel.abort();
+        } catch (IOException e) {
+            LogFactory.getLog(RabbitConnection.class).debug("A channel didn't close cleanly", e);
+        }
+    }
+
+    boolean isOpen() {
+        Connection current = connection;
+        return current != null && current.isOpen();
+    }
+
+    /** Why the broker has stopped reading from this connection, if it has. */
+    @Nullable
+    String blockedBy() {
+        return isOpen() ? blockedBy : null;
+    }
+
+    private synchronized Connection connection() throws IOException, TimeoutException {
+        Connection current = connection;
+        if (current == null || !current.isOpen()) {
+            current = connect();
+            blockedBy = null;
+            current.addBlockedListener(reason -> blockedBy = reason, () -> blockedBy = null);
+            connection = current;
+        }
+        return current;
+    }
+
+    private Connection connect() throws IOException, TimeoutException {
+        ConnectionFactory factory = settings.getRabbitConnectionFactory().clone();
+        // The engine reconnects by itself, since it has to know which deliveries and locks are void.
+        factory.setAutomaticRecoveryEnabled(false);
+        factory.setRequestedHeartbeat(atMost(HEARTBEAT_SECONDS, factory.getRequestedHeartbeat()));
+        factory.setConnectionTimeout(atMost(CONNECT_MILLIS, factory.getConnectionTimeout()));
+        factory.setChannelRpcTimeout(atMost(CALL_MILLIS, factory.getChannelRpcTimeout()));
+        CustomizableThreadFactory threads = new CustomizableThreadFactory("eda-rabbitmq-");
+        threads.setDaemon(true);
+        factory.setThreadFactory(threads);
+        ReflectionUtils.makeAccessible(ADDRESSES);
+        List<Address> addresses = new ArrayList<>();
+        if (ReflectionUtils.invokeMethod(ADDRESSES, settings) instanceof List<?> given) {
+            given.forEach(address -> addresses.add((Address) address));
+        }
+        // Deliveries only go into a queue, which is quicker than handing them to another thread first.
+        ExecutorService sameThread = new ExecutorServiceAdapter(Runnable::run);
+        return addresses.isEmpty()
+                ? factory.newConnection(sameThread, name)
+                : factory.newConnection(sameThread, addresses, name);
+    }
+
+    /** To the client, 0 means no limit. */
+    private static int atMost(int limit, int given) {
+        return given == 0 ? limit : Math.min(limit, given);
+    }
+
+    /** It is opened again if it is needed. */
+    @Override
+    public void close() {
+        Connection current = connection;
+        if (current != null) {
+            current.abort(1_000);
+        }
+    }
+}

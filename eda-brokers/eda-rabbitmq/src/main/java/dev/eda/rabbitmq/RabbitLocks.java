@@ -1,0 +1,72 @@
+package dev.eda.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.springframework.util.Assert;
+
+/** Locks between instances, as exclusive queues. They go when their connection does. Thread-safe. */
+final class RabbitLocks {
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final RabbitConnection connection;
+
+    /** The broker lets a connection take its own lock again, so this instance's threads need one of their own. */
+    private final Map<String, Object> monitors = new ConcurrentHashMap<>();
+
+    RabbitLocks(RabbitConnection connection) {
+        this.connection = connection;
+    }
+
+    /** Declares the queue, and returns false if another connection has it. */
+    boolean tryLock(String name) {
+        return connection
+                .attempt(
+                        channel -> channel.queueDeclare(name, false, true, false, Map.of("x-queue-type", "classic")),
+                        AMQP.RESOURCE_LOCKED)
+                .isPresent();
+    }
+
+    /** A lock that can't be given back would stop its partition for good, so the whole connection goes then. */
+    void unlock(String name) {
+        if (!connection.isOpen()) {
+            return;
+        }
+        try {
+            connection.attempt(channel -> channel.queueDelete(name), AMQP.RESOURCE_LOCKED);
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /** Runs the action while nobody else does so under this name. */
+    void alone(String name, Runnable action) {
+        synchronized (monitors.computeIfAbsent(name, unused -> new Object())) {
+            Assert.state(
+                    within(PATIENCE, () -> tryLock(name)),
+                    () -> "Another instance has had " + name + " for " + PATIENCE.toSeconds() + " s");
+            try {
+                action.run();
+            } finally {
+                unlock(name);
+            }
+        }
+    }
+
+    /** Asks less and less often, since the broker logs every refusal. */
+    static boolean within(Duration patience, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        for (long pause = 2_000_000; !condition.getAsBoolean(); pause = Math.min(2 * pause, 500_000_000)) {
+            if (System.nanoTime() - deadline > 0) {
+                return false;
+            }
+            LockSupport.parkNanos(pause);
+        }
+        return true;
+    }
+}

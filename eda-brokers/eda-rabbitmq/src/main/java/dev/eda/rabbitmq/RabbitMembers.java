@@ -1,0 +1,141 @@
+package dev.eda.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.rabbitmq.client.BuiltinExchangeType;
+import com.rabbitmq.client.Channel;
+import dev.eda.spi.Loop;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** A group's instances, each of which says once a second which destinations it reads. */
+final class RabbitMembers implements AutoCloseable {
+
+    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private record Member(Set<String> destinations, long heardAt) {}
+
+    private final RabbitConnection consuming;
+    private final RabbitConnection publishing;
+    private final String exchange;
+    private final String instance;
+    private final Runnable onChange;
+    private final Set<String> mine = ConcurrentHashMap.newKeySet();
+    private final Map<String, Member> members = new ConcurrentHashMap<>();
+    private final AtomicBoolean changed = new AtomicBoolean();
+    private @Nullable Channel listening;
+
+    /** Publishing can block, and the reader's thread must not. */
+    private final Loop loop = Loop.daemon("eda-rabbitmq-heartbeat", new Loop.Job() {
+        @Override
+        public Duration round() {
+            say();
+            return HEARTBEAT;
+        }
+
+        @Override
+        public void finish() {
+            mine.clear();
+            say();
+        }
+    });
+
+    RabbitMembers(
+            RabbitConnection consuming,
+            RabbitConnection publishing,
+            String exchange,
+            String instance,
+            Runnable onChange) {
+        this.consuming = consuming;
+        this.publishing = publishing;
+        this.exchange = exchange;
+        this.instance = instance;
+        this.onChange = onChange;
+    }
+
+    void join(String destination) {
+        if (listening == null) {
+            listen();
+        }
+        mine.add(destination);
+        loop.start();
+        loop.wakeUp();
+    }
+
+    private void listen() {
+        Channel channel = consuming.open();
+        listening = channel;
+        String queue = exchange + ":" + instance;
+        try {
+            channel.queueDeclare(queue, false, true, true, Map.of("x-queue-type", "classic"));
+            channel.exchangeDeclare(exchange, BuiltinExchangeType.FANOUT, false, true, null);
+            channel.queueBind(queue, exchange, "");
+            channel.basicConsume(
+                    queue,
+                    true,
+                    (tag, delivery) ->
+                            hear(new String(delivery.getBody(), UTF_8).lines().toList()),
+                    tag -> {});
+        } catch (IOException e) {
+            throw RabbitConnection.unchecked(e);
+        }
+    }
+
+    /** The first line is the instance, and the others are its destinations. */
+    private void hear(List<String> lines) {
+        if (lines.isEmpty() || lines.get(0).equals(instance)) {
+            return;
+        }
+        Set<String> destinations = Set.copyOf(lines.subList(1, lines.size()));
+        Member before = members.put(lines.get(0), new Member(destinations, System.nanoTime()));
+        if (before == null || !before.destinations().equals(destinations)) {
+            changed.set(true);
+            onChange.run();
+            loop.wakeUp();
+        }
+    }
+
+    private void say() {
+        if (publishing.blockedBy() == null && requireNonNull(listening).isOpen()) {
+            publishing.call(channel -> {
+                channel.basicPublish(exchange, "", null, (instance + "\n" + String.join("\n", mine)).getBytes(UTF_8));
+                return true;
+            });
+        }
+    }
+
+    List<String> of(String destination) {
+        members.values().removeIf(member -> System.nanoTime() - member.heardAt() > SILENCE_NANOS);
+        return members.entrySet().stream()
+                .filter(member -> member.getValue().destinations().contains(destination))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    boolean takeChanged() {
+        return changed.getAndSet(false);
+    }
+
+    void throwIfDeaf() {
+        if (listening != null && !listening.isOpen()) {
+            throw new IllegalStateException("The connection to RabbitMQ has been lost", listening.getCloseReason());
+        }
+    }
+
+    @Override
+    public void close() {
+        loop.stop(Duration.ofSeconds(1));
+        if (listening != null) {
+            RabbitConnection.closeQuietly(listening);
+        }
+    }
+}

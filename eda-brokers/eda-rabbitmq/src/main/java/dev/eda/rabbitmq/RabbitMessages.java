@@ -1,0 +1,86 @@
+package dev.eda.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import dev.eda.spi.Partition;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Topic;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+
+/** Between AMQP's messages and the engine's. */
+final class RabbitMessages {
+
+    private static final int PERSISTENT = 2;
+    private static final byte[] TOMBSTONE = {};
+
+    /** Where a packet is published. Through the default exchange, a queue's name is its routing key. */
+    record Route(String exchange, String routingKey) {
+
+        static Route of(Packet packet) {
+            Topic topic = packet.topic();
+            return topic.kind() == Topic.Kind.EVENTS
+                    ? new Route(topic.name(), Integer.toString(packet.partition()))
+                    : new Route("", topic.name());
+        }
+    }
+
+    private RabbitMessages() {}
+
+    static void publish(Channel channel, Packet packet) throws IOException {
+        Map<String, Object> headers = new HashMap<>(packet.headers());
+        Object contentType = headers.remove(Packet.CONTENT_TYPE);
+        if (packet.key() != null) {
+            headers.put(Packet.KEY, packet.key());
+        }
+        // RabbitMQ routes by these two, and closes the channel if they aren't lists.
+        headers.keySet().removeAll(List.of("CC", "BCC"));
+        Route route = Route.of(packet);
+        AMQP.BasicProperties properties = new AMQP.BasicProperties.Builder()
+                .deliveryMode(PERSISTENT)
+                .contentType((String) contentType)
+                .headers(headers)
+                .build();
+        channel.basicPublish(
+                route.exchange(), route.routingKey(), true, properties, requireNonNullElse(packet.body(), TOMBSTONE));
+    }
+
+    /** A queue has no positions, and two messages may be alike, so one without a message id gets a new name each time. */
+    static Fetched read(Topic topic, Partition partition, long tag, AMQP.BasicProperties properties, byte[] body) {
+        Map<String, String> headers = new HashMap<>(8);
+        BiConsumer<String, @Nullable Object> put = (name, value) -> {
+            if (value != null) {
+                headers.putIfAbsent(name, value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString());
+            }
+        };
+        if (properties.getHeaders() != null) {
+            properties.getHeaders().forEach(put);
+        }
+        put.accept(Packet.CONTENT_TYPE, properties.getContentType());
+        put.accept("type", properties.getType());
+        put.accept("message-id", properties.getMessageId());
+        put.accept("correlation-id", properties.getCorrelationId());
+        return new Fetched(
+                topic,
+                partition,
+                tag,
+                headers.get(Packet.KEY),
+                headers,
+                body.length == 0 ? null : body,
+                Instant.ofEpochMilli(System.currentTimeMillis()),
+                () -> StringUtils.hasText(properties.getMessageId())
+                        ? properties.getMessageId()
+                        : UUID.randomUUID().toString());
+    }
+}

@@ -1,0 +1,119 @@
+package dev.eda.rabbitmq;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Signal;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Shares;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+
+/** Reads the queues that a subclass has the locks of. */
+abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
+        permits RabbitGroupReader, RabbitBroadcastReader {
+
+    private static final long SHORTEST_WAIT_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+
+    final String instance = UUID.randomUUID().toString();
+    final RabbitConnection connection;
+    final RabbitTopology topology;
+    final Shares<RabbitIntake> shares;
+
+    private final Signal signal = new Signal();
+    private final Map<String, Integer> prefetchByQueue = new HashMap<>();
+    private long lastProgress = System.nanoTime();
+
+    RabbitReader(RabbitConnection connection, RabbitTopology topology, Assignments assignments) {
+        this.connection = connection;
+        this.topology = topology;
+        this.shares = new Shares<>(instance, assignments, this);
+    }
+
+    /**
+     * Takes this instance's share. Returns how soon it needs to be called again.
+     *
+     * @param now whether a partition has just been let go, which may be wanted back
+     */
+    abstract Duration balance(boolean now);
+
+    RabbitIntake consume(Topic topic, int number, String queue, Function<String, Topic> topicOfExchange) {
+        RabbitIntake intake = new RabbitIntake(
+                connection.open(),
+                topic,
+                number,
+                queue,
+                topicOfExchange,
+                prefetchByQueue.getOrDefault(queue, RabbitIntake.MAX_PREFETCH),
+                signal);
+        intake.start();
+        return intake;
+    }
+
+    @Override
+    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+        for (RabbitIntake intake : shares.held().values()) {
+            intake.throwIfBroken();
+            intake.betterPrefetch().ifPresent(prefetch -> {
+                prefetchByQueue.put(intake.queue, prefetch);
+                shares.leave(intake.partition);
+            });
+        }
+        Duration untilBalance = balance(shares.handOver());
+        List<Fetched> batch = take(wanted);
+        if (batch.isEmpty()) {
+            signal.await(Collections.min(List.of(wait, untilBalance, untilAcknowledging())));
+            return take(wanted);
+        }
+        return batch;
+    }
+
+    /** The engine acknowledges between polls, so those are short while the broker waits for that and listeners are quick. */
+    private Duration untilAcknowledging() {
+        return shares.held().values().stream().anyMatch(RabbitIntake::isShortOfCredit)
+                ? Duration.ofNanos(Math.max(SHORTEST_WAIT_NANOS, (System.nanoTime() - lastProgress) / 2))
+                : ChronoUnit.FOREVER.getDuration();
+    }
+
+    private List<Fetched> take(Set<Partition> wanted) {
+        List<Fetched> batch = new ArrayList<>();
+        shares.held().forEach((partition, intake) -> {
+            if (wanted.contains(partition)) {
+                intake.takeAll(batch);
+            }
+        });
+        if (!batch.isEmpty()) {
+            lastProgress = System.nanoTime();
+        }
+        return batch;
+    }
+
+    @Override
+    public void acknowledge(Partition partition, long position) {
+        RabbitIntake intake = shares.held().get(partition);
+        if (intake != null) {
+            intake.acknowledge(position);
+            lastProgress = System.nanoTime();
+        }
+    }
+
+    @Override
+    public boolean isCaughtUp() {
+        return shares.held().values().stream().allMatch(RabbitIntake::isDrained) && shares.isSettled();
+    }
+
+    @Override
+    public void wakeUp() {
+        signal.raise();
+    }
+}

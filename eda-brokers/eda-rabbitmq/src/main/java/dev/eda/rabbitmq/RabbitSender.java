@@ -1,0 +1,54 @@
+package dev.eda.rabbitmq;
+
+import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Packet;
+import java.io.IOException;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeoutException;
+import org.springframework.util.Assert;
+
+/** Publishes with confirms. Each caller has a channel to itself, since one bad message closes the channel. Thread-safe. */
+final class RabbitSender {
+
+    private final RabbitConnection connection;
+    private final Deque<ConfirmingChannel> idle = new ConcurrentLinkedDeque<>();
+
+    /** Callers beyond this wait, and so can't use up the connection's channels. */
+    private final Semaphore channels = new Semaphore(128);
+
+    RabbitSender(RabbitConnection connection) {
+        this.connection = connection;
+    }
+
+    List<Unsent> send(List<Packet> batch) {
+        channels.acquireUninterruptibly();
+        try {
+            String alarm = connection.blockedBy();
+            Assert.state(alarm == null, () -> "RabbitMQ takes no messages for now: " + alarm);
+            ConfirmingChannel channel = take();
+            List<Unsent> unsent = channel.send(batch);
+            idle.push(channel);
+            return unsent;
+        } catch (IOException e) {
+            throw RabbitConnection.unchecked(e);
+        } catch (TimeoutException e) {
+            // A channel's close would wait for an answer too.
+            connection.close();
+            throw RabbitConnection.unchecked(e);
+        } finally {
+            channels.release();
+        }
+    }
+
+    private ConfirmingChannel take() throws IOException {
+        for (ConfirmingChannel channel = idle.poll(); channel != null; channel = idle.poll()) {
+            if (channel.isOpen()) {
+                return channel;
+            }
+        }
+        return new ConfirmingChannel(connection.open());
+    }
+}

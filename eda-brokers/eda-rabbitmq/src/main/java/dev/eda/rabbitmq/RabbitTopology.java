@@ -1,0 +1,226 @@
+package dev.eda.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.BuiltinExchangeType;
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.broker.Topic;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/**
+ * A destination is a topic exchange, whose routing keys are partition numbers, with a queue for each group and
+ * partition. It is created with a first set of queues, so that no event is ever unroutable, and the first group to
+ * want it takes those for its own. Thread-safe.
+ */
+final class RabbitTopology {
+
+    private static final int MAX_PARTITIONS = 256;
+
+    /** No group's name starts with an underscore. */
+    private static final String FIRST = "_first";
+
+    private static final Map<String, Object> QUORUM = Map.of(
+            "x-queue-type",
+            "quorum",
+            "x-single-active-consumer",
+            true,
+            // 4.x drops a message after 20 deliveries by default, and 3.x takes -1 for 0. With no limit at all,
+            // returned messages would go to the back of the queue.
+            "x-delivery-limit",
+            Integer.MAX_VALUE,
+            // Should a policy limit the length, the publisher is refused and no event is dropped.
+            "x-overflow",
+            "reject-publish");
+
+    /** A shelf is read message by message, which a single active consumer forbids. */
+    private static final Map<String, Object> SHELF =
+            Map.of("x-queue-type", "quorum", "x-delivery-limit", Integer.MAX_VALUE, "x-overflow", "reject-publish");
+
+    private final RabbitConnection connection;
+    private final ProviderContext context;
+
+    /** Queues are created under a lock: one that somebody else is still creating can be declared, and refuses messages. */
+    private final RabbitLocks locks;
+
+    RabbitTopology(RabbitConnection connection, ProviderContext context) {
+        this.connection = connection;
+        this.context = context;
+        this.locks = new RabbitLocks(connection);
+    }
+
+    /** A fanout exchange that gets every destination's events, for broadcasts. */
+    private String everything() {
+        return context.namespace() + "._all";
+    }
+
+    static String queue(Topic topic, String owner, int number) {
+        return topic.isForeign() || topic.holdsDeadLetters() ? topic.name() : topic.name() + ":" + owner + ":" + number;
+    }
+
+    /** Returns the partition count, or 0. */
+    int prepare(Topic topic, boolean create) {
+        if (topic.isForeign() || topic.holdsDeadLetters()) {
+            if (create) {
+
+                locks.alone(
+                        topic.name() + ":creating",
+                        () -> declareQueue(topic.name(), topic.kind() == Topic.Kind.SHELF ? SHELF : QUORUM));
+            }
+            return create || queueExists(topic.name()) ? 1 : 0;
+        }
+        if (!create && !exchangeExists(topic.name())) {
+            return 0;
+        }
+        if (!context.mayCreate()) {
+            return topic.partitions();
+        }
+        int partitions = agreeOnPartitions(topic);
+        if (create) {
+            createExchange(topic.withPartitions(partitions));
+        }
+        return partitions;
+    }
+
+    /** The broker only says whether a value is the right one, so the likeliest is tried first. */
+    private int agreeOnPartitions(Topic topic) {
+        return IntStream.concat(IntStream.of(topic.partitions()), IntStream.rangeClosed(1, MAX_PARTITIONS))
+                .boxed()
+                .filter(count -> settle(topic.name() + ":partitions", count.toString()))
+                .findFirst()
+                .orElseThrow(() -> new EdaConfigurationException(
+                        "The exchange " + topic.name() + ":partitions isn't EDA's.", "Delete it."));
+    }
+
+    /**
+     * Writes a value under a name unless one is there, and returns whether this is the one. It is kept as the alternate
+     * of an exchange that gets no messages, because that is the one argument which RabbitMQ compares on a declaration.
+     */
+    private boolean settle(String name, String value) {
+        return connection
+                .attempt(
+                        channel -> channel.exchangeDeclare(
+                                name,
+                                BuiltinExchangeType.FANOUT,
+                                true,
+                                false,
+                                true,
+                                Map.of("alternate-exchange", value)),
+                        AMQP.PRECONDITION_FAILED)
+                .isPresent();
+    }
+
+    private void createExchange(Topic topic) {
+        connection.call(channel -> channel.exchangeDeclare(topic.name(), BuiltinExchangeType.TOPIC, true));
+        declareEverything();
+        connection.call(channel -> channel.exchangeBind(everything(), topic.name(), "#"));
+        // Once a group has them they are its own, and an operator who retires it may delete them.
+        if (!exchangeExists(claim(topic))) {
+            createQueues(topic, FIRST);
+        }
+    }
+
+    /** Declares an instance's own queue, and binds it to all destinations where it can, and in any case to the given one. */
+    void bindBroadcast(String queue, @Nullable Topic topic) {
+        Assert.state(
+                locks.tryLock(queue), () -> "RabbitMQ still has " + queue + " for a connection that has been lost");
+        if (context.mayCreate()) {
+            declareEverything();
+            connection.call(channel -> channel.queueBind(queue, everything(), ""));
+        } else if (topic != null) {
+            connection.call(channel -> channel.queueBind(queue, topic.name(), "#"));
+        }
+    }
+
+    private void declareEverything() {
+        connection.call(channel -> channel.exchangeDeclare(everything(), BuiltinExchangeType.FANOUT, true));
+    }
+
+    private void createQueues(Topic topic, String owner) {
+        locks.alone(topic.name() + ":creating", () -> {
+            for (int number = 0; number < topic.partitions(); number++) {
+                String queue = queue(topic, owner, number);
+                String routingKey = Integer.toString(number);
+                declareQueue(queue, QUORUM);
+                connection.call(channel -> channel.queueBind(queue, topic.name(), routingKey));
+            }
+        });
+    }
+
+    private void declareQueue(String name, Map<String, Object> arguments) {
+        connection.call(channel -> channel.queueDeclare(name, true, false, false, arguments));
+    }
+
+    /** Returns the name that stands for the group in its queues' names. */
+    String join(Topic topic, String group, boolean wantsThePast) {
+        if (topic.kind() != Topic.Kind.EVENTS) {
+            return group;
+        }
+        if (!context.mayCreate()) {
+            requireQueues(topic, group);
+            return group;
+        }
+        boolean hasItsOwn = queueExists(queue(topic, group, 0));
+        String owner = !hasItsOwn && (wantsThePast || exchangeExists(claim(topic))) && settle(claim(topic), group)
+                ? FIRST
+                : group;
+        createQueues(topic, owner);
+        return owner;
+    }
+
+    private void requireQueues(Topic topic, String group) {
+        List<String> missing = IntStream.range(0, topic.partitions())
+                .mapToObj(number -> queue(topic, group, number))
+                .filter(queue -> !queueExists(queue))
+                .toList();
+        if (!missing.isEmpty()) {
+            throw new EdaConfigurationException(
+                    "The destination '" + topic.destination() + "' needs the queues " + String.join(", ", missing)
+                            + " on rabbitmq, each bound to the exchange " + topic.name()
+                            + " with its number as the routing key.",
+                    "Create what is missing, or set eda.create-destinations=true.");
+        }
+        if (queueExists(queue(topic, group, topic.partitions()))) {
+            throw new EdaConfigurationException(
+                    "The destination '" + topic.destination() + "' has more than " + topic.partitions() + " queues for "
+                            + group + " on rabbitmq.",
+                    "Set eda.destinations." + topic.destination()
+                            + ".partitions to their number, in every application.");
+        }
+    }
+
+    long ready(Topic topic, String group) {
+        boolean hasFirst = context.mayCreate() && exchangeExists(claim(topic)) && settle(claim(topic), group);
+        return IntStream.range(0, topic.partitions())
+                .mapToLong(number -> messagesIn(queue(topic, hasFirst ? FIRST : group, number))
+                        .orElse(0))
+                .sum();
+    }
+
+    /** Those that aren't with a consumer; nothing if there is no such queue. */
+    Optional<Integer> messagesIn(String queue) {
+        return connection.attempt(channel -> channel.queueDeclarePassive(queue).getMessageCount(), AMQP.NOT_FOUND);
+    }
+
+    private boolean queueExists(String name) {
+        return messagesIn(name).isPresent();
+    }
+
+    private boolean exchangeExists(String name) {
+        return connection
+                .attempt(channel -> channel.exchangeDeclarePassive(name), AMQP.NOT_FOUND)
+                .isPresent();
+    }
+
+    private static String claim(Topic topic) {
+        return topic.name() + ":" + FIRST;
+    }
+
+    RabbitLocks locks() {
+        return locks;
+    }
+}

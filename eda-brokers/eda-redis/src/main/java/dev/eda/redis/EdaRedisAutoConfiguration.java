@@ -1,0 +1,58 @@
+package dev.eda.redis;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.autoconfigure.EdaAutoConfiguration;
+import dev.eda.autoconfigure.Settings;
+import dev.eda.spi.broker.Broker;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+
+/** Offers the {@code redis} provider, on the application's connection factory. */
+@AutoConfiguration(before = EdaAutoConfiguration.class)
+@ImportRuntimeHints(EdaRedisAutoConfiguration.Hints.class)
+public final class EdaRedisAutoConfiguration {
+
+    private static final String NAME = "redis";
+
+    /** The list makes Spring close the factories only after the engine. */
+    @Bean
+    @ConditionalOnMissingBean(name = "edaRedisBroker")
+    Broker.Factory edaRedisBroker(
+            ObjectProvider<RedisConnectionFactory> factories,
+            List<RedisConnectionFactory> unused,
+            Environment environment) {
+        return new Broker.Factory(
+                NAME,
+                Settings.isAnySet(
+                        environment,
+                        "spring.data.redis.host",
+                        "spring.data.redis.url",
+                        "spring.data.redis.sentinel.nodes"),
+                context -> {
+                    if (Settings.isAnySet(environment, "spring.data.redis.cluster.nodes")) {
+                        throw new EdaConfigurationException(
+                                "The redis provider doesn't work on Redis Cluster, where one script can't reach several streams.",
+                                "Use a single server, or Sentinel.");
+                    }
+                    return new RedisBroker(
+                            context, new Redis(Settings.connectionBean(factories, NAME, "RedisConnectionFactory")));
+                });
+    }
+
+    static final class Hints implements RuntimeHintsRegistrar {
+
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+            hints.resources().registerPattern("dev/eda/redis/*.lua");
+        }
+    }
+}

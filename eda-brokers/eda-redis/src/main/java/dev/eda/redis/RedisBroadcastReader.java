@@ -1,0 +1,58 @@
+package dev.eda.redis;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Partition;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Reads every stream by itself, and remembers its positions only in memory. */
+final class RedisBroadcastReader extends RedisReader {
+
+    private final RedisKeys keys;
+    private final Map<String, String> positions;
+    private final Assignments assignments;
+    private final Map<Partition, RedisStream> streams = new ConcurrentHashMap<>();
+
+    /** The positions, by stream, outlive this reader. */
+    RedisBroadcastReader(Redis redis, RedisKeys keys, Map<String, String> positions, Assignments assignments) {
+        super(redis, "", (topic, count) -> {});
+        this.keys = keys;
+        this.positions = positions;
+        this.assignments = assignments;
+    }
+
+    @Override
+    public void follow(Topic topic) {
+        for (int number = 0; number < topic.partitions(); number++) {
+            String key = keys.stream(topic, number);
+            streams.put(
+                    topic.partition(number),
+                    new RedisStream(topic, number, key, key, positions.getOrDefault(key, "0-0")));
+            assignments.gained(topic.partition(number));
+        }
+    }
+
+    @Override
+    Map<Partition, RedisStream> streams() {
+        return streams;
+    }
+
+    @Override
+    Duration upkeep() {
+        streams.values().forEach(stream -> stream.finished().clear());
+        return ChronoUnit.FOREVER.getDuration();
+    }
+
+    @Override
+    void leaseLost(RedisStream stream) {
+        throw new IllegalStateException("A broadcast has no leases");
+    }
+
+    @Override
+    void finish() {
+        streams.values().forEach(stream -> positions.put(stream.key, stream.lastFinished()));
+    }
+}

@@ -1,0 +1,210 @@
+package dev.eda.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Problem;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Topic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.data.domain.Range;
+import org.springframework.data.redis.connection.DataType;
+import org.springframework.data.redis.connection.Limit;
+import org.springframework.data.redis.connection.stream.ByteRecord;
+
+/** A stream for each partition, and on it a consumer group for each group. */
+final class RedisBroker implements Broker {
+
+    private static final Log log = LogFactory.getLog(RedisBroker.class);
+
+    /** Redis takes far more, but serves nobody else while it copies an entry. */
+    private static final long MAX_BODY_SIZE = 16 << 20;
+
+    private static final int MAX_ENTRIES_A_CALL = 1_000;
+    private static final int MAX_BYTES_A_CALL = 1 << 20;
+
+    private final ProviderContext context;
+    private final Redis redis;
+    private final RedisKeys keys;
+    private final RedisHousekeeping housekeeping;
+    private final Map<String, String> broadcastPositions = new ConcurrentHashMap<>();
+    private final Map<String, Long> deletedWhilePending = new ConcurrentHashMap<>();
+
+    RedisBroker(ProviderContext context, Redis redis) {
+        this.context = context;
+        this.redis = redis;
+        this.keys = new RedisKeys(context.namespace());
+        this.housekeeping = new RedisHousekeeping(redis, keys, context);
+    }
+
+    @Override
+    public long maxBodySize() {
+        return context.maxEventSizeOr(MAX_BODY_SIZE);
+    }
+
+    @Override
+    public Set<String> destinations() {
+        return housekeeping.read(keys.destinations()).keySet();
+    }
+
+    @Override
+    public int prepare(Topic topic, boolean create) {
+        if (create) {
+            return housekeeping.register(topic);
+        }
+        if (topic.isForeign()) {
+            return redis.call(connection -> connection.keyCommands().type(Redis.bytes(topic.name()))) == DataType.STREAM
+                    ? 1
+                    : 0;
+        }
+        return housekeeping
+                .read(keys.destinations())
+                .getOrDefault(topic.destination(), 0L)
+                .intValue();
+    }
+
+    @Override
+    public String requirements(Topic topic) {
+        return topic.isForeign()
+                ? "the stream " + topic.name()
+                : "an entry made by HSET " + keys.destinations() + " " + topic.destination() + " " + topic.partitions();
+    }
+
+    @Override
+    public void join(Topic topic, Membership membership, boolean atEnd) {
+        housekeeping.start();
+        if (!membership.broadcast()) {
+            redis.run(
+                    Redis.Script.JOIN,
+                    keys.streams(topic),
+                    List.of(keys.consumerGroup(membership.group()), atEnd ? "$" : "0", topic.isForeign() ? 0 : 1));
+        } else if (atEnd) {
+            keys.streams(topic).forEach(stream -> broadcastPositions.computeIfAbsent(stream, this::lastId));
+        }
+    }
+
+    private String lastId(String stream) {
+        List<ByteRecord> last = requireNonNull(redis.call(connection -> connection
+                .streamCommands()
+                .xRevRange(Redis.bytes(stream), Range.unbounded(), Limit.limit().count(1))));
+        return last.isEmpty() ? "0-0" : last.get(0).getId().getValue();
+    }
+
+    /** A script appends in order and with nothing between, so a failure can't be overtaken. */
+    @Override
+    public List<Unsent> send(List<Packet> batch) {
+        housekeeping.start();
+        if (batch.size() == 1 && !batch.get(0).topic().isForeign()) {
+            Packet only = batch.get(0);
+            redis.call(connection -> connection
+                    .streamCommands()
+                    .xAdd(Redis.bytes(keys.stream(only.topic(), only.partition())), RedisEntries.write(only)));
+            return List.of();
+        }
+        for (int from = 0; from < batch.size(); ) {
+            try {
+                List<?> reply = append(batch.subList(from, Math.min(batch.size(), from + MAX_ENTRIES_A_CALL)));
+                from += ((Long) reply.get(0)).intValue();
+                if (reply.size() > 1) {
+                    return Unsent.range(from, batch.size(), new IllegalStateException(Redis.text(reply.get(1))));
+                }
+            } catch (RuntimeException e) {
+                return Unsent.range(from, batch.size(), e);
+            }
+        }
+        return List.of();
+    }
+
+    /** Appends as many as fit one call. */
+    private List<?> append(List<Packet> packets) {
+        List<String> streams = new ArrayList<>();
+        List<Object> arguments = new ArrayList<>();
+        for (int bytes = 0; streams.size() < packets.size() && bytes < MAX_BYTES_A_CALL; ) {
+            Packet packet = packets.get(streams.size());
+            streams.add(keys.stream(packet.topic(), packet.partition()));
+            Map<byte[], byte[]> fields = RedisEntries.write(packet);
+            arguments.addAll(List.of(packet.topic().isForeign() ? 0 : 1, 2 * fields.size()));
+            for (Map.Entry<byte[], byte[]> field : fields.entrySet()) {
+                arguments.add(field.getKey());
+                arguments.add(field.getValue());
+                bytes += field.getValue().length;
+            }
+        }
+        return redis.run(Redis.Script.APPEND, streams, arguments);
+    }
+
+    @Override
+    public boolean keepsOrderInBatch() {
+        return true;
+    }
+
+    @Override
+    public Reader read(Membership membership, Assignments assignments) {
+        if (membership.broadcast()) {
+            return new RedisBroadcastReader(redis, keys, broadcastPositions, assignments);
+        }
+        return new RedisGroupReader(redis, keys, membership.group(), assignments, (topic, count) -> {
+            String where = topic.name() + " that group " + membership.group() + " hadn't finished";
+            log.error(deletedText(where, deletedWhilePending.merge(where, count, Long::sum)));
+        });
+    }
+
+    private static String deletedText(String where, long count) {
+        return "Something other than EDA has deleted " + count + " event(s) of " + where;
+    }
+
+    @Override
+    public long unread(Topic topic, String group) {
+        return redis.number(Redis.Script.UNREAD, keys.streams(topic), List.of(keys.consumerGroup(group)));
+    }
+
+    /** It stops at the entry that was the last when it began, since a replay may fail again meanwhile. */
+    @Override
+    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
+        String stream = keys.stream(shelf, 0);
+        String end = lastId(stream);
+        for (String after = "0-0"; ; ) {
+            List<?> page = redis.run(Redis.Script.SHELF, List.of(stream), List.of(after, end));
+            if (page.isEmpty()) {
+                return;
+            }
+            for (Object each : page) {
+                String id = Redis.text(((List<?>) each).get(0));
+                if (visitor.apply(RedisEntries.read(
+                                shelf, shelf.partition(0), 0, stream, id, (List<?>) ((List<?>) each).get(1)))
+                        == Verdict.REMOVE) {
+                    redis.call(connection -> connection.streamCommands().xDel(Redis.bytes(stream), id));
+                }
+                after = id;
+            }
+        }
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return Stream.concat(
+                        housekeeping.risks().stream(),
+                        deletedWhilePending.entrySet().stream()
+                                .map(lost -> Problem.failure(deletedText(lost.getKey(), lost.getValue()))))
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        housekeeping.close();
+    }
+}

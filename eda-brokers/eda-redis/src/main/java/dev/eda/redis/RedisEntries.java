@@ -1,0 +1,66 @@
+package dev.eda.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.spi.Partition;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Topic;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Between stream entries and the engine's messages. One field has the body, and the others are headers. */
+final class RedisEntries {
+
+    private static final String BODY = "body";
+
+    private RedisEntries() {}
+
+    @SuppressWarnings("ArrayAsKeyOfSetOrMap") // The client takes such a map, and only iterates over it.
+    static Map<byte[], byte[]> write(Packet packet) {
+        Map<byte[], byte[]> fields = new LinkedHashMap<>(8);
+        packet.headers().forEach((name, value) -> {
+            if (!name.equals(BODY)) {
+                fields.put(Redis.bytes(name), Redis.bytes(value));
+            }
+        });
+        if (packet.key() != null) {
+            fields.put(Redis.bytes(Packet.KEY), Redis.bytes(packet.key()));
+        }
+        fields.put(Redis.bytes(BODY), requireNonNullElse(packet.body(), new byte[0]));
+        return fields;
+    }
+
+    /** An entry with no such field is taken for a JSON object of its fields. */
+    static Fetched read(Topic topic, Partition partition, long position, String stream, String id, List<?> fields) {
+        Map<String, String> headers = new HashMap<>(8);
+        byte[] body = null;
+        for (int i = 0; i < fields.size(); i += 2) {
+            String name = Redis.text(fields.get(i));
+            if (name.equals(BODY)) {
+                body = (byte[]) fields.get(i + 1);
+            } else {
+                headers.put(name, Redis.text(fields.get(i + 1)));
+            }
+        }
+        body = body != null ? body : JsonMapper.shared().writeValueAsBytes(headers);
+        return new Fetched(
+                topic,
+                partition,
+                position,
+                headers.get(Packet.KEY),
+                headers,
+                body.length == 0 ? null : body,
+                timeOf(id),
+                () -> stream + "/" + id);
+    }
+
+    /** An id starts with the time, unless its writer chose another, which may be any unsigned number. */
+    private static Instant timeOf(String id) {
+        return Instant.ofEpochMilli(Math.max(0, Long.parseUnsignedLong(id, 0, id.indexOf('-'), 10)));
+    }
+}

@@ -1,0 +1,110 @@
+package dev.eda.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.spi.Loop;
+import dev.eda.spi.Signal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.stream.ByteRecord;
+import org.springframework.data.redis.connection.stream.ReadOffset;
+import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.connection.stream.StreamReadOptions;
+
+/**
+ * Waits for new entries in the streams that have run dry. It has a thread of its own, because a blocked read can't be
+ * woken, and it only looks: entries are taken by a script that checks the lease.
+ */
+final class RedisWatcher implements Loop.Job, AutoCloseable {
+
+    /** A stream that runs dry while a read is blocked waits this long at most to be watched too. */
+    private static final Duration BLOCK = Duration.ofMillis(100);
+
+    private final Redis redis;
+    private final Signal news;
+    private final Map<String, String> lastIds = new ConcurrentHashMap<>();
+    private final Loop loop = Loop.daemon("eda-redis-watcher", this);
+    private @Nullable RedisConnection connection;
+
+    RedisWatcher(Redis redis, Signal news) {
+        this.redis = redis;
+        this.news = news;
+    }
+
+    void watch(String stream, String lastId) {
+        lastIds.put(stream, lastId);
+    }
+
+    void forget(String stream) {
+        lastIds.remove(stream);
+    }
+
+    /** Null unless the stream is dry. */
+    @Nullable
+    String lastIdOf(String stream) {
+        return lastIds.get(stream);
+    }
+
+    /** Says that the reader has dealt with the news, and is watching what it wants watched. */
+    void resume() {
+        loop.start();
+        loop.wakeUp();
+    }
+
+    @Override
+    public Duration round() {
+        Map<String, String> watched = Map.copyOf(lastIds);
+        if (watched.isEmpty()) {
+            return BLOCK;
+        }
+        List<ByteRecord> found;
+        try {
+            found = read(watched);
+        } catch (RuntimeException e) {
+            // The reader then fetches by itself, and it is the one to find out whether Redis is really down.
+            finish();
+            loop.pause(BLOCK);
+            lastIds.clear();
+            news.raise();
+            return BLOCK;
+        }
+        if (found.isEmpty()) {
+            return Duration.ZERO;
+        }
+        found.forEach(entry -> lastIds.remove(Redis.text(requireNonNull(entry.getStream()))));
+        news.raise();
+        return BLOCK;
+    }
+
+    @SuppressWarnings("unchecked") // The API takes an array of a generic type.
+    private List<ByteRecord> read(Map<String, String> watched) {
+        connection = connection != null ? connection : redis.connect();
+        StreamOffset<byte[]>[] offsets = watched.entrySet().stream()
+                .map(stream -> StreamOffset.create(Redis.bytes(stream.getKey()), ReadOffset.from(stream.getValue())))
+                .toArray(StreamOffset[]::new);
+        return requireNonNullElse(
+                connection
+                        .streamCommands()
+                        .xRead(StreamReadOptions.empty().block(BLOCK).count(1), offsets),
+                List.of());
+    }
+
+    @Override
+    public void finish() {
+        RedisConnection open = connection;
+        connection = null;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        loop.stop(Duration.ofSeconds(1));
+    }
+}

@@ -1,0 +1,228 @@
+package dev.eda.brokers;
+
+import static dev.eda.brokers.PlainKafka.done;
+import static dev.eda.brokers.Site.numbers;
+import static dev.eda.brokers.Site.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.eda.EventEnvelope;
+import dev.eda.brokers.PlainClient.Plain;
+import dev.eda.brokers.Site.App;
+import dev.eda.brokers.Site.Everything;
+import dev.eda.brokers.Site.Legacy;
+import dev.eda.brokers.Site.Steps;
+import dev.eda.test.conformance.Step;
+import dev.eda.test.conformance.Threads;
+import dev.eda.testbed.KafkaServer;
+import io.cloudevents.CloudEvent;
+import io.cloudevents.core.builder.CloudEventBuilder;
+import io.cloudevents.kafka.CloudEventDeserializer;
+import io.cloudevents.kafka.CloudEventSerializer;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.kafka.core.ProducerFactory;
+
+class KafkaTests extends BrokerTests {
+
+    private PlainKafka plain;
+
+    KafkaTests() {
+        super("kafka");
+    }
+
+    @Override
+    public PlainKafka plain() {
+        plain = plain != null ? plain : site.keep(new PlainKafka((KafkaServer) server()));
+        return plain;
+    }
+
+    @Test
+    void createsTopicsThatExpireOnlyIfARetentionIsSet() {
+        startPublisher("eda.destinations.steps.partitions=1").close();
+        assertThat(setting("retention.ms")).isEqualTo("-1");
+
+        startPublisher("eda.destinations.steps.retention=2h");
+
+        soon().until(() -> setting("retention.ms"), "7200000"::equals);
+    }
+
+    @Test
+    void commitsOnlyUpToTheLowestUnfinishedEvent() {
+        CountDownLatch release = new CountDownLatch(1);
+        App app = start(Steps.class, ONE_PARTITION);
+        app.probe.does((step, context) -> {
+            if (step.key().equals("slow")) {
+                Threads.pass(release);
+            }
+        });
+        app.publish("a", 1);
+        app.publish("slow", 1);
+        app.publish("a", 2, 3);
+        soon().until(() -> app.probe.handled("a").size() == 3 && committed() == 1);
+
+        await().during(Duration.ofMillis(600)).until(() -> committed() == 1);
+        release.countDown();
+
+        soon().until(() -> committed() == 4);
+    }
+
+    @Test
+    void saysHowMuchAnOvertakenGroupMissedAndFailsHealth() {
+        App before = start(Steps.class, ONE_PARTITION);
+        before.awaitIdle();
+        before.close();
+        startPublisher().publish("a", 1, 2, 3, 4, 5);
+        done(plain().admin
+                .deleteRecords(Map.of(new TopicPartition(topic(), 0), RecordsToDelete.beforeOffset(3)))
+                .all());
+
+        App app = start(Steps.class);
+        app.awaitIdle();
+
+        assertThat(app.probe.handled("a")).containsExactly(4, 5);
+        assertThat(app.health().getStatus()).isEqualTo(Status.DOWN);
+        assertThat(app.health().getDetails().toString()).contains("missed 3 event(s) of " + topic());
+    }
+
+    @Test
+    void parksWhatKafkaRefusesAndReplaysItOnceTheLimitIsRaised() {
+        plain().create(topic(), Map.of("max.message.bytes", "50000"));
+        App app = start(Steps.class, site.withDatabase());
+
+        RefusalScenarios.holdsOnlyTheKeyOfARefusedEvent(
+                app,
+                () -> done(plain().admin
+                        .incrementalAlterConfigs(Map.of(
+                                resource(),
+                                List.of(new AlterConfigOp(
+                                        new ConfigEntry("max.message.bytes", "500000"), AlterConfigOp.OpType.SET))))
+                        .all()),
+                true);
+    }
+
+    @Test
+    void overridesUnsafeSettingsWithoutChangingTheApplicationsOwn() {
+        App app = start(
+                Steps.class,
+                "spring.kafka.producer.acks=0",
+                "spring.kafka.producer.retries=0",
+                "spring.kafka.producer.transaction-id-prefix=tx-",
+                "spring.kafka.consumer.group-id=theirs",
+                "spring.kafka.consumer.enable-auto-commit=true",
+                "spring.kafka.consumer.auto-offset-reset=latest",
+                "spring.kafka.consumer.properties.group.protocol=consumer");
+
+        app.publish("a", 1, 2);
+        app.awaitIdle();
+
+        assertThat(app.probe.handled("a")).containsExactly(1, 2);
+        assertThat(app.bean(ProducerFactory.class).getConfigurationProperties().get("acks"))
+                .isEqualTo("0");
+    }
+
+    @Test
+    void speaksCloudEventsWithTheOfficialSdkInBothModes() {
+        App app = start(Everything.class, ONE_PARTITION, "eda.serialization-format=cloudevents");
+        app.events().publish("steps", "step", new Step("a", 1), Map.of("tenant", "x", "Not An Attribute", "é\n"));
+        for (String mode : List.of("BINARY", "STRUCTURED")) {
+            CloudEventSerializer serializer = new CloudEventSerializer();
+            serializer.configure(
+                    Map.of(
+                            CloudEventSerializer.ENCODING_CONFIG,
+                            mode,
+                            CloudEventSerializer.EVENT_FORMAT_CONFIG,
+                            "application/cloudevents+json"),
+                    false);
+            try (KafkaProducer<String, CloudEvent> producer =
+                    new KafkaProducer<>(plain().settings, new StringSerializer(), serializer)) {
+                done(producer.send(new ProducerRecord<>(
+                        topic(),
+                        "a",
+                        CloudEventBuilder.v1()
+                                .withId(mode)
+                                .withSource(URI.create("/crm"))
+                                .withType("cloud")
+                                .withSubject("s")
+                                .withData("application/json", "{\"n\":2}".getBytes(UTF_8))
+                                .build())));
+            }
+        }
+        app.awaitIdle();
+
+        assertThat(numbers(app.heard)).containsExactly(1, 2, 2);
+        assertThat(app.heard).extracting(EventEnvelope::eventId).endsWith("/crm#BINARY", "/crm#STRUCTURED");
+        assertThat(app.heard)
+                .extracting(event -> event.headers().get("subject"))
+                .containsExactly(null, "s", "s");
+        assertThat(app.heard.element().headers()).containsEntry("Not An Attribute", "é\n");
+        CloudEvent ours =
+                plain().read(topic(), new CloudEventDeserializer()).get(0).value();
+        assertThat(ours.getId()).isEqualTo(app.heard.element().eventId());
+        assertThat(ours.getSource()).hasToString("/app");
+        assertThat(ours.getExtension("partitionkey")).isEqualTo("a");
+        assertThat(ours.getExtension("tenant")).isEqualTo("x");
+        assertThat(ours.getData().toBytes()).asString(UTF_8).isEqualTo("{\"key\":\"a\",\"n\":1}");
+    }
+
+    @Test
+    void givesAForeignRecordTheSameIdInEveryGroupAndCanStartAtTheEnd() {
+        String address = site.namespace + "-orders";
+        plain().createForeign(address);
+        plain().writeForeign(address, new Plain("a", Map.of(), "{\"n\": 1}"));
+        App all = start(Legacy.class, WireScenarios.legacy(address, "type=thing"));
+        App late = site.start(
+                server(),
+                List.of(Legacy.class),
+                Stream.concat(
+                                Stream.of("eda.group=late"),
+                                Stream.of(WireScenarios.legacy(address, "type=thing", "start=latest")))
+                        .toArray(String[]::new));
+
+        plain().writeForeign(address, new Plain("a", Map.of(), "{\"n\": 2}"));
+        all.awaitIdle();
+        late.awaitIdle();
+
+        assertThat(numbers(all.heard)).containsExactly(1, 2);
+        assertThat(late.heard).containsExactly(List.copyOf(all.heard).get(1));
+    }
+
+    private String topic() {
+        return site.namespace + ".steps";
+    }
+
+    private ConfigResource resource() {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic());
+    }
+
+    private String setting(String name) {
+        return done(plain().admin.describeConfigs(List.of(resource())).all())
+                .get(resource())
+                .get(name)
+                .value();
+    }
+
+    private long committed() {
+        OffsetAndMetadata offset = done(plain().admin
+                        .listConsumerGroupOffsets(site.namespace + ".app")
+                        .partitionsToOffsetAndMetadata())
+                .get(new TopicPartition(topic(), 0));
+        return offset == null ? -1 : offset.offset();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.eda.brokers;
+
+import static dev.eda.brokers.BrokerScenarios.upTo;
+import static dev.eda.brokers.Site.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.brokers.Site.App;
+import dev.eda.brokers.Site.Steps;
+import dev.eda.testbed.BrokerServer;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A broker that is down, and a destination that is. */
+interface OutageScenarios extends BrokerScenarios {
+
+    @Test
+    default void startsAndCommitsWithoutTheBrokerAndDrainsInOrderAfterwards() {
+        BrokerServer server = privateServer();
+        server.kill();
+        App app = site().start(server, List.of(Steps.class), site().withDatabase());
+        App alone = site().start(server, List.of(), "spring.application.name=alone");
+
+        upTo(50).forEach(n ->
+                app.bean(TransactionTemplate.class).executeWithoutResult(transaction -> app.publish("a", n)));
+        assertThatThrownBy(() -> alone.publish("b", 1))
+                .isInstanceOf(EventPublishException.class)
+                .hasMessageContaining("didn't confirm");
+        assertThat(app.outboxRows()).isEqualTo(50);
+        soon().until(() -> app.health().getStatus(), Status.DOWN::equals);
+        server.restart();
+
+        soon().until(() -> app.probe.handled("a"), upTo(50)::equals);
+        soon().until(() -> app.health().getStatus(), Status.UP::equals);
+        alone.publish("b", 2);
+        soon().until(() -> app.probe.handled("b"), List.of(2)::equals);
+    }
+
+    @Test
+    default void letsNoFailingDestinationHoldUpAnother() {
+        String address = site().namespace + "-later";
+        plain().createForeign(address);
+        App app = start(
+                Steps.class,
+                site().withDatabase(),
+                "eda.destinations.legacy.address=" + address,
+                "eda.destinations.legacy.format=raw");
+        plain().deleteForeign(address);
+
+        app.events()
+                .publishAll(upTo(1_500).stream()
+                        .map(n -> EventEnvelope.builder("legacy", "thing")
+                                .key("k" + n % 100)
+                                .payload(Map.of("n", n))
+                                .build())
+                        .toList());
+        app.publish("a", 1);
+
+        soon().until(() -> app.probe.handled("a"), List.of(1)::equals);
+        soon().untilAsserted(() ->
+                assertThat(app.health().getDetails().toString()).contains("Events for legacy wait in the outbox"));
+        assertThat(plain().foreignExists(address)).isFalse();
+        plain().createForeign(address);
+        app.awaitIdle();
+        assertThat(plain().readForeign(address)).hasSize(1_500);
+    }
+}

@@ -1,0 +1,139 @@
+package dev.eda.brokers;
+
+import static dev.eda.brokers.Site.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.eda.EventEnvelope;
+import dev.eda.brokers.Site.App;
+import dev.eda.brokers.Site.Latest;
+import dev.eda.brokers.Site.Legacy;
+import dev.eda.brokers.Site.Steps;
+import dev.eda.test.conformance.Threads;
+import dev.eda.testbed.RabbitServer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class RabbitTests extends BrokerTests {
+
+    private PlainRabbit plain;
+
+    RabbitTests() {
+        super("rabbitmq");
+    }
+
+    @Override
+    public PlainRabbit plain() {
+        plain = plain != null ? plain : site.keep(new PlainRabbit((RabbitServer) server()));
+        return plain;
+    }
+
+    @Test
+    void givesWhatNobodyWasBoundToOnlyToTheFirstGroup() {
+        App publisher = startPublisher(ONE_PARTITION);
+        publisher.publish("a", 1);
+        start(Steps.class, "eda.group=first", "eda.consumers.enabled=false");
+        App first = start(Steps.class, "eda.group=first");
+        App second = start(Steps.class, "eda.group=second");
+        first.awaitIdle();
+        first.close();
+
+        publisher.publish("a", 2);
+        App firstAgain = start(Steps.class, "eda.group=first");
+        firstAgain.awaitIdle();
+        second.awaitIdle();
+
+        assertThat(first.probe.handled("a")).containsExactly(1);
+        assertThat(firstAgain.probe.handled("a")).containsExactly(2);
+        assertThat(second.probe.handled("a")).containsExactly(2);
+    }
+
+    @Test
+    void dropsAndReordersNothingThatIsReturnedAgainAndAgain() {
+        startPublisher(ONE_PARTITION).publish("a", 1, 2, 3, 4, 5);
+        String queue = site.namespace + ".steps:_first:0";
+        for (int i = 0; i < 25; i++) {
+            plain().call(channel -> {
+                CountDownLatch delivered = new CountDownLatch(2);
+                channel.basicQos(2);
+                channel.basicConsume(queue, false, (tag, delivery) -> delivered.countDown(), tag -> {});
+                Threads.pass(delivered);
+                return true;
+            });
+        }
+
+        App app = start(Steps.class);
+
+        soon().until(() -> app.probe.handled("a"), List.of(1, 2, 3, 4, 5)::equals);
+    }
+
+    @Test
+    void parksWhatRabbitRefusesAndGoesOnOnceItIsDiscarded() {
+        RabbitServer strict = site.keep(RabbitServer.start(List.of("max_message_size = 50000")));
+        App app = site.start(strict, List.of(Steps.class), site.withDatabase(), ONE_PARTITION);
+
+        RefusalScenarios.holdsOnlyTheKeyOfARefusedEvent(app, () -> {}, false);
+    }
+
+    @Test
+    void usesWhatAnOperatorHasCreatedAndCountsNoUnroutableEventAsSent() {
+        String exchange = site.namespace + ".steps";
+        String queue = exchange + ":app:0";
+        plain().call(channel -> channel.exchangeDeclare(exchange, "topic", true));
+        String[] settings = {site.withDatabase(), ONE_PARTITION, "eda.create-destinations=false"};
+        assertThatThrownBy(() -> start(Steps.class, settings)).hasStackTraceContaining("needs the queues " + queue);
+        plain().call(channel -> channel.queueDeclare(queue, true, false, false, Map.of("x-queue-type", "quorum")));
+        App app = start(Steps.class, settings);
+
+        app.publish("a", 1, 2);
+        soon().untilAsserted(
+                        () -> assertThat(app.health().getDetails().toString()).contains("No queue is bound"));
+        plain().call(channel -> channel.queueBind(queue, exchange, "0"));
+
+        app.awaitIdle();
+        assertThat(app.probe.handled("a")).containsExactly(1, 2);
+    }
+
+    @Test
+    void letsNoEventOvertakeOneThatAFullQueueRefused() {
+        String address = site.namespace + "-small";
+        plain().call(channel -> channel.queueDeclare(
+                address, true, false, false, Map.of("x-max-length", 3, "x-overflow", "reject-publish")));
+        App app = startPublisher(Stream.concat(Stream.of(site.withDatabase()), Stream.of(WireScenarios.legacy(address)))
+                .toArray(String[]::new));
+
+        app.events()
+                .publishAll(BrokerScenarios.upTo(12).stream()
+                        .map(n -> EventEnvelope.builder("legacy", "thing")
+                                .key("a")
+                                .payload(Map.of("n", n))
+                                .build())
+                        .toList());
+        soon().untilAsserted(
+                        () -> assertThat(app.health().getDetails().toString()).contains("is full"));
+
+        List<String> bodies = new ArrayList<>();
+        soon().pollInSameThread().until(() -> {
+            plain().readForeign(address).forEach(message -> bodies.add(message.body()));
+            return bodies.size() == 12;
+        });
+        assertThat(bodies)
+                .isEqualTo(BrokerScenarios.upTo(12).stream()
+                        .map(n -> "{\"n\":" + n + "}")
+                        .toList());
+    }
+
+    @Test
+    void refusesToSplitAForeignQueueBetweenGroups() {
+        String address = site.namespace + "-orders";
+        plain().createForeign(address);
+
+        assertThatThrownBy(() -> site.start(
+                        server(), List.of(Legacy.class, Latest.class), WireScenarios.legacy(address, "type=thing")))
+                .hasStackTraceContaining("only one group can have it");
+    }
+}

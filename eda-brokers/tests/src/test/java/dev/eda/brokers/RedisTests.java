@@ -1,0 +1,180 @@
+package dev.eda.brokers;
+
+import static dev.eda.brokers.BrokerScenarios.upTo;
+import static dev.eda.brokers.Site.numbers;
+import static dev.eda.brokers.Site.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.brokers.Site.App;
+import dev.eda.brokers.Site.Everything;
+import dev.eda.brokers.Site.Legacy;
+import dev.eda.brokers.Site.Steps;
+import dev.eda.spi.EngineClock;
+import dev.eda.test.conformance.Step;
+import dev.eda.testbed.RedisServer;
+import io.lettuce.core.Consumer;
+import io.lettuce.core.XReadArgs;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.health.contributor.Status;
+
+class RedisTests extends BrokerTests {
+
+    private PlainRedis plain;
+
+    RedisTests() {
+        super("redis");
+    }
+
+    @Override
+    public PlainRedis plain() {
+        plain = plain != null ? plain : site.keep(new PlainRedis((RedisServer) server()));
+        return plain;
+    }
+
+    @Test
+    void drainsWhatTheLastOwnerLeftPendingFirstAndReportsWhatWasDeleted() {
+        start(Steps.class, ONE_PARTITION).close();
+        startPublisher().publish("a", 1, 2, 3, 4, 5);
+        List<String> pending = takeWithoutAcknowledging("app", 3);
+        plain().commands.xdel(stream(), pending.get(1));
+
+        App app = start(Steps.class);
+        app.awaitIdle();
+
+        assertThat(app.probe.handled("a")).containsExactly(1, 3, 4, 5);
+        assertThat(app.health().getStatus()).isEqualTo(Status.DOWN);
+        assertThat(app.health().getDetails().toString()).contains("has deleted 1 event(s)");
+    }
+
+    @Test
+    void trimsOldEntriesButNoneThatAGroupHasPendingOrUnread() {
+        start(Steps.class, ONE_PARTITION, "eda.group=slow").close();
+        App app = start(Steps.class);
+        app.events().publishAll(upTo(1_000).stream().map(n -> new Step("a", n)).toList());
+        app.events()
+                .publishAll(upTo(300).stream()
+                        .map(n ->
+                                EventEnvelope.builder("kept", "thing").key("a").build())
+                        .toList());
+        app.awaitIdle();
+        List<String> taken = takeWithoutAcknowledging("slow", 700);
+        plain().commands
+                .xack(stream(), site.namespace + ".slow", taken.subList(0, 500).toArray(String[]::new));
+        assertThat(plain().commands.xlen(stream())).isEqualTo(1_000);
+
+        soon().until(() -> {
+            app.bean(EngineClock.class).advance(Duration.ofDays(8));
+            return plain().commands.xlen(stream()) < 600;
+        });
+        App slow = start(Steps.class, "eda.group=slow");
+        slow.awaitIdle();
+
+        assertThat(slow.probe.handled("a")).isEqualTo(upTo(1_000).subList(500, 1_000));
+    }
+
+    @Test
+    void trimsNothingThatNoGroupHasReadOrThatIsKeptForever() {
+        App app = startPublisher(
+                "eda.destinations.steps.partitions=1",
+                "eda.destinations.kept.partitions=1",
+                "eda.destinations.kept.retention=forever",
+                "eda.destinations.usual.partitions=1");
+        for (String destination : List.of("steps", "kept", "usual")) {
+            app.events()
+                    .publishAll(upTo(300).stream()
+                            .map(n ->
+                                    EventEnvelope.builder(destination, "thing").build())
+                            .toList());
+        }
+        Stream.of("kept", "usual")
+                .forEach(name -> plain().commands
+                        .xgroupCreate(XReadArgs.StreamOffset.latest(site.namespace + "." + name + ":0"), "done"));
+
+        app.bean(EngineClock.class).advance(Duration.ofDays(8));
+
+        soon().during(Duration.ofMillis(200))
+                .until(
+                        () -> Stream.of("steps", "kept", "usual")
+                                .map(name -> plain().commands.xlen(site.namespace + "." + name + ":0"))
+                                .toList(),
+                        List.of(300L, 300L, 0L)::equals);
+    }
+
+    @Test
+    void warnsOfSettingsThatCouldLoseEvents() {
+        RedisServer careless = site.keep(RedisServer.start(List.of("appendonly no", "maxmemory-policy allkeys-lru")));
+        App app = site.start(careless, List.of(Steps.class));
+
+        soon().untilAsserted(() -> assertThat(
+                        app.health().getDetails().get("warnings").toString())
+                .contains("appendonly no", "allkeys-lru"));
+        assertThat(app.health().getStatus()).isEqualTo(Status.UP);
+    }
+
+    @Test
+    void goesOnAfterRedisHasLostEverything() {
+        RedisServer forgetful = site.keep(RedisServer.start(List.of("appendonly no")));
+        App listener = site.start(forgetful, List.of(Everything.class));
+        App publisher = site.start(forgetful, List.of(), "spring.application.name=publisher");
+        publisher.publish("a", 1);
+        soon().until(() -> listener.heard.size() == 1);
+
+        forgetful.restart();
+        publisher.publish("a", 2);
+
+        soon().until(() -> numbers(listener.heard), List.of(1, 2)::equals);
+    }
+
+    @Test
+    void keepsConsumingWhenMemoryIsFull() {
+        RedisServer small = site.keep(RedisServer.start());
+        site.start(small, List.of(Steps.class)).close();
+        App publisher = site.start(small, List.of(), "spring.application.name=publisher");
+        publisher.publish("a", 1, 2);
+        site.keep(new PlainRedis(small)).commands.configSet("maxmemory", "1");
+
+        assertThatThrownBy(() -> publisher.publish("a", 3))
+                .isInstanceOf(EventPublishException.class)
+                .hasStackTraceContaining("OOM");
+        App app = site.start(small, List.of(Steps.class));
+
+        soon().until(() -> app.probe.handled("a"), List.of(1, 2)::equals);
+    }
+
+    @Test
+    void takesTheFieldsOfAForeignEntryWithoutABodyForItsPayload() {
+        String address = site.namespace + "-readings";
+        plain().commands.xadd(address, Map.of("sensor", "s1", "n", "7"));
+
+        App app = start(Legacy.class, WireScenarios.legacy(address, "type=reading", "key-field=sensor"));
+        app.awaitIdle();
+
+        assertThat(app.heard)
+                .singleElement()
+                .satisfies(event -> assertThat(event.payload()).isEqualTo(Map.of("sensor", "s1", "n", "7")));
+    }
+
+    private String stream() {
+        return site.namespace + ".steps:0";
+    }
+
+    @SuppressWarnings("unchecked") // The API takes an array of a generic type.
+    private List<String> takeWithoutAcknowledging(String group, int count) {
+        return plain()
+                .commands
+                .xreadgroup(
+                        Consumer.from(site.namespace + "." + group, "owner"),
+                        XReadArgs.Builder.count(count),
+                        XReadArgs.StreamOffset.lastConsumed(stream()))
+                .stream()
+                .map(entry -> entry.getId())
+                .toList();
+    }
+}

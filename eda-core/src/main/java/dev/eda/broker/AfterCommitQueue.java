@@ -1,0 +1,189 @@
+package dev.eda.broker;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.spi.Loop;
+import dev.eda.spi.Message;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.Problem;
+import dev.eda.spi.Unsent;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events of transactions that no outbox covers. They take their place in line before the commit, while the
+ * transaction's locks still order them, and are sent after it. A commit can't be undone, so what the broker doesn't
+ * take is kept in memory and tried again.
+ */
+final class AfterCommitQueue {
+
+    private static final Log log = LogFactory.getLog(AfterCommitQueue.class);
+    private static final int CAPACITY = 10_000;
+    private static final long CAPACITY_BYTES = 64 << 20;
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+
+    private static final class Batch {
+        List<Message> unsent;
+        boolean committed;
+
+        Batch(List<Message> messages) {
+            unsent = messages;
+        }
+    }
+
+    private final String provider;
+    private final OrderedSender sender;
+    private final BiConsumer<Message, Throwable> onRefusal;
+    private final Deque<Batch> batches = new ArrayDeque<>();
+    private final Loop loop;
+
+    private volatile int count;
+    private long bytes;
+    private volatile @Nullable Problem failure;
+
+    AfterCommitQueue(String provider, OrderedSender sender, BiConsumer<Message, Throwable> onRefusal) {
+        this.provider = provider;
+        this.sender = sender;
+        this.onRefusal = onRefusal;
+        this.loop = Loop.daemon("eda-sender-" + provider, this::send);
+    }
+
+    synchronized void admit(EventEnvelope event) {
+        if (count >= CAPACITY || bytes >= CAPACITY_BYTES) {
+            throw new EventPublishException(
+                    "Can't publish " + event + ": " + count + " committed events are already waiting in memory for "
+                            + provider + ". With a DataSource they would wait in an outbox.");
+        }
+    }
+
+    synchronized Outlet.Staged stage(List<Message> messages) {
+        Batch batch = new Batch(messages);
+        batches.add(batch);
+        tally(messages, 1);
+        loop.start();
+        return committed -> complete(batch, committed);
+    }
+
+    /** While the broker works, a commit returns only once it has the events, so a listener's aren't lost behind its acknowledgement. */
+    private synchronized void complete(Batch batch, boolean committed) {
+        batch.committed = true;
+        if (!committed) {
+            replace(batch, List.of());
+        }
+        loop.wakeUp();
+        await(() -> batch.unsent.isEmpty() || failure != null);
+    }
+
+    /** Keeps an event that is published outside a transaction from overtaking a committed one of its key. */
+    void awaitEarlierOnesOf(List<Message> messages) {
+        if (count == 0) {
+            return;
+        }
+        Set<Object> lanes = messages.stream().map(OrderedSender::laneOf).collect(Collectors.toSet());
+        synchronized (this) {
+            List<Batch> earlier = batches.stream()
+                    .filter(batch -> batch.committed
+                            && batch.unsent.stream().map(OrderedSender::laneOf).anyMatch(lanes::contains))
+                    .toList();
+            if (!await(() -> earlier.stream().allMatch(batch -> batch.unsent.isEmpty()))) {
+                throw new EventPublishException("An earlier event of the same key is still waiting for " + provider);
+            }
+        }
+    }
+
+    private Duration send() {
+        List<Batch> ready;
+        synchronized (this) {
+            batches.removeIf(batch -> batch.unsent.isEmpty());
+            ready = batches.stream().takeWhile(batch -> batch.committed).toList();
+        }
+        if (ready.isEmpty()) {
+            return PATIENCE;
+        }
+        List<Message> messages =
+                ready.stream().flatMap(batch -> batch.unsent.stream()).toList();
+        List<Unsent> unsent = sender.send(messages);
+        Set<Message> left = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Unsent each : unsent) {
+            if (each.refused()) {
+                onRefusal.accept(messages.get(each.index()), each.cause());
+            } else {
+                left.add(messages.get(each.index()));
+            }
+        }
+        boolean failed = !unsent.isEmpty() && left.size() == unsent.size();
+        synchronized (this) {
+            ready.forEach(batch ->
+                    replace(batch, batch.unsent.stream().filter(left::contains).toList()));
+            failure = failed
+                    ? Problem.failure(
+                            "Committed events are waiting in memory for " + provider,
+                            unsent.get(0).cause())
+                    : null;
+            notifyAll();
+        }
+        if (failed) {
+            throw new EventPublishException(
+                    provider + " didn't confirm " + left.size() + " committed event(s)",
+                    unsent.get(0).cause());
+        }
+        return Duration.ZERO;
+    }
+
+    private void replace(Batch batch, List<Message> unsent) {
+        tally(batch.unsent, -1);
+        tally(unsent, 1);
+        batch.unsent = unsent;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock, and volatile only for readers.
+    private void tally(List<Message> messages, int sign) {
+        count += sign * messages.size();
+        messages.forEach(message -> bytes += (long) sign * message.body().length);
+    }
+
+    /** Called with the lock. Returns whether the condition came true in time. */
+    private boolean await(BooleanSupplier condition) {
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        try {
+            while (!condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return condition.getAsBoolean();
+    }
+
+    boolean isEmpty() {
+        return count == 0;
+    }
+
+    Stream<Problem> problems() {
+        return Stream.ofNullable(failure);
+    }
+
+    void close() {
+        synchronized (this) {
+            await(this::isEmpty);
+        }
+        loop.stop(Duration.ofSeconds(1));
+        if (count > 0) {
+            log.error(count + " committed event(s) are lost, because " + provider
+                    + " didn't take them and there is no outbox");
+        }
+    }
+}

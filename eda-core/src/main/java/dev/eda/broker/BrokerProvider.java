@@ -1,0 +1,116 @@
+package dev.eda.broker;
+
+import dev.eda.EventSerializer;
+import dev.eda.codec.JsonEventSerializer;
+import dev.eda.consume.ConsumerContext;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.Problem;
+import dev.eda.spi.Provider;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Sending;
+import dev.eda.spi.Storage;
+import dev.eda.spi.Transport;
+import dev.eda.spi.Workload;
+import dev.eda.spi.broker.Broker;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A broker's adapter, made into a provider: behind an outbox if there is a database, and on its own if not. */
+public final class BrokerProvider implements Provider {
+
+    private final Broker broker;
+    private final BrokerTransport transport;
+    private final OrderedSender sender;
+    private final Sending sending;
+    private final ConsumerContext consumers;
+    private final Map<String, ShelvedDeadLetters> shelves = new ConcurrentHashMap<>();
+
+    public BrokerProvider(
+            Broker.Factory factory,
+            ProviderContext context,
+            @Nullable Storage storage,
+            EventSerializer serializer,
+            JsonMapper mapper,
+            ConsumerContext consumers) {
+        BrokerNames.checkNamespace(context.provider(), context.namespace());
+        this.broker = factory.creator().apply(context);
+        this.transport =
+                new BrokerTransport(broker, context, serializer, new JsonEventSerializer(mapper), storage == null);
+        this.sender = new OrderedSender(broker, transport.topics(), serializer);
+        this.sending = storage == null
+                ? new DirectSending(context.provider(), sender, consumers)
+                : storage.outbox(
+                        context.provider(), new OutboxUplink(sender, storage.refused(context.provider()), consumers));
+        this.consumers = consumers;
+    }
+
+    public ShelvedDeadLetters deadLetters(String group) {
+        return shelves.computeIfAbsent(
+                group, name -> new ShelvedDeadLetters(broker, transport.topics(), sender, name, consumers));
+    }
+
+    /** By destination, how many events on the broker these groups have yet to read, or have given up on. */
+    public Map<String, Long> backlog(Set<String> groups, Predicate<String> destinations) {
+        Topics topics = transport.topics();
+        Map<String, Long> counts = new HashMap<>();
+        broker.destinations().stream()
+                .filter(name -> BrokerNames.isDestination(name) && destinations.test(name))
+                .flatMap(name -> topics.existing(topics.describe(name)).stream())
+                .forEach(topic -> groups.forEach(
+                        group -> counts.merge(topic.destination(), broker.unread(topic, group), Long::sum)));
+        groups.forEach(group -> deadLetters(group).countByDestination(counts));
+        return counts;
+    }
+
+    @Override
+    public Transport transport() {
+        return transport;
+    }
+
+    @Override
+    public Outlet outlet() {
+        return sending.outlet();
+    }
+
+    @Override
+    public Workload workload() {
+        return sending.workload();
+    }
+
+    @Override
+    public void start() {
+        transport.start();
+        sending.start();
+    }
+
+    @Override
+    public void stop() {
+        sending.stop();
+        transport.stop();
+    }
+
+    @Override
+    public void wakeUp() {
+        sending.wakeUp();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return Stream.of(sending.problems().stream(), transport.problems(), broker.problems().stream())
+                .flatMap(problems -> problems)
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        stop();
+        broker.close();
+    }
+}

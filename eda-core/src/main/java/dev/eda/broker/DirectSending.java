@@ -1,0 +1,59 @@
+package dev.eda.broker;
+
+import dev.eda.EventEnvelope;
+import dev.eda.consume.ConsumerContext;
+import dev.eda.spi.Message;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Problem;
+import dev.eda.spi.Received;
+import dev.eda.spi.Sending;
+import dev.eda.spi.Workload;
+import java.util.List;
+
+/** Sending to a broker where there is no database. */
+final class DirectSending implements Sending {
+
+    private final AfterCommitQueue queue;
+    private final Outlet outlet;
+    private final ConsumerContext context;
+
+    DirectSending(String provider, OrderedSender sender, ConsumerContext context) {
+        this.queue = new AfterCommitQueue(provider, sender, this::keepRefused);
+        this.outlet = new DirectOutlet(provider, sender, queue);
+        this.context = context;
+    }
+
+    /** The broker won't have it, so memory is the only place. */
+    private void keepRefused(Message message, Throwable cause) {
+        EventEnvelope event = context.reader()
+                .asStored(new Received(
+                        new Partition("memory", 0), 0, message, context.clock().now()));
+        context.memoryDeadLetters()
+                .keep(OutboxUplink.RELAY, event, 1, cause, () -> outlet.accept(event, message.body()));
+    }
+
+    @Override
+    public Outlet outlet() {
+        return outlet;
+    }
+
+    @Override
+    public Workload workload() {
+        return queue.isEmpty() ? Workload.IDLE : Workload.BUSY;
+    }
+
+    /** The queue's thread starts with its first event. */
+    @Override
+    public void start() {}
+
+    @Override
+    public void stop() {
+        queue.close();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return queue.problems().toList();
+    }
+}

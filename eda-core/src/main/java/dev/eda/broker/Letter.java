@@ -1,0 +1,80 @@
+package dev.eda.broker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.Names;
+import dev.eda.spi.Failure;
+import dev.eda.spi.Message;
+import dev.eda.spi.Received;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Topic;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+
+/** A dead letter as a broker keeps it: the event's own bytes, with the rest in headers. */
+record Letter(String id, String listenerId, Message message, Failure failure, int attempts) {
+
+    private static final String DESTINATION = "eda-destination";
+    private static final String EVENT_KEY = "eda-event-key";
+    private static final String LISTENER = "eda-listener";
+    private static final String ATTEMPTS = "eda-attempts";
+    private static final String FAILED_AT = "eda-failed-at";
+    private static final String EXCEPTION = "eda-exception";
+    private static final String EXCEPTION_MESSAGE = "eda-exception-message";
+    private static final String STACK_TRACE = "eda-stack-trace";
+
+    /** The key is the letter's id, by which a compacted topic can forget it. */
+    Packet on(Topic topic) {
+        Map<String, String> headers = new HashMap<>(Map.of(
+                Packet.TYPE,
+                message.eventType(),
+                Packet.ID,
+                message.eventId(),
+                DESTINATION,
+                message.destination(),
+                LISTENER,
+                listenerId,
+                ATTEMPTS,
+                Integer.toString(attempts),
+                FAILED_AT,
+                failure.at().toString(),
+                EXCEPTION,
+                failure.exceptionClass(),
+                EXCEPTION_MESSAGE,
+                failure.message(),
+                STACK_TRACE,
+                failure.stackTrace()));
+        if (message.key() != null) {
+            headers.put(EVENT_KEY, message.key());
+        }
+        return new Packet(topic, 0, id, headers, message.body());
+    }
+
+    /** Throws if the message isn't a letter. */
+    static Letter read(Fetched fetched) {
+        Map<String, String> headers = fetched.headers();
+        UnaryOperator<String> name = header -> Names.check(header, headers.get(header));
+        return new Letter(
+                Names.check("key", fetched.key()),
+                name.apply(LISTENER),
+                new Message(
+                        name.apply(DESTINATION),
+                        ForeignNames.orNull(headers.get(EVENT_KEY)),
+                        name.apply(Packet.TYPE),
+                        name.apply(Packet.ID),
+                        requireNonNullElse(fetched.body(), new byte[0])),
+                new Failure(
+                        headers.getOrDefault(EXCEPTION, ""),
+                        headers.getOrDefault(EXCEPTION_MESSAGE, ""),
+                        headers.getOrDefault(STACK_TRACE, ""),
+                        Instant.parse(name.apply(FAILED_AT))),
+                Integer.parseInt(name.apply(ATTEMPTS)));
+    }
+
+    Received asReplay(Fetched fetched) {
+        return new Received(fetched.partition(), fetched.position(), message, fetched.arrivedAt(), listenerId);
+    }
+}

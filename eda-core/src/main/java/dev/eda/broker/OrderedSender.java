@@ -1,0 +1,146 @@
+package dev.eda.broker;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.EventSerializationException;
+import dev.eda.EventSerializer;
+import dev.eda.consume.Work;
+import dev.eda.spi.Message;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Packet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Sends batches so that a failure leaves at most a prefix of each key's messages on the broker. Thread-safe. */
+final class OrderedSender {
+
+    private record Item(int index, Object lane, Packet packet) {}
+
+    private final Broker broker;
+    private final Topics topics;
+    private final OutboundWire wire;
+
+    OrderedSender(Broker broker, Topics topics, EventSerializer serializer) {
+        this.broker = broker;
+        this.topics = topics;
+        this.wire = new OutboundWire(topics, serializer, broker.maxBodySize());
+    }
+
+    long maxEventSize() {
+        return broker.maxBodySize();
+    }
+
+    void check(EventEnvelope event) {
+        wire.check(event);
+    }
+
+    /** Returns what isn't confirmed, in the batch's order. Only the first unsent message of a key counts as refused. */
+    List<Unsent> send(List<Message> batch) {
+        List<Unsent> unsent = new ArrayList<>(0);
+        List<Item> items = items(batch, unsent);
+        Map<Object, Throwable> stopped = new HashMap<>();
+        for (List<Item> wave : items.size() < 2 || broker.keepsOrderInBatch() ? List.of(items) : waves(items)) {
+            send(wave, stopped, unsent);
+        }
+        if (unsent.isEmpty()) {
+            return unsent;
+        }
+        unsent.sort(Comparator.comparingInt(Unsent::index));
+        Set<Object> lanes = new HashSet<>();
+        return unsent.stream()
+                .map(failure -> {
+                    Message message = batch.get(failure.index());
+                    topics.doubt(message.destination());
+                    return lanes.add(laneOf(message)) ? failure : new Unsent(failure.index(), failure.cause(), false);
+                })
+                .toList();
+    }
+
+    /** Sends a packet that isn't an event, and throws unless it is confirmed. */
+    void sendOrThrow(Packet packet) {
+        boolean confirmed = false;
+        try {
+            List<Unsent> unsent = broker.send(List.of(packet));
+            confirmed = unsent.isEmpty();
+            if (!confirmed) {
+                throw new EventPublishException(
+                        packet.topic().name() + " didn't take a message",
+                        unsent.get(0).cause());
+            }
+        } finally {
+            if (!confirmed) {
+                topics.doubt(packet.topic().destination());
+            }
+        }
+    }
+
+    /** After a message that can't be made ready, none of its destination is sent. */
+    private List<Item> items(List<Message> batch, List<Unsent> unsent) {
+        List<Item> items = new ArrayList<>(batch.size());
+        Map<String, RuntimeException> failed = new HashMap<>();
+        for (int i = 0; i < batch.size(); i++) {
+            Message message = batch.get(i);
+            RuntimeException earlier = failed.get(message.destination());
+            if (earlier != null) {
+                unsent.add(new Unsent(i, earlier, false));
+                continue;
+            }
+            try {
+                items.add(new Item(i, laneOf(message), wire.write(topics.ready(message.destination()), message)));
+            } catch (RuntimeException e) {
+                failed.put(message.destination(), e);
+                unsent.add(new Unsent(i, e, e instanceof EventSerializationException));
+            }
+        }
+        return items;
+    }
+
+    /** The first message of every key, then the second of every key, and so on. */
+    private static List<List<Item>> waves(List<Item> items) {
+        List<List<Item>> waves = new ArrayList<>();
+        Map<Object, Integer> counts = new HashMap<>();
+        for (Item item : items) {
+            int number = counts.merge(item.lane(), 1, Integer::sum);
+            if (number > waves.size()) {
+                waves.add(new ArrayList<>());
+            }
+            waves.get(number - 1).add(item);
+        }
+        return waves;
+    }
+
+    private void send(List<Item> wave, Map<Object, Throwable> stopped, List<Unsent> unsent) {
+        List<Item> going = new ArrayList<>(wave.size());
+        List<Packet> packets = new ArrayList<>(wave.size());
+        for (Item item : wave) {
+            Throwable cause = stopped.isEmpty() ? null : stopped.get(item.lane());
+            if (cause != null) {
+                unsent.add(new Unsent(item.index(), cause, false));
+            } else {
+                going.add(item);
+                packets.add(item.packet());
+            }
+        }
+        List<Unsent> failures;
+        try {
+            failures = packets.isEmpty() ? List.of() : broker.send(packets);
+        } catch (RuntimeException e) {
+            failures = Unsent.range(0, packets.size(), e);
+        }
+        for (Unsent failure : failures) {
+            Item item = going.get(failure.index());
+            stopped.put(item.lane(), failure.cause());
+            unsent.add(new Unsent(item.index(), failure.cause(), failure.refused()));
+        }
+    }
+
+    static Object laneOf(Message message) {
+        return Work.laneOf(message.destination(), message.key());
+    }
+}

@@ -1,0 +1,95 @@
+package dev.eda.broker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializer;
+import dev.eda.EventTooLargeException;
+import dev.eda.Names;
+import dev.eda.codec.CloudEvents;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Message;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Topic;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Turns messages into what is written on a broker. */
+final class OutboundWire {
+
+    /** Half of RabbitMQ's frame, which all of a message's headers must fit. */
+    private static final int MAX_RAW_HEADER_BYTES = 64 << 10;
+
+    private final Topics topics;
+    private final EventSerializer serializer;
+    private final long maxBodySize;
+    private final Set<String> checked = ConcurrentHashMap.newKeySet();
+
+    OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize) {
+        this.topics = topics;
+        this.serializer = serializer;
+        this.maxBodySize = maxBodySize;
+    }
+
+    /** What can be known without the broker is found now, while the publisher's transaction can still roll back. */
+    void check(EventEnvelope event) {
+        if (!checked.contains(event.destination())) {
+            try {
+                checked.add(topics.describe(event.destination()).destination());
+            } catch (EdaConfigurationException e) {
+                throw new IllegalArgumentException(e.getMessage());
+            }
+        }
+        Destination.Raw raw = rawOf(event.destination());
+        if (raw != null) {
+            checkRaw(raw, event);
+        }
+    }
+
+    private void checkRaw(Destination.Raw raw, EventEnvelope event) {
+        long bytes = 0;
+        for (Map.Entry<String, String> header : RawMessages.headers(raw, event).entrySet()) {
+            int name = header.getKey().getBytes(UTF_8).length;
+            Assert.isTrue(name <= Names.MAX_LENGTH, () -> "A header name of " + event + " has over 255 bytes");
+            bytes += name + header.getValue().getBytes(UTF_8).length + 8;
+        }
+        if (bytes > MAX_RAW_HEADER_BYTES || bytes + RawMessages.body(raw, event).length > maxBodySize) {
+            throw new EventTooLargeException("Can't publish " + event + ": in the raw format it may have " + maxBodySize
+                    + " bytes, of which " + MAX_RAW_HEADER_BYTES + " in headers");
+        }
+    }
+
+    Packet write(Topic topic, Message message) {
+        boolean tombstone = message.eventType().equals(EventEnvelope.TOMBSTONE);
+        Destination.Raw raw = topic.isForeign() ? rawOf(message.destination()) : null;
+        if (raw != null) {
+            EventEnvelope event = serializer.deserialize(message.body());
+            return new Packet(
+                    topic,
+                    message.spread(),
+                    message.key(),
+                    RawMessages.headers(raw, event),
+                    tombstone ? null : RawMessages.body(raw, event));
+        }
+        // The content type is what tells a CloudEvents SDK that the event is in the structured mode.
+        Map<String, String> headers = !tombstone && CloudEvents.wrote(message.body())
+                ? Map.of(
+                        Packet.TYPE,
+                        message.eventType(),
+                        Packet.ID,
+                        message.eventId(),
+                        Packet.CONTENT_TYPE,
+                        CloudEvents.CONTENT_TYPE)
+                : Map.of(Packet.TYPE, message.eventType(), Packet.ID, message.eventId());
+        return new Packet(topic, message.spread(), message.key(), headers, tombstone ? null : message.body());
+    }
+
+    private Destination.@Nullable Raw rawOf(String destination) {
+        Destination.Foreign foreign = topics.settingsOf(destination).foreign();
+        return foreign == null ? null : foreign.raw();
+    }
+}

@@ -1,0 +1,205 @@
+package dev.eda.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
+import dev.eda.consume.ConsumerContext;
+import dev.eda.consume.HeldChains;
+import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.spi.Chain;
+import dev.eda.spi.Failure;
+import dev.eda.spi.Message;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.Uplink;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends for an outbox. An event that the broker refuses for good becomes a dead letter, and the later ones of its key
+ * are parked behind it, so that the outbox moves on.
+ */
+final class OutboxUplink implements Uplink {
+
+    /** The listener id of those dead letters. */
+    static final String RELAY = "eda.relay";
+
+    private static final Partition PARTITION = new Partition("outbox", 0);
+    private static final int PAGE = 100;
+
+    private final OrderedSender sender;
+    private final Parking parking;
+    private final HeldChains held;
+    private final ConsumerContext context;
+
+    OutboxUplink(OrderedSender sender, Parking parking, ConsumerContext context) {
+        this.sender = sender;
+        this.parking = parking;
+        this.held = new HeldChains(parking);
+        this.context = context;
+    }
+
+    @Override
+    public long maxEventSize() {
+        return sender.maxEventSize();
+    }
+
+    @Override
+    public void check(EventEnvelope event) {
+        sender.check(event);
+    }
+
+    @Override
+    public void takeOver() {
+        held.reload();
+    }
+
+    @Override
+    public List<Unsent> send(List<Message> batch) {
+        if (held.isStale()) {
+            held.reload();
+        }
+        List<Integer> left = IntStream.range(0, batch.size()).boxed().toList();
+        while (true) {
+            List<Integer> going =
+                    left.stream().filter(index -> !parkIfHeld(batch.get(index))).toList();
+            List<Unsent> unsent = sender.send(going.stream().map(batch::get).toList()).stream()
+                    .map(failure -> new Unsent(going.get(failure.index()), failure.cause(), failure.refused()))
+                    .toList();
+            if (unsent.stream().noneMatch(Unsent::refused)) {
+                return unsent;
+            }
+            // The others may have failed only because of the refusals, so they get another try.
+            unsent.stream()
+                    .filter(Unsent::refused)
+                    .forEach(refusal -> parkRefused(batch.get(refusal.index()), refusal.cause()));
+            left = unsent.stream()
+                    .filter(failure -> !failure.refused())
+                    .map(Unsent::index)
+                    .toList();
+        }
+    }
+
+    private boolean parkIfHeld(Message message) {
+        Chain chain = chainOf(message);
+        if (chain == null || !held.holds(chain)) {
+            return false;
+        }
+        parking.add(new ParkedEvent(0, RELAY, chain, received(message), ParkedEvent.Status.untried(null)));
+        return true;
+    }
+
+    private void parkRefused(Message message, Throwable cause) {
+        Chain chain = chainOf(message);
+        ParkedEvent row = new ParkedEvent(0, RELAY, chain, received(message), dead(cause, false));
+        try {
+            parking.add(row).ifPresent(id -> report(id, row.received(), row.status(), cause));
+        } finally {
+            if (chain != null) {
+                held.added(chain);
+            }
+        }
+    }
+
+    @Override
+    public boolean hasReplays() {
+        return !due(1).isEmpty();
+    }
+
+    @Override
+    public Map<String, Throwable> resend(Predicate<String> destinations) {
+        Map<String, Throwable> failures = new HashMap<>();
+        for (Parking.Due due : due(PAGE)) {
+            if (destinations.test(due.destination()) && !failures.containsKey(due.destination())) {
+                resend(due).ifPresent(cause -> failures.put(due.destination(), cause));
+            }
+        }
+        return failures;
+    }
+
+    /** Sends a page of one chain. Removing a row makes the next one due, so a long chain goes on in the next round. */
+    private Optional<Throwable> resend(Parking.Due due) {
+        for (int i = 0; i < PAGE; i++) {
+            Parking.Front front = parking.front(due).orElse(null);
+            if (front == null) {
+                break;
+            }
+            ParkedEvent row = front.event();
+            if (row.status().state() == ParkedEvent.State.DEAD) {
+                parking.setDue(due.id(), null);
+                break;
+            }
+            List<Unsent> unsent = row.status().state() == ParkedEvent.State.DISCARDED
+                    ? List.of()
+                    : sender.send(List.of(row.received().message()));
+            if (unsent.isEmpty()) {
+                parking.remove(front);
+            } else if (!unsent.get(0).refused()) {
+                return Optional.of(unsent.get(0).cause());
+            } else {
+                ParkedEvent.Status status = dead(unsent.get(0).cause(), true);
+                parking.update(row.id(), status);
+                report(row.id(), row.received(), status, unsent.get(0).cause());
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public boolean probe(Message oldest) {
+        Chain chain = chainOf(oldest);
+        if (chain != null && parking.holds(chain)) {
+            return false;
+        }
+        List<Unsent> unsent = sender.send(List.of(oldest));
+        if (!unsent.isEmpty() && !unsent.get(0).refused()) {
+            throw new EventPublishException(
+                    "The destination " + oldest.destination() + " still fails",
+                    unsent.get(0).cause());
+        }
+        return unsent.isEmpty();
+    }
+
+    private List<Parking.Due> due(int max) {
+        return parking.due(Set.of(PARTITION), Set.of(RELAY), context.clock().now(), max);
+    }
+
+    private Received received(Message message) {
+        return new Received(PARTITION, 0, message, context.clock().now());
+    }
+
+    private ParkedEvent.Status dead(Throwable cause, boolean replay) {
+        return new ParkedEvent.Status(
+                ParkedEvent.State.DEAD,
+                null,
+                1,
+                replay,
+                Failure.of(cause, context.clock().now()));
+    }
+
+    private void report(long id, Received event, ParkedEvent.Status status, Throwable cause) {
+        context.reporter()
+                .report(
+                        DeadLetterReporter.entry(
+                                Long.toString(id),
+                                RELAY,
+                                context.reader().asStored(event),
+                                requireNonNull(status.failure()),
+                                1),
+                        cause);
+    }
+
+    private static @Nullable Chain chainOf(Message message) {
+        return message.key() == null ? null : new Chain(RELAY, message.destination(), message.key());
+    }
+}

@@ -1,0 +1,102 @@
+package dev.eda.broker;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.MessageKey;
+import dev.eda.Payload;
+import dev.eda.spi.Destination;
+import dev.eda.spi.broker.Packet;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Plain JSON, whose type, id and key are wherever the destination's settings say. */
+final class RawMessages {
+
+    private static final JsonMapper JSON = JsonMapper.shared();
+
+    private RawMessages() {}
+
+    /** Returns the fields of an envelope. */
+    static Map<String, @Nullable Object> read(Destination.Raw raw, Map<String, String> headers, Payload payload) {
+        String type = find(raw.type(), headers, payload);
+        if (type == null) {
+            throw new EventSerializationException(
+                    "The message has no type where the destination's type-header or type-field says, and the destination has no constant type");
+        }
+        Map<String, @Nullable Object> fields =
+                new HashMap<>(Map.of("eventType", type.strip(), "headers", usable(headers), "payload", payload));
+        fields.put("eventId", find(raw.id(), headers, payload));
+        fields.put("key", find(raw.key(), headers, payload));
+        return fields;
+    }
+
+    static Map<String, String> usable(Map<String, String> headers) {
+        Map<String, String> usable = new LinkedHashMap<>();
+        headers.forEach((name, value) -> usable.put(ForeignNames.fit(name), value));
+        return usable;
+    }
+
+    private static @Nullable String find(Destination.Source source, Map<String, String> headers, Payload payload) {
+        String name = source.header();
+        String value = name == null ? null : headers.getOrDefault(name, inAnyCase(headers, name));
+        if (!StringUtils.hasText(value) && source.field() != null) {
+            Object field = payload.find(source.field());
+            value = field == null || field instanceof Map || field instanceof List ? null : field.toString();
+        }
+        return StringUtils.hasText(value) ? value : source.constant();
+    }
+
+    private static String inAnyCase(Map<String, String> headers, String name) {
+        return headers.entrySet().stream()
+                .filter(header -> header.getKey().equalsIgnoreCase(name))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse("");
+    }
+
+    static Map<String, String> headers(Destination.Raw raw, EventEnvelope event) {
+        Map<String, String> headers = new LinkedHashMap<>(event.headers());
+        headers.putIfAbsent(Packet.CONTENT_TYPE, "application/json");
+        values(raw, event).forEach(value -> {
+            if (value.getKey().header() != null) {
+                headers.put(value.getKey().header(), value.getValue());
+            }
+        });
+        return headers;
+    }
+
+    /** The payload, with those of the configured fields added that it lacks. */
+    static byte[] body(Destination.Raw raw, EventEnvelope event) {
+        ObjectNode tree = null;
+        for (Map.Entry<Destination.Source, String> value : values(raw, event)) {
+            String field = value.getKey().field();
+            if (field != null && event.rawPayload().find(field) == null) {
+                tree = tree != null ? tree : JSON.valueToTree(event.payload());
+                List<String> steps = List.of(field.split("\\.", -1));
+                ObjectNode parent = tree;
+                for (String step : steps.subList(0, steps.size() - 1)) {
+                    parent = parent.get(step) instanceof ObjectNode inner ? inner : parent.withObjectProperty(step);
+                }
+                parent.put(steps.get(steps.size() - 1), value.getValue());
+            }
+        }
+        return tree == null ? event.rawPayload().toJson() : JSON.writeValueAsBytes(tree);
+    }
+
+    private static List<Map.Entry<Destination.Source, String>> values(Destination.Raw raw, EventEnvelope event) {
+        List<Map.Entry<Destination.Source, String>> values = new ArrayList<>(
+                List.of(Map.entry(raw.type(), event.eventType()), Map.entry(raw.id(), event.eventId())));
+        MessageKey key = event.key();
+        if (key != null) {
+            values.add(Map.entry(raw.key(), key.partitionKey()));
+        }
+        return values;
+    }
+}

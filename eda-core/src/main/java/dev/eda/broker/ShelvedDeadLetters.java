@@ -1,0 +1,161 @@
+package dev.eda.broker;
+
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterFilter;
+import dev.eda.DeadLetters;
+import dev.eda.consume.ConsumerContext;
+import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.spi.Failure;
+import dev.eda.spi.Message;
+import dev.eda.spi.Received;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Fetched;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DataAccessResourceFailureException;
+
+/**
+ * One group's dead letters on a broker, which has no index: each call reads them all once. A replay travels through the
+ * group's own topic, so that no other group sees it, and any instance may ask for it.
+ */
+public final class ShelvedDeadLetters implements DeadLetters {
+
+    private static final Log log = LogFactory.getLog(ShelvedDeadLetters.class);
+    private static final String PREFIX = "b-";
+
+    private final Broker broker;
+    private final Topics topics;
+    private final OrderedSender sender;
+    private final String group;
+    private final ConsumerContext context;
+
+    ShelvedDeadLetters(Broker broker, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
+        this.broker = broker;
+        this.topics = topics;
+        this.sender = sender;
+        this.group = group;
+        this.context = context;
+    }
+
+    /** Returns the new entry once the broker has confirmed it. */
+    public DeadLetterEntry add(String listenerId, Message message, Failure failure, int attempts) {
+        Letter letter = new Letter(PREFIX + UUID.randomUUID(), listenerId, message, failure, attempts);
+        sender.sendOrThrow(letter.on(topics.ready(topics.shelfOf(group))));
+        return entry(letter);
+    }
+
+    @Override
+    public Optional<DeadLetterEntry> find(String id) {
+        List<DeadLetterEntry> found = new ArrayList<>();
+        forId(id, Broker.Verdict.KEEP, letter -> found.add(entry(letter)));
+        return found.stream().findFirst();
+    }
+
+    @Override
+    public List<DeadLetterEntry> find(DeadLetterFilter filter, int limit) {
+        List<DeadLetterEntry> found = new ArrayList<>();
+        forEach(
+                letter -> found.size() < limit && matches(filter, letter),
+                Broker.Verdict.KEEP,
+                letter -> found.add(entry(letter)));
+        return found;
+    }
+
+    @Override
+    public long count(DeadLetterFilter filter) {
+        return forEach(letter -> matches(filter, letter), Broker.Verdict.KEEP, letter -> {});
+    }
+
+    @Override
+    public boolean replay(String id) {
+        return forId(id, Broker.Verdict.REMOVE, this::resend);
+    }
+
+    @Override
+    public long replay(DeadLetterFilter filter) {
+        return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, this::resend);
+    }
+
+    @Override
+    public boolean discard(String id) {
+        return forId(id, Broker.Verdict.REMOVE, letter -> {});
+    }
+
+    @Override
+    public long discard(DeadLetterFilter filter) {
+        return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, letter -> {});
+    }
+
+    void countByDestination(Map<String, Long> counts) {
+        forEach(
+                letter -> true,
+                Broker.Verdict.KEEP,
+                letter -> counts.merge(letter.message().destination(), 1L, Long::sum));
+    }
+
+    private void resend(Letter letter) {
+        sender.sendOrThrow(letter.on(topics.ready(topics.replaysOf(group))));
+    }
+
+    private boolean forId(String given, Broker.Verdict verdict, Consumer<Letter> action) {
+        String id = given.strip();
+        return id.startsWith(PREFIX) && forEach(letter -> letter.id().equals(id), verdict, action) > 0;
+    }
+
+    /** One call at a time, so that two threads don't both replay a letter. */
+    private synchronized long forEach(Predicate<Letter> chosen, Broker.Verdict verdict, Consumer<Letter> action) {
+        AtomicLong count = new AtomicLong();
+        try {
+            broker.browse(topics.shelfOf(group), fetched -> {
+                Letter letter = readOrNull(fetched);
+                if (letter == null || !chosen.test(letter)) {
+                    return Broker.Verdict.KEEP;
+                }
+                action.accept(letter);
+                count.incrementAndGet();
+                return verdict;
+            });
+        } catch (RuntimeException e) {
+            throw new DataAccessResourceFailureException(
+                    "The broker failed while the dead letters of " + group + " were read or changed", e);
+        }
+        return count.get();
+    }
+
+    private static @Nullable Letter readOrNull(Fetched fetched) {
+        try {
+            return Letter.read(fetched);
+        } catch (IllegalArgumentException | DateTimeException e) {
+            log.warn("A message on " + fetched.topic().name() + " isn't a dead letter, and is left where it is");
+            return null;
+        }
+    }
+
+    private boolean matches(DeadLetterFilter filter, Letter letter) {
+        return filter.equals(DeadLetterFilter.all()) || filter.matches(entry(letter));
+    }
+
+    private DeadLetterEntry entry(Letter letter) {
+        Received event = new Received(
+                topics.shelfOf(group).partition(0),
+                0,
+                letter.message(),
+                letter.failure().at());
+        return DeadLetterReporter.entry(
+                letter.id(),
+                letter.listenerId(),
+                context.reader().asStored(event),
+                letter.failure(),
+                letter.attempts());
+    }
+}

@@ -1,0 +1,198 @@
+package dev.eda.broker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.EdaListener;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Problem;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Wanted;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Topic;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The topics that one group has joined on this instance. They only grow, until the group's receiver is replaced. */
+final class Subscriptions {
+
+    private static final Log log = LogFactory.getLog(Subscriptions.class);
+
+    private final Broker broker;
+    private final Topics topics;
+    private final ProviderContext context;
+    private final Membership membership;
+    private final Supplier<Wanted> wanted;
+    private final boolean readsReplays;
+    private final Map<String, Problem> problems = new ConcurrentHashMap<>();
+
+    private volatile List<Topic> joined = List.of();
+    private volatile Set<String> listed = Set.of();
+
+    /** The destinations that a new group found and is to skip the past of. Any that it finds later are read whole. */
+    private @Nullable Set<String> skipping;
+
+    Subscriptions(
+            Broker broker,
+            Topics topics,
+            ProviderContext context,
+            Membership membership,
+            Supplier<Wanted> wanted,
+            boolean readsReplays) {
+        this.broker = broker;
+        this.topics = topics;
+        this.context = context;
+        this.membership = membership;
+        this.wanted = wanted;
+        this.readsReplays = readsReplays && !membership.broadcast();
+    }
+
+    List<Topic> joined() {
+        return joined;
+    }
+
+    /** After a failure the broker may have lost anything, so all is prepared and joined again. */
+    synchronized void forget() {
+        joined.forEach(topic -> topics.doubt(topic.destination()));
+        joined = List.of();
+    }
+
+    /**
+     * Joins what is wanted and not yet joined. A destination that fails doesn't keep the others from being read.
+     *
+     * @return what is wrong with the destinations that the application names
+     * @throws RuntimeException if the broker can't be reached
+     */
+    synchronized List<EdaConfigurationException> refresh() {
+        if (!wanted.get().all() && isComplete()) {
+            return List.of();
+        }
+        listed = broker.destinations();
+        if (skipping == null) {
+            skipping = isNewGroupThatStartsAtTheEnd() ? unjoined() : new HashSet<>();
+        }
+        Set<String> named = named();
+        List<EdaConfigurationException> mistakes = new ArrayList<>();
+
+        for (String destination : unjoined()) {
+            RuntimeException failure = attempt(destination, () -> {
+                Topic topic = topics.describe(destination);
+                (named.contains(destination) ? Optional.of(topics.ready(topic)) : topics.existing(topic))
+                        .ifPresent(this::join);
+            });
+            if (failure instanceof EdaConfigurationException mistake && named.contains(destination)) {
+                mistakes.add(mistake);
+            }
+        }
+        // The group's own topic comes last, since it also says that the group has begun.
+        if (needsOwnTopic()
+                && attempt(ownTopic().destination(), this::joinOwnTopic) instanceof EdaConfigurationException mistake) {
+            mistakes.add(mistake);
+        }
+
+        return mistakes;
+    }
+
+    /** A topic that an operator has created says nothing, but the group's places do, and joining keeps those. */
+    private boolean isNewGroupThatStartsAtTheEnd() {
+        return membership.start() == EdaListener.Start.LATEST
+                && (membership.broadcast()
+                        || !context.mayCreate()
+                        || topics.existing(ownTopic()).isEmpty());
+    }
+
+    private boolean needsOwnTopic() {
+        boolean marksItsStart =
+                membership.start() == EdaListener.Start.LATEST && !membership.broadcast() && context.mayCreate();
+        return (readsReplays || marksItsStart) && !isJoined(ownTopic().destination());
+    }
+
+    private Topic ownTopic() {
+        return topics.replaysOf(membership.group());
+    }
+
+    private void joinOwnTopic() {
+        join(topics.ready(ownTopic()));
+    }
+
+    private void join(Topic topic) {
+        if (joined.stream().anyMatch(other -> other.name().equals(topic.name()))) {
+            throw new EdaConfigurationException(
+                    "Group " + membership.group() + " would read " + topic.name() + " as two destinations.",
+                    "Give that address to only one of those that it listens to.");
+        }
+        boolean atEnd = requireNonNull(skipping).contains(topic.destination());
+        Destination.Foreign foreign = topics.settingsOf(topic.destination()).foreign();
+        broker.join(topic, membership, atEnd || (foreign != null && foreign.start() == EdaListener.Start.LATEST));
+        skipping.remove(topic.destination());
+        joined = Stream.concat(joined.stream(), Stream.of(topic)).toList();
+    }
+
+    private @Nullable RuntimeException attempt(String destination, Runnable join) {
+        try {
+            join.run();
+            problems.remove(destination);
+            return null;
+        } catch (RuntimeException e) {
+            Problem problem = Problem.failure(
+                    "Group " + membership.group() + " can't read " + destination + " on " + context.provider(), e);
+            if (problems.put(destination, problem) == null) {
+                log.warn(problem.text());
+            }
+            return e;
+        }
+    }
+
+    /** Reading a foreign queue empties it, so a listener to everything isn't reason enough. */
+    private Set<String> named() {
+        Wanted now = wanted.get();
+        Set<String> named = new TreeSet<>(now.named());
+        if (now.all()) {
+            context.destinations().forEach((name, settings) -> {
+                if (settings.foreign() == null || settings.foreign().isMeantToBeRead()) {
+                    named.add(name);
+                }
+            });
+        }
+        named.removeIf(context.serves().negate());
+        return named;
+    }
+
+    private Set<String> unjoined() {
+        Set<String> all = named();
+        if (wanted.get().all()) {
+            Stream.concat(listed.stream(), topics.used())
+                    .filter(name -> BrokerNames.isDestination(name)
+                            && context.serves().test(name)
+                            && topics.settingsOf(name).foreign() == null)
+                    .forEach(all::add);
+        }
+        joined.forEach(topic -> all.remove(topic.destination()));
+        return all;
+    }
+
+    private boolean isJoined(String destination) {
+        return joined.stream().anyMatch(topic -> topic.destination().equals(destination));
+    }
+
+    boolean isComplete() {
+        return unjoined().isEmpty() && !needsOwnTopic();
+    }
+
+    Collection<Problem> problems() {
+        return problems.values();
+    }
+}

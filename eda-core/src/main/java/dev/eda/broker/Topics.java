@@ -1,0 +1,123 @@
+package dev.eda.broker;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.Destination;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** From destinations to the broker's topics, each of which is made ready on its first use. Thread-safe. */
+final class Topics {
+
+    private static final int DEFAULT_PARTITIONS = 8;
+
+    private final Broker broker;
+    private final ProviderContext context;
+    private final Map<String, Topic> ready = new ConcurrentHashMap<>();
+    private final Runnable onNew;
+
+    Topics(Broker broker, ProviderContext context, Runnable onNew) {
+        this.broker = broker;
+        this.context = context;
+        this.onNew = onNew;
+    }
+
+    Destination settingsOf(String destination) {
+        return context.destinations().getOrDefault(destination, Destination.DEFAULTS);
+    }
+
+    /** The topic as it is configured, without asking the broker. */
+    Topic describe(String destination) {
+        Destination settings = settingsOf(destination);
+        if (settings.foreign() != null) {
+            return new Topic(
+                    context.provider(), destination, settings.foreign().address(), Topic.Kind.FOREIGN, 1, null);
+        }
+        if (!BrokerNames.isDestination(destination)) {
+            throw BrokerNames.badDestination(context.provider(), destination);
+        }
+        return own(
+                destination,
+                Topic.Kind.EVENTS,
+                requireNonNullElse(settings.partitions(), DEFAULT_PARTITIONS),
+                settings.retention());
+    }
+
+    Topic replaysOf(String group) {
+        return own("_group." + group, Topic.Kind.REPLAYS, 1, null);
+    }
+
+    Topic shelfOf(String group) {
+        return own("_dead." + group, Topic.Kind.SHELF, 1, null);
+    }
+
+    private Topic own(String destination, Topic.Kind kind, int partitions, @Nullable Duration retention) {
+        return new Topic(
+                context.provider(), destination, context.namespace() + "." + destination, kind, partitions, retention);
+    }
+
+    Topic ready(String destination) {
+        Topic topic = ready.get(destination);
+        return topic != null ? topic : ready(describe(destination));
+    }
+
+    /**
+     * Creates the topic if it is missing and that is allowed. No lock is held meanwhile, since callers would then
+     * wait for a broker that is down one after the other.
+     *
+     * @throws EdaConfigurationException if it stays missing, or has another partition count than is configured
+     */
+    Topic ready(Topic wanted) {
+        Topic known = ready.get(wanted.destination());
+        if (known != null) {
+            return known;
+        }
+        Topic topic =
+                prepare(wanted, context.mayCreate() && !wanted.isForeign()).orElseThrow(() -> missing(wanted));
+        ready.put(topic.destination(), topic);
+        onNew.run();
+        return topic;
+    }
+
+    Optional<Topic> existing(Topic wanted) {
+        return Optional.ofNullable(ready.get(wanted.destination())).or(() -> prepare(wanted, false));
+    }
+
+    private Optional<Topic> prepare(Topic wanted, boolean create) {
+        int partitions = broker.prepare(wanted, create);
+        Integer configured = settingsOf(wanted.destination()).partitions();
+        if (partitions > 0 && configured != null && configured != partitions) {
+            throw Destination.otherPartitionCount(wanted.destination(), configured, partitions);
+        }
+        return partitions == 0 ? Optional.empty() : Optional.of(wanted.withPartitions(partitions));
+    }
+
+    private EdaConfigurationException missing(Topic topic) {
+        return new EdaConfigurationException(
+                "The destination '" + topic.destination() + "' needs " + broker.requirements(topic) + " on "
+                        + context.provider() + ".",
+                topic.isForeign()
+                        ? "EDA never creates a foreign destination. Create it, or correct its address."
+                        : "Create what is missing, or set eda.create-destinations=true.");
+    }
+
+    /** Has the next use ask the broker again, which may have lost the topic. */
+    void doubt(String destination) {
+        ready.remove(destination);
+    }
+
+    /** The namespace's destinations that this instance has used. A broker may take a moment to list a new one. */
+    Stream<String> used() {
+        return ready.values().stream()
+                .filter(topic -> topic.kind() == Topic.Kind.EVENTS)
+                .map(Topic::destination);
+    }
+}

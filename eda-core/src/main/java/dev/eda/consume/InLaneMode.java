@@ -1,0 +1,98 @@
+package dev.eda.consume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.deliver.Arrival;
+import dev.eda.deliver.Delivery;
+import dev.eda.deliver.RetrySchedule;
+import dev.eda.listener.Recipient;
+import dev.eda.listener.Routes;
+import dev.eda.spi.Received;
+import dev.eda.spi.Workload;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** Consuming with no parking: retries wait in their lane, and after the last one the key goes on. */
+final class InLaneMode implements GroupConsumer.Mode {
+
+    private final GroupConsumer consumer;
+    private final Supplier<Routes> routes;
+    private final ConsumerContext context;
+    private final InLaneDispatcher dispatcher;
+    private final boolean deadLettersInMemory;
+
+    /** Without a {@code giveUp}, dead letters stay in memory. */
+    InLaneMode(
+            GroupConsumer consumer,
+            Supplier<Routes> routes,
+            Delivery delivery,
+            ConsumerContext context,
+            InLaneDispatcher.@Nullable GiveUp giveUp) {
+        this.consumer = consumer;
+        this.routes = routes;
+        this.context = context;
+        this.deadLettersInMemory = giveUp == null;
+        this.dispatcher = new InLaneDispatcher(
+                delivery,
+                new RetrySchedule(context.retries(), ConsumerContext.RETRIES_IN_LANE),
+                this::pause,
+                giveUp != null ? giveUp : this::keepInMemory);
+    }
+
+    /** Once the partition has gone to another instance, that one makes the retries. */
+    private boolean pause(Arrival event, Duration wait) {
+        Received source = requireNonNull(event.source());
+        BooleanSupplier gone = deadLettersInMemory ? () -> false : consumer.watch(source.partition());
+        // The thread is EDA's own, so an interrupt is only something that the listener left behind.
+        Thread.interrupted();
+        try {
+            context.clock().sleep(wait, gone);
+        } catch (InterruptedException e) {
+            return true;
+        }
+        Assert.state(!gone.getAsBoolean(), "The partition has gone");
+        return true;
+    }
+
+    private void keepInMemory(Recipient recipient, Arrival event, int attempts, Throwable failure) {
+        Work replay = new Work.Action(Work.laneOf(event.envelope()), () -> dispatcher.replay(recipient, event));
+        context.memoryDeadLetters()
+                .keep(
+                        recipient.listener().id(),
+                        event.envelope(),
+                        attempts,
+                        failure,
+                        () -> consumer.lanes().submit(List.of(replay)));
+    }
+
+    @Override
+    public Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    @Override
+    public Routes afterFetch(Windows windows, boolean fetched) {
+        return routes.get();
+    }
+
+    @Override
+    public Duration submitDue(Windows windows, Lanes lanes) {
+        return ChronoUnit.FOREVER.getDuration();
+    }
+
+    /** Publishers elsewhere can't be refused, so with no room for dead letters the events wait at their source. */
+    @Override
+    public boolean wantsMore() {
+        return !deadLettersInMemory || !context.memoryDeadLetters().isFull();
+    }
+
+    @Override
+    public Workload workload(Windows windows) {
+        return Workload.IDLE;
+    }
+}

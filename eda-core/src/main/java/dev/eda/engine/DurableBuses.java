@@ -1,0 +1,151 @@
+package dev.eda.engine;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.DeadLetters;
+import dev.eda.broker.BrokerProvider;
+import dev.eda.consume.ConsumerContext;
+import dev.eda.deliver.ParkedDeadLetters;
+import dev.eda.deliver.ParkedMail;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Provider;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Storage;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The durable providers that are in use, and the database that they share. */
+final class DurableBuses {
+
+    private final EngineSettings settings;
+    private final EngineParts parts;
+    private final ConsumerContext context;
+    private final Memberships memberships;
+    private final @Nullable Storage storage;
+    private final Map<String, DurableBus> byProvider = new LinkedHashMap<>();
+
+    DurableBuses(EngineSettings settings, EngineParts parts, ConsumerContext context) {
+        this.settings = settings;
+        this.parts = parts;
+        this.context = context;
+        this.memberships = new Memberships(
+                Membership.of(requireNonNullElse(settings.group(), settings.application())), parts.listeners());
+        List<String> names = settings.providersInUse().stream()
+                .filter(name -> !EngineSettings.isInProcess(name))
+                .toList();
+        this.storage = names.isEmpty() || parts.storage() == null
+                ? null
+                : parts.storage().open(settings.namespace(), settings.application(), parts.clock());
+        GroupStores shared = storage == null
+                ? null
+                : new DatabaseStores(storage, new Semaphore(storage.transactionLimit()), context);
+        for (String name : names) {
+            Provider provider = name.equals(Storage.PROVIDER)
+                    ? requireNonNull(storage).log(contextOf(name))
+                    : broker(name, storage).orElseThrow();
+            byProvider.put(
+                    name,
+                    new DurableBus(
+                            provider,
+                            shared != null ? shared : new BrokerStores((BrokerProvider) provider, context),
+                            memberships));
+        }
+    }
+
+    private ProviderContext contextOf(String provider) {
+        Predicate<String> serves =
+                destination -> settings.providerOf(destination).equals(provider);
+        Map<String, Destination> destinations = new HashMap<>(settings.destinations());
+        destinations.keySet().removeIf(serves.negate());
+        return new ProviderContext(
+                provider,
+                settings.namespace(),
+                destinations,
+                serves,
+                settings.brokers().mayCreate(),
+                settings.limits().maxEventSize(),
+                parts.clock());
+    }
+
+    private Optional<BrokerProvider> broker(String name, @Nullable Storage outbox) {
+        return parts.brokers().stream()
+                .filter(factory -> factory.name().equals(name))
+                .findFirst()
+                .map(factory -> new BrokerProvider(
+                        factory, contextOf(name), outbox, parts.serializer(), parts.mapper(), context));
+    }
+
+    Collection<DurableBus> all() {
+        return byProvider.values();
+    }
+
+    DurableBus of(String provider) {
+        return requireNonNull(byProvider.get(provider));
+    }
+
+    void startPublishing() {
+        if (!byProvider.isEmpty()) {
+            new ProviderChanges(settings, storage, parts.brokers(), name -> broker(name, null))
+                    .check(memberships.durableGroups());
+        }
+        all().forEach(bus -> bus.startPublishing(settings.consumersEnabled()));
+        if (storage != null) {
+            storage.start();
+        }
+    }
+
+    /** All are told before any is waited for, so that they wind down side by side. */
+    void stopConsuming() {
+        all().stream().map(DurableBus::stopConsuming).toList().forEach(Runnable::run);
+    }
+
+    void stopPublishing() {
+        all().forEach(DurableBus::stopPublishing);
+        if (storage != null) {
+            storage.stop();
+        }
+    }
+
+    Stream<DeadLetters> deadLetters() {
+        Set<String> groups = byProvider.isEmpty() ? Set.of() : memberships.durableGroups();
+        if (storage == null) {
+            return all().stream()
+                    .map(bus -> (BrokerProvider) bus.provider())
+                    .flatMap(broker -> groups.stream().map(broker::deadLetters));
+        }
+        Stream<DeadLetters> refused = byProvider.keySet().stream()
+                .filter(name -> !name.equals(Storage.PROVIDER))
+                .map(name ->
+                        new ParkedDeadLetters(storage.refused(name), context.reader(), of(name).provider()::wakeUp));
+        return Stream.concat(
+                groups.stream()
+                        .map(group ->
+                                new ParkedDeadLetters(storage.parking(group), context.reader(), this::lookAtParking)),
+                refused);
+    }
+
+    Optional<ParkedMail> parkedMail() {
+        return Optional.ofNullable(storage)
+                .map(found -> new ParkedMail(
+                        found.parking(memberships.usual().group()), context.reader(), this::lookAtParking));
+    }
+
+    private void lookAtParking() {
+        all().forEach(DurableBus::lookAtParking);
+    }
+
+    boolean surviveRestart() {
+        return storage == null || storage.survivesRestart();
+    }
+}

@@ -1,0 +1,27 @@
+package dev.eda.spi;
+
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * What a provider needs to know of the application.
+ *
+ * @param destinations those that are configured and use this provider
+ * @param serves whether a destination uses this provider
+ * @param mayCreate whether to create what is missing on a broker
+ * @param maxEventSize what is configured, or {@link Outlet#UNLIMITED}
+ */
+public record ProviderContext(
+        String provider,
+        String namespace,
+        Map<String, Destination> destinations,
+        Predicate<String> serves,
+        boolean mayCreate,
+        long maxEventSize,
+        EngineClock clock) {
+
+    /** The configured limit, which says what the broker has been set up to carry, or else the one that it comes with. */
+    public long maxEventSizeOr(long brokersDefault) {
+        return maxEventSize == Outlet.UNLIMITED ? brokersDefault : maxEventSize;
+    }
+}

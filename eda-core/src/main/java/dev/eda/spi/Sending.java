@@ -1,0 +1,25 @@
+package dev.eda.spi;
+
+import java.util.List;
+
+/** Takes published events, and sees them to their transport. Thread-safe. */
+public interface Sending {
+
+    Outlet outlet();
+
+    /** What has been published and not yet sent. */
+    Workload workload();
+
+    /** Starts the background work. It may be called again after {@link #stop()}. */
+    void start();
+
+    /** Stops the background work and waits for it. The outlet keeps working. */
+    void stop();
+
+    /** Says that there may be work which no publisher has announced. */
+    default void wakeUp() {}
+
+    default List<Problem> problems() {
+        return List.of();
+    }
+}

@@ -1,0 +1,29 @@
+package dev.eda.spi.broker;
+
+import dev.eda.spi.Message;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message on its way to a broker.
+ *
+ * @param spread see {@link Message#spread()}
+ * @param body null for a tombstone
+ */
+@SuppressWarnings("ArrayRecordComponent") // See Message.
+public record Packet(
+        Topic topic, int spread, @Nullable String key, Map<String, String> headers, byte @Nullable [] body) {
+
+    public static final String TYPE = "eda-type";
+    public static final String ID = "eda-id";
+
+    /** For brokers whose messages have no key. */
+    public static final String KEY = "eda-key";
+
+    public static final String CONTENT_TYPE = "content-type";
+
+    /** For brokers that have no way of their own to choose one. */
+    public int partition() {
+        return spread % topic.partitions();
+    }
+}

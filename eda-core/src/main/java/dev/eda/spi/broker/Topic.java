@@ -1,0 +1,48 @@
+package dev.eda.spi.broker;
+
+import dev.eda.spi.Partition;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A destination as a broker has it.
+ *
+ * @param name the namespace and the destination, or a foreign topic's address
+ * @param retention null if none is configured
+ */
+public record Topic(
+        String provider,
+        String destination,
+        String name,
+        Kind kind,
+        int partitions,
+        @Nullable Duration retention) {
+
+    public enum Kind {
+        /** One of the namespace's destinations. */
+        EVENTS,
+        /** A group's own: one partition, for its replayed dead letters. */
+        REPLAYS,
+        /** A group's dead letters: one partition that no group reads. Each message has a key of its own. */
+        SHELF,
+        /** Somebody else's, which is never created or changed. */
+        FOREIGN
+    }
+
+    public boolean isForeign() {
+        return kind == Kind.FOREIGN;
+    }
+
+    /** Whether its messages are events with a failure's description added, and so may pass the limit for events. */
+    public boolean holdsDeadLetters() {
+        return kind == Kind.SHELF || kind == Kind.REPLAYS;
+    }
+
+    public Partition partition(int number) {
+        return new Partition(provider + ":" + destination, number);
+    }
+
+    public Topic withPartitions(int count) {
+        return new Topic(provider, destination, name, kind, count, retention);
+    }
+}

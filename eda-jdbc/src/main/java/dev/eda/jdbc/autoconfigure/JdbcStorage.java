@@ -1,0 +1,140 @@
+package dev.eda.jdbc.autoconfigure;
+
+import dev.eda.jdbc.CallerConnections;
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.log.EventLog;
+import dev.eda.jdbc.outbox.BrokerForwarder;
+import dev.eda.jdbc.outbox.Outbox;
+import dev.eda.jdbc.outbox.OutboxSending;
+import dev.eda.jdbc.store.JdbcParking;
+import dev.eda.jdbc.store.JdbcReceipts;
+import dev.eda.jdbc.store.JdbcRoster;
+import dev.eda.jdbc.store.StoredRoutes;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Provider;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receipts;
+import dev.eda.spi.Roster;
+import dev.eda.spi.Sending;
+import dev.eda.spi.Storage;
+import dev.eda.spi.Uplink;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/** The tables, wired together for one application. */
+final class JdbcStorage implements Storage {
+
+    private final Database database;
+    private final String namespace;
+    private final String application;
+    private final int poolSize;
+    private final EngineClock clock;
+    private final Housekeeping housekeeping;
+    private final StoredRoutes routes;
+
+    JdbcStorage(
+            Database database,
+            String namespace,
+            String application,
+            EngineClock clock,
+            int poolSize,
+            Duration receiptRetention) {
+        this.database = database;
+        this.namespace = namespace;
+        this.application = scoped(application);
+        this.poolSize = poolSize;
+        this.clock = clock;
+        this.housekeeping = new Housekeeping(database, namespace, receiptRetention, clock);
+        this.routes = new StoredRoutes(database, this.application);
+    }
+
+    @Override
+    public Provider log(ProviderContext context) {
+        EventLog log = new EventLog(database, namespace, context.destinations(), clock);
+        Outbox outbox = new Outbox(database, application);
+        return new DatabaseProvider(
+                new OutboxSending(database, outbox, log.forwarder(outbox, application), null, clock), log);
+    }
+
+    @Override
+    public Sending outbox(String provider, Uplink uplink) {
+        Outbox outbox = new Outbox(database, outboxOf(provider));
+        return new OutboxSending(
+                database, outbox, new BrokerForwarder(database, outbox, uplink, provider), uplink, clock);
+    }
+
+    /** Each provider has an outbox of its own. No namespace has a colon, so no application or group has such a name. */
+    private String outboxOf(String provider) {
+        return provider.equals(PROVIDER) ? application : provider + ":" + application;
+    }
+
+    @Override
+    public Parking refused(String provider) {
+        housekeeping.lookAfter(outboxOf(provider));
+        return new JdbcParking(database, outboxOf(provider));
+    }
+
+    @Override
+    public Parking parking(String group) {
+        return new JdbcParking(database, scoped(group));
+    }
+
+    @Override
+    public Receipts receipts(String group) {
+        housekeeping.lookAfter(scoped(group));
+        return new JdbcReceipts(database, scoped(group), clock);
+    }
+
+    @Override
+    public Roster roster(String group) {
+        return new JdbcRoster(database, scoped(group));
+    }
+
+    @Override
+    public boolean joins(PlatformTransactionManager manager) {
+        return new CallerConnections(database).isCoveredBy(manager);
+    }
+
+    @Override
+    public int transactionLimit() {
+        return Math.max(1, poolSize / 2);
+    }
+
+    @Override
+    public boolean survivesRestart() {
+        return !database.isInMemory();
+    }
+
+    @Override
+    public Map<String, String> routes() {
+        return routes.read();
+    }
+
+    @Override
+    public void saveRoutes(Map<String, String> providerByDestination) {
+        routes.save(providerByDestination);
+    }
+
+    @Override
+    public Map<String, Long> backlog(String provider, Set<String> groups) {
+        return routes.backlog(
+                provider, outboxOf(provider), groups.stream().map(this::scoped).toList());
+    }
+
+    @Override
+    public void start() {
+        housekeeping.start();
+    }
+
+    @Override
+    public void stop() {
+        housekeeping.stop();
+    }
+
+    private String scoped(String name) {
+        return Database.scoped(namespace, name);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.eda.jdbc.outbox;
+
+import dev.eda.jdbc.Database;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.Problem;
+import dev.eda.spi.Sending;
+import dev.eda.spi.Uplink;
+import dev.eda.spi.Workload;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An outbox with its outlet and its relay. */
+public final class OutboxSending implements Sending {
+
+    private final Forwarder forwarder;
+    private final Relay relay;
+    private final Outlet outlet;
+
+    /** The uplink is the broker that the forwarder sends to, if it is one. */
+    public OutboxSending(
+            Database database, Outbox outbox, Forwarder forwarder, @Nullable Uplink uplink, EngineClock clock) {
+        DelayedOutbox delayed = new DelayedOutbox(database, outbox);
+        this.forwarder = forwarder;
+        this.relay = new Relay(outbox, delayed, forwarder, clock);
+        this.outlet = new OutboxOutlet(database, outbox, delayed, relay, uplink, clock);
+    }
+
+    @Override
+    public Outlet outlet() {
+        return outlet;
+    }
+
+    @Override
+    public Workload workload() {
+        return relay.workload();
+    }
+
+    @Override
+    public void start() {
+        relay.start();
+    }
+
+    @Override
+    public void stop() {
+        relay.stop();
+    }
+
+    @Override
+    public void wakeUp() {
+        relay.committed(true);
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return forwarder.problems();
+    }
+}
