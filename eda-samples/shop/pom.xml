@@ -27,6 +27,19 @@
       <groupId>dev.eda</groupId>
       <artifactId>eda-webhooks</artifactId>
     </dependency>
+    <!-- One for each profile. An application needs only the one that it uses. -->
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-rabbitmq</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-redis</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
@@ -54,6 +67,11 @@
     <dependency>
       <groupId>dev.eda</groupId>
       <artifactId>eda-testbed</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

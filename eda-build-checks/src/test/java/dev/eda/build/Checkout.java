@@ -24,10 +24,16 @@ final class Checkout {
                 read(ROOT.resolve("eda-bom/pom.xml")));
     }
 
+    static Path folderOf(String library) {
+        return Files.isDirectory(ROOT.resolve(library))
+                ? ROOT.resolve(library)
+                : ROOT.resolve("eda-brokers").resolve(library);
+    }
+
     /** The compiled main classes and resources of the published modules that have any. */
     static List<Path> libraryClasses() {
         return libraries().stream()
-                .map(ROOT::resolve)
+                .map(Checkout::folderOf)
                 .filter(module -> Files.isDirectory(module.resolve("src/main/java")))
                 .map(module -> module.resolve("target/classes"))
                 .peek(classes -> assertThat(classes)

@@ -31,8 +31,8 @@ class OutsideProjectIT {
         install("eda-parent", Checkout.ROOT.resolve("pom.xml"), "pom");
         install("eda-bom", Checkout.ROOT.resolve("eda-bom/pom.xml"), "pom");
         for (String module : Checkout.libraries()) {
-            install(module, Checkout.ROOT.resolve(module + "/pom.xml"), "pom");
-            install(module, Checkout.ROOT.resolve(module + "/target/" + module + "-" + version + ".jar"), "jar");
+            install(module, Checkout.folderOf(module).resolve("pom.xml"), "pom");
+            install(module, Checkout.folderOf(module).resolve("target/" + module + "-" + version + ".jar"), "jar");
         }
         copy(Checkout.ROOT.resolve("eda-samples/snippets").resolve(SOURCE), project.resolve(SOURCE));
         copy(Path.of("src/test/resources/outside-project.xml"), project.resolve("pom.xml"));

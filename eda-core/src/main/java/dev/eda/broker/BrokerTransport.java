@@ -98,7 +98,7 @@ final class BrokerTransport implements Transport {
         Subscriptions subscriptions = new Subscriptions(broker, topics, context, membership, wanted, hasShelves);
         refuseMistakes(() -> {
             List<EdaConfigurationException> mistakes = new ArrayList<>(subscriptions.refresh());
-            if (hasShelves && !membership.broadcast() && !context.mayCreate()) {
+            if (hasShelves && !membership.broadcast()) {
                 mistakes.addAll(prepare(List.of(topics.shelfOf(membership.group()))));
             }
             return mistakes;

@@ -22,6 +22,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.cfg.DateTimeFeature;
@@ -78,6 +79,64 @@ class JsonEventSerializerTests {
                 .payload(payload)
                 .build();
         assertThat(json.deserialize(json.serialize(event)).toMap()).isEqualTo(event.toMap());
+    }
+
+    @Provide
+    Arbitrary<Map<String, String>> headers() {
+        Arbitrary<String> names = Arbitraries.of(
+                "tenant",
+                "Tenant",
+                "x-sender",
+                "id",
+                "data",
+                "source",
+                "subject",
+                "time",
+                "edaheaders",
+                "payload",
+                "é");
+        return Arbitraries.maps(names, Arbitraries.oneOf(texts(), Arbitraries.of("plain", "\177", "\u0085")))
+                .ofMaxSize(5);
+    }
+
+    @Property(seed = "3", tries = 500)
+    void readsBackACloudEventThatHoldsOnlyWhatTheSpecificationAllows(
+            @ForAll("payloads") Map<String, Object> payload, @ForAll("headers") Map<String, String> headers) {
+        EventEnvelope event = EventEnvelope.builder("d", "t")
+                .eventId("1")
+                .key(MessageKey.of("p", "c"))
+                .version(3)
+                .headers(headers)
+                .payload(payload)
+                .build();
+
+        byte[] bytes =
+                new JsonEventSerializer(JsonMapper.shared(), JsonEventSerializer.Format.CLOUDEVENTS).serialize(event);
+
+        assertThat(json.deserialize(bytes).toMap()).isEqualTo(event.toMap());
+        assertThat(JsonMapper.shared().readTree(bytes).properties()).allSatisfy(attribute -> {
+            assertThat(attribute.getKey()).matches("[a-z0-9]{1,20}");
+            assertThat(attribute.getValue().isString() ? attribute.getValue().asString() : "x")
+                    .matches("\\P{Cc}+");
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "\"data\":null                                                         | {}",
+                "\"data\":[1]                                                          | {data=[1]}",
+                "\"data\":\"text\",\"datacontenttype\":\"text/plain\"                  | {data=text}",
+                "\"data_base64\":\"eyJuIjoxfQ==\",\"datacontenttype\":\"Application/JSON\" | {n=1}",
+                "\"data_base64\":\"AAE=\"                                              | {data_base64=AAE=}"
+            })
+    void makesAPayloadOfAnyCloudEventsData(String data, String payload) {
+        assertThat(
+                        read("{\"specversion\":\"1.0\",\"id\":\"1\",\"source\":\"s\",\"type\":\"t\",\"destination\":\"d\",\"time\":\"2027-01-31t08:30:00z\","
+                                        + data + "}")
+                                .payload())
+                .hasToString(payload);
     }
 
     @Property(seed = "2", tries = 3000)

@@ -45,6 +45,7 @@ public class Node {
                 .properties(
                         "spring.application.name=faults",
                         "spring.datasource.hikari.connection-timeout=2000",
+                        "eda.provider=database",
                         "eda.retries=1000",
                         "eda.retry-delay=20ms",
                         "eda.backoff=fixed",

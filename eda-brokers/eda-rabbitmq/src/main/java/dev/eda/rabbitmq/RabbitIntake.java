@@ -11,10 +11,8 @@ import dev.eda.spi.Signal;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Function;
 
@@ -27,10 +25,6 @@ final class RabbitIntake extends DefaultConsumer {
     static final int MAX_PREFETCH = 1_000;
 
     private static final int BUDGET_BYTES = 2 << 20;
-
-    /** From 3.12 on. The default, 30 minutes, would take away an event that waits for a retry. */
-    private static final Map<String, Object> ARGUMENTS =
-            Map.of("x-consumer-timeout", Duration.ofDays(7).toMillis());
 
     final Topic topic;
     final Partition partition;
@@ -68,7 +62,7 @@ final class RabbitIntake extends DefaultConsumer {
     void start() {
         try {
             getChannel().basicQos(prefetch);
-            getChannel().basicConsume(queue, false, ARGUMENTS, this);
+            getChannel().basicConsume(queue, false, this);
         } catch (IOException e) {
             close();
             throw RabbitConnection.unchecked(e);

@@ -77,7 +77,7 @@ final class RabbitMembers implements AutoCloseable {
         String queue = exchange + ":" + instance;
         try {
             channel.queueDeclare(queue, false, true, true, Map.of("x-queue-type", "classic"));
-            channel.exchangeDeclare(exchange, BuiltinExchangeType.FANOUT, false, true, null);
+            channel.exchangeDeclare(exchange, BuiltinExchangeType.FANOUT, true, true, null);
             channel.queueBind(queue, exchange, "");
             channel.basicConsume(
                     queue,

@@ -5,6 +5,7 @@ import com.rabbitmq.client.BuiltinExchangeType;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.broker.Topic;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,6 +34,9 @@ final class RabbitTopology {
             // returned messages would go to the back of the queue.
             "x-delivery-limit",
             Integer.MAX_VALUE,
+            // From 3.12 on. The default, 30 minutes, would take away an event that waits for a retry.
+            "x-consumer-timeout",
+            Duration.ofDays(7).toMillis(),
             // Should a policy limit the length, the publisher is refused and no event is dropped.
             "x-overflow",
             "reject-publish");

@@ -9,11 +9,21 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Steps;
+import dev.eda.test.conformance.Step;
+import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.BrokerServer;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Status;
+import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A broker that is down, and a destination that is. */
@@ -39,6 +49,52 @@ interface OutageScenarios extends BrokerScenarios {
         soon().until(() -> app.health().getStatus(), Status.UP::equals);
         alone.publish("b", 2);
         soon().until(() -> app.probe.handled("b"), List.of(2)::equals);
+    }
+
+    @Test
+    default void losesNothingThatWasConfirmedWhenTheBrokerIsKilledUnderLoadWithNoDatabase() {
+        BrokerServer server = privateServer();
+        App app = site().start(
+                        server,
+                        List.of(Steps.class),
+                        "eda.destinations.steps.partitions=2",
+                        "eda.retries=1",
+                        "eda.retry-delay=1ms");
+        app.probe.failsOn(step -> step.n() % 100 == 0);
+        Set<Step> confirmed = ConcurrentHashMap.newKeySet();
+        AtomicInteger goal = new AtomicInteger(Integer.MAX_VALUE);
+        CompletableFuture<Void> load = CompletableFuture.runAsync(() -> Threads.inParallel(4, thread -> {
+            AtomicInteger n = new AtomicInteger();
+            Site.soon()
+                    .pollInSameThread()
+                    .pollInterval(Duration.ofMillis(2))
+                    .ignoreException(EventPublishException.class)
+                    .until(() -> {
+                        Step step = new Step("k" + thread, n.incrementAndGet());
+                        app.events().publish(step);
+                        confirmed.add(step);
+                        return confirmed.size() >= goal.get();
+                    });
+        }));
+        // RabbitMQ 3.10 doesn't recover a queue that was created a moment before it was killed.
+        soon().during(Duration.ofSeconds(2)).until(() -> confirmed.size() > 500);
+
+        server.restart();
+        goal.set(confirmed.size() + 500);
+        load.join();
+
+        soon().ignoreException(DataAccessException.class).untilAsserted(() -> {
+            Set<Step> accountedFor = new HashSet<>(app.probe.handled());
+            app.dead().forEach(entry -> accountedFor.add(entry.envelope().payloadAs(Step.class)));
+            assertThat(confirmed.stream().filter(step -> !accountedFor.contains(step)))
+                    .isEmpty();
+        });
+        IntStream.range(0, 4)
+                .forEach(thread -> assertThat(app.probe.handled("k" + thread).stream()
+                                .distinct()
+                                .filter(n -> confirmed.contains(new Step("k" + thread, n)))
+                                .toList())
+                        .isSorted());
     }
 
     @Test

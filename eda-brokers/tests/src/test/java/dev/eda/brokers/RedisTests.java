@@ -17,6 +17,7 @@ import dev.eda.test.conformance.Step;
 import dev.eda.testbed.RedisServer;
 import io.lettuce.core.Consumer;
 import io.lettuce.core.XReadArgs;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -159,6 +160,22 @@ class RedisTests extends BrokerTests {
         assertThat(app.heard)
                 .singleElement()
                 .satisfies(event -> assertThat(event.payload()).isEqualTo(Map.of("sensor", "s1", "n", "7")));
+    }
+
+    @Test
+    void choosesThePartitionThatTheWireContractGives() {
+        App app = startPublisher();
+        for (String key : List.of("42", "a rather long key with a negative hash", "é😀")) {
+            app.publish(key, 1);
+
+            BigInteger product = BigInteger.valueOf(key.hashCode())
+                    .multiply(new BigInteger("9E3779B97F4A7C15", 16))
+                    .mod(BigInteger.TWO.pow(64));
+            assertThat(plain().readForeign(site.namespace + ".steps:"
+                            + product.shiftRight(33).intValueExact() % 8))
+                    .extracting(PlainClient.Plain::key)
+                    .contains(key);
+        }
     }
 
     private String stream() {

@@ -34,6 +34,10 @@ class SliceTests {
     class Jpa extends Slice {}
 
     @Nested
+    @JdbcTest(properties = {"spring.autoconfigure.exclude=", "eda.provider=kafka", "eda.destinations.x.provider=redis"})
+    class OfAnApplicationOnBrokers extends Slice {}
+
+    @Nested
     @JdbcTest
     class Jdbc extends Slice {}
 
