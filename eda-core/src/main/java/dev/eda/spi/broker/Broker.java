@@ -1,5 +1,6 @@
 package dev.eda.spi.broker;
 
+import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
