@@ -12,7 +12,7 @@ import java.util.Locale;
  * An envelope's timestamp as text. The JDK's formatter costs as much as the rest of an envelope, and events that come
  * in a row mostly share their second, so the last second is remembered in each direction.
  */
-final class Timestamps {
+public final class Timestamps {
 
     /** ISO-8601 as people write it: {@code Z}, {@code +02:00}, {@code +0200} or {@code +02}. */
     private static final DateTimeFormatter TIMESTAMP = new DateTimeFormatterBuilder()
@@ -65,11 +65,18 @@ final class Timestamps {
         if (millis >= 0) {
             return Instant.ofEpochSecond(second.epochSecond(), millis * 1_000_000L);
         }
-        Instant time = parseAnySpelling(text);
+        Instant time = parse("timestamp", text);
         if (text.length() == LENGTH) {
             lastRead = Second.of(time);
         }
         return time;
+    }
+
+    /** Python writes a space where ISO-8601 has a T, and a query string makes one of a plus. */
+    private static String withoutSpaces(String text) {
+        return text.indexOf(' ') < 0
+                ? text
+                : text.replaceFirst("^(\\S{10}) ", "$1T").replaceFirst(" (?=[\\d:]{2,5}$)", "+");
     }
 
     private static int millisOf(String text) {
@@ -84,13 +91,18 @@ final class Timestamps {
         return millis;
     }
 
-    private static Instant parseAnySpelling(String text) {
+    /**
+     * Reads ISO-8601 in any of its usual spellings.
+     *
+     * @param what names the value in the error
+     */
+    public static Instant parse(String what, String text) {
         try {
-            // Python writes a space where ISO-8601 has a T.
-            return TIMESTAMP.parse(text.strip().replace(' ', 'T'), Instant::from);
+
+            return TIMESTAMP.parse(withoutSpaces(text.strip()), Instant::from);
         } catch (DateTimeException e) {
             throw new IllegalArgumentException(
-                    "'timestamp' must be ISO-8601 with an offset, such as 2027-01-31T09:30:00+01:00", e);
+                    "'" + what + "' must be ISO-8601 with an offset, such as 2027-01-31T09:30:00+01:00", e);
         }
     }
 }

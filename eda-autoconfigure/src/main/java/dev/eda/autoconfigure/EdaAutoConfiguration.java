@@ -3,6 +3,7 @@ package dev.eda.autoconfigure;
 import dev.eda.DeadLetterStore;
 import dev.eda.DeadLetters;
 import dev.eda.EdaConfigurationException;
+import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializer;
 import dev.eda.ListenerInterceptor;
@@ -16,6 +17,8 @@ import dev.eda.listener.EdaListenerPostProcessor;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Monitor;
+import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
 import dev.eda.spi.broker.Broker;
 import java.util.List;
@@ -114,7 +117,9 @@ public final class EdaAutoConfiguration {
                         () -> all(context, ListenerInterceptor.class),
                         () -> all(context, DeadLetterStore.class).stream()
                                 .filter(store -> !(store instanceof DeadLetterView))
-                                .toList()));
+                                .toList(),
+                        () -> all(context, Monitor.class),
+                        context.getBeanProvider(PublishTracer.class).getIfUnique()));
     }
 
     @Bean
@@ -127,6 +132,12 @@ public final class EdaAutoConfiguration {
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     DeadLetters edaDeadLetters(Engine engine) {
         return engine.deadLetters();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    EdaOperations edaOperations(Engine engine) {
+        return engine.operations();
     }
 
     @Bean

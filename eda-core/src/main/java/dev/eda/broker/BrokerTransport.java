@@ -13,6 +13,7 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
+import dev.eda.spi.admin.GroupControl;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -162,6 +163,20 @@ final class BrokerTransport implements Transport {
         Problem problem = Problem.failure(context.provider() + " can't be reached", cause);
         outage = problem;
         return problem;
+    }
+
+    @Override
+    public GroupControl groups() {
+        return new BrokerGroups(
+                broker,
+                topics,
+                context,
+                name -> groups.entrySet().stream()
+                        .filter(group -> outage == null
+                                && !group.getKey().broadcast()
+                                && group.getKey().group().equals(name))
+                        .flatMap(group -> group.getValue().joined().stream())
+                        .toList());
     }
 
     @Override

@@ -2,12 +2,13 @@ package dev.eda.broker;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
-import dev.eda.DeadLetters;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.deliver.DeadLetterSource;
 import dev.eda.spi.Failure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Received;
+import dev.eda.spi.admin.Progress;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Fetched;
 import java.time.DateTimeException;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -28,7 +30,7 @@ import org.springframework.dao.DataAccessResourceFailureException;
  * One group's dead letters on a broker, which has no index: each call reads them all once. A replay travels through the
  * group's own topic, so that no other group sees it, and any instance may ask for it.
  */
-public final class ShelvedDeadLetters implements DeadLetters {
+public final class ShelvedDeadLetters implements DeadLetterSource {
 
     private static final Log log = LogFactory.getLog(ShelvedDeadLetters.class);
     private static final String PREFIX = "b-";
@@ -82,8 +84,21 @@ public final class ShelvedDeadLetters implements DeadLetters {
     }
 
     @Override
-    public long replay(DeadLetterFilter filter) {
-        return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, this::resend);
+    public long replay(DeadLetterFilter filter, Progress progress) {
+        return remove(filter, this::resend, progress);
+    }
+
+    @Override
+    public void forEach(DeadLetterFilter filter, Consumer<DeadLetterEntry> action) {
+        forEach(letter -> matches(filter, letter), Broker.Verdict.KEEP, letter -> action.accept(entry(letter)));
+    }
+
+    /** A job is only stopped between letters, so that none is both resent and kept. */
+    private long remove(DeadLetterFilter filter, Consumer<Letter> action, Progress progress) {
+        return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, letter -> {
+            progress.advance(1);
+            action.accept(letter);
+        });
     }
 
     @Override
@@ -92,8 +107,8 @@ public final class ShelvedDeadLetters implements DeadLetters {
     }
 
     @Override
-    public long discard(DeadLetterFilter filter) {
-        return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, letter -> {});
+    public long discard(DeadLetterFilter filter, Progress progress) {
+        return remove(filter, letter -> {}, progress);
     }
 
     void countByDestination(Map<String, Long> counts) {
@@ -125,6 +140,8 @@ public final class ShelvedDeadLetters implements DeadLetters {
                 count.incrementAndGet();
                 return verdict;
             });
+        } catch (CancellationException e) {
+            throw e;
         } catch (RuntimeException e) {
             throw new DataAccessResourceFailureException(
                     "The broker failed while the dead letters of " + group + " were read or changed", e);

@@ -3,8 +3,10 @@ package dev.eda.consume;
 import dev.eda.spi.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
@@ -33,6 +35,9 @@ public final class CircuitBreakers {
     /** The paused listeners, each with the time of its next probe. */
     private final Map<String, Instant> paused = new ConcurrentHashMap<>();
 
+    /** The listeners that an operator has paused, which are never probed. */
+    private volatile Set<String> held = Set.of();
+
     CircuitBreakers(Settings settings, EngineClock clock, Consumer<Instant> expectDue) {
         this.settings = settings;
         this.clock = clock;
@@ -40,15 +45,24 @@ public final class CircuitBreakers {
     }
 
     boolean isPaused(String listenerId) {
-        return paused.containsKey(listenerId);
+        return paused.containsKey(listenerId) || held.contains(listenerId);
+    }
+
+    void hold(Set<String> listenerIds) {
+        if (!listenerIds.equals(held)) {
+            held = listenerIds;
+            expectDue.accept(Instant.EPOCH);
+        }
     }
 
     Map<String, Instant> nextProbes() {
-        return Map.copyOf(paused);
+        Map<String, Instant> probes = new HashMap<>(paused);
+        probes.keySet().removeAll(held);
+        return probes;
     }
 
     List<String> dueForProbe(Instant now) {
-        return paused.entrySet().stream()
+        return nextProbes().entrySet().stream()
                 .filter(probe -> !probe.getValue().isAfter(now))
                 .map(Map.Entry::getKey)
                 .toList();

@@ -8,6 +8,7 @@ import dev.eda.deliver.ListenerTransactions;
 import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.deliver.RetrySettings;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Receipts;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +33,8 @@ public record ConsumerContext(
         Executor executor,
         int concurrency,
         Duration shutdownTimeout,
-        EngineClock clock) {
+        EngineClock clock,
+        Supplier<Monitor> monitor) {
 
     /** Few, because each holds up its key and a thread. */
     public static final int RETRIES_IN_LANE = 3;
@@ -41,6 +43,6 @@ public record ConsumerContext(
     static final int RETRIES_PARKED = 60;
 
     public Delivery delivery(@Nullable Receipts receipts, Semaphore connections) {
-        return new Delivery(interceptors, new ListenerTransactions(receipts, connections));
+        return new Delivery(interceptors, new ListenerTransactions(receipts, connections, monitor));
     }
 }

@@ -9,6 +9,7 @@ import dev.eda.spi.Loop;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Received;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Storage;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -48,6 +50,14 @@ public final class GroupConsumer {
 
         /** Any thread may call it. */
         default void lookAtParking() {}
+
+        /** Parks these listeners' events from now on, and no others'. Any thread may call it. */
+        default void hold(Set<String> listenerIds) {}
+
+        /** Any thread may ask. */
+        default Set<String> tripped() {
+            return Set.of();
+        }
 
         /** Any thread may ask. */
         Workload workload(Windows windows);
@@ -143,9 +153,14 @@ public final class GroupConsumer {
 
     /** Returns once the group's starting point is fixed. */
     public void start() {
-        if (current == null) {
+        if (current == null && !loop.isRunning()) {
             current = open();
         }
+        resume();
+    }
+
+    /** Starts again, and leaves it to the consumer's thread to connect. */
+    public void resume() {
         loop.start();
     }
 
@@ -174,6 +189,21 @@ public final class GroupConsumer {
         if (windows != null) {
             windows.receiver().wakeUp();
         }
+    }
+
+    public void hold(Set<String> listenerIds) {
+        mode.hold(listenerIds);
+    }
+
+    public ConsumerState state() {
+        Windows windows = current;
+        return windows == null
+                ? new ConsumerState(membership, Set.of(), Duration.ZERO, mode.tripped())
+                : new ConsumerState(membership, windows.where(Window::isOpen), windows.longestWait(), mode.tripped());
+    }
+
+    public Optional<Problem> problem() {
+        return loop.problem();
     }
 
     public long finished() {

@@ -28,6 +28,7 @@ final class ParkingMode implements GroupConsumer.Mode {
     private final DueTimes dueTimes;
     private final ParkingDispatcher dispatcher;
     private final ParkedRunner runner;
+    private final CircuitBreakers breakers;
     private final Set<String> reportedOrphans = new HashSet<>();
 
     private Set<Roster.Member> others = Set.of();
@@ -50,7 +51,7 @@ final class ParkingMode implements GroupConsumer.Mode {
         this.routes = local;
         this.held = new HeldChains(parking);
         this.dueTimes = new DueTimes(context.clock(), consumer::wakeUp);
-        CircuitBreakers breakers = new CircuitBreakers(context.breaker(), context.clock(), dueTimes::expect);
+        this.breakers = new CircuitBreakers(context.breaker(), context.clock(), dueTimes::expect);
         this.dispatcher = new ParkingDispatcher(parking, held, breakers, dueTimes, delivery, context);
         this.runner = new ParkedRunner(parking, dispatcher, breakers, dueTimes, () -> routes, context);
     }
@@ -111,6 +112,16 @@ final class ParkingMode implements GroupConsumer.Mode {
     @Override
     public void lookAtParking() {
         dueTimes.lookNow();
+    }
+
+    @Override
+    public void hold(Set<String> listenerIds) {
+        breakers.hold(listenerIds);
+    }
+
+    @Override
+    public Set<String> tripped() {
+        return breakers.nextProbes().keySet();
     }
 
     @Override

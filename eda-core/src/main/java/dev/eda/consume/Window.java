@@ -39,6 +39,7 @@ final class Window {
 
     private long closingSince;
     private boolean consumerWaits;
+    private long lastMoved = System.nanoTime();
 
     Window(Runnable wakeConsumer) {
         this.wakeConsumer = wakeConsumer;
@@ -110,7 +111,15 @@ final class Window {
         while (!slots.isEmpty() && slots.element().finished) {
             position = slots.remove().position;
         }
+        if (position >= 0 || slots.isEmpty()) {
+            lastMoved = System.nanoTime();
+        }
         return position;
+    }
+
+    /** How long the lowest unfinished event has been that. */
+    synchronized Duration waited() {
+        return slots.isEmpty() ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - lastMoved);
     }
 
     synchronized boolean isEmpty() {

@@ -9,6 +9,7 @@ import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -97,6 +98,13 @@ final class Windows implements Assignments {
             }
         });
         return found;
+    }
+
+    Duration longestWait() {
+        return windows.values().stream()
+                .map(Window::waited)
+                .max(Comparator.naturalOrder())
+                .orElse(Duration.ZERO);
     }
 
     void acknowledgeFinished() {

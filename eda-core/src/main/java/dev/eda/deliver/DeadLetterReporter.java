@@ -5,6 +5,7 @@ import dev.eda.DeadLetterStore;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.spi.Failure;
+import dev.eda.spi.Monitor;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -18,7 +19,10 @@ public final class DeadLetterReporter {
 
     private final Supplier<List<DeadLetterStore>> stores;
 
-    public DeadLetterReporter(Supplier<List<DeadLetterStore>> stores) {
+    private final Supplier<Monitor> monitor;
+
+    public DeadLetterReporter(Supplier<List<DeadLetterStore>> stores, Supplier<Monitor> monitor) {
+        this.monitor = monitor;
         this.stores = stores;
     }
 
@@ -41,6 +45,7 @@ public final class DeadLetterReporter {
                 "Listener " + entry.listenerId() + " gave up on " + entry.envelope() + " after " + entry.attempts()
                         + " attempt(s). It is now dead letter " + entry.id() + ".",
                 cause);
+        monitor.get().deadLettered(entry);
         for (DeadLetterStore store : stores.get()) {
             try {
                 store.store(entry);

@@ -3,10 +3,12 @@ package dev.eda.deliver;
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Receipts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionStatus;
@@ -16,6 +18,7 @@ public final class ListenerTransactions {
 
     private final @Nullable Receipts receipts;
     private final Semaphore connections;
+    private final Supplier<Monitor> monitor;
 
     /**
      * Creates the runner.
@@ -23,7 +26,8 @@ public final class ListenerTransactions {
      * @param receipts null where there is no database to keep them
      * @param connections one permit is held for each open transaction
      */
-    public ListenerTransactions(@Nullable Receipts receipts, Semaphore connections) {
+    public ListenerTransactions(@Nullable Receipts receipts, Semaphore connections, Supplier<Monitor> monitor) {
+        this.monitor = monitor;
         this.receipts = receipts;
         this.connections = connections;
     }
@@ -71,6 +75,8 @@ public final class ListenerTransactions {
             }
             if (first) {
                 fresh.add(event);
+            } else {
+                monitor.get().duplicate(listener.id());
             }
         }
         return fresh;

@@ -2,20 +2,22 @@ package dev.eda.deliver;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
-import dev.eda.DeadLetters;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
+import dev.eda.spi.admin.Progress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The dead letters of listeners that have no parking. It never evicts; once it is full, publishing stops. */
-public final class MemoryDeadLetters implements DeadLetters {
+public final class MemoryDeadLetters implements DeadLetterSource {
 
     private record Kept(DeadLetterEntry entry, Runnable replay) {}
 
@@ -86,8 +88,22 @@ public final class MemoryDeadLetters implements DeadLetters {
     }
 
     @Override
-    public long replay(DeadLetterFilter filter) {
-        return find(filter).stream().filter(entry -> replay(entry.id())).count();
+    public long replay(DeadLetterFilter filter, Progress progress) {
+        return change(filter, this::replay, progress);
+    }
+
+    @Override
+    public void forEach(DeadLetterFilter filter, Consumer<DeadLetterEntry> action) {
+        find(filter).forEach(action);
+    }
+
+    private long change(DeadLetterFilter filter, Predicate<String> byId, Progress progress) {
+        long changed = 0;
+        for (DeadLetterEntry entry : find(filter)) {
+            changed += byId.test(entry.id()) ? 1 : 0;
+            progress.advance(1);
+        }
+        return changed;
     }
 
     @Override
@@ -96,8 +112,8 @@ public final class MemoryDeadLetters implements DeadLetters {
     }
 
     @Override
-    public long discard(DeadLetterFilter filter) {
-        return find(filter).stream().filter(entry -> discard(entry.id())).count();
+    public long discard(DeadLetterFilter filter, Progress progress) {
+        return change(filter, this::discard, progress);
     }
 
     private synchronized @Nullable Kept remove(String id) {

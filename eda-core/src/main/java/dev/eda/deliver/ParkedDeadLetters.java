@@ -4,18 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
-import dev.eda.DeadLetters;
+import dev.eda.spi.Cause;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
+import dev.eda.spi.admin.Progress;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** One group's dead letters, as a view of its parking. Replay and discard only change a row's state. */
-public final class ParkedDeadLetters implements DeadLetters {
+public final class ParkedDeadLetters implements DeadLetterSource {
 
     private static final int PAGE = 500;
 
@@ -36,11 +39,19 @@ public final class ParkedDeadLetters implements DeadLetters {
 
     @Override
     public Optional<DeadLetterEntry> find(String id) {
+        return row(id).map(this::entry);
+    }
+
+    @Override
+    public long heldBehind(String id) {
+        return row(id).map(parking::countBehind).orElse(0L);
+    }
+
+    private Optional<ParkedEvent> row(String id) {
         return rowId(id)
                 .flatMap(row -> parking.dead(DeadLetterFilter.all(), row - 1, 1).stream()
                         .filter(found -> found.id() == row)
-                        .findFirst())
-                .map(this::entry);
+                        .findFirst());
     }
 
     @Override
@@ -66,8 +77,31 @@ public final class ParkedDeadLetters implements DeadLetters {
     }
 
     @Override
-    public long replay(DeadLetterFilter filter) {
-        return revive(filter, ParkedEvent.State.WAITING);
+    public long replay(DeadLetterFilter filter, Progress progress) {
+        return revive(filter, ParkedEvent.State.WAITING, progress);
+    }
+
+    @Override
+    public void forEach(DeadLetterFilter filter, Consumer<DeadLetterEntry> action) {
+        pages(filter).forEach(page -> page.forEach(row -> action.accept(entry(row))));
+    }
+
+    @Override
+    public Collection<Cause> causes(DeadLetterFilter filter) {
+        return filter.headers().isEmpty() ? parking.causes(filter) : DeadLetterSource.super.causes(filter);
+    }
+
+    @Override
+    public List<Listed> page(DeadLetterFilter filter, long after, int max) {
+        List<Listed> page = new ArrayList<>();
+        Iterator<List<ParkedEvent>> pages =
+                pages(filter, after, filter.headers().isEmpty() ? max : PAGE).iterator();
+        while (page.size() < max && pages.hasNext()) {
+            pages.next().stream()
+                    .limit(max - page.size())
+                    .forEach(row -> page.add(new Listed(entry(row), row.id(), parking.countBehind(row))));
+        }
+        return page;
     }
 
     @Override
@@ -76,25 +110,31 @@ public final class ParkedDeadLetters implements DeadLetters {
     }
 
     @Override
-    public long discard(DeadLetterFilter filter) {
-        return revive(filter, ParkedEvent.State.DISCARDED);
+    public long discard(DeadLetterFilter filter, Progress progress) {
+        return revive(filter, ParkedEvent.State.DISCARDED, progress);
     }
 
-    private long revive(DeadLetterFilter filter, ParkedEvent.State state) {
+    private long revive(DeadLetterFilter filter, ParkedEvent.State state, Progress progress) {
         // All are chosen before any is changed. An event that was only held may die as soon as it is released,
         // and the caller hasn't seen that one.
-        long[] chosen = pages(filter)
-                .flatMapToLong(page -> page.stream().mapToLong(ParkedEvent::id))
+        long[] chosen = ids(filter)
+                .flatMapToLong(page -> page.stream().mapToLong(Long::longValue))
                 .toArray();
         long revived = 0;
         for (int from = 0; from < chosen.length; from += PAGE) {
-            revived += revive(
-                    Arrays.stream(chosen, from, Math.min(chosen.length, from + PAGE))
-                            .boxed()
-                            .toList(),
-                    state);
+            List<Long> batch = Arrays.stream(chosen, from, Math.min(chosen.length, from + PAGE))
+                    .boxed()
+                    .toList();
+            revived += revive(batch, state);
+            progress.advance(batch.size());
         }
         return revived;
+    }
+
+    private Stream<List<Long>> ids(DeadLetterFilter filter) {
+        return filter.headers().isEmpty()
+                ? Pages.of(0, after -> parking.deadIds(filter, after, 10 * PAGE), id -> id)
+                : pages(filter).map(page -> page.stream().map(ParkedEvent::id).toList());
     }
 
     private int revive(List<Long> ids, ParkedEvent.State state) {
@@ -105,10 +145,11 @@ public final class ParkedDeadLetters implements DeadLetters {
 
     /** Headers are inside the stored bytes, so that part of the filter is applied here. */
     private Stream<List<ParkedEvent>> pages(DeadLetterFilter filter) {
-        return Stream.iterate(
-                        parking.dead(filter, 0, PAGE),
-                        page -> !page.isEmpty(),
-                        page -> parking.dead(filter, page.get(page.size() - 1).id(), PAGE))
+        return pages(filter, 0, PAGE);
+    }
+
+    private Stream<List<ParkedEvent>> pages(DeadLetterFilter filter, long afterId, int size) {
+        return Pages.of(afterId, after -> parking.dead(filter, after, size), ParkedEvent::id)
                 .map(page -> filter.headers().isEmpty()
                         ? page
                         : page.stream()

@@ -27,10 +27,7 @@ public final class ParkedMail {
 
     /** Oldest first, read a page at a time. */
     public Stream<Item> items() {
-        return Stream.iterate(
-                        parking.mail(0, PAGE),
-                        page -> !page.isEmpty(),
-                        page -> parking.mail(page.get(page.size() - 1).id(), PAGE))
+        return Pages.of(0, after -> parking.mail(after, PAGE), ParkedEvent::id)
                 .flatMap(List::stream)
                 .map(row -> new Item(row.id(), row.listenerId(), reader.asStored(row.received()), row.status()));
     }

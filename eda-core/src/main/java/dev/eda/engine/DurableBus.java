@@ -1,16 +1,25 @@
 package dev.eda.engine;
 
 import dev.eda.DeadLetterEntry;
+import dev.eda.consume.ConsumerState;
+import dev.eda.consume.GroupConsumer;
 import dev.eda.engine.GroupStores.Group;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Workload;
+import dev.eda.spi.admin.Pauses;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** One durable provider, with a consumer for each group that has listeners. */
 final class DurableBus {
@@ -22,6 +31,10 @@ final class DurableBus {
     private final List<Group> groups = new CopyOnWriteArrayList<>();
 
     private volatile boolean consuming;
+    private Map<String, Set<String>> pauses = Map.of();
+
+    /** The groups that this instance is resetting. */
+    private final Set<String> resetting = new HashSet<>();
 
     DurableBus(Provider provider, GroupStores stores, Memberships memberships) {
         this.provider = provider;
@@ -44,7 +57,52 @@ final class DurableBus {
 
     synchronized void startConsuming() {
         consuming = true;
-        groups.forEach(group -> group.consumer().start());
+        steer(GroupConsumer::start);
+    }
+
+    synchronized void applyPauses(Map<String, Set<String>> byGroup) {
+        if (!byGroup.equals(pauses)) {
+            pauses = byGroup;
+            steer(GroupConsumer::resume);
+        }
+    }
+
+    /** Returns what waits until the group's consumer has stopped. */
+    synchronized Runnable beginReset(String name) {
+        resetting.add(name);
+        steer(GroupConsumer::resume);
+        return () -> groups.stream()
+                .filter(group -> group.is(name))
+                .forEach(group -> group.consumer().stop());
+    }
+
+    synchronized void endReset(String name) {
+        resetting.remove(name);
+        steer(GroupConsumer::resume);
+    }
+
+    private void steer(Consumer<GroupConsumer> run) {
+        for (Group group : groups) {
+            String name = group.membership().group();
+            Set<String> paused = group.is(name) ? pauses.getOrDefault(name, Set.of()) : Set.of();
+            group.consumer().hold(paused);
+            if (paused.contains(Pauses.WHOLE_GROUP) || (group.is(name) && resetting.contains(name))) {
+                group.consumer().requestStop();
+            } else if (consuming) {
+                run.accept(group.consumer());
+            }
+        }
+    }
+
+    List<ConsumerState> consumers() {
+        return consuming
+                ? groups.stream().map(group -> group.consumer().state()).toList()
+                : List.of();
+    }
+
+    Stream<Problem> problems() {
+        return Stream.concat(
+                provider.problems().stream(), groups.stream().flatMap(group -> group.consumer().problem().stream()));
     }
 
     synchronized void listenersAdded() {

@@ -3,12 +3,15 @@ package dev.eda.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.eda.DeadLetters;
 import dev.eda.broker.BrokerProvider;
 import dev.eda.consume.ConsumerContext;
+import dev.eda.consume.ConsumerState;
+import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.ParkedDeadLetters;
 import dev.eda.deliver.ParkedMail;
+import dev.eda.operate.Buses;
 import dev.eda.spi.Destination;
+import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Provider;
 import dev.eda.spi.ProviderContext;
@@ -21,18 +24,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The durable providers that are in use, and the database that they share. */
-final class DurableBuses {
+final class DurableBuses implements Buses {
 
     private final EngineSettings settings;
     private final EngineParts parts;
     private final ConsumerContext context;
     private final Memberships memberships;
     private final @Nullable Storage storage;
+    private final @Nullable PauseWatcher pauses;
     private final Map<String, DurableBus> byProvider = new LinkedHashMap<>();
 
     DurableBuses(EngineSettings settings, EngineParts parts, ConsumerContext context) {
@@ -61,6 +66,7 @@ final class DurableBuses {
                             shared != null ? shared : new BrokerStores((BrokerProvider) provider, context),
                             memberships));
         }
+        this.pauses = storage == null ? null : new PauseWatcher(storage.pauses(), memberships, byProvider.values());
     }
 
     private ProviderContext contextOf(String provider) {
@@ -102,6 +108,7 @@ final class DurableBuses {
         all().forEach(bus -> bus.startPublishing(settings.consumersEnabled()));
         if (storage != null) {
             storage.start();
+            requireNonNull(pauses).start();
         }
     }
 
@@ -113,18 +120,17 @@ final class DurableBuses {
     void stopPublishing() {
         all().forEach(DurableBus::stopPublishing);
         if (storage != null) {
+            requireNonNull(pauses).stop();
             storage.stop();
         }
     }
 
-    Stream<DeadLetters> deadLetters() {
-        Set<String> groups = byProvider.isEmpty() ? Set.of() : memberships.durableGroups();
+    Stream<DeadLetterSource> deadLetters() {
+        Set<String> groups = groups();
         if (storage == null) {
-            return all().stream()
-                    .map(bus -> (BrokerProvider) bus.provider())
-                    .flatMap(broker -> groups.stream().map(broker::deadLetters));
+            return groups.stream().flatMap(group -> shelvesOf(group).stream());
         }
-        Stream<DeadLetters> refused = byProvider.keySet().stream()
+        Stream<DeadLetterSource> refused = byProvider.keySet().stream()
                 .filter(name -> !name.equals(Storage.PROVIDER))
                 .map(name ->
                         new ParkedDeadLetters(storage.refused(name), context.reader(), of(name).provider()::wakeUp));
@@ -143,6 +149,68 @@ final class DurableBuses {
 
     private void lookAtParking() {
         all().forEach(DurableBus::lookAtParking);
+    }
+
+    @Override
+    public @Nullable Storage storage() {
+        return storage;
+    }
+
+    @Override
+    public Map<String, Provider> providers() {
+        return eachBus(DurableBus::provider);
+    }
+
+    @Override
+    public Set<String> groups() {
+        return byProvider.isEmpty() ? Set.of() : memberships.durableGroups();
+    }
+
+    @Override
+    public Optional<String> groupOf(Listener listener) {
+        return Optional.of(memberships.of(listener))
+                .filter(membership -> !membership.broadcast())
+                .map(Membership::group);
+    }
+
+    @Override
+    public Map<String, List<ConsumerState>> consumers() {
+        return eachBus(DurableBus::consumers);
+    }
+
+    @Override
+    public List<DeadLetterSource> shelvesOf(String group) {
+        return storage != null
+                ? List.of()
+                : all().stream()
+                        .<DeadLetterSource>map(bus -> ((BrokerProvider) bus.provider()).deadLetters(group))
+                        .toList();
+    }
+
+    @Override
+    public Set<String> paused() {
+        return pauses == null ? Set.of() : pauses.paused();
+    }
+
+    @Override
+    public void applyPauses() {
+        requireNonNull(pauses).apply();
+    }
+
+    @Override
+    public void withoutConsuming(String group, Runnable action) {
+        try {
+            all().stream().map(bus -> bus.beginReset(group)).toList().forEach(Runnable::run);
+            action.run();
+        } finally {
+            all().forEach(bus -> bus.endReset(group));
+        }
+    }
+
+    private <T> Map<String, T> eachBus(Function<DurableBus, T> part) {
+        Map<String, T> parts = new LinkedHashMap<>();
+        byProvider.forEach((name, bus) -> parts.put(name, part.apply(bus)));
+        return parts;
     }
 
     boolean surviveRestart() {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.DeadLetterStore;
-import dev.eda.DeadLetters;
+import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializer;
 import dev.eda.codec.Upcasters;
@@ -16,10 +16,14 @@ import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.deliver.ParkedMail;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
+import dev.eda.operate.Buses;
+import dev.eda.operate.Jobs;
+import dev.eda.operate.Operations;
 import dev.eda.publish.Envelopes;
 import dev.eda.publish.Publisher;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Message;
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Workload;
@@ -34,6 +38,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -59,7 +64,8 @@ public final class Engine implements AutoCloseable {
     private final ConsumerContext context;
     private final Publisher pipeline;
     private final EventPublisher publisher;
-    private final DeadLetters deadLetters;
+    private final AllDeadLetters deadLetters;
+    private final Jobs jobs = new Jobs();
     private volatile boolean publishing;
     private volatile boolean consuming;
 
@@ -87,7 +93,10 @@ public final class Engine implements AutoCloseable {
     }
 
     private ConsumerContext consumerContext(EngineParts parts) {
-        DeadLetterReporter reporter = new DeadLetterReporter(SingletonSupplier.of(parts.deadLetterStores())::obtain);
+        Supplier<Monitor> monitor =
+                SingletonSupplier.of(() -> Monitor.of(parts.monitors().get()))::obtain;
+        DeadLetterReporter reporter =
+                new DeadLetterReporter(SingletonSupplier.of(parts.deadLetterStores())::obtain, monitor);
         return new ConsumerContext(
                 new EventReader(parts.serializer(), upcasters::obtain),
                 SingletonSupplier.of(parts.listenerInterceptors())::obtain,
@@ -98,7 +107,8 @@ public final class Engine implements AutoCloseable {
                 threads,
                 settings.limits().concurrency(),
                 settings.limits().shutdownTimeout(),
-                parts.clock());
+                parts.clock(),
+                monitor);
     }
 
     private Outlet inProcess(String name, EngineParts parts) {
@@ -136,7 +146,9 @@ public final class Engine implements AutoCloseable {
                         : destination -> requireNonNull(byProvider.get(settings.providerOf(destination))),
                 parts.transactions(),
                 parts.serializer(),
-                settings.limits().maxEventSize());
+                settings.limits().maxEventSize(),
+                context.monitor(),
+                parts.tracer());
     }
 
     private static ThreadFactory daemonThreads() {
@@ -154,8 +166,25 @@ public final class Engine implements AutoCloseable {
         return pipeline;
     }
 
-    public DeadLetters deadLetters() {
+    public AllDeadLetters deadLetters() {
         return deadLetters;
+    }
+
+    public EdaOperations operations() {
+        return new Operations(durables, deadLetters, listeners, jobs, context.monitor(), "the application");
+    }
+
+    /** The durable providers, for those that look at them. */
+    public Buses buses() {
+        return durables;
+    }
+
+    public EventReader reader() {
+        return context.reader();
+    }
+
+    public Monitor monitor() {
+        return context.monitor().get();
     }
 
     /** What waits in the mailboxes of the application's group, if there is a database. */
@@ -165,9 +194,7 @@ public final class Engine implements AutoCloseable {
 
     /** What the providers know to be wrong. It asks no database or broker. */
     public List<Problem> problems() {
-        return durables.all().stream()
-                .flatMap(bus -> bus.provider().problems().stream())
-                .toList();
+        return durables.all().stream().flatMap(DurableBus::problems).toList();
     }
 
     public EngineSettings settings() {
@@ -269,6 +296,7 @@ public final class Engine implements AutoCloseable {
 
     @Override
     public void close() {
+        jobs.close();
         stopConsuming();
         stopPublishing();
         buses.forEach(InProcessBus::close);

@@ -8,6 +8,8 @@ import dev.eda.Upcaster;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Monitor;
+import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
 import dev.eda.spi.broker.Broker;
 import java.util.List;
@@ -35,4 +37,6 @@ public record EngineParts(
         Supplier<Executor> executor,
         Supplier<List<PublishInterceptor>> publishInterceptors,
         Supplier<List<ListenerInterceptor>> listenerInterceptors,
-        Supplier<List<DeadLetterStore>> deadLetterStores) {}
+        Supplier<List<DeadLetterStore>> deadLetterStores,
+        Supplier<List<Monitor>> monitors,
+        @Nullable PublishTracer tracer) {}

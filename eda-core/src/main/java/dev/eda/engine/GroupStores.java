@@ -18,7 +18,13 @@ interface GroupStores {
     record Group(
             Membership membership,
             GroupConsumer consumer,
-            @Nullable Roster roster) {}
+            @Nullable Roster roster) {
+
+        /** Whether it is the durable group of this name. */
+        boolean is(String name) {
+            return !membership.broadcast() && membership.group().equals(name);
+        }
+    }
 
     Group group(Transport transport, Membership membership, Supplier<Routes> routes);
 

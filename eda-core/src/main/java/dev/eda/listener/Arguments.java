@@ -135,8 +135,8 @@ final class Arguments {
         return payload == null ? Map.of() : payload.renamedTypes();
     }
 
-    Set<String> homes() {
-        return payload == null ? Set.of() : payload.destinations();
+    Set<Class<?>> eventClasses() {
+        return payload == null ? Set.of() : payload.eventClasses();
     }
 
     boolean isBatch() {

@@ -82,7 +82,7 @@ final class MethodListeners {
         return new Selector(
                 arguments.patterns(patterns),
                 names("destination", annotation.destinations()),
-                arguments.homes(),
+                arguments.eventClasses(),
                 annotation.order(),
                 condition.isEmpty() ? null : new SpelCondition(condition, arguments, beans));
     }

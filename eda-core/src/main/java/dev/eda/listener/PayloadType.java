@@ -61,8 +61,8 @@ public final class PayloadType {
         return renamed;
     }
 
-    Set<String> destinations() {
-        return members.values().stream().map(EventClass::destination).collect(Collectors.toUnmodifiableSet());
+    Set<Class<?>> eventClasses() {
+        return members.values().stream().map(EventClass::javaClass).collect(Collectors.toUnmodifiableSet());
     }
 
     public boolean hasMember(String eventType) {

@@ -1,8 +1,11 @@
 package dev.eda.listener;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.EventSerializationException;
+import dev.eda.codec.EventClass;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Mailbox;
@@ -102,10 +105,11 @@ public final class Routes {
         return new Wanted(
                 selectors.stream().anyMatch(selector -> selector.destinations().isEmpty()),
                 selectors.stream()
-                        .flatMap(selector -> (selector.destinations().isEmpty()
-                                        ? selector.homes()
-                                        : selector.destinations())
-                                .stream())
+                        .flatMap(selector -> selector.destinations().isEmpty()
+                                ? selector.eventClasses().stream()
+                                        .map(type -> requireNonNull(EventClass.of(type))
+                                                .destination())
+                                : selector.destinations().stream())
                         .collect(Collectors.toUnmodifiableSet()));
     }
 
@@ -170,14 +174,8 @@ public final class Routes {
     }
 
     private Recipient elsewhere(Roster.Entry entry, boolean running) {
-        List<Selector> selectors = entry.interests().stream()
-                .map(interest -> new Selector(
-                        interest.patterns().stream().map(EventPattern::of).toList(),
-                        interest.destinations(),
-                        Set.of(),
-                        0,
-                        null))
-                .toList();
+        List<Selector> selectors =
+                entry.interests().stream().map(Roster.Interest::selector).toList();
         Listener listener = new Listener(
                 entry.id(),
                 entry.aliases(),

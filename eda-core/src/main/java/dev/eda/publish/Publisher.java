@@ -5,8 +5,10 @@ import dev.eda.EventPublishException;
 import dev.eda.EventSerializer;
 import dev.eda.EventTooLargeException;
 import dev.eda.PublishInterceptor;
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTracer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -25,6 +27,8 @@ public final class Publisher {
     private final Transactions transactions;
     private final EventSerializer serializer;
     private final long maxEventSize;
+    private final Supplier<Monitor> monitor;
+    private final @Nullable PublishTracer tracer;
 
     /**
      * Creates a publisher.
@@ -38,7 +42,11 @@ public final class Publisher {
             Function<String, Outlet> outletOf,
             Transactions transactions,
             EventSerializer serializer,
-            long maxEventSize) {
+            long maxEventSize,
+            Supplier<Monitor> monitor,
+            @Nullable PublishTracer tracer) {
+        this.monitor = monitor;
+        this.tracer = tracer;
         this.envelopes = envelopes;
         this.interceptors = interceptors;
         this.outletOf = outletOf;
@@ -61,10 +69,16 @@ public final class Publisher {
         for (Object event : events) {
             EventEnvelope envelope = intercept(envelopes.of(event), transaction);
             Outlet outlet = outletOf.apply(envelope.destination());
-            byOutlet.computeIfAbsent(outlet, unused -> new ArrayList<>())
-                    .add(new Outgoing(envelope, admit(envelope, outlet, transaction)));
+            byOutlet.computeIfAbsent(outlet, unused -> new ArrayList<>()).add(create(envelope, outlet, transaction));
         }
-        byOutlet.forEach(transaction == null ? Outlet::accept : transaction::add);
+        byOutlet.forEach((outlet, batch) -> {
+            if (transaction != null) {
+                transaction.add(outlet, batch, monitor.get());
+            } else {
+                outlet.accept(batch);
+                batch.forEach(event -> monitor.get().published(event.envelope()));
+            }
+        });
     }
 
     /**
@@ -73,7 +87,13 @@ public final class Publisher {
      */
     public Outgoing prepare(EventEnvelope event) {
         EventEnvelope envelope = intercept(envelopes.of(event), null);
-        return new Outgoing(envelope, admit(envelope, outletOf(envelope.destination()), null));
+        return create(envelope, outletOf(envelope.destination()), null);
+    }
+
+    private Outgoing create(EventEnvelope given, Outlet outlet, @Nullable TransactionBuffer transaction) {
+        Function<EventEnvelope, Outgoing> admit =
+                envelope -> new Outgoing(envelope, admit(envelope, outlet, transaction));
+        return tracer == null ? admit.apply(given) : tracer.trace(given, PublishTracer.Operation.CREATE, admit);
     }
 
     public Outlet outletOf(String destination) {
@@ -83,12 +103,24 @@ public final class Publisher {
     private void send(EventEnvelope given) {
         TransactionBuffer transaction = transactions.current();
         EventEnvelope envelope = intercept(given, transaction);
+        if (tracer == null) {
+            handOver(envelope, transaction);
+        } else {
+            tracer.trace(envelope, PublishTracer.Operation.SEND, traced -> {
+                handOver(traced, transaction);
+                return traced;
+            });
+        }
+    }
+
+    private void handOver(EventEnvelope envelope, @Nullable TransactionBuffer transaction) {
         Outlet outlet = outletOf.apply(envelope.destination());
         byte[] body = admit(envelope, outlet, transaction);
         if (transaction == null) {
             outlet.accept(envelope, body);
+            monitor.get().published(envelope);
         } else {
-            transaction.add(outlet, List.of(new Outgoing(envelope, body)));
+            transaction.add(outlet, List.of(new Outgoing(envelope, body)), monitor.get());
         }
     }
 

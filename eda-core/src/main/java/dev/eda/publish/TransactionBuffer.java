@@ -1,6 +1,7 @@
 package dev.eda.publish;
 
 import dev.eda.EventPublishException;
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.TransactionInfo;
@@ -29,7 +30,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         ENDED
     }
 
-    private record Buffered(Outlet outlet, List<Outgoing> events) {}
+    private record Buffered(Outlet outlet, List<Outgoing> events, Monitor monitor) {}
 
     private record Mark(Object savepoint, int buffered, int staged) {}
 
@@ -59,15 +60,27 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         this.status = status;
     }
 
-    void add(Outlet outlet, List<Outgoing> events) {
+    void add(Outlet outlet, List<Outgoing> events, Monitor monitor) {
         switch (phase) {
-            case OPEN -> buffered.add(new Buffered(outlet, events));
+            case OPEN -> buffered.add(new Buffered(outlet, events, monitor));
             case COMMITTING -> {
                 flushesPublish.set(true);
-                staged.add(outlet.stage(events));
+                staged.add(reporting(outlet.stage(events), events, monitor));
             }
-            case ENDED -> outlet.acceptAfter(this, events);
+            case ENDED -> {
+                outlet.acceptAfter(this, events);
+                events.forEach(event -> monitor.published(event.envelope()));
+            }
         }
+    }
+
+    private static Outlet.Staged reporting(Outlet.Staged staged, List<Outgoing> events, Monitor monitor) {
+        return committed -> {
+            if (committed) {
+                events.forEach(event -> monitor.published(event.envelope()));
+            }
+            staged.complete(committed);
+        };
     }
 
     /** First, so that every other callback finds the phase up to date. */
@@ -152,9 +165,11 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
             byOutlet.computeIfAbsent(entry.outlet(), unused -> new ArrayList<>())
                     .addAll(entry.events());
         }
+        Monitor monitor = buffered.get(0).monitor();
         buffered.clear();
         boolean last = onlyCommitFollows && byOutlet.size() == 1;
-        byOutlet.forEach((outlet, events) -> staged.add(last ? outlet.stageLast(this, events) : outlet.stage(events)));
+        byOutlet.forEach((outlet, events) ->
+                staged.add(reporting(last ? outlet.stageLast(this, events) : outlet.stage(events), events, monitor)));
     }
 
     private static void complete(List<Outlet.Staged> batches, boolean committed) {

@@ -1,6 +1,7 @@
 package dev.eda.spi;
 
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -36,6 +37,8 @@ public final class Loop {
     private volatile boolean running;
     private volatile @Nullable Thread thread;
 
+    private volatile @Nullable Problem problem;
+
     // Only the loop's thread touches these.
     private int failures;
     private long lastLogged;
@@ -66,8 +69,17 @@ public final class Loop {
         next.start();
     }
 
+    public boolean isRunning() {
+        return running;
+    }
+
     public void wakeUp() {
         work.raise();
+    }
+
+    /** Present while its rounds fail. It names only the exception's class, since a database's message may quote a row. */
+    public Optional<Problem> problem() {
+        return Optional.ofNullable(running ? problem : null);
     }
 
     /** Waits on the loop's thread, deaf to {@link #wakeUp()}. */
@@ -117,10 +129,13 @@ public final class Loop {
         if (failures > 0) {
             log.info(name + " has recovered, after " + failures + " failed tries");
             failures = 0;
+            problem = null;
         }
     }
 
     private Duration failed(Throwable e) {
+        problem = Problem.failure(name + " is failing with "
+                + NestedExceptionUtils.getMostSpecificCause(e).getClass().getName() + "; the log has more");
         if (failures++ == 0) {
             log.warn(name + " failed, and will keep trying", e);
             lastLogged = System.nanoTime();

@@ -57,6 +57,15 @@ public interface Parking {
     /** Dead letters in the order of their ids, in bounded pages. The filter's headers are ignored. */
     List<ParkedEvent> dead(DeadLetterFilter filter, long afterId, int max);
 
+    /** Only their ids. */
+    List<Long> deadIds(DeadLetterFilter filter, long afterId, int max);
+
+    /** Dead letters by listener and exception. The filter's headers are ignored. */
+    List<Cause> causes(DeadLetterFilter filter);
+
+    /** How many rows are behind this one in its chain, up to a bound. */
+    long countBehind(ParkedEvent row);
+
     /** The rows of {@link Mailbox}es, dead or waiting, in the order of their ids and in bounded pages. */
     List<ParkedEvent> mail(long afterId, int max);
 

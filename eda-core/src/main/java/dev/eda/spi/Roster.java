@@ -21,7 +21,12 @@ public interface Roster {
     record Entry(String id, Set<String> aliases, String subscriberId, boolean ordered, List<Interest> interests) {}
 
     /** Patterns, and the destinations to which they apply; all if there are none. */
-    record Interest(List<String> patterns, Set<String> destinations) {}
+    record Interest(List<String> patterns, Set<String> destinations) {
+
+        public Selector selector() {
+            return new Selector(patterns.stream().map(EventPattern::of).toList(), destinations, Set.of(), 0, null);
+        }
+    }
 
     /**
      * Another instance's listeners.

@@ -11,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * Which events a listener wants.
  *
  * @param destinations empty for all but the {@link Mailbox}es
- * @param homes the destinations that the listener's event classes name
+ * @param eventClasses those that the listener takes
  * @param order among the listeners of one event, lower values run first
  * @param condition tested on the delivery thread before each attempt
  */
 public record Selector(
         List<EventPattern> patterns,
         Set<String> destinations,
-        Set<String> homes,
+        Set<Class<?>> eventClasses,
         int order,
         @Nullable Predicate<EventEnvelope> condition) {
 

@@ -1,5 +1,8 @@
 package dev.eda.spi;
 
+import dev.eda.spi.admin.Inspection;
+import dev.eda.spi.admin.Maintenance;
+import dev.eda.spi.admin.Pauses;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -29,6 +32,12 @@ public interface Storage {
     Receipts receipts(String group);
 
     Roster roster(String group);
+
+    Pauses pauses();
+
+    Inspection inspection();
+
+    Maintenance maintenance();
 
     /** Whether that manager's transactions can also write receipts. */
     boolean joins(PlatformTransactionManager manager);

@@ -1,5 +1,6 @@
 package dev.eda.spi;
 
+import dev.eda.spi.admin.GroupControl;
 import java.util.function.Supplier;
 
 /** Where a provider's events are read. Matching, order within a partition, retries and parking are the engine's. Thread-safe. */
@@ -12,6 +13,8 @@ public interface Transport {
      * @param wanted may grow; a transport may also deliver more than that
      */
     Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments);
+
+    GroupControl groups();
 
     /** A partition of the message's destination; its own, if the transport can tell. */
     Partition partitionOf(Message message);

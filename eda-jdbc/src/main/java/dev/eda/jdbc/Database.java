@@ -87,6 +87,10 @@ public final class Database {
         return namespace + "/" + name;
     }
 
+    public static String unscoped(String stored) {
+        return stored.substring(stored.indexOf('/') + 1);
+    }
+
     /** A time as it is stored, rounded up, and held to what a column can take. */
     public static long millisNotBefore(Instant time) {
         if (time.isBefore(Instant.EPOCH)) {

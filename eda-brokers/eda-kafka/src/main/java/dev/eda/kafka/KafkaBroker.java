@@ -1,5 +1,7 @@
 package dev.eda.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
@@ -10,6 +12,7 @@ import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +22,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
+import org.springframework.util.Assert;
 
 /** A topic for each destination, and a consumer group for each group. */
 final class KafkaBroker implements Broker {
@@ -110,6 +114,34 @@ final class KafkaBroker implements Broker {
         return cluster.endOffsets(List.of(topic)).entrySet().stream()
                 .mapToLong(end -> Math.max(0, end.getValue() - committed.getOrDefault(end.getKey(), end.getValue())))
                 .sum();
+    }
+
+    @Override
+    public boolean isReading(List<Topic> topics, String group) {
+        return cluster.hasMembers(prefix + group);
+    }
+
+    @Override
+    public boolean keepsHistory() {
+        return true;
+    }
+
+    @Override
+    public void moveTo(List<Topic> topics, String group, Instant time) {
+        Map<TopicPartition, Long> ends = cluster.endOffsets(topics);
+        Map<TopicPartition, Long> offsets =
+                cluster.offsets(topics, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli())));
+        // A partition with nothing that recent has no offset for the time.
+        offsets.replaceAll((partition, offset) -> offset < 0 ? requireNonNull(ends.get(partition)) : offset);
+        offsets.keySet().retainAll(cluster.committed(prefix + group).keySet());
+        Assert.state(
+                offsets.isEmpty() || cluster.commitIfEmpty(prefix + group, offsets),
+                "The consumer group has got a member meanwhile");
+    }
+
+    @Override
+    public void retire(List<Topic> topics, String group) {
+        cluster.deleteGroup(prefix + group);
     }
 
     @Override

@@ -17,7 +17,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
@@ -32,6 +31,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.PolicyViolationException;
@@ -170,15 +170,33 @@ final class KafkaCluster implements AutoCloseable {
         return offsets;
     }
 
-    /** Does nothing if the group has members, since only they may commit then. */
-    void commitIfEmpty(String groupId, Map<TopicPartition, Long> offsets) {
+    boolean hasMembers(String groupId) {
+        try {
+            return !await(requireNonNull(admin().describeConsumerGroups(List.of(groupId))
+                            .describedGroups()
+                            .get(groupId)))
+                    .members()
+                    .isEmpty();
+        } catch (GroupIdNotFoundException e) {
+            return false;
+        }
+    }
+
+    void deleteGroup(String groupId) {
+        if (!committed(groupId).isEmpty()) {
+            await(admin().deleteConsumerGroups(List.of(groupId)).all());
+        }
+    }
+
+    /** Returns false if the group has members, since only they may commit then. */
+    boolean commitIfEmpty(String groupId, Map<TopicPartition, Long> offsets) {
         Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>();
         offsets.forEach((partition, offset) -> commits.put(partition, new OffsetAndMetadata(offset)));
         try {
             await(admin().alterConsumerGroupOffsets(groupId, commits).all());
+            return true;
         } catch (UnknownMemberIdException e) {
-            LogFactory.getLog(KafkaCluster.class)
-                    .debug(groupId + " is running, so its first offsets are committed on assignment");
+            return false;
         }
     }
 

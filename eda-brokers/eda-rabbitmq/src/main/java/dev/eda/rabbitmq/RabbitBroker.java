@@ -1,6 +1,7 @@
 package dev.eda.rabbitmq;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Assignments;
@@ -13,6 +14,7 @@ import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -142,7 +146,39 @@ final class RabbitBroker implements Broker {
 
     @Override
     public long unread(Topic topic, String group) {
-        return topology.ready(topic, group);
+        return queuesOf(topic, group)
+                .mapToLong(queue -> topology.messagesIn(queue).orElse(0))
+                .sum();
+    }
+
+    @Override
+    public boolean isReading(List<Topic> topics, String group) {
+        return ownQueues(topics, group).anyMatch(topology::hasConsumers);
+    }
+
+    @Override
+    public boolean keepsHistory() {
+        return false;
+    }
+
+    @Override
+    public void moveTo(List<Topic> topics, String group, Instant time) {
+        throw new UnsupportedOperationException("RabbitMQ keeps no history");
+    }
+
+    @Override
+    public void retire(List<Topic> topics, String group) {
+        ownQueues(topics, group).forEach(topology::deleteQueue);
+    }
+
+    private Stream<String> ownQueues(List<Topic> topics, String group) {
+        return topics.stream().filter(topic -> !topic.isForeign()).flatMap(topic -> queuesOf(topic, group));
+    }
+
+    private Stream<String> queuesOf(Topic topic, String group) {
+        String owner = requireNonNullElseGet(
+                owners.get(new Place(topic.destination(), group)), () -> topology.ownerOf(topic, group));
+        return IntStream.range(0, topic.partitions()).mapToObj(number -> RabbitTopology.queue(topic, owner, number));
     }
 
     @Override

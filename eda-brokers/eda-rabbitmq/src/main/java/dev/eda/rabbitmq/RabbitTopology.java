@@ -197,12 +197,24 @@ final class RabbitTopology {
         }
     }
 
-    long ready(Topic topic, String group) {
-        boolean hasFirst = context.mayCreate() && exchangeExists(claim(topic)) && settle(claim(topic), group);
-        return IntStream.range(0, topic.partitions())
-                .mapToLong(number -> messagesIn(queue(topic, hasFirst ? FIRST : group, number))
-                        .orElse(0))
-                .sum();
+    /** What {@link #join} returned, if the group has ever joined. */
+    String ownerOf(Topic topic, String group) {
+        return topic.kind() == Topic.Kind.EVENTS
+                        && context.mayCreate()
+                        && exchangeExists(claim(topic))
+                        && settle(claim(topic), group)
+                ? FIRST
+                : group;
+    }
+
+    boolean hasConsumers(String queue) {
+        return connection
+                .attempt(channel -> channel.queueDeclarePassive(queue).getConsumerCount() > 0, AMQP.NOT_FOUND)
+                .orElse(false);
+    }
+
+    void deleteQueue(String queue) {
+        connection.call(channel -> channel.queueDelete(queue));
     }
 
     /** Those that aren't with a consumer; nothing if there is no such queue. */

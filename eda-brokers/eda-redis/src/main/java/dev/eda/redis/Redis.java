@@ -27,6 +27,7 @@ final class Redis {
         FETCH,
         HEARTBEAT,
         JOIN,
+        MOVE,
         REGISTER,
         RELEASE,
         SHELF,

@@ -12,6 +12,7 @@ import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -170,6 +171,37 @@ final class RedisBroker implements Broker {
     @Override
     public long unread(Topic topic, String group) {
         return redis.number(Redis.Script.UNREAD, keys.streams(topic), List.of(keys.consumerGroup(group)));
+    }
+
+    /** The set of members expires with the last of them. */
+    @Override
+    public boolean isReading(List<Topic> topics, String group) {
+        return topics.stream()
+                .anyMatch(topic -> Boolean.TRUE.equals(redis.call(
+                        connection -> connection.keyCommands().exists(Redis.bytes(keys.members(group, topic))))));
+    }
+
+    @Override
+    public boolean keepsHistory() {
+        return true;
+    }
+
+    @Override
+    public void moveTo(List<Topic> topics, String group, Instant time) {
+        move(
+                topics,
+                group,
+                time.toEpochMilli() < 1 ? "0" : (time.toEpochMilli() - 1) + "-" + Long.toUnsignedString(-1));
+    }
+
+    @Override
+    public void retire(List<Topic> topics, String group) {
+        move(topics, group, "");
+    }
+
+    private void move(List<Topic> topics, String group, String afterId) {
+        topics.forEach(topic ->
+                redis.run(Redis.Script.MOVE, keys.streams(topic), List.of(keys.consumerGroup(group), afterId)));
     }
 
     /** It stops at the entry that was the last when it began, since a replay may fail again meanwhile. */

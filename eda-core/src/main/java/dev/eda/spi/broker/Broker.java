@@ -6,6 +6,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
+import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -63,6 +64,18 @@ public interface Broker extends AutoCloseable {
 
     /** How many of a topic's events the group has yet to acknowledge; 0 if it has no place there. */
     long unread(Topic topic, String group);
+
+    /** Whether some instance is reading any of these topics for the group. */
+    boolean isReading(List<Topic> topics, String group);
+
+    /** False if a message is gone once it has been read. */
+    boolean keepsHistory();
+
+    /** Moves those places that the group has to the first messages from this time on. Nobody is reading for it. */
+    void moveTo(List<Topic> topics, String group, Instant time);
+
+    /** Takes away the group's places, and what is kept only for it. Nobody is reading for it. */
+    void retire(List<Topic> topics, String group);
 
     /** Shows the messages of a {@linkplain Topic.Kind#SHELF shelf}, oldest first, if it exists. */
     void browse(Topic shelf, Function<Fetched, Verdict> visitor);

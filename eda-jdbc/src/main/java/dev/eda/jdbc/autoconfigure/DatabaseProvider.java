@@ -2,9 +2,11 @@ package dev.eda.jdbc.autoconfigure;
 
 import dev.eda.jdbc.log.EventLog;
 import dev.eda.spi.Outlet;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Workload;
+import java.util.List;
 
 /** The {@code database} provider: an outbox that empties into the log. */
 record DatabaseProvider(Sending sending, EventLog transport) implements Provider {
@@ -17,6 +19,11 @@ record DatabaseProvider(Sending sending, EventLog transport) implements Provider
     @Override
     public Workload workload() {
         return sending.workload();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return sending.problems();
     }
 
     @Override

@@ -2,6 +2,9 @@ package dev.eda.jdbc.autoconfigure;
 
 import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.admin.JdbcInspection;
+import dev.eda.jdbc.admin.JdbcMaintenance;
+import dev.eda.jdbc.admin.JdbcPauses;
 import dev.eda.jdbc.log.EventLog;
 import dev.eda.jdbc.outbox.BrokerForwarder;
 import dev.eda.jdbc.outbox.Outbox;
@@ -19,6 +22,9 @@ import dev.eda.spi.Roster;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Storage;
 import dev.eda.spi.Uplink;
+import dev.eda.spi.admin.Inspection;
+import dev.eda.spi.admin.Maintenance;
+import dev.eda.spi.admin.Pauses;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -91,6 +97,21 @@ final class JdbcStorage implements Storage {
     @Override
     public Roster roster(String group) {
         return new JdbcRoster(database, scoped(group));
+    }
+
+    @Override
+    public Pauses pauses() {
+        return new JdbcPauses(database, namespace);
+    }
+
+    @Override
+    public Inspection inspection() {
+        return new JdbcInspection(database, namespace, this::outboxOf, clock);
+    }
+
+    @Override
+    public Maintenance maintenance() {
+        return new JdbcMaintenance(database, namespace);
     }
 
     @Override

@@ -15,6 +15,7 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
+import dev.eda.spi.admin.GroupControl;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -83,6 +84,11 @@ public final class EventLog implements Transport {
                             rows);
             return position;
         });
+    }
+
+    @Override
+    public GroupControl groups() {
+        return new LogGroups(database, namespace);
     }
 
     @Override

@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** One application's outbox rows for one provider. */
 public final class Outbox {
 
-    private static final String INSERT =
-            "insert into eda_outbox (application, " + MessageRows.COLUMNS + ") values (?, ?, ?, ?, ?, ?)";
+    private static final String INSERT = "insert into eda_outbox (application, created_at, " + MessageRows.COLUMNS
+            + ") values (?, ?, ?, ?, ?, ?, ?)";
 
     // PostgreSQL's relay never reads the rows, so they carry what it needs to choose their partitions.
-    private static final String INSERT_ONE_POSTGRESQL =
-            "insert into eda_outbox (application, spread, " + MessageRows.COLUMNS + ") values (?, ?, ?, ?, ?, ?, ?)";
+    private static final String INSERT_ONE_POSTGRESQL = "insert into eda_outbox (application, created_at, spread, "
+            + MessageRows.COLUMNS + ") values (?, ?, ?, ?, ?, ?, ?, ?)";
 
     private static final String INSERT_MANY_POSTGRESQL =
-            "insert into eda_outbox (application, spread, " + MessageRows.COLUMNS + ")"
-                    + " select ?, * from unnest(cast(? as integer[]), cast(? as text[]), cast(? as text[]), cast(? as text[]),"
+            "insert into eda_outbox (application, created_at, spread, " + MessageRows.COLUMNS + ")"
+                    + " select ?, ?, * from unnest(cast(? as integer[]), cast(? as text[]), cast(? as text[]), cast(? as text[]),"
                     + " cast(? as text[]), cast(? as bytea[]))";
 
     /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
@@ -49,7 +49,7 @@ public final class Outbox {
             statements.batch(
                     INSERT,
                     messages.stream()
-                            .map(message -> MessageRows.values(message, application))
+                            .map(message -> MessageRows.values(message, application, System.currentTimeMillis()))
                             .toList());
             return;
         }
@@ -67,21 +67,22 @@ public final class Outbox {
 
     /** Ends the application's transaction on PostgreSQL, in the same round trip. If the insert fails, so does that. */
     void insertAndCommit(Message message) {
-        database.joined()
-                .update(INSERT_ONE_POSTGRESQL + "; commit", MessageRows.values(message, application, message.spread()));
+        database.joined().update(INSERT_ONE_POSTGRESQL + "; commit", valuesOnPostgres(message));
+    }
+
+    private @Nullable Object[] valuesOnPostgres(Message message) {
+        return MessageRows.values(message, application, System.currentTimeMillis(), message.spread());
     }
 
     private void insertOnPostgres(Statements statements, List<Message> messages) {
         if (messages.size() == 1) {
-            statements.update(
-                    INSERT_ONE_POSTGRESQL,
-                    MessageRows.values(
-                            messages.get(0), application, messages.get(0).spread()));
+            statements.update(INSERT_ONE_POSTGRESQL, valuesOnPostgres(messages.get(0)));
             return;
         }
         statements.update(
                 INSERT_MANY_POSTGRESQL,
                 application,
+                System.currentTimeMillis(),
                 messages.stream().mapToInt(Message::spread).toArray(),
                 messages.stream().map(Message::destination).toArray(String[]::new),
                 messages.stream().map(Message::key).toArray(String[]::new),

@@ -8,6 +8,7 @@ import dev.eda.spi.Sending;
 import dev.eda.spi.Uplink;
 import dev.eda.spi.Workload;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An outbox with its outlet and its relay. */
@@ -53,6 +54,7 @@ public final class OutboxSending implements Sending {
 
     @Override
     public List<Problem> problems() {
-        return forwarder.problems();
+        return Stream.concat(relay.problem().stream(), forwarder.problems().stream())
+                .toList();
     }
 }

@@ -2,9 +2,11 @@ package dev.eda.jdbc.outbox;
 
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -66,6 +68,10 @@ final class Relay {
     /** Rows that can't be moved in a few seconds stay for another instance, or the next start. */
     public void stop() {
         loop.stop(Duration.ofSeconds(5));
+    }
+
+    Optional<Problem> problem() {
+        return loop.problem();
     }
 
     void committed(boolean someDelayed) {

@@ -1,9 +1,11 @@
 package dev.eda.jdbc.store;
 
 import dev.eda.DeadLetterFilter;
+import dev.eda.Names;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.Cause;
 import dev.eda.spi.Chain;
 import dev.eda.spi.Mailbox;
 import dev.eda.spi.ParkedEvent;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class JdbcParking implements Parking {
 
     private static final int HASH_PAGE = 20_000;
+    private static final int MAX_BEHIND = 1_000;
 
     // The hash finds the rows, and the names rule out a collision.
     private static final String IN_CHAIN =
@@ -186,6 +189,57 @@ public final class JdbcParking implements Parking {
         String where = deadWhere(filter, values);
         values.addAll(List.of(afterId, max));
         return ParkedRows.read(sql, where + " and id > ? order by id limit ?", values.toArray());
+    }
+
+    @Override
+    public List<Long> deadIds(DeadLetterFilter filter, long afterId, int max) {
+        List<Object> values = new ArrayList<>();
+        String where = deadWhere(filter, values);
+        values.addAll(List.of(afterId, max));
+        return sql.longs(
+                "select id from eda_parked where " + where + " and id > ? order by id limit ?", values.toArray());
+    }
+
+    @Override
+    public List<Cause> causes(DeadLetterFilter filter) {
+        List<Object> values = new ArrayList<>();
+        String where = deadWhere(filter, values);
+        return sql.query(
+                "select listener, exception_class, count(*), min(failed_at), max(failed_at) from eda_parked where "
+                        + where + " group by listener, exception_class",
+                (row, n) -> new Cause(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getLong(3),
+                        Instant.ofEpochMilli(row.getLong(4)),
+                        Instant.ofEpochMilli(row.getLong(5))),
+                values.toArray());
+    }
+
+    @Override
+    public long countBehind(ParkedEvent row) {
+        Chain chain = row.chain();
+        return chain == null
+                ? 0
+                : sql.number(
+                        "select count(*) from (select 1 as one from eda_parked where chain_hash = ? and id > ? and consumer_group = ?"
+                                + CHAIN_ORDER + MAX_BEHIND + ") behind",
+                        chain.hash(),
+                        row.id(),
+                        group);
+    }
+
+    public List<ParkedEvent> waiting(@Nullable String listenerId, long afterId, int max) {
+        String waiting = "consumer_group = ? and state = 'WAITING' and id > ?";
+        return listenerId == null
+                ? ParkedRows.read(sql, waiting + " order by id limit ?", group, afterId, max)
+                : ParkedRows.read(
+                        sql,
+                        waiting + " and listener = ? order by id limit ?",
+                        group,
+                        afterId,
+                        Names.check("listener id", listenerId),
+                        max);
     }
 
     @Override

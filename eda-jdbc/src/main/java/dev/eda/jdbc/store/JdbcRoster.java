@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.TransactionException;
@@ -167,6 +168,20 @@ public final class JdbcRoster implements Roster {
         } catch (DataAccessException | TransactionException e) {
             LogFactory.getLog(JdbcRoster.class).debug("Couldn't leave the roster; the row will expire by itself", e);
         }
+    }
+
+    /** The ids and aliases of the listeners that the group's running instances have. */
+    public static Set<String> liveListeners(Database database, String group) {
+        return database
+                .own()
+                .query(
+                        "select listeners from eda_roster where consumer_group = ? and expires_at > {now}",
+                        (row, n) -> row.getBytes(1),
+                        group)
+                .stream()
+                .flatMap(json -> Arrays.stream(JSON.readValue(json, Entry[].class)))
+                .flatMap(entry -> Stream.concat(Stream.of(entry.id()), entry.aliases().stream()))
+                .collect(Collectors.toSet());
     }
 
     /** Deletes what instances that are long gone have left. */

@@ -6,6 +6,7 @@ import dev.eda.EventTooLargeException;
 import dev.eda.engine.Engine;
 import dev.eda.publish.Publisher;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Monitor;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
@@ -16,10 +17,13 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import tools.jackson.databind.json.JsonMapper;
@@ -37,6 +41,7 @@ public final class Intake {
     private final Map<String, Long> lastWarned = new ConcurrentHashMap<>();
     private final Publisher publisher;
     private final EngineClock clock;
+    private final Supplier<Monitor> monitor;
 
     public Intake(
             Endpoints endpoints,
@@ -46,6 +51,7 @@ public final class Intake {
             EngineClock clock) {
         this.publisher = engine.pipeline();
         this.clock = clock;
+        this.monitor = engine::monitor;
         String application =
                 engine.settings().namespace() + "/" + engine.settings().application();
         for (Endpoint endpoint : endpoints.all()) {
@@ -82,8 +88,7 @@ public final class Intake {
                     endpoint, new Refusal(Refusal.Code.BUSY, "The same delivery is still being processed. Try again."));
         } catch (RuntimeException e) {
             log.error("A webhook from " + endpoint.id() + " couldn't be published, and is answered 503", e);
-            return Reply.problem(
-                    endpoint.id(), new Refusal(Refusal.Code.PUBLISH_FAILED, "The delivery wasn't taken. Try again."));
+            return problem(endpoint, new Refusal(Refusal.Code.PUBLISH_FAILED, "The delivery wasn't taken. Try again."));
         }
     }
 
@@ -105,6 +110,10 @@ public final class Intake {
                 .map(event -> new Acceptor.Candidate(publisher.prepare(event.envelope()), event.receipts()))
                 .toList());
         int first = fresh.indexOf(true);
+        IntStream.range(0, events.size())
+                .filter(fresh::get)
+                .forEach(index -> monitor.get().published(events.get(index).envelope()));
+        monitor.get().webhook(endpoint.id(), first < 0 ? "duplicate" : "accepted", null);
         return Reply.taken(endpoint, events.get(Math.max(0, first)), first < 0);
     }
 
@@ -119,6 +128,11 @@ public final class Intake {
         } else if (log.isDebugEnabled()) {
             log.debug("Refused a webhook for " + kind + ". " + refusal.getMessage());
         }
+        return problem(endpoint, refusal);
+    }
+
+    private Reply problem(Endpoint endpoint, Refusal refusal) {
+        monitor.get().webhook(endpoint.id(), refusal.code().name().toLowerCase(Locale.ROOT), refusal.getMessage());
         return Reply.problem(endpoint.id(), refusal);
     }
 }

@@ -16,6 +16,7 @@ create table if not exists eda_lock (
 create table if not exists eda_outbox (
     id bigint generated always as identity,
     application varchar_casesensitive(400) not null,
+    created_at bigint not null,
     destination varchar_casesensitive(255) not null,
     event_key varchar_casesensitive(255),
     event_type varchar_casesensitive(255) not null,
@@ -108,6 +109,23 @@ create table if not exists eda_roster (
     primary key (consumer_group, instance)
 );
 
+-- The listeners that an operator has paused. The empty name stands for a whole group, while it is being reset.
+create table if not exists eda_pause (
+    consumer_group varchar_casesensitive(400) not null,
+    listener varchar_casesensitive(255) not null,
+    expires_at bigint not null,
+    primary key (consumer_group, listener)
+);
+
+-- What each instance with Spring Boot's actuator says of itself, as JSON.
+create table if not exists eda_report (
+    namespace varchar_casesensitive(255) not null,
+    instance varchar(36) not null,
+    report varbinary not null,
+    expires_at bigint not null,
+    primary key (namespace, instance)
+);
+
 -- Retries, the events held behind them, and dead letters.
 create table if not exists eda_parked (
     id bigint generated always as identity,
@@ -136,6 +154,7 @@ create table if not exists eda_parked (
 create index if not exists eda_parked_chain_idx on eda_parked (chain_hash, id);
 create index if not exists eda_parked_due_idx on eda_parked (consumer_group, listener, due_at);
 create index if not exists eda_parked_state_idx on eda_parked (consumer_group, state, id);
+create index if not exists eda_parked_cause_idx on eda_parked (consumer_group, state, listener, exception_class, failed_at);
 
 -- Which events the transactional listeners have handled.
 create table if not exists eda_receipt (

@@ -17,6 +17,7 @@ create table if not exists eda_lock (
 create table if not exists eda_outbox (
     id bigint not null auto_increment,
     application varbinary(1200) not null,
+    created_at bigint not null,
     destination varbinary(765) not null,
     event_key varbinary(765),
     event_type varbinary(765) not null,
@@ -109,6 +110,23 @@ create table if not exists eda_roster (
     primary key (consumer_group, instance)
 ) engine = InnoDB default charset = utf8mb4;
 
+-- The listeners that an operator has paused. The empty name stands for a whole group, while it is being reset.
+create table if not exists eda_pause (
+    consumer_group varbinary(1200) not null,
+    listener varbinary(765) not null,
+    expires_at bigint not null,
+    primary key (consumer_group, listener)
+) engine = InnoDB default charset = utf8mb4;
+
+-- What each instance with Spring Boot's actuator says of itself, as JSON.
+create table if not exists eda_report (
+    namespace varbinary(765) not null,
+    instance varchar(36) not null,
+    report longblob not null,
+    expires_at bigint not null,
+    primary key (namespace, instance)
+) engine = InnoDB default charset = utf8mb4;
+
 -- Retries, the events held behind them, and dead letters.
 create table if not exists eda_parked (
     id bigint not null auto_increment,
@@ -135,6 +153,7 @@ create table if not exists eda_parked (
     unique (event_id, listener, consumer_group),
     index eda_parked_chain_idx (chain_hash, id),
     index eda_parked_due_idx (consumer_group, listener, due_at),
+    index eda_parked_cause_idx (consumer_group, state, listener, exception_class, failed_at),
     index eda_parked_state_idx (consumer_group, state, id)
 ) engine = InnoDB default charset = utf8mb4;
 

@@ -17,6 +17,7 @@ create table eda_outbox (
     id bigint generated always as identity,
     application varchar(400) collate "C" not null,
     spread integer not null,
+    created_at bigint not null,
     destination varchar(255) collate "C" not null,
     event_key varchar(255) collate "C",
     event_type varchar(255) collate "C" not null,
@@ -108,6 +109,23 @@ create table eda_roster (
     primary key (consumer_group, instance)
 );
 
+-- The listeners that an operator has paused. The empty name stands for a whole group, while it is being reset.
+create table eda_pause (
+    consumer_group varchar(400) collate "C" not null,
+    listener varchar(255) collate "C" not null,
+    expires_at bigint not null,
+    primary key (consumer_group, listener)
+);
+
+-- What each instance with Spring Boot's actuator says of itself, as JSON.
+create table eda_report (
+    namespace varchar(255) collate "C" not null,
+    instance varchar(36) not null,
+    report bytea not null,
+    expires_at bigint not null,
+    primary key (namespace, instance)
+);
+
 -- Retries, the events held behind them, and dead letters.
 create table eda_parked (
     id bigint generated always as identity,
@@ -136,6 +154,7 @@ create table eda_parked (
 create index eda_parked_chain_idx on eda_parked (chain_hash, id);
 create index eda_parked_due_idx on eda_parked (consumer_group, listener, due_at);
 create index eda_parked_state_idx on eda_parked (consumer_group, state, id);
+create index eda_parked_cause_idx on eda_parked (consumer_group, state, listener, exception_class, failed_at);
 
 -- Which events the transactional listeners have handled.
 create table eda_receipt (

@@ -1,0 +1,15 @@
+package dev.eda.consume;
+
+import dev.eda.spi.Membership;
+import dev.eda.spi.Partition;
+import java.time.Duration;
+import java.util.Set;
+
+/**
+ * What one group's consumer is doing on this instance.
+ *
+ * @param longestWait how long some partition has been waiting for one and the same event to finish
+ * @param tripped the listeners that the circuit breaker has paused
+ */
+public record ConsumerState(
+        Membership membership, Set<Partition> partitions, Duration longestWait, Set<String> tripped) {}

@@ -1,0 +1,80 @@
+package dev.eda.spi;
+
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeliveryContext;
+import dev.eda.EventEnvelope;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A bean that is told what happens on the bus. Its methods run on the threads that do the work, and must be quick. */
+public interface Monitor {
+
+    Monitor NONE = new Monitor() {};
+
+    /** The event has been committed, or accepted outside a transaction. */
+    default void published(EventEnvelope event) {}
+
+    /**
+     * A listener has been tried.
+     *
+     * @param failure null if it succeeded
+     */
+    default void attempted(
+            List<EventEnvelope> events, DeliveryContext context, long nanos, @Nullable Throwable failure) {}
+
+    default void deadLettered(DeadLetterEntry entry) {}
+
+    /** A transactional listener was spared an event that it had handled before. */
+    default void duplicate(String listenerId) {}
+
+    /**
+     * A webhook has been answered.
+     *
+     * @param outcome one of a few words
+     * @param reason why it was refused, without any text of the request
+     */
+    default void webhook(String provider, String outcome, @Nullable String reason) {}
+
+    /** The key's events have been erased, and nothing is to remember them. */
+    default void erased(String destination, String key) {}
+
+    static Monitor of(List<Monitor> all) {
+        return all.isEmpty()
+                ? NONE
+                : new Monitor() {
+                    @Override
+                    public void published(EventEnvelope event) {
+                        all.forEach(each -> each.published(event));
+                    }
+
+                    @Override
+                    public void attempted(
+                            List<EventEnvelope> events,
+                            DeliveryContext context,
+                            long nanos,
+                            @Nullable Throwable failure) {
+                        all.forEach(each -> each.attempted(events, context, nanos, failure));
+                    }
+
+                    @Override
+                    public void deadLettered(DeadLetterEntry entry) {
+                        all.forEach(each -> each.deadLettered(entry));
+                    }
+
+                    @Override
+                    public void duplicate(String listenerId) {
+                        all.forEach(each -> each.duplicate(listenerId));
+                    }
+
+                    @Override
+                    public void webhook(String provider, String outcome, @Nullable String reason) {
+                        all.forEach(each -> each.webhook(provider, outcome, reason));
+                    }
+
+                    @Override
+                    public void erased(String destination, String key) {
+                        all.forEach(each -> each.erased(destination, key));
+                    }
+                };
+    }
+}

@@ -1,0 +1,27 @@
+package dev.eda.jdbc.admin;
+
+import dev.eda.jdbc.Statements;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.util.ObjectUtils;
+
+/** A column's distinct values, by one step through an index for each. A {@code select distinct} would read every row. */
+final class Distinct {
+
+    private Distinct() {}
+
+    static List<String> values(Statements sql, String column, String rows, Object... values) {
+        List<String> found = new ArrayList<>();
+        for (String last = ""; ; ) {
+            List<String> next = sql.query(
+                    "select " + column + " from " + rows + " and " + column + " > ? order by " + column + " limit 1",
+                    (row, n) -> row.getString(1),
+                    ObjectUtils.addObjectToArray(values, last));
+            if (next.isEmpty()) {
+                return found;
+            }
+            last = next.get(0);
+            found.add(last);
+        }
+    }
+}

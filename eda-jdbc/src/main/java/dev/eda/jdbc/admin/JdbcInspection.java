@@ -1,0 +1,176 @@
+package dev.eda.jdbc.admin;
+
+import dev.eda.Names;
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.store.JdbcParking;
+import dev.eda.jdbc.store.JdbcRoster;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.admin.Inspection;
+import java.lang.reflect.Field;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Delayed;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What one application can see of its namespace. */
+public final class JdbcInspection implements Inspection {
+
+    /** Three of the intervals at which an instance reports. */
+    private static final Duration REPORT_LASTS = Duration.ofSeconds(15);
+
+    private final Database database;
+    private final Statements sql;
+    private final String namespace;
+    private final UnaryOperator<String> outboxOf;
+    private final EngineClock clock;
+
+    /** The function gives the stored name of this application's outbox for a provider. */
+    public JdbcInspection(Database database, String namespace, UnaryOperator<String> outboxOf, EngineClock clock) {
+        this.database = database;
+        this.sql = database.own();
+        this.namespace = namespace;
+        this.outboxOf = outboxOf;
+        this.clock = clock;
+    }
+
+    @Override
+    public Backlog outbox(String provider) {
+        String outbox = outboxOf.apply(provider);
+        return sql.longs("select created_at from eda_outbox where application = ? order by id limit 1", outbox).stream()
+                .map(oldest ->
+                        new Backlog(count("eda_outbox where application = ?", outbox), since(oldest, Instant.now())))
+                .findFirst()
+                .orElse(new Backlog(0, Duration.ZERO));
+    }
+
+    @Override
+    public List<LogGroup> logGroups() {
+        record Cursors(String group, long lowest, long lag, int instances) {}
+        // Each partition has about its share of the events after its position.
+        return sql
+                .query(
+                        "select consumer_group, min(pos), (select coalesce(max(pos), 0) from eda_log) * count(*) - sum(pos), count(*),"
+                                + " (select count(*) from eda_member m where m.consumer_group = c.consumer_group and m.expires_at > {now})"
+                                + " from eda_cursor c where namespace = ? group by consumer_group order by consumer_group",
+                        (row, n) -> new Cursors(
+                                row.getString(1),
+                                row.getLong(2),
+                                (long) Math.ceil(row.getDouble(3) / row.getInt(4)),
+                                row.getInt(5)),
+                        namespace)
+                .stream()
+                .map(group -> new LogGroup(
+                        Database.unscoped(group.group()),
+                        Math.max(0, group.lag()),
+                        group.lag() > 0 ? waitedAfter(group.lowest()) : Duration.ZERO,
+                        group.instances()))
+                .toList();
+    }
+
+    private Duration waitedAfter(long position) {
+        return sql.longs("select arrived_at from eda_log where pos > ? order by pos limit 1", position).stream()
+                .map(arrived -> since(arrived, clock.now()))
+                .findFirst()
+                .orElse(Duration.ZERO);
+    }
+
+    @Override
+    public long countWaiting(String group) {
+        return count("eda_parked where consumer_group = ? and state = 'WAITING'", scoped(group));
+    }
+
+    @Override
+    public long countDead(String group) {
+        return count("eda_parked where consumer_group = ? and state = 'DEAD'", scoped(group));
+    }
+
+    @Override
+    public Set<String> parkedListeners(String group) {
+        return Set.copyOf(Distinct.values(sql, "listener", "eda_parked where consumer_group = ?", scoped(group)));
+    }
+
+    @Override
+    public Set<String> liveListeners(String group) {
+        return JdbcRoster.liveListeners(database, scoped(group));
+    }
+
+    @Override
+    public List<ParkedEvent> waiting(String group, @Nullable String listenerId, long afterId, int max) {
+        return new JdbcParking(database, scoped(group)).waiting(listenerId, afterId, max);
+    }
+
+    @Override
+    public List<Delayed> delayed(String provider, long afterId, int max) {
+        return MessageRows.read(
+                        sql,
+                        "select id, " + MessageRows.SELECT
+                                + ", due_at from eda_delayed where application = ? and id > ? order by id limit ?",
+                        "select id, body from eda_delayed where id in (?)",
+                        (row, n) -> row.getLong(8),
+                        outboxOf.apply(provider),
+                        afterId,
+                        max)
+                .rows()
+                .stream()
+                .map(row -> new Delayed(row.id(), Instant.ofEpochMilli(row.extra()), row.message()))
+                .toList();
+    }
+
+    @Override
+    public Found search(Field field, String value, @Nullable String from, int max) {
+        return new LogSearch(database, namespace, field, Names.check("search text", value)).run(from, max);
+    }
+
+    @Override
+    public void report(String instance, byte @Nullable [] report) {
+        String expiry = "{now} + " + REPORT_LASTS.toMillis();
+        if (report == null
+                || sql.update(
+                                "update eda_report set report = ?, expires_at = " + expiry
+                                        + " where namespace = ? and instance = ?",
+                                report,
+                                namespace,
+                                instance)
+                        == 0) {
+            sql.update(
+                    "delete from eda_report where namespace = ? and (instance = ? or expires_at < {now})",
+                    namespace,
+                    instance);
+            if (report != null) {
+                sql.update(
+                        "insert into eda_report (report, namespace, instance, expires_at) values (?, ?, ?, " + expiry
+                                + ")",
+                        report,
+                        namespace,
+                        instance);
+            }
+        }
+    }
+
+    @Override
+    public List<byte[]> reports() {
+        return sql.query(
+                "select report from eda_report where namespace = ? and expires_at > {now} order by instance",
+                (row, n) -> row.getBytes(1),
+                namespace);
+    }
+
+    private long count(String rows, Object... values) {
+        return sql.number(
+                "select count(*) from (select 1 as one from " + rows + " limit " + MAX_COUNT + ") counted", values);
+    }
+
+    private static Duration since(long millis, Instant now) {
+        return Duration.ofMillis(Math.max(0, now.toEpochMilli() - millis));
+    }
+
+    private String scoped(String group) {
+        return Database.scoped(namespace, group);
+    }
+}

@@ -1,0 +1,162 @@
+package dev.eda.jdbc.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.log.LogPositions;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import dev.eda.spi.admin.Inspection;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/**
+ * Searches the log, a slice at a time and for a bounded time a call. Indexes for this would cost every event more than
+ * the rare search saves.
+ */
+final class LogSearch {
+
+    private static final long BUDGET_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int FIRST_SLICE = 500;
+    private static final int MAX_SLICE = 100_000;
+    private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})-(\\d{1,18})-(\\d{1,18})-(\\d{1,18})");
+    private static final Pattern TIME_ORDERED_ID =
+            Pattern.compile("(\\p{XDigit}{8})-(\\p{XDigit}{4})-7\\p{XDigit}{3}-.*");
+
+    /** The search covers the positions after {@code low} up to {@code high}, from {@code start} on and round again. */
+    private record Sweep(long low, long high, long start, long covered) {}
+
+    private final Database database;
+    private final String namespace;
+    private final Inspection.Field field;
+    private final String value;
+
+    LogSearch(Database database, String namespace, Inspection.Field field, String value) {
+        this.database = database;
+        this.namespace = namespace;
+        this.field = field;
+        this.value = value;
+    }
+
+    Inspection.Found run(@Nullable String cursor, int max) {
+        Sweep sweep = cursor == null ? begin() : parse(cursor);
+        long size = sweep.high() - sweep.low();
+        long covered = sweep.covered();
+        long began = System.nanoTime();
+        List<Received> found = new ArrayList<>();
+        for (long slice = FIRST_SLICE;
+                covered < size && found.size() < max && System.nanoTime() - began < BUDGET_NANOS; ) {
+            long sliceBegan = System.nanoTime();
+            covered += searchSlice(sweep, covered, Math.min(slice, size - covered), max - found.size(), found);
+            // Rows differ in size by a thousand times, so each slice is sized by the last to take a third of the
+            // budget.
+            slice = Math.max(
+                    1,
+                    Math.min(
+                            Math.min(MAX_SLICE, 8 * slice),
+                            slice * BUDGET_NANOS / 3 / Math.max(1, System.nanoTime() - sliceBegan)));
+            if (field == Inspection.Field.ID && !found.isEmpty()) {
+                covered = size;
+            }
+        }
+        return new Inspection.Found(
+                found,
+                covered < size ? sweep.low() + "-" + sweep.high() + "-" + sweep.start() + "-" + covered : null,
+                size == 0 ? 1 : (double) covered / size);
+    }
+
+    /** Keys and types are searched from the newest back. What an id leads to comes just after the time that is in it. */
+    private boolean goesForward() {
+        return field == Inspection.Field.ID || field == Inspection.Field.CORRELATION;
+    }
+
+    private Sweep begin() {
+        long low = Math.max(0, database.own().number("select min(pos) from eda_log") - 1);
+        long high = database.own().number("select max(pos) from eda_log");
+        Matcher id = TIME_ORDERED_ID.matcher(value);
+        long start = goesForward() && id.matches()
+                ? LogPositions.lastBefore(
+                        database,
+                        Instant.ofEpochMilli(Long.parseLong(id.group(1) + id.group(2), 16))
+                                .minusSeconds(1))
+                : low;
+        return new Sweep(low, high, Math.max(low, Math.min(start, high)), 0);
+    }
+
+    private static Sweep parse(String cursor) {
+        Matcher parts = CURSOR.matcher(cursor);
+        Assert.isTrue(parts.matches(), "'after' must be the 'next' of an earlier search");
+        Sweep sweep = new Sweep(
+                Long.parseLong(parts.group(1)),
+                Long.parseLong(parts.group(2)),
+                Long.parseLong(parts.group(3)),
+                Long.parseLong(parts.group(4)));
+        Assert.isTrue(
+                sweep.low() <= sweep.start() && sweep.start() <= sweep.high(),
+                "'after' must be the 'next' of an earlier search");
+        return sweep;
+    }
+
+    /** Returns how many positions it has covered. */
+    private long searchSlice(Sweep sweep, long covered, long length, int max, List<Received> found) {
+        long after = goesForward()
+                ? sweep.low() + (sweep.start() - sweep.low() + covered) % (sweep.high() - sweep.low())
+                : sweep.high() - covered - length;
+        long upTo = Math.min(sweep.high(), after + length);
+        MessageRows.Page<Long> page = MessageRows.read(
+                database.own(),
+                "select pos, " + MessageRows.SELECT
+                        + ", arrived_at from eda_log where pos > ? and pos <= ? and namespace = ? and " + condition()
+                        + " order by pos" + (goesForward() ? "" : " desc") + " limit ?",
+                "select pos, body from eda_log where pos in (?)",
+                (row, n) -> row.getLong(8),
+                after,
+                upTo,
+                namespace,
+                argument(),
+                max);
+        page.rows()
+                .forEach(row -> found.add(new Received(
+                        new Partition("log", 0), row.id(), row.message(), Instant.ofEpochMilli(row.extra()))));
+        if (page.rows().isEmpty() || (!page.cut() && page.rows().size() < max)) {
+            return upTo - after;
+        }
+        long last = page.rows().get(page.rows().size() - 1).id();
+        return goesForward() ? last - after : upTo - last + 1;
+    }
+
+    private String condition() {
+        return switch (field) {
+            case ID -> "event_id = ?";
+            case KEY -> "event_key = ?";
+            case TYPE -> "event_type = ?";
+            case CORRELATION ->
+                switch (database.dialect()) {
+                    case POSTGRESQL -> "body like ?";
+                    case MYSQL -> "locate(?, body) > 0";
+                    case H2 -> "locate(utf8tostring(?), utf8tostring(body)) > 0";
+                };
+        };
+    }
+
+    /** Of a correlation id only a run of plain characters is looked for, since JSON may have escaped the others. */
+    private Object argument() {
+        if (field != Inspection.Field.CORRELATION) {
+            return value;
+        }
+        String plain = Pattern.compile("[^A-Za-z0-9-]+")
+                .splitAsStream(value)
+                .max(Comparator.comparingInt(String::length))
+                .orElse("");
+        return (database.dialect() == Dialect.POSTGRESQL ? "%" + plain + "%" : plain).getBytes(UTF_8);
+    }
+}

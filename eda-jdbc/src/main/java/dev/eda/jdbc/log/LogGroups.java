@@ -1,0 +1,46 @@
+package dev.eda.jdbc.log;
+
+import dev.eda.jdbc.Database;
+import dev.eda.spi.admin.GroupControl;
+import java.time.Instant;
+import java.util.OptionalLong;
+
+/** Operations on a group's cursors. */
+record LogGroups(Database database, String namespace) implements GroupControl {
+
+    @Override
+    public boolean isReading(String group) {
+        String name = Database.scoped(namespace, group);
+        return database.own()
+                        .number(
+                                "select (select count(*) from eda_member where consumer_group = ? and expires_at > {now}) + (select count(*) from eda_cursor where consumer_group = ? and expires_at > {now})",
+                                name,
+                                name)
+                > 0;
+    }
+
+    @Override
+    public boolean keepsHistory() {
+        return true;
+    }
+
+    @Override
+    public void moveTo(String group, Instant time) {
+        database.own()
+                .update(
+                        "update eda_cursor set pos = ?, owner = null, expires_at = 0 where consumer_group = ?",
+                        LogPositions.lastBefore(database, time),
+                        Database.scoped(namespace, group));
+    }
+
+    @Override
+    public void retire(String group) {
+        database.own().update("delete from eda_cursor where consumer_group = ?", Database.scoped(namespace, group));
+    }
+
+    /** The log knows every group's, so that is read for all at once. */
+    @Override
+    public OptionalLong lag(String group) {
+        return OptionalLong.empty();
+    }
+}
