@@ -22,6 +22,7 @@
     <module>eda-brokers/eda-rabbitmq</module>
     <module>eda-brokers/eda-redis</module>
     <module>eda-brokers/tests</module>
+    <module>eda-console</module>
     <module>eda-faults</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/snippets</module>

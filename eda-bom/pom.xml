@@ -66,6 +66,11 @@
         <artifactId>eda-redis</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
+        <artifactId>eda-console</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

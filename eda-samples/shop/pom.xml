@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>dev.eda</groupId>
+      <artifactId>eda-console</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
       <artifactId>eda-webhooks</artifactId>
     </dependency>
     <!-- One for each profile. An application needs only the one that it uses. -->

@@ -4,7 +4,7 @@ import dev.eda.testbed.BrokerServer;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What every broker does beyond the conformance suite. */
-abstract class BrokerTests implements GroupScenarios, OutageScenarios, WireScenarios {
+abstract class BrokerTests implements GroupScenarios, OperationScenarios, OutageScenarios, WireScenarios {
 
     @RegisterExtension
     final Site site = new Site();

@@ -24,7 +24,10 @@ class MailServer {
         if (!up || ThreadLocalRandom.current().nextDouble() < failureRate) {
             throw new IOException("The mail server doesn't answer");
         }
-        log.info("Mail to {}: {}", to, subject);
+        if (to.endsWith(".invalid")) {
+throw new UnknownHostException("No mail server takes mail for " + to);
+}
+log.info("Mail to {}: {}", to, subject);
     }
 
     void setUp(boolean up) {

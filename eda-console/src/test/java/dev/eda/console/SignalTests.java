@@ -1,0 +1,146 @@
+import static dev.eda.console.Shops.soon;
+import brave.handler.MutableSpan;
+import brave.handler.SpanHandler;
+import brave.propagation.TraceContext;
+import dev.eda.console.Shops.Shop;
+import io.micrometer.core.instrument.MeterRegistry;
+import org.slf4j.MDC;
+/** Traces, the logging context, meters and health. */
+class SignalTests {
+
+    private static final Queue<MutableSpan> spans = new ConcurrentLinkedQueue<>();
+
+    @RegisterExtension
+    final Shops shops = new Shops();
+
+    static class Spans extends SpanHandler {
+        @Override
+        public boolean end(TraceContext context, MutableSpan span, Cause cause) {
+            return spans.add(span);
+        }
+    }
+
+    @Test
+    void oneTraceRunsFromTheRequestThroughRetriesAndARestart() {
+        List<Class<?>> beans = List.of(Shops.Mailer.class, Shops.Ledger.class, Shops.Counter.class, Spans.class);
+        String[] settings = {"management.tracing.sampling.probability=1", "eda.retries=1", "eda.retry-delay=1h"};
+        String trace = "0af7651916cd43dd8448eb211c80319c";
+        Shop first = shops.start(beans, settings);
+        shops.doings.mailFails = order -> true;
+        first.send("/order", request -> request.header("traceparent", "00-" + trace + "-b7ad6b7169203331-01"));
+        first.bus().settle();
+        first.context().close();
+        shops.doings.mailFails = order -> false;
+
+        shops.start(beans, settings).bus().advance(Duration.ofHours(2));
+
+        List<MutableSpan> ofTrace = spans.stream().filter(span -> span.traceId().equals(trace)).toList();
+        assertThat(ofTrace).extracting(MutableSpan::name).containsExactlyInAnyOrder("http get /order", "send orders", "process orders", "process orders", "process orders", "send ledger");
+        MutableSpan send = ofTrace.stream().filter(span -> span.name().equals("send orders")).findFirst().orElseThrow();
+        assertThat(send.tags()).containsEntry("messaging.system", "database").containsEntry("messaging.destination.name", "orders").containsEntry("messaging.operation.type", "send");
+        assertThat(ofTrace).filteredOn(span -> "mailer".equals(span.tag("eda.listener")))
+                .allMatch(span -> span.parentId().equals(send.id()) && span.tag("messaging.message.id").equals(send.tag("messaging.message.id")))
+                .extracting(span -> span.tag("eda.attempt") + (span.error() == null ? " worked" : " failed"))
+                .containsExactly("1 failed", "2 worked");
+    }
+
+    @Test
+    void namesTheEventInTheLoggingContextAndLeavesItAsItWas() {
+        Shop shop = shops.start("eda.provider=memory");
+        shops.doings.mailFails = order -> true;
+        MDC.put("eda.listener", "outer");
+
+        shop.place("a", "", 1);
+
+        assertThat(shops.doings.loggingContexts.element()).containsEntry("eda.listener", "mailer").containsEntry("eda.eventType", "order.placed").containsKey("eda.eventId");
+        assertThat(MDC.getCopyOfContextMap()).isEqualTo(Map.of("eda.listener", "outer"));
+        MDC.clear();
+    }
+
+    @Test
+    void countsWhatHappensAndNothingThatIsRolledBack() {
+        Shop shop = shops.start(List.of(Shops.Mailer.class, Shops.Ledger.class), "eda.retries=1", "eda.retry-delay=0");
+        MeterRegistry meters = shop.bean(MeterRegistry.class);
+        shops.doings.mailFails = order -> order.n() == 2;
+        EventEnvelope twice = EventEnvelope.builder("orders", "order.placed").payload(new Shops.Placed("b", 9, "")).build();
+
+        shop.place("a", "", 1, 2, 3);
+        shop.bean(EventPublisher.class).publishAll(List.of(twice, twice));
+        shop.bean(TransactionTemplate.class).executeWithoutResult(transaction -> {
+            shop.place("c", "", 1);
+            transaction.setRollbackOnly();
+        });
+        shop.bus().settle();
+
+        assertThat(meters.get("eda.published").tag("destination", "orders").counter().count()).isEqualTo(5);
+        assertThat(meters.get("eda.published").tag("destination", "ledger").counter().count()).isEqualTo(4);
+        assertThat(Stream.of("handled", "failed", "retried", "dead.lettered").map(name -> meters.get("eda." + name).tag("listener", "mailer").counter().count())).containsExactly(3.0, 2.0, 1.0, 1.0);
+        assertThat(meters.get("eda.duplicates").tag("listener", "ledger").counter().count()).isEqualTo(1);
+        assertThat(meters.get("eda.handling").tag("listener", "mailer").timer().count()).isEqualTo(5);
+        assertThat(meters.get("eda.delay").tag("listener", "mailer").timer().count()).isEqualTo(3);
+        shop.sampled(() -> assertThat(Stream.of("dead", "waiting").map(state -> meters.get("eda.parked").tag("state", state).gauge().value())).containsExactly(1.0, 1.0));
+    }
+
+    @Test
+    void boundsTheTagsThatEventsChoose() {
+        Shop shop = shops.start("eda.provider=memory");
+
+        IntStream.range(0, 1_000).forEach(n -> shop.bean(EventPublisher.class).publish("d" + n, "t" + n, Map.of()));
+
+        assertThat(shop.bean(MeterRegistry.class).get("eda.published").counters()).hasSize(201);
+        assertThat(shop.bean(MeterRegistry.class).get("eda.publish").timers()).hasSize(501);
+    }
+
+    @Test
+    void showsBacklogsAndStaysUp() {
+        Shop shop = shops.start(List.of(Shops.Mailer.class), "eda.stalled-after=0");
+        shops.start("eda.group=gone", "spring.application.name=gone").context().close();
+        MeterRegistry meters = shop.bean(MeterRegistry.class);
+        shop.place("a", "", 1, 2, 3);
+        shop.bus().awaitIdle();
+        shop.bean(EventPublisher.class).stop();
+        shop.place("a", "", 4, 5);
+
+        shop.sampled(() -> {
+            assertThat(meters.get("eda.outbox.depth").gauge().value()).isEqualTo(2);
+            assertThat(meters.get("eda.outbox.age").gauge().value()).isPositive();
+            assertThat(meters.find("eda.lag").tag("group", "gone").gauges()).singleElement().satisfies(lag -> assertThat(lag.value()).isEqualTo(3));
+            assertThat(health(shop).at("/details/warnings").toString()).contains("Group gone is stalled", "no instance reads");
+        });
+        assertThat(health(shop).get("status").asString()).isEqualTo("UP");
+    }
+
+    @Test
+    void namesAListenerThatHangsAndOneThatIsGone() {
+        shops.doings.mailFails = order -> true;
+        Shop old = shops.start();
+        old.place("a", "", 1);
+        old.bus().settle();
+        old.context().close();
+        Shop shop = shops.start(List.of(Shops.Ledger.class), "eda.stalled-after=200ms");
+        CountDownLatch release = new CountDownLatch(1);
+        shop.bean(EventPublisher.class).subscribe("order.placed", event -> Threads.pass(release));
+        shop.place("b", "", 1);
+
+        shop.sampled(() -> assertThat(health(shop).at("/details/warnings").toString()).contains("for the listener mailer", "a listener hasn't returned"));
+        release.countDown();
+    }
+
+    @Test
+    void goesDownWhileTheRelayFailsAndLeavesTheProbesUp() {
+        Shop shop = shops.start("management.endpoint.health.probes.enabled=true");
+        JdbcTemplate jdbc = shop.bean(JdbcTemplate.class);
+        jdbc.execute("alter table eda_lock rename to away");
+        shop.place("a", "", 1);
+
+        soon().untilAsserted(() -> assertThat(health(shop).toString()).contains("DOWN", "eda-relay is failing"));
+        assertThat(Stream.of("liveness", "readiness").map(probe -> shop.send("/actuator/health/" + probe, request -> request).status())).containsOnly(200);
+        jdbc.execute("alter table away rename to eda_lock");
+
+        soon().until(() -> health(shop).get("status").asString(), "UP"::equals);
+    }
+
+    private static JsonNode health(Shop shop) {
+        return JsonMapper.shared().readTree(shop.send("/actuator/health/eda", request -> request).text());
+    }
+}
