@@ -21,7 +21,7 @@ public final class EdaContender implements Contender {
     @EdaEvent(type = "order.placed")
     public record Placed(long id, @EventKey String customer, String note) {
 
-        static Placed of(OrderPlaced event) {
+        public static Placed of(OrderPlaced event) {
             return new Placed(event.id(), event.customer(), event.note());
         }
     }
@@ -31,7 +31,7 @@ public final class EdaContender implements Contender {
         private final int index;
         private final Tally tally;
 
-        Counting(int index, Tally tally) {
+        public Counting(int index, Tally tally) {
             this.index = index;
             this.tally = tally;
         }

@@ -5,7 +5,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The samples of one measurement.
@@ -19,6 +21,18 @@ public record Figure(String label, String beside, List<Double> samples) {
 
     public Figure(String label, List<Double> samples) {
         this(label, "", samples);
+    }
+
+    /** The p50 and the p99 of each of so many rounds, each of which gives sorted milliseconds. */
+    public static List<Figure> percentiles(String label, int rounds, Supplier<double[]> round) {
+        List<double[]> all = Stream.generate(round).limit(rounds).toList();
+        return Stream.of(50, 99)
+                .map(percentile -> new Figure(
+                        label + ", p" + percentile + ", ms",
+                        all.stream()
+                                .map(sorted -> sorted[(sorted.length - 1) * percentile / 100])
+                                .toList()))
+                .toList();
     }
 
     /** Reads a line of a child JVM's output. */

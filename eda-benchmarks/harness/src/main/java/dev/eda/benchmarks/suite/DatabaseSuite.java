@@ -1,21 +1,15 @@
 package dev.eda.benchmarks.suite;
 
-import dev.eda.benchmarks.report.Figure;
 import dev.eda.benchmarks.report.Options;
 import dev.eda.benchmarks.report.Table;
-import dev.eda.benchmarks.workload.Jvm;
 import dev.eda.benchmarks.workload.Timing;
 import dev.eda.benchmarks.workload.Worker;
 import dev.eda.benchmarks.workload.Workload;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -39,10 +33,6 @@ public final class DatabaseSuite {
               --short            tiny defaults, to check that everything runs
             """;
 
-    /** Named, because the JVM's own choice depends on the machine. */
-    private static final List<String> HEAP = List.of("-Xms1g", "-Xmx1g");
-
-    private final Path home = Path.of(System.getProperty("benchmarks.home"));
     private final Table table = new Table(
             Arrays.stream(Entrant.values()).map(entrant -> entrant.title).toList());
     private final List<String> arguments;
@@ -76,30 +66,11 @@ public final class DatabaseSuite {
 
     private boolean run(Entrant entrant, List<Workload> workloads, Servers servers)
             throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(HEAP);
-        command.addAll(options.jvmArguments());
-        command.addAll(List.of("-cp", entrant.classPath(home), Worker.class.getName(), entrant.contenderClass));
+        List<String> command = new ArrayList<>(List.of(Worker.class.getName(), entrant.contenderClass));
         command.addAll(arguments);
         command.add("--workloads=" + workloads.stream().map(Workload::name).collect(Collectors.joining(",")));
         Map<String, String> environment = new HashMap<>(servers.environment());
         environment.put("AXONIQ_UPDATE_CHECKER_DISABLED", "true");
-
-        Path logFile = Files.createDirectories(home.resolve("target")).resolve(entrant.title + ".log");
-        System.err.println(entrant.title + " is running, and logs to " + logFile);
-        try (PrintWriter log = new PrintWriter(Files.newBufferedWriter(logFile), true)) {
-            boolean passed = Jvm.run(command, environment, figure -> record(entrant, figure), log::println);
-            if (!passed) {
-                System.err.println(entrant.title + " FAILED: see " + logFile);
-            }
-            return passed;
-        }
-    }
-
-    private void record(Entrant entrant, Figure figure) {
-        table.add(entrant.title, figure);
-        System.err.println("  " + figure.label() + ": "
-                + figure.samples().stream()
-                        .map(sample -> String.format(Locale.ROOT, "%.2f", sample))
-                        .toList());
+        return new ContenderJvm(entrant.title, entrant.module, entrant.title).run(options, command, environment, table);
     }
 }

@@ -1,10 +1,6 @@
 package dev.eda.benchmarks.suite;
 
 import dev.eda.benchmarks.workload.Workload;
-import java.io.File;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 
 /** The contenders, where their code is, and which workloads they take part in. */
 enum Entrant {
@@ -15,7 +11,7 @@ enum Entrant {
 
     final String title;
     final String contenderClass;
-    private final String module;
+    final String module;
 
     Entrant(String title, String module, String contenderClass) {
         this.title = title;
@@ -31,12 +27,5 @@ enum Entrant {
             case A_TRANSACTIONAL, A_20KB, A_JPA, A_MARIADB -> this == EDA || this == MODULITH;
             case A_SNAPSHOT, A_PARKED, BACKLOG, C_JPA, C_MARIADB, IDLE -> this == EDA;
         };
-    }
-
-    String classPath(Path home) throws IOException {
-        Path target = home.resolve(module).resolve("target");
-        return target.resolve("classes")
-                + File.pathSeparator
-                + Files.readString(target.resolve("class-path")).strip();
     }
 }

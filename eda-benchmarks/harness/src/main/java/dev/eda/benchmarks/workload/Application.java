@@ -1,8 +1,11 @@
 package dev.eda.benchmarks.workload;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -13,7 +16,7 @@ import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 
 /** A running Spring Boot application around a contender. */
-final class Application implements AutoCloseable {
+public final class Application implements AutoCloseable {
 
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
@@ -22,21 +25,39 @@ final class Application implements AutoCloseable {
     private final Tally tally;
     private final ConfigurableApplicationContext context;
 
-    Application(Contender contender, Setup setup, String url) {
-        Tally tally = new Tally(setup.listeners());
+    public Application(Contender contender, Setup setup, @Nullable String url) {
+        this(contender, setup, url, new Tally(setup.listeners()));
+    }
+
+    /** Without a database's URL, there is no {@code DataSource}, and so no transaction and no business row. */
+    public Application(Contender contender, Setup setup, @Nullable String url, Tally tally) {
         Map<String, Object> properties = new HashMap<>(contender.properties(setup));
         properties.put("spring.application.name", "benchmark");
         properties.put("spring.main.banner-mode", "off");
+        // Spring Cloud Stream brings a web server, which would take a port.
+        properties.put("spring.main.web-application-type", "none");
         properties.put("logging.level.root", "warn");
-        properties.put("spring.datasource.url", url);
-        properties.put("spring.datasource.hikari.maximum-pool-size", 20);
-        if (!setup.jpa()) {
-            properties.put(
-                    "spring.autoconfigure.exclude",
-                    "org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration");
+        List<String> excluded = new ArrayList<>();
+        if (url == null) {
+            excluded.add("org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration");
+        } else {
+            properties.put("spring.datasource.url", url);
+            properties.put("spring.datasource.hikari.maximum-pool-size", 20);
         }
+        if (!setup.jpa()) {
+            excluded.add("org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration");
+        }
+        properties.put("spring.autoconfigure.exclude", String.join(",", excluded));
         ApplicationContextInitializer<GenericApplicationContext> beans = context -> {
             contender.register(context, setup, tally);
+            if (url == null) {
+                // Lazy, since an application that only listens needs no bus.
+                context.registerBean(
+                        Orders.class,
+                        () -> new Orders(event -> {}, context.getBean(Bus.class)),
+                        bean -> bean.setLazyInit(true));
+                return;
+            }
             context.registerBean(Shipments.class, () -> new Shipments(context.getBean(JdbcTemplate.class), tally));
             context.registerBean(
                     Orders.class,
@@ -51,7 +72,7 @@ final class Application implements AutoCloseable {
         this.context = application.run();
     }
 
-    Tally tally() {
+    public Tally tally() {
         return tally;
     }
 

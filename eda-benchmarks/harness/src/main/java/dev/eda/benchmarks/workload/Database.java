@@ -11,14 +11,14 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** A fresh database with the business tables. Closing drops it, so that its vacuuming can't slow the next workload. */
-final class Database implements AutoCloseable {
+public final class Database implements AutoCloseable {
 
     private final JdbcTemplate admin;
     private final String name = "benchmark_" + UUID.randomUUID().toString().replace("-", "");
     private final String url;
     private final Server server;
 
-    Database(Server server) {
+    public Database(Server server) {
         String adminUrl = requireNonNull(System.getenv(server.urlVariable()), server.urlVariable());
         this.server = server;
         this.admin = connect(adminUrl);
@@ -29,7 +29,7 @@ final class Database implements AutoCloseable {
         jdbc.execute("create table shipments (id bigint primary key, customer varchar(40) not null)");
     }
 
-    String url() {
+    public String url() {
         return url;
     }
 

@@ -10,18 +10,17 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.BiConsumer;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Publishes into one application. Whatever it measures, it returns only when all that it published is handled. */
-final class Load implements AutoCloseable {
+/** Publishes into one application. Unless it stores events, it returns only when all that it published is handled. */
+public final class Load implements AutoCloseable {
 
     private static final int THREADS = 8;
     private static final int PACED_PER_SECOND = 200;
-    private static final List<String> KEYS =
-            IntStream.range(0, 1000).mapToObj(key -> "customer-" + key).toList();
 
     /** Few enough that their failures don't pause the listener, which would hold the healthy keys too. */
     private static final int FAILING_KEYS = 20;
@@ -34,15 +33,19 @@ final class Load implements AutoCloseable {
     private final Orders orders;
     private final Tally tally;
     private final int batch;
+    private final List<String> keys;
     private final String note;
 
     /** The share of a round that is spent publishing. A slow consumer needs the rest for its backlog. */
     private double publishingShare = 0.25;
 
-    Load(Application application, Setup setup) {
+    public Load(Application application, Setup setup) {
         this.orders = application.orders();
         this.tally = application.tally();
         this.batch = setup.batch();
+        this.keys = IntStream.range(0, setup.keys())
+                .mapToObj(key -> "customer-" + key)
+                .toList();
         // Random, or the database would compress a large one to nothing.
         this.note = new Random(1)
                 .ints(setup.bytes() - FRAME_BYTES, 'a', 'z' + 1)
@@ -50,18 +53,18 @@ final class Load implements AutoCloseable {
                 .toString();
     }
 
-    long published() {
+    public long published() {
         return published.get();
     }
 
     /** Events a second from the first publish to the last handled, over about this long. */
-    double round(Duration length) {
+    public double round(Duration length) {
         long before = published.get();
         long start = System.nanoTime();
         long publishing = (long) (length.toNanos() * publishingShare);
         onAllThreads(() -> {
             do {
-                orders.place(events(published.getAndAdd(batch), batch));
+                orders.place(events(published.getAndAdd(batch), batch, 1));
             } while (System.nanoTime() - start < publishing);
         });
         tally.awaitAll(published.get());
@@ -71,7 +74,7 @@ final class Load implements AutoCloseable {
     }
 
     /** Runs untimed rounds for about this long, and at least one. */
-    void keepBusy(Duration time, Duration round) {
+    public void keepBusy(Duration time, Duration round) {
         long start = System.nanoTime();
         do {
             round(round);
@@ -79,10 +82,22 @@ final class Load implements AutoCloseable {
     }
 
     /** Milliseconds from commit to handler at a steady low rate, sorted. */
-    double[] latencies(Duration length) {
+    double[] latenciesFromCommit(Duration length) {
+        return latencies(length, orders::place);
+    }
+
+    /** The same from the start of publishing, with the transaction if there is one. */
+    public double[] latenciesFromPublish(Duration length) {
+        return latencies(length, (events, startClock) -> {
+            startClock.run();
+            orders.place(events);
+        });
+    }
+
+    private double[] latencies(Duration length, BiConsumer<List<OrderPlaced>, Runnable> publish) {
         int count = (int) Math.max(1, length.toMillis() * PACED_PER_SECOND / 1000);
         long first = published.getAndAdd(count);
-        AtomicLongArray committedAt = new AtomicLongArray(count);
+        AtomicLongArray startedAt = new AtomicLongArray(count);
         AtomicLongArray handledAt = new AtomicLongArray(count);
         tally.observe(id -> handledAt.set((int) (id - first), System.nanoTime()));
         long start = System.nanoTime();
@@ -92,13 +107,13 @@ final class Load implements AutoCloseable {
             for (int taken = next.getAndIncrement(); taken < count; taken = next.getAndIncrement()) {
                 int index = taken;
                 Progress.sleepUntil(start + index * 1_000_000_000L / PACED_PER_SECOND);
-                orders.place(events(first + index, 1), () -> committedAt.set(index, System.nanoTime()));
+                publish.accept(events(first + index, 1, 1), () -> startedAt.set(index, System.nanoTime()));
             }
         });
         tally.awaitAll(published.get());
         tally.observe(id -> {});
         return IntStream.range(0, count)
-                .mapToDouble(index -> (handledAt.get(index) - committedAt.get(index)) / 1e6)
+                .mapToDouble(index -> (handledAt.get(index) - startedAt.get(index)) / 1e6)
                 .sorted()
                 .toArray();
     }
@@ -106,6 +121,24 @@ final class Load implements AutoCloseable {
     /** Publishes the events with ids below the count, for another application to handle. */
     void store(int count) {
         inBatches(count, this::event);
+    }
+
+    /**
+     * Publishes about this many more events for another application to handle, and returns the events a second. A
+     * thread takes every eighth id, so each of the 1,000 keys has one publisher, and its ids rise.
+     */
+    public double storeInKeyOrder(int about) {
+        int calls = Math.max(1, about / (THREADS * batch));
+        int count = calls * THREADS * batch;
+        AtomicLong firstIds = new AtomicLong(published.getAndAdd(count));
+        long start = System.nanoTime();
+        onAllThreads(() -> {
+            long first = firstIds.getAndIncrement();
+            for (long call = 0; call < calls; call++) {
+                orders.place(events(first + call * batch * THREADS, batch, THREADS));
+            }
+        });
+        return count * 1e9 / (System.nanoTime() - start);
     }
 
     /** Publishes events that the listener fails on, under keys of their own. */
@@ -130,16 +163,16 @@ final class Load implements AutoCloseable {
         });
     }
 
-    private List<OrderPlaced> events(long first, int count) {
+    private List<OrderPlaced> events(long first, int count, long step) {
         List<OrderPlaced> events = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
-            events.add(event(first + i));
+            events.add(event(first + i * step));
         }
         return events;
     }
 
     private OrderPlaced event(long id) {
-        return new OrderPlaced(id, KEYS.get((int) (id % KEYS.size())), note);
+        return new OrderPlaced(id, keys.get((int) (id % keys.size())), note);
     }
 
     private void onAllThreads(Runnable work) {

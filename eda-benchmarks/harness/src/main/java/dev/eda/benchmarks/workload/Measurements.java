@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Runs each workload on an application and a database of its own, and prints its figures. */
 final class Measurements {
@@ -86,16 +85,9 @@ final class Measurements {
     }
 
     private void latency(Load load) {
-        load.latencies(timing.round().multipliedBy(SETTLING_ROUNDS));
-        List<double[]> rounds = Stream.generate(() -> load.latencies(timing.round()))
-                .limit(timing.rounds())
-                .toList();
-        for (int percentile : List.of(50, 99)) {
-            List<Double> samples = rounds.stream()
-                    .map(sorted -> sorted[(sorted.length - 1) * percentile / 100])
-                    .toList();
-            new Figure("E: commit to handler, p" + percentile + ", ms", samples).print();
-        }
+        load.latenciesFromCommit(timing.round().multipliedBy(SETTLING_ROUNDS));
+        Figure.percentiles("E: commit to handler", timing.rounds(), () -> load.latenciesFromCommit(timing.round()))
+                .forEach(Figure::print);
     }
 
     private void oldSnapshot(Load load, Database database) throws Exception {
@@ -138,7 +130,7 @@ final class Measurements {
 
     /** One long sample, so that it includes the rarer chores. It follows some traffic, and a pause to back off in. */
     private void idle(Load load, Database database) {
-        load.latencies(Duration.ofMillis(100));
+        load.latenciesFromCommit(Duration.ofMillis(100));
         Progress.sleepUntil(System.nanoTime() + timing.round().multipliedBy(2).toNanos());
         long before = database.statements();
         long start = System.nanoTime();

@@ -5,7 +5,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 
 /** Waits for as long as a count keeps rising. */
-final class Progress {
+public final class Progress {
 
     private Progress() {}
 
@@ -27,7 +27,7 @@ final class Progress {
         }
     }
 
-    static void sleepUntil(long nanoTime) {
+    public static void sleepUntil(long nanoTime) {
         while (nanoTime - System.nanoTime() > 0) {
             LockSupport.parkNanos(nanoTime - System.nanoTime());
         }

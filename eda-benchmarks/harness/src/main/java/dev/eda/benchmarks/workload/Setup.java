@@ -6,9 +6,9 @@ package dev.eda.benchmarks.workload;
  * @param batch events a transaction
  * @param bytes the size of an event as JSON
  */
-public record Setup(Role role, int listeners, int batch, int bytes, boolean jpa) {
+public record Setup(Role role, int listeners, int batch, int bytes, int keys, boolean jpa) {
 
-    static final Setup PLAIN = new Setup(Role.COUNT, 1, 1, 200, false);
+    public static final Setup PLAIN = new Setup(Role.COUNT, 1, 1, 200, 1000, false);
 
     /** What becomes of the events. */
     public enum Role {
@@ -22,23 +22,27 @@ public record Setup(Role role, int listeners, int batch, int bytes, boolean jpa)
         DRAIN
     }
 
-    Setup withRole(Role role) {
-        return new Setup(role, listeners, batch, bytes, jpa);
+    public Setup withRole(Role role) {
+        return new Setup(role, listeners, batch, bytes, keys, jpa);
     }
 
     Setup withListeners(int listeners) {
-        return new Setup(role, listeners, batch, bytes, jpa);
+        return new Setup(role, listeners, batch, bytes, keys, jpa);
     }
 
-    Setup batched() {
-        return new Setup(role, listeners, 100, bytes, jpa);
+    public Setup batched() {
+        return new Setup(role, listeners, 100, bytes, keys, jpa);
     }
 
-    Setup withBytes(int bytes) {
-        return new Setup(role, listeners, batch, bytes, jpa);
+    public Setup withBytes(int bytes) {
+        return new Setup(role, listeners, batch, bytes, keys, jpa);
+    }
+
+    public Setup withOneKey() {
+        return new Setup(role, listeners, batch, bytes, 1, jpa);
     }
 
     Setup withJpa() {
-        return new Setup(role, listeners, batch, bytes, true);
+        return new Setup(role, listeners, batch, bytes, keys, true);
     }
 }

@@ -20,7 +20,7 @@ public final class Tally {
     private volatile long lastHandledAt;
     private volatile LongConsumer observer = id -> {};
 
-    Tally(int listeners) {
+    public Tally(int listeners) {
         this.listeners = listeners;
         this.marks = new AtomicLongArray(listeners * (MAX_EVENTS / Long.SIZE));
     }
@@ -46,16 +46,22 @@ public final class Tally {
         }
     }
 
-    void observe(LongConsumer observer) {
+    /** The observer runs in the listener, the first time that an event is handled. */
+    public void observe(LongConsumer observer) {
         this.observer = observer;
     }
 
-    long nanosFromFirstToLast() {
+    /** Makes the next event that is handled the first. */
+    public void restartClock() {
+        firstHandledAt.set(0);
+    }
+
+    public long nanosFromFirstToLast() {
         return lastHandledAt - firstHandledAt.get();
     }
 
     /** Returns once every listener has handled this many events, and throws if delivery stalls short of that. */
-    void awaitAll(long events) {
+    public void awaitAll(long events) {
         long expected = events * listeners;
         Progress.await("deliveries", handled::get, expected, Duration.ofMillis(1), PATIENCE);
     }

@@ -62,7 +62,8 @@ public final class Worker {
                 && one.setup().jpa() == other.setup().jpa();
     }
 
-    private static boolean attempt(String what, Callable<Boolean> work) {
+    /** Logs a failure instead of throwing it, so that the workloads after it still run. */
+    public static boolean attempt(String what, Callable<Boolean> work) {
         try {
             return work.call();
         } catch (Exception | LinkageError e) {
