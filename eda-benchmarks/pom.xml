@@ -18,6 +18,11 @@
     <module>database-eda</module>
     <module>database-axon</module>
     <module>database-modulith</module>
+    <module>brokers-harness</module>
+    <module>brokers-eda</module>
+    <module>brokers-spring</module>
+    <module>brokers-cloud-stream</module>
+    <module>brokers-modulith</module>
     <module>webhooks-eda</module>
     <module>webhooks-hand-written</module>
   </modules>

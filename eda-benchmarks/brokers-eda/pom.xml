@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.eda</groupId>
+    <artifactId>eda-benchmarks</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>eda-benchmarks-brokers-eda</artifactId>
+  <description>EDA under the broker workloads.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-benchmarks-brokers-harness</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-benchmarks-database-eda</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-rabbitmq</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-redis</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,31 @@
+package dev.eda.benchmarks.brokers;
+
+/** The contenders, where their code is, and what they take part in. EDA is first, so it gets the coldest server. */
+enum BrokerEntrant {
+    EDA("EDA", "brokers-eda", "dev.eda.benchmarks.edabrokers.EdaBrokerContender"),
+    LISTENER("Spring listener", "brokers-spring", "dev.eda.benchmarks.spring.SpringContender"),
+    CLOUD_STREAM("Cloud Stream", "brokers-cloud-stream", "dev.eda.benchmarks.cloudstream.CloudStreamContender"),
+    RAW("Raw client", "brokers-spring", "dev.eda.benchmarks.spring.SpringContender"),
+    MODULITH("Modulith", "brokers-modulith", "dev.eda.benchmarks.modulithkafka.ModulithKafkaContender");
+
+    final String title;
+    final String module;
+    final String contenderClass;
+
+    BrokerEntrant(String title, String module, String contenderClass) {
+        this.title = title;
+        this.module = module;
+        this.contenderClass = contenderClass;
+    }
+
+    boolean runs(Broker broker, BrokerWorkload workload) {
+        return switch (this) {
+            case EDA -> true;
+            case LISTENER ->
+                workload == BrokerWorkload.DRAIN || (workload == BrokerWorkload.DRAIN_5MS && broker != Broker.REDIS);
+            case CLOUD_STREAM -> workload == BrokerWorkload.DRAIN && broker != Broker.REDIS;
+            case RAW -> workload == BrokerWorkload.PUBLISH;
+            case MODULITH -> workload == BrokerWorkload.A && broker == Broker.KAFKA;
+        };
+    }
+}

@@ -1,0 +1,5 @@
+/** Spring Modulith as an outbox for Kafka. */
+@NullMarked
+package dev.eda.benchmarks.modulithkafka;
+
+import org.jspecify.annotations.NullMarked;
