@@ -13,11 +13,13 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.kafka.support.serializer.JacksonJsonDeserializer;
 
 /** A function with one consumer, on the backlog that a raw client has stored, and with the listeners' settings. */
 public record CloudStreamContender(Site site) implements Contender {
 
     private static final String BINDING = "spring.cloud.stream.bindings.counting-in-0.";
+    private static final String KAFKA = "spring.cloud.stream.kafka.bindings.counting-in-0.consumer.";
     private static final String RABBIT = "spring.cloud.stream.rabbit.bindings.counting-in-0.consumer.";
 
     /** A class, because the binding reads the event's type from it. */
@@ -62,7 +64,10 @@ public record CloudStreamContender(Site site) implements Contender {
         properties.put("spring.cloud.stream.default-binder", "kafka");
         properties.put("spring.cloud.stream.kafka.binder.brokers", Broker.setting("spring.kafka.bootstrap-servers"));
         properties.put(BINDING + "destination", site.name());
+        // Kafka's own deserializer spares each event the message converters.
         properties.put(BINDING + "consumer.use-native-decoding", true);
+        properties.put(KAFKA + "configuration.value.deserializer", JacksonJsonDeserializer.class.getName());
+        properties.remove("spring.kafka.consumer.group-id");
         return properties;
     }
 

@@ -9,9 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
+import org.springframework.amqp.rabbit.config.ContainerCustomizer;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
+import org.springframework.amqp.rabbit.listener.DirectMessageListenerContainer;
 import org.springframework.amqp.support.converter.JacksonJsonMessageConverter;
-import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** amqp-client, and {@link RabbitListener}: one consumer for all queues, or one for each if the listener blocks. */
@@ -36,6 +38,19 @@ public record RabbitPeer(Site site) implements Contender {
         }
     }
 
+    /** What Spring Boot has no properties for. */
+    static class DirectTuning {
+
+        @Bean
+        ContainerCustomizer<DirectMessageListenerContainer> direct(CachingConnectionFactory connections) {
+            return container -> {
+                container.setMessagesPerAck(EVENTS_PER_ACK);
+                // Listeners run on the client's threads, of which there is otherwise one for each core.
+                connections.setExecutor(Executors.newCachedThreadPool());
+            };
+        }
+    }
+
     @Override
     public Map<String, Object> properties(Setup setup) {
         return Map.of(
@@ -54,14 +69,7 @@ public record RabbitPeer(Site site) implements Contender {
         }
         context.registerBean(JacksonJsonMessageConverter.class, () -> new JacksonJsonMessageConverter());
         context.registerBean(Counting.class, () -> new Counting(tally));
-        if (site.slow()) {
-            context.registerBean(SmartInitializingSingleton.class, () -> () -> addThreads(context));
-        }
-    }
-
-    /** A direct container runs listeners on the client's threads, of which there is otherwise one for each core. */
-    private static void addThreads(GenericApplicationContext context) {
-        context.getBean(CachingConnectionFactory.class).setExecutor(Executors.newCachedThreadPool());
+        context.registerBean(DirectTuning.class, DirectTuning::new);
     }
 
     /** Named as Spring Cloud Stream names a group's queue, since it reads the same ones. */
