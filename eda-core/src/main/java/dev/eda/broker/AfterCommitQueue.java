@@ -52,6 +52,7 @@ final class AfterCommitQueue {
 
     private volatile int count;
     private long bytes;
+    private Set<String> stuck = Set.of();
     private volatile @Nullable Problem failure;
 
     AfterCommitQueue(String provider, OrderedSender sender, BiConsumer<Message, Throwable> onRefusal) {
@@ -84,7 +85,8 @@ final class AfterCommitQueue {
             replace(batch, List.of());
         }
         loop.wakeUp();
-        await(() -> batch.unsent.isEmpty() || failure != null);
+        await(() -> batch.unsent.isEmpty()
+                || batch.unsent.stream().anyMatch(message -> stuck.contains(message.destination())));
     }
 
     /** Keeps an event that is published outside a transaction from overtaking a committed one of its key. */
@@ -128,6 +130,7 @@ final class AfterCommitQueue {
         synchronized (this) {
             ready.forEach(batch ->
                     replace(batch, batch.unsent.stream().filter(left::contains).toList()));
+            stuck = failed ? left.stream().map(Message::destination).collect(Collectors.toSet()) : Set.of();
             failure = failed
                     ? Problem.failure(
                             "Committed events are waiting in memory for " + provider,

@@ -65,7 +65,11 @@ public final class BrokerProvider implements Provider {
                 .flatMap(name -> topics.existing(topics.describe(name)).stream())
                 .forEach(topic -> groups.forEach(
                         group -> counts.merge(topic.destination(), broker.unread(topic, group), Long::sum)));
-        groups.forEach(group -> deadLetters(group).countByDestination(counts));
+        for (String group : groups) {
+            deadLetters(group).countByDestination(counts);
+            topics.existing(topics.replaysOf(group))
+                    .ifPresent(replays -> counts.put(replays.destination(), broker.unread(replays, group)));
+        }
         return counts;
     }
 

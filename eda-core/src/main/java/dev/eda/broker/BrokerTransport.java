@@ -43,6 +43,8 @@ final class BrokerTransport implements Transport {
     private final Set<BrokerReceiver> receivers = ConcurrentHashMap.newKeySet();
     private final Loop loop;
 
+    private long lastPing = System.nanoTime();
+
     /** Null while the broker answers. */
     private volatile @Nullable Problem outage;
 
@@ -140,8 +142,9 @@ final class BrokerTransport implements Transport {
 
     private Duration discover() {
         try {
-            if (outage != null) {
-                broker.destinations();
+            if (outage != null || System.nanoTime() - lastPing >= LOOK_EVERY.toNanos()) {
+                broker.ping();
+                lastPing = System.nanoTime();
             }
             for (Subscriptions subscriptions : groups.values()) {
                 int before = subscriptions.joined().size();

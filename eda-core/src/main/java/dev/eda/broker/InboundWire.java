@@ -2,9 +2,7 @@ package dev.eda.broker;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.eda.DeadLetterEntry;
 import dev.eda.EventEnvelope;
-import dev.eda.EventHeaders;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.Names;
@@ -16,7 +14,6 @@ import dev.eda.spi.Received;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Topic;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +42,7 @@ final class InboundWire {
                     ? Letter.read(fetched).asReplay(fetched)
                     : received(fetched, message(fetched));
         } catch (RuntimeException | StackOverflowError e) {
-            return received(fetched, unreadable(fetched, e));
+            return unreadable(fetched, e);
         }
     }
 
@@ -125,26 +122,19 @@ final class InboundWire {
         return EventEnvelope.fromMap(fields);
     }
 
-    private Message unreadable(Fetched fetched, Throwable cause) {
+    /** The bytes stay as they are, so that the dead letter is no larger than what the broker has already taken. */
+    private Received unreadable(Fetched fetched, Throwable cause) {
         // Only EDA's own exceptions are known to keep the message's content out of their text.
         String reason = cause instanceof EventSerializationException
                 ? String.valueOf(cause.getMessage())
                 : cause.getClass().getName();
-        Map<String, String> headers = RawMessages.usable(fetched.headers());
-        headers.put(EventHeaders.EXCEPTION, reason);
-        EventEnvelope standIn = EventEnvelope.builder(fetched.topic().destination(), Message.UNREADABLE)
-                .eventId(ForeignNames.fit(fetched.place().get()))
-                .timestamp(fetched.arrivedAt())
-                .headers(headers)
-                .payload(Map.of(
-                        DeadLetterEntry.UNREADABLE,
-                        Base64.getEncoder().encodeToString(requireNonNullElse(fetched.body(), new byte[0]))))
-                .build();
-        try {
-            return Message.of(standIn, serializer.serialize(standIn));
-        } catch (RuntimeException e) {
-            // The application's serializer may know only its own types.
-            return Message.of(standIn, requireNonNullElse(fetched.body(), new byte[0]));
-        }
+        Message message = new Message(
+                fetched.topic().destination(),
+                ForeignNames.orNull(fetched.key()),
+                Message.UNREADABLE,
+                ForeignNames.fit(fetched.place().get()),
+                requireNonNullElse(fetched.body(), new byte[0]));
+        return new Received(
+                fetched.partition(), fetched.position(), message, clock.at(fetched.arrivedAt()), null, reason);
     }
 }

@@ -75,6 +75,6 @@ record Letter(String id, String listenerId, Message message, Failure failure, in
     }
 
     Received asReplay(Fetched fetched) {
-        return new Received(fetched.partition(), fetched.position(), message, fetched.arrivedAt(), listenerId);
+        return new Received(fetched.partition(), fetched.position(), message, fetched.arrivedAt(), listenerId, null);
     }
 }

@@ -37,7 +37,7 @@ final class RawMessages {
         return fields;
     }
 
-    static Map<String, String> usable(Map<String, String> headers) {
+    private static Map<String, String> usable(Map<String, String> headers) {
         Map<String, String> usable = new LinkedHashMap<>();
         headers.forEach((name, value) -> usable.put(ForeignNames.fit(name), value));
         return usable;

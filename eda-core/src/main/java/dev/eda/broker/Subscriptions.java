@@ -106,12 +106,16 @@ final class Subscriptions {
         return mistakes;
     }
 
-    /** A topic that an operator has created says nothing, but the group's places do, and joining keeps those. */
+    /** Where an operator creates the topics, the group's own says nothing, but its places do. */
     private boolean isNewGroupThatStartsAtTheEnd() {
-        return membership.start() == EdaListener.Start.LATEST
-                && (membership.broadcast()
-                        || !context.mayCreate()
-                        || topics.existing(ownTopic()).isEmpty());
+        if (membership.start() != EdaListener.Start.LATEST || membership.broadcast()) {
+            return membership.broadcast();
+        }
+        return context.mayCreate()
+                ? topics.existing(ownTopic()).isEmpty()
+                : unjoined().stream()
+                        .flatMap(name -> topics.existing(topics.describe(name)).stream())
+                        .noneMatch(topic -> broker.hasJoined(topic, membership.group()));
     }
 
     private boolean needsOwnTopic() {

@@ -9,6 +9,7 @@ import dev.eda.spi.Loop;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Received;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Storage;
@@ -17,6 +18,7 @@ import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
@@ -25,6 +27,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one group's events from a transport, and runs them in lanes. Its own thread only fetches and acknowledges. */
@@ -37,6 +40,14 @@ public final class GroupConsumer {
     interface Mode {
 
         Dispatcher dispatcher();
+
+        /** Throws if events couldn't be parked now. */
+        default void checkStore() {}
+
+        /** Any thread may ask. */
+        default Collection<Problem> problems() {
+            return List.of();
+        }
 
         /** Called after each fetch and before its events are submitted. Returns the routes to use for them. */
         Routes afterFetch(Windows windows, boolean fetched);
@@ -169,6 +180,10 @@ public final class GroupConsumer {
         mode.lookAtParking();
     }
 
+    public Stream<Problem> problems() {
+        return mode.problems().stream();
+    }
+
     void wakeUp() {
         Windows windows = current;
         if (windows != null) {
@@ -217,6 +232,9 @@ public final class GroupConsumer {
     private void consume() {
         Windows windows = current;
         if (windows == null) {
+            // Taking events only to hand them back repeats others, and somebody else's queue may count that against
+            // them.
+            mode.checkStore();
             windows = open();
             current = windows;
         }

@@ -7,19 +7,28 @@ import dev.eda.deliver.Delivery;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
-import dev.eda.spi.Received;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Consuming with no parking: retries wait in their lane, and after the last one the key goes on. */
 final class InLaneMode implements GroupConsumer.Mode {
 
+    private static final Log log = LogFactory.getLog(InLaneMode.class);
+    private static final Duration STORE_AGAIN = Duration.ofSeconds(2);
+
+    private final Map<Object, Problem> unstored = new ConcurrentHashMap<>();
     private final GroupConsumer consumer;
     private final Supplier<Routes> routes;
     private final ConsumerContext context;
@@ -41,22 +50,62 @@ final class InLaneMode implements GroupConsumer.Mode {
                 delivery,
                 new RetrySchedule(context.retries(), ConsumerContext.RETRIES_IN_LANE),
                 this::pause,
-                giveUp != null ? giveUp : this::keepInMemory);
+                giveUp != null ? persistently(giveUp) : this::keepInMemory);
+    }
+
+    /** Giving the partition up instead would deliver all its other events again, for as long as the store fails. */
+    private InLaneDispatcher.GiveUp persistently(InLaneDispatcher.GiveUp store) {
+        return (recipient, event, attempts, failure) -> {
+            BooleanSupplier gone = consumer.watch(requireNonNull(event.source()).partition());
+            Object lane = new Object();
+            try {
+                while (!tryToStore(lane, event, () -> store.accept(recipient, event, attempts, failure))) {
+                    sleep(STORE_AGAIN, gone);
+                }
+            } finally {
+                unstored.remove(lane);
+            }
+        };
+    }
+
+    private boolean tryToStore(Object lane, Arrival event, Runnable store) {
+        try {
+            store.run();
+            return true;
+        } catch (RuntimeException e) {
+            Problem problem = Problem.failure(
+                    "The dead letter of " + event.envelope() + " can't be stored, and holds up its key", e);
+            if (unstored.put(lane, problem) == null) {
+                log.error(problem.text());
+            }
+            return false;
+        }
+    }
+
+    @Override
+    public Collection<Problem> problems() {
+        return unstored.values();
     }
 
     /** Once the partition has gone to another instance, that one makes the retries. */
     private boolean pause(Arrival event, Duration wait) {
-        Received source = requireNonNull(event.source());
-        BooleanSupplier gone = deadLettersInMemory ? () -> false : consumer.watch(source.partition());
+        sleep(
+                wait,
+                deadLettersInMemory
+                        ? () -> false
+                        : consumer.watch(requireNonNull(event.source()).partition()));
+        return true;
+    }
+
+    private void sleep(Duration wait, BooleanSupplier gone) {
         // The thread is EDA's own, so an interrupt is only something that the listener left behind.
         Thread.interrupted();
         try {
             context.clock().sleep(wait, gone);
         } catch (InterruptedException e) {
-            return true;
+            return;
         }
         Assert.state(!gone.getAsBoolean(), "The partition has gone");
-        return true;
     }
 
     private void keepInMemory(Recipient recipient, Arrival event, int attempts, Throwable failure) {

@@ -3,6 +3,7 @@ package dev.eda.consume;
 import dev.eda.deliver.Delivery;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
+import dev.eda.spi.Chain;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Roster;
@@ -58,6 +59,11 @@ final class ParkingMode implements GroupConsumer.Mode {
     @Override
     public Dispatcher dispatcher() {
         return dispatcher;
+    }
+
+    @Override
+    public void checkStore() {
+        parking.holds(new Chain("", "", ""));
     }
 
     /** The roster is read after the fetch, so it has every listener that was registered before these events. */

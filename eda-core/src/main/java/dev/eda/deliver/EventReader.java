@@ -1,5 +1,7 @@
 package dev.eda.deliver;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.eda.DeadLetterEntry;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
@@ -26,6 +28,11 @@ public final class EventReader {
     }
 
     public Arrival read(Received source, String presentType, Instant receivedAt) {
+        if (source.message().eventType().equals(Message.UNREADABLE)) {
+            EventSerializationException reason = new EventSerializationException(
+                    requireNonNullElse(source.unreadable(), "The message couldn't be read when it arrived"));
+            return new Arrival(standIn(source), reason, source, source.arrivedAt(), receivedAt);
+        }
         EventEnvelope stored;
         try {
             stored = serializer.deserialize(source.message().body());
@@ -47,7 +54,9 @@ public final class EventReader {
     /** The event as it was stored, or a stand-in that holds its bytes. */
     public EventEnvelope asStored(Received source) {
         try {
-            return serializer.deserialize(source.message().body());
+            return source.message().eventType().equals(Message.UNREADABLE)
+                    ? standIn(source)
+                    : serializer.deserialize(source.message().body());
         } catch (Throwable e) {
             return standIn(source);
         }

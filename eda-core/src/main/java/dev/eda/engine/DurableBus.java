@@ -5,12 +5,14 @@ import dev.eda.engine.GroupStores.Group;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Workload;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /** One durable provider, with a consumer for each group that has listeners. */
 final class DurableBus {
@@ -82,6 +84,12 @@ final class DurableBus {
                 group.roster().join(listeners.rosterEntries(memberships.isIn(group.membership())));
             }
         }
+    }
+
+    Stream<Problem> problems() {
+        return Stream.concat(
+                provider.problems().stream(),
+                groups.stream().flatMap(group -> group.consumer().problems()));
     }
 
     void lookAtParking() {

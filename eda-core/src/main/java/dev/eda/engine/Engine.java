@@ -165,9 +165,7 @@ public final class Engine implements AutoCloseable {
 
     /** What the providers know to be wrong. It asks no database or broker. */
     public List<Problem> problems() {
-        return durables.all().stream()
-                .flatMap(bus -> bus.provider().problems().stream())
-                .toList();
+        return durables.all().stream().flatMap(DurableBus::problems).toList();
     }
 
     public EngineSettings settings() {

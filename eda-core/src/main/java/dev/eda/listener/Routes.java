@@ -1,7 +1,5 @@
 package dev.eda.listener;
 
-import dev.eda.EventEnvelope;
-import dev.eda.EventHeaders;
 import dev.eda.EventSerializationException;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
@@ -21,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,8 +29,7 @@ public final class Routes {
     private static final int MAX_REMEMBERED = 10_000;
 
     /** A message of unknown type matches no pattern, and would vanish if it weren't somebody's dead letter. */
-    private static final Recipient OF_UNREADABLE = failing(
-            Message.UNREADABLE, event -> event.header(EventHeaders.EXCEPTION).orElse("The message can't be read"));
+    private static final Recipient OF_UNREADABLE = failing(Message.UNREADABLE, "The message can't be read");
 
     private record Address(String destination, String eventType) {}
 
@@ -76,12 +72,11 @@ public final class Routes {
         Route route = route(destination, eventType);
         Recipient recipient = route.recipient(listenerId)
                 .orElseGet(() -> failing(
-                        listenerId,
-                        event -> "The instance that got this replay has no listener '" + listenerId + "' for it"));
+                        listenerId, "The instance that got this replay has no listener '" + listenerId + "' for it"));
         return new Route(route.presentType(), List.of(recipient), false);
     }
 
-    private static Recipient failing(String id, Function<EventEnvelope, String> reason) {
+    private static Recipient failing(String id, String reason) {
         List<Selector> any = List.of(Selector.of(EventPattern.of("*")));
         Listener listener = new Listener(
                 id,
@@ -90,7 +85,7 @@ public final class Routes {
                 Map.of(),
                 new Listener.Options(null, false, false, 0, null, null),
                 (events, context) -> {
-                    throw new EventSerializationException(reason.apply(events.get(0)));
+                    throw new EventSerializationException(reason);
                 });
         return new Recipient(id, listener, any, true);
     }

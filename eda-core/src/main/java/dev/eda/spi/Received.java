@@ -9,15 +9,17 @@ import org.jspecify.annotations.Nullable;
  * @param position rises within the partition, and may have gaps
  * @param arrivedAt when the provider took it
  * @param replayFor the one listener that it is for, if it is a replayed dead letter
+ * @param unreadable why the message has the type {@link Message#UNREADABLE}, if it has and that is still known
  */
 public record Received(
         Partition partition,
         long position,
         Message message,
         Instant arrivedAt,
-        @Nullable String replayFor) {
+        @Nullable String replayFor,
+        @Nullable String unreadable) {
 
     public Received(Partition partition, long position, Message message, Instant arrivedAt) {
-        this(partition, position, message, arrivedAt, null);
+        this(partition, position, message, arrivedAt, null, null);
     }
 }

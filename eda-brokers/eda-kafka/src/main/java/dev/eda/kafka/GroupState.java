@@ -53,6 +53,6 @@ final class GroupState {
 
     private String rewoundText(String where) {
         return "Group " + group + " was past the end of " + where
-                + ", which has lost events or was created anew, and reads it from the beginning";
+                + ", which has lost events or was created anew, and has gone back";
     }
 }

@@ -10,7 +10,6 @@ import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -50,6 +49,17 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
+    public void ping() {
+        cluster.nodes();
+    }
+
+    @Override
+    public boolean hasJoined(Topic topic, String group) {
+        return cluster.committed(prefix + group).keySet().stream()
+                .anyMatch(partition -> partition.topic().equals(topic.name()));
+    }
+
+    @Override
     public int prepare(Topic topic, boolean create) {
         int partitions = cluster.partitionsOf(topic.name());
         if (create && partitions == 0) {
@@ -74,7 +84,7 @@ final class KafkaBroker implements Broker {
         if (!membership.broadcast()) {
             String groupId = prefix + membership.group();
             // A partition without an offset beside some that have one was added later, and is read whole.
-            if (!Collections.disjoint(start.keySet(), cluster.committed(groupId).keySet())) {
+            if (hasJoined(topic, membership.group())) {
                 return;
             }
             cluster.commitIfEmpty(groupId, start);

@@ -61,6 +61,11 @@ final class KafkaCluster implements AutoCloseable {
         return admin;
     }
 
+    /** How many are up. */
+    int nodes() {
+        return await(admin().describeCluster().nodes()).size();
+    }
+
     Set<String> topicNames() {
         return await(admin().listTopics().names());
     }
@@ -81,8 +86,12 @@ final class KafkaCluster implements AutoCloseable {
     /** Returns how many partitions the topic has, which another instance may just have created. */
     int create(Topic topic) {
         // A broker's defaults are one copy, and that one in sync.
-        int replicas =
-                Math.min(REPLICAS, await(admin().describeCluster().nodes()).size());
+        int replicas = Math.min(REPLICAS, nodes());
+        if (replicas == 2) {
+            LogFactory.getLog(KafkaCluster.class)
+                    .warn("Only two of Kafka's nodes are up, so " + topic.name()
+                            + " gets two replicas, and needs only one to confirm a write");
+        }
         Map<String, String> config = new HashMap<>(Map.of(
                 TopicConfig.CLEANUP_POLICY_CONFIG,
                 topic.kind() == Topic.Kind.SHELF

@@ -21,6 +21,8 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -141,7 +143,10 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
         try {
             return read(polling.poll(untilUpkeep.compareTo(wait) < 0 ? untilUpkeep : wait));
         } catch (OffsetOutOfRangeException e) {
-            e.offsetOutOfRangePartitions().forEach(this::findAgain);
+            Map<TopicPartition, OffsetAndMetadata> divergent =
+                    e instanceof LogTruncationException cut ? cut.divergentOffsets() : Map.of();
+            e.offsetOutOfRangePartitions()
+                    .forEach((partition, offset) -> findAgain(partition, offset, divergent.get(partition)));
             return List.of();
         }
     }
@@ -161,7 +166,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
         return batch;
     }
 
-    private void findAgain(TopicPartition partition, long offset) {
+    private void findAgain(TopicPartition partition, long offset, @Nullable OffsetAndMetadata divergence) {
         long first = requireNonNull(undisturbed(() -> consumer().beginningOffsets(List.of(partition)))
                 .get(partition));
         if (offset < first) {
@@ -169,10 +174,10 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
             consumer().seek(partition, first);
             requireNonNull(held.get(partition)).cursor.scannedTo(first - 1);
         } else {
-            // The offsets have been given out anew, so nothing says which of the records have been handled.
+            // The offsets have been given out anew. Unless Kafka knows from where on, any record may be unhandled.
             group.rewound(partition);
             assignments.lost(requireNonNull(drop(partition)).partition);
-            hold(partition, first);
+            hold(partition, divergence != null ? divergence.offset() : first);
         }
     }
 

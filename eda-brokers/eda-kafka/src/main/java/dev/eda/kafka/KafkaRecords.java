@@ -31,14 +31,14 @@ final class KafkaRecords {
         Map<String, String> headers = new HashMap<>(4);
         for (Header header : record.headers()) {
             if (header.value() != null) {
-                headers.put(header.key(), new String(header.value(), UTF_8));
+                headers.put(header.key(), Fetched.text(header.value()));
             }
         }
         return new Fetched(
                 topic,
                 partition,
                 record.offset(),
-                record.key() == null ? null : new String(record.key(), UTF_8),
+                record.key() == null ? null : Fetched.text(record.key()),
                 headers,
                 record.value(),
                 Instant.ofEpochMilli(Math.max(0, record.timestamp())),

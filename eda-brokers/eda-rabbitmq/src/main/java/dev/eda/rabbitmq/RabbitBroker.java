@@ -2,6 +2,7 @@ package dev.eda.rabbitmq;
 
 import static java.util.Objects.requireNonNull;
 
+import com.rabbitmq.client.Channel;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Membership;
@@ -71,6 +72,12 @@ final class RabbitBroker implements Broker {
         Optional<Set<String>> names = catalog.names();
         catalogIsMissing = names.isEmpty();
         return names.orElse(Set.of());
+    }
+
+    /** Heartbeats close a connection that has gone silent, so one that opens or is open will do. */
+    @Override
+    public void ping() {
+        consuming.call(Channel::isOpen);
     }
 
     @Override

@@ -11,12 +11,15 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +53,9 @@ final class RabbitConnection implements AutoCloseable {
     private final Queue<Channel> idle = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Connection connection;
     private volatile @Nullable String blockedBy;
+
+    /** The connection's socket, unless the client is set up to use none. Only closing it ends a blocked write. */
+    private volatile @Nullable Socket socket;
 
     RabbitConnection(AbstractConnectionFactory settings, String name) {
         this.settings = settings;
@@ -130,16 +136,38 @@ final class RabbitConnection implements AutoCloseable {
         if (current == null || !current.isOpen()) {
             current = connect();
             blockedBy = null;
-            current.addBlockedListener(reason -> blockedBy = reason, () -> blockedBy = null);
+            current.addBlockedListener(this::blocked, () -> blockedBy = null);
             connection = current;
         }
         return current;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Each alarm's reason is a string of its own.
+    private void blocked(String reason) {
+        blockedBy = reason;
+        CompletableFuture.delayedExecutor(CALL_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
+                .execute(() -> {
+                    if (blockedBy == reason) {
+                        cut(socket);
+                    }
+                });
+    }
+
+    private static void cut(@Nullable Socket socket) {
+        try {
+            if (socket != null) {
+                socket.close();
+            }
+        } catch (IOException e) {
+            LogFactory.getLog(RabbitConnection.class).debug("A socket didn't close cleanly", e);
+        }
     }
 
     private Connection connect() throws IOException, TimeoutException {
         ConnectionFactory factory = settings.getRabbitConnectionFactory().clone();
         // The engine reconnects by itself, since it has to know which deliveries and locks are void.
         factory.setAutomaticRecoveryEnabled(false);
+        factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(opened -> socket = opened));
         factory.setRequestedHeartbeat(atMost(HEARTBEAT_SECONDS, factory.getRequestedHeartbeat()));
         factory.setConnectionTimeout(atMost(CONNECT_MILLIS, factory.getConnectionTimeout()));
         factory.setChannelRpcTimeout(atMost(CALL_MILLIS, factory.getChannelRpcTimeout()));
@@ -168,6 +196,10 @@ final class RabbitConnection implements AutoCloseable {
     public void close() {
         Connection current = connection;
         if (current != null) {
+            // Saying goodbye takes the lock that a blocked write holds.
+            Socket own = socket;
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
+                    .execute(() -> cut(own));
             current.abort(1_000);
         }
     }

@@ -22,7 +22,10 @@ import java.util.function.Function;
  */
 final class RabbitIntake extends DefaultConsumer {
 
-    static final int MAX_PREFETCH = 1_000;
+    private static final int MAX_PREFETCH = 1_000;
+
+    /** Somebody else's queue may count and reorder what a closed channel returns, so little is taken ahead. */
+    private static final int MAX_FOREIGN_PREFETCH = 32;
 
     private static final int BUDGET_BYTES = 2 << 20;
 
@@ -59,6 +62,10 @@ final class RabbitIntake extends DefaultConsumer {
         this.signal = signal;
     }
 
+    static int maxPrefetch(Topic topic) {
+        return topic.isForeign() ? MAX_FOREIGN_PREFETCH : MAX_PREFETCH;
+    }
+
     void start() {
         try {
             getChannel().basicQos(prefetch);
@@ -74,7 +81,7 @@ final class RabbitIntake extends DefaultConsumer {
             String consumerTag, Envelope envelope, AMQP.BasicProperties properties, byte[] body) {
         // It shrinks slowly, so that one large message is soon forgotten.
         largest = Math.max(largest - largest / 64, body.length);
-        overflowed |= waitingBytes >= BUDGET_BYTES;
+        overflowed |= waitingBytes >= BUDGET_BYTES && !topic.isForeign();
         if (!overflowed) {
             delivered = envelope.getDeliveryTag();
             waiting.add(RabbitMessages.read(
@@ -132,7 +139,7 @@ final class RabbitIntake extends DefaultConsumer {
 
     /** The limit that would suit the recent messages, if it is worth a new channel and none of them is running. */
     synchronized OptionalInt betterPrefetch() {
-        int fitting = Math.max(1, Math.min(MAX_PREFETCH, BUDGET_BYTES / largest));
+        int fitting = Math.max(1, Math.min(maxPrefetch(topic), BUDGET_BYTES / largest));
         return delivered == acknowledged && (overflowed || (delivered > 0 && fitting > 4 * prefetch))
                 ? OptionalInt.of(overflowed ? Math.min(fitting, Math.max(1, prefetch / 2)) : fitting)
                 : OptionalInt.empty();

@@ -1,10 +1,10 @@
 package dev.eda.rabbitmq;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.LongString;
 import dev.eda.spi.Partition;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
@@ -56,12 +56,19 @@ final class RabbitMessages {
                 route.exchange(), route.routingKey(), true, properties, requireNonNullElse(packet.body(), TOMBSTONE));
     }
 
+    private static String text(Object value) {
+        if (value instanceof LongString text) {
+            return Fetched.text(text.getBytes());
+        }
+        return value instanceof byte[] bytes ? Fetched.text(bytes) : value.toString();
+    }
+
     /** A queue has no positions, and two messages may be alike, so one without a message id gets a new name each time. */
     static Fetched read(Topic topic, Partition partition, long tag, AMQP.BasicProperties properties, byte[] body) {
         Map<String, String> headers = new HashMap<>(8);
         BiConsumer<String, @Nullable Object> put = (name, value) -> {
             if (value != null) {
-                headers.putIfAbsent(name, value instanceof byte[] bytes ? new String(bytes, UTF_8) : value.toString());
+                headers.putIfAbsent(name, text(value));
             }
         };
         if (properties.getHeaders() != null) {

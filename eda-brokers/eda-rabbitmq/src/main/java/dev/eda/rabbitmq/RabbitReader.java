@@ -54,7 +54,7 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
                 number,
                 queue,
                 topicOfExchange,
-                prefetchByQueue.getOrDefault(queue, RabbitIntake.MAX_PREFETCH),
+                prefetchByQueue.getOrDefault(queue, RabbitIntake.maxPrefetch(topic)),
                 signal);
         intake.start();
         return intake;

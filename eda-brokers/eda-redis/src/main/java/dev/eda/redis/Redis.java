@@ -3,17 +3,23 @@ package dev.eda.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.spi.broker.Fetched;
+import io.lettuce.core.api.async.RedisAsyncCommands;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
+import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.ReturnType;
 import org.springframework.data.redis.core.script.RedisScript;
+import org.springframework.util.ClassUtils;
 
 /**
  * Runs commands and the scripts beside this class. It takes connections straight from the factory, since a template
@@ -38,6 +44,9 @@ final class Redis {
                 RedisScript.of(new ClassPathResource(name().toLowerCase(Locale.ROOT) + ".lua", Redis.class));
     }
 
+    private static final boolean LETTUCE =
+            ClassUtils.isPresent("io.lettuce.core.RedisClient", Redis.class.getClassLoader());
+
     private final RedisConnectionFactory factory;
 
     Redis(RedisConnectionFactory factory) {
@@ -50,7 +59,29 @@ final class Redis {
 
     <T> @Nullable T call(Function<RedisConnection, @Nullable T> commands) {
         try (RedisConnection connection = connect()) {
+            if (LETTUCE) {
+                Lettuce.awaitConnected(connection);
+            }
             return commands.apply(connection);
+        }
+    }
+
+    /** Loaded only if Lettuce is there. */
+    private static final class Lettuce {
+
+        private static final Duration PATIENCE = Duration.ofSeconds(3);
+
+        /** While it reconnects, Lettuce would keep a command waiting for the application's whole time-out, a minute by default. */
+        static void awaitConnected(RedisConnection connection) {
+            if (connection.getNativeConnection() instanceof RedisAsyncCommands<?, ?> commands) {
+                for (long start = System.nanoTime();
+                        !commands.getStatefulConnection().isOpen();
+                        LockSupport.parkNanos(10_000_000)) {
+                    if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                        throw new RedisConnectionFailureException("The connection to Redis is down");
+                    }
+                }
+            }
         }
     }
 
@@ -84,6 +115,6 @@ final class Redis {
     }
 
     static String text(Object bytes) {
-        return new String((byte[]) bytes, UTF_8);
+        return Fetched.text((byte[]) bytes);
     }
 }

@@ -24,6 +24,7 @@ import org.apache.commons.logging.LogFactory;
 import org.springframework.data.domain.Range;
 import org.springframework.data.redis.connection.DataType;
 import org.springframework.data.redis.connection.Limit;
+import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** A stream for each partition, and on it a consumer group for each group. */
@@ -59,6 +60,18 @@ final class RedisBroker implements Broker {
     @Override
     public Set<String> destinations() {
         return housekeeping.read(keys.destinations()).keySet();
+    }
+
+    @Override
+    public void ping() {
+        redis.call(RedisConnection::ping);
+    }
+
+    @Override
+    public boolean hasJoined(Topic topic, String group) {
+        return redis.run(Redis.Script.UNREAD, keys.streams(topic), List.of(keys.consumerGroup(group)))
+                .get(1)
+                .equals(1L);
     }
 
     @Override
@@ -108,7 +121,7 @@ final class RedisBroker implements Broker {
     @Override
     public List<Unsent> send(List<Packet> batch) {
         housekeeping.start();
-        if (batch.size() == 1 && !batch.get(0).topic().isForeign()) {
+        if (batch.size() == 1 && batch.get(0).topic().kind() == Topic.Kind.EVENTS) {
             Packet only = batch.get(0);
             redis.call(connection -> connection
                     .streamCommands()
@@ -137,7 +150,7 @@ final class RedisBroker implements Broker {
             Packet packet = packets.get(streams.size());
             streams.add(keys.stream(packet.topic(), packet.partition()));
             Map<byte[], byte[]> fields = RedisEntries.write(packet);
-            arguments.addAll(List.of(packet.topic().isForeign() ? 0 : 1, 2 * fields.size()));
+            arguments.addAll(List.of(packet.topic().kind(), 2 * fields.size()));
             for (Map.Entry<byte[], byte[]> field : fields.entrySet()) {
                 arguments.add(field.getKey());
                 arguments.add(field.getValue());

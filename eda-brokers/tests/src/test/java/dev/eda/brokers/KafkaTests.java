@@ -21,6 +21,7 @@ import io.cloudevents.core.builder.CloudEventBuilder;
 import io.cloudevents.kafka.CloudEventDeserializer;
 import io.cloudevents.kafka.CloudEventSerializer;
 import java.net.URI;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -201,6 +202,45 @@ class KafkaTests extends BrokerTests {
 
         assertThat(numbers(all.heard)).containsExactly(1, 2);
         assertThat(late.heard).containsExactly(List.copyOf(all.heard).get(1));
+    }
+
+    @Test
+    void keepsBinaryIdsApart() {
+        String address = site.namespace + "-orders";
+        plain().createForeign(address);
+        for (long id = 126; id < 136; id++) {
+            ProducerRecord<String, String> record = new ProducerRecord<>(address, "{}");
+            record.headers().add("id", ByteBuffer.allocate(8).putLong(id).array());
+            done(plain().producer.send(record));
+        }
+
+        App app = start(Legacy.class, WireScenarios.legacy(address, "type=thing", "id-header=id"));
+        app.awaitIdle();
+
+        assertThat(app.heard).extracting(EventEnvelope::eventId).hasSize(10).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void holdsOnlyItsKeyWhileADeadLetterCannotBeStored() {
+        String shelf = site.namespace + "._dead.app";
+        plain().create(shelf, Map.of("max.message.bytes", "200"));
+        App app = start(Steps.class, ONE_PARTITION);
+        app.probe.failsOn(step -> step.key().equals("bad"));
+
+        app.publish("bad", 1);
+        app.publish("a", 1, 2);
+        soon().untilAsserted(
+                        () -> assertThat(app.health().getDetails().toString()).contains("can't be stored"));
+        done(plain().admin
+                .incrementalAlterConfigs(Map.of(
+                        new ConfigResource(ConfigResource.Type.TOPIC, shelf),
+                        List.of(new AlterConfigOp(
+                                new ConfigEntry("max.message.bytes", "500000"), AlterConfigOp.OpType.SET))))
+                .all());
+
+        soon().until(() -> app.dead().size() == 1 && app.health().getStatus().equals(Status.UP));
+        assertThat(app.probe.handled("a")).containsExactly(1, 2);
+        assertThat(app.probe.attempts()).hasSize(3);
     }
 
     private String topic() {

@@ -42,6 +42,7 @@ interface OutageScenarios extends BrokerScenarios {
                 .isInstanceOf(EventPublishException.class)
                 .hasMessageContaining("didn't confirm");
         assertThat(app.outboxRows()).isEqualTo(50);
+        soon().until(() -> alone.health().getStatus(), Status.DOWN::equals);
         soon().until(() -> app.health().getStatus(), Status.DOWN::equals);
         server.restart();
 

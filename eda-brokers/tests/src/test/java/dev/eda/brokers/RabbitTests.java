@@ -11,9 +11,11 @@ import dev.eda.brokers.Site.Legacy;
 import dev.eda.brokers.Site.Steps;
 import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.RabbitServer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -125,6 +127,21 @@ class RabbitTests extends BrokerTests {
                 .isEqualTo(BrokerScenarios.upTo(12).stream()
                         .map(n -> "{\"n\":" + n + "}")
                         .toList());
+    }
+
+    @Test
+    void endsAPublishThatAnAlarmBlocksInMidWrite() {
+        RabbitServer full = site.keep(RabbitServer.start(List.of("disk_free_limit.absolute = 100000GB")));
+        site.keep(new PlainRabbit(full)).createForeign("theirs");
+        App app = site.start(full, List.of(), WireScenarios.legacy("theirs"));
+
+        CompletableFuture<Void> publishing = CompletableFuture.runAsync(() ->
+                app.events().publish("legacy", "thing", Map.of("text", "x".repeat(15 << 20))));
+        soon().untilAsserted(
+                        () -> assertThat(app.health().getDetails().toString()).contains("takes no messages"));
+
+        assertThat(CompletableFuture.runAsync(app::close)).succeedsWithin(Duration.ofSeconds(10));
+        assertThat(publishing).failsWithin(Duration.ofSeconds(5));
     }
 
     @Test

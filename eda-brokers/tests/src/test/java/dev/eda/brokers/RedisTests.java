@@ -21,6 +21,7 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Status;
@@ -139,6 +140,7 @@ class RedisTests extends BrokerTests {
         site.start(small, List.of(Steps.class)).close();
         App publisher = site.start(small, List.of(), "spring.application.name=publisher");
         publisher.publish("a", 1, 2);
+        publisher.events().publish("steps", "step", Map.of("n", "no number"));
         site.keep(new PlainRedis(small)).commands.configSet("maxmemory", "1");
 
         assertThatThrownBy(() -> publisher.publish("a", 3))
@@ -146,7 +148,33 @@ class RedisTests extends BrokerTests {
                 .hasStackTraceContaining("OOM");
         App app = site.start(small, List.of(Steps.class));
 
-        soon().until(() -> app.probe.handled("a"), List.of(1, 2)::equals);
+        soon().until(() ->
+                app.probe.handled("a").equals(List.of(1, 2)) && app.dead().size() == 1);
+    }
+
+    @Test
+    void startsAtTheEndOnlyOnceWithCreationOffToo() {
+        Map.of("steps", "1", "_group.late", "1", "_dead.late", "1")
+                .forEach((name, count) -> plain().commands.hset(site.namespace + ":destinations", name, count));
+        start(Latest.class, "eda.create-destinations=false").close();
+        startPublisher().events().publish("later", "thing", Map.of("n", 1));
+
+        App app = start(Latest.class, "eda.create-destinations=false");
+        app.awaitIdle();
+
+        assertThat(numbers(app.heard)).containsExactly(1);
+    }
+
+    @Test
+    void stopsSoonWhenRedisIsDown() {
+        RedisServer gone = site.keep(RedisServer.start());
+        App app = site.start(gone, List.of(Steps.class));
+        app.awaitIdle();
+        gone.kill();
+
+        soon().until(() -> app.health().getStatus(), Status.DOWN::equals);
+
+        assertThat(CompletableFuture.runAsync(app::close)).succeedsWithin(Duration.ofSeconds(15));
     }
 
     @Test

@@ -28,6 +28,9 @@ public interface Broker extends AutoCloseable {
     /** The most bytes that a message's body may have. */
     long maxBodySize();
 
+    /** Throws if the broker can't be reached. */
+    void ping();
+
     /** The destinations that exist in the namespace. */
     Set<String> destinations();
 
@@ -48,6 +51,11 @@ public interface Broker extends AutoCloseable {
      * @throws EdaConfigurationException if something is missing that may not be created
      */
     void join(Topic topic, Membership membership, boolean atEnd);
+
+    /** Whether the group has a place in the topic. A broker that keeps no history needn't know. */
+    default boolean hasJoined(Topic topic, String group) {
+        return false;
+    }
 
     /** Returns once every packet is confirmed or has failed. Throwing says that none is confirmed. */
     List<Unsent> send(List<Packet> batch);

@@ -1,7 +1,11 @@
 package dev.eda.spi.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.eda.spi.Partition;
 import java.time.Instant;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -22,4 +26,13 @@ public record Fetched(
         Map<String, String> headers,
         byte @Nullable [] body,
         Instant arrivedAt,
-        Supplier<String> place) {}
+        Supplier<String> place) {
+
+    /** A key or a header's value as text. Bytes that aren't UTF-8 become hexadecimal, so that no two values become one. */
+    public static String text(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        return text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes)
+                ? text
+                : "0x" + HexFormat.of().formatHex(bytes);
+    }
+}

@@ -23,6 +23,7 @@ final class Housekeeping {
     private final Set<String> groups = ConcurrentHashMap.newKeySet();
     private final Loop loop = Loop.daemon("eda-housekeeping", this::round);
     private boolean catchingUp;
+    private volatile boolean onBrokers;
 
     Housekeeping(Database database, String namespace, Duration receiptRetention, EngineClock clock) {
         this.database = database;
@@ -34,6 +35,10 @@ final class Housekeeping {
 
     void lookAfter(String group) {
         groups.add(group);
+    }
+
+    void expectBrokers() {
+        onBrokers = true;
     }
 
     void start() {
@@ -51,7 +56,7 @@ final class Housekeeping {
         }
         catchingUp = logPruner.prune(clock.now());
         for (String group : groups) {
-            catchingUp |= new JdbcReceipts(database, group, clock).prune(receiptRetention);
+            catchingUp |= new JdbcReceipts(database, group, clock).prune(receiptRetention, onBrokers);
         }
         return catchingUp ? Duration.ZERO : INTERVAL;
     }

@@ -61,6 +61,7 @@ final class JdbcStorage implements Storage {
 
     @Override
     public Sending outbox(String provider, Uplink uplink) {
+        housekeeping.expectBrokers();
         Outbox outbox = new Outbox(database, outboxOf(provider));
         return new OutboxSending(
                 database, outbox, new BrokerForwarder(database, outbox, uplink, provider), uplink, clock);

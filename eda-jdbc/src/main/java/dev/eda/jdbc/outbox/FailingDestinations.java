@@ -23,10 +23,20 @@ final class FailingDestinations {
     private static final Log log = LogFactory.getLog(FailingDestinations.class);
     private static final Duration TRY_EVERY = Duration.ofMillis(500);
 
+    /** A try can repeat an event for those of its readers that do work, so a long failure is tried less and less often. */
+    private static final Duration TRY_AT_LEAST_EVERY = Duration.ofSeconds(30);
+
+    private record Failing(Problem problem, long since, long lastTry) {
+
+        boolean isDue() {
+            return System.nanoTime() - lastTry >= Math.min(TRY_AT_LEAST_EVERY.toNanos(), (lastTry - since) / 4);
+        }
+    }
+
     private final Outbox outbox;
     private final Uplink uplink;
     private final String provider;
-    private final Map<String, Problem> failing = new ConcurrentHashMap<>();
+    private final Map<String, Failing> failing = new ConcurrentHashMap<>();
     private final AtomicBoolean recovered = new AtomicBoolean();
     private final Loop loop;
 
@@ -38,7 +48,9 @@ final class FailingDestinations {
     }
 
     void add(String destination, Throwable cause) {
-        if (failing.put(destination, problem(destination, cause)) == null) {
+        if (failing.putIfAbsent(
+                        destination, new Failing(problem(destination, cause), System.nanoTime(), System.nanoTime()))
+                == null) {
             log.warn(
                     "Events for " + destination + " wait in the outbox, since " + provider + " didn't take them",
                     cause);
@@ -56,7 +68,7 @@ final class FailingDestinations {
     }
 
     List<Problem> problems() {
-        return List.copyOf(failing.values());
+        return failing.values().stream().map(Failing::problem).toList();
     }
 
     void stop() {
@@ -65,7 +77,10 @@ final class FailingDestinations {
     }
 
     private Duration tryAll() {
-        for (String destination : names()) {
+        for (String destination : failing.entrySet().stream()
+                .filter(entry -> entry.getValue().isDue())
+                .map(Map.Entry::getKey)
+                .toList()) {
             MessageRows.Page<Integer> oldest = outbox.oldestOf(destination);
             try {
                 if (!oldest.rows().isEmpty() && uplink.probe(oldest.messages().get(0))) {
@@ -75,7 +90,9 @@ final class FailingDestinations {
                 recovered.set(true);
                 log.info("Events for " + destination + " are sent to " + provider + " again");
             } catch (EventPublishException e) {
-                failing.put(destination, problem(destination, e));
+                failing.computeIfPresent(
+                        destination,
+                        (name, before) -> new Failing(problem(name, e), before.since(), System.nanoTime()));
             }
         }
         return TRY_EVERY;

@@ -36,7 +36,7 @@ public final class JdbcReceipts implements Receipts {
     }
 
     /** Deletes a bounded number of expired receipts, and returns whether there may be more. */
-    public boolean prune(Duration window) {
+    public boolean prune(Duration window, boolean onBrokers) {
         // The window ends at the oldest event that could still be delivered again, not now: after a crash and a
         // week's standstill, the receipts of that crash are needed.
         long now = clock.now().toEpochMilli();
@@ -47,6 +47,13 @@ public final class JdbcReceipts implements Receipts {
                         group)
                 .stream()
                 .reduce(now, Math::min);
+        if (onBrokers) {
+            // What a broker has yet to deliver again can't be seen from here. It comes before any new receipt is
+            // written.
+            end = Math.min(
+                    end,
+                    database.own().number("select max(created_at) from eda_receipt where consumer_group = ?", group));
+        }
         long cutoff = end - window.toMillis();
         List<String> expired = database.own()
                 .query(
