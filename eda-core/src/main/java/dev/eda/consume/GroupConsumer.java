@@ -18,6 +18,7 @@ import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,6 +28,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one group's events from a transport, and runs them in lanes. Its own thread only fetches and acknowledges. */
@@ -39,6 +41,14 @@ public final class GroupConsumer {
     interface Mode {
 
         Dispatcher dispatcher();
+
+        /** Throws if events couldn't be parked now. */
+        default void checkStore() {}
+
+        /** Any thread may ask. */
+        default Collection<Problem> problems() {
+            return List.of();
+        }
 
         /** Called after each fetch and before its events are submitted. Returns the routes to use for them. */
         Routes afterFetch(Windows windows, boolean fetched);
@@ -184,6 +194,10 @@ public final class GroupConsumer {
         mode.lookAtParking();
     }
 
+    public Stream<Problem> problems() {
+        return mode.problems().stream();
+    }
+
     void wakeUp() {
         Windows windows = current;
         if (windows != null) {
@@ -247,6 +261,9 @@ public final class GroupConsumer {
     private void consume() {
         Windows windows = current;
         if (windows == null) {
+            // Taking events only to hand them back repeats others, and somebody else's queue may count that against
+            // them.
+            mode.checkStore();
             windows = open();
             current = windows;
         }

@@ -142,6 +142,12 @@ final class DurableBus {
         }
     }
 
+    Stream<Problem> problems() {
+        return Stream.concat(
+                provider.problems().stream(),
+                groups.stream().flatMap(group -> group.consumer().problems()));
+    }
+
     void lookAtParking() {
         groups.forEach(group -> group.consumer().lookAtParking());
     }

@@ -54,6 +54,17 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
+    public void ping() {
+        cluster.nodes();
+    }
+
+    @Override
+    public boolean hasJoined(Topic topic, String group) {
+        return cluster.committed(prefix + group).keySet().stream()
+                .anyMatch(partition -> partition.topic().equals(topic.name()));
+    }
+
+    @Override
     public int prepare(Topic topic, boolean create) {
         int partitions = cluster.partitionsOf(topic.name());
         if (create && partitions == 0) {
@@ -78,7 +89,7 @@ final class KafkaBroker implements Broker {
         if (!membership.broadcast()) {
             String groupId = prefix + membership.group();
             // A partition without an offset beside some that have one was added later, and is read whole.
-            if (!Collections.disjoint(start.keySet(), cluster.committed(groupId).keySet())) {
+            if (hasJoined(topic, membership.group())) {
                 return;
             }
             cluster.commitIfEmpty(groupId, start);
