@@ -1,3 +1,11 @@
+package dev.eda.console;
+
+import org.springframework.util.ClassUtils;
+import dev.eda.autoconfigure.endpoint.EdaEndpoint;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
+import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 /** What an actuator endpoint can't say by itself, since it can set no headers. */
@@ -28,3 +36,4 @@ final class ConsoleHeaders {
         return rest != null && (rest.isEmpty() || rest.startsWith("/")) ? rest : null;
     }
 }
+

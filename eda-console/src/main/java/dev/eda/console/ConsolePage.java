@@ -1,3 +1,6 @@
+package dev.eda.console;
+
+import org.springframework.util.Assert;
 import org.springframework.core.io.Resource;
 /**
  * A bean that adds a page to the console. Its data usually comes from an {@code EdaResource} bean.
@@ -11,3 +14,4 @@ public record ConsolePage(String id, String title, Resource script) {
         Assert.isTrue(id.matches("[a-z][a-z-]*"), "A console page's id has only lower-case letters and dashes");
     }
 }
+

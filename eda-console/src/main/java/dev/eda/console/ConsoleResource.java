@@ -1,3 +1,18 @@
+package dev.eda.console;
+
+import org.springframework.util.Assert;
+import org.springframework.core.io.ClassPathResource;
+import dev.eda.autoconfigure.endpoint.EdaRequest;
+import dev.eda.autoconfigure.endpoint.EdaResource;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 import org.springframework.core.io.Resource;
 import org.springframework.util.MimeType;
@@ -68,3 +83,4 @@ final class ConsoleResource implements EdaResource {
         }
     }
 }
+

@@ -1,3 +1,6 @@
+package dev.eda.console;
+
+import java.util.Map;
 import org.springframework.security.web.server.csrf.CsrfToken;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -28,3 +31,4 @@ record ReactiveConsoleFilter(ConsoleHeaders console) implements WebFilter {
         return chain.filter(exchange);
     }
 }
+

@@ -1,3 +1,6 @@
+package dev.eda.console;
+
+import java.io.IOException;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
@@ -32,3 +35,4 @@ final class ServletConsoleFilter extends OncePerRequestFilter {
         chain.doFilter(request, response);
     }
 }
+

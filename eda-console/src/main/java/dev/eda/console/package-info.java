@@ -3,3 +3,4 @@
 package dev.eda.console;
 
 import org.jspecify.annotations.NullMarked;
+

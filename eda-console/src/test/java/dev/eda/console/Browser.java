@@ -1,3 +1,8 @@
+package dev.eda.console;
+
+import dev.eda.testbed.Browsers;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
 import org.openqa.selenium.By;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
@@ -50,3 +55,4 @@ final class Browser implements AutoCloseable {
         driver.quit();
     }
 }
+

@@ -1,3 +1,22 @@
+package dev.eda.console;
+
+import java.util.ArrayList;
+import org.springframework.context.annotation.Bean;
+import java.math.BigDecimal;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.eda.autoconfigure.endpoint.EdaRequest;
+import dev.eda.autoconfigure.endpoint.EdaResource;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.net.URLEncoder;
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.eda.console.Shops.VALUES;
 import static dev.eda.console.Shops.WRITABLE;
 import static dev.eda.console.Shops.soon;
@@ -200,3 +219,4 @@ class ConsoleTests {
         browser.driver.get(shop.url("/actuator/eda/console" + page));
     }
 }
+

@@ -1,3 +1,30 @@
+package dev.eda.console;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import dev.eda.EdaEvent;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import dev.eda.autoconfigure.observe.Sampler;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.TimeUnit;
+import java.util.UUID;
+import org.junit.jupiter.params.provider.ValueSource;
+import dev.eda.webhooks.WebhookRequest;
+import static org.assertj.core.api.Assertions.assertThat;
 import static dev.eda.console.Shops.VALUES;
 import static dev.eda.console.Shops.WRITABLE;
 import com.fasterxml.jackson.annotation.JsonIgnore;
@@ -152,3 +179,4 @@ class EndpointTests {
         return SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(schema).validate(value);
     }
 }
+

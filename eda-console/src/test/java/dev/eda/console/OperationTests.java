@@ -1,3 +1,24 @@
+package dev.eda.console;
+
+import java.util.ArrayList;
+import java.util.concurrent.CountDownLatch;
+import dev.eda.DeadLetterFilter;
+import dev.eda.DeadLetters;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import dev.eda.Job;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import dev.eda.test.conformance.Threads;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
 import static dev.eda.console.Shops.VALUES;
 import static dev.eda.console.Shops.WRITABLE;
 import static dev.eda.console.Shops.soon;
@@ -179,3 +200,4 @@ class OperationTests {
         return hits;
     }
 }
+

@@ -1,3 +1,39 @@
+package dev.eda.console;
+
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.springframework.context.ConfigurableApplicationContext;
+import dev.eda.testbed.DatabaseServer;
+import java.util.Deque;
+import java.time.Duration;
+import dev.eda.EdaEvent;
+import dev.eda.EdaListener;
+import dev.eda.EdaOperations;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.core.env.Environment;
+import dev.eda.EventKey;
+import dev.eda.EventPublisher;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import java.io.IOException;
+import org.springframework.jdbc.core.JdbcTemplate;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.Queue;
+import dev.eda.autoconfigure.observe.Sampler;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import dev.eda.test.TestBus;
+import org.springframework.transaction.annotation.Transactional;
+import java.net.URI;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -178,3 +214,4 @@ final class Shops implements AfterEachCallback {
         started.forEach(ConfigurableApplicationContext::close);
     }
 }
+

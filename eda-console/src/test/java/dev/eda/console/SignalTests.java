@@ -1,3 +1,24 @@
+package dev.eda.console;
+
+import dev.eda.spi.Cause;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.time.Duration;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import java.util.stream.IntStream;
+import org.springframework.jdbc.core.JdbcTemplate;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import dev.eda.test.conformance.Threads;
+import org.springframework.transaction.support.TransactionTemplate;
+import static org.assertj.core.api.Assertions.assertThat;
 import static dev.eda.console.Shops.soon;
 import brave.handler.MutableSpan;
 import brave.handler.SpanHandler;
@@ -144,3 +165,4 @@ class SignalTests {
         return JsonMapper.shared().readTree(shop.send("/actuator/health/eda", request -> request).text());
     }
 }
+

@@ -195,7 +195,7 @@ public final class GroupConsumer {
     }
 
     public Stream<Problem> problems() {
-        return mode.problems().stream();
+return Stream.concat(loop.problem().stream(), mode.problems().stream());
     }
 
     void wakeUp() {
@@ -214,10 +214,6 @@ public final class GroupConsumer {
         return windows == null
                 ? new ConsumerState(membership, Set.of(), Duration.ZERO, mode.tripped())
                 : new ConsumerState(membership, windows.where(Window::isOpen), windows.longestWait(), mode.tripped());
-    }
-
-    public Optional<Problem> problem() {
-        return loop.problem();
     }
 
     public long finished() {

@@ -100,11 +100,6 @@ final class DurableBus {
                 : List.of();
     }
 
-    Stream<Problem> problems() {
-        return Stream.concat(
-                provider.problems().stream(), groups.stream().flatMap(group -> group.consumer().problem().stream()));
-    }
-
     synchronized void listenersAdded() {
         if (consuming) {
             register();

@@ -1,3 +1,7 @@
+package dev.eda.testbed;
+
+import java.util.List;
+import java.nio.file.Path;
 /** Finds Chromium and its driver. Without them, the calling test is skipped or fails, as for a {@link DatabaseServer}. */
 public final class Browsers {
 
@@ -15,3 +19,4 @@ public final class Browsers {
         return Prerequisites.find(program, List.of()).orElseThrow(() -> Prerequisites.missing(program + " isn't on the PATH."));
     }
 }
+

@@ -30,3 +30,4 @@ abstract class BrokerTests implements GroupScenarios, OperationScenarios, Outage
         return site.keep(BrokerServer.start(provider));
     }
 }
+

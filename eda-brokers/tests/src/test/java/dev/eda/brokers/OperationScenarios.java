@@ -1,3 +1,12 @@
+package dev.eda.brokers;
+
+import dev.eda.EdaOperations;
+import java.time.Instant;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.eda.brokers.Site.soon;
 import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Steps;
@@ -48,3 +57,4 @@ interface OperationScenarios extends BrokerScenarios {
         start(Steps.class, "eda.group=other", "eda.provider=memory", "eda.destinations.x.provider=" + server().provider());
     }
 }
+

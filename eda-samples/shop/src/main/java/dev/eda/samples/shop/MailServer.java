@@ -1,5 +1,6 @@
 package dev.eda.samples.shop;
 
+import java.net.UnknownHostException;
 import java.io.IOException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
@@ -34,3 +35,4 @@ log.info("Mail to {}: {}", to, subject);
         this.up = up;
     }
 }
+
