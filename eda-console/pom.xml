@@ -83,7 +83,8 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-webflux</artifactId>
+      <!-- Not the starter: with Netty beside Tomcat, Boot can't open a management port. -->
+      <artifactId>spring-boot-webflux</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,5 +1,9 @@
 package dev.eda.autoconfigure.catalog;
 
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.util.UUID;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +33,10 @@ final class PayloadSchema extends JsonFormatVisitorWrapper.Base {
 
     private static final int MAX_DEPTH = 8;
 
-    private final JsonMapper mapper;
+    /** Jackson also claims a format of RFC 3339 for durations, and for times without an offset. */
+private static final Set<Class<?>> TRUE_TO_FORMAT = Set.of(Instant.class, OffsetDateTime.class, LocalDate.class, UUID.class);
+
+private final JsonMapper mapper;
     private final List<JavaType> outer;
     private final Map<String, Object> schema = new LinkedHashMap<>();
 
@@ -131,7 +138,9 @@ final class PayloadSchema extends JsonFormatVisitorWrapper.Base {
         return new JsonStringFormatVisitor.Base() {
             @Override
             public void format(JsonValueFormat format) {
-                schema.put("format", format.toString());
+                if (type != null && TRUE_TO_FORMAT.contains(type.getRawClass())) {
+schema.put("format", format.toString());
+}
             }
 
             @Override

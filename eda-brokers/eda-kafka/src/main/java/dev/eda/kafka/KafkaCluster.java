@@ -1,5 +1,6 @@
 package dev.eda.kafka;
 
+import org.apache.commons.logging.LogFactory;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
@@ -231,3 +232,4 @@ final class KafkaCluster implements AutoCloseable {
         }
     }
 }
+
