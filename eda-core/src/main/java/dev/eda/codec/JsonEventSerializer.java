@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -32,7 +34,10 @@ public final class JsonEventSerializer implements EventSerializer {
         CLOUDEVENTS
     }
 
-    private static final JsonMapper ENVELOPES = JsonMapper.builder()
+    private static final JsonMapper ENVELOPES = JsonMapper.builder(JsonFactory.builder()
+                    // The default pool is one queue, which the threads of a group contend for.
+                    .recyclerPool(JsonRecyclerPools.threadLocalPool())
+                    .build())
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();

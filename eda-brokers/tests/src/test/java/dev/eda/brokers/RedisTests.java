@@ -156,10 +156,10 @@ class RedisTests extends BrokerTests {
     void startsAtTheEndOnlyOnceWithCreationOffToo() {
         Map.of("steps", "1", "_group.late", "1", "_dead.late", "1")
                 .forEach((name, count) -> plain().commands.hset(site.namespace + ":destinations", name, count));
-        start(Latest.class, "eda.create-destinations=false").close();
+        start(Site.Latest.class, "eda.create-destinations=false").close();
         startPublisher().events().publish("later", "thing", Map.of("n", 1));
 
-        App app = start(Latest.class, "eda.create-destinations=false");
+        App app = start(Site.Latest.class, "eda.create-destinations=false");
         app.awaitIdle();
 
         assertThat(numbers(app.heard)).containsExactly(1);
