@@ -23,6 +23,7 @@
     <module>brokers-spring</module>
     <module>brokers-cloud-stream</module>
     <module>brokers-modulith</module>
+    <module>operations-eda</module>
     <module>webhooks-eda</module>
     <module>webhooks-hand-written</module>
   </modules>

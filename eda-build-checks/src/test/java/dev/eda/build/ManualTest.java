@@ -77,7 +77,7 @@ class ManualTest {
         }
 
         String page = prose(Checkout.ROOT.resolve("docs/configuration.md")).replaceAll("<\\w+>", "*");
-        assertThat(Checkout.matches("(?m)^\\| `(eda\\.[^`]+)`", page))
+        assertThat(Checkout.matches("(?m)^\\| `((?:eda|management)\\.[^`]+)`", page))
                 .isNotEmpty()
                 .containsExactlyInAnyOrderElementsOf(keys);
     }

@@ -1,13 +1,14 @@
 package dev.eda.console;
 
-import org.springframework.context.annotation.Bean;
-import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.context.annotation.Configuration;
 import dev.eda.autoconfigure.endpoint.EdaEndpoint;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
 /** Puts the filter on whichever server has the actuator, which may be one of its own. */
 @ManagementContextConfiguration(proxyBeanMethods = false)
 final class ConsoleFilterConfiguration {
@@ -34,4 +35,3 @@ final class ConsoleFilterConfiguration {
         }
     }
 }
-

@@ -1,7 +1,8 @@
 package dev.eda.console;
 
-import org.springframework.util.Assert;
 import org.springframework.core.io.Resource;
+import org.springframework.util.Assert;
+
 /**
  * A bean that adds a page to the console. Its data usually comes from an {@code EdaResource} bean.
  *
@@ -14,4 +15,3 @@ public record ConsolePage(String id, String title, Resource script) {
         Assert.isTrue(id.matches("[a-z][a-z-]*"), "A console page's id has only lower-case letters and dashes");
     }
 }
-

@@ -1,21 +1,23 @@
 package dev.eda.console;
 
-import org.springframework.util.Assert;
-import org.springframework.core.io.ClassPathResource;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.eda.autoconfigure.endpoint.EdaRequest;
 import dev.eda.autoconfigure.endpoint.EdaResource;
-import java.util.HashMap;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+import org.springframework.util.Assert;
 import org.springframework.util.MimeType;
+
 /** Serves the page and its files, and says which pages there are. Only the files listed here can be asked for. */
 final class ConsoleResource implements EdaResource {
 
@@ -30,12 +32,18 @@ final class ConsoleResource implements EdaResource {
 
     ConsoleResource(List<ConsolePage> added) {
         List<ConsolePage> all = Stream.concat(
-                        Stream.of("Overview", "Flow", "Dead letters", "Waiting", "Events", "Catalog", "Webhooks").map(ConsoleResource::builtIn),
+                        Stream.of("Overview", "Flow", "Dead letters", "Waiting", "Events", "Catalog", "Webhooks")
+                                .map(ConsoleResource::builtIn),
                         added.stream())
                 .toList();
-        all.forEach(page -> Assert.state(files.put("page-" + page.id() + ".js", page.script()) == null, () -> "Two console pages have the id " + page.id()));
-        pages = all.stream().map(page -> Map.of("id", page.id(), "title", page.title())).toList();
-        Stream.of("console.css", "app.js", "api.js", "ui.js", "jobs.js", "chart.js", "event.js").forEach(name -> files.put(name, own(name)));
+        all.forEach(page -> Assert.state(
+                files.put("page-" + page.id() + ".js", page.script()) == null,
+                () -> "Two console pages have the id " + page.id()));
+        pages = all.stream()
+                .map(page -> Map.of("id", page.id(), "title", page.title()))
+                .toList();
+        Stream.of("console.css", "app.js", "api.js", "ui.js", "jobs.js", "chart.js", "event.js")
+                .forEach(name -> files.put(name, own(name)));
         files.put("d3.js", d3());
     }
 
@@ -51,7 +59,8 @@ final class ConsoleResource implements EdaResource {
     /** Of whichever version the application has. */
     private static Resource d3() {
         try {
-            return new PathMatchingResourcePatternResolver(ConsoleResource.class.getClassLoader()).getResources("classpath*:" + D3)[0];
+            return new PathMatchingResourcePatternResolver(ConsoleResource.class.getClassLoader())
+                    .getResources("classpath*:" + D3)[0];
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -83,4 +92,3 @@ final class ConsoleResource implements EdaResource {
         }
     }
 }
-

@@ -1,17 +1,18 @@
 package dev.eda.console;
 
-import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.context.annotation.Bean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import dev.eda.autoconfigure.endpoint.EdaEndpoint;
 import dev.eda.autoconfigure.endpoint.EdaEndpointAutoConfiguration;
 import dev.eda.autoconfigure.endpoint.EdaResource;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
+
 /** The console, wherever the endpoint is exposed. */
 @AutoConfiguration(after = EdaEndpointAutoConfiguration.class)
 @ConditionalOnBean(EdaEndpoint.class)
@@ -32,4 +33,3 @@ public final class EdaConsoleAutoConfiguration {
         }
     }
 }
-

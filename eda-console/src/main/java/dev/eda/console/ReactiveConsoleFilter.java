@@ -1,13 +1,14 @@
 package dev.eda.console;
 
 import java.util.Map;
-import org.springframework.security.web.server.csrf.CsrfToken;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
+import org.springframework.security.web.server.csrf.CsrfToken;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
+
 /** The same as {@link ServletConsoleFilter}, for WebFlux. */
 record ReactiveConsoleFilter(ConsoleHeaders console) implements WebFilter {
 
@@ -23,12 +24,17 @@ record ReactiveConsoleFilter(ConsoleHeaders console) implements WebFilter {
         if (rest != null) {
             headers.setAll(ConsoleHeaders.ALL);
         }
-        if (("/" + ConsoleResource.SESSION).equals(rest) && ConsoleHeaders.SECURITY && exchange.getAttributes().get(CsrfToken.class.getName()) instanceof Mono<?> token) {
+        if (("/" + ConsoleResource.SESSION).equals(rest)
+                && ConsoleHeaders.SECURITY
+                && exchange.getAttributes().get(CsrfToken.class.getName()) instanceof Mono<?> token) {
             return token.cast(CsrfToken.class)
-                    .doOnNext(csrf -> headers.setAll(Map.of(ConsoleHeaders.CSRF_HEADER, csrf.getHeaderName(), ConsoleHeaders.CSRF_TOKEN, csrf.getToken())))
+                    .doOnNext(csrf -> headers.setAll(Map.of(
+                            ConsoleHeaders.CSRF_HEADER,
+                            csrf.getHeaderName(),
+                            ConsoleHeaders.CSRF_TOKEN,
+                            csrf.getToken())))
                     .then(Mono.defer(() -> chain.filter(exchange)));
         }
         return chain.filter(exchange);
     }
 }
-

@@ -1,12 +1,13 @@
 package dev.eda.console;
 
-import java.io.IOException;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
 import org.springframework.security.web.csrf.CsrfToken;
 import org.springframework.web.filter.OncePerRequestFilter;
+
 /** Adds the console's headers. It comes after Spring Security's filters. */
 final class ServletConsoleFilter extends OncePerRequestFilter {
 
@@ -17,7 +18,8 @@ final class ServletConsoleFilter extends OncePerRequestFilter {
     }
 
     @Override
-    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain) throws ServletException, IOException {
+    protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws ServletException, IOException {
         String rest = console.below(request.getRequestURI());
         if ("/".equals(rest)) {
             // The page finds its files by relative paths.
@@ -28,11 +30,12 @@ final class ServletConsoleFilter extends OncePerRequestFilter {
         if (rest != null) {
             ConsoleHeaders.ALL.forEach(response::setHeader);
         }
-        if (("/" + ConsoleResource.SESSION).equals(rest) && ConsoleHeaders.SECURITY && request.getAttribute(CsrfToken.class.getName()) instanceof CsrfToken token) {
+        if (("/" + ConsoleResource.SESSION).equals(rest)
+                && ConsoleHeaders.SECURITY
+                && request.getAttribute(CsrfToken.class.getName()) instanceof CsrfToken token) {
             response.setHeader(ConsoleHeaders.CSRF_HEADER, token.getHeaderName());
             response.setHeader(ConsoleHeaders.CSRF_TOKEN, token.getToken());
         }
         chain.doFilter(request, response);
     }
 }
-

@@ -3,4 +3,3 @@
 package dev.eda.console;
 
 import org.jspecify.annotations.NullMarked;
-

@@ -1,8 +1,8 @@
 import { h } from "./ui.js";
 
-const WIDTH = 360;
+const WIDTH = 300;
 const HEIGHT = 130;
-const MARGIN = { top: 8, right: 8, bottom: 20, left: 40 };
+const MARGIN = { top: 8, right: 26, bottom: 20, left: 34 };
 
 /** Lines over time. Each series has a name, a tone, and a function from a point to its value. */
 export function chart(title, points, series, format) {
@@ -21,7 +21,7 @@ function plot(title, points, series) {
   const y = d3.scaleLinear([0, Math.max(1, highest)], [HEIGHT - MARGIN.bottom, MARGIN.top]).nice(3);
   const svg = d3.create("svg").attr("viewBox", [0, 0, WIDTH, HEIGHT]).attr("role", "img").attr("aria-label", `${title} over time`);
   const clock = d3.timeFormat(end - x.domain()[0] < 300_000 ? "%H:%M:%S" : "%H:%M");
-  svg.append("g").attr("transform", `translate(0,${y(0)})`).call(d3.axisBottom(x).ticks(3).tickFormat(clock).tickSize(0).tickPadding(7));
+  svg.append("g").attr("transform", `translate(0,${y(0)})`).call(d3.axisBottom(x).ticks(2).tickFormat(clock).tickSize(0).tickPadding(7));
   svg
     .append("g")
     .attr("transform", `translate(${MARGIN.left},0)`)

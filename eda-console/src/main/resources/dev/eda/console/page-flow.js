@@ -77,7 +77,7 @@ function picture(graph) {
   const [top, bottom] = d3.extent(graph.nodes, (node) => node.y);
   const width = d3.max(graph.nodes, (node) => node.x) + BOX.width + 2 * PADDING;
   const height = bottom - top + BOX.height + 2 * PADDING;
-  const svg = d3.create("svg").attr("viewBox", [-PADDING, top - PADDING, width, height]).style("max-width", `${width}px`).style("min-width", `${width * 0.72}px`);
+  const svg = d3.create("svg").attr("viewBox", [-PADDING, top - PADDING, width, height]).style("max-width", `${width}px`).style("min-width", `${width * 0.66}px`);
   const thickness = d3.scaleSqrt([0, d3.max(links, (link) => link.rate) || 1], [1, 4.5]);
   const curve = d3
     .linkHorizontal()

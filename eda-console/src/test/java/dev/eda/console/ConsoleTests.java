@@ -1,42 +1,45 @@
 package dev.eda.console;
 
-import java.util.ArrayList;
-import org.springframework.context.annotation.Bean;
-import java.math.BigDecimal;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.eda.autoconfigure.endpoint.EdaRequest;
-import dev.eda.autoconfigure.endpoint.EdaResource;
-import dev.eda.EventEnvelope;
-import dev.eda.EventPublisher;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.net.URLEncoder;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.eda.console.Shops.VALUES;
 import static dev.eda.console.Shops.WRITABLE;
 import static dev.eda.console.Shops.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import dev.eda.autoconfigure.endpoint.EdaRequest;
+import dev.eda.autoconfigure.endpoint.EdaResource;
 import dev.eda.console.Shops.Shop;
+import java.math.BigDecimal;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
+
 class ConsoleTests {
 
-    private static final List<String> PAGES = List.of("Flow", "Dead letters", "Waiting", "Events", "Catalog", "Webhooks", "Overview");
+    private static final List<String> PAGES =
+            List.of("Flow", "Dead letters", "Waiting", "Events", "Catalog", "Webhooks", "Overview");
 
     private static Browser browser;
 
@@ -46,7 +49,10 @@ class ConsoleTests {
     static class SinglePageSecurity {
         @Bean
         SecurityFilterChain chain(HttpSecurity http) {
-            return http.authorizeHttpRequests(requests -> requests.anyRequest().authenticated()).formLogin(Customizer.withDefaults()).csrf(csrf -> csrf.spa()).build();
+            return http.authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+                    .formLogin(Customizer.withDefaults())
+                    .csrf(csrf -> csrf.spa())
+                    .build();
         }
     }
 
@@ -134,8 +140,14 @@ class ConsoleTests {
     @Test
     void showsMarkupAsTextOnEveryPageEvenOnANarrowScreen() {
         String markup = "<img src=x onerror=alert(1)><b>bold</b>";
-        Shop shop = withDeadLetters(shops.start(List.of(Shops.Mailer.class, Shops.Ledger.class), WRITABLE, VALUES), markup);
-        shop.bean(EventPublisher.class).publish(EventEnvelope.builder(markup, markup).key(markup).header(markup, markup).payload(Map.of("id", 9007199254740993L, "price", new BigDecimal("1.10"))).build());
+        Shop shop =
+                withDeadLetters(shops.start(List.of(Shops.Mailer.class, Shops.Ledger.class), WRITABLE, VALUES), markup);
+        shop.bean(EventPublisher.class)
+                .publish(EventEnvelope.builder(markup, markup)
+                        .key(markup)
+                        .header(markup, markup)
+                        .payload(Map.of("id", 9007199254740993L, "price", new BigDecimal("1.10")))
+                        .build());
         shop.sampled(() -> assertThat(shop.get("/flow").text()).contains("onerror"));
         open(shop, "#dead-letters");
         browser.click("Open");
@@ -151,9 +163,12 @@ class ConsoleTests {
 
         for (String page : PAGES) {
             browser.click(page);
-            soon().ignoreExceptions().until(() -> browser.driver.findElement(By.tagName("h1")).getText(), page::equals);
+            soon().ignoreExceptions()
+                    .until(() -> browser.driver.findElement(By.tagName("h1")).getText(), page::equals);
             assertThat(browser.driver.findElements(By.cssSelector("img, b"))).isEmpty();
-            assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth <= innerWidth")).as(page + " fits").isEqualTo(true);
+            assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth <= innerWidth"))
+                    .as(page + " fits")
+                    .isEqualTo(true);
         }
         assertThat(browser.errors()).isEmpty();
     }
@@ -183,14 +198,28 @@ class ConsoleTests {
         "reactive, management.server.base-path=/ops,  /ops,  false"
     })
     @ExtendWith(OutputCaptureExtension.class)
-    void replaysBehindSpringSecurityUnderAnyPathAndPort(String stack, String setting, String prefix, boolean cookieTokens, CapturedOutput log) {
-        List<String> settings = new ArrayList<>(List.of("spring.main.web-application-type=" + stack, setting, "spring.autoconfigure.exclude=", WRITABLE,
-                "spring.security.user.name=operator", "spring.security.user.password=pw", "spring.security.user.roles=OPS",
-                "management.endpoint.eda.show-values=when-authorized", "management.endpoint.eda.roles=OPS"));
+    void replaysBehindSpringSecurityUnderAnyPathAndPort(
+            String stack, String setting, String prefix, boolean cookieTokens, CapturedOutput log) {
+        List<String> settings = new ArrayList<>(List.of(
+                "spring.main.web-application-type=" + stack,
+                setting,
+                "spring.autoconfigure.exclude=",
+                WRITABLE,
+                "spring.security.user.name=operator",
+                "spring.security.user.password=pw",
+                "spring.security.user.roles=OPS",
+                "management.endpoint.eda.show-values=when-authorized",
+                "management.endpoint.eda.roles=OPS"));
         if (setting.startsWith("management")) {
             settings.addAll(List.of("management.server.port=0", "management.server.address=127.0.0.1"));
         }
-        Shop shop = withDeadLetters(shops.start(cookieTokens ? List.of(Shops.Mailer.class, SinglePageSecurity.class) : List.of(Shops.Mailer.class), settings.toArray(String[]::new)), "a reason");
+        Shop shop = withDeadLetters(
+                shops.start(
+                        cookieTokens
+                                ? List.of(Shops.Mailer.class, SinglePageSecurity.class)
+                                : List.of(Shops.Mailer.class),
+                        settings.toArray(String[]::new)),
+                "a reason");
         shops.doings.mailFails = order -> false;
         String console = prefix + "/actuator/eda/console";
         browser.driver.get(shop.url(console));
@@ -204,8 +233,14 @@ class ConsoleTests {
 
         browser.sees("3 of 3");
         assertThat(log).contains("operator asked to replay dead letters with listener mailer");
-        assertThat(browser.driver.executeAsyncScript("fetch('console').then(page => arguments[0](page.headers.get('Content-Security-Policy')))")).asString().contains("default-src 'none'", "frame-ancestors 'none'");
-        assertThat(browser.driver.executeAsyncScript("fetch('dead-letters/replay', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{}'}).then(answer => arguments[0](answer.status))")).isEqualTo(403L);
+        assertThat(browser.driver.executeAsyncScript(
+                        "fetch('console').then(page => arguments[0](page.headers.get('Content-Security-Policy')))"))
+                .asString()
+                .contains("default-src 'none'", "frame-ancestors 'none'");
+        assertThat(
+                        browser.driver.executeAsyncScript(
+                                "fetch('dead-letters/replay', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{}'}).then(answer => arguments[0](answer.status))"))
+                .isEqualTo(403L);
     }
 
     private Shop withDeadLetters(Shop shop, String note) {
@@ -219,4 +254,3 @@ class ConsoleTests {
         browser.driver.get(shop.url("/actuator/eda/console" + page));
     }
 }
-

@@ -1,40 +1,42 @@
 package dev.eda.console;
 
-import java.math.BigDecimal;
-import java.time.Duration;
-import dev.eda.EdaEvent;
-import dev.eda.EventEnvelope;
-import dev.eda.EventPublisher;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.eda.autoconfigure.observe.Sampler;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import java.util.UUID;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.eda.webhooks.WebhookRequest;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.eda.console.Shops.VALUES;
 import static dev.eda.console.Shops.WRITABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import dev.eda.EdaEvent;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import dev.eda.autoconfigure.observe.Sampler;
 import dev.eda.console.Shops.Shop;
+import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.test.WebhookSigner;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.math.BigDecimal;
 import java.net.http.HttpRequest;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
 /** What the endpoint shows, and to whom. */
 class EndpointTests {
 
@@ -49,14 +51,29 @@ class EndpointTests {
     record Part(String partName, List<Part> parts) {}
 
     @SuppressWarnings("ArrayRecordComponent") // It is only written as JSON.
-@EdaEvent(type = "kit/{built} é", destination = "kits {all}")
-    record Kit(UUID kitId, Instant builtAt, LocalDate day, BigDecimal price, Size size, List<Part> parts, Map<String, Integer> counts, byte[] photo, int[] holes, Optional<String> remark, Duration took, String missing, @JsonIgnore String hidden) {}
+    @EdaEvent(type = "kit/{built} é", destination = "kits {all}")
+    record Kit(
+            UUID kitId,
+            Instant builtAt,
+            LocalDate day,
+            BigDecimal price,
+            Size size,
+            List<Part> parts,
+            Map<String, Integer> counts,
+            byte[] photo,
+            int[] holes,
+            Optional<String> remark,
+            Duration took,
+            String missing,
+            @JsonIgnore String hidden) {}
 
     @Test
     void isNotThereUnlessItIsExposed() {
         Shop shop = shops.start("management.endpoints.web.exposure.include=health");
 
-        assertThat(Stream.of("", "/console", "/dead-letters").map(path -> shop.get(path).status())).containsOnly(404);
+        assertThat(Stream.of("", "/console", "/dead-letters")
+                        .map(path -> shop.get(path).status()))
+                .containsOnly(404);
     }
 
     @ParameterizedTest
@@ -65,15 +82,45 @@ class EndpointTests {
         Shop shop = shops.start("spring.main.web-application-type=" + stack);
         shops.doings.mailFails = order -> true;
         EventPublisher events = shop.bean(EventPublisher.class);
-        IntStream.of(1, 2).forEach(n -> events.publish("orders", "order.placed", new Shops.Placed("secret", n, "secret\nCaused by: secret.value"), Map.of("tenant", "secret", "x-correlation-id", "secret")));
-        events.publish(EventEnvelope.builder("orders", "later").key("secret").payload(Map.of("secret", 1)).deliverAt(Instant.now().plusSeconds(999)).build());
+        IntStream.of(1, 2)
+                .forEach(n -> events.publish(
+                        "orders",
+                        "order.placed",
+                        new Shops.Placed("secret", n, "secret\nCaused by: secret.value"),
+                        Map.of("tenant", "secret", "x-correlation-id", "secret")));
+        events.publish(EventEnvelope.builder("orders", "later")
+                .key("secret")
+                .payload(Map.of("secret", 1))
+                .deliverAt(Instant.now().plusSeconds(999))
+                .build());
         shop.bus().settle();
         String id = shop.get("/dead-letters").json().at("/items/0/id").asString();
 
-        assertThat(List.of("", "/dead-letters", "/dead-letters/causes", "/dead-letters/" + id, "/parked", "/delayed", "/events", "/events?type=order.placed", "/flow", "/catalog", "/asyncapi", "/jobs", "/webhooks", "/overview/history"))
+        assertThat(List.of(
+                        "",
+                        "/dead-letters",
+                        "/dead-letters/causes",
+                        "/dead-letters/" + id,
+                        "/parked",
+                        "/delayed",
+                        "/events",
+                        "/events?type=order.placed",
+                        "/flow",
+                        "/catalog",
+                        "/asyncapi",
+                        "/jobs",
+                        "/webhooks",
+                        "/overview/history"))
                 .allSatisfy(path -> assertThat(shop.get(path).json().toString()).doesNotContain("secret"));
-        assertThat(shop.get("/dead-letters/" + id).json().get("stackTrace").asString()).contains("Mailer.on", "Caused by: java.io.IOException");
-        assertThat(Stream.of("/dead-letters?key=secret", "/dead-letters?header=tenant=secret", "/events?key=secret", "/events?correlation=secret").map(path -> shop.get(path).status())).containsOnly(400);
+        assertThat(shop.get("/dead-letters/" + id).json().get("stackTrace").asString())
+                .contains("Mailer.on", "Caused by: java.io.IOException");
+        assertThat(Stream.of(
+                                "/dead-letters?key=secret",
+                                "/dead-letters?header=tenant=secret",
+                                "/events?key=secret",
+                                "/events?correlation=secret")
+                        .map(path -> shop.get(path).status()))
+                .containsOnly(400);
         assertThat(shop.post("/dead-letters/discard", "{'all': true}").status()).isIn(404, 405);
         assertThat(shop.get("").json().get("writable").asBoolean()).isFalse();
         assertThat(shop.count("eda_parked")).isEqualTo(2);
@@ -85,17 +132,40 @@ class EndpointTests {
         Shop shop = shops.start("spring.main.web-application-type=" + stack, WRITABLE);
         String replay = "/actuator/eda/dead-letters/replay?listener=mailer";
 
-        for (String type : List.of("text/plain", "application/x-www-form-urlencoded", "multipart/form-data; boundary=x")) {
-            assertThat(shop.send(replay, request -> request.header("Content-Type", type).POST(HttpRequest.BodyPublishers.ofString("{}"))).status()).isBetween(400, 499);
-            assertThat(shop.send(replay, request -> request.header("Content-Type", type).POST(HttpRequest.BodyPublishers.noBody())).status()).isBetween(400, 499);
+        for (String type :
+                List.of("text/plain", "application/x-www-form-urlencoded", "multipart/form-data; boundary=x")) {
+            assertThat(shop.send(
+                                    replay,
+                                    request -> request.header("Content-Type", type)
+                                            .POST(HttpRequest.BodyPublishers.ofString("{}")))
+                            .status())
+                    .isBetween(400, 499);
+            assertThat(shop.send(
+                                    replay,
+                                    request -> request.header("Content-Type", type)
+                                            .POST(HttpRequest.BodyPublishers.noBody()))
+                            .status())
+                    .isBetween(400, 499);
         }
-        assertThat(shop.send(replay, request -> request.POST(HttpRequest.BodyPublishers.noBody())).status()).isBetween(400, 499);
-        assertThat(shop.send(replay, request -> request.POST(HttpRequest.BodyPublishers.ofString("{}"))).status()).isBetween(400, 499);
+        assertThat(shop.send(replay, request -> request.POST(HttpRequest.BodyPublishers.noBody()))
+                        .status())
+                .isBetween(400, 499);
+        assertThat(shop.send(replay, request -> request.POST(HttpRequest.BodyPublishers.ofString("{}")))
+                        .status())
+                .isBetween(400, 499);
         assertThat(shop.send(replay, request -> request).status()).isEqualTo(404);
-        assertThat(shop.send(replay, request -> request.header("Origin", "http://elsewhere.example").header("Access-Control-Request-Method", "POST").method("OPTIONS", HttpRequest.BodyPublishers.noBody())).headers().firstValue("Access-Control-Allow-Origin")).isEmpty();
+        assertThat(shop.send(
+                                replay,
+                                request -> request.header("Origin", "http://elsewhere.example")
+                                        .header("Access-Control-Request-Method", "POST")
+                                        .method("OPTIONS", HttpRequest.BodyPublishers.noBody()))
+                        .headers()
+                        .firstValue("Access-Control-Allow-Origin"))
+                .isEmpty();
 
         assertThat(shop.operations().jobs()).isEmpty();
-        assertThat(shop.run("/dead-letters/replay", "{}").get("state").asString()).isEqualTo("DONE");
+        assertThat(shop.run("/dead-letters/replay", "{}").get("state").asString())
+                .isEqualTo("DONE");
     }
 
     @Test
@@ -113,21 +183,34 @@ class EndpointTests {
                         shop.get("/dead-letters?after=x"),
                         shop.get("/events?id=1&after=9-1-5-0"),
                         shop.get("/events?id=%00")))
-                .allSatisfy(answer -> assertThat(answer.status()).as(answer.text()).isEqualTo(400));
-        assertThat(shop.get("/dead-letters?from=2027-01-31T09:30:00+01:00").status()).isEqualTo(200);
-        assertThat(Stream.of("/nothing", "/dead-letters/77", "/console/application.properties").map(path -> shop.get(path).status())).containsOnly(404);
+                .allSatisfy(
+                        answer -> assertThat(answer.status()).as(answer.text()).isEqualTo(400));
+        assertThat(shop.get("/dead-letters?from=2027-01-31T09:30:00+01:00").status())
+                .isEqualTo(200);
+        assertThat(Stream.of("/nothing", "/dead-letters/77", "/console/application.properties")
+                        .map(path -> shop.get(path).status()))
+                .containsOnly(404);
     }
 
     @Test
     void showsTheFlowAcrossApplicationsAndMarksTheBusiestListener() {
-        Shop shop = shops.start(List.of(Shops.Ledger.class), "eda.webhooks.enabled=true", "eda.webhooks.providers.github.validator=github", "eda.webhooks.providers.github.secret=s", "spring.jackson.property-naming-strategy=SNAKE_CASE");
+        Shop shop = shops.start(
+                List.of(Shops.Ledger.class),
+                "eda.webhooks.enabled=true",
+                "eda.webhooks.providers.github.validator=github",
+                "eda.webhooks.providers.github.secret=s",
+                "spring.jackson.property-naming-strategy=SNAKE_CASE");
         Shop post = shops.start("spring.application.name=post");
         shops.doings.beforeMail = () -> LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
-        WebhookRequest signed = WebhookSigner.of(shop.context(), "github").header("X-GitHub-Event", "push").header("X-GitHub-Delivery", "1").sign(shop.url("/webhooks/github"), "{}");
+        WebhookRequest signed = WebhookSigner.of(shop.context(), "github")
+                .header("X-GitHub-Event", "push")
+                .header("X-GitHub-Delivery", "1")
+                .sign(shop.url("/webhooks/github"), "{}");
         for (String body : List.of("{}", "{}", "{\"forged\": 1}")) {
             shop.send("/webhooks/github", request -> {
                 signed.headers().forEach((name, values) -> request.header(name, values.get(0)));
-                return request.setHeader("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(body));
+                return request.setHeader("Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofString(body));
             });
         }
 
@@ -135,48 +218,102 @@ class EndpointTests {
             shop.place("k" + UUID.randomUUID(), "", 1);
             post.bean(Sampler.class).refresh();
             JsonNode flow = shop.get("/flow").json();
-            assertThat(flow.get("nodes")).filteredOn(node -> node.get("bottleneck").asBoolean()).extracting(node -> node.get("name").asString() + " in " + node.get("detail").asString()).containsExactly("mailer in post");
-            assertThat(flow.get("edges")).extracting(edge -> (edge.get("from").asString() + " > " + edge.get("to").asString()).replaceAll("[A-Z]+\n.*\n", ""))
-                    .containsExactlyInAnyOrder("shop > order.placed", "order.placed > mailer", "order.placed > ledger", "ledger > order.booked", "github > webhook.github.push");
+            assertThat(flow.get("nodes"))
+                    .filteredOn(node -> node.get("bottleneck").asBoolean())
+                    .extracting(node -> node.get("name").asString() + " in "
+                            + node.get("detail").asString())
+                    .containsExactly("mailer in post");
+            assertThat(flow.get("edges"))
+                    .extracting(edge -> (edge.get("from").asString() + " > "
+                                    + edge.get("to").asString())
+                            .replaceAll("[A-Z]+\n.*\n", ""))
+                    .containsExactlyInAnyOrder(
+                            "shop > order.placed",
+                            "order.placed > mailer",
+                            "order.placed > ledger",
+                            "ledger > order.booked",
+                            "github > webhook.github.push");
         });
         JsonNode github = shop.get("/webhooks").json().get(0);
         assertThat(github.get("counts")).hasToString("{\"accepted\":1,\"duplicate\":1,\"signature_invalid\":1}");
         assertThat(github.at("/refusals/0/reason").asString()).isNotBlank();
-        assertThat(shop.bean(MeterRegistry.class).get("eda.webhooks").tag("outcome", "signature_invalid").counter().count()).isOne();
+        assertThat(shop.bean(MeterRegistry.class)
+                        .get("eda.webhooks")
+                        .tag("outcome", "signature_invalid")
+                        .counter()
+                        .count())
+                .isOne();
         assertThat(shop.get("").json().get("instances")).hasSize(2);
     }
 
     @Test
     void describesPayloadsAsTheApplicationWritesThem() {
         Shop shop = shops.start("spring.jackson.property-naming-strategy=SNAKE_CASE");
-        Kit kit = new Kit(UUID.randomUUID(), Instant.now(), LocalDate.EPOCH, BigDecimal.TEN, Size.L, List.of(new Part("a", List.of(new Part("b", List.of())))), Map.of("a", 1), new byte[] {1}, new int[] {1}, Optional.of("r"), Duration.ofSeconds(1), null, "h");
+        Kit kit = new Kit(
+                UUID.randomUUID(),
+                Instant.now(),
+                LocalDate.EPOCH,
+                BigDecimal.TEN,
+                Size.L,
+                List.of(new Part("a", List.of(new Part("b", List.of())))),
+                Map.of("a", 1),
+                new byte[] {1},
+                new int[] {1},
+                Optional.of("r"),
+                Duration.ofSeconds(1),
+                null,
+                "h");
 
-        JsonNode schema = asyncApi(shop).get("channels").valueStream().flatMap(channel -> channel.get("messages").valueStream()).filter(message -> message.get("name").asString().startsWith("kit")).findFirst().orElseThrow().get("payload");
+        JsonNode schema = asyncApi(shop)
+                .get("channels")
+                .valueStream()
+                .flatMap(channel -> channel.get("messages").valueStream())
+                .filter(message -> message.get("name").asString().startsWith("kit"))
+                .findFirst()
+                .orElseThrow()
+                .get("payload");
 
-        JsonNode written = shop.bean(JsonMapper.class).readTree(shop.bean(JsonMapper.class).writeValueAsString(kit));
-        assertThat(schema.get("properties").propertyNames()).containsExactlyInAnyOrderElementsOf(written.propertyNames()).contains("built_at");
+        JsonNode written =
+                shop.bean(JsonMapper.class).readTree(shop.bean(JsonMapper.class).writeValueAsString(kit));
+        assertThat(schema.get("properties").propertyNames())
+                .containsExactlyInAnyOrderElementsOf(written.propertyNames())
+                .contains("built_at");
         assertThat(errors(schema, written)).isEmpty();
-        assertThat(errors(schema, JsonMapper.shared().readTree("{\"size\": \"XL\", \"parts\": [{\"part_name\": 1}]}"))).hasSize(2);
+        assertThat(errors(schema, JsonMapper.shared().readTree("{\"size\": \"XL\", \"parts\": [{\"part_name\": 1}]}")))
+                .hasSize(2);
     }
 
     @Test
-    @EnabledIfEnvironmentVariable(named = "EDA_ASYNCAPI_SCHEMA", matches = ".+", disabledReason = "needs the path of AsyncAPI's official schema for 3.0.0")
+    @EnabledIfEnvironmentVariable(
+            named = "EDA_ASYNCAPI_SCHEMA",
+            matches = ".+",
+            disabledReason = "needs the path of AsyncAPI's official schema for 3.0.0")
     void writesADocumentThatTheOfficialSchemaAccepts() {
         JsonNode official = JsonMapper.shared().readTree(Path.of(System.getenv("EDA_ASYNCAPI_SCHEMA")));
         JsonNode document = asyncApi(shops.start());
 
         assertThat(errors(official, document)).isEmpty();
-        assertThat(errors(official, JsonMapper.shared().readTree(document.toString().replace("\"receive\"", "\"hear\"")))).isNotEmpty();
-        assertThat(document.findValuesAsString("$ref")).isNotEmpty().allMatch(reference -> !document.at(reference.substring(1)).isMissingNode());
+        assertThat(errors(
+                        official,
+                        JsonMapper.shared().readTree(document.toString().replace("\"receive\"", "\"hear\""))))
+                .isNotEmpty();
+        assertThat(document.findValuesAsString("$ref"))
+                .isNotEmpty()
+                .allMatch(reference -> !document.at(reference.substring(1)).isMissingNode());
     }
 
     private static JsonNode asyncApi(Shop shop) {
-        shop.sampled(() -> assertThat(shop.get("/asyncapi").json().at("/operations/receive.orders.order.placed/summary").asString("")).isEqualTo("Handled by mailer"));
+        shop.sampled(() -> assertThat(shop.get("/asyncapi")
+                        .json()
+                        .at("/operations/receive.orders.order.placed/summary")
+                        .asString(""))
+                .isEqualTo("Handled by mailer"));
         return shop.get("/asyncapi").json();
     }
 
     private static List<?> errors(JsonNode schema, JsonNode value) {
-        return SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(schema).validate(value);
+        return SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7)
+                .getSchema(schema)
+                .validate(value);
     }
 }
-

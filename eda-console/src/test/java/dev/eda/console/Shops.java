@@ -1,45 +1,47 @@
 package dev.eda.console;
 
-import org.junit.jupiter.api.extension.AfterEachCallback;
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import org.springframework.context.ConfigurableApplicationContext;
-import dev.eda.testbed.DatabaseServer;
-import java.util.Deque;
-import java.time.Duration;
-import dev.eda.EdaEvent;
-import dev.eda.EdaListener;
-import dev.eda.EdaOperations;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.core.env.Environment;
-import dev.eda.EventKey;
-import dev.eda.EventPublisher;
-import org.junit.jupiter.api.extension.ExtensionContext;
-import java.io.IOException;
-import org.springframework.jdbc.core.JdbcTemplate;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Predicate;
-import java.util.Queue;
-import dev.eda.autoconfigure.observe.Sampler;
-import org.springframework.boot.builder.SpringApplicationBuilder;
-import dev.eda.test.TestBus;
-import org.springframework.transaction.annotation.Transactional;
-import java.net.URI;
-import java.util.UUID;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.eda.EdaEvent;
+import dev.eda.EdaListener;
+import dev.eda.EdaOperations;
+import dev.eda.EventKey;
+import dev.eda.EventPublisher;
+import dev.eda.autoconfigure.observe.Sampler;
+import dev.eda.test.TestBus;
+import dev.eda.testbed.DatabaseServer;
+import java.io.IOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.env.Environment;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
 /** Starts instances of a small application with a web server, and closes them after the test. */
 final class Shops implements AfterEachCallback {
 
@@ -60,7 +62,10 @@ final class Shops implements AfterEachCallback {
         volatile Runnable beforeMail = () -> {};
 
         List<Integer> mailed(String customer) {
-            return mailed.stream().filter(order -> order.customer().equals(customer)).map(Placed::n).toList();
+            return mailed.stream()
+                    .filter(order -> order.customer().equals(customer))
+                    .map(Placed::n)
+                    .toList();
         }
     }
 
@@ -70,7 +75,8 @@ final class Shops implements AfterEachCallback {
             doings.loggingContexts.add(requireNonNullElse(org.slf4j.MDC.getCopyOfContextMap(), Map.of()));
             doings.beforeMail.run();
             if (doings.mailFails.test(order)) {
-                throw new IllegalStateException("No mail for " + order.note(), new IOException("because of\n" + order.note()));
+                throw new IllegalStateException(
+                        "No mail for " + order.note(), new IOException("because of\n" + order.note()));
             }
             doings.mailed.add(order);
         }
@@ -124,7 +130,10 @@ final class Shops implements AfterEachCallback {
         }
 
         void place(String customer, String note, int... numbers) {
-            bean(EventPublisher.class).publishAll(Arrays.stream(numbers).mapToObj(n -> new Placed(customer, n, note)).toList());
+            bean(EventPublisher.class)
+                    .publishAll(Arrays.stream(numbers)
+                            .mapToObj(n -> new Placed(customer, n, note))
+                            .toList());
         }
 
         TestBus bus() {
@@ -141,12 +150,17 @@ final class Shops implements AfterEachCallback {
 
         String url(String path) {
             Environment settings = context.getEnvironment();
-            return "http://127.0.0.1:" + settings.getProperty(path.contains("/actuator") ? "local.management.port" : "local.server.port") + path;
+            return "http://127.0.0.1:"
+                    + settings.getProperty(path.contains("/actuator") ? "local.management.port" : "local.server.port")
+                    + path;
         }
 
         Answer send(String path, UnaryOperator<HttpRequest.Builder> request) {
             try {
-                HttpResponse<String> response = HTTP.send(request.apply(HttpRequest.newBuilder(URI.create(url(path)))).build(), HttpResponse.BodyHandlers.ofString());
+                HttpResponse<String> response = HTTP.send(
+                        request.apply(HttpRequest.newBuilder(URI.create(url(path))))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
                 return new Answer(response.statusCode(), response.headers(), response.body());
             } catch (IOException | InterruptedException e) {
                 throw new AssertionError(e);
@@ -158,13 +172,18 @@ final class Shops implements AfterEachCallback {
         }
 
         Answer post(String below, String json) {
-            return send("/actuator/eda" + below, request -> request.header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))));
+            return send(
+                    "/actuator/eda" + below,
+                    request -> request.header("Content-Type", "application/json")
+                            .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))));
         }
 
         /** Starts a job over HTTP, and returns its last status. */
         JsonNode run(String below, String json) {
             String id = post(below, json).json().get("id").asString();
-            return soon().until(() -> get("/jobs/" + id).json(), job -> !job.get("state").asString().matches("QUEUED|RUNNING"));
+            return soon().until(
+                            () -> get("/jobs/" + id).json(),
+                            job -> !job.get("state").asString().matches("QUEUED|RUNNING"));
         }
 
         /** Has a new sample taken for each look. */
@@ -181,7 +200,10 @@ final class Shops implements AfterEachCallback {
     private String database = "jdbc:h2:mem:" + UUID.randomUUID() + ";DB_CLOSE_DELAY=-1;LOCK_TIMEOUT=10000;USER=sa";
 
     static ConditionFactory soon() {
-        return await().atMost(Duration.ofSeconds(30)).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(50)).pollInSameThread();
+        return await().atMost(Duration.ofSeconds(30))
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .pollInSameThread();
     }
 
     /** For the instances that are started from now on. */
@@ -214,4 +236,3 @@ final class Shops implements AfterEachCallback {
         started.forEach(ConfigurableApplicationContext::close);
     }
 }
-

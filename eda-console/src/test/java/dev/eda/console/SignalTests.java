@@ -1,31 +1,33 @@
 package dev.eda.console;
 
-import dev.eda.spi.Cause;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
-import dev.eda.EventEnvelope;
-import dev.eda.EventPublisher;
-import java.util.stream.IntStream;
-import org.springframework.jdbc.core.JdbcTemplate;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.util.Queue;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import dev.eda.test.conformance.Threads;
-import org.springframework.transaction.support.TransactionTemplate;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.eda.console.Shops.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import brave.handler.MutableSpan;
 import brave.handler.SpanHandler;
 import brave.propagation.TraceContext;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
 import dev.eda.console.Shops.Shop;
+import dev.eda.spi.Cause;
+import dev.eda.test.conformance.Threads;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slf4j.MDC;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
 /** Traces, the logging context, meters and health. */
 class SignalTests {
 
@@ -55,12 +57,29 @@ class SignalTests {
 
         shops.start(beans, settings).bus().advance(Duration.ofHours(2));
 
-        List<MutableSpan> ofTrace = spans.stream().filter(span -> span.traceId().equals(trace)).toList();
-        assertThat(ofTrace).extracting(MutableSpan::name).containsExactlyInAnyOrder("http get /order", "send orders", "process orders", "process orders", "process orders", "send ledger");
-        MutableSpan send = ofTrace.stream().filter(span -> span.name().equals("send orders")).findFirst().orElseThrow();
-        assertThat(send.tags()).containsEntry("messaging.system", "database").containsEntry("messaging.destination.name", "orders").containsEntry("messaging.operation.type", "send");
-        assertThat(ofTrace).filteredOn(span -> "mailer".equals(span.tag("eda.listener")))
-                .allMatch(span -> span.parentId().equals(send.id()) && span.tag("messaging.message.id").equals(send.tag("messaging.message.id")))
+        List<MutableSpan> ofTrace =
+                spans.stream().filter(span -> span.traceId().equals(trace)).toList();
+        assertThat(ofTrace)
+                .extracting(MutableSpan::name)
+                .containsExactlyInAnyOrder(
+                        "http get /order",
+                        "send orders",
+                        "process orders",
+                        "process orders",
+                        "process orders",
+                        "send ledger");
+        MutableSpan send = ofTrace.stream()
+                .filter(span -> span.name().equals("send orders"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(send.tags())
+                .containsEntry("messaging.system", "database")
+                .containsEntry("messaging.destination.name", "orders")
+                .containsEntry("messaging.operation.type", "send");
+        assertThat(ofTrace)
+                .filteredOn(span -> "mailer".equals(span.tag("eda.listener")))
+                .allMatch(span -> span.parentId().equals(send.id())
+                        && span.tag("messaging.message.id").equals(send.tag("messaging.message.id")))
                 .extracting(span -> span.tag("eda.attempt") + (span.error() == null ? " worked" : " failed"))
                 .containsExactly("1 failed", "2 worked");
     }
@@ -73,7 +92,10 @@ class SignalTests {
 
         shop.place("a", "", 1);
 
-        assertThat(shops.doings.loggingContexts.element()).containsEntry("eda.listener", "mailer").containsEntry("eda.eventType", "order.placed").containsKey("eda.eventId");
+        assertThat(shops.doings.loggingContexts.element())
+                .containsEntry("eda.listener", "mailer")
+                .containsEntry("eda.eventType", "order.placed")
+                .containsKey("eda.eventId");
         assertThat(MDC.getCopyOfContextMap()).isEqualTo(Map.of("eda.listener", "outer"));
         MDC.clear();
     }
@@ -83,7 +105,9 @@ class SignalTests {
         Shop shop = shops.start(List.of(Shops.Mailer.class, Shops.Ledger.class), "eda.retries=1", "eda.retry-delay=0");
         MeterRegistry meters = shop.bean(MeterRegistry.class);
         shops.doings.mailFails = order -> order.n() == 2;
-        EventEnvelope twice = EventEnvelope.builder("orders", "order.placed").payload(new Shops.Placed("b", 9, "")).build();
+        EventEnvelope twice = EventEnvelope.builder("orders", "order.placed")
+                .payload(new Shops.Placed("b", 9, ""))
+                .build();
 
         shop.place("a", "", 1, 2, 3);
         shop.bean(EventPublisher.class).publishAll(List.of(twice, twice));
@@ -93,13 +117,37 @@ class SignalTests {
         });
         shop.bus().settle();
 
-        assertThat(meters.get("eda.published").tag("destination", "orders").counter().count()).isEqualTo(5);
-        assertThat(meters.get("eda.published").tag("destination", "ledger").counter().count()).isEqualTo(4);
-        assertThat(Stream.of("handled", "failed", "retried", "dead.lettered").map(name -> meters.get("eda." + name).tag("listener", "mailer").counter().count())).containsExactly(3.0, 2.0, 1.0, 1.0);
-        assertThat(meters.get("eda.duplicates").tag("listener", "ledger").counter().count()).isEqualTo(1);
-        assertThat(meters.get("eda.handling").tag("listener", "mailer").timer().count()).isEqualTo(5);
-        assertThat(meters.get("eda.delay").tag("listener", "mailer").timer().count()).isEqualTo(3);
-        shop.sampled(() -> assertThat(Stream.of("dead", "waiting").map(state -> meters.get("eda.parked").tag("state", state).gauge().value())).containsExactly(1.0, 1.0));
+        assertThat(meters.get("eda.published")
+                        .tag("destination", "orders")
+                        .counter()
+                        .count())
+                .isEqualTo(5);
+        assertThat(meters.get("eda.published")
+                        .tag("destination", "ledger")
+                        .counter()
+                        .count())
+                .isEqualTo(4);
+        assertThat(Stream.of("handled", "failed", "retried", "dead.lettered")
+                        .map(name -> meters.get("eda." + name)
+                                .tag("listener", "mailer")
+                                .counter()
+                                .count()))
+                .containsExactly(3.0, 2.0, 1.0, 1.0);
+        assertThat(meters.get("eda.duplicates")
+                        .tag("listener", "ledger")
+                        .counter()
+                        .count())
+                .isEqualTo(1);
+        assertThat(meters.get("eda.handling").tag("listener", "mailer").timer().count())
+                .isEqualTo(5);
+        assertThat(meters.get("eda.delay").tag("listener", "mailer").timer().count())
+                .isEqualTo(3);
+        shop.sampled(() -> assertThat(Stream.of("dead", "waiting")
+                        .map(state -> meters.get("eda.parked")
+                                .tag("state", state)
+                                .gauge()
+                                .value()))
+                .containsExactly(1.0, 1.0));
     }
 
     @Test
@@ -108,7 +156,8 @@ class SignalTests {
 
         IntStream.range(0, 1_000).forEach(n -> shop.bean(EventPublisher.class).publish("d" + n, "t" + n, Map.of()));
 
-        assertThat(shop.bean(MeterRegistry.class).get("eda.published").counters()).hasSize(201);
+        assertThat(shop.bean(MeterRegistry.class).get("eda.published").counters())
+                .hasSize(201);
         assertThat(shop.bean(MeterRegistry.class).get("eda.publish").timers()).hasSize(501);
     }
 
@@ -125,8 +174,11 @@ class SignalTests {
         shop.sampled(() -> {
             assertThat(meters.get("eda.outbox.depth").gauge().value()).isEqualTo(2);
             assertThat(meters.get("eda.outbox.age").gauge().value()).isPositive();
-            assertThat(meters.find("eda.lag").tag("group", "gone").gauges()).singleElement().satisfies(lag -> assertThat(lag.value()).isEqualTo(3));
-            assertThat(health(shop).at("/details/warnings").toString()).contains("Group gone is stalled", "no instance reads");
+            assertThat(meters.find("eda.lag").tag("group", "gone").gauges())
+                    .singleElement()
+                    .satisfies(lag -> assertThat(lag.value()).isEqualTo(3));
+            assertThat(health(shop).at("/details/warnings").toString())
+                    .contains("Group gone is stalled", "no instance reads");
         });
         assertThat(health(shop).get("status").asString()).isEqualTo("UP");
     }
@@ -143,7 +195,8 @@ class SignalTests {
         shop.bean(EventPublisher.class).subscribe("order.placed", event -> Threads.pass(release));
         shop.place("b", "", 1);
 
-        shop.sampled(() -> assertThat(health(shop).at("/details/warnings").toString()).contains("for the listener mailer", "a listener hasn't returned"));
+        shop.sampled(() -> assertThat(health(shop).at("/details/warnings").toString())
+                .contains("for the listener mailer", "a listener hasn't returned"));
         release.countDown();
     }
 
@@ -155,14 +208,17 @@ class SignalTests {
         shop.place("a", "", 1);
 
         soon().untilAsserted(() -> assertThat(health(shop).toString()).contains("DOWN", "eda-relay is failing"));
-        assertThat(Stream.of("liveness", "readiness").map(probe -> shop.send("/actuator/health/" + probe, request -> request).status())).containsOnly(200);
+        assertThat(Stream.of("liveness", "readiness")
+                        .map(probe -> shop.send("/actuator/health/" + probe, request -> request)
+                                .status()))
+                .containsOnly(200);
         jdbc.execute("alter table away rename to eda_lock");
 
         soon().until(() -> health(shop).get("status").asString(), "UP"::equals);
     }
 
     private static JsonNode health(Shop shop) {
-        return JsonMapper.shared().readTree(shop.send("/actuator/health/eda", request -> request).text());
+        return JsonMapper.shared()
+                .readTree(shop.send("/actuator/health/eda", request -> request).text());
     }
 }
-

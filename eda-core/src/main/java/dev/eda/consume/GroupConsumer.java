@@ -20,7 +20,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -195,7 +194,7 @@ public final class GroupConsumer {
     }
 
     public Stream<Problem> problems() {
-return Stream.concat(loop.problem().stream(), mode.problems().stream());
+        return Stream.concat(loop.problem().stream(), mode.problems().stream());
     }
 
     void wakeUp() {

@@ -2,8 +2,6 @@ package dev.eda.listener;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.EventEnvelope;
-import dev.eda.EventHeaders;
 import dev.eda.EventSerializationException;
 import dev.eda.codec.EventClass;
 import dev.eda.spi.EventPattern;

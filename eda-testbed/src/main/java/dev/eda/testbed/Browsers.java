@@ -1,7 +1,8 @@
 package dev.eda.testbed;
 
-import java.util.List;
 import java.nio.file.Path;
+import java.util.List;
+
 /** Finds Chromium and its driver. Without them, the calling test is skipped or fails, as for a {@link DatabaseServer}. */
 public final class Browsers {
 
@@ -16,7 +17,7 @@ public final class Browsers {
     }
 
     private static Path find(String program) {
-        return Prerequisites.find(program, List.of()).orElseThrow(() -> Prerequisites.missing(program + " isn't on the PATH."));
+        return Prerequisites.find(program, List.of())
+                .orElseThrow(() -> Prerequisites.missing(program + " isn't on the PATH."));
     }
 }
-

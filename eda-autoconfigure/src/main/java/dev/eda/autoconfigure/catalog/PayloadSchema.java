@@ -3,12 +3,12 @@ package dev.eda.autoconfigure.catalog;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
-import java.util.UUID;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -34,9 +34,10 @@ final class PayloadSchema extends JsonFormatVisitorWrapper.Base {
     private static final int MAX_DEPTH = 8;
 
     /** Jackson also claims a format of RFC 3339 for durations, and for times without an offset. */
-private static final Set<Class<?>> TRUE_TO_FORMAT = Set.of(Instant.class, OffsetDateTime.class, LocalDate.class, UUID.class);
+    private static final Set<Class<?>> TRUE_TO_FORMAT =
+            Set.of(Instant.class, OffsetDateTime.class, LocalDate.class, UUID.class);
 
-private final JsonMapper mapper;
+    private final JsonMapper mapper;
     private final List<JavaType> outer;
     private final Map<String, Object> schema = new LinkedHashMap<>();
 
@@ -139,8 +140,8 @@ private final JsonMapper mapper;
             @Override
             public void format(JsonValueFormat format) {
                 if (type != null && TRUE_TO_FORMAT.contains(type.getRawClass())) {
-schema.put("format", format.toString());
-}
+                    schema.put("format", format.toString());
+                }
             }
 
             @Override

@@ -13,7 +13,6 @@ import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

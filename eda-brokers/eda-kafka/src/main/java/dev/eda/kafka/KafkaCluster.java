@@ -1,6 +1,5 @@
 package dev.eda.kafka;
 
-import org.apache.commons.logging.LogFactory;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
@@ -18,6 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.Config;
@@ -232,4 +232,3 @@ final class KafkaCluster implements AutoCloseable {
         }
     }
 }
-

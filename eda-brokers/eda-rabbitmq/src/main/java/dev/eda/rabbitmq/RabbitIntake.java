@@ -11,23 +11,27 @@ import dev.eda.spi.Signal;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.function.Function;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One queue's deliveries, on a channel of their own, until the reader takes them. RabbitMQ limits them by number and not
- * by size, so beyond a budget they are left unacknowledged, and come again on a channel with a lower limit.
- */
+/** One queue's deliveries, on a channel of their own, until the reader takes them. */
 final class RabbitIntake extends DefaultConsumer {
 
-    private static final int MAX_PREFETCH = 1_000;
+    /**
+     * The same for every consumer, always. A quorum queue puts what a channel returns behind what was returned earlier,
+     * so order holds only if each consumer takes, at once, all that the last one left.
+     */
+    private static final int PREFETCH = 1_000;
 
     /** Somebody else's queue may count and reorder what a closed channel returns, so little is taken ahead. */
-    private static final int MAX_FOREIGN_PREFETCH = 32;
+    private static final int FOREIGN_PREFETCH = 32;
 
-    private static final int BUDGET_BYTES = 2 << 20;
+    private record Head(Envelope envelope, AMQP.BasicProperties properties) {}
 
     final Topic topic;
     final Partition partition;
@@ -37,12 +41,11 @@ final class RabbitIntake extends DefaultConsumer {
     private final int prefetch;
     private final Signal signal;
 
-    private List<Fetched> waiting = new ArrayList<>();
-    private long waitingBytes;
-    private int largest = 1;
+    private final Deque<Head> heads = new ArrayDeque<>();
+    private final Bodies bodies = new Bodies();
     private long delivered;
     private long acknowledged;
-    private boolean overflowed;
+    private volatile @Nullable IOException notKept;
     private volatile boolean cancelled;
 
     RabbitIntake(
@@ -51,19 +54,14 @@ final class RabbitIntake extends DefaultConsumer {
             int number,
             String queue,
             Function<String, Topic> topicOfExchange,
-            int prefetch,
             Signal signal) {
         super(channel);
         this.topic = topic;
         this.partition = topic.partition(number);
         this.queue = queue;
         this.topicOfExchange = topicOfExchange;
-        this.prefetch = prefetch;
+        this.prefetch = topic.isForeign() ? FOREIGN_PREFETCH : PREFETCH;
         this.signal = signal;
-    }
-
-    static int maxPrefetch(Topic topic) {
-        return topic.isForeign() ? MAX_FOREIGN_PREFETCH : MAX_PREFETCH;
     }
 
     void start() {
@@ -79,17 +77,17 @@ final class RabbitIntake extends DefaultConsumer {
     @Override
     public synchronized void handleDelivery(
             String consumerTag, Envelope envelope, AMQP.BasicProperties properties, byte[] body) {
-        // It shrinks slowly, so that one large message is soon forgotten.
-        largest = Math.max(largest - largest / 64, body.length);
-        overflowed |= waitingBytes >= BUDGET_BYTES && !topic.isForeign();
-        if (!overflowed) {
-            delivered = envelope.getDeliveryTag();
-            waiting.add(RabbitMessages.read(
-                    topicOfExchange.apply(envelope.getExchange()), partition, delivered, properties, body));
-            waitingBytes += body.length;
-            if (waiting.size() == 1) {
-                signal.raise();
-            }
+        if (cancelled || notKept != null) {
+            return;
+        }
+        try {
+            bodies.add(body);
+            heads.add(new Head(envelope, properties));
+        } catch (IOException e) {
+            notKept = e;
+        }
+        if (heads.size() == 1 || notKept != null) {
+            signal.raise();
         }
     }
 
@@ -105,6 +103,9 @@ final class RabbitIntake extends DefaultConsumer {
     }
 
     void throwIfBroken() {
+        if (notKept != null) {
+            throw new UncheckedIOException("Large messages of " + queue + " can't wait in java.io.tmpdir", notKept);
+        }
         if (cancelled || !getChannel().isOpen()) {
             throw new IllegalStateException(
                     "RabbitMQ has stopped delivering from " + queue,
@@ -112,11 +113,22 @@ final class RabbitIntake extends DefaultConsumer {
         }
     }
 
-    synchronized void takeAll(List<Fetched> batch) {
-        if (!waiting.isEmpty()) {
-            batch.addAll(waiting);
-            waiting = new ArrayList<>();
-            waitingBytes = 0;
+    synchronized void take(List<Fetched> batch) {
+        try {
+            for (long bytes = 0; bytes < Bodies.BUDGET_BYTES && !heads.isEmpty(); ) {
+                byte[] body = bodies.remove();
+                Head head = heads.remove();
+                delivered = head.envelope().getDeliveryTag();
+                batch.add(RabbitMessages.read(
+                        topicOfExchange.apply(head.envelope().getExchange()),
+                        partition,
+                        delivered,
+                        head.properties(),
+                        body));
+                bytes += body.length;
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
@@ -134,15 +146,7 @@ final class RabbitIntake extends DefaultConsumer {
 
     /** Whether the broker may soon have to wait for acknowledgements. */
     synchronized boolean isShortOfCredit() {
-        return 2 * (delivered - acknowledged) >= prefetch || overflowed;
-    }
-
-    /** The limit that would suit the recent messages, if it is worth a new channel and none of them is running. */
-    synchronized OptionalInt betterPrefetch() {
-        int fitting = Math.max(1, Math.min(maxPrefetch(topic), BUDGET_BYTES / largest));
-        return delivered == acknowledged && (overflowed || (delivered > 0 && fitting > 4 * prefetch))
-                ? OptionalInt.of(overflowed ? Math.min(fitting, Math.max(1, prefetch / 2)) : fitting)
-                : OptionalInt.empty();
+        return 2 * (delivered - acknowledged) >= prefetch;
     }
 
     /** The second call's answer comes after any delivery that was on its way when the first was answered. */
@@ -157,12 +161,20 @@ final class RabbitIntake extends DefaultConsumer {
             return false;
         }
         synchronized (this) {
-            return waiting.isEmpty() && !overflowed;
+            return heads.isEmpty() && notKept == null;
         }
     }
 
     /** Closing returns what is unacknowledged before another consumer becomes active, which cancelling wouldn't. */
     void close() {
+        cancelled = true;
         RabbitConnection.closeQuietly(getChannel());
+        synchronized (this) {
+            try {
+                bodies.close();
+            } catch (IOException e) {
+                LogFactory.getLog(RabbitIntake.class).debug("A temporary file didn't close cleanly", e);
+            }
+        }
     }
 }

@@ -11,9 +11,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -31,7 +29,7 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
     final Shares<RabbitIntake> shares;
 
     private final Signal signal = new Signal();
-    private final Map<String, Integer> prefetchByQueue = new HashMap<>();
+
     private long lastProgress = System.nanoTime();
 
     RabbitReader(RabbitConnection connection, RabbitTopology topology, Assignments assignments) {
@@ -48,27 +46,15 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
     abstract Duration balance(boolean now);
 
     RabbitIntake consume(Topic topic, int number, String queue, Function<String, Topic> topicOfExchange) {
-        RabbitIntake intake = new RabbitIntake(
-                connection.open(),
-                topic,
-                number,
-                queue,
-                topicOfExchange,
-                prefetchByQueue.getOrDefault(queue, RabbitIntake.maxPrefetch(topic)),
-                signal);
+        RabbitIntake intake = new RabbitIntake(connection.open(), topic, number, queue, topicOfExchange, signal);
+
         intake.start();
         return intake;
     }
 
     @Override
     public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
-        for (RabbitIntake intake : shares.held().values()) {
-            intake.throwIfBroken();
-            intake.betterPrefetch().ifPresent(prefetch -> {
-                prefetchByQueue.put(intake.queue, prefetch);
-                shares.leave(intake.partition);
-            });
-        }
+        shares.held().values().forEach(RabbitIntake::throwIfBroken);
         Duration untilBalance = balance(shares.handOver());
         List<Fetched> batch = take(wanted);
         if (batch.isEmpty()) {
@@ -89,7 +75,7 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
         List<Fetched> batch = new ArrayList<>();
         shares.held().forEach((partition, intake) -> {
             if (wanted.contains(partition)) {
-                intake.takeAll(batch);
+                intake.take(batch);
             }
         });
         if (!batch.isEmpty()) {

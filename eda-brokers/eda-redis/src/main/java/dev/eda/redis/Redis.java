@@ -73,6 +73,7 @@ final class Redis {
         private static final Duration PATIENCE = Duration.ofSeconds(3);
 
         /** While it reconnects, Lettuce would keep a command waiting for the application's whole time-out, a minute by default. */
+        @SuppressWarnings("deprecation") // Spring Data gives out only the commands, and not their connection.
         static void awaitConnected(RedisConnection connection) {
             if (connection.getNativeConnection() instanceof RedisAsyncCommands<?, ?> commands) {
                 for (long start = System.nanoTime();

@@ -30,4 +30,3 @@ abstract class BrokerTests implements GroupScenarios, OperationScenarios, Outage
         return site.keep(BrokerServer.start(provider));
     }
 }
-

@@ -1,15 +1,17 @@
 package dev.eda.brokers;
 
-import dev.eda.EdaOperations;
-import java.time.Instant;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static dev.eda.brokers.Site.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.eda.brokers.Site.soon;
+
+import dev.eda.EdaOperations;
 import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Steps;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Operations whose effect is on the broker. */
 interface OperationScenarios extends BrokerScenarios {
 
@@ -49,12 +51,20 @@ interface OperationScenarios extends BrokerScenarios {
         app.publish("a", 2, 3);
         app.awaitIdle();
         App asking = start(Steps.class, "eda.group=other", "eda.consumers.enabled=false");
-        assertThatThrownBy(() -> start(Steps.class, "eda.group=other", "eda.provider=memory", "eda.destinations.x.provider=" + server().provider())).hasStackTraceContaining("3 of its events");
+        assertThatThrownBy(() -> start(
+                        Steps.class,
+                        "eda.group=other",
+                        "eda.provider=memory",
+                        "eda.destinations.x.provider=" + server().provider()))
+                .hasStackTraceContaining("3 of its events");
 
         assertThat(operations.retireGroup("other").completion().join().error()).isNull();
 
         assertThat(asking.dead()).isEmpty();
-        start(Steps.class, "eda.group=other", "eda.provider=memory", "eda.destinations.x.provider=" + server().provider());
+        start(
+                Steps.class,
+                "eda.group=other",
+                "eda.provider=memory",
+                "eda.destinations.x.provider=" + server().provider());
     }
 }
-

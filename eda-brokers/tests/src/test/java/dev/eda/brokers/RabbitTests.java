@@ -4,11 +4,14 @@ import static dev.eda.brokers.Site.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.eda.DeliveryContext;
+import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Latest;
 import dev.eda.brokers.Site.Legacy;
 import dev.eda.brokers.Site.Steps;
+import dev.eda.test.conformance.Step;
 import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.RabbitServer;
 import java.time.Duration;
@@ -19,6 +22,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.core.env.Environment;
+import org.springframework.util.Assert;
 
 class RabbitTests extends BrokerTests {
 
@@ -131,7 +136,7 @@ class RabbitTests extends BrokerTests {
 
     @Test
     void endsAPublishThatAnAlarmBlocksInMidWrite() {
-        RabbitServer full = site.keep(RabbitServer.start(List.of("disk_free_limit.absolute = 100000GB")));
+        RabbitServer full = site.keep(RabbitServer.start(List.of("vm_memory_high_watermark.absolute = 1MB")));
         site.keep(new PlainRabbit(full)).createForeign("theirs");
         App app = site.start(full, List.of(), WireScenarios.legacy("theirs"));
 
@@ -142,6 +147,37 @@ class RabbitTests extends BrokerTests {
 
         assertThat(CompletableFuture.runAsync(app::close)).succeedsWithin(Duration.ofSeconds(10));
         assertThat(publishing).failsWithin(Duration.ofSeconds(5));
+    }
+
+    record UpToLast(App app, Environment settings) {
+        @EdaListener(id = "steps")
+        void on(Step step, EventEnvelope event, DeliveryContext context) throws Exception {
+            Assert.state(step.n() <= settings.getRequiredProperty("last", Integer.class), "Not yet");
+            app.probe.handle(event, context);
+        }
+    }
+
+    @Test
+    void keepsOrderWhenLargeEventsAreReturnedAgainAndAgain() {
+        String text = "x".repeat(200_000);
+        startPublisher("eda.destinations.steps.partitions=1")
+                .events()
+                .publishAll(BrokerScenarios.upTo(100).stream()
+                        .map(n -> EventEnvelope.builder("steps", "step")
+                                .key("a")
+                                .payload(Map.of("key", "a", "n", n, "text", text))
+                                .build())
+                        .toList());
+        List<Integer> handled = new ArrayList<>();
+
+        for (int last : List.of(25, 40, 55, 100)) {
+            App app = start(UpToLast.class, "last=" + last, "eda.retries=1", "eda.retry-delay=1h");
+            soon().until(() -> app.probe.handled("a").contains(last));
+            app.close();
+            handled.addAll(app.probe.handled("a"));
+        }
+
+        assertThat(handled).isEqualTo(BrokerScenarios.upTo(100));
     }
 
     @Test

@@ -77,11 +77,6 @@ public final class Shares<T> {
         }
     }
 
-    /** Starts to give up a partition. If it is still in this instance's share, the next balancing takes it again. */
-    public void leave(Partition partition) {
-        leaving.add(partition);
-    }
-
     /** Lets go of the leaving partitions that the engine is done with, and returns whether there were any. */
     public boolean handOver() {
         boolean any = false;

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Configuration;
@@ -35,9 +36,9 @@ public final class Application implements AutoCloseable {
         properties.put("spring.application.name", "benchmark");
         properties.put("spring.main.banner-mode", "off");
         // Spring Cloud Stream brings a web server, which would take a port.
-        properties.put("spring.main.web-application-type", "none");
+        properties.putIfAbsent("spring.main.web-application-type", "none");
         properties.put("logging.level.root", "warn");
-        List<String> excluded = new ArrayList<>();
+        List<String> excluded = new ArrayList<>(contender.excluded());
         if (url == null) {
             excluded.add("org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration");
         } else {
@@ -74,6 +75,10 @@ public final class Application implements AutoCloseable {
 
     public Tally tally() {
         return tally;
+    }
+
+    public ApplicationContext context() {
+        return context;
     }
 
     Orders orders() {

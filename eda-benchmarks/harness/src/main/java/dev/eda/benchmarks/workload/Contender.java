@@ -1,5 +1,6 @@
 package dev.eda.benchmarks.workload;
 
+import java.util.List;
 import java.util.Map;
 import org.springframework.context.support.GenericApplicationContext;
 
@@ -11,5 +12,10 @@ public interface Contender {
 
     default Map<String, Object> properties(Setup setup) {
         return Map.of();
+    }
+
+    /** The names of auto-configurations to leave out. */
+    default List<String> excluded() {
+        return List.of();
     }
 }

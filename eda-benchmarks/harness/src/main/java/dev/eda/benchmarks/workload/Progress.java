@@ -9,7 +9,7 @@ public final class Progress {
 
     private Progress() {}
 
-    static void await(String what, LongSupplier count, long expected, Duration interval, Duration patience) {
+    public static void await(String what, LongSupplier count, long expected, Duration interval, Duration patience) {
         long seen = count.getAsLong();
         long movedAt = System.nanoTime();
         while (seen < expected) {

@@ -1,6 +1,5 @@
 package dev.eda.samples.shop;
 
-import org.springframework.stereotype.Component;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -8,6 +7,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
 /** Places a few orders a second for half an hour, so that the console has something to show. */
 @Component
 @EnableScheduling
@@ -29,8 +30,10 @@ class DemoTraffic {
         ThreadLocalRandom random = ThreadLocalRandom.current();
         double demand = 0.6 + 0.4 * Math.sin(System.currentTimeMillis() * 2 * Math.PI / 60_000);
         if (Instant.now().isBefore(end) && random.nextDouble() < demand) {
-            orders.place(SKUS.get(random.nextInt(SKUS.size())), random.nextInt(1, 4), random.nextInt(50) == 0 ? "customer@example.invalid" : "customer@example.com");
+            orders.place(
+                    SKUS.get(random.nextInt(SKUS.size())),
+                    random.nextInt(1, 4),
+                    random.nextInt(50) == 0 ? "customer@example.invalid" : "customer@example.com");
         }
     }
 }
-

@@ -1,7 +1,7 @@
 package dev.eda.samples.shop;
 
-import java.net.UnknownHostException;
 import java.io.IOException;
+import java.net.UnknownHostException;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,13 +26,12 @@ class MailServer {
             throw new IOException("The mail server doesn't answer");
         }
         if (to.endsWith(".invalid")) {
-throw new UnknownHostException("No mail server takes mail for " + to);
-}
-log.info("Mail to {}: {}", to, subject);
+            throw new UnknownHostException("No mail server takes mail for " + to);
+        }
+        log.info("Mail to {}: {}", to, subject);
     }
 
     void setUp(boolean up) {
         this.up = up;
     }
 }
-
