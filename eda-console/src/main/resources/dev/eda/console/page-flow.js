@@ -40,23 +40,25 @@ function loads(listeners) {
   );
 }
 
-/** A node's column is its distance from a publisher. D3's forces then pull linked nodes level, and keep the others apart. */
+/** A node stands right of all that leads to it, cycles aside. D3's forces then pull linked nodes level, and keep the others apart. */
 function layOut({ nodes, edges }) {
   const byId = d3.index(nodes, (node) => node.id);
   const links = edges.map((edge) => ({ ...edge, source: byId.get(edge.from), target: byId.get(edge.to) }));
   const leaving = d3.group(links, (link) => link.source);
   const reached = new Set(links.map((link) => link.target));
   const starts = d3.sort(nodes, (node) => reached.has(node), (node) => node.kind === "TYPE");
-  for (const start of starts) {
-    if (start.column != null) continue;
-    start.column = { TYPE: 1, LISTENER: 2 }[start.kind] ?? 0;
-    for (const queue = [start]; queue.length; ) {
-      const node = queue.shift();
-      for (const { target } of (leaving.get(node) ?? []).filter(({ target }) => target.column == null)) {
-        target.column = node.column + 1;
-        queue.push(target);
-      }
-    }
+  const ordered = [];
+  const seen = new Set();
+  const visit = (node) => {
+    if (seen.has(node)) return;
+    seen.add(node);
+    leaving.get(node)?.forEach(({ target }) => visit(target));
+    ordered.unshift(node);
+  };
+  starts.forEach(visit);
+  const entering = d3.group(links, (link) => link.target);
+  for (const node of ordered) {
+    node.column = d3.max(entering.get(node) ?? [], ({ source }) => source.column + 1) ?? { TYPE: 1, LISTENER: 2 }[node.kind] ?? 0;
   }
   const first = d3.min(nodes, (node) => node.column);
   nodes.forEach((node, i) => Object.assign(node, { fx: (node.column - first) * STEP.x, y: i }));
