@@ -1,7 +1,7 @@
 package dev.eda.broker;
 
+import dev.eda.spi.GroupControl;
 import dev.eda.spi.ProviderContext;
-import dev.eda.spi.admin.GroupControl;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;

@@ -4,7 +4,7 @@ import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
 import dev.eda.spi.Cause;
-import dev.eda.spi.admin.Progress;
+import dev.eda.spi.Progress;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -6,7 +6,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
-import dev.eda.spi.admin.Progress;
+import dev.eda.spi.Progress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -7,7 +7,7 @@ import dev.eda.DeadLetterFilter;
 import dev.eda.spi.Cause;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
-import dev.eda.spi.admin.Progress;
+import dev.eda.spi.Progress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.eda.engine;
 
 import dev.eda.spi.Loop;
-import dev.eda.spi.admin.Pauses;
+import dev.eda.spi.Pauses;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.eda.operate;
 
+import dev.eda.spi.GroupControl;
+import dev.eda.spi.Pauses;
+import dev.eda.spi.Progress;
 import dev.eda.spi.Storage;
-import dev.eda.spi.admin.GroupControl;
-import dev.eda.spi.admin.Pauses;
-import dev.eda.spi.admin.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -37,6 +37,8 @@ final class GroupReset {
             throw new Refused("In memory, no events are kept to go back to.");
         }
         Assert.isTrue(buses.groups().contains(group), () -> "This application has the groups " + buses.groups());
+        // A mistyped year would skip the whole backlog.
+        Assert.isTrue(time.isBefore(Instant.now().plus(Duration.ofMinutes(1))), () -> time + " is in the future");
         buses.providers().forEach((name, provider) -> {
             if (!provider.transport().groups().keepsHistory()) {
                 throw new Refused("The provider " + name + " keeps no events to go back to.");

@@ -1,7 +1,7 @@
 package dev.eda.operate;
 
 import dev.eda.Job;
-import dev.eda.spi.admin.Progress;
+import dev.eda.spi.Progress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

@@ -7,12 +7,12 @@ import dev.eda.Names;
 import dev.eda.deliver.AllDeadLetters;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.GroupControl;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.Pauses;
+import dev.eda.spi.Progress;
 import dev.eda.spi.Storage;
-import dev.eda.spi.admin.GroupControl;
-import dev.eda.spi.admin.Pauses;
-import dev.eda.spi.admin.Progress;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -140,6 +140,15 @@ public record Operations(
             }
         };
         check.run();
+        Assert.isTrue(
+                buses.paused().contains(listenerId)
+                        || (storage != null
+                                && buses.groups().stream()
+                                        .anyMatch(group -> storage.inspection()
+                                                .parkedListeners(group)
+                                                .contains(listenerId)))
+                        || deadLetters.count(DeadLetterFilter.all().listener(listenerId)) > 0,
+                () -> "Nothing is stored for a listener '" + listenerId + "'");
         return runner.submit(who, "retire listener " + listenerId, progress -> {
             check.run();
             if (storage != null) {

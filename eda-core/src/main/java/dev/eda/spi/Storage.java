@@ -1,8 +1,5 @@
 package dev.eda.spi;
 
-import dev.eda.spi.admin.Inspection;
-import dev.eda.spi.admin.Maintenance;
-import dev.eda.spi.admin.Pauses;
 import java.util.Map;
 import java.util.Set;
 import org.springframework.transaction.PlatformTransactionManager;

@@ -1,6 +1,5 @@
 package dev.eda.spi;
 
-import dev.eda.spi.admin.GroupControl;
 import java.util.function.Supplier;
 
 /** Where a provider's events are read. Matching, order within a partition, retries and parking are the engine's. Thread-safe. */

@@ -88,10 +88,13 @@ public final class Schema {
         }
     }
 
-    /** On PostgreSQL, reading a missing table would abort the transaction. */
+    /** On PostgreSQL, reading a missing table would abort the transaction. Reading pg_class makes the session forget that the table was missing before it had the lock. */
     private int versionUnderLock() {
         boolean absent = database.dialect() == Dialect.POSTGRESQL
-                && database.own().number("select count(to_regclass('" + tables.versionTable() + "'))") == 0;
+                && database.own()
+                                .number("select count(to_regclass('" + tables.versionTable()
+                                        + "')) from (select 1 from pg_class limit 1) fresh")
+                        == 0;
         return absent ? 0 : storedVersion();
     }
 

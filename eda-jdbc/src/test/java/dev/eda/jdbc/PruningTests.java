@@ -6,11 +6,14 @@ import static org.awaitility.Awaitility.await;
 import dev.eda.DeadLetterFilter;
 import dev.eda.EventEnvelope;
 import dev.eda.engine.Engine;
+import dev.eda.jdbc.store.JdbcReceipts;
+import dev.eda.spi.EngineClock;
 import dev.eda.test.conformance.Rig;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,6 +80,22 @@ class PruningTests {
         await().until(() -> receiptsAfterAWhile(rig) == 2);
         rig.deadLetters().discard(DeadLetterFilter.all());
         await().until(() -> receiptsAfterAWhile(rig) == 1);
+    }
+
+    @Test
+    void countsTheWindowFromTheNewestReceiptOnBrokers() {
+        Rig rig = apps.rig(Databases.H2);
+        rig.jdbc()
+                .update(
+                        "insert into eda_receipt values ('ancient', 'ledger', 'eda/idle', 0), ('last', 'ledger', 'eda/idle', ?)",
+                        Duration.ofDays(30).toMillis());
+        Database database = new Database(rig.context().getBean(DataSource.class), new TableNames(null, "eda_"));
+
+        new JdbcReceipts(database, "eda/idle", rig.context().getBean(EngineClock.class))
+                .prune(Duration.ofDays(7), true);
+
+        assertThat(rig.jdbc().queryForList("select event_id from eda_receipt", String.class))
+                .containsExactly("last");
     }
 
     @Test

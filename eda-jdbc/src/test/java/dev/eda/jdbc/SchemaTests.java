@@ -23,7 +23,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
-import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 class SchemaTests {
 
@@ -34,12 +34,12 @@ class SchemaTests {
     @EnumSource
     void instancesThatStartTogetherCreateItOnce(Databases database) {
         String url = database.create();
-        Threads.inParallel(
-                6,
-                thread -> new Schema(
-                                new Database(new DriverManagerDataSource(url), new TableNames(null, "eda_")),
-                                Schema.CORE)
-                        .prepare(true));
+        Threads.inParallel(6, thread -> {
+            // As from a pool: the session that found no tables is the one that goes to create them.
+            try (SingleConnectionDataSource session = new SingleConnectionDataSource(url, true)) {
+                new Schema(new Database(session, new TableNames(null, "eda_")), Schema.CORE).prepare(true);
+            }
+        });
 
         assertThat(Apps.jdbc(url).queryForList("select version from eda_schema", Integer.class))
                 .containsExactly(Schema.CORE.version());

@@ -12,6 +12,7 @@ import dev.eda.spi.Cause;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -41,15 +42,16 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
     public @Nullable Object read(EdaRequest request) {
         AllDeadLetters all = engine.deadLetters();
         if (request.is()) {
-            List<Letter> page = all.page(filter(request), request.text("after"), request.limit()).stream()
-                    .map(listed -> letter(
-                            listed.entry(),
-                            listed.held(),
-                            Views.listed(listed.entry().envelope(), request),
-                            null,
-                            listed.cursor(),
-                            request))
-                    .toList();
+            List<Letter> page =
+                    all.page(filter(request, "after", "limit"), request.text("after"), request.limit()).stream()
+                            .map(listed -> letter(
+                                    listed.entry(),
+                                    listed.held(),
+                                    Views.listed(listed.entry().envelope(), request),
+                                    null,
+                                    listed.cursor(),
+                                    request))
+                            .toList();
             return Views.Page.of(page, request.limit(), letter -> requireNonNull(letter.cursor()));
         }
         if (request.is("causes")) {
@@ -96,7 +98,7 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
             return null;
         }
         EdaOperations asUser = operations.by(request.who());
-        DeadLetterFilter filter = filter(request);
+        DeadLetterFilter filter = filter(request, "id", "all");
         boolean everything = filter.equals(DeadLetterFilter.all());
         String id = request.text("id");
         if (id != null) {
@@ -105,14 +107,17 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
             sampler.refresh();
             return found ? Map.of(replay ? "replayed" : "discarded", 1) : null;
         }
-        // The actuator ignores fields that it doesn't know, so a misspelt filter looks like none.
         Assert.isTrue(
                 replay || !everything || Boolean.parseBoolean(request.text("all")),
                 "To discard every dead letter, send \"all\": true");
         return JobsResource.started(replay ? asUser.replay(filter) : asUser.discard(filter), sampler);
     }
 
-    private static DeadLetterFilter filter(EdaRequest request) {
+    private static DeadLetterFilter filter(EdaRequest request, String... others) {
+        request.allow(Stream.concat(
+                        Stream.of("listener", "exception", "type", "destination", "key", "header", "from", "until"),
+                        Stream.of(others))
+                .toArray(String[]::new));
         // A key is taken as it is: spaces are part of it.
         String key = request.parameters().get("key");
         String header = request.text("header");

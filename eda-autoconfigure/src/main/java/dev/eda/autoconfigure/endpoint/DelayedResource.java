@@ -2,10 +2,10 @@ package dev.eda.autoconfigure.endpoint;
 
 import dev.eda.deliver.Cursors;
 import dev.eda.engine.Engine;
+import dev.eda.spi.Inspection;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Storage;
-import dev.eda.spi.admin.Inspection;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +22,7 @@ record DelayedResource(Engine engine) implements EdaResource {
 
     @Override
     public @Nullable Object read(EdaRequest request) {
+        request.allow("after", "limit");
         Storage storage = engine.buses().storage();
         List<Delayed> page = storage == null
                 ? List.of()

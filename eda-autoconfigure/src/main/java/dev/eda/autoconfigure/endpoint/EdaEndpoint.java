@@ -1,7 +1,5 @@
 package dev.eda.autoconfigure.endpoint;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.operate.Refused;
 import java.security.Principal;
 import java.util.HashMap;
@@ -21,8 +19,8 @@ import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.Assert;
 import org.springframework.util.MimeTypeUtils;
-import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -53,125 +51,47 @@ public final class EdaEndpoint {
     public WebEndpointResponse<byte[]> read(
             SecurityContext user,
             @Selector(match = Selector.Match.ALL_REMAINING) String[] path,
-            @Nullable String listener,
-            @Nullable String exception,
-            @Nullable String type,
-            @Nullable String destination,
-            @Nullable String key,
-            @Nullable String header,
-            @Nullable String from,
-            @Nullable String until,
-            @Nullable String id,
-            @Nullable String correlation,
-            @Nullable String after,
-            @Nullable String limit) {
-        return serve(
-                user,
-                path,
-                given(
-                        "listener",
-                        listener,
-                        "exception",
-                        exception,
-                        "type",
-                        type,
-                        "destination",
-                        destination,
-                        "key",
-                        key,
-                        "header",
-                        header,
-                        "from",
-                        from,
-                        "until",
-                        until,
-                        "id",
-                        id,
-                        "correlation",
-                        correlation,
-                        "after",
-                        after,
-                        "limit",
-                        limit),
-                EdaResource::read);
+            Map<String, ?> fields) {
+        return serve(user, path, fields, EdaResource::read);
     }
 
     @WriteOperation
     public WebEndpointResponse<byte[]> write(
             SecurityContext user,
             @Selector(match = Selector.Match.ALL_REMAINING) String[] path,
-            @Nullable String listener,
-            @Nullable String exception,
-            @Nullable String type,
-            @Nullable String destination,
-            @Nullable String key,
-            @Nullable String header,
-            @Nullable String from,
-            @Nullable String until,
-            @Nullable String id,
-            @Nullable String all,
-            @Nullable String group,
-            @Nullable String time) {
+            Map<String, ?> fields) {
         // A script's empty variable must not widen a filter.
-        if (Stream.of(listener, exception, type, destination, key, header, from, until, id)
-                .anyMatch(value -> value != null && value.isBlank())) {
+        if (fields.values().stream()
+                .anyMatch(value -> value == null || value.toString().isBlank())) {
             return error(400, "A field is empty. Give it a value, or leave it out.");
         }
-        return serve(
-                user,
-                path,
-                given(
-                        "listener",
-                        listener,
-                        "exception",
-                        exception,
-                        "type",
-                        type,
-                        "destination",
-                        destination,
-                        "key",
-                        key,
-                        "header",
-                        header,
-                        "from",
-                        from,
-                        "until",
-                        until,
-                        "id",
-                        id,
-                        "all",
-                        all,
-                        "group",
-                        group,
-                        "time",
-                        time),
-                EdaResource::write);
+        return serve(user, path, fields, EdaResource::write);
     }
 
-    private static Map<String, String> given(@Nullable String... namesAndValues) {
+    private static Map<String, String> given(Map<String, ?> fields) {
         Map<String, String> given = new HashMap<>();
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            String value = namesAndValues[i + 1];
-            if (StringUtils.hasText(value)) {
-                given.put(requireNonNull(namesAndValues[i]), value);
+        fields.forEach((name, value) -> {
+            Assert.isTrue(value instanceof String, () -> "Give '" + name + "' once");
+            if (!value.toString().isBlank()) {
+                given.put(name, value.toString());
             }
-        }
+        });
         return given;
     }
 
     private WebEndpointResponse<byte[]> serve(
             SecurityContext user,
             String[] path,
-            Map<String, String> parameters,
+            Map<String, ?> fields,
             BiFunction<EdaResource, EdaRequest, @Nullable Object> method) {
         Principal principal = user.getPrincipal();
         String name = path.length == 0 || path[0].isEmpty() ? OverviewResource.NAME : path[0];
-        EdaRequest request = new EdaRequest(
-                Stream.of(path).skip(1).toList(),
-                parameters,
-                properties.showValues().isShown(user, properties.roles()),
-                principal == null ? "an anonymous user" : principal.getName());
         try {
+            EdaRequest request = new EdaRequest(
+                    Stream.of(path).skip(1).toList(),
+                    given(fields),
+                    properties.showValues().isShown(user, properties.roles()),
+                    principal == null ? "an anonymous user" : principal.getName());
             Object result = resources.get().stream()
                     .filter(resource -> resource.name().equals(name))
                     .findFirst()

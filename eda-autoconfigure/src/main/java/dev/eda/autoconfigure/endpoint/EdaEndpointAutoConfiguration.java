@@ -18,6 +18,7 @@ import org.springframework.boot.actuate.autoconfigure.endpoint.condition.Conditi
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
 import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.invoke.OperationInvokerAdvisor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -65,6 +66,11 @@ public final class EdaEndpointAutoConfiguration {
         @Bean
         RecentEvents edaRecentEvents() {
             return new RecentEvents();
+        }
+
+        @Bean
+        static OperationInvokerAdvisor edaEndpointFields() {
+            return new AllFields();
         }
 
         @Bean

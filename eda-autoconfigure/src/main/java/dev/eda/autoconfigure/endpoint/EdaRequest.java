@@ -26,6 +26,16 @@ public record EdaRequest(List<String> path, Map<String, String> parameters, bool
         return path.equals(List.of(segments));
     }
 
+    /** Refuses any other parameter, since whoever sent it expects it to narrow what is done. */
+    public EdaRequest allow(String... names) {
+        for (String name : parameters.keySet()) {
+            Assert.isTrue(
+                    List.of(names).contains(name),
+                    () -> "'" + name + "' means nothing here. This takes " + List.of(names));
+        }
+        return this;
+    }
+
     /** Without the spaces that come with copying. */
     public @Nullable String text(String name) {
         String value = parameters.get(name);

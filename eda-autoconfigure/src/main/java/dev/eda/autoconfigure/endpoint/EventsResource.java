@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.autoconfigure.observe.RecentEvents;
 import dev.eda.autoconfigure.observe.Values;
 import dev.eda.engine.Engine;
+import dev.eda.spi.Inspection;
 import dev.eda.spi.Storage;
-import dev.eda.spi.admin.Inspection;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -42,6 +42,7 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
         if (!request.is()) {
             return null;
         }
+        request.allow("id", "key", "type", "correlation", "after", "limit");
         List<Inspection.Field> fields = Stream.of(Inspection.Field.values())
                 .filter(field -> request.parameters().containsKey(parameter(field)))
                 .toList();

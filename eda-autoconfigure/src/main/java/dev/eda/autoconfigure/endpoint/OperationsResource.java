@@ -17,19 +17,24 @@ record OperationsResource(String name, EdaOperations operations, Sampler sampler
         return switch (name + "/" + String.join("/", request.path())) {
             case "listeners/pause" -> change(asUser::pause, request, true);
             case "listeners/resume" -> change(asUser::resume, request, false);
-            case "listeners/retire" -> started(asUser.retireListener(request.required("listener")));
-            case "groups/retire" -> started(asUser.retireGroup(request.required("group")));
+            case "listeners/retire" ->
+                started(asUser.retireListener(request.allow("listener").required("listener")));
+            case "groups/retire" ->
+                started(asUser.retireGroup(request.allow("group").required("group")));
             case "groups/reset" ->
-                started(asUser.reset(request.required("group"), Timestamps.parse("time", request.required("time"))));
+                started(asUser.reset(
+                        request.allow("group", "time").required("group"),
+                        Timestamps.parse("time", request.required("time"))));
             case "keys/erase" ->
                 started(asUser.erase(
-                        request.required("destination"), request.parameters().getOrDefault("key", "")));
+                        request.allow("destination", "key").required("destination"),
+                        request.parameters().getOrDefault("key", "")));
             default -> null;
         };
     }
 
     private Object change(Consumer<String> operation, EdaRequest request, boolean paused) {
-        operation.accept(request.required("listener"));
+        operation.accept(request.allow("listener").required("listener"));
         sampler.refresh();
         return Map.of("paused", paused);
     }

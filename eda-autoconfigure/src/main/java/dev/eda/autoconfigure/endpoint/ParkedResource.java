@@ -29,6 +29,7 @@ record ParkedResource(Engine engine) implements EdaResource {
 
     @Override
     public @Nullable Object read(EdaRequest request) {
+        request.allow("listener", "after", "limit");
         Storage storage = engine.buses().storage();
         List<Parked> page = storage == null
                 ? List.of()

@@ -1,7 +1,7 @@
 package dev.eda.autoconfigure.observe;
 
+import dev.eda.spi.Inspection;
 import dev.eda.spi.Problem;
-import dev.eda.spi.admin.Inspection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.admin.GroupControl;
+import dev.eda.spi.GroupControl;
 import java.time.Instant;
 import java.util.OptionalLong;
 

@@ -1,4 +1,4 @@
-package dev.eda.spi.admin;
+package dev.eda.spi;
 
 import java.util.concurrent.CancellationException;
 

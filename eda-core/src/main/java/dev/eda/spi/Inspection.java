@@ -1,8 +1,5 @@
-package dev.eda.spi.admin;
+package dev.eda.spi;
 
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Received;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
