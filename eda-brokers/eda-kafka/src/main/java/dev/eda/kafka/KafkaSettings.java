@@ -95,8 +95,8 @@ final class KafkaSettings {
         // These are set for the pace of the application's own listeners. Here no listener runs on the polling thread.
         all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1_000);
         all.remove(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
-        // A resumed partition has to wait for the fetch that is under way for the others.
-        all.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
+        // A busy partition gets one megabyte for each fetch, and has to wait out the one under way for the idle others.
+        all.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
         all.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
         if (groupId == null) {
             all.keySet().removeAll(List.of(ConsumerConfig.GROUP_ID_CONFIG, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
