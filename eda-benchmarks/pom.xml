@@ -24,6 +24,7 @@
     <module>brokers-cloud-stream</module>
     <module>brokers-modulith</module>
     <module>operations-eda</module>
+    <module>state</module>
     <module>webhooks-eda</module>
     <module>webhooks-hand-written</module>
   </modules>

@@ -68,6 +68,11 @@
       </dependency>
       <dependency>
         <groupId>dev.eda</groupId>
+        <artifactId>eda-state</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
         <artifactId>eda-console</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -44,6 +44,11 @@ public final class EventEnvelope {
         return new Builder(Names.check("destination", destination), Names.check("event type", eventType));
     }
 
+    /** An event with no payload, which deletes the key's entity from every view. */
+    public static EventEnvelope tombstone(String destination, String key) {
+        return builder(destination, TOMBSTONE).key(key).build();
+    }
+
     /** Starts a new envelope with this one's destination and type, and nothing else. */
     public Builder another() {
         return new Builder(destination, eventType);

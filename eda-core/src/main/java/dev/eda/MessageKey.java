@@ -4,7 +4,8 @@ package dev.eda;
  * An event's key. Both parts are case-sensitive text of up to 255 characters, without control characters.
  *
  * @param partitionKey events of one destination and partition key keep their order
- * @param compactionKey identifies the value that the event sets, for consumers that keep only the last one
+ * @param compactionKey which of the key's values the event sets, of which compaction keeps the last. Where it is the
+ *     partition key, the event's type says which.
  */
 public record MessageKey(String partitionKey, String compactionKey) {
 

@@ -58,7 +58,11 @@ final class DestinationsReader {
         if (text == null) {
             return null;
         }
-        return Settings.word(text).equals("forever") ? Destination.FOREVER : Settings.duration(key, text);
+        return switch (Settings.word(text)) {
+            case "forever" -> Destination.FOREVER;
+            case "compact" -> Destination.COMPACT;
+            default -> Settings.duration(key, text);
+        };
     }
 
     private static Destination.@Nullable Foreign foreign(String prefix, DestinationProperties given) {

@@ -2,6 +2,7 @@ package dev.eda.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.eda.autoconfigure.endpoint.ConsolePage;
 import dev.eda.autoconfigure.endpoint.EdaRequest;
 import dev.eda.autoconfigure.endpoint.EdaResource;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package dev.eda.console;
 
+import dev.eda.autoconfigure.endpoint.ConsolePage;
 import dev.eda.autoconfigure.endpoint.EdaEndpoint;
 import dev.eda.autoconfigure.endpoint.EdaEndpointAutoConfiguration;
 import dev.eda.autoconfigure.endpoint.EdaResource;

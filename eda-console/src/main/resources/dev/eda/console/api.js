@@ -23,12 +23,12 @@ async function call(path, options) {
   return body;
 }
 
-/** A payload's numbers may have more digits than JavaScript's, so they are kept as they were written. */
+/** The numbers in a payload or an entity may have more digits than JavaScript's, so they are kept as they were written. */
 function parse(text) {
   const exact = JSON.parse(text, (key, value, context) => (typeof value === "number" && context?.source ? JSON.rawJSON(context.source) : value));
   const merge = (plain, written) => {
     for (const key of Object.keys(plain ?? {})) {
-      if (key === "payload") plain[key] = written[key];
+      if (["payload", "state", "oldValue", "newValue"].includes(key)) plain[key] = written[key];
       else if (typeof plain[key] === "object") merge(plain[key], written[key]);
     }
     return plain;

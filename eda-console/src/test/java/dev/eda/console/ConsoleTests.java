@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
+import dev.eda.autoconfigure.endpoint.ConsolePage;
 import dev.eda.autoconfigure.endpoint.EdaRequest;
 import dev.eda.autoconfigure.endpoint.EdaResource;
 import dev.eda.console.Shops.Shop;

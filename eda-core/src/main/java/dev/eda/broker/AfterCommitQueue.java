@@ -171,6 +171,18 @@ final class AfterCommitQueue {
         return condition.getAsBoolean();
     }
 
+    synchronized BooleanSupplier sentSoFar(Set<String> destinations) {
+        List<Batch> committed =
+                batches.stream().filter(batch -> batch.committed).toList();
+        return () -> {
+            synchronized (this) {
+                return committed.stream()
+                        .flatMap(batch -> batch.unsent.stream())
+                        .noneMatch(message -> destinations.contains(message.destination()));
+            }
+        };
+    }
+
     boolean isEmpty() {
         return count == 0;
     }

@@ -19,11 +19,6 @@ record BrokerGroups(Broker broker, Topics topics, ProviderContext context, Funct
         return broker.isReading(withOwnTopic(group), group);
     }
 
-    @Override
-    public boolean keepsHistory() {
-        return broker.keepsHistory();
-    }
-
     /** The group's own topic stays where it is, or every replay that there has been would run again. */
     @Override
     public void moveTo(String group, Instant time) {

@@ -1,8 +1,10 @@
 package dev.eda.broker;
 
+import dev.eda.EdaConfigurationException;
 import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.consume.ConsumerContext;
+import dev.eda.spi.Destination;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +44,15 @@ public final class BrokerProvider implements Provider {
             ConsumerContext consumers) {
         BrokerNames.checkNamespace(context.provider(), context.namespace());
         this.broker = factory.creator().apply(context);
+        context.destinations().forEach((name, settings) -> {
+            if (Destination.COMPACT.equals(settings.retention())
+                    && broker.archive().isEmpty()) {
+                throw new EdaConfigurationException(
+                        "The destination '" + name + "' can't be compacted, since " + context.provider()
+                                + " keeps no history.",
+                        "Set eda.destinations." + name + ".provider to database, kafka or redis.");
+            }
+        });
         this.transport =
                 new BrokerTransport(broker, context, serializer, new JsonEventSerializer(mapper), storage == null);
         this.sender = new OrderedSender(broker, transport.topics(), serializer);
@@ -86,6 +98,11 @@ public final class BrokerProvider implements Provider {
     @Override
     public Workload workload() {
         return sending.workload();
+    }
+
+    @Override
+    public BooleanSupplier sentSoFar(Set<String> destinations) {
+        return sending.sentSoFar(destinations);
     }
 
     @Override

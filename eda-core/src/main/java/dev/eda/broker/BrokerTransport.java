@@ -5,6 +5,7 @@ import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.GroupControl;
+import dev.eda.spi.History;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -180,6 +182,11 @@ final class BrokerTransport implements Transport {
                                 && group.getKey().group().equals(name))
                         .flatMap(group -> group.getValue().joined().stream())
                         .toList());
+    }
+
+    @Override
+    public Optional<History> history() {
+        return broker.archive().map(archive -> new BrokerHistory(archive, topics, wire));
     }
 
     @Override

@@ -10,6 +10,8 @@ import dev.eda.spi.Received;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Workload;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Sending to a broker where there is no database. */
 final class DirectSending implements Sending {
@@ -41,6 +43,11 @@ final class DirectSending implements Sending {
     @Override
     public Workload workload() {
         return queue.isEmpty() ? Workload.IDLE : Workload.BUSY;
+    }
+
+    @Override
+    public BooleanSupplier sentSoFar(Set<String> destinations) {
+        return queue.sentSoFar(destinations);
     }
 
     /** The queue's thread starts with its first event. */

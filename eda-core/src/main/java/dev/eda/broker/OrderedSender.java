@@ -29,7 +29,7 @@ final class OrderedSender {
     OrderedSender(Broker broker, Topics topics, EventSerializer serializer) {
         this.broker = broker;
         this.topics = topics;
-        this.wire = new OutboundWire(topics, serializer, broker.maxBodySize());
+        this.wire = new OutboundWire(broker, topics, serializer);
     }
 
     long maxEventSize() {

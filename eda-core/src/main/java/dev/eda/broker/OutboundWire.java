@@ -1,6 +1,7 @@
 package dev.eda.broker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
@@ -10,6 +11,8 @@ import dev.eda.Names;
 import dev.eda.codec.CloudEvents;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Message;
+import dev.eda.spi.Slots;
+import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Topic;
 import java.util.Map;
@@ -24,15 +27,17 @@ final class OutboundWire {
     /** Half of RabbitMQ's frame, which all of a message's headers must fit. */
     private static final int MAX_RAW_HEADER_BYTES = 64 << 10;
 
+    private final Broker broker;
     private final Topics topics;
     private final EventSerializer serializer;
     private final long maxBodySize;
     private final Set<String> checked = ConcurrentHashMap.newKeySet();
 
-    OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize) {
+    OutboundWire(Broker broker, Topics topics, EventSerializer serializer) {
+        this.broker = broker;
         this.topics = topics;
         this.serializer = serializer;
-        this.maxBodySize = maxBodySize;
+        this.maxBodySize = broker.maxBodySize();
     }
 
     /** What can be known without the broker is found now, while the publisher's transaction can still roll back. */
@@ -85,7 +90,20 @@ final class OutboundWire {
                         Packet.CONTENT_TYPE,
                         CloudEvents.CONTENT_TYPE)
                 : Map.of(Packet.TYPE, message.eventType(), Packet.ID, message.eventId());
-        return new Packet(topic, message.spread(), message.key(), headers, tombstone ? null : message.body());
+        return new Packet(
+                topic,
+                message.spread(),
+                message.key(),
+                headers,
+                tombstone ? null : message.body(),
+                slotOf(topic, message));
+    }
+
+    /** An event that is always kept gets a slot of its own. */
+    private @Nullable String slotOf(Topic topic, Message message) {
+        return topic.kind() == Topic.Kind.EVENTS && broker.compacts(topic)
+                ? requireNonNullElse(new Slots(serializer).of(message), "@" + message.eventId())
+                : null;
     }
 
     private Destination.@Nullable Raw rawOf(String destination) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.spi.Cause;
+import dev.eda.spi.Pages;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Progress;

@@ -2,6 +2,7 @@ package dev.eda.deliver;
 
 import dev.eda.EventEnvelope;
 import dev.eda.spi.Mailbox;
+import dev.eda.spi.Pages;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
 import java.time.Instant;

@@ -15,6 +15,7 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Provider;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Slots;
 import dev.eda.spi.Storage;
 import java.util.Collection;
 import java.util.HashMap;
@@ -81,7 +82,8 @@ final class DurableBuses implements Buses {
                 serves,
                 settings.brokers().mayCreate(),
                 settings.limits().maxEventSize(),
-                parts.clock());
+                parts.clock(),
+                new Slots(parts.serializer()));
     }
 
     private Optional<BrokerProvider> broker(String name, @Nullable Storage outbox) {

@@ -21,11 +21,15 @@ import dev.eda.operate.Jobs;
 import dev.eda.operate.Operations;
 import dev.eda.publish.Envelopes;
 import dev.eda.publish.Publisher;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Erasure;
+import dev.eda.spi.History;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Message;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Provider;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -171,7 +175,24 @@ public final class Engine implements AutoCloseable {
     }
 
     public EdaOperations operations() {
-        return new Operations(durables, deadLetters, listeners, jobs, context.monitor(), "the application");
+        return new Operations(durables, deadLetters, listeners, jobs, this::announceErasure, "the application");
+    }
+
+    /** Other instances' views and journals learn of it from a tombstone, and so do those that are built later. */
+    private void announceErasure(String destination, String key) {
+        monitor().erased(destination, key);
+        Provider provider = durables.providers().get(settings.providerOf(destination));
+        if (provider != null
+                && settings.destinations()
+                                .getOrDefault(destination, Destination.DEFAULTS)
+                                .foreign()
+                        == null
+                && provider.transport()
+                        .history()
+                        .filter(history -> history.keeping(destination) != History.Keeping.FOR_A_WHILE)
+                        .isPresent()) {
+            pipeline.publish(Erasure.of(destination, key));
+        }
     }
 
     /** The durable providers, for those that look at them. */
@@ -192,9 +213,10 @@ public final class Engine implements AutoCloseable {
         return durables.parkedMail();
     }
 
-    /** What the providers know to be wrong. It asks no database or broker. */
+    /** What the providers and modules know to be wrong. It asks no database or broker. */
     public List<Problem> problems() {
-        return durables.all().stream().flatMap(DurableBus::problems).toList();
+        return Stream.concat(durables.all().stream().flatMap(DurableBus::problems), monitor().problems().stream())
+                .toList();
     }
 
     public EngineSettings settings() {

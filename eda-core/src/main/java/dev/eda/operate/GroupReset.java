@@ -40,7 +40,7 @@ final class GroupReset {
         // A mistyped year would skip the whole backlog.
         Assert.isTrue(time.isBefore(Instant.now().plus(Duration.ofMinutes(1))), () -> time + " is in the future");
         buses.providers().forEach((name, provider) -> {
-            if (!provider.transport().groups().keepsHistory()) {
+            if (provider.transport().history().isEmpty()) {
                 throw new Refused("The provider " + name + " keeps no events to go back to.");
             }
         });

@@ -9,14 +9,13 @@ import dev.eda.deliver.DeadLetterSource;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.GroupControl;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Monitor;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Progress;
 import dev.eda.spi.Storage;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.BiConsumer;
 import org.springframework.util.Assert;
 
 /** The operations, on behalf of one person or program. */
@@ -25,13 +24,13 @@ public record Operations(
         AllDeadLetters deadLetters,
         ListenerRegistry listeners,
         Jobs runner,
-        Supplier<Monitor> monitor,
+        BiConsumer<String, String> onErased,
         String who)
         implements EdaOperations {
 
     @Override
     public EdaOperations by(String name) {
-        return new Operations(buses, deadLetters, listeners, runner, monitor, name);
+        return new Operations(buses, deadLetters, listeners, runner, onErased, name);
     }
 
     @Override
@@ -176,7 +175,7 @@ public record Operations(
                 storage.maintenance().erase(destination, key, progress);
             }
             discard(deadLetters.parts(), filter, progress);
-            monitor.get().erased(destination, key);
+            onErased.accept(destination, key);
         });
     }
 

@@ -3,6 +3,20 @@ package dev.eda.spi;
 /** Tells the engine which partitions are its own. Called from inside {@link Receiver#poll}. */
 public interface Assignments {
 
+    /** For a reader that has every partition to itself. */
+    Assignments IGNORED = new Assignments() {
+        @Override
+        public void gained(Partition partition) {}
+
+        @Override
+        public boolean revoking(Partition partition) {
+            return true;
+        }
+
+        @Override
+        public void lost(Partition partition) {}
+    };
+
     void gained(Partition partition);
 
     /**

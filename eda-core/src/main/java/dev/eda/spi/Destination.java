@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is configured for one destination; null stands for the default.
  *
- * @param retention how long events are kept once every group has read them, or {@link #FOREVER}
+ * @param retention how long events are kept once every group has read them, or {@link #FOREVER} or {@link #COMPACT}
  * @param foreign null for a destination that EDA owns
  */
 public record Destination(
@@ -19,7 +19,17 @@ public record Destination(
 
     public static final Duration FOREVER = Duration.ofMillis(Long.MAX_VALUE);
 
+    /** For ever, but only the last event of each {@linkplain Slots slot}. */
+    public static final Duration COMPACT = FOREVER.minusMillis(1);
+
     public static final Destination DEFAULTS = new Destination(null, null, null, null);
+
+    /** Views would take what is left of it for its whole history. */
+    public static EdaConfigurationException staysCompacted(String name) {
+        return new EdaConfigurationException(
+                "The destination '" + name + "' is compacted, and can't be given another retention.",
+                "Set eda.destinations." + name + ".retention=compact, or publish to a new destination.");
+    }
 
     public static EdaConfigurationException otherPartitionCount(String name, int configured, int stored) {
         return new EdaConfigurationException(

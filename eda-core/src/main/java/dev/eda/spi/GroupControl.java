@@ -9,9 +9,6 @@ public interface GroupControl {
     /** Whether some instance is reading for the group. */
     boolean isReading(String group);
 
-    /** False if events are gone once they have been read. */
-    boolean keepsHistory();
-
     /** Moves a group that nobody reads for to the first events that arrived at or after this time. */
     void moveTo(String group, Instant time);
 

@@ -38,6 +38,11 @@ public interface Monitor {
     /** The key's events have been erased, and nothing is to remember them. */
     default void erased(String destination, String key) {}
 
+    /** What this bean knows to be wrong, for health and the console. */
+    default List<Problem> problems() {
+        return List.of();
+    }
+
     static Monitor of(List<Monitor> all) {
         return all.isEmpty()
                 ? NONE
@@ -74,6 +79,13 @@ public interface Monitor {
                     @Override
                     public void erased(String destination, String key) {
                         all.forEach(each -> each.erased(destination, key));
+                    }
+
+                    @Override
+                    public List<Problem> problems() {
+                        return all.stream()
+                                .flatMap(each -> each.problems().stream())
+                                .toList();
                     }
                 };
     }

@@ -18,7 +18,8 @@ public record ProviderContext(
         Predicate<String> serves,
         boolean mayCreate,
         long maxEventSize,
-        EngineClock clock) {
+        EngineClock clock,
+        Slots slots) {
 
     /** The configured limit, which says what the broker has been set up to carry, or else the one that it comes with. */
     public long maxEventSizeOr(long brokersDefault) {

@@ -1,6 +1,8 @@
 package dev.eda.spi;
 
 import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** Takes published events, and sees them to their transport. Thread-safe. */
 public interface Sending {
@@ -9,6 +11,9 @@ public interface Sending {
 
     /** What has been published and not yet sent. */
     Workload workload();
+
+    /** Returns a test for whether the transport has all of these destinations' events that are committed by now. */
+    BooleanSupplier sentSoFar(Set<String> destinations);
 
     /** Starts the background work. It may be called again after {@link #stop()}. */
     void start();

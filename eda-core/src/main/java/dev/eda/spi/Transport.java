@@ -1,5 +1,6 @@
 package dev.eda.spi;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Where a provider's events are read. Matching, order within a partition, retries and parking are the engine's. Thread-safe. */
@@ -14,6 +15,9 @@ public interface Transport {
     Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments);
 
     GroupControl groups();
+
+    /** Nothing if events are gone once they have been read. */
+    Optional<History> history();
 
     /** A partition of the message's destination; its own, if the transport can tell. */
     Partition partitionOf(Message message);

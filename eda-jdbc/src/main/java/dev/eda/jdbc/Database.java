@@ -70,8 +70,8 @@ public final class Database {
         }
         UnaryOperator<String> adapt =
                 sql -> names.apply(sql).replace("{now}", dialect().now());
-        this.own = new Statements(dialect(), sql -> dialect().prelude() + adapt.apply(sql), this::onOwnConnection);
-        this.joined = new Statements(dialect(), adapt, this::onJoinedConnection);
+        this.own = new Statements(dialect(), dialect().prelude(), adapt, this::onOwnConnection);
+        this.joined = new Statements(dialect(), "", adapt, this::onJoinedConnection);
     }
 
     private static Facts inspect(Connection connection) throws SQLException {

@@ -6,6 +6,7 @@ import java.lang.reflect.Array;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -25,6 +26,8 @@ import org.springframework.util.ConcurrentLruCache;
 public final class Statements {
 
     private static final String IN_LIST = "in (?)";
+    private static final int MAX_ROWS = 256;
+    private static final int MAX_BYTES = 1 << 20;
 
     /** Supplies a connection, and translates exceptions. */
     interface Connections {
@@ -36,11 +39,14 @@ public final class Statements {
     private final Dialect dialect;
     private final Connections connections;
     private final ConcurrentLruCache<String, String> adapted;
+    private final ConcurrentLruCache<String, String> withPrelude;
 
-    Statements(Dialect dialect, UnaryOperator<String> adapt, Connections connections) {
+    /** The prelude goes before every statement but a batch, which may hold no query. */
+    Statements(Dialect dialect, String prelude, UnaryOperator<String> adapt, Connections connections) {
         this.dialect = dialect;
         this.connections = connections;
         this.adapted = new ConcurrentLruCache<>(256, adapt);
+        this.withPrelude = new ConcurrentLruCache<>(256, sql -> prelude + adapt.apply(sql));
     }
 
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... values) {
@@ -65,7 +71,7 @@ public final class Statements {
         return execute(sql, values, PreparedStatement::getUpdateCount);
     }
 
-    public void deleteByIds(String table, String column, List<Long> ids) {
+    public void deleteByIds(String table, String column, List<?> ids) {
         if (ids.isEmpty()) {
             return;
         }
@@ -91,7 +97,36 @@ public final class Statements {
         }
     }
 
-    /** Runs a statement for each row, in order. Only for databases that need no prelude, or for joined statements. */
+    /**
+     * Inserts rows, many to a statement, which costs the database far less than a batch.
+     *
+     * @param target the table and its columns
+     */
+    public void insertAll(String target, List<@Nullable Object[]> rows) {
+        for (int from = 0, to; from < rows.size(); from = to) {
+            // Powers of two, so that few statements need preparing.
+            to = from + Integer.highestOneBit(fitting(rows, from));
+            String row = "(?" + ", ?".repeat(rows.get(from).length - 1) + ")";
+            update(
+                    "insert into " + target + " values " + row + (", " + row).repeat(to - from - 1),
+                    rows.subList(from, to).stream().flatMap(Arrays::stream).toArray());
+        }
+    }
+
+    private static int fitting(List<@Nullable Object[]> rows, int from) {
+        int count = 0;
+        for (long bytes = 0; from + count < rows.size() && count < MAX_ROWS; count++) {
+            for (Object value : rows.get(from + count)) {
+                bytes += value instanceof byte[] content ? content.length : 0;
+            }
+            if (bytes > MAX_BYTES && count > 0) {
+                break;
+            }
+        }
+        return count;
+    }
+
+    /** Runs a statement for each row, in order. */
     public void batch(String sql, List<@Nullable Object[]> rows) {
         connections.use(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(adapted.get(sql))) {
@@ -105,7 +140,7 @@ public final class Statements {
     }
 
     private <T> T execute(String sql, @Nullable Object[] values, PreparedStatementCallback<T> result) {
-        Bound bound = bind(adapted.get(sql), values);
+        Bound bound = bind(withPrelude.get(sql), values);
         return connections.use(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(bound.sql())) {
                 new ArgumentPreparedStatementSetter(bound.values().toArray()).setValues(statement);

@@ -47,7 +47,7 @@ public final class EdaEndpoint {
         return serve(user, new String[] {OverviewResource.NAME}, Map.of(), EdaResource::read);
     }
 
-    @ReadOperation(produces = {"application/json", "text/html", "text/css", "text/javascript"})
+    @ReadOperation(produces = {"application/json", "application/hal+json", "text/html", "text/css", "text/javascript"})
     public WebEndpointResponse<byte[]> read(
             SecurityContext user,
             @Selector(match = Selector.Match.ALL_REMAINING) String[] path,

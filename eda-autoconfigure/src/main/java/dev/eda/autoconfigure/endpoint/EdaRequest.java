@@ -67,7 +67,7 @@ public record EdaRequest(List<String> path, Map<String, String> parameters, bool
     }
 
     /** Searching by a value would tell whether it is there. */
-    void requireValues(String name) {
+    public void requireValues(String name) {
         Assert.isTrue(showValues, () -> "Searching by " + name + " needs management.endpoint.eda.show-values");
     }
 }

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Events and failures as the endpoint shows them. Every value passes {@link EdaRequest#shown}. */
-final class Views {
+public final class Views {
 
     private static final Pattern FRAME = Pattern.compile("\\t+(at [\\w.$/<>@-]+\\([\\w .:$-]*\\)|\\.\\.\\. \\d+ more)");
     private static final Pattern CAUSE =
@@ -23,7 +23,7 @@ final class Views {
     /** Where a large payload would make a page slow, it is left out. */
     private static final int MAX_LISTED_PAYLOAD = 64 << 10;
 
-    record Event(
+    public record Event(
             String id,
             String type,
             String destination,
@@ -45,7 +45,7 @@ final class Views {
 
     private Views() {}
 
-    static Event listed(EventEnvelope event, EdaRequest request) {
+    public static Event listed(EventEnvelope event, EdaRequest request) {
         return event(event, request, MAX_LISTED_PAYLOAD);
     }
 

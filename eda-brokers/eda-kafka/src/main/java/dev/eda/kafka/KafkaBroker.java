@@ -3,10 +3,13 @@ package dev.eda.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Destination;
+import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
@@ -15,12 +18,14 @@ import dev.eda.spi.broker.Topic;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.springframework.util.Assert;
 
 /** A topic for each destination, and a consumer group for each group. */
@@ -31,6 +36,7 @@ final class KafkaBroker implements Broker {
     private final KafkaCluster cluster;
     private final KafkaSender sender;
     private final Map<Membership, GroupState> groups = new ConcurrentHashMap<>();
+    private final Map<String, Boolean> compacted = new ConcurrentHashMap<>();
 
     KafkaBroker(ProviderContext context, KafkaSettings settings) {
         this.prefix = context.namespace() + ".";
@@ -65,12 +71,13 @@ final class KafkaBroker implements Broker {
 
     @Override
     public int prepare(Topic topic, boolean create) {
+        compacted.remove(topic.name());
         int partitions = cluster.partitionsOf(topic.name());
         if (create && partitions == 0) {
             return cluster.create(topic);
         }
         if (create && topic.retention() != null) {
-            cluster.applyRetention(topic);
+            cluster.applyRetention(topic.withPartitions(partitions));
         }
         return partitions;
     }
@@ -132,8 +139,24 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public boolean keepsHistory() {
-        return true;
+    public Optional<Archive> archive() {
+        return Optional.of(new KafkaArchive(settings, cluster));
+    }
+
+    /** Asked at the first send and not before, since a topic that is still empty can be made a compacted one. */
+    @Override
+    public boolean compacts(Topic topic) {
+        Boolean known = compacted.get(topic.name());
+        if (known == null) {
+            try {
+                known = cluster.keeping(topic) == History.Keeping.COMPACTED;
+            } catch (TopicAuthorizationException e) {
+                // An account may be allowed to write to a topic, and not to see its settings.
+                known = Destination.COMPACT.equals(topic.retention());
+            }
+            compacted.put(topic.name(), known);
+        }
+        return known;
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.eda.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.Destination;
+import dev.eda.spi.History;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.Collection;
@@ -25,6 +25,7 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -74,14 +75,15 @@ final class KafkaCluster implements AutoCloseable {
     /** Returns 0 for a topic that doesn't exist. */
     int partitionsOf(String name) {
         try {
-            return await(requireNonNull(admin().describeTopics(List.of(name))
-                            .topicNameValues()
-                            .get(name)))
-                    .partitions()
-                    .size();
+            return describe(name).partitions().size();
         } catch (UnknownTopicOrPartitionException e) {
             return 0;
         }
+    }
+
+    TopicDescription describe(String name) {
+        return await(requireNonNull(
+                admin().describeTopics(List.of(name)).topicNameValues().get(name)));
     }
 
     /** Returns how many partitions the topic has, which another instance may just have created. */
@@ -93,17 +95,10 @@ final class KafkaCluster implements AutoCloseable {
                     .warn("Only two of Kafka's nodes are up, so " + topic.name()
                             + " gets two replicas, and needs only one to confirm a write");
         }
-        Map<String, String> config = new HashMap<>(Map.of(
-                TopicConfig.CLEANUP_POLICY_CONFIG,
-                topic.kind() == Topic.Kind.SHELF
-                        ? TopicConfig.CLEANUP_POLICY_COMPACT
-                        : TopicConfig.CLEANUP_POLICY_DELETE,
-                TopicConfig.RETENTION_MS_CONFIG,
-                retentionMillis(topic),
-                TopicConfig.RETENTION_BYTES_CONFIG,
-                "-1",
-                TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG,
-                replicas == REPLICAS ? "2" : "1"));
+        Map<String, String> config = new HashMap<>(KafkaRetention.settingsFor(topic));
+        config.put(TopicConfig.RETENTION_BYTES_CONFIG, "-1");
+        config.putIfAbsent(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
+        config.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, replicas == REPLICAS ? "2" : "1");
         int size = topic.holdsDeadLetters()
                 ? settings.maxDeadLetterSize()
                 : settings.maxBodySize() + KafkaSettings.OVERHEAD;
@@ -136,22 +131,32 @@ final class KafkaCluster implements AutoCloseable {
         throw new UnknownTopicOrPartitionException(name + " exists, and the brokers don't know it yet");
     }
 
+    History.Keeping keeping(Topic topic) {
+        return KafkaRetention.keeping(configOf(topic));
+    }
+
     void applyRetention(Topic topic) {
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
-        ConfigEntry wanted = new ConfigEntry(TopicConfig.RETENTION_MS_CONFIG, retentionMillis(topic));
-        Config present = await(requireNonNull(
-                admin().describeConfigs(List.of(resource)).values().get(resource)));
-        if (!wanted.value().equals(present.get(wanted.name()).value())) {
-            await(admin().incrementalAlterConfigs(
-                            Map.of(resource, List.of(new AlterConfigOp(wanted, AlterConfigOp.OpType.SET))))
+        Map<String, String> changes = KafkaRetention.changesFor(
+                topic,
+                configOf(topic),
+                () -> endOffsets(List.of(topic)).values().stream().allMatch(end -> end == 0));
+        if (!changes.isEmpty()) {
+            List<AlterConfigOp> operations = changes.entrySet().stream()
+                    .map(change -> new AlterConfigOp(
+                            new ConfigEntry(change.getKey(), change.getValue()), AlterConfigOp.OpType.SET))
+                    .toList();
+            await(admin().incrementalAlterConfigs(Map.of(resourceOf(topic), operations))
                     .all());
         }
     }
 
-    /** Kafka deletes whether or not a group has read, so nothing expires unless that is asked for. */
-    private static String retentionMillis(Topic topic) {
-        Duration retention = topic.retention();
-        return retention == null || retention.equals(Destination.FOREVER) ? "-1" : Long.toString(retention.toMillis());
+    private Config configOf(Topic topic) {
+        return await(requireNonNull(
+                admin().describeConfigs(List.of(resourceOf(topic))).values().get(resourceOf(topic))));
+    }
+
+    private static ConfigResource resourceOf(Topic topic) {
+        return new ConfigResource(ConfigResource.Type.TOPIC, topic.name());
     }
 
     Map<TopicPartition, Long> endOffsets(Collection<Topic> topics) {

@@ -1,8 +1,10 @@
 package dev.eda.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.spi.Partition;
+import dev.eda.spi.Slots;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Topic;
@@ -12,17 +14,31 @@ import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Utils;
 
 /** Between Kafka's records and the engine's. Keys and header values are UTF-8. */
 final class KafkaRecords {
+
+    /** On a compacted topic, it parts the event's key from its slot. No key has a control character. */
+    private static final char SEPARATOR = '\u001F';
 
     private KafkaRecords() {}
 
     /** Kafka's own partitioner chooses, so that other people's producers agree on a key's partition. */
     static ProducerRecord<byte[], byte[]> write(Packet packet) {
         String key = packet.key();
+        byte[] bytes = key == null ? null : key.getBytes(UTF_8);
+        String slot = packet.slot();
+        Integer partition = null;
+        if (slot != null && !slot.equals(Slots.TOMBSTONE)) {
+            // Kafka compacts by the record's key, so that gets the slot, and the partition is chosen as if it hadn't.
+            partition = bytes == null
+                    ? null
+                    : Utils.toPositive(Utils.murmur2(bytes)) % packet.topic().partitions();
+            bytes = (requireNonNullElse(key, "") + SEPARATOR + slot).getBytes(UTF_8);
+        }
         ProducerRecord<byte[], byte[]> record =
-                new ProducerRecord<>(packet.topic().name(), key == null ? null : key.getBytes(UTF_8), packet.body());
+                new ProducerRecord<>(packet.topic().name(), partition, bytes, packet.body());
         packet.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
         return record;
     }
@@ -38,11 +54,16 @@ final class KafkaRecords {
                 topic,
                 partition,
                 record.offset(),
-                record.key() == null ? null : Fetched.text(record.key()),
+                record.key() == null ? null : keyOf(topic, Fetched.text(record.key())),
                 headers,
                 record.value(),
                 Instant.ofEpochMilli(Math.max(0, record.timestamp())),
                 // With the time, because a topic that is created anew counts from 0 again.
                 () -> record.topic() + "/" + record.partition() + "/" + record.offset() + "/" + record.timestamp());
+    }
+
+    private static String keyOf(Topic topic, String recordKey) {
+        int end = topic.kind() == Topic.Kind.EVENTS ? recordKey.indexOf(SEPARATOR) : -1;
+        return end < 0 ? recordKey : recordKey.substring(0, end);
     }
 }

@@ -10,6 +10,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
@@ -164,8 +165,8 @@ final class RabbitBroker implements Broker {
     }
 
     @Override
-    public boolean keepsHistory() {
-        return false;
+    public Optional<Archive> archive() {
+        return Optional.empty();
     }
 
     @Override

@@ -2,12 +2,16 @@ package dev.eda.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.spi.broker.Fetched;
 import io.lettuce.core.api.async.RedisAsyncCommands;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -18,6 +22,10 @@ import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.ReturnType;
+import org.springframework.data.redis.connection.stream.ByteRecord;
+import org.springframework.data.redis.connection.stream.ReadOffset;
+import org.springframework.data.redis.connection.stream.StreamOffset;
+import org.springframework.data.redis.connection.stream.StreamReadOptions;
 import org.springframework.data.redis.core.script.RedisScript;
 import org.springframework.util.ClassUtils;
 
@@ -30,6 +38,7 @@ final class Redis {
     enum Script {
         ACQUIRE,
         APPEND,
+        COMPACT,
         FETCH,
         HEARTBEAT,
         JOIN,
@@ -37,12 +46,21 @@ final class Redis {
         REGISTER,
         RELEASE,
         SHELF,
+        SPANS,
         TRIM,
+        UNCOMPACTED,
         UNREAD;
 
         @SuppressWarnings("ImmutableEnumChecker") // It only caches its text and its hash.
-        private final RedisScript<?> source =
-                RedisScript.of(new ClassPathResource(name().toLowerCase(Locale.ROOT) + ".lua", Redis.class));
+        private final RedisScript<?> source = RedisScript.of(read("shared") + read(name().toLowerCase(Locale.ROOT)));
+
+        private static String read(String name) {
+            try {
+                return new ClassPathResource(name + ".lua", Redis.class).getContentAsString(UTF_8);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
     }
 
     private static final boolean LETTUCE =
@@ -110,6 +128,20 @@ final class Redis {
 
     long number(Script script, List<String> keys, List<?> arguments) {
         return (Long) run(script, keys, arguments).get(0);
+    }
+
+    /** Up to this many entries of each stream, from after the given id. It waits if there are none. */
+    @SuppressWarnings("unchecked") // The API takes an array of a generic type.
+    static List<ByteRecord> readBlocking(
+            RedisConnection connection, Map<String, String> lastIds, int count, Duration wait) {
+        StreamOffset<byte[]>[] offsets = lastIds.entrySet().stream()
+                .map(stream -> StreamOffset.create(bytes(stream.getKey()), ReadOffset.from(stream.getValue())))
+                .toArray(StreamOffset[]::new);
+        return requireNonNullElse(
+                connection
+                        .streamCommands()
+                        .xRead(StreamReadOptions.empty().block(wait).count(count), offsets),
+                List.of());
     }
 
     static byte[] bytes(Object value) {

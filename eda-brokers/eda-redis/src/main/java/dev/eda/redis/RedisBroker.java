@@ -7,6 +7,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
@@ -16,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -195,8 +197,8 @@ final class RedisBroker implements Broker {
     }
 
     @Override
-    public boolean keepsHistory() {
-        return true;
+    public Optional<Archive> archive() {
+        return Optional.of(new RedisArchive(redis, keys, housekeeping));
     }
 
     @Override

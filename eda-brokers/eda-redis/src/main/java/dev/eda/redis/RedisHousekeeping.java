@@ -3,6 +3,7 @@ package dev.eda.redis;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
+import dev.eda.spi.Destination;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
@@ -22,7 +23,7 @@ import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.redis.RedisSystemException;
 import org.springframework.data.redis.connection.RedisServerCommands;
 
-/** Trims the streams, and looks at the server's settings. Every instance does, and they do no harm to each other. */
+/** Trims and compacts the streams, and looks at the server's settings. Every instance does, and they do no harm to each other. */
 final class RedisHousekeeping implements AutoCloseable {
 
     private static final Log log = LogFactory.getLog(RedisHousekeeping.class);
@@ -52,14 +53,29 @@ final class RedisHousekeeping implements AutoCloseable {
     int register(Topic topic) {
         // Replays are of no use once they have been read.
         Duration retention = topic.kind() == Topic.Kind.REPLAYS ? Duration.ZERO : topic.retention();
+        if (retention != null
+                && !retention.equals(Destination.COMPACT)
+                && isCompacted(topic.destination(), read(keys.retention()))) {
+            throw Destination.staysCompacted(topic.destination());
+        }
         int partitions = (int) redis.number(
                 Redis.Script.REGISTER,
                 List.of(keys.destinations(), keys.retention()),
                 List.of(topic.destination(), topic.partitions(), retention == null ? "" : retention.toMillis()));
         used.put(
                 topic.destination(),
-                new Topic(topic.provider(), topic.destination(), topic.name(), topic.kind(), partitions, null));
+                new Topic(
+                        topic.provider(),
+                        topic.destination(),
+                        topic.name(),
+                        topic.kind(),
+                        partitions,
+                        topic.retention()));
         return partitions;
+    }
+
+    private static boolean isCompacted(String destination, Map<String, Long> retentions) {
+        return retentions.getOrDefault(destination, 0L) == Destination.COMPACT.toMillis();
     }
 
     /** One of the namespace's hashes. */
@@ -84,10 +100,14 @@ final class RedisHousekeeping implements AutoCloseable {
                 .forEach(this::register);
         Map<String, Long> retentions = read(keys.retention());
         long trimmed = 0;
+        boolean compacting = false;
         for (Map.Entry<String, Long> destination : destinations.entrySet()) {
             long before = context.clock().now().toEpochMilli()
                     - retentions.getOrDefault(destination.getKey(), DEFAULT_RETENTION.toMillis());
-            if (before > 0) {
+            if (isCompacted(destination.getKey(), retentions)) {
+                compacting |= new RedisCompactor(redis, keys, context)
+                        .compact(destination.getKey(), destination.getValue().intValue());
+            } else if (before > 0) {
                 trimmed += redis.number(
                         Redis.Script.TRIM,
                         keys.streams(
@@ -96,7 +116,7 @@ final class RedisHousekeeping implements AutoCloseable {
             }
         }
         // A call trims a bounded number of entries.
-        return trimmed >= 1_000 ? Duration.ZERO : INTERVAL;
+        return compacting || trimmed >= 1_000 ? Duration.ZERO : INTERVAL;
     }
 
     private void inspect() {

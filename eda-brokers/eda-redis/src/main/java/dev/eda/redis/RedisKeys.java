@@ -31,6 +31,16 @@ record RedisKeys(String namespace) {
         return namespace + ":retention";
     }
 
+    /** A hash with what {@code spans.lua} and {@code compact.lua} remember of each stream. */
+    String history() {
+        return namespace + ":history";
+    }
+
+    /** A sorted set with the last entry of each slot in a compacted stream. */
+    String slots(String stream) {
+        return namespace + ":slots:" + stream;
+    }
+
     String owner(String group, Topic topic, int number) {
         return namespace + ":owner:" + group + ":" + topic.destination() + ":" + number;
     }

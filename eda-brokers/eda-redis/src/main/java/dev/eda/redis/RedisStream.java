@@ -11,6 +11,9 @@ import java.util.List;
 /** One stream that a reader has, and how far it has got. Only the reader's thread changes it. */
 final class RedisStream {
 
+    /** Low, because nothing is known of the entries' size. */
+    static final int FIRST_COUNT = 16;
+
     private static final int MAX_COUNT = 500;
     private static final int BYTES_A_FETCH = 1 << 20;
 
@@ -29,8 +32,7 @@ final class RedisStream {
     private String lastFinished;
     private volatile String cursor;
 
-    /** Starts low, because nothing is known of the entries' size. */
-    private int count = 16;
+    private int count = FIRST_COUNT;
 
     RedisStream(Topic topic, int number, String key, String owner, String cursor) {
         this.topic = topic;
@@ -53,26 +55,32 @@ final class RedisStream {
     /** Adds a fetch's entries to the batch, and returns how many of them had been deleted while they were pending. */
     int take(List<?> entries, List<Fetched> batch) {
         int deleted = 0;
-        int largest = 1;
+        int first = batch.size();
         for (Object each : entries) {
             List<?> entry = (List<?>) each;
             String id = Redis.text(entry.get(0));
             cursor = id;
             if (entry.size() > 1 && entry.get(1) instanceof List<?> fields) {
                 unacknowledged.add(id);
-                Fetched message =
-                        RedisEntries.read(topic, partition, acknowledged + unacknowledged.size(), key, id, fields);
-                largest = Math.max(largest, message.body() == null ? 0 : message.body().length);
-                batch.add(message);
+                batch.add(RedisEntries.read(topic, partition, acknowledged + unacknowledged.size(), key, id, fields));
             } else {
                 finished.add(id);
                 deleted++;
             }
         }
         if (!entries.isEmpty()) {
-            count = Math.max(1, Math.min(MAX_COUNT, BYTES_A_FETCH / largest));
+            count = countAfter(batch.subList(first, batch.size()));
         }
         return deleted;
+    }
+
+    /** How many entries of one stream to ask for, if they are like these. */
+    static int countAfter(List<Fetched> fetched) {
+        int largest = 1;
+        for (Fetched message : fetched) {
+            largest = Math.max(largest, message.body() == null ? 0 : message.body().length);
+        }
+        return Math.max(1, Math.min(MAX_COUNT, BYTES_A_FETCH / largest));
     }
 
     void acknowledge(long position) {

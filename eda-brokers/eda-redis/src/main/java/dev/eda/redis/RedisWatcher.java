@@ -1,7 +1,6 @@
 package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.spi.Loop;
 import dev.eda.spi.Signal;
@@ -12,9 +11,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
-import org.springframework.data.redis.connection.stream.ReadOffset;
-import org.springframework.data.redis.connection.stream.StreamOffset;
-import org.springframework.data.redis.connection.stream.StreamReadOptions;
 
 /**
  * Waits for new entries in the streams that have run dry. It has a thread of its own, because a blocked read can't be
@@ -81,17 +77,9 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         return BLOCK;
     }
 
-    @SuppressWarnings("unchecked") // The API takes an array of a generic type.
     private List<ByteRecord> read(Map<String, String> watched) {
         connection = connection != null ? connection : redis.connect();
-        StreamOffset<byte[]>[] offsets = watched.entrySet().stream()
-                .map(stream -> StreamOffset.create(Redis.bytes(stream.getKey()), ReadOffset.from(stream.getValue())))
-                .toArray(StreamOffset[]::new);
-        return requireNonNullElse(
-                connection
-                        .streamCommands()
-                        .xRead(StreamReadOptions.empty().block(BLOCK).count(1), offsets),
-                List.of());
+        return Redis.readBlocking(connection, watched, 1, BLOCK);
     }
 
     @Override

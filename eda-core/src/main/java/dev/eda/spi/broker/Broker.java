@@ -8,6 +8,7 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
@@ -76,8 +77,13 @@ public interface Broker extends AutoCloseable {
     /** Whether some instance is reading any of these topics for the group. */
     boolean isReading(List<Topic> topics, String group);
 
-    /** False if a message is gone once it has been read. */
-    boolean keepsHistory();
+    /** Nothing if a message is gone once it has been read. */
+    Optional<Archive> archive();
+
+    /** Whether the broker itself compacts the topic, so that packets need their {@linkplain Packet#slot slot}. */
+    default boolean compacts(Topic topic) {
+        return false;
+    }
 
     /** Moves those places that the group has to the first messages from this time on. Nobody is reading for it. */
     void moveTo(List<Topic> topics, String group, Instant time);

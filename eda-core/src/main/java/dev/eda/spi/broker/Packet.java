@@ -9,10 +9,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param spread see {@link Message#spread()}
  * @param body null for a tombstone
+ * @param slot on a topic that the broker compacts, what a later packet of the key must have to replace this one
  */
 @SuppressWarnings("ArrayRecordComponent") // See Message.
 public record Packet(
-        Topic topic, int spread, @Nullable String key, Map<String, String> headers, byte @Nullable [] body) {
+        Topic topic,
+        int spread,
+        @Nullable String key,
+        Map<String, String> headers,
+        byte @Nullable [] body,
+        @Nullable String slot) {
 
     public static final String TYPE = "eda-type";
     public static final String ID = "eda-id";
@@ -21,6 +27,10 @@ public record Packet(
     public static final String KEY = "eda-key";
 
     public static final String CONTENT_TYPE = "content-type";
+
+    public Packet(Topic topic, int spread, @Nullable String key, Map<String, String> headers, byte @Nullable [] body) {
+        this(topic, spread, key, headers, body, null);
+    }
 
     /** For brokers that have no way of their own to choose one. */
     public int partition() {

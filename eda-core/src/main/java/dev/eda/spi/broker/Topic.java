@@ -42,6 +42,11 @@ public record Topic(
         return new Partition(provider + ":" + destination, number);
     }
 
+    /** A partition as an {@link Archive} names it. The incarnation tells a topic from an earlier one of its name. */
+    public Partition partition(String incarnation, int number) {
+        return new Partition(provider + ":" + destination + "@" + incarnation, number);
+    }
+
     public Topic withPartitions(int count) {
         return new Topic(provider, destination, name, kind, count, retention);
     }

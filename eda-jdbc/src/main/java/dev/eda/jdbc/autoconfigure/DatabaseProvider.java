@@ -7,6 +7,8 @@ import dev.eda.spi.Provider;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Workload;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** The {@code database} provider: an outbox that empties into the log. */
 record DatabaseProvider(Sending sending, EventLog transport) implements Provider {
@@ -19,6 +21,11 @@ record DatabaseProvider(Sending sending, EventLog transport) implements Provider
     @Override
     public Workload workload() {
         return sending.workload();
+    }
+
+    @Override
+    public BooleanSupplier sentSoFar(Set<String> destinations) {
+        return sending.sentSoFar(destinations);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.eda.jdbc.autoconfigure;
 
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.log.LogCompactor;
 import dev.eda.jdbc.log.LogPruner;
 import dev.eda.jdbc.store.ChainRepair;
 import dev.eda.jdbc.store.JdbcReceipts;
@@ -10,6 +11,7 @@ import dev.eda.spi.Loop;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Prunes the tables once a minute, in small batches. Every instance does, and they do no harm to each other. */
 final class Housekeeping {
@@ -24,6 +26,7 @@ final class Housekeeping {
     private final Loop loop = Loop.daemon("eda-housekeeping", this::round);
     private boolean catchingUp;
     private volatile boolean onBrokers;
+    private volatile @Nullable LogCompactor compactor;
 
     Housekeeping(Database database, String namespace, Duration receiptRetention, EngineClock clock) {
         this.database = database;
@@ -35,6 +38,10 @@ final class Housekeeping {
 
     void lookAfter(String group) {
         groups.add(group);
+    }
+
+    void compactWith(LogCompactor ofTheLog) {
+        compactor = ofTheLog;
     }
 
     void expectBrokers() {
@@ -55,6 +62,8 @@ final class Housekeeping {
             groups.forEach(group -> new ChainRepair(database, group).tidy());
         }
         catchingUp = logPruner.prune(clock.now());
+        LogCompactor compacting = compactor;
+        catchingUp |= compacting != null && compacting.compact();
         for (String group : groups) {
             catchingUp |= new JdbcReceipts(database, group, clock).prune(receiptRetention, onBrokers);
         }

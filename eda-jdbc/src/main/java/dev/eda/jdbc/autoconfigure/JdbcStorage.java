@@ -6,6 +6,7 @@ import dev.eda.jdbc.admin.JdbcInspection;
 import dev.eda.jdbc.admin.JdbcMaintenance;
 import dev.eda.jdbc.admin.JdbcPauses;
 import dev.eda.jdbc.log.EventLog;
+import dev.eda.jdbc.log.LogCompactor;
 import dev.eda.jdbc.outbox.BrokerForwarder;
 import dev.eda.jdbc.outbox.Outbox;
 import dev.eda.jdbc.outbox.OutboxSending;
@@ -60,6 +61,7 @@ final class JdbcStorage implements Storage {
     @Override
     public Provider log(ProviderContext context) {
         EventLog log = new EventLog(database, namespace, context.destinations(), clock);
+        housekeeping.compactWith(new LogCompactor(database, namespace, log, context.slots()));
         Outbox outbox = new Outbox(database, application);
         return new DatabaseProvider(
                 new OutboxSending(database, outbox, log.forwarder(outbox, application), null, clock), log);

@@ -5,6 +5,7 @@ import dev.eda.spi.Cursor;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
+import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -13,14 +14,21 @@ final class BroadcastReceiver extends LogReceiver {
 
     private final EventLog log;
     private final Assignments assignments;
+    private final @Nullable Set<String> destinations;
     private final LongConsumer stoppedAt;
     private final Cursor cursor;
     private boolean assigned;
 
-    BroadcastReceiver(EventLog log, Assignments assignments, long position, LongConsumer stoppedAt) {
+    BroadcastReceiver(
+            EventLog log,
+            Assignments assignments,
+            @Nullable Set<String> destinations,
+            long position,
+            LongConsumer stoppedAt) {
         super(log);
         this.log = log;
         this.assignments = assignments;
+        this.destinations = destinations;
         this.stoppedAt = stoppedAt;
         this.cursor = new Cursor(position);
         cursors.put(0, cursor);
@@ -45,6 +53,16 @@ final class BroadcastReceiver extends LogReceiver {
     @Nullable
     Collection<Integer> filter(Collection<Integer> cursorNumbers) {
         return null;
+    }
+
+    @Override
+    @Nullable
+    Set<String> destinations() {
+        return destinations;
+    }
+
+    long scanned() {
+        return cursor.scanned();
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Message;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
@@ -49,6 +50,9 @@ final class Destinations {
         }
         Duration retention = destination.retention();
         if (retention != null) {
+            if (!retention.equals(Destination.COMPACT) && compacted().contains(name)) {
+                throw Destination.staysCompacted(name);
+            }
             database.own()
                     .update(
                             "update eda_destination set retention_ms = ? where namespace = ? and name = ?",
@@ -57,6 +61,19 @@ final class Destinations {
                             name);
         }
         return partitions;
+    }
+
+    List<String> compacted() {
+        return keptFor(Destination.COMPACT);
+    }
+
+    List<String> keptFor(Duration retention) {
+        return database.own()
+                .query(
+                        "select name from eda_destination where namespace = ? and retention_ms = ?",
+                        (row, n) -> row.getString(1),
+                        namespace,
+                        retention.toMillis());
     }
 
     private boolean hasEvents(String name) {

@@ -10,6 +10,7 @@ import dev.eda.spi.Assignments;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.GroupControl;
+import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
 import dev.eda.spi.Partition;
@@ -20,6 +21,8 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
@@ -103,12 +106,21 @@ public final class EventLog implements Transport {
             // A failover may have taken the log's end back.
             broadcastPosition = broadcastPosition < 0 ? head() : Math.min(broadcastPosition, head());
             receiver = new BroadcastReceiver(
-                    this, assignments, broadcastPosition, position -> broadcastPosition = position);
+                    this, assignments, null, broadcastPosition, position -> broadcastPosition = position);
         } else {
             Leases leases = new Leases(database, namespace, Database.scoped(namespace, membership.group()), instance);
             leases.createCursors(membership.start() == EdaListener.Start.LATEST);
             receiver = new GroupReceiver(this, assignments, leases, notifications::askOthersToLook);
         }
+        return opened(receiver);
+    }
+
+    @Override
+    public Optional<History> history() {
+        return Optional.of(new LogHistory(this, destinations, new Losses(database, namespace)));
+    }
+
+    <R extends LogReceiver> R opened(R receiver) {
         receivers.add(receiver);
         notifications.start();
         return receiver;
@@ -123,7 +135,7 @@ public final class EventLog implements Transport {
         receivers.remove(receiver);
     }
 
-    private void announce(long head) {
+    void announce(long head) {
         receivers.forEach(receiver -> receiver.headIsAt(head));
     }
 
@@ -131,18 +143,23 @@ public final class EventLog implements Transport {
         return database.own().number("select max(pos) from eda_log");
     }
 
-    /** Reads from after one position up to another, in these partitions, or all if null. */
-    MessageRows.Page<Place> read(long after, long upTo, @Nullable Collection<Integer> partitions, int max) {
+    /** Reads from after one position up to another, in these partitions and destinations, or all if null. */
+    MessageRows.Page<Place> read(
+            long after, long upTo, @Nullable Collection<Integer> partitions, @Nullable Set<String> names, int max) {
         List<Object> values = new ArrayList<>(List.of(after, upTo, namespace));
         if (partitions != null) {
             values.add(partitions);
+        }
+        if (names != null) {
+            values.add(names);
         }
         values.add(max);
         return MessageRows.read(
                 database.own(),
                 "select pos, " + MessageRows.SELECT
                         + ", part, arrived_at from eda_log where pos > ? and pos <= ? and namespace = ?"
-                        + (partitions == null ? "" : " and part in (?)") + " order by pos limit ?",
+                        + (partitions == null ? "" : " and part in (?)")
+                        + (names == null ? "" : " and destination in (?)") + " order by pos limit ?",
                 "select pos, body from eda_log where pos in (?)",
                 (row, n) -> new Place(row.getInt(8), row.getLong(9)),
                 values.toArray());

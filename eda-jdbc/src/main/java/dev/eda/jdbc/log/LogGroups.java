@@ -20,11 +20,6 @@ record LogGroups(Database database, String namespace) implements GroupControl {
     }
 
     @Override
-    public boolean keepsHistory() {
-        return true;
-    }
-
-    @Override
     public void moveTo(String group, Instant time) {
         database.own()
                 .update(

@@ -1,14 +1,22 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Statements;
 import java.time.Instant;
 
-/** Finds places in the log by time. Times have no index, but they rise with the positions. */
+/** Finds places in the log. */
 public final class LogPositions {
 
     private LogPositions() {}
 
-    /** The position after which come the events that arrived at or after the time. */
+    /** The position up to which every group of the namespace has read, but no higher than the limit. */
+    static long readByAll(Statements sql, String namespace, long limit) {
+        return Math.min(
+                limit,
+                sql.number("select coalesce(min(pos), ?) from eda_cursor where namespace = ?", limit, namespace));
+    }
+
+    /** The position after which come the events that arrived at or after the time. Times have no index, but they rise. */
     public static long lastBefore(Database database, Instant time) {
         long millis = Database.millisNotBefore(time);
         long low = Math.max(0, database.own().number("select min(pos) from eda_log") - 1);

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Deletes a namespace's events once they are past their retention and every group has read them. */
 public final class LogPruner {
@@ -18,10 +19,11 @@ public final class LogPruner {
 
     private record Rule(String condition, String value, long retentionMillis) {}
 
-    private record Candidate(long position, long arrivedAt) {}
+    private record Candidate(long position, long arrivedAt, String destination) {}
 
     private final Statements sql;
     private final String namespace;
+    private final Losses losses;
 
     /** How far each rule has got, so that events that are kept longer aren't passed again and again. */
     private final Map<Rule, Long> prunedTo = new HashMap<>();
@@ -29,15 +31,13 @@ public final class LogPruner {
     public LogPruner(Database database, String namespace) {
         this.sql = database.own();
         this.namespace = namespace;
+        this.losses = new Losses(database, namespace);
     }
 
     /** Deletes a bounded number of rows, and returns whether there may be more. */
     public boolean prune(Instant now) {
         // The last row stays, since the next position comes from it.
-        long lastButOne = sql.number("select max(pos) from eda_log") - 1;
-        long bound = Math.min(
-                lastButOne,
-                sql.number("select coalesce(min(pos), ?) from eda_cursor where namespace = ?", lastButOne, namespace));
+        long bound = LogPositions.readByAll(sql, namespace, sql.number("select max(pos) from eda_log") - 1);
         List<Rule> rules = rules();
         prunedTo.keySet().retainAll(rules);
         boolean more = false;
@@ -52,7 +52,7 @@ public final class LogPruner {
                 "select name, retention_ms from eda_destination where namespace = ? and retention_ms < ?",
                 (row, n) -> new Rule("destination = ?", row.getString(1), row.getLong(2)),
                 namespace,
-                Destination.FOREVER.toMillis()));
+                Destination.COMPACT.toMillis()));
         rules.add(new Rule(
                 "destination not in (select name from eda_destination where namespace = ? and retention_ms is not null)",
                 namespace,
@@ -63,9 +63,9 @@ public final class LogPruner {
     private boolean prune(Rule rule, long bound, long arrivedBefore) {
         long from = prunedTo.getOrDefault(rule, 0L);
         List<Candidate> candidates = sql.query(
-                "select pos, arrived_at from eda_log where pos > ? and pos <= ? and namespace = ? and "
+                "select pos, arrived_at, destination from eda_log where pos > ? and pos <= ? and namespace = ? and "
                         + rule.condition() + " order by pos limit ?",
-                (row, n) -> new Candidate(row.getLong(1), row.getLong(2)),
+                (row, n) -> new Candidate(row.getLong(1), row.getLong(2), row.getString(3)),
                 from,
                 bound,
                 namespace,
@@ -75,6 +75,9 @@ public final class LogPruner {
                 .takeWhile(candidate -> candidate.arrivedAt() < arrivedBefore)
                 .map(Candidate::position)
                 .toList();
+        candidates.subList(0, expired.size()).stream()
+                .collect(Collectors.toMap(Candidate::destination, Candidate::position, Math::max))
+                .forEach(losses::pruning);
         sql.deleteByIds("eda_log", "pos", expired);
         if (expired.size() < candidates.size()) {
             prunedTo.put(rule, candidates.get(expired.size()).position() - 1);

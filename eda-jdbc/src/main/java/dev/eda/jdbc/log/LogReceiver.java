@@ -32,7 +32,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     private static final int BATCH = 2_000;
 
     /** Bounds the time of a query that has to pass many events of others. */
-    private static final int MAX_SPAN = 200_000;
+    static final int MAX_SPAN = 200_000;
 
     private static final long FASTEST_PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long SLOWEST_PROBE_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -58,6 +58,12 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
 
     /** Which partitions to select for these cursors; null for all. */
     abstract @Nullable Collection<Integer> filter(Collection<Integer> cursorNumbers);
+
+    /** Which destinations to select; null for all. */
+    @Nullable
+    Set<String> destinations() {
+        return null;
+    }
 
     abstract int cursorOf(int partition);
 
@@ -127,7 +133,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
         long from = behind.firstKey();
         List<Integer> numbers = behind.firstEntry().getValue();
         long upTo = Math.min(from + MAX_SPAN, requireNonNullElse(behind.higherKey(from), head.get()));
-        MessageRows.Page<EventLog.Place> page = log.read(from, upTo, filter(numbers), BATCH);
+        MessageRows.Page<EventLog.Place> page = log.read(from, upTo, filter(numbers), destinations(), BATCH);
         List<Received> batch = new ArrayList<>(page.rows().size());
         for (MessageRows.Row<EventLog.Place> row : page.rows()) {
             int number = cursorOf(row.extra().partition());

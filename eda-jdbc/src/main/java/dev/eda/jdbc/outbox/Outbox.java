@@ -135,6 +135,16 @@ public final class Outbox {
         return read(condition, values, max);
     }
 
+    /** The id of the newest row of these destinations up to the given id, or 0. */
+    long newest(Set<String> destinations, long upTo) {
+        return database.own()
+                .number(
+                        "select max(id) from eda_outbox where application = ? and id <= ? and destination in (?)",
+                        application,
+                        upTo,
+                        destinations);
+    }
+
     MessageRows.Page<Integer> oldestOf(String destination) {
         return read(" and destination = ?", List.of(destination), 1);
     }

@@ -75,8 +75,7 @@ public final class BrokersSuite {
         Table table = new Table(present.stream().map(entrant -> entrant.title).toList());
         boolean passed = true;
         try (BrokerServer server = start(broker)) {
-            Map<String, String> environment = new HashMap<>(databases.environment());
-            server.properties().forEach((property, value) -> environment.put(Broker.variable(property), value));
+            Map<String, String> environment = environment(databases, server);
             for (BrokerEntrant entrant : present) {
                 passed &= new ContenderJvm(entrant.title, entrant.module, broker.title + "-" + entrant)
                         .run(options, program(entrant, broker), environment, table);
@@ -88,10 +87,19 @@ public final class BrokersSuite {
     }
 
     /** Kafka's defaults for tests leave out the optimizing compiler. */
-    private static BrokerServer start(Broker broker) {
+    static BrokerServer start(Broker broker) {
         return broker == Broker.KAFKA
                 ? KafkaServer.start(List.of("-Xms1g", "-Xmx1g"))
                 : BrokerServer.start(broker.provider());
+    }
+
+    /** Tells a contender's JVM where the servers are. */
+    static Map<String, String> environment(Servers databases, BrokerServer... brokers) {
+        Map<String, String> environment = new HashMap<>(databases.environment());
+        for (BrokerServer broker : brokers) {
+            broker.properties().forEach((property, value) -> environment.put(Broker.variable(property), value));
+        }
+        return environment;
     }
 
     private List<String> program(BrokerEntrant entrant, Broker broker) {

@@ -79,6 +79,25 @@ create table if not exists eda_log (
     primary key (pos)
 );
 
+-- How far pruning and compaction have come in a destination. The incarnation tells this log from any other.
+create table if not exists eda_loss (
+    namespace varchar_casesensitive(255) not null,
+    destination varchar_casesensitive(255) not null,
+    incarnation varchar(8) not null,
+    pruned_to bigint not null,
+    compacted_to bigint not null,
+    primary key (namespace, destination)
+);
+
+-- Where the last event of each compaction key is. Keys are stored as digests.
+create table if not exists eda_slot (
+    slot varchar_casesensitive(22) not null,
+    entity varchar_casesensitive(22) not null,
+    pos bigint not null,
+    primary key (slot)
+);
+create index if not exists eda_slot_entity_idx on eda_slot (entity);
+
 -- How far a group has read a partition, and which instance holds the lease on it.
 create table if not exists eda_cursor (
     consumer_group varchar_casesensitive(400) not null,

@@ -80,6 +80,25 @@ create table if not exists eda_log (
     primary key (pos)
 ) engine = InnoDB default charset = utf8mb4;
 
+-- How far pruning and compaction have come in a destination. The incarnation tells this log from any other.
+create table if not exists eda_loss (
+    namespace varbinary(765) not null,
+    destination varbinary(765) not null,
+    incarnation varchar(8) not null,
+    pruned_to bigint not null,
+    compacted_to bigint not null,
+    primary key (namespace, destination)
+) engine = InnoDB default charset = utf8mb4;
+
+-- Where the last event of each compaction key is. Keys are stored as digests.
+create table if not exists eda_slot (
+    slot varbinary(22) not null,
+    entity varbinary(22) not null,
+    pos bigint not null,
+    primary key (slot),
+    index eda_slot_entity_idx (entity)
+) engine = InnoDB default charset = utf8mb4;
+
 -- How far a group has read a partition, and which instance holds the lease on it.
 create table if not exists eda_cursor (
     consumer_group varbinary(1200) not null,

@@ -79,6 +79,25 @@ create table eda_log (
     primary key (pos)
 );
 
+-- How far pruning and compaction have come in a destination. The incarnation tells this log from any other.
+create table eda_loss (
+    namespace varchar(255) collate "C" not null,
+    destination varchar(255) collate "C" not null,
+    incarnation varchar(8) not null,
+    pruned_to bigint not null,
+    compacted_to bigint not null,
+    primary key (namespace, destination)
+);
+
+-- Where the last event of each compaction key is. Keys are stored as digests.
+create table eda_slot (
+    slot varchar(22) collate "C" not null,
+    entity varchar(22) collate "C" not null,
+    pos bigint not null,
+    primary key (slot)
+);
+create index eda_slot_entity_idx on eda_slot (entity);
+
 -- How far a group has read a partition, and which instance holds the lease on it.
 create table eda_cursor (
     consumer_group varchar(400) collate "C" not null,

@@ -1,4 +1,4 @@
-package dev.eda.console;
+package dev.eda.autoconfigure.endpoint;
 
 import org.springframework.core.io.Resource;
 import org.springframework.util.Assert;

@@ -1,0 +1,83 @@
+package dev.eda.kafka;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.Destination;
+import dev.eda.spi.History;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.common.config.TopicConfig;
+
+/** Between a destination's retention and a topic's settings. */
+final class KafkaRetention {
+
+    private static final String UNLIMITED = "-1";
+
+    /** Kafka compacts whether or not a group has read, so groups get this long. */
+    private static final Duration COMPACTION_LAG = Duration.ofDays(7);
+
+    /** Kafka has no value for "never", and adds this one to a time. */
+    private static final Duration TOMBSTONES_STAY = Duration.ofDays(365_000);
+
+    private KafkaRetention() {}
+
+    /** Kafka deletes whether or not a group has read, so nothing expires unless that is asked for. */
+    static Map<String, String> settingsFor(Topic topic) {
+        if (topic.kind() == Topic.Kind.SHELF) {
+            return Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
+        }
+        Duration retention = requireNonNullElse(topic.retention(), Destination.FOREVER);
+        return switch (History.Keeping.of(retention)) {
+            case FOR_A_WHILE -> Map.of(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()));
+            case FOREVER ->
+                Map.of(TopicConfig.RETENTION_MS_CONFIG, UNLIMITED, TopicConfig.RETENTION_BYTES_CONFIG, UNLIMITED);
+            case COMPACTED ->
+                Map.of(
+                        TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT,
+                        TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG, Long.toString(COMPACTION_LAG.toMillis()),
+                        TopicConfig.DELETE_RETENTION_MS_CONFIG, Long.toString(TOMBSTONES_STAY.toMillis()));
+        };
+    }
+
+    /** What to set on a topic that exists. One that is already compacted keeps the lag that its operator has chosen. */
+    static Map<String, String> changesFor(Topic topic, Config present, BooleanSupplier isEmpty) {
+        boolean wanted = Destination.COMPACT.equals(topic.retention());
+        if (keeping(present) == History.Keeping.COMPACTED) {
+            if (!wanted) {
+                throw Destination.staysCompacted(topic.destination());
+            }
+            return Map.of();
+        }
+        if (wanted && !isEmpty.getAsBoolean()) {
+            throw new EdaConfigurationException(
+                    "The topic " + topic.name()
+                            + " can't be compacted, since it has events that weren't written for that. Kafka would keep only one of each key's values.",
+                    "Publish to a new destination, or set eda.destinations." + topic.destination()
+                            + ".retention=forever.");
+        }
+        Map<String, String> changes = new HashMap<>(settingsFor(topic));
+        changes.entrySet()
+                .removeIf(change ->
+                        change.getValue().equals(present.get(change.getKey()).value()));
+        return changes;
+    }
+
+    static History.Keeping keeping(Config config) {
+        String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
+        boolean expires = policy.contains(TopicConfig.CLEANUP_POLICY_DELETE)
+                && Stream.of(TopicConfig.RETENTION_MS_CONFIG, TopicConfig.RETENTION_BYTES_CONFIG)
+                        .anyMatch(name -> !config.get(name).value().equals(UNLIMITED));
+        if (expires) {
+            return History.Keeping.FOR_A_WHILE;
+        }
+        return policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT)
+                ? History.Keeping.COMPACTED
+                : History.Keeping.FOREVER;
+    }
+}

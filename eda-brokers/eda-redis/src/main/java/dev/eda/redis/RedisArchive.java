@@ -1,0 +1,117 @@
+package dev.eda.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.History;
+import dev.eda.spi.Partition;
+import dev.eda.spi.broker.Archive;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.stream.ByteRecord;
+import org.springframework.util.Assert;
+
+/** Reads streams from given entries, outside any consumer group. A position holds both parts of an entry's id. */
+record RedisArchive(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping) implements Archive {
+
+    /** Enough for a million entries in a millisecond, and it leaves room for times up to the year 2248. */
+    private static final int SEQUENCE_BITS = 20;
+
+    private record Source(Topic topic, Partition partition) {}
+
+    @Override
+    public History.Keeping keeping(Topic topic) {
+        Long millis = housekeeping.read(keys.retention()).get(topic.destination());
+        return History.Keeping.of(millis == null || topic.isForeign() ? null : Duration.ofMillis(millis));
+    }
+
+    @Override
+    public Map<Partition, History.Span> spans(Topic topic) {
+        housekeeping.start();
+        Map<Partition, History.Span> spans = new HashMap<>();
+        for (int number = 0; number < topic.partitions(); number++) {
+            List<String> found = redis
+                    .run(
+                            Redis.Script.SPANS,
+                            List.of(keys.stream(topic, number), keys.history()),
+                            List.of(UUID.randomUUID().toString().substring(0, 8)))
+                    .stream()
+                    .map(Redis::text)
+                    .toList();
+            if (found.isEmpty()) {
+                throw new EdaConfigurationException(
+                        "This Redis can't tell whether a stream has lost entries.", "Use Redis 7 or later.");
+            }
+            spans.put(
+                    topic.partition(found.get(0), number),
+                    new History.Span(
+                            found.get(1).isEmpty() ? History.START : position(found.get(1)), position(found.get(2))));
+        }
+        return spans;
+    }
+
+    @Override
+    public History.Tail<Fetched> open(List<Topic> topics, Map<Partition, Long> from) {
+        Map<String, Source> sources = new HashMap<>();
+        Map<Partition, Long> positions = new HashMap<>();
+        for (Topic topic : topics) {
+            for (Partition partition : spans(topic).keySet()) {
+                sources.put(keys.stream(topic, partition.number()), new Source(topic, partition));
+                positions.put(partition, Math.max(0, from.getOrDefault(partition, History.START)));
+            }
+        }
+        RedisConnection connection = redis.connect();
+        return new History.Tail<>() {
+            private int count = RedisStream.FIRST_COUNT;
+
+            @Override
+            public List<Fetched> poll(Duration wait) {
+                Map<String, String> lastIds = new HashMap<>();
+                sources.forEach(
+                        (stream, source) -> lastIds.put(stream, id(requireNonNull(positions.get(source.partition())))));
+                List<Fetched> batch = new ArrayList<>();
+                for (ByteRecord entry : Redis.readBlocking(connection, lastIds, count, wait)) {
+                    String stream = Redis.text(requireNonNull(entry.getStream()));
+                    Source source = requireNonNull(sources.get(stream));
+                    String id = entry.getId().getValue();
+                    List<byte[]> fields = new ArrayList<>();
+                    entry.getValue().forEach((name, value) -> Collections.addAll(fields, name, value));
+                    batch.add(RedisEntries.read(source.topic(), source.partition(), position(id), stream, id, fields));
+                    positions.put(source.partition(), position(id));
+                }
+                count = batch.isEmpty() ? count : RedisStream.countAfter(batch);
+                return batch;
+            }
+
+            @Override
+            public Map<Partition, Long> positions() {
+                return positions;
+            }
+
+            @Override
+            public void close() {
+                connection.close();
+            }
+        };
+    }
+
+    private static long position(String id) {
+        int dash = id.indexOf('-');
+        long time = Long.parseLong(id, 0, dash, 10);
+        long sequence = Long.parseLong(id, dash + 1, id.length(), 10);
+        Assert.state(sequence >> SEQUENCE_BITS == 0, () -> "The entry id " + id + " wasn't chosen by Redis's clock");
+        return Math.multiplyExact(time, 1L << SEQUENCE_BITS) + sequence;
+    }
+
+    private static String id(long position) {
+        return (position >> SEQUENCE_BITS) + "-" + (position & ((1 << SEQUENCE_BITS) - 1));
+    }
+}

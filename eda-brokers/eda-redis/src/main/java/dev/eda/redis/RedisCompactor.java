@@ -1,0 +1,70 @@
+package dev.eda.redis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EventEnvelope;
+import dev.eda.spi.Digest;
+import dev.eda.spi.Message;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Slots;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Topic;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes the entries that later ones have replaced, among those that every group has acknowledged. */
+record RedisCompactor(Redis redis, RedisKeys keys, ProviderContext context) {
+
+    /** Passes a bounded number of each stream's entries, and returns whether there may be more. */
+    boolean compact(String destination, int partitions) {
+        Topic topic = new Topic(
+                context.provider(),
+                destination,
+                context.namespace() + "." + destination,
+                Topic.Kind.EVENTS,
+                partitions,
+                null);
+        boolean more = false;
+        for (int number = 0; number < partitions; number++) {
+            more |= compact(topic, number);
+        }
+        return more;
+    }
+
+    private boolean compact(Topic topic, int number) {
+        String stream = keys.stream(topic, number);
+        List<?> reply = redis.run(Redis.Script.UNCOMPACTED, List.of(stream, keys.history()), List.of());
+        List<?> entries = (List<?>) reply.get(1);
+        if (entries.isEmpty()) {
+            return false;
+        }
+        List<Object> arguments = new ArrayList<>(List.of(reply.get(0)));
+        for (Object each : entries) {
+            String id = Redis.text(((List<?>) each).get(0));
+            Fetched entry =
+                    RedisEntries.read(topic, topic.partition(number), 0, stream, id, (List<?>) ((List<?>) each).get(1));
+            String slot = slotOf(entry, id);
+            String entity = slot == null ? "" : Digest.of(requireNonNull(entry.key()));
+            String own = slot == null ? "" : entity + Digest.of(slot);
+            arguments.addAll(List.of(id, own, Slots.TOMBSTONE.equals(slot) ? entity : own));
+        }
+        redis.run(Redis.Script.COMPACT, List.of(stream, keys.history(), keys.slots(stream)), arguments);
+        return true;
+    }
+
+    private @Nullable String slotOf(Fetched entry, String id) {
+        String type = entry.body() == null
+                ? EventEnvelope.TOMBSTONE
+                : entry.headers().getOrDefault(Packet.TYPE, Message.UNREADABLE);
+        return context.slots()
+                .of(new Message(
+                        entry.topic().destination(),
+                        entry.key(),
+                        type,
+                        id,
+                        requireNonNullElse(entry.body(), new byte[0])));
+    }
+}

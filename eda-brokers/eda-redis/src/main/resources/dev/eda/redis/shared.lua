@@ -1,0 +1,36 @@
+-- Goes before every script.
+
+-- A reply of names and values in turn, as a table.
+local function named(reply)
+  local values = {}
+  for i = 1, #reply, 2 do
+    values[reply[i]] = reply[i + 1]
+  end
+  return values
+end
+
+local function earlier(a, b)
+  local aTime, aNumber = a:match('(%d+)-(%d+)')
+  local bTime, bNumber = b:match('(%d+)-(%d+)')
+  if aTime ~= bTime then
+    return tonumber(aTime) < tonumber(bTime) and a or b
+  end
+  return tonumber(aNumber) < tonumber(bNumber) and a or b
+end
+
+local function groupsOf(stream)
+  return redis.call('EXISTS', stream) == 1 and redis.call('XINFO', 'GROUPS', stream) or {}
+end
+
+-- The first id that some group has yet to acknowledge, or nil if the stream has no group.
+local function firstNeeded(stream)
+  local first
+  for _, info in ipairs(groupsOf(stream)) do
+    local group = named(info)
+    local time, number = group['last-delivered-id']:match('(%d+)-(%d+)')
+    local id = group.pending > 0 and redis.call('XPENDING', stream, group.name, '-', '+', 1)[1][1] or time .. '-' .. (number + 1)
+    first = first and earlier(first, id) or id
+  end
+  return first
+end
+

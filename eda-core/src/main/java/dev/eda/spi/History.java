@@ -1,0 +1,60 @@
+package dev.eda.spi;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The past of a transport's destinations, for readers that keep their own positions. Thread-safe. */
+public interface History {
+
+    /** The position before a partition's first event. */
+    long START = -1;
+
+    enum Keeping {
+        FOR_A_WHILE,
+        FOREVER,
+        COMPACTED;
+
+        public static Keeping of(@Nullable Duration retention) {
+            if (Destination.COMPACT.equals(retention)) {
+                return COMPACTED;
+            }
+            return Destination.FOREVER.equals(retention) ? FOREVER : FOR_A_WHILE;
+        }
+    }
+
+    /**
+     * What a partition holds now.
+     *
+     * @param lostUpTo events up to here may have been deleted, other than by compaction or erasure
+     * @param end the position that a reader has once it has read all
+     */
+    record Span(long lostUpTo, long end) {}
+
+    /** Reads on and on. One thread uses it, and closes it after any exception. */
+    interface Tail<T> extends AutoCloseable {
+
+        /** Returns the next events, in order per partition and bounded in number and size. */
+        List<T> poll(Duration wait);
+
+        /** How far the polls have come. */
+        Map<Partition, Long> positions();
+
+        @Override
+        void close();
+    }
+
+    /** What the transport really does, whichever application has set it. */
+    Keeping keeping(String destination);
+
+    /** Creates the destinations if need be. One that is ever created anew gets partitions with other names. */
+    Map<Partition, Span> spans(Set<String> destinations);
+
+    /** Reads each partition from after its position, or from its start if it has none. */
+    Tail<Received> open(Set<String> destinations, Map<Partition, Long> positions);
+
+    /** Whether a relay that wasn't sure of a send can have left an event there twice. */
+    boolean mayRepeat();
+}

@@ -1,0 +1,43 @@
+package dev.eda.spi;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.EventSerializer;
+import dev.eda.MessageKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which of a key's values an event sets. Compaction keeps the last event in each slot of each key. The texts are part
+ * of the stored format.
+ */
+public record Slots(EventSerializer serializer) {
+
+    /** No other event has a tombstone's slot, so none can replace it and bring back what it deleted. */
+    public static final String TOMBSTONE = "";
+
+    /** Null for an event that is always kept, because it has no key or can't be read. */
+    public @Nullable String of(Message message) {
+        if (message.key() == null) {
+            return null;
+        }
+        if (message.eventType().equals(EventEnvelope.TOMBSTONE)) {
+            return TOMBSTONE;
+        }
+        try {
+            return of(serializer.deserialize(message.body()));
+        } catch (EventSerializationException e) {
+            return null;
+        }
+    }
+
+    public static @Nullable String of(EventEnvelope event) {
+        MessageKey key = event.key();
+        if (key == null) {
+            return null;
+        }
+        if (event.eventType().equals(EventEnvelope.TOMBSTONE)) {
+            return TOMBSTONE;
+        }
+        return key.compactionKey().equals(key.partitionKey()) ? "#" + event.eventType() : "=" + key.compactionKey();
+    }
+}

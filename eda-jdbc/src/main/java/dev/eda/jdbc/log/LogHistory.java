@@ -1,0 +1,92 @@
+package dev.eda.jdbc.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Destination;
+import dev.eda.spi.History;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import dev.eda.spi.Storage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
+/** The log's past. Each destination counts as one partition, and a tail reads all of its own in the log's order. */
+record LogHistory(EventLog log, Destinations destinations, Losses losses) implements History {
+
+    @Override
+    public Keeping keeping(String destination) {
+        if (destinations.compacted().contains(destination)) {
+            return Keeping.COMPACTED;
+        }
+        return destinations.keptFor(Destination.FOREVER).contains(destination) ? Keeping.FOREVER : Keeping.FOR_A_WHILE;
+    }
+
+    @Override
+    public Map<Partition, Span> spans(Set<String> names) {
+        long head = log.head();
+        // Whoever asks is about to wait for a tail to get there.
+        log.announce(head);
+        Map<Partition, Span> spans = new HashMap<>();
+        for (String name : names) {
+            Losses.Loss loss = losses.of(name);
+            spans.put(partition(name, loss), new Span(loss.prunedTo(), head));
+        }
+        return spans;
+    }
+
+    private static Partition partition(String destination, Losses.Loss loss) {
+        return new Partition(Storage.PROVIDER + ":" + destination + "@" + loss.incarnation(), 0);
+    }
+
+    @Override
+    public Tail<Received> open(Set<String> names, Map<Partition, Long> positions) {
+        Map<String, Partition> partitions =
+                names.stream().collect(Collectors.toMap(name -> name, name -> partition(name, losses.of(name))));
+        ToLongFunction<Partition> start = partition -> Math.max(0, positions.getOrDefault(partition, START));
+        BroadcastReceiver receiver = log.opened(new BroadcastReceiver(
+                log,
+                Assignments.IGNORED,
+                names,
+                partitions.values().stream().mapToLong(start).min().orElseThrow(),
+                position -> {}));
+        return new Tail<>() {
+            @Override
+            public List<Received> poll(Duration wait) {
+                List<Received> batch = new ArrayList<>();
+                for (Received event : receiver.poll(Set.of(LogReceiver.partition(0)), wait)) {
+                    Partition partition =
+                            requireNonNull(partitions.get(event.message().destination()));
+                    if (event.position() > start.applyAsLong(partition)) {
+                        batch.add(new Received(partition, event.position(), event.message(), event.arrivedAt()));
+                    }
+                }
+                return batch;
+            }
+
+            @Override
+            public Map<Partition, Long> positions() {
+                return partitions.values().stream()
+                        .collect(Collectors.toMap(
+                                partition -> partition,
+                                partition -> Math.max(start.applyAsLong(partition), receiver.scanned())));
+            }
+
+            @Override
+            public void close() {
+                receiver.close();
+            }
+        };
+    }
+
+    @Override
+    public boolean mayRepeat() {
+        return false;
+    }
+}

@@ -1,0 +1,5 @@
+/** The application that owns the products. */
+@NullMarked
+package dev.eda.samples.catalog.products;
+
+import org.jspecify.annotations.NullMarked;

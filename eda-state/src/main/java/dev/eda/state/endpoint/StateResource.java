@@ -1,0 +1,243 @@
+package dev.eda.state.endpoint;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.autoconfigure.endpoint.EdaRequest;
+import dev.eda.autoconfigure.endpoint.EdaResource;
+import dev.eda.autoconfigure.endpoint.Views;
+import dev.eda.deliver.EventReader;
+import dev.eda.state.StateRepository;
+import dev.eda.state.journal.RunningJournal;
+import dev.eda.state.store.Position;
+import dev.eda.state.view.View;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Serves repositories, their entities, and the entities' journals. An id is a key, and so counts as a value. */
+public final class StateResource implements EdaResource {
+
+    static final String NAME = "state";
+
+    private record Listed(
+            String name,
+            StateRepository<?> repository,
+            @Nullable View<?> view) {}
+
+    private final Supplier<List<View<?>>> views;
+    private final Supplier<List<StateRepository<?>>> repositories;
+    private final Supplier<List<RunningJournal>> journals;
+    private final Set<String> excluded = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    private final EventReader reader;
+    private final JsonMapper mapper;
+
+    public StateResource(
+            Supplier<List<View<?>>> views,
+            Supplier<List<StateRepository<?>>> repositories,
+            Supplier<List<RunningJournal>> journals,
+            Set<String> excluded,
+            EventReader reader,
+            JsonMapper mapper) {
+        this.views = views;
+        this.repositories = repositories;
+        this.journals = journals;
+        this.reader = reader;
+        this.mapper = mapper;
+        excluded.forEach(name -> this.excluded.add(name.strip()));
+    }
+
+    /** A misspelt name would leave in plain sight what was meant to be hidden. */
+    public void checkExclusions() {
+        Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        everything()
+                .forEach(each ->
+                        Collections.addAll(known, each.name(), each.repository().name()));
+        journals.get().forEach(journal -> known.add(journal.name()));
+        excluded.stream()
+                .filter(name -> !name.isEmpty() && !known.contains(name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new EdaConfigurationException(
+                            "eda.state.endpoint.excluded names '" + name
+                                    + "', which is no view, repository or journal.",
+                            "Use some of " + known + ".");
+                });
+    }
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public @Nullable Object read(EdaRequest request) {
+        if (!request.is()) {
+            return null;
+        }
+        String journal = request.text("journal");
+        String repository = request.text("repository");
+        Optional<Hal> found;
+        if (journal != null) {
+            request.allow("journal", "id", "after", "limit").requireValues("id");
+            found = shownJournals()
+                    .filter(each -> each.name().equals(journal))
+                    .findFirst()
+                    .map(each -> history(each, request));
+        } else if (repository != null) {
+            request.allow("repository", "id", "after", "limit").requireValues("repository");
+            String id = request.parameters().get("id");
+            found = shown().filter(each -> each.name().equals(repository))
+                    .findFirst()
+                    .flatMap(each -> id == null
+                            ? Optional.of(page(each, request))
+                            : each.repository().get(id).map(state -> entity(each, id, state)));
+        } else {
+            request.allow();
+            found = Optional.of(index());
+        }
+        return found.map(Hal::content).orElse(null);
+    }
+
+    private Stream<Listed> everything() {
+        List<View<?>> all = views.get();
+        return Stream.concat(
+                all.stream().map(view -> new Listed(view.name(), view.repository(), view)),
+                repositories.get().stream()
+                        .filter(repository ->
+                                all.stream().noneMatch(view -> view.repository().equals(repository)))
+                        .map(repository -> new Listed(repository.name(), repository, null)));
+    }
+
+    private boolean isExcluded(Listed listed) {
+        return excluded.contains(listed.name())
+                || excluded.contains(listed.repository().name());
+    }
+
+    private Stream<Listed> shown() {
+        return everything().filter(each -> !isExcluded(each));
+    }
+
+    /** A hidden repository's journals would give it away. */
+    private Stream<RunningJournal> shownJournals() {
+        return journals.get().stream()
+                .filter(journal -> !excluded.contains(journal.name())
+                        && everything()
+                                .noneMatch(each -> isExcluded(each)
+                                        && (each.name().equals(journal.repository())
+                                                || each.repository().name().equals(journal.repository()))));
+    }
+
+    private Hal index() {
+        return new Hal(Hal.href())
+                .with(
+                        "_embedded",
+                        Map.of(
+                                "repositories",
+                                        shown().map(each -> summary(each, Hal.href("repository", each.name()))
+                                                        .fields())
+                                                .toList(),
+                                "journals",
+                                        shownJournals()
+                                                .map(journal -> new Hal(Hal.href("journal", journal.name()))
+                                                        .with("name", journal.name())
+                                                        .with("repository", journal.repository())
+                                                        .with(
+                                                                "stopped",
+                                                                journal.follower()
+                                                                        .isHalted())
+                                                        .fields())
+                                                .toList()));
+    }
+
+    private static Hal summary(Listed listed, String self) {
+        View<?> view = listed.view();
+        return new Hal(self)
+                .with("name", listed.name())
+                .with("size", listed.repository().size())
+                .with("destinations", view == null ? List.of() : view.folds().destinations())
+                .with("stopped", view != null && view.follower().isHalted());
+    }
+
+    private Hal page(Listed listed, EdaRequest request) {
+        Function<@Nullable String, String> after =
+                id -> Hal.href("repository", listed.name(), "after", id, "limit", request.text("limit"));
+        String from = request.parameters().get("after");
+        List<? extends Map.Entry<String, ?>> found = listed.repository().page(from, request.limit() + 1);
+        return summary(listed, after.apply(from))
+                .link(
+                        "next",
+                        found.size() > request.limit()
+                                ? after.apply(found.get(request.limit() - 1).getKey())
+                                : null)
+                .with(
+                        "_embedded",
+                        Map.of(
+                                "entities",
+                                found.stream()
+                                        .limit(request.limit())
+                                        .map(each -> entity(listed, each.getKey(), each.getValue())
+                                                .fields())
+                                        .toList()));
+    }
+
+    private Hal entity(Listed listed, String id, Object state) {
+        return new Hal(Hal.href("repository", listed.name(), "id", id))
+                .links(
+                        "journal",
+                        shownJournals()
+                                .filter(journal -> listed.name().equals(journal.repository()))
+                                .collect(Collectors.toMap(
+                                        RunningJournal::name,
+                                        journal -> Hal.href("journal", journal.name(), "id", id))))
+                .with("id", id)
+                .with("state", mapper.valueToTree(state));
+    }
+
+    private Hal history(RunningJournal journal, EdaRequest request) {
+        String id = request.parameters().get("id");
+        Assert.isTrue(id != null, "'id' is missing");
+        String from = requireNonNullElse(request.text("after"), "0");
+        Assert.isTrue(from.matches("\\d{1,18}"), "'after' must be an entry's sequence");
+        View<?> view = journal.view();
+        Changes<?> changes = view == null ? null : new Changes<>(view.folds(), id, reader, mapper);
+        List<Entry> found = journal.entriesOf(id)
+                .map(entry -> new Entry(
+                        entry.sequence(),
+                        entry.position(),
+                        Views.listed(entry.event(), request),
+                        changes == null ? null : changes.next(entry.event())))
+                .filter(entry -> entry.sequence() > Long.parseLong(from))
+                .limit(request.limit() + 1L)
+                .toList();
+        Function<@Nullable String, String> after = sequence ->
+                Hal.href("journal", journal.name(), "id", id, "after", sequence, "limit", request.text("limit"));
+        return new Hal(after.apply(request.text("after")))
+                .link(
+                        "next",
+                        found.size() > request.limit()
+                                ? after.apply(Long.toString(
+                                        found.get(request.limit() - 1).sequence()))
+                                : null)
+                .with(
+                        "_embedded",
+                        Map.of("entries", found.stream().limit(request.limit()).toList()));
+    }
+
+    /** The {@code changes} are null where they aren't known. */
+    record Entry(
+            long sequence,
+            @Nullable Position position,
+            Views.Event event,
+            @Nullable List<Changes.Change> changes) {}
+}

@@ -1,0 +1,231 @@
+package dev.eda.state.follow;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.Loop;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Problem;
+import dev.eda.state.StateUnavailableException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds a sink all events of some destinations, on a thread of its own. It outlasts outages, and stops at a gap. */
+public final class Follower {
+
+    private static final Log log = LogFactory.getLog(Follower.class);
+    private static final Duration REPORT_EVERY = Duration.ofSeconds(5);
+    private static final long VERIFY_EVERY_NANOS = TimeUnit.SECONDS.toNanos(15);
+
+    private final Sources sources;
+    private final Sink sink;
+    private final Loop loop;
+    private final Executor helpers;
+    private final Set<Goal> goals = ConcurrentHashMap.newKeySet();
+
+    /** Written by one thread at a time, and read by those that wait. */
+    private final Map<Partition, Long> positions = new ConcurrentHashMap<>();
+
+    private final AtomicLong events = new AtomicLong();
+    private volatile boolean whole;
+    private volatile @Nullable RuntimeException halt;
+
+    /** The positions at the last check. Whatever is deleted beyond them may have been passed over. */
+    private volatile Map<Partition, Long> verified = Map.of();
+
+    private long verifiedAt;
+    private Set<Partition> partitions = Set.of();
+
+    Follower(Sources sources, Sink sink, Executor helpers) {
+        this.sources = sources;
+        this.sink = sink;
+        this.helpers = helpers;
+        this.loop = Loop.daemon("eda-" + sources.reader().replace("'", "").replace(' ', '-'), new Reading());
+    }
+
+    /** Loads what the sink has kept and reads on, without waiting. Starting again after a stop only reads on. */
+    void start() {
+        if (partitions.isEmpty()) {
+            positions.putAll(sink.restore());
+            verified = Map.copyOf(positions);
+            verify();
+        }
+        loop.start();
+    }
+
+    /** Waits for as long as events keep coming. */
+    void awaitWhole(Duration patience) {
+        long started = System.nanoTime();
+        long progressed = started;
+        Map<Partition, Long> before = Map.copyOf(positions);
+        Goal goal = pursue();
+        try {
+            while (!goal.awaitEnd(patience.compareTo(REPORT_EVERY) < 0 ? patience : REPORT_EVERY)) {
+                log.info("The %s is catching up: %,d events so far, %s"
+                        .formatted(sources.reader(), events.get(), goal.state()));
+                if (!positions.equals(before)) {
+                    before = Map.copyOf(positions);
+                    progressed = System.nanoTime();
+                } else if (Duration.ofNanos(System.nanoTime() - progressed).compareTo(patience) >= 0) {
+                    throw behind(goal, "has made no progress for " + patience.toSeconds() + " s (eda.stalled-after)");
+                }
+            }
+            requireReached(goal);
+        } finally {
+            abandon(goal);
+        }
+        // Something may have been deleted while it was reading.
+        sources.verify(verified);
+        whole = true;
+        log.info("The %s has caught up, after %,d events in %,d ms"
+                .formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
+    }
+
+    public void awaitCaughtUp(Duration timeout) {
+        requireWhole();
+        Goal goal = pursue();
+        try {
+            if (!goal.awaitEnd(timeout)) {
+                throw behind(goal, "hasn't caught up within " + timeout.toMillis() + " ms");
+            }
+            requireReached(goal);
+        } finally {
+            abandon(goal);
+        }
+    }
+
+    public void requireWhole() {
+        if (!whole) {
+            throw new StateUnavailableException(
+                    "The " + sources.reader()
+                            + " isn't whole until the application has started. Use it from an ApplicationRunner, not from a constructor.",
+                    null);
+        }
+    }
+
+    private Goal pursue() {
+        Goal goal = new Goal();
+        goals.add(goal);
+        if (loop.isRunning()) {
+            helpers.execute(() -> {
+                goal.locate(sources);
+                endIfReached(goal);
+            });
+        } else {
+            goal.end();
+        }
+        return goal;
+    }
+
+    private void endIfReached(Goal goal) {
+        if (goal.isReachedAt(positions)) {
+            goal.end();
+        }
+    }
+
+    private void abandon(Goal goal) {
+        goal.end();
+        goals.remove(goal);
+    }
+
+    private void requireReached(Goal goal) {
+        RuntimeException cause = halt;
+        if (cause != null || !goal.isReachedAt(positions)) {
+            throw new StateUnavailableException(
+                    cause == null
+                            ? "The " + sources.reader() + " has been stopped"
+                            : String.valueOf(cause.getMessage()),
+                    cause);
+        }
+    }
+
+    private StateUnavailableException behind(Goal goal, String what) {
+        return new StateUnavailableException(
+                "The " + sources.reader() + " " + what + ": "
+                        + loop.problem().map(Problem::text).orElse("it is " + goal.state()),
+                goal.obstacle());
+    }
+
+    /** Returns whether there are new partitions. */
+    private boolean verify() {
+        Set<Partition> before = partitions;
+        Map<Partition, Long> now = Map.copyOf(positions);
+        partitions = sources.verify(verified);
+        verified = now;
+        verifiedAt = System.nanoTime();
+        return !partitions.equals(before);
+    }
+
+    public boolean isHalted() {
+        return halt != null;
+    }
+
+    Stream<Problem> problems() {
+        return Stream.of(
+                        Optional.ofNullable(halt).map(cause -> Problem.failure(String.valueOf(cause.getMessage()))),
+                        loop.problem(),
+                        sink.problem())
+                .flatMap(Optional::stream);
+    }
+
+    void requestStop() {
+        loop.requestStop();
+    }
+
+    void stop(Duration patience) {
+        loop.stop(patience);
+    }
+
+    private final class Reading implements Loop.Job {
+
+        private final Tails tails = new Tails();
+        private boolean checkWanted;
+
+        @Override
+        public Duration round() {
+            if (halt != null) {
+                loop.requestStop();
+                return Duration.ZERO;
+            }
+            try {
+                boolean checkpoint = sink.wantsCheckpoint(whole ? Sink.Stage.LIVE : Sink.Stage.CATCHING_UP);
+                if ((checkpoint || checkWanted || System.nanoTime() - verifiedAt > VERIFY_EVERY_NANOS) && verify()) {
+                    tails.close();
+                }
+                checkWanted = false;
+                if (checkpoint) {
+                    sink.checkpoint(positions);
+                }
+                events.addAndGet(tails.feed(sources, positions, sink));
+                goals.forEach(Follower.this::endIfReached);
+            } catch (EdaConfigurationException | StateUnavailableException e) {
+                halt = e;
+                log.error("The " + sources.reader() + " has stopped", e);
+            } catch (RuntimeException | Error e) {
+                // The provider may have come back with other data.
+                checkWanted = true;
+                tails.close();
+                throw e;
+            }
+            return Duration.ZERO;
+        }
+
+        @Override
+        public void finish() {
+            goals.forEach(Goal::end);
+            tails.close();
+            if (halt == null && !checkWanted && sink.wantsCheckpoint(Sink.Stage.STOPPING)) {
+                verify();
+                sink.checkpoint(positions);
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.eda.state.follow;
+
+import dev.eda.spi.Partition;
+import dev.eda.spi.Problem;
+import dev.eda.spi.Received;
+import dev.eda.state.StateUnavailableException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a {@link Follower} feeds. One thread at a time calls it. */
+public interface Sink {
+
+    /** Loads what has been kept, and returns how far that goes. */
+    Map<Partition, Long> restore();
+
+    /**
+     * Takes the next events. After an exception they come again, unless that is a {@link StateUnavailableException},
+     * which stops the follower.
+     *
+     * @param mayRepeat whether the provider may hold an event twice
+     */
+    void accept(List<Received> batch, boolean mayRepeat);
+
+    /** Whether to call {@link #checkpoint} now, between two batches. */
+    default boolean wantsCheckpoint(Stage stage) {
+        return false;
+    }
+
+    /** Nothing is missing up to these positions, and nothing beyond them has been accepted. */
+    default void checkpoint(Map<Partition, Long> positions) {}
+
+    default Optional<Problem> problem() {
+        return Optional.empty();
+    }
+
+    enum Stage {
+        CATCHING_UP,
+        LIVE,
+        STOPPING
+    }
+}

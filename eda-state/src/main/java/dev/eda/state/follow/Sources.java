@@ -1,0 +1,133 @@
+package dev.eda.state.follow;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.engine.Engine;
+import dev.eda.spi.History;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Provider;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** The destinations that one view or journal reads, and the checks that their history is whole. Thread-safe. */
+public final class Sources {
+
+    /** One provider's share. */
+    record Source(Provider provider, History history, Set<String> destinations) {}
+
+    private final String reader;
+    private final boolean takesCompacted;
+    private final List<Source> all = new ArrayList<>();
+
+    /** The {@code reader} is named in errors, as in "view 'products'". */
+    public Sources(Engine engine, String reader, Set<String> destinations, boolean takesCompacted) {
+        this.reader = reader;
+        this.takesCompacted = takesCompacted;
+        destinations.stream()
+                .collect(Collectors.groupingBy(engine.settings()::providerOf, Collectors.toCollection(TreeSet::new)))
+                .forEach((name, own) -> {
+                    Provider provider = engine.buses().providers().get(name);
+                    History history = provider == null
+                            ? null
+                            : provider.transport().history().orElse(null);
+                    if (provider == null || history == null) {
+                        throw new EdaConfigurationException(
+                                "The " + reader + " reads '" + own.first() + "', which is on the provider " + name
+                                        + ", where events are gone once they have been handled.",
+                                "Set eda.destinations." + own.first()
+                                        + ".provider, or eda.provider, to database, kafka or redis.");
+                    }
+                    all.add(new Source(provider, history, own));
+                });
+    }
+
+    String reader() {
+        return reader;
+    }
+
+    List<Source> all() {
+        return all;
+    }
+
+    /** A test for whether the providers have all that this application has committed by now. */
+    BooleanSupplier sentSoFar() {
+        List<BooleanSupplier> tests = all.stream()
+                .map(source -> source.provider().sentSoFar(source.destinations()))
+                .toList();
+        return () -> tests.stream().allMatch(BooleanSupplier::getAsBoolean);
+    }
+
+    Map<Partition, Long> ends() {
+        Map<Partition, Long> ends = new HashMap<>();
+        all.forEach(source -> source.history()
+                .spans(source.destinations())
+                .forEach((partition, span) -> ends.put(partition, span.end())));
+        return ends;
+    }
+
+    /**
+     * Checks that all events after the positions are there and will stay, and returns the partitions.
+     *
+     * @throws EdaConfigurationException if not
+     */
+    Set<Partition> verify(Map<Partition, Long> positions) {
+        Set<Partition> partitions = new HashSet<>();
+        for (Source source : all) {
+            for (String destination : source.destinations()) {
+                Map<Partition, History.Span> spans = source.history().spans(Set.of(destination));
+                verifyKeeping(destination, source.history().keeping(destination));
+                spans.forEach((partition, span) ->
+                        verifySpan(destination, positions.getOrDefault(partition, History.START), span));
+                partitions.addAll(spans.keySet());
+            }
+        }
+        positions.keySet().stream()
+                .filter(partition -> !partitions.contains(partition))
+                .findAny()
+                .ifPresent(gone -> {
+                    throw replaced(gone.stream());
+                });
+        return partitions;
+    }
+
+    private void verifyKeeping(String destination, History.Keeping keeping) {
+        String retention = "eda.destinations." + destination + ".retention";
+        if (keeping == History.Keeping.FOR_A_WHILE) {
+            throw new EdaConfigurationException(
+                    "The " + reader + " needs all events of '" + destination + "', which are deleted after a while.",
+                    "Set " + retention
+                            + " to forever or compact. For somebody else's topic, have its owner keep everything.");
+        }
+        if (keeping == History.Keeping.COMPACTED && !takesCompacted) {
+            throw new EdaConfigurationException(
+                    "The " + reader + " reads '" + destination + "', which is compacted (" + retention
+                            + "). A fold that counts or adds would miss the replaced events.",
+                    "If its folds only replace values, declare that with foldsReplace(). Otherwise read a destination whose retention is forever.");
+        }
+    }
+
+    private void verifySpan(String destination, long position, History.Span span) {
+        if (position < span.lostUpTo()) {
+            throw new EdaConfigurationException(
+                    "The " + reader + " needs all events of '" + destination
+                            + "', and some that it hasn't read have been deleted.",
+                    "Publish the data again to a new destination, with eda.destinations.<name>.retention set to forever or compact from the start.");
+        }
+        if (position > span.end()) {
+            throw replaced(destination);
+        }
+    }
+
+    private EdaConfigurationException replaced(String stream) {
+        return new EdaConfigurationException(
+                "The " + reader + " has read events that '" + stream
+                        + "' no longer has: it has been created anew, restored from a backup, or moved to another provider.",
+                "To start over from what it has now, raise the view's version(), or give the journal another name or store.");
+    }
+}

@@ -1,0 +1,5 @@
+/** Reads destinations from their start, and on, on every instance. */
+@NullMarked
+package dev.eda.state.follow;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.eda.state.journal;
+
+import dev.eda.deliver.EventReader;
+import dev.eda.spi.Message;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import dev.eda.state.follow.Sink;
+import dev.eda.state.store.MessageStore;
+import dev.eda.state.store.Position;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Appends events to a journal's store. The store's positions are the journal's, and it passes over what another
+ * instance has already appended. An event that can't be read is kept as a stand-in that holds its bytes.
+ */
+record Recording(MessageStore store, Set<String> destinations, Predicate<Message> wanted, EventReader reader)
+        implements Sink {
+
+    @Override
+    public Map<Partition, Long> restore() {
+        Map<Partition, Long> positions = new HashMap<>();
+        destinations.forEach(destination -> store.latestPositions(destination).forEach((name, offset) -> {
+            int slash = name.lastIndexOf('/');
+            positions.put(new Partition(name.substring(0, slash), Integer.parseInt(name.substring(slash + 1))), offset);
+        }));
+        return positions;
+    }
+
+    @Override
+    public void accept(List<Received> batch, boolean mayRepeat) {
+        store.appendAll(batch.stream()
+                .filter(received -> wanted.test(received.message()))
+                .map(received -> new MessageStore.Input(
+                        reader.asStored(received),
+                        new Position(
+                                received.partition().stream() + "/"
+                                        + received.partition().number(),
+                                received.position())))
+                .toList());
+    }
+}

@@ -1,0 +1,5 @@
+/** Copies of data that are built from events: repositories, views and journals. */
+@NullMarked
+package dev.eda.state;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,16 @@
+package dev.eda.state.store;
+
+import dev.eda.Names;
+
+/** Something that a store's entries can be found by. */
+public record Index(String name) {
+
+    public static final Index PARTITION_KEY = new Index("partitionKey");
+    public static final Index ORIGIN = new Index("origin");
+    public static final Index SERVICE_INSTANCE = new Index("serviceInstance");
+    public static final Index JOURNAL_KEY = new Index("journalKey");
+
+    public Index {
+        Names.check("index's name", name);
+    }
+}

@@ -1,0 +1,86 @@
+package dev.eda.state.view;
+
+import dev.eda.codec.StateCodec;
+import dev.eda.spi.Partition;
+import dev.eda.state.StateRepository;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.zip.Deflater;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.springframework.util.StreamUtils;
+
+/**
+ * A snapshot's bytes, format 1. In gzip, whose checksum covers all of it: the positions, the recent ids, and each
+ * entity's id and JSON.
+ */
+record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository) {
+
+    static final int VERSION = 1;
+    private static final int BUFFER = 64 << 10;
+
+    record Progress(Map<Partition, Long> positions, RecentIds recent) {}
+
+    void write(Progress progress, OutputStream target) throws IOException {
+        try (DataOutputStream out =
+                new DataOutputStream(new BufferedOutputStream(new QuickGzip(StreamUtils.nonClosing(target)), BUFFER))) {
+            out.writeInt(progress.positions().size());
+            for (Map.Entry<Partition, Long> position : progress.positions().entrySet()) {
+                out.writeUTF(position.getKey().stream());
+                out.writeInt(position.getKey().number());
+                out.writeLong(position.getValue());
+            }
+            progress.recent().write(out);
+            // Not the stream's iterator, which may buffer all of it.
+            repository.stream().forEachOrdered(entity -> write(entity.getKey(), codec.write(entity.getValue()), out));
+            out.writeInt(-1);
+        }
+    }
+
+    private static void write(String id, byte[] json, DataOutputStream out) {
+        try {
+            out.writeInt(json.length);
+            out.writeUTF(id);
+            out.write(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Fills the repository. After an exception, that may hold anything. */
+    Progress read(InputStream source) throws IOException {
+        try (source;
+                DataInputStream in =
+                        new DataInputStream(new BufferedInputStream(new GZIPInputStream(source, BUFFER), BUFFER))) {
+            Map<Partition, Long> positions = new HashMap<>();
+            for (int left = in.readInt(); left > 0; left--) {
+                positions.put(new Partition(in.readUTF(), in.readInt()), in.readLong());
+            }
+            RecentIds recent = RecentIds.read(in);
+            for (int length = in.readInt(); length > 0; length = in.readInt()) {
+                repository.put(in.readUTF(), codec.read(in.readNBytes(length)));
+            }
+            // Only reaching the end compares the checksum.
+            if (in.read() >= 0) {
+                throw new IOException("The snapshot goes on after its end");
+            }
+            return new Progress(positions, recent);
+        }
+    }
+
+    /** The view waits while it is being saved. */
+    private static final class QuickGzip extends GZIPOutputStream {
+        QuickGzip(OutputStream out) throws IOException {
+            super(out, BUFFER);
+            def.setLevel(Deflater.BEST_SPEED);
+        }
+    }
+}

@@ -1,0 +1,166 @@
+package dev.eda.state.view;
+
+import dev.eda.spi.Digest;
+import dev.eda.spi.Problem;
+import dev.eda.state.follow.Sink;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+
+/** Decides when a view is saved, which snapshot is loaded, and which are deleted. */
+final class Snapshots<T> {
+
+    private static final Log log = LogFactory.getLog(Snapshots.class);
+
+    /** The time, the view's version, a hash of all else that must match, and something random. */
+    private static final Pattern NAME =
+            Pattern.compile("\\d{15}-v(\\d{1,10})-[0-9a-f]{16}-[0-9a-f]{8}\\.(snapshot|damaged)");
+
+    /** A snapshot that holds an erased entity is replaced this soon. */
+    private static final Duration AFTER_ERASURE = Duration.ofSeconds(5);
+
+    private final String view;
+    private final SnapshotFolder folder;
+    private final SnapshotFormat<T> format;
+    private final Duration interval;
+    private final int version;
+    private final String kind;
+
+    private long savedAt = System.nanoTime();
+    private boolean exists;
+    private boolean changed;
+    private boolean erased;
+    private volatile @Nullable Problem problem;
+
+    Snapshots(
+            String view,
+            SnapshotFolder folder,
+            SnapshotFormat<T> format,
+            Duration interval,
+            int version,
+            String rules) {
+        this.view = view;
+        this.folder = folder;
+        this.format = format;
+        this.interval = interval;
+        this.version = version;
+        this.kind = "-v" + version + "-"
+                + HexFormat.of()
+                        .toHexDigits(Digest.quick(
+                                Integer.toString(SnapshotFormat.VERSION),
+                                rules,
+                                format.codec().shape()))
+                + "-";
+    }
+
+    /** Fills the repository from the newest snapshot that fits and is intact. */
+    Optional<SnapshotFormat.Progress> load() {
+        Set<String> tried = new HashSet<>();
+        try {
+            for (Optional<String> next = newest(tried); next.isPresent(); next = newest(tried)) {
+                tried.add(next.get());
+                try {
+                    SnapshotFormat.Progress progress = format.read(folder.read(next.get()));
+                    log.info("The %s has loaded %,d entities from a snapshot"
+                            .formatted(view, format.repository().size()));
+                    exists = true;
+                    return Optional.of(progress);
+                } catch (IOException | JacksonException | IllegalArgumentException e) {
+                    format.repository().clear();
+                    setAside(next.get(), e);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("The " + view + " can't use its snapshots' folder", e);
+        }
+        return Optional.empty();
+    }
+
+    private Optional<String> newest(Set<String> except) throws IOException {
+        return names().stream()
+                .filter(name -> name.contains(kind) && name.endsWith(".snapshot") && !except.contains(name))
+                .max(Comparator.naturalOrder());
+    }
+
+    private List<String> names() throws IOException {
+        return folder.list().stream().filter(NAME.asMatchPredicate()).toList();
+    }
+
+    private void setAside(String name, Exception cause) throws IOException {
+        // Another instance may just have replaced it.
+        if (names().contains(name)) {
+            log.warn("The snapshot " + name + " of the " + view + " can't be read ("
+                    + cause.getClass().getName() + "), and is set aside");
+            delete(other -> other.endsWith(".damaged"));
+            folder.rename(name, name.replace(".snapshot", ".damaged"));
+        }
+    }
+
+    void changed(boolean byErasure) {
+        changed = true;
+        erased |= byErasure;
+    }
+
+    boolean isDue(Sink.Stage stage) {
+        Duration age = Duration.ofNanos(System.nanoTime() - savedAt);
+        boolean urgent = stage == Sink.Stage.LIVE
+                && problem == null
+                && (!exists || (erased && age.compareTo(AFTER_ERASURE) >= 0));
+        return changed && (urgent || stage == Sink.Stage.STOPPING || age.compareTo(interval) >= 0);
+    }
+
+    /** A failure costs only time at the next start, so the view goes on. */
+    void save(SnapshotFormat.Progress progress) {
+        String name = String.format(
+                Locale.ROOT,
+                "%015d%s%08x.snapshot",
+                System.currentTimeMillis(),
+                kind,
+                ThreadLocalRandom.current().nextInt());
+        try {
+            folder.write(name, out -> format.write(progress, out));
+            // Unless they may hold what was erased, a later version's stay for the instances that are being rolled out.
+            delete(other -> other.compareTo(name) < 0
+                    && (erased || (other.endsWith(".snapshot") && versionOf(other) <= version)));
+            exists = true;
+            changed = false;
+            erased = false;
+            problem = null;
+        } catch (IOException | RuntimeException e) {
+            problem = Problem.warning(
+                    "The " + view + " couldn't save a snapshot (" + e.getClass().getName() + "); the log has more");
+            log.warn("The " + view + " couldn't save a snapshot", e);
+        }
+        savedAt = System.nanoTime();
+    }
+
+    private void delete(Predicate<String> unwanted) throws IOException {
+        for (String name : names()) {
+            if (unwanted.test(name)) {
+                folder.delete(name);
+            }
+        }
+    }
+
+    private static long versionOf(String name) {
+        return Long.parseLong(NAME.matcher(name).replaceFirst("$1"));
+    }
+
+    Optional<Problem> problem() {
+        return Optional.ofNullable(problem);
+    }
+}

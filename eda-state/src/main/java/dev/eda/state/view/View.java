@@ -1,0 +1,51 @@
+package dev.eda.state.view;
+
+import dev.eda.state.StateRepository;
+import dev.eda.state.StateView;
+import dev.eda.state.follow.Follower;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A running view. Journals and the endpoint see its parts. */
+public record View<T>(String name, Folds<T> folds, StateRepository<T> repository, Follower follower)
+        implements StateView<T> {
+
+    @Override
+    public Optional<T> find(String id) {
+        return whole().get(id);
+    }
+
+    @Override
+    public long size() {
+        return whole().size();
+    }
+
+    @Override
+    public List<Map.Entry<String, T>> page(@Nullable String after, int limit) {
+        return whole().page(after, limit);
+    }
+
+    @Override
+    public Stream<Map.Entry<String, T>> stream() {
+        return whole().stream();
+    }
+
+    @Override
+    public void awaitCaughtUp(Duration timeout) {
+        follower.awaitCaughtUp(timeout);
+    }
+
+    private StateRepository<T> whole() {
+        follower.requireWhole();
+        return repository;
+    }
+
+    @Override
+    public String toString() {
+        return "view '" + name + "'";
+    }
+}
