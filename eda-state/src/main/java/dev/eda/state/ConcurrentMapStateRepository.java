@@ -17,8 +17,10 @@ public final class ConcurrentMapStateRepository<T> implements StateRepository<T>
     private final String name;
     private final ConcurrentHashMap<String, T> entities = new ConcurrentHashMap<>();
 
-    /** Only for paging. It changes under the map's lock on the id, and only when an entity comes or goes. */
+    /** Only for paging, and kept only from the first page on, since it costs more than the map. */
     private final NavigableSet<String> ids = new ConcurrentSkipListSet<>();
+
+    private volatile boolean paged;
 
     public ConcurrentMapStateRepository(String name) {
         this.name = Names.check("repository's name", name);
@@ -36,20 +38,36 @@ public final class ConcurrentMapStateRepository<T> implements StateRepository<T>
 
     @Override
     public Optional<T> compute(String id, Function<@Nullable T, @Nullable T> change) {
-        return Optional.ofNullable(entities.compute(id, (unused, present) -> {
-            T next = change.apply(present);
-            if (next == null) {
+        T next = entities.compute(id, (unused, present) -> change.apply(present));
+        if (paged) {
+            index(id);
+        }
+        return Optional.ofNullable(next);
+    }
+
+    /** Under the map's lock on the id, so that the last to get there has the last word. */
+    private void index(String id) {
+        entities.compute(id, (unused, present) -> {
+            if (present == null) {
                 ids.remove(id);
-            } else if (present == null) {
+            } else {
                 ids.add(id);
             }
-            return next;
-        }));
+            return present;
+        });
+    }
+
+    private synchronized NavigableSet<String> sortedIds() {
+        if (!paged) {
+            paged = true;
+            entities.keySet().forEach(this::index);
+        }
+        return ids;
     }
 
     @Override
     public void clear() {
-        ids.forEach(this::remove);
+        entities.keySet().forEach(this::remove);
     }
 
     @Override
@@ -59,7 +77,7 @@ public final class ConcurrentMapStateRepository<T> implements StateRepository<T>
 
     @Override
     public List<Map.Entry<String, T>> page(@Nullable String after, int limit) {
-        return (after == null ? ids : ids.tailSet(after, false))
+        return (after == null ? sortedIds() : sortedIds().tailSet(after, false))
                 .stream()
                         .flatMap(id -> get(id).map(entity -> Map.entry(id, entity)).stream())
                         .limit(limit)

@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -47,6 +48,10 @@ class StateRepositoryTests {
         for (int step = 0; step < 3_000; step++) {
             String id = List.of("a", "A", "é", "😀", " ").get(random.nextInt(5)) + random.nextInt(60);
             assertThat(items.get(id)).isEqualTo(Optional.ofNullable(model.get(id)));
+            if (step > 1_500) {
+                assertThat(items.page(id, 1))
+                        .isEqualTo(Stream.ofNullable(model.higherEntry(id)).toList());
+            }
             Item item = new Item(random.nextLong(), "s" + step);
             switch (random.nextInt(3)) {
                 case 0 -> {

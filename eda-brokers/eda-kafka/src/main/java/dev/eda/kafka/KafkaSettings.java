@@ -98,6 +98,8 @@ final class KafkaSettings {
         // A busy partition gets one megabyte for each fetch, and has to wait out the one under way for the idle others.
         all.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
         all.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
+        // The system then grows the socket's buffer, so that the next fetch arrives while the last is being handled.
+        all.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         if (groupId == null) {
             all.keySet().removeAll(List.of(ConsumerConfig.GROUP_ID_CONFIG, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
         } else {

@@ -186,7 +186,7 @@ public final class Follower {
 
     private final class Reading implements Loop.Job {
 
-        private final Tails tails = new Tails();
+        private final Tails tails = new Tails(helpers);
         private boolean checkWanted;
 
         @Override

@@ -19,7 +19,7 @@ public final class Followers implements SmartLifecycle {
     private final Duration stalledAfter;
     private final Duration shutdownTimeout;
     private final Map<String, Follower> all = new ConcurrentHashMap<>();
-    private final SimpleAsyncTaskExecutor helpers = new SimpleAsyncTaskExecutor("eda-catch-up-");
+    private final SimpleAsyncTaskExecutor helpers = new SimpleAsyncTaskExecutor("eda-state-");
     private volatile boolean running;
 
     public Followers(Duration stalledAfter, Duration shutdownTimeout) {

@@ -4,48 +4,112 @@ import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ReflectionUtils;
 
-/** Reads a follower's sources in turn. One thread uses it. */
+/** Reads each of a follower's sources on a thread of its own, a little ahead of the sink. One thread uses it. */
 final class Tails implements AutoCloseable {
 
-    private static final Duration ALONE = Duration.ofMillis(200);
+    private static final Duration WAIT = Duration.ofMillis(200);
 
-    /** While it waits for one provider, another's events wait too. */
-    private static final Duration IN_TURN = Duration.ofMillis(10);
+    /** With a failure, there is nothing else. */
+    private record Batch(
+            List<Received> events,
+            Map<Partition, Long> positions,
+            boolean mayRepeat,
+            @Nullable Throwable failure) {}
 
-    private record Open(History.Tail<Received> tail, boolean mayRepeat) {}
+    private final Executor threads;
 
-    private final List<Open> open = new ArrayList<>();
-    private int turn;
-    private boolean busy;
+    /** Null while closed. A reader ends once its queue is no longer this one. */
+    private volatile @Nullable BlockingQueue<Batch> current;
 
-    /** Feeds the sink one batch, and returns its size. The positions move only once the sink has taken it. */
-    int feed(Sources sources, Map<Partition, Long> positions, Sink sink) {
-        for (Sources.Source source :
-                sources.all().subList(open.size(), sources.all().size())) {
-            open.add(new Open(
-                    source.history().open(source.destinations(), positions),
-                    source.history().mayRepeat()));
-        }
-        turn = (turn + 1) % open.size();
-        Open next = open.get(turn);
-        List<Received> batch = next.tail().poll(open.size() == 1 ? ALONE : busy ? Duration.ofMillis(1) : IN_TURN);
-        busy = !batch.isEmpty();
-        if (busy) {
-            sink.accept(batch, next.mayRepeat());
-        }
-        positions.putAll(next.tail().positions());
-        return batch.size();
+    private CountDownLatch readersEnded = new CountDownLatch(0);
+
+    Tails(Executor threads) {
+        this.threads = threads;
     }
 
-    /** The next {@link #feed} opens them again. */
+    /** Feeds the sink a batch if one comes soon, and returns its size. The positions move once the sink has taken it. */
+    int feed(Sources sources, Map<Partition, Long> positions, Sink sink) {
+        BlockingQueue<Batch> queue = current;
+        Batch batch;
+        try {
+            batch = (queue != null ? queue : open(sources, Map.copyOf(positions)))
+                    .poll(WAIT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            // A fold may have done that. Loops stop by a flag.
+            return 0;
+        }
+        if (batch == null) {
+            return 0;
+        }
+        if (batch.failure() != null) {
+            ReflectionUtils.rethrowRuntimeException(batch.failure());
+        }
+        if (!batch.events().isEmpty()) {
+            sink.accept(batch.events(), batch.mayRepeat());
+        }
+        positions.putAll(batch.positions());
+        return batch.events().size();
+    }
+
+    private BlockingQueue<Batch> open(Sources sources, Map<Partition, Long> from) {
+        BlockingQueue<Batch> queue = new ArrayBlockingQueue<>(2);
+        CountDownLatch ended = new CountDownLatch(sources.all().size());
+        current = queue;
+        readersEnded = ended;
+        sources.all()
+                .forEach(source -> threads.execute(() -> {
+                    read(source, from, queue);
+                    ended.countDown();
+                }));
+        return queue;
+    }
+
+    private void read(Sources.Source source, Map<Partition, Long> from, BlockingQueue<Batch> queue) {
+        try (History.Tail<Received> tail = source.history().open(source.destinations(), from)) {
+            while (queue.equals(current)) {
+                hand(
+                        new Batch(
+                                tail.poll(WAIT),
+                                Map.copyOf(tail.positions()),
+                                source.history().mayRepeat(),
+                                null),
+                        queue);
+            }
+        } catch (RuntimeException | Error e) {
+            hand(new Batch(List.of(), Map.of(), false, e), queue);
+        }
+    }
+
+    private void hand(Batch batch, BlockingQueue<Batch> queue) {
+        try {
+            boolean taken = false;
+            while (!taken && queue.equals(current)) {
+                taken = queue.offer(batch, WAIT.toMillis(), TimeUnit.MILLISECONDS);
+            }
+        } catch (InterruptedException e) {
+            hand(batch, queue);
+        }
+    }
+
+    /** Drops what has been read ahead. The next {@link #feed} opens the sources again. */
     @Override
     public void close() {
-        List<Open> closing = List.copyOf(open);
-        open.clear();
-        closing.forEach(each -> each.tail().close());
+        current = null;
+        try {
+            // One that hangs in a call is left to end by itself.
+            var unused = readersEnded.await(5, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 }

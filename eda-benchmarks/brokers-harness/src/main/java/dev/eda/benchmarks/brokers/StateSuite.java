@@ -27,8 +27,9 @@ public final class StateSuite {
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
         Options options = Options.checked(USAGE, arguments);
-        // Ten million entries on the heap need more than the usual.
-        List<String> program = new ArrayList<>(List.of("-Xms3g", "-Xmx12g", "dev.eda.benchmarks.state.StateWorker"));
+        // The stores on the heap need more than the usual. Touching it first keeps page faults out of the timings.
+        List<String> program = new ArrayList<>(
+                List.of("-Xms4g", "-Xmx4g", "-XX:+AlwaysPreTouch", "dev.eda.benchmarks.state.StateWorker"));
         program.addAll(List.of(arguments));
         Table table = new Table(List.of("Figure"));
         boolean passed;
