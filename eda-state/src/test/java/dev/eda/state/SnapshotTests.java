@@ -3,7 +3,9 @@ package dev.eda.state;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
+import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
+import dev.eda.Job;
 import dev.eda.testbed.ChildJvm;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,6 +94,45 @@ class SnapshotTests {
             assertRestart(1, 520);
         }
         assertRestart(1, 0);
+    }
+
+    private static void erase(Site.App app, String key) {
+        Job erasure = app.bean(EdaOperations.class).erase("visits", key);
+        Site.soon().until(() -> erasure.status().state() == Job.State.DONE);
+        assertThat(app.entities()).doesNotContainKey(key);
+    }
+
+    private static List<String> snapshots(Site.App app) {
+        return app.jdbc().queryForList("select name from eda_snapshot where part = 0", String.class);
+    }
+
+    @Test
+    void anErasureReplacesASnapshotFromAClockThatWasAhead() {
+        Site.App publisher =
+                site.on("h2").publisher().publish(Catalog.views(520, 5).toArray());
+        assertRestart(1, 520);
+        publisher.jdbc().update("update eda_snapshot set name = concat('009', substring(name, 4))");
+        List<String> before = snapshots(publisher);
+
+        Site.App app = start(1);
+        erase(app, "p0");
+        app.close();
+
+        assertThat(snapshots(publisher)).hasSize(1).doesNotContainAnyElementsOf(before);
+    }
+
+    @Test
+    void anErasureRemovesASnapshotThatCannotBeReplaced() {
+        Site.App publisher =
+                site.on("h2").publisher().publish(Catalog.views(520, 5).toArray());
+        assertRestart(1, 520);
+        publisher.jdbc().execute("alter table eda_snapshot add constraint no_room check (part < 0) nocheck");
+
+        erase(start(1), "p0");
+
+        Site.soon()
+                .atMost(Duration.ofSeconds(12))
+                .until(() -> snapshots(publisher).isEmpty());
     }
 
     @Test

@@ -125,13 +125,8 @@ final class Snapshots<T> {
 
     /** A failure costs only time at the next start, so the view goes on. */
     void save(SnapshotFormat.Progress progress) {
-        String name = String.format(
-                Locale.ROOT,
-                "%015d%s%08x.snapshot",
-                System.currentTimeMillis(),
-                kind,
-                ThreadLocalRandom.current().nextInt());
         try {
+            String name = nextName();
             folder.write(name, out -> format.write(progress, out));
             // Unless they may hold what was erased, a later version's stay for the instances that are being rolled out.
             delete(other -> other.compareTo(name) < 0
@@ -144,8 +139,32 @@ final class Snapshots<T> {
             problem = Problem.warning(
                     "The " + view + " couldn't save a snapshot (" + e.getClass().getName() + "); the log has more");
             log.warn("The " + view + " couldn't save a snapshot", e);
+            if (erased) {
+                deleteAll();
+            }
         }
         savedAt = System.nanoTime();
+    }
+
+    /** It sorts after all others, even those from a clock that was ahead. */
+    private String nextName() throws IOException {
+        long time = names().stream()
+                .mapToLong(other -> Long.parseLong(other, 0, other.indexOf('-'), 10) + 1)
+                .reduce(System.currentTimeMillis(), Math::max);
+        return String.format(
+                Locale.ROOT,
+                "%015d%s%08x.snapshot",
+                time,
+                kind,
+                ThreadLocalRandom.current().nextInt());
+    }
+
+    private void deleteAll() {
+        try {
+            delete(name -> true);
+        } catch (IOException | RuntimeException e) {
+            log.warn("The " + view + " couldn't delete the snapshots that may hold an erased key", e);
+        }
     }
 
     private void delete(Predicate<String> unwanted) throws IOException {
