@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 
+import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
+import dev.eda.Job;
 import dev.eda.engine.Engine;
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
@@ -21,6 +23,9 @@ import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -126,6 +131,66 @@ class CompactionTests {
         app.bean(Engine.class).startConsuming();
         awaitKept(app, "a", "product.priced4");
         assertThat(heard).containsExactly(1L, 2L, 3L, 4L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"h2", "redis"})
+    void aStartWaitsForWhatHasReplacedEventsWhileItWasReading(String kind) {
+        Site.App publisher =
+                site.on(kind).with("eda.destinations.products.partitions", 1).publisher();
+        publisher.publish(
+                IntStream.range(0, 12_000).mapToObj(n -> new Priced("p" + n, 1)).toArray());
+        publisher.publish(new Priced("late", 1), new Priced("last", 1));
+        AtomicBoolean first = new AtomicBoolean(true);
+
+        Site.App app = site.withView(views -> views.define("prices", Long.class)
+                .foldsReplace()
+                .on(Priced.class, (none, e) -> {
+                    if (first.getAndSet(false)) {
+                        publisher.publish(IntStream.range(0, 3_000)
+                                .mapToObj(n -> new Priced("q" + n, 1))
+                                .toArray());
+                        awaitKept(publisher.publish(new Priced("late", 2)), "late", "product.priced2");
+                    } else if (e.cents() == 2) {
+                        Site.soon().pollDelay(Duration.ofSeconds(2)).until(() -> true);
+                    }
+                    return e.cents();
+                }));
+
+        assertThat(app.view().find("late")).isPresent();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"h2", "redis"})
+    void anErasureReachesAJournalThatWasAwayUntilAfterTheNextTombstone(String kind) {
+        Supplier<Site.App> archive = () -> site.start(
+                context -> context.registerBean(
+                        Journal.class,
+                        () -> context.getBean(Journals.class)
+                                .define("all")
+                                .from("products")
+                                .build()),
+                "spring.application.name=archive");
+        Site.App publisher =
+                site.on(kind).withView(views -> Catalog.products(views).foldsReplace());
+        publisher.publish(new Listed("a", "Lamp")).entities();
+        archive.get().close();
+
+        Job erasure = publisher.bean(EdaOperations.class).erase("products", "a");
+        Site.soon().until(() -> erasure.status().state() == Job.State.DONE);
+        publisher
+                .publish(new Priced("a", 1), EventEnvelope.tombstone("products", "a"))
+                .entities();
+        Site.soon().until(() -> {
+            publisher.advance(Duration.ofMillis(1));
+            return kept(publisher, "a").stream().allMatch(EventEnvelope.TOMBSTONE::equals);
+        });
+
+        assertThat(archive.get()
+                        .bean(Journal.class)
+                        .entriesOf("a")
+                        .map(entry -> entry.event().eventType()))
+                .containsExactly(EventEnvelope.TOMBSTONE);
     }
 
     @Test

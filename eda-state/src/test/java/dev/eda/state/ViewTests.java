@@ -115,6 +115,18 @@ class ViewTests {
     }
 
     @Test
+    void healthDoesNotQuoteAnEventThatDoesNotFitItsClass() {
+        Site.App app = site.on("h2").withView(Catalog::products);
+        app.publish(EventEnvelope.builder("products", "product.priced")
+                .key("1")
+                .payload(Map.of("id", "1", "cents", "secret"))
+                .build());
+
+        assertThatExceptionOfType(StateUnavailableException.class).isThrownBy(app::entities);
+        assertThat(app.problems()).singleElement().asString().doesNotContain("secret");
+    }
+
+    @Test
     void refusesToAnswerBeforeItIsWhole() {
         site.on("h2");
 

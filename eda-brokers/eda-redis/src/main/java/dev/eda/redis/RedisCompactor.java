@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventEnvelope;
 import dev.eda.spi.Digest;
+import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Slots;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Deletes the entries that later ones have replaced, among those that every group has acknowledged. */
 record RedisCompactor(Redis redis, RedisKeys keys, ProviderContext context) {
+
+    /** An erasure's slot is no entity's, since a later tombstone wouldn't make a journal forget the key. */
+    private static final String NEVER_REPLACED = "!";
 
     /** Passes a bounded number of each stream's entries, and returns whether there may be more. */
     boolean compact(String destination, int partitions) {
@@ -49,7 +53,10 @@ record RedisCompactor(Redis redis, RedisKeys keys, ProviderContext context) {
             String slot = slotOf(entry, id);
             String entity = slot == null ? "" : Digest.of(requireNonNull(entry.key()));
             String own = slot == null ? "" : entity + Digest.of(slot);
-            arguments.addAll(List.of(id, own, Slots.TOMBSTONE.equals(slot) ? entity : own));
+            boolean tombstone = Slots.TOMBSTONE.equals(slot);
+            boolean erasure = tombstone
+                    && Erasure.is(EventEnvelope.TOMBSTONE, entry.headers().getOrDefault(Packet.ID, ""));
+            arguments.addAll(List.of(id, erasure ? NEVER_REPLACED : own, tombstone ? entity : own));
         }
         redis.run(Redis.Script.COMPACT, List.of(stream, keys.history(), keys.slots(stream)), arguments);
         return true;

@@ -6,6 +6,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Digest;
+import dev.eda.spi.Erasure;
 import dev.eda.spi.Slots;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -75,6 +76,10 @@ public final class LogCompactor {
                 deletedEntities.add(entity);
                 replaced.addAll(last.values());
                 last.clear();
+            }
+            if (Erasure.is(row.message().eventType(), row.message().eventId())) {
+                // It gets no slot, since a later tombstone wouldn't make a journal forget the key.
+                continue;
             }
             Long earlier = last.put(Digest.of(entity, slot), row.id());
             if (earlier != null) {

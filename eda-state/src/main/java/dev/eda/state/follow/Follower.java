@@ -61,8 +61,24 @@ public final class Follower {
         loop.start();
     }
 
-    /** Waits for as long as events keep coming. */
     void awaitWhole(Duration patience) {
+        long started = System.nanoTime();
+        long took = awaitPresentEnd(patience);
+        // Compaction may meanwhile have replaced unread events with ones beyond that end, so it reads on while it
+        // gains.
+        for (long before = Long.MAX_VALUE; sources.takesCompacted() && took < before / 2; ) {
+            before = took;
+            took = awaitPresentEnd(patience);
+        }
+        // Something may have been deleted while it was reading.
+        sources.verify(verified);
+        whole = true;
+        log.info("The %s has caught up, after %,d events in %,d ms"
+                .formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
+    }
+
+    /** Waits for as long as events keep coming, and returns the nanoseconds that took. */
+    private long awaitPresentEnd(Duration patience) {
         long started = System.nanoTime();
         long progressed = started;
         Map<Partition, Long> before = Map.copyOf(positions);
@@ -82,11 +98,7 @@ public final class Follower {
         } finally {
             abandon(goal);
         }
-        // Something may have been deleted while it was reading.
-        sources.verify(verified);
-        whole = true;
-        log.info("The %s has caught up, after %,d events in %,d ms"
-                .formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
+        return System.nanoTime() - started;
     }
 
     public void awaitCaughtUp(Duration timeout) {

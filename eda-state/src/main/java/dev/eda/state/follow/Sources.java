@@ -51,6 +51,10 @@ public final class Sources {
         return reader;
     }
 
+    boolean takesCompacted() {
+        return takesCompacted;
+    }
+
     List<Source> all() {
         return all;
     }
