@@ -23,10 +23,12 @@
     <module>eda-brokers/eda-redis</module>
     <module>eda-brokers/tests</module>
     <module>eda-state</module>
+    <module>eda-cqrs</module>
     <module>eda-console</module>
     <module>eda-faults</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/catalog</module>
+    <module>eda-samples/bank</module>
     <module>eda-samples/snippets</module>
     <module>eda-benchmarks</module>
     <module>eda-build-checks</module>

@@ -25,6 +25,8 @@
     <module>brokers-modulith</module>
     <module>operations-eda</module>
     <module>state</module>
+    <module>cqrs-eda</module>
+    <module>cqrs-axon</module>
     <module>webhooks-eda</module>
     <module>webhooks-hand-written</module>
   </modules>

@@ -73,6 +73,11 @@
       </dependency>
       <dependency>
         <groupId>dev.eda</groupId>
+        <artifactId>eda-cqrs</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
         <artifactId>eda-console</artifactId>
         <version>${project.version}</version>
       </dependency>

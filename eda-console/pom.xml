@@ -58,6 +58,11 @@
     </dependency>
     <dependency>
       <groupId>dev.eda</groupId>
+      <artifactId>eda-cqrs</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
       <artifactId>eda-webhooks</artifactId>
       <scope>test</scope>
     </dependency>

@@ -1,10 +1,12 @@
 package dev.eda.broker;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.EventPublishException;
 import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.spi.Destination;
+import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
@@ -12,6 +14,7 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
+import dev.eda.spi.Unsent;
 import dev.eda.spi.Workload;
 import dev.eda.spi.broker.Broker;
 import java.util.HashMap;
@@ -88,6 +91,13 @@ public final class BrokerProvider implements Provider {
     @Override
     public Transport transport() {
         return transport;
+    }
+
+    @Override
+    public void sendAtOnce(Outgoing message) {
+        for (Unsent unsent : sender.send(List.of(message.message()))) {
+            throw new EventPublishException("The broker didn't take " + message.envelope(), unsent.cause());
+        }
     }
 
     @Override

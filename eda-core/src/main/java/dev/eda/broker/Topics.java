@@ -3,6 +3,7 @@ package dev.eda.broker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.spi.Channels;
 import dev.eda.spi.Destination;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.broker.Broker;
@@ -48,7 +49,9 @@ final class Topics {
                 destination,
                 Topic.Kind.EVENTS,
                 requireNonNullElse(settings.partitions(), DEFAULT_PARTITIONS),
-                settings.retention());
+                settings.retention() == null && Channels.isFleeting(destination)
+                        ? Duration.ofHours(1)
+                        : settings.retention());
     }
 
     Topic replaysOf(String group) {

@@ -2,6 +2,7 @@ package dev.eda.codec;
 
 import dev.eda.EdaEvent;
 import dev.eda.EventEnvelope;
+import dev.eda.EventKey;
 import dev.eda.MessageKey;
 import dev.eda.Names;
 import java.util.Arrays;
@@ -41,7 +42,7 @@ public final class EventClass {
         aliases.forEach(alias -> Names.check("alias" + where, alias));
         this.version = annotation.version();
         Assert.isTrue(version >= 1, () -> "The version" + where + " must be 1 or more");
-        this.keyReader = KeyReader.find(javaClass);
+        this.keyReader = KeyReader.find(javaClass, EventKey.class);
     }
 
     /** Describes the class, or returns null if it has no {@link EdaEvent}. */
@@ -97,6 +98,10 @@ public final class EventClass {
 
     public int version() {
         return version;
+    }
+
+    public boolean hasKey() {
+        return keyReader != null;
     }
 
     public @Nullable MessageKey keyOf(Object event) {

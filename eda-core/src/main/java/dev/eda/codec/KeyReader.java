@@ -2,6 +2,8 @@ package dev.eda.codec;
 
 import dev.eda.EventKey;
 import dev.eda.MessageKey;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
@@ -19,8 +21,8 @@ import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Reads the member of an event class that carries {@link EventKey}. */
-final class KeyReader {
+/** Reads a member of a message's class as a key, such as the one that carries {@link EventKey}. */
+public final class KeyReader {
 
     private static final ClassValue<Function<Object, String>> AS_TEXT = new ClassValue<>() {
         @Override
@@ -49,12 +51,22 @@ final class KeyReader {
         this.member = member;
     }
 
-    static @Nullable KeyReader find(Class<?> type) {
+    /** Of the field with that name. */
+    public static KeyReader named(Class<?> type, String name) {
+        Field field = ReflectionUtils.findField(type, name);
+        Assert.isTrue(field != null, () -> type.getName() + " has no property '" + name + "'");
+        ReflectionUtils.makeAccessible(field);
+        return new KeyReader(field);
+    }
+
+    public static @Nullable KeyReader find(Class<?> type, Class<? extends Annotation> mark) {
+        String marker = "@" + mark.getSimpleName();
         // By name, because the annotation on a record component lands on both its field and its accessor.
         Map<String, Member> marked = new TreeMap<>();
         for (Method method : ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
-            if (AnnotatedElementUtils.hasAnnotation(method, EventKey.class)) {
-                Assert.isTrue(method.getParameterCount() == 0, () -> "The @EventKey " + method + " takes parameters");
+            if (AnnotatedElementUtils.hasAnnotation(method, mark)) {
+                Assert.isTrue(
+                        method.getParameterCount() == 0, () -> "The " + marker + " " + method + " takes parameters");
                 ReflectionUtils.makeAccessible(method);
                 marked.put(method.getName(), method);
             }
@@ -65,20 +77,31 @@ final class KeyReader {
                     ReflectionUtils.makeAccessible(field);
                     marked.putIfAbsent(field.getName(), field);
                 },
-                field -> field.isAnnotationPresent(EventKey.class));
-        Assert.isTrue(marked.size() <= 1, () -> type.getName() + " has more than one @EventKey: " + marked.keySet());
+                field -> field.isAnnotationPresent(mark));
+        Assert.isTrue(
+                marked.size() <= 1, () -> type.getName() + " has more than one " + marker + ": " + marked.keySet());
         return marked.values().stream().findFirst().map(KeyReader::new).orElse(null);
     }
 
-    MessageKey read(Object event) {
-        Object value = member instanceof Method method
+    public boolean isNull(Object event) {
+        return valueIn(event) == null;
+    }
+
+    private @Nullable Object valueIn(Object event) {
+        return member instanceof Method method
                 ? ReflectionUtils.invokeMethod(method, event)
                 : ReflectionUtils.getField((Field) member, event);
+    }
+
+    public MessageKey read(Object event) {
+        Object value = valueIn(event);
         try {
             return value instanceof MessageKey key ? key : MessageKey.of(text(value));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(
-                    "Bad @EventKey " + event.getClass().getName() + "." + member.getName() + ": " + e.getMessage(), e);
+                    "Bad " + (((AnnotatedElement) member).isAnnotationPresent(EventKey.class) ? "@EventKey " : "key ")
+                            + event.getClass().getName() + "." + member.getName() + ": " + e.getMessage(),
+                    e);
         }
     }
 
@@ -93,7 +116,8 @@ final class KeyReader {
                 .collect(Collectors.joining(":"));
     }
 
-    private static String text(@Nullable Object value) {
+    /** A value as the text of a key. */
+    public static String text(@Nullable Object value) {
         Assert.notNull(value, "The key must not be null");
         return value instanceof String text
                 ? text

@@ -1,5 +1,7 @@
 package dev.eda.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
@@ -100,6 +102,11 @@ public final class StateCodec<S> {
         } catch (JacksonException e) {
             throw new IllegalStateException("A " + type.getName() + " can't be read back from its JSON", e);
         }
+    }
+
+    /** The same as text, for a state whose type is known only at run time. */
+    public String text(Object state) {
+        return new String(write(type.cast(state)), UTF_8);
     }
 
     public S read(byte[] json) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
+import dev.eda.NotRetryable;
 import dev.eda.spi.Listener;
 import java.time.Duration;
 import java.util.Objects;
@@ -71,6 +72,7 @@ public final class RetrySchedule {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(100)
                 .anyMatch(cause -> cause instanceof EventSerializationException
+                        || cause instanceof NotRetryable
                         || settings.nonRetryable().stream().anyMatch(type -> type.isInstance(cause)));
     }
 }

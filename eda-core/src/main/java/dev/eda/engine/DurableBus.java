@@ -56,6 +56,7 @@ final class DurableBus {
     }
 
     synchronized void startConsuming() {
+        register();
         consuming = true;
         steer(GroupConsumer::start);
     }
@@ -102,7 +103,6 @@ final class DurableBus {
 
     synchronized void listenersAdded() {
         if (consuming) {
-            register();
             startConsuming();
         }
     }

@@ -11,6 +11,7 @@ import dev.eda.codec.Upcasters;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.deliver.AllDeadLetters;
 import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.deliver.ParkedMail;
@@ -40,6 +41,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -204,6 +206,11 @@ public final class Engine implements AutoCloseable {
         return context.reader();
     }
 
+    /** Runs a listener as the bus would, with its interceptors but no receipt, for a module that has its own events. */
+    public Delivery delivery() {
+        return context.delivery(null, new Semaphore(Integer.MAX_VALUE));
+    }
+
     public Monitor monitor() {
         return context.monitor().get();
     }
@@ -296,7 +303,8 @@ public final class Engine implements AutoCloseable {
         return publishing;
     }
 
-    public boolean isConsuming() {
+    /** It waits for a start that is under way. */
+    public synchronized boolean isConsuming() {
         return consuming;
     }
 
@@ -308,7 +316,7 @@ public final class Engine implements AutoCloseable {
                         durables.all().stream().map(DurableBus::workload),
                         buses.stream().map(InProcessBus::workload))
                 .reduce(Workload.IDLE, Workload::and);
-        return finished() == before ? workload : workload.and(Workload.BUSY);
+        return !monitor().isBusy() && finished() == before ? workload : workload.and(Workload.BUSY);
     }
 
     private long finished() {

@@ -15,7 +15,7 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** A method of a bean, called through the bean's proxy so that its advice runs. */
-final class BeanMethod {
+public final class BeanMethod {
 
     private record Bound(Object bean, Method method) {}
 
@@ -35,7 +35,7 @@ final class BeanMethod {
     }
 
     /** Checks at once that the method can be called, if the bean already exists. */
-    static BeanMethod of(ConfigurableListableBeanFactory beans, String beanName, Class<?> type, Method method) {
+    public static BeanMethod of(ConfigurableListableBeanFactory beans, String beanName, Class<?> type, Method method) {
         Assert.isTrue(!Modifier.isStatic(method.getModifiers()), "Make it an instance method");
         BeanMethod result = new BeanMethod(beans, beanName, type, method);
         if (beans.containsSingleton(beanName) && !beans.isCurrentlyInCreation(beanName)) {
@@ -45,8 +45,7 @@ final class BeanMethod {
     }
 
     /** Calls the method, and throws what it throws. */
-    @Nullable
-    Object invoke(@Nullable Object[] arguments) throws Exception {
+    public @Nullable Object invoke(@Nullable Object[] arguments) throws Exception {
         Bound target = bound;
         if (target == null) {
             target = bind();
@@ -105,7 +104,7 @@ final class BeanMethod {
         return type;
     }
 
-    static String describe(Class<?> type, Method method) {
+    public static String describe(Class<?> type, Method method) {
         return type.getName() + "." + method.getName()
                 + Arrays.stream(method.getParameterTypes())
                         .map(Class::getSimpleName)

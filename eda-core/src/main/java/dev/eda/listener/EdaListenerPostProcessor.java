@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
+import dev.eda.spi.Subscriber;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -48,6 +50,7 @@ public final class EdaListenerPostProcessor implements BeanPostProcessor, BeanFa
     private final Map<String, Class<?>> created = new ConcurrentHashMap<>();
 
     private @Nullable ConfigurableListableBeanFactory beans;
+    private List<ListenerHost> hosts = List.of();
     private volatile @Nullable MethodListeners factory;
 
     public EdaListenerPostProcessor(ListenerRegistry registry) {
@@ -74,6 +77,7 @@ public final class EdaListenerPostProcessor implements BeanPostProcessor, BeanFa
 
     @Override
     public void afterSingletonsInstantiated() {
+        hosts = beans().getBeanProvider(ListenerHost.class).orderedStream().toList();
         factory = new MethodListeners(beans());
         for (String name : beans().getBeanNamesForType(Object.class)) {
             Class<?> type = typeOf(name);
@@ -110,7 +114,10 @@ public final class EdaListenerPostProcessor implements BeanPostProcessor, BeanFa
         Class<?> declared = registered.putIfAbsent(beanName, type);
         if (declared == null) {
             try {
-                registry.register(requireNonNull(factory).subscriber(beanName, type, methods));
+                Subscriber subscriber = requireNonNull(factory).subscriber(beanName, type, methods);
+                if (hosts.stream().noneMatch(host -> host.adopts(type, subscriber))) {
+                    registry.register(subscriber);
+                }
             } catch (RuntimeException e) {
                 // Or the next attempt to create a lazy bean would succeed, without its listeners.
                 registered.remove(beanName);

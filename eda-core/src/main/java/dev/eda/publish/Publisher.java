@@ -63,13 +63,17 @@ public final class Publisher {
         send(envelopes.of(destination, eventType, payload, headers));
     }
 
-    public void publishAll(Collection<?> events) {
+    /** Returns the events as they were published, in order. */
+    public List<Outgoing> publishAll(Collection<?> events) {
+        List<Outgoing> published = new ArrayList<>(events.size());
         TransactionBuffer transaction = transactions.current();
         Map<Outlet, List<Outgoing>> byOutlet = new LinkedHashMap<>();
         for (Object event : events) {
             EventEnvelope envelope = intercept(envelopes.of(event), transaction);
             Outlet outlet = outletOf.apply(envelope.destination());
-            byOutlet.computeIfAbsent(outlet, unused -> new ArrayList<>()).add(create(envelope, outlet, transaction));
+            Outgoing outgoing = create(envelope, outlet, transaction);
+            published.add(outgoing);
+            byOutlet.computeIfAbsent(outlet, unused -> new ArrayList<>()).add(outgoing);
         }
         byOutlet.forEach((outlet, batch) -> {
             if (transaction != null) {
@@ -79,15 +83,21 @@ public final class Publisher {
                 batch.forEach(event -> monitor.get().published(event.envelope()));
             }
         });
+        return published;
     }
 
     /**
      * Does all that {@code publish} does on the caller's thread, for a module that hands the event to its outlet
      * itself. The event isn't part of any transaction that the caller has open.
      */
-    public Outgoing prepare(EventEnvelope event) {
+    public Outgoing prepare(Object event) {
         EventEnvelope envelope = intercept(envelopes.of(event), null);
         return create(envelope, outletOf(envelope.destination()), null);
+    }
+
+    /** The envelope that {@code publish} would start from, for a message that is handled without being published. */
+    public EventEnvelope envelopeOf(Object event) {
+        return envelopes.of(event);
     }
 
     private Outgoing create(EventEnvelope given, Outlet outlet, @Nullable TransactionBuffer transaction) {

@@ -43,6 +43,11 @@ public interface Monitor {
         return List.of();
     }
 
+    /** Whether it has work of its own left, which a test should wait for. */
+    default boolean isBusy() {
+        return false;
+    }
+
     static Monitor of(List<Monitor> all) {
         return all.isEmpty()
                 ? NONE
@@ -79,6 +84,11 @@ public interface Monitor {
                     @Override
                     public void erased(String destination, String key) {
                         all.forEach(each -> each.erased(destination, key));
+                    }
+
+                    @Override
+                    public boolean isBusy() {
+                        return all.stream().anyMatch(Monitor::isBusy);
                     }
 
                     @Override

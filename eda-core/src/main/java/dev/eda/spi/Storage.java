@@ -30,6 +30,9 @@ public interface Storage {
 
     Roster roster(String group);
 
+    /** The namespace's groups that have this listener, each with whether it is running or has only lately been. */
+    Map<String, Boolean> groupsWith(String listenerId);
+
     Pauses pauses();
 
     Inspection inspection();

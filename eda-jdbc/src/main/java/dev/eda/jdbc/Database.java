@@ -113,6 +113,11 @@ public final class Database {
         return dataSource;
     }
 
+    /** Whether the pool's connections are at READ COMMITTED. */
+    public boolean readsCommitted() {
+        return facts.readsCommitted();
+    }
+
     public boolean isInMemory() {
         return facts.inMemory();
     }

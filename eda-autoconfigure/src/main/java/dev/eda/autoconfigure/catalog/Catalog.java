@@ -1,7 +1,5 @@
 package dev.eda.autoconfigure.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.EdaEvent;
 import dev.eda.codec.EventClass;
 import dev.eda.listener.ListenerRegistry;
@@ -12,12 +10,7 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.beans.factory.annotation.AnnotatedBeanDefinition;
-import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.context.ApplicationContext;
-import org.springframework.context.annotation.ClassPathScanningCandidateComponentProvider;
-import org.springframework.core.type.filter.AnnotationTypeFilter;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -31,7 +24,7 @@ public final class Catalog {
     public Catalog(ApplicationContext context, ListenerRegistry listeners, JsonMapper mapper) {
         this.listeners = listeners;
         this.mapper = mapper;
-        this.scanned = SingletonSupplier.of(() -> scan(context));
+        this.scanned = SingletonSupplier.of(() -> ApplicationClasses.annotatedWith(EdaEvent.class, context));
     }
 
     /** One for each destination and type: the newest version. */
@@ -61,23 +54,5 @@ public final class Catalog {
         } catch (IllegalArgumentException e) {
             return Stream.empty();
         }
-    }
-
-    private static List<Class<?>> scan(ApplicationContext context) {
-        ClassPathScanningCandidateComponentProvider scanner =
-                new ClassPathScanningCandidateComponentProvider(false, context.getEnvironment()) {
-                    @Override
-                    protected boolean isCandidateComponent(AnnotatedBeanDefinition candidate) {
-                        return true;
-                    }
-                };
-        scanner.setResourceLoader(context);
-        scanner.addIncludeFilter(new AnnotationTypeFilter(EdaEvent.class));
-        return (AutoConfigurationPackages.has(context) ? AutoConfigurationPackages.get(context) : List.<String>of())
-                .stream()
-                        .flatMap(name -> scanner.findCandidateComponents(name).stream())
-                        .<Class<?>>map(found -> ClassUtils.resolveClassName(
-                                requireNonNull(found.getBeanClassName()), context.getClassLoader()))
-                        .toList();
     }
 }

@@ -103,6 +103,11 @@ final class JdbcStorage implements Storage {
     }
 
     @Override
+    public Map<String, Boolean> groupsWith(String listenerId) {
+        return JdbcRoster.groupsWith(database, namespace, listenerId);
+    }
+
+    @Override
     public Pauses pauses() {
         return new JdbcPauses(database, namespace);
     }

@@ -184,6 +184,25 @@ public final class JdbcRoster implements Roster {
                 .collect(Collectors.toSet());
     }
 
+    /** By group of the namespace, whether one of the instances that have had this listener is still running. */
+    public static Map<String, Boolean> groupsWith(Database database, String namespace, String listenerId) {
+        record Instance(String group, boolean running, List<Entry> listeners) {}
+        return database
+                .own()
+                .query(
+                        "select consumer_group, case when expires_at > {now} then 1 else 0 end, listeners from eda_roster",
+                        (row, n) -> new Instance(
+                                row.getString(1),
+                                row.getInt(2) == 1,
+                                List.of(JSON.readValue(row.getBytes(3), Entry[].class))))
+                .stream()
+                .filter(instance -> instance.group().startsWith(Database.scoped(namespace, ""))
+                        && instance.listeners().stream()
+                                .anyMatch(entry -> entry.id().equals(listenerId)))
+                .collect(Collectors.toMap(
+                        instance -> Database.unscoped(instance.group()), Instance::running, Boolean::logicalOr));
+    }
+
     /** Deletes what instances that are long gone have left. */
     public static void prune(Database database) {
         for (String table : List.of("eda_roster", "eda_member")) {

@@ -3,35 +3,13 @@ package dev.eda.benchmarks.axon;
 import dev.eda.benchmarks.workload.Bus;
 import dev.eda.benchmarks.workload.OrderPlaced;
 import dev.eda.benchmarks.workload.Tally;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
-import org.axonframework.common.jdbc.ConnectionProvider;
-import org.axonframework.common.jdbc.UnitOfWorkAwareConnectionProviderWrapper;
-import org.axonframework.common.transaction.TransactionManager;
 import org.axonframework.eventhandling.EventHandler;
 import org.axonframework.eventhandling.GenericEventMessage;
-import org.axonframework.eventhandling.SimpleEventHandlerInvoker;
-import org.axonframework.eventhandling.TrackingEventProcessor;
-import org.axonframework.eventhandling.TrackingEventProcessorConfiguration;
-import org.axonframework.eventhandling.tokenstore.jdbc.JdbcTokenStore;
-import org.axonframework.eventhandling.tokenstore.jdbc.PostgresTokenTableFactory;
-import org.axonframework.eventsourcing.eventstore.EmbeddedEventStore;
-import org.axonframework.eventsourcing.eventstore.jdbc.JdbcEventStorageEngine;
-import org.axonframework.eventsourcing.eventstore.jdbc.PostgresEventTableFactory;
-import org.axonframework.messaging.StreamableMessageSource;
-import org.axonframework.serialization.Serializer;
-import org.axonframework.serialization.json.JacksonSerializer;
-import org.axonframework.spring.jdbc.SpringDataSourceConnectionProvider;
-import org.axonframework.spring.messaging.unitofwork.SpringTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 
-/**
- * An event store with a tracking processor for each listener. It is put together without Axon's starter and
- * configurer, because those start an update checker that reports to the vendor.
- */
+/** An event store with a tracking processor for each listener. */
 final class AxonBus implements Bus, AutoCloseable {
 
     public static final class Counting {
@@ -50,63 +28,25 @@ final class AxonBus implements Bus, AutoCloseable {
         }
     }
 
-    private final TransactionManager transactions;
-    private final EmbeddedEventStore events;
-    private final JdbcTokenStore tokens;
-    private final List<TrackingEventProcessor> processors = new ArrayList<>();
+    private final AxonStores stores;
 
     AxonBus(DataSource dataSource, PlatformTransactionManager transactionManager) {
-        Serializer serializer = JacksonSerializer.defaultSerializer();
-        ConnectionProvider connections =
-                new UnitOfWorkAwareConnectionProviderWrapper(new SpringDataSourceConnectionProvider(dataSource));
-        transactions = new SpringTransactionManager(transactionManager);
-        JdbcEventStorageEngine engine = JdbcEventStorageEngine.builder()
-                .connectionProvider(connections)
-                .transactionManager(transactions)
-                .eventSerializer(serializer)
-                .snapshotSerializer(serializer)
-                .batchSize(1000)
-                .build();
-        engine.createSchema(PostgresEventTableFactory.INSTANCE);
-        tokens = JdbcTokenStore.builder()
-                .connectionProvider(connections)
-                .serializer(serializer)
-                .build();
-        tokens.createSchema(PostgresTokenTableFactory.INSTANCE);
-        events = EmbeddedEventStore.builder()
-                .storageEngine(engine)
-                .fetchDelay(25)
-                .timeUnit(TimeUnit.MILLISECONDS)
-                .build();
+        stores = new AxonStores(dataSource, transactionManager);
     }
 
     void startProcessor(int index, Tally tally) {
-        TrackingEventProcessor processor = TrackingEventProcessor.builder()
-                .name("counting" + index)
-                .eventHandlerInvoker(SimpleEventHandlerInvoker.builder()
-                        .eventHandlers(new Counting(index, tally))
-                        .build())
-                .messageSource(events)
-                .tokenStore(tokens)
-                .transactionManager(transactions)
-                .trackingEventProcessorConfiguration(TrackingEventProcessorConfiguration.forSingleThreadedProcessing()
-                        .andBatchSize(500)
-                        .andInitialTrackingToken(StreamableMessageSource::createTailToken))
-                .build();
-        processors.add(processor);
-        processor.start();
+        stores.startProcessor("counting" + index, new Counting(index, tally), 500);
     }
 
     @Override
     public void publish(List<OrderPlaced> batch) {
-        events.publish(batch.stream()
+        stores.events.publish(batch.stream()
                 .map(GenericEventMessage::<OrderPlaced>asEventMessage)
                 .toList());
     }
 
     @Override
     public void close() {
-        processors.stream().map(TrackingEventProcessor::shutdownAsync).toList().forEach(CompletableFuture::join);
-        events.shutDown();
+        stores.close();
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.benchmarks.state;
 import dev.eda.EventEnvelope;
 import dev.eda.benchmarks.report.Figure;
 import dev.eda.benchmarks.workload.Database;
+import dev.eda.benchmarks.workload.Rounds;
 import dev.eda.benchmarks.workload.Server;
 import dev.eda.benchmarks.workload.Timing;
 import dev.eda.state.store.Index;

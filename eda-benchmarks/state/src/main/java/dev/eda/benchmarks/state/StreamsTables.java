@@ -2,6 +2,7 @@ package dev.eda.benchmarks.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.benchmarks.workload.Rounds;
 import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventPublisher;
 import dev.eda.benchmarks.workload.Database;
+import dev.eda.benchmarks.workload.Rounds;
 import dev.eda.benchmarks.workload.Server;
 import dev.eda.benchmarks.workload.Timing;
 import dev.eda.state.StateView;

@@ -1,13 +1,13 @@
-package dev.eda.benchmarks.state;
+package dev.eda.benchmarks.workload;
 
 import dev.eda.benchmarks.report.Figure;
 import java.util.function.DoubleSupplier;
 import java.util.stream.IntStream;
 
 /** Takes samples, of which the first only warms up. */
-record Rounds(int count) {
+public record Rounds(int count) {
 
-    void measure(String label, String beside, DoubleSupplier sample) {
+    public void measure(String label, String beside, DoubleSupplier sample) {
         var unused = sample.getAsDouble();
         new Figure(
                         label,
@@ -18,7 +18,7 @@ record Rounds(int count) {
                 .print();
     }
 
-    static double millis(Runnable work) {
+    public static double millis(Runnable work) {
         long start = System.nanoTime();
         work.run();
         return (System.nanoTime() - start) / 1e6;

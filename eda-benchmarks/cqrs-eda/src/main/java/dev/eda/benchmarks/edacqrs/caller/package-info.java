@@ -1,0 +1,5 @@
+/** The application that only calls. */
+@NullMarked
+package dev.eda.benchmarks.edacqrs.caller;
+
+import org.jspecify.annotations.NullMarked;

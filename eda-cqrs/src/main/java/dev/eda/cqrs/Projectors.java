@@ -1,0 +1,34 @@
+package dev.eda.cqrs;
+
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** This application's projectors. An unknown name is an {@link IllegalArgumentException}. Thread-safe. */
+public interface Projectors {
+
+    /**
+     * How far a projector has come.
+     *
+     * @param end the store's last position
+     * @param problem why it stands still, if it does
+     */
+    record Status(
+            String name,
+            int version,
+            long position,
+            long end,
+            @Nullable String problem) {}
+
+    List<Status> status();
+
+    /** Calls its {@link ResetHandler}, and has it start again in the background. */
+    void reset(String name);
+
+    /**
+     * Waits until it has all events that were committed before this call.
+     *
+     * @throws CqrsTimeoutException if the time runs out
+     */
+    void awaitCaughtUp(String name, Duration timeout);
+}

@@ -1,0 +1,65 @@
+package dev.eda.cqrs.aggregate;
+
+import dev.eda.EventEnvelope;
+import dev.eda.cqrs.StoredEvent;
+import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.Events;
+import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.PostgresLedger;
+import dev.eda.engine.Engine;
+import dev.eda.engine.EngineSettings;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Runs commands on aggregates, each under its aggregate's lock. Thread-safe. */
+public final class Aggregates {
+
+    private final Events events;
+    private final Engine engine;
+    private final Backend backend;
+    private final @Nullable GroupCommit groups;
+
+    public Aggregates(Events events, Engine engine) {
+        this.events = events;
+        this.engine = engine;
+        this.backend = events.backend();
+        boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
+                && engine.buses().storage() != null;
+        this.groups = durable && backend.ledger() instanceof PostgresLedger ledger
+                ? new GroupCommit(events, ledger, engine)
+                : null;
+    }
+
+    /**
+     * Returns the command's events.
+     *
+     * @param usesBeans whether its handler may write something else, which must then share its transaction
+     */
+    public List<StoredEvent> run(
+            Repository repository, EventEnvelope command, @Nullable String lockKey, boolean usesBeans) {
+        Execution execution = new Execution(repository, command, events);
+        boolean free = lockKey == null && !usesBeans && !TransactionSynchronizationManager.isSynchronizationActive();
+        if (groups == null || !free || !groups.run(execution)) {
+            backend.locked(() -> lock(lockKey, execution.stream), head -> alone(execution, head, usesBeans));
+        }
+        return execution.result();
+    }
+
+    private Ledger.Head lock(@Nullable String lockKey, String stream) {
+        if (lockKey != null) {
+            backend.ledger().lock(lockKey);
+        }
+        return backend.ledger().lockStream(stream);
+    }
+
+    private List<StoredEvent> alone(Execution execution, Ledger.Head head, boolean usesBeans) {
+        Instance instance = execution.repository.take(execution.stream, head);
+        execution.run(instance, engine.pipeline()::publishAll);
+        // Any other failure rolls the transaction back. This one has written nothing, so the caller's can go on.
+        List<StoredEvent> stored = execution.isRejected() && !usesBeans ? List.of() : execution.result();
+        events.insert(execution.rows);
+        execution.repository.giveBack(execution.stream, instance);
+        return stored;
+    }
+}

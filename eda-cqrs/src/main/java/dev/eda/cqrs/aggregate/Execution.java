@@ -1,0 +1,84 @@
+package dev.eda.cqrs.aggregate;
+
+import dev.eda.EventEnvelope;
+import dev.eda.MessageKey;
+import dev.eda.cqrs.CommandRejectedException;
+import dev.eda.cqrs.StoredEvent;
+import dev.eda.cqrs.model.AggregateModel;
+import dev.eda.cqrs.store.Events;
+import dev.eda.cqrs.store.Ledger;
+import dev.eda.spi.Outgoing;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ReflectionUtils;
+
+/** One command on its aggregate, up to the rows that are to be stored. */
+final class Execution {
+
+    final Repository repository;
+    final String stream;
+
+    private final String id;
+    private final EventEnvelope command;
+    private final Events events;
+
+    List<Outgoing> outgoing = List.of();
+    List<Ledger.Row> rows = List.of();
+    private List<StoredEvent> stored = List.of();
+    private boolean decided;
+    private @Nullable Throwable failure;
+
+    Execution(Repository repository, EventEnvelope command, Events events) {
+        MessageKey key = command.key();
+        if (key == null) {
+            throw new CommandRejectedException("The command has no key, and so names no "
+                    + repository.model().type());
+        }
+        this.repository = repository;
+        this.id = key.partitionKey();
+        this.stream = repository.streamOf(id);
+        this.command = command;
+        this.events = events;
+    }
+
+    /**
+     * Decides, and applies the events as they will be stored. A failure is kept for {@link #result}.
+     *
+     * @param publish runs the interceptors and makes the envelopes
+     */
+    void run(Instance instance, Function<List<Object>, List<Outgoing>> publish) {
+        AggregateModel model = repository.model();
+        long before = instance.head.version();
+        try {
+            List<Object> decision = model.decide(instance.state, command);
+            decided = true;
+            List<Outgoing> published = publish.apply(events.keyed(decision, id));
+            List<Ledger.Row> made = events.rows(stream, before, published);
+            published.forEach(event -> instance.apply(model, event.envelope()));
+            outgoing = published;
+            rows = made;
+            stored = Events.stored(stream, before, published);
+        } catch (RuntimeException | Error e) {
+            // A handler may have changed a mutable aggregate before it threw.
+            instance.spoiled |= decided || !model.javaClass().isRecord();
+            failure = e;
+        }
+    }
+
+    /** Whether its handler has refused it, before anything was published. */
+    boolean isRejected() {
+        return !decided && failure instanceof CommandRejectedException;
+    }
+
+    void fail(Throwable cause) {
+        failure = cause;
+    }
+
+    List<StoredEvent> result() {
+        if (failure != null) {
+            ReflectionUtils.rethrowRuntimeException(failure);
+        }
+        return stored;
+    }
+}

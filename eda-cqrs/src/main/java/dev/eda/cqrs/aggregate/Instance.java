@@ -1,0 +1,29 @@
+package dev.eda.cqrs.aggregate;
+
+import dev.eda.EventEnvelope;
+import dev.eda.cqrs.model.AggregateModel;
+import dev.eda.cqrs.store.Ledger;
+import org.jspecify.annotations.Nullable;
+
+/** One aggregate as of some event. One thread has it at a time. */
+final class Instance {
+
+    /** Null until it exists. */
+    @Nullable
+    Object state;
+
+    Ledger.Head head = Ledger.Head.NONE;
+
+    /** The version of its last snapshot, as far as is known. */
+    long savedAt;
+
+    /** Set while it may be half changed. Such an instance is dropped. */
+    boolean spoiled;
+
+    void apply(AggregateModel model, EventEnvelope event) {
+        spoiled = true;
+        state = model.evolve(state, event);
+        head = new Ledger.Head(head.version() + 1, event.eventId());
+        spoiled = false;
+    }
+}

@@ -1,0 +1,161 @@
+package dev.eda.cqrs.aggregate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.codec.StateCodec;
+import dev.eda.cqrs.EventStore;
+import dev.eda.cqrs.model.AggregateModel;
+import dev.eda.cqrs.store.Events;
+import dev.eda.cqrs.store.Ledger;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.util.Assert;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Loads and saves the aggregates of one type.
+ *
+ * <p>Whatever is cached or in a snapshot names its last event, and is used only if the stream has that event at that
+ * version. So nothing of a transaction that has rolled back is ever seen, and nothing needs undoing.
+ */
+public final class Repository {
+
+    private static final Log log = LogFactory.getLog(Repository.class);
+    private static final int CACHED = 10_000;
+
+    private final AggregateModel model;
+    private final Events events;
+    private final StateCodec<?> codec;
+    private final String shape;
+
+    private final Map<String, Instance> cache = Collections.synchronizedMap(new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Instance> eldest) {
+            return size() > CACHED;
+        }
+    });
+
+    public Repository(AggregateModel model, Events events, JsonMapper mapper) {
+        this.model = model;
+        this.events = events;
+        this.codec = new StateCodec<>(model.javaClass(), mapper);
+        this.shape = model.version() + codec.shape();
+    }
+
+    public AggregateModel model() {
+        return model;
+    }
+
+    public String streamOf(String id) {
+        return model.type() + "/" + id;
+    }
+
+    /** The aggregate of a stream that is locked. It leaves the cache until it is {@linkplain #giveBack given back}. */
+    Instance take(String stream, Ledger.Head head) {
+        Instance cached = cache.remove(stream);
+        if (cached != null && cached.head.equals(head)) {
+            return cached;
+        }
+        if (head.version() == 0) {
+            return new Instance();
+        }
+        boolean near = cached != null
+                && (model.snapshotEvery() == 0 || head.version() - cached.head.version() <= model.snapshotEvery());
+        Instance loaded = Optional.ofNullable(near ? cached : null)
+                .filter(instance -> catchUp(stream, instance, head.version()))
+                .orElseGet(() -> load(stream, head.version()));
+        Assert.state(
+                loaded.head.equals(head),
+                () -> "Some events of a " + model.type() + " are missing from the event store");
+        return loaded;
+    }
+
+    /** Saves a snapshot if one is due. */
+    void giveBack(String stream, Instance instance) {
+        if (instance.spoiled || instance.state == null) {
+            return;
+        }
+        if (model.snapshotEvery() > 0 && instance.head.version() - instance.savedAt >= model.snapshotEvery()) {
+            instance.savedAt = instance.head.version();
+            json(instance.state)
+                    .ifPresent(json -> events.saveSnapshot(
+                            stream,
+                            new EventStore.Snapshot(
+                                    instance.savedAt, String.join("\n", shape, instance.head.eventId(), json))));
+        }
+        cache.put(stream, instance);
+    }
+
+    /** The state as it is committed, as JSON, for display. */
+    public Optional<String> show(String id) {
+        return Optional.ofNullable(load(streamOf(id), Long.MAX_VALUE).state).flatMap(this::json);
+    }
+
+    private Optional<String> json(Object state) {
+        try {
+            return Optional.of(codec.text(state));
+        } catch (JacksonException | IllegalStateException e) {
+            log.warn("The state of a " + model.type() + " can't be written ("
+                    + e.getClass().getName() + "), so it has no snapshot");
+            return Optional.empty();
+        }
+    }
+
+    private Instance load(String stream, long upTo) {
+        return fromSnapshot(stream)
+                .filter(instance -> catchUp(stream, instance, upTo))
+                .orElseGet(() -> {
+                    Instance fresh = new Instance();
+                    catchUp(stream, fresh, upTo);
+                    return fresh;
+                });
+    }
+
+    private Optional<Instance> fromSnapshot(String stream) {
+        return (model.snapshotEvery() == 0 ? Optional.<EventStore.Snapshot>empty() : events.snapshot(stream))
+                .map(snapshot -> {
+                    String[] parts = snapshot.state().split("\n", 3);
+                    if (parts.length < 3 || !parts[0].equals(shape) || snapshot.version() == 0) {
+                        return null;
+                    }
+                    try {
+                        Instance instance = new Instance();
+                        instance.state = codec.read(parts[2].getBytes(UTF_8));
+                        instance.head = new Ledger.Head(snapshot.version(), parts[1]);
+                        instance.savedAt = snapshot.version();
+                        return instance;
+                    } catch (JacksonException e) {
+                        log.warn("A snapshot of a " + model.type() + " can't be read ("
+                                + e.getClass().getName() + "), and is rebuilt");
+                        return null;
+                    }
+                });
+    }
+
+    /** Returns false if the instance's last event isn't the stream's. */
+    private boolean catchUp(String stream, Instance instance, long upTo) {
+        Ledger ledger = events.backend().ledger();
+        List<Ledger.Row> rows = ledger.read(stream, Math.max(0, instance.head.version() - 1));
+        if (instance.head.version() > 0
+                && (rows.isEmpty() || !rows.get(0).message().eventId().equals(instance.head.eventId()))) {
+            return false;
+        }
+        while (!rows.isEmpty()) {
+            for (Ledger.Row row : rows) {
+                if (row.version() > instance.head.version()) {
+                    instance.apply(
+                            model,
+                            events.envelope(row, model.presentType(row.message().eventType())));
+                }
+            }
+            rows = instance.head.version() < upTo ? ledger.read(stream, instance.head.version()) : List.of();
+        }
+        return true;
+    }
+}

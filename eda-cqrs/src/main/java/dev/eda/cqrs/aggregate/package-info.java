@@ -1,0 +1,5 @@
+/** Loads aggregates, and runs their commands one at a time. */
+@NullMarked
+package dev.eda.cqrs.aggregate;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,124 @@
+package dev.eda.cqrs.autoconfigure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.autoconfigure.catalog.ApplicationClasses;
+import dev.eda.cqrs.Aggregate;
+import dev.eda.cqrs.CommandHandler;
+import dev.eda.cqrs.QueryHandler;
+import dev.eda.cqrs.Saga;
+import dev.eda.cqrs.aggregate.Aggregates;
+import dev.eda.cqrs.aggregate.Repository;
+import dev.eda.cqrs.messaging.Handlers;
+import dev.eda.cqrs.model.AggregateModel;
+import dev.eda.cqrs.model.Handler;
+import dev.eda.cqrs.model.SagaModel;
+import dev.eda.cqrs.store.Events;
+import dev.eda.engine.Engine;
+import dev.eda.listener.BeanMethod;
+import java.lang.annotation.Annotation;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.DependencyDescriptor;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.core.MethodParameter;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Finds the application's aggregates, sagas and handler methods, once each. */
+final class Components {
+
+    final SingletonSupplier<List<Repository>> aggregates = SingletonSupplier.of(this::findAggregates);
+    final SingletonSupplier<Handlers> handlers = SingletonSupplier.of(this::findHandlers);
+
+    private final ConfigurableApplicationContext context;
+    private final ConfigurableListableBeanFactory factory;
+    private final Engine engine;
+    private final Events events;
+    private final JsonMapper mapper;
+
+    Components(ConfigurableApplicationContext context, Engine engine, Events events, JsonMapper mapper) {
+        this.context = context;
+        this.factory = context.getBeanFactory();
+        this.engine = engine;
+        this.events = events;
+        this.mapper = mapper;
+    }
+
+    private Object bean(MethodParameter parameter) {
+        return requireNonNull(factory.resolveDependency(new DependencyDescriptor(parameter, true), null));
+    }
+
+    private List<Repository> findAggregates() {
+        return distinct(
+                        ApplicationClasses.annotatedWith(Aggregate.class, context).stream()
+                                .map(type -> new AggregateModel(type, this::bean))
+                                .toList(),
+                        AggregateModel::type,
+                        "aggregates")
+                .map(model -> new Repository(model, events, mapper))
+                .toList();
+    }
+
+    Stream<SagaModel> sagas() {
+        return distinct(
+                ApplicationClasses.annotatedWith(Saga.class, context).stream()
+                        .map(type -> new SagaModel(type, this::bean))
+                        .toList(),
+                SagaModel::type,
+                "sagas");
+    }
+
+    private static <M> Stream<M> distinct(List<M> models, Function<M, String> typeOf, String what) {
+        Map<String, M> byType = new TreeMap<>();
+        for (M model : models) {
+            if (byType.put(typeOf.apply(model), model) != null) {
+                throw new EdaConfigurationException(
+                        "Two " + what + " have the type '" + typeOf.apply(model) + "'.",
+                        "Give each a type of its own.");
+            }
+        }
+        return byType.values().stream();
+    }
+
+    private Handlers findHandlers() {
+        Handlers found = new Handlers(events);
+        if (!aggregates.obtain().isEmpty()) {
+            Aggregates runner = new Aggregates(events, engine);
+            aggregates.obtain().forEach(repository -> found.addAggregate(repository, runner));
+        }
+        for (String name : factory.getBeanNamesForType(Object.class)) {
+            Class<?> target =
+                    ScopedProxyUtils.isScopedTarget(name) ? null : AutoProxyUtils.determineTargetClass(factory, name);
+            // Reading the methods of every framework class would slow the start, and can fail on optional types.
+            if (target != null
+                    && !target.getName().startsWith("org.springframework.")
+                    && !AnnotatedElementUtils.hasAnnotation(target, Aggregate.class)) {
+                Class<?> type = ClassUtils.getUserClass(target);
+                methods(name, type, CommandHandler.class, found::addService);
+                methods(name, type, QueryHandler.class, found::addQuery);
+            }
+        }
+        return found;
+    }
+
+    private void methods(
+            String bean, Class<?> type, Class<? extends Annotation> mark, BiConsumer<Handler, Handler.Call> add) {
+        if (AnnotationUtils.isCandidateClass(type, mark)) {
+            Handler.all(type, mark, this::bean)
+                    .forEach(handler ->
+                            add.accept(handler, BeanMethod.of(factory, bean, type, handler.method())::invoke));
+        }
+    }
+}

@@ -1,0 +1,224 @@
+package dev.eda.cqrs.autoconfigure;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EventSerializer;
+import dev.eda.autoconfigure.EdaAutoConfiguration;
+import dev.eda.autoconfigure.Settings;
+import dev.eda.autoconfigure.endpoint.ConsolePage;
+import dev.eda.autoconfigure.endpoint.EdaResource;
+import dev.eda.cqrs.CommandGateway;
+import dev.eda.cqrs.CqrsInterceptor;
+import dev.eda.cqrs.QueryGateway;
+import dev.eda.cqrs.endpoint.CqrsResource;
+import dev.eda.cqrs.messaging.CommandListeners;
+import dev.eda.cqrs.messaging.Commands;
+import dev.eda.cqrs.messaging.Dispatcher;
+import dev.eda.cqrs.messaging.Interceptors;
+import dev.eda.cqrs.messaging.Queries;
+import dev.eda.cqrs.messaging.QueryListeners;
+import dev.eda.cqrs.messaging.Rejections;
+import dev.eda.cqrs.messaging.Requests;
+import dev.eda.cqrs.projector.Trackers;
+import dev.eda.cqrs.saga.SagaListeners;
+import dev.eda.cqrs.saga.SagaState;
+import dev.eda.cqrs.saga.Sagas;
+import dev.eda.cqrs.store.Events;
+import dev.eda.engine.Engine;
+import dev.eda.jdbc.autoconfigure.EdaDatabases;
+import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Monitor;
+import dev.eda.spi.Problem;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The gateways, the event store, and the listeners behind handlers, sagas and projectors. */
+@AutoConfiguration(after = {EdaAutoConfiguration.class, EdaJdbcAutoConfiguration.class})
+@ConditionalOnBean(Engine.class)
+@EnableConfigurationProperties(EdaCqrsProperties.class)
+@ImportRuntimeHints(EdaCqrsAutoConfiguration.Hints.class)
+@RegisterReflectionForBinding(SagaState.class)
+public final class EdaCqrsAutoConfiguration {
+
+    private final JsonMapper mapper;
+
+    EdaCqrsAutoConfiguration(ObjectProvider<JsonMapper> mappers) {
+        this.mapper = mappers.getIfUnique(JsonMapper::shared);
+    }
+
+    /** The running sagas of each type. */
+    record AllSagas(List<Sagas> types) {}
+
+    @Bean
+    Events edaEventStore(
+            Engine engine,
+            ObjectProvider<EdaDatabases> databases,
+            ObjectProvider<PlatformTransactionManager> managers,
+            EventSerializer serializer,
+            EngineClock clock) {
+        return new Events(
+                SingletonSupplier.of(new Backends(engine, databases.getIfAvailable(), managers)::open)::obtain,
+                engine,
+                serializer,
+                clock);
+    }
+
+    @Bean
+    Components edaCqrsComponents(ConfigurableApplicationContext context, Engine engine, Events events) {
+        return new Components(context, engine, events, mapper);
+    }
+
+    @Bean
+    Interceptors edaCqrsInterceptors(ObjectProvider<CqrsInterceptor> interceptors) {
+        return new Interceptors(
+                SingletonSupplier.of(() -> interceptors.orderedStream().toList())::obtain);
+    }
+
+    @Bean
+    Rejections edaRejections() {
+        return new Rejections();
+    }
+
+    @Bean
+    Requests edaRequests(Engine engine, ListenerRegistry registry) {
+        return new Requests(engine, registry);
+    }
+
+    @Bean
+    Dispatcher edaDispatcher(
+            Engine engine,
+            Components components,
+            Interceptors interceptors,
+            Requests requests,
+            EdaCqrsProperties properties) {
+        return new Dispatcher(
+                engine,
+                components.handlers::obtain,
+                interceptors,
+                requests,
+                Settings.duration("eda.cqrs.timeout", properties.timeout()));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    CommandGateway edaCommandGateway(Dispatcher dispatcher, EventSerializer serializer) {
+        return new Commands(dispatcher, serializer);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    QueryGateway edaQueryGateway(Dispatcher dispatcher) {
+        return new Queries(dispatcher, mapper);
+    }
+
+    @Bean
+    Trackers edaProjectors(Engine engine, Events events, ConfigurableListableBeanFactory beans) {
+        return new Trackers(engine, events, beans);
+    }
+
+    @Bean
+    Monitor edaProjectorMonitor(Trackers trackers) {
+        return new Monitor() {
+            @Override
+            public List<Problem> problems() {
+                return trackers.problems();
+            }
+
+            @Override
+            public boolean isBusy() {
+                return trackers.isBusy();
+            }
+        };
+    }
+
+    @Bean
+    @Lazy(false)
+    AllSagas edaSagas(
+            Engine engine,
+            Components components,
+            Events events,
+            Dispatcher dispatcher,
+            EventSerializer serializer,
+            EngineClock clock,
+            ListenerRegistry registry) {
+        SagaListeners listeners = new SagaListeners(engine, new Commands(dispatcher, serializer));
+        String group =
+                requireNonNullElse(engine.settings().group(), engine.settings().application());
+        List<Sagas> all = components
+                .sagas()
+                .map(model -> new Sagas(model, group, events.backend(), mapper, listeners, clock::now))
+                .toList();
+        all.forEach(sagas -> listeners.register(sagas, events.backend(), registry));
+        return new AllSagas(all);
+    }
+
+    @Bean
+    SmartInitializingSingleton edaHandlerListeners(
+            Engine engine,
+            Components components,
+            Events events,
+            Interceptors interceptors,
+            Rejections rejections,
+            Requests requests,
+            EventSerializer serializer,
+            ListenerRegistry registry) {
+        return () -> {
+            new CommandListeners(engine, events, interceptors, rejections, serializer)
+                    .register(components.handlers.obtain(), registry);
+            new QueryListeners(engine, interceptors, requests, mapper).register(components.handlers.obtain(), registry);
+        };
+    }
+
+    @Bean
+    EdaResource edaCqrsResource(Components components, AllSagas sagas, Trackers projectors, Events events) {
+        return new CqrsResource(components.aggregates::obtain, sagas::types, projectors, events);
+    }
+
+    @Bean
+    ConsolePage edaAggregatesPage() {
+        return page("aggregates");
+    }
+
+    @Bean
+    ConsolePage edaSagasPage() {
+        return page("sagas");
+    }
+
+    @Bean
+    ConsolePage edaProjectorsPage() {
+        return page("projectors");
+    }
+
+    private static ConsolePage page(String id) {
+        return new ConsolePage(
+                id, StringUtils.capitalize(id), new ClassPathResource("page-" + id + ".js", CqrsResource.class));
+    }
+
+    static final class Hints implements RuntimeHintsRegistrar {
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+            hints.resources().registerPattern("dev/eda/cqrs/schema/**").registerPattern("dev/eda/cqrs/endpoint/*.js");
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.eda.cqrs.messaging;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializer;
+import dev.eda.EventTooLargeException;
+import dev.eda.codec.EventClass;
+import dev.eda.cqrs.CommandRejected;
+import dev.eda.cqrs.CommandRejectedException;
+import dev.eda.cqrs.StoredEvent;
+import dev.eda.cqrs.store.Events;
+import dev.eda.engine.Engine;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.Channels;
+import dev.eda.spi.EventPattern;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Selector;
+import dev.eda.spi.Storage;
+import dev.eda.spi.Subscriber;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+
+/** Takes commands from the bus. They are transactional listeners, so order, retries and receipts are the engine's. */
+public record CommandListeners(
+        Engine engine, Events events, Interceptors interceptors, Rejections rejections, EventSerializer serializer) {
+
+    private static final Log log = LogFactory.getLog(CommandListeners.class);
+
+    /** As one subscriber, so that a key's commands keep their order whatever their types. */
+    public void register(Handlers handlers, ListenerRegistry registry) {
+        List<Listener> listeners =
+                handlers.on(Channels.COMMANDS).stream().map(this::listener).toList();
+        if (!listeners.isEmpty()) {
+            registry.register(new Subscriber(Channels.COMMANDS, listeners, true));
+        }
+    }
+
+    private Listener listener(Handlers.Local local) {
+        refuseRivals(local);
+        return new Listener(
+                local.listenerId(),
+                Set.of(),
+                List.of(selectorOf(local.type())),
+                Map.of(),
+                new Listener.Options(
+                        null, true, false, null, null, events.backend().forListeners()),
+                (commands, context) -> handle(local, commands.get(0)));
+    }
+
+    static Selector selectorOf(EventClass type) {
+        return new Selector(
+                List.of(EventPattern.literal(type.type())),
+                Set.of(type.destination()),
+                Set.of(type.javaClass()),
+                0,
+                null);
+    }
+
+    private void refuseRivals(Handlers.Local local) {
+        Storage storage = engine.buses().storage();
+        if (storage != null && engine.settings().consumersEnabled()) {
+            storage.groupsWith(local.listenerId())
+                    .forEach((group, running) -> local.handler()
+                            .refuseRival(
+                                    local.type().type(),
+                                    running && !group.equals(engine.settings().group())
+                                            ? "one in the running application '" + group + "'"
+                                            : null));
+        }
+    }
+
+    private void handle(Handlers.Local local, EventEnvelope command) {
+        Optional<String> replyTo = command.header(Reply.REPLY_TO);
+        String rejection = rejections.toReport();
+        if (rejection != null) {
+            engine.pipeline()
+                    .publish(replyTo.map(new Reply(List.of(), rejection, null)::to)
+                            .orElseGet(() -> rejected(command, rejection)));
+            return;
+        }
+        List<?> stored;
+        try {
+            stored = interceptors.handle(local, command);
+        } catch (CommandRejectedException e) {
+            throw new Rejections.Rejected(e);
+        }
+        replyTo.ifPresent(key -> reply(key, stored));
+    }
+
+    private void reply(String key, List<?> stored) {
+        try {
+            engine.pipeline()
+                    .publish(Reply.of(stored.stream()
+                                    .map(event -> Reply.encode((StoredEvent) event, serializer))
+                                    .toList())
+                            .to(key));
+        } catch (EventTooLargeException e) {
+            engine.pipeline()
+                    .publish(Reply.failed("The command has been applied, but its events are too large for a reply")
+                            .to(key));
+        }
+    }
+
+    /** It keeps the command's key, and the headers by which a saga knows it for its own. */
+    private static EventEnvelope rejected(EventEnvelope command, String reason) {
+        log.info("Nobody is waiting for " + command + ", which was rejected");
+        Map<String, String> headers = new HashMap<>(command.headers());
+        headers.keySet().removeIf(name -> !name.startsWith("x-saga"));
+        return EventEnvelope.builder(CommandRejected.DESTINATION, CommandRejected.TYPE)
+                .key(command.key())
+                .headers(headers)
+                .payload(Map.of(
+                        "type",
+                        command.eventType(),
+                        "version",
+                        command.version(),
+                        "id",
+                        command.eventId(),
+                        "reason",
+                        reason,
+                        "command",
+                        command.payload()))
+                .build();
+    }
+}

@@ -1,0 +1,125 @@
+package dev.eda.cqrs.messaging;
+
+import dev.eda.EventEnvelope;
+import dev.eda.MessageKey;
+import dev.eda.codec.EventClass;
+import dev.eda.codec.KeyReader;
+import dev.eda.cqrs.LockKey;
+import dev.eda.cqrs.StoredEvent;
+import dev.eda.cqrs.aggregate.Aggregates;
+import dev.eda.cqrs.aggregate.Repository;
+import dev.eda.cqrs.model.AggregateModel;
+import dev.eda.cqrs.model.Handler;
+import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.Events;
+import dev.eda.listener.Results;
+import dev.eda.spi.Channels;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** This application's command and query handlers, by type. */
+public final class Handlers {
+
+    /** Runs a handler, with its transaction and locks. It returns stored events, or a query's results. */
+    @FunctionalInterface
+    interface Work {
+        List<?> on(EventEnvelope message);
+    }
+
+    record Local(EventClass type, Handler handler, Work work) {
+
+        String listenerId() {
+            return Handlers.listenerId(type.destination(), type.type());
+        }
+    }
+
+    private final Events events;
+    private final Map<String, Local> byListenerId = new TreeMap<>();
+
+    public Handlers(Events events) {
+        this.events = events;
+    }
+
+    /** It has nothing of the handler's class in it, so a handler can be renamed or moved. */
+    static String listenerId(String channel, String type) {
+        return (channel.equals(Channels.COMMANDS) ? "command:" : "query:") + type;
+    }
+
+    public void addAggregate(Repository repository, Aggregates aggregates) {
+        for (Handler handler : repository.model().commandHandlers()) {
+            boolean usesBeans = handler.takesBeans();
+            add(Channels.COMMANDS, handler, type -> {
+                Function<EventEnvelope, @Nullable String> lockKey = lockKeyOf(type, handler);
+                return command -> aggregates.run(repository, command, lockKey.apply(command), usesBeans);
+            });
+        }
+    }
+
+    public void addService(Handler handler, Handler.Call call) {
+        Backend backend = events.backend();
+        add(Channels.COMMANDS, handler, type -> {
+            Function<EventEnvelope, @Nullable String> lockKey = lockKeyOf(type, handler);
+            return command -> backend.locked(
+                    () -> {
+                        Optional.ofNullable(lockKey.apply(command)).ifPresent(backend.ledger()::lock);
+                        return true;
+                    },
+                    locked -> store(command, Handler.listOf(handler.call(call, handler.read(command), command))));
+        });
+    }
+
+    /** In a stream of the command's own. A command may come again with its id, after a reset or from a sender that chose it. */
+    private List<StoredEvent> store(EventEnvelope command, List<Object> decision) {
+        if (decision.isEmpty()) {
+            return List.of();
+        }
+        MessageKey key = command.key();
+        String stream = AggregateModel.NO_AGGREGATE + "/" + command.eventId();
+        return events.append(
+                stream,
+                events.backend().ledger().lockStream(stream).version(),
+                key == null ? decision : events.keyed(decision, key.partitionKey()));
+    }
+
+    public void addQuery(Handler handler, Handler.Call call) {
+        add(Channels.QUERIES, handler, type -> query -> Handler.listOf(handler.call(call, handler.read(query), query)));
+    }
+
+    private void add(String channel, Handler handler, Function<EventClass, Work> workFor) {
+        Results.checkAwaitable(handler.method());
+        for (EventClass type : handler.messages()) {
+            handler.require(
+                    type.destination().equals(channel),
+                    "Its first parameter must be of a class with " + annotationOf(channel));
+            Local local = new Local(type, handler, workFor.apply(type));
+            Local rival = byListenerId.put(local.listenerId(), local);
+            handler.refuseRival(type.type(), rival == null ? null : rival.handler());
+        }
+    }
+
+    static String annotationOf(String channel) {
+        return channel.equals(Channels.COMMANDS) ? "@EdaCommand" : "@EdaQuery";
+    }
+
+    private static Function<EventEnvelope, @Nullable String> lockKeyOf(EventClass type, Handler handler) {
+        KeyReader reader = KeyReader.find(type.javaClass(), LockKey.class);
+        return command -> reader == null || reader.isNull(handler.read(command))
+                ? null
+                : reader.read(handler.read(command)).partitionKey();
+    }
+
+    @Nullable
+    Local find(String listenerId) {
+        return byListenerId.get(listenerId);
+    }
+
+    List<Local> on(String channel) {
+        return byListenerId.values().stream()
+                .filter(local -> local.type().destination().equals(channel))
+                .toList();
+    }
+}

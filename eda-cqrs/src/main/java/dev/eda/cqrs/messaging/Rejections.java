@@ -1,0 +1,49 @@
+package dev.eda.cqrs.messaging;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.ListenerInterceptor;
+import dev.eda.cqrs.CommandRejectedException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+
+/**
+ * Gives a rejected command a second transaction. The first rolls back whatever its handler has written; in the second
+ * the engine writes the receipt again, and the listener only reports the rejection.
+ */
+public final class Rejections implements ListenerInterceptor, Ordered {
+
+    /** Thrown only by the commands' own listeners. */
+    static final class Rejected extends RuntimeException {
+        Rejected(CommandRejectedException cause) {
+            super(requireNonNullElse(cause.getMessage(), ""), null, false, false);
+        }
+    }
+
+    private final ThreadLocal<@Nullable String> reporting = new ThreadLocal<>();
+
+    @Override
+    public void intercept(Invocation invocation) throws Exception {
+        try {
+            invocation.proceed();
+        } catch (Rejected e) {
+            reporting.set(e.getMessage());
+            try {
+                invocation.proceed();
+            } finally {
+                reporting.remove();
+            }
+        }
+    }
+
+    /** The reason, in the second transaction. */
+    @Nullable
+    String toReport() {
+        return reporting.get();
+    }
+
+    @Override
+    public int getOrder() {
+        return LOWEST_PRECEDENCE;
+    }
+}

@@ -1,0 +1,112 @@
+package dev.eda.cqrs.projector;
+
+import dev.eda.Names;
+import dev.eda.cqrs.Projector;
+import dev.eda.cqrs.store.Events;
+import dev.eda.cqrs.store.Ledger;
+import dev.eda.deliver.Arrival;
+import dev.eda.deliver.Delivery;
+import dev.eda.listener.BeanMethod;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.listener.Recipient;
+import dev.eda.listener.Results;
+import dev.eda.listener.Route;
+import dev.eda.listener.Routes;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Subscriber;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ReflectionUtils;
+
+/** What one projector does with events. */
+final class Projection {
+
+    /** An event, and those of the projector's listeners that it is for. */
+    record Routed(Arrival event, List<Recipient> recipients) {}
+
+    final String name;
+    final int version;
+
+    private final Supplier<Routes> routes;
+    private final Delivery delivery;
+    private final @Nullable BeanMethod reset;
+
+    Projection(Projector annotation, Subscriber listeners, @Nullable BeanMethod reset, Delivery delivery) {
+        this.name = Names.check("projector's name", annotation.name());
+        this.version = annotation.version();
+        this.reset = reset;
+        this.delivery = delivery;
+        ListenerRegistry own = new ListenerRegistry();
+        own.register(listeners);
+        this.routes = own.routes(listener -> true);
+    }
+
+    boolean canReset() {
+        return reset != null;
+    }
+
+    void reset() {
+        try {
+            if (reset != null) {
+                Results.await(reset.invoke(new Object[0]));
+            }
+        } catch (Exception e) {
+            ReflectionUtils.rethrowRuntimeException(e);
+        }
+    }
+
+    /** Reads only the events that are wanted. Any thread may call it. */
+    List<Routed> route(List<Ledger.Row> rows, Events events) {
+        List<Routed> routed = new ArrayList<>(rows.size());
+        for (Ledger.Row row : rows) {
+            Route route = routes.get()
+                    .route(row.message().destination(), row.message().eventType());
+            if (!route.recipients().isEmpty()) {
+                routed.add(new Routed(events.arrival(row, route.presentType()), route.recipients()));
+            }
+        }
+        return routed;
+    }
+
+    /** In order. A listener that takes a list gets each run of events that no other listener's call interrupts. */
+    void apply(List<Routed> events) {
+        List<Arrival> run = new ArrayList<>();
+        Listener gathering = null;
+        for (Routed routed : events) {
+            Arrival event = routed.event();
+            check(event.unreadable(), event);
+            for (Recipient recipient : routed.recipients()) {
+                Listener listener = recipient.listener();
+                if (!recipient.accepts(event.envelope())) {
+                    continue;
+                }
+                if (gathering != null && !gathering.handler().equals(listener.handler())) {
+                    deliver(gathering, run);
+                    run = new ArrayList<>();
+                    gathering = null;
+                }
+                if (listener.options().batch()) {
+                    gathering = listener;
+                    run.add(event);
+                } else {
+                    deliver(listener, List.of(event));
+                }
+            }
+        }
+        if (gathering != null) {
+            deliver(gathering, run);
+        }
+    }
+
+    private void deliver(Listener listener, List<Arrival> events) {
+        check(delivery.attempt(listener, events), events.get(0));
+    }
+
+    private void check(@Nullable Throwable failure, Arrival at) {
+        if (failure != null) {
+            throw new IllegalStateException("The projector '" + name + "' failed at " + at.envelope(), failure);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+package dev.eda.cqrs.projector;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.cqrs.CqrsTimeoutException;
+import dev.eda.cqrs.Projector;
+import dev.eda.cqrs.Projectors;
+import dev.eda.cqrs.ResetHandler;
+import dev.eda.cqrs.model.Handler;
+import dev.eda.cqrs.store.Events;
+import dev.eda.engine.Engine;
+import dev.eda.listener.BeanMethod;
+import dev.eda.listener.ListenerHost;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Problem;
+import dev.eda.spi.Subscriber;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.util.Assert;
+
+/** Takes the listeners of {@link Projector} beans off the bus, and runs them while the bus's listeners run. */
+public final class Trackers implements Projectors, ListenerHost, SmartLifecycle {
+
+    /** Just before the bus's listeners. */
+    private static final int PHASE = Integer.MAX_VALUE - 101;
+
+    private final Engine engine;
+    private final Events events;
+    private final ConfigurableListableBeanFactory beans;
+    private final Map<String, Tracker> byName = new ConcurrentSkipListMap<>();
+    private final SimpleAsyncTaskExecutor readers = new SimpleAsyncTaskExecutor("eda-projector-reader-");
+    private volatile boolean running;
+
+    public Trackers(Engine engine, Events events, ConfigurableListableBeanFactory beans) {
+        this.engine = engine;
+        this.events = events;
+        this.beans = beans;
+        readers.setDaemon(true);
+    }
+
+    @Override
+    public boolean adopts(Class<?> beanType, Subscriber listeners) {
+        Projector annotation = AnnotatedElementUtils.findMergedAnnotation(beanType, Projector.class);
+        if (annotation == null) {
+            return false;
+        }
+        String projector = "The projector " + beanType.getName();
+        Assert.state(
+                !running, () -> projector + " was found only after the start. Declare its bean with its own class.");
+        Assert.isTrue(annotation.version() >= 1, () -> projector + " needs a version of 1 or more");
+        listeners.listeners().forEach(this::check);
+        List<Method> resets = Handler.methods(beanType, ResetHandler.class);
+        Assert.isTrue(
+                resets.size() <= 1 && resets.stream().allMatch(method -> method.getParameterCount() == 0),
+                () -> projector + " may have one @ResetHandler, without parameters");
+        Projection projection = new Projection(
+                annotation,
+                listeners,
+                resets.isEmpty() ? null : BeanMethod.of(beans, listeners.id(), beanType, resets.get(0)),
+                engine.delivery());
+        Tracker tracker = new Tracker(
+                projection,
+                events,
+                requireNonNullElse(engine.settings().group(), engine.settings().application()),
+                readers);
+        Assert.isNull(
+                byName.putIfAbsent(projection.name, tracker),
+                () -> projector + " has the name of another: '" + projection.name + "'");
+        events.onAppend(tracker.loop::wakeUp);
+        return true;
+    }
+
+    private void check(Listener listener) {
+        Listener.Options options = listener.options();
+        Listener.Transaction transaction = options.transaction();
+        if (options.membership() != null
+                || options.retries() != null
+                || options.retryDelay() != null
+                || (transaction != null
+                        && !events.backend().isInMemory()
+                        && !transaction.manager().equals(events.backend().manager()))) {
+            throw new EdaConfigurationException(
+                    "The listener " + listener.handler()
+                            + " is a projector's, which reads the event store in transactions on EDA's database.",
+                    "Remove its group, broadcast, retries, retryDelay and any other transaction manager.");
+        }
+    }
+
+    @Override
+    public List<Status> status() {
+        return byName.values().stream().map(Tracker::status).toList();
+    }
+
+    @Override
+    public void reset(String name) {
+        named(name).reset();
+    }
+
+    @Override
+    public void awaitCaughtUp(String name, Duration timeout) {
+        Tracker tracker = named(name);
+        long start = System.nanoTime();
+        long end = tracker.status().end();
+        tracker.loop.wakeUp();
+        for (Status now = tracker.status(); now.position() < end; now = tracker.status()) {
+            if (Duration.ofNanos(System.nanoTime() - start).compareTo(timeout) > 0
+                    || Thread.currentThread().isInterrupted()) {
+                throw new CqrsTimeoutException("The projector '" + name + "' is at " + now.position() + " of " + end
+                        + (now.problem() == null ? "" : ": " + now.problem()));
+            }
+            LockSupport.parkNanos(Math.min(50_000_000, 2_000_000 + (System.nanoTime() - start) / 10));
+        }
+    }
+
+    private Tracker named(String name) {
+        Tracker tracker = byName.get(name);
+        Assert.isTrue(tracker != null, () -> "There is no projector '" + name + "'. There are " + byName.keySet());
+        return tracker;
+    }
+
+    public List<Problem> problems() {
+        return byName.values().stream()
+                .flatMap(tracker -> tracker.loop.problem().stream())
+                .toList();
+    }
+
+    public boolean isBusy() {
+        return byName.values().stream()
+                .filter(tracker -> tracker.loop.isRunning())
+                .map(Tracker::status)
+                .anyMatch(status -> status.position() < status.end());
+    }
+
+    @Override
+    public void start() {
+        if (engine.settings().consumersEnabled()) {
+            byName.values().forEach(Tracker::prepare);
+            byName.values().forEach(tracker -> tracker.loop.start());
+        }
+        running = true;
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        byName.values().forEach(tracker -> tracker.loop.requestStop());
+        byName.values()
+                .forEach(tracker -> tracker.loop.stop(engine.settings().limits().shutdownTimeout()));
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public int getPhase() {
+        return PHASE;
+    }
+}

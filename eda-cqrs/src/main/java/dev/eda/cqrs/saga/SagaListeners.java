@@ -1,0 +1,105 @@
+package dev.eda.cqrs.saga;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EventEnvelope;
+import dev.eda.codec.EventClass;
+import dev.eda.cqrs.CommandRejected;
+import dev.eda.cqrs.messaging.Commands;
+import dev.eda.cqrs.model.SagaModel;
+import dev.eda.cqrs.store.Backend;
+import dev.eda.engine.Engine;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.Channels;
+import dev.eda.spi.EventPattern;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Selector;
+import dev.eda.spi.Subscriber;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Puts sagas on the bus, as transactional listeners: order, retries, receipts and delays are the engine's. */
+public record SagaListeners(Engine engine, Commands commands) implements Sagas.Mail {
+
+    public void register(Sagas sagas, Backend backend, ListenerRegistry registry) {
+        SagaModel model = sagas.model();
+        List<Selector> selectors = List.of(
+                new Selector(
+                        model.events().stream()
+                                .map(event -> EventPattern.literal(event.type()))
+                                .toList(),
+                        Set.of(),
+                        model.events().stream().map(EventClass::javaClass).collect(Collectors.toSet()),
+                        0,
+                        null),
+                new Selector(
+                        List.of(EventPattern.literal(Sagas.DEADLINE)),
+                        Set.of(Channels.DEADLINES),
+                        Set.of(),
+                        0,
+                        sagas::owns),
+                new Selector(
+                        List.of(EventPattern.literal(CommandRejected.TYPE)),
+                        Set.of(CommandRejected.DESTINATION),
+                        Set.of(),
+                        0,
+                        sagas::owns));
+        Listener listener = new Listener(
+                "saga:" + model.type(),
+                Set.of(),
+                selectors,
+                model.renamedTypes(),
+                new Listener.Options(null, true, false, null, null, backend.forListeners()),
+                (events, context) -> handle(sagas, events.get(0)));
+        registry.register(new Subscriber(listener.id(), List.of(listener), true));
+    }
+
+    private void handle(Sagas sagas, EventEnvelope event) {
+        switch (event.eventType()) {
+            case Sagas.DEADLINE -> sagas.onDeadline(event);
+            case CommandRejected.TYPE -> sagas.onRejection(commandIn(event), rejectionIn(event));
+            default -> sagas.onEvent(event);
+        }
+    }
+
+    /** Field by field, since the application's Jackson settings may expect other names. */
+    private static CommandRejected rejectionIn(EventEnvelope event) {
+        Map<String, Object> command = new LinkedHashMap<>();
+        ((Map<?, ?>) requireNonNull(event.payload().get("command")))
+                .forEach((name, value) -> command.put(name.toString(), value));
+        return new CommandRejected(
+                event.payloadAs("type", String.class),
+                event.payloadAs("version", Integer.class),
+                event.payloadAs("id", String.class),
+                event.payloadAs("reason", String.class),
+                command);
+    }
+
+    private EventEnvelope commandIn(EventEnvelope event) {
+        CommandRejected rejection = rejectionIn(event);
+        EventEnvelope sent = engine.pipeline()
+                .envelopeOf(EventEnvelope.builder(Channels.COMMANDS, rejection.type())
+                        .eventId(rejection.id())
+                        .version(rejection.version())
+                        .key(event.key())
+                        .headers(event.headers())
+                        .payload(rejection.command())
+                        .build());
+        return engine.reader()
+                .read(sent, sent.eventType(), event.timestamp(), event.timestamp())
+                .envelope();
+    }
+
+    @Override
+    public void send(Object command, Map<String, String> headers) {
+        commands.sendLater(command, headers);
+    }
+
+    @Override
+    public void delay(EventEnvelope deadline) {
+        engine.pipeline().publish(deadline);
+    }
+}

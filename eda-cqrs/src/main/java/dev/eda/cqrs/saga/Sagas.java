@@ -1,0 +1,182 @@
+package dev.eda.cqrs.saga;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.EventEnvelope;
+import dev.eda.codec.StateCodec;
+import dev.eda.cqrs.CommandRejected;
+import dev.eda.cqrs.model.SagaModel;
+import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.Documents;
+import dev.eda.spi.Channels;
+import dev.eda.spi.Pages;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The sagas of one type. Each method that handles something needs a transaction, in which it locks the saga. */
+public final class Sagas {
+
+    /** On a saga's commands, their rejections and its deadlines: whose they are. */
+    static final String OWNER = "x-saga-type";
+
+    static final String ID = "x-saga-id";
+    static final String DEADLINE = "eda.deadline";
+
+    /** Two events that would start one saga share a lock. There are this many, since each may leave a row. */
+    private static final int START_LOCKS = 1_024;
+
+    /** Where commands and deadlines go, with the commit. */
+    public interface Mail {
+        void send(Object command, Map<String, String> headers);
+
+        void delay(EventEnvelope deadline);
+    }
+
+    private final SagaModel model;
+    private final String owner;
+    private final Backend backend;
+    private final Documents documents;
+    private final StateCodec<?> codec;
+    private final Mail mail;
+    private final InstantSource clock;
+
+    public Sagas(SagaModel model, String group, Backend backend, JsonMapper mapper, Mail mail, InstantSource clock) {
+        this.model = model;
+        this.owner = group + "/" + model.type();
+        this.backend = backend;
+        this.documents = backend.documents();
+        this.codec = new StateCodec<>(model.javaClass(), mapper);
+        this.mail = mail;
+        this.clock = clock;
+    }
+
+    public SagaModel model() {
+        return model;
+    }
+
+    boolean owns(EventEnvelope message) {
+        return owner.equals(message.headers().get(OWNER));
+    }
+
+    public void onEvent(EventEnvelope event) {
+        SagaModel.Target target = model.targetOf(event).orElse(null);
+        if (target == null) {
+            return;
+        }
+        String link = kindOf(target.association());
+        if (target.starts()) {
+            backend.ledger().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
+        }
+        boolean reached = false;
+        for (String id : Pages.flatten(documents.ids(link, "", 1_000), last -> documents.ids(link, last, 1_000))
+                .toList()) {
+            // It may have changed its mind while this waited for it.
+            Optional<SagaState> saga =
+                    lock(id).filter(found -> found.associations().contains(target.association()));
+            saga.ifPresent(found -> step(id, found, context -> model.onEvent(stateOf(found), event, context)));
+            reached |= saga.isPresent();
+        }
+        if (!reached && target.starts()) {
+            step(UUID.randomUUID().toString(), new SagaState("", clock.instant(), Set.of(), Map.of()), context -> {
+                context.associations.add(target.association());
+                return model.onEvent(null, event, context);
+            });
+        }
+    }
+
+    public void onDeadline(EventEnvelope due) {
+        String name = due.payloadAs("name", String.class);
+        ofItsSaga(due, (id, saga) -> {
+            SagaState.Deadline set = saga.deadlines().get(name);
+            if (set != null && set.eventId().equals(due.eventId())) {
+                step(id, saga, context -> {
+                    context.cancel(name);
+                    return model.onDeadline(stateOf(saga), name, context);
+                });
+            }
+        });
+    }
+
+    /** The headers are those that the command was sent with. */
+    public void onRejection(EventEnvelope command, CommandRejected rejection) {
+        ofItsSaga(
+                command,
+                (id, saga) -> step(id, saga, context -> model.onRejection(stateOf(saga), command, rejection, context)));
+    }
+
+    private void ofItsSaga(EventEnvelope message, BiConsumer<String, SagaState> action) {
+        message.header(ID).ifPresent(id -> lock(id).ifPresent(saga -> action.accept(id, saga)));
+    }
+
+    private void step(String id, SagaState before, Function<SagaStep, Object> handler) {
+        SagaStep step = new SagaStep(model, before, clock);
+        Object state = handler.apply(step);
+        Map<String, String> headers = Map.of(OWNER, owner, ID, id);
+        step.commands.forEach(command -> mail.send(command, headers));
+        if (step.ended) {
+            step.associations.clear();
+            step.deadlines.clear();
+            documents.delete(kind(), id);
+        } else {
+            documents.put(
+                    kind(),
+                    id,
+                    JsonMapper.shared()
+                            .writeValueAsString(new SagaState(
+                                    codec.text(state), before.startedAt(), step.associations, step.deadlines)));
+        }
+        before.associations().stream()
+                .filter(old -> !step.associations.contains(old))
+                .forEach(old -> documents.delete(kindOf(old), id));
+        step.associations.stream()
+                .filter(fresh -> !before.associations().contains(fresh))
+                .forEach(fresh -> documents.put(kindOf(fresh), id, ""));
+        step.deadlines.forEach((name, deadline) -> {
+            if (!deadline.equals(before.deadlines().get(name))) {
+                mail.delay(EventEnvelope.builder(Channels.DEADLINES, DEADLINE)
+                        .eventId(deadline.eventId())
+                        .key(id)
+                        .headers(headers)
+                        .payload(Map.of("name", name))
+                        .deliverAt(deadline.dueAt())
+                        .build());
+            }
+        });
+    }
+
+    /** The next sagas that are running, by id. */
+    public Map<String, SagaState> page(String after, int limit) {
+        Map<String, SagaState> page = new LinkedHashMap<>();
+        documents
+                .ids(kind(), after, limit)
+                .forEach(id -> documents.read(kind(), id).ifPresent(json -> page.put(id, parse(json))));
+        return page;
+    }
+
+    public Object stateOf(SagaState saga) {
+        return codec.read(saga.state().getBytes(UTF_8));
+    }
+
+    private Optional<SagaState> lock(String id) {
+        return documents.lock(kind(), id).map(Sagas::parse);
+    }
+
+    private static SagaState parse(String json) {
+        return JsonMapper.shared().readValue(json, SagaState.class);
+    }
+
+    private String kind() {
+        return "saga\0" + owner;
+    }
+
+    private String kindOf(SagaModel.Association association) {
+        return "association\0" + owner + "\0" + association.property() + "\0" + association.value();
+    }
+}

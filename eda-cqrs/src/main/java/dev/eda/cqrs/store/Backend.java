@@ -1,0 +1,83 @@
+package dev.eda.cqrs.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.spi.Listener;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.springframework.dao.PessimisticLockingFailureException;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** The stores, and the transactions that cover them. */
+public record Backend(
+        Ledger ledger, Documents documents, PlatformTransactionManager manager, TransactionDefinition definition) {
+
+    private static final int TRIES = 5;
+
+    public static Backend inMemory() {
+        MemoryTransactions transactions = new MemoryTransactions();
+        return new Backend(
+                new MemoryLedger(transactions),
+                new MemoryDocuments(transactions),
+                transactions,
+                TransactionDefinition.withDefaults());
+    }
+
+    /** At READ COMMITTED, so that whoever has waited for a lock sees what its holder wrote. */
+    public static Backend in(Database database, String namespace, PlatformTransactionManager manager) {
+        DefaultTransactionDefinition definition = new DefaultTransactionDefinition();
+        if (!database.readsCommitted()) {
+            definition.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
+        }
+
+        return new Backend(
+                database.dialect() == Dialect.POSTGRESQL
+                        ? new PostgresLedger(database, namespace)
+                        : new RowLockingLedger(database, namespace),
+                new JdbcDocuments(database, namespace),
+                manager,
+                definition);
+    }
+
+    /** In the thread's transaction, or in a new one. */
+    public <T> T transaction(Supplier<T> work) {
+        return requireNonNull(new TransactionTemplate(manager, definition).execute(status -> work.get()));
+    }
+
+    /**
+     * The same, with locks first. Where a holder rolls back, InnoDB can take its waiters for deadlocked; nothing has
+     * been done by then, so a new transaction starts again.
+     */
+    public <L, T> T locked(Supplier<L> locks, Function<L, T> work) {
+        boolean own = !TransactionSynchronizationManager.isActualTransactionActive();
+        for (int attempt = 1; ; attempt++) {
+            AtomicBoolean locked = new AtomicBoolean();
+            try {
+                return transaction(() -> {
+                    L held = locks.get();
+                    locked.set(true);
+                    return work.apply(held);
+                });
+            } catch (PessimisticLockingFailureException e) {
+                if (!own || locked.get() || attempt == TRIES) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    public boolean isInMemory() {
+        return manager instanceof MemoryTransactions;
+    }
+
+    public Listener.Transaction forListeners() {
+        return new Listener.Transaction(manager, definition);
+    }
+}

@@ -1,0 +1,182 @@
+package dev.eda.cqrs.store;
+
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializer;
+import dev.eda.Names;
+import dev.eda.codec.EventClass;
+import dev.eda.cqrs.EventStore;
+import dev.eda.cqrs.StoredEvent;
+import dev.eda.cqrs.VersionConflictException;
+import dev.eda.deliver.Arrival;
+import dev.eda.engine.Engine;
+import dev.eda.spi.Channels;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Message;
+import dev.eda.spi.Outgoing;
+import dev.eda.spi.Pages;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
+
+/** The event store: it publishes what it appends, and upcasts what it reads. */
+public final class Events implements EventStore {
+
+    private static final String SNAPSHOTS = "snapshot";
+    private static final int MAX_STREAM_NAME = 2 * Names.MAX_LENGTH + 1;
+    private static final Partition NOWHERE = new Partition("store", 0);
+
+    private final Supplier<Backend> backend;
+    private final Engine engine;
+    private final EventSerializer serializer;
+    private final EngineClock clock;
+    private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
+
+    private final TransactionSynchronization announcement = new TransactionSynchronization() {
+        @Override
+        public void afterCommit() {
+            watchers.forEach(Runnable::run);
+        }
+    };
+
+    /** The backend is opened when it is first needed. */
+    public Events(Supplier<Backend> backend, Engine engine, EventSerializer serializer, EngineClock clock) {
+        this.backend = backend;
+        this.engine = engine;
+        this.serializer = serializer;
+        this.clock = clock;
+    }
+
+    public Backend backend() {
+        return backend.get();
+    }
+
+    /** Has the action run after each of this instance's commits that appended something. */
+    public void onAppend(Runnable action) {
+        watchers.add(action);
+    }
+
+    @Override
+    public List<StoredEvent> append(String stream, long expectedVersion, List<?> events) {
+        Assert.isTrue(
+                StringUtils.hasText(stream)
+                        && stream.length() <= MAX_STREAM_NAME
+                        && stream.chars().noneMatch(Character::isISOControl),
+                "A stream's name needs 1 to " + MAX_STREAM_NAME + " characters, and no control character");
+        return backend().locked(() -> backend().ledger().lockStream(stream), head -> {
+            if (head.version() != expectedVersion) {
+                throw new VersionConflictException(expectedVersion, head.version());
+            }
+            List<Outgoing> published =
+                    engine.pipeline().publishAll(keyed(events, StringUtils.truncate(stream, Names.MAX_LENGTH - 20)));
+            insert(rows(stream, expectedVersion, published));
+            return stored(stream, expectedVersion, published);
+        });
+    }
+
+    /** An event that has no key of its own gets this one, so that listeners see its stream in order. */
+    public List<Object> keyed(List<?> events, String key) {
+        List<Object> keyed = new ArrayList<>(events.size());
+        for (Object event : events) {
+            EventClass type = EventClass.of(event.getClass());
+            Assert.isTrue(
+                    type == null || !Channels.isPrivate(type.destination()),
+                    () -> event.getClass().getName() + " isn't an event, and can't be stored");
+            keyed.add(
+                    type == null || type.hasKey()
+                            ? event
+                            : type.newEnvelope()
+                                    .key(key)
+                                    .timestamp(clock.now())
+                                    .payload(event)
+                                    .build());
+        }
+        return keyed;
+    }
+
+    public List<Ledger.Row> rows(String stream, long afterVersion, List<Outgoing> events) {
+        List<Ledger.Row> rows = new ArrayList<>(events.size());
+        for (Outgoing event : events) {
+            byte[] body = event.body() != null ? event.body() : serializer.serialize(event.envelope());
+            rows.add(new Ledger.Row(stream, afterVersion + rows.size() + 1, Message.of(event.envelope(), body)));
+        }
+        return rows;
+    }
+
+    public static List<StoredEvent> stored(String stream, long afterVersion, List<Outgoing> events) {
+        return IntStream.range(0, events.size())
+                .mapToObj(i -> new StoredEvent(
+                        stream, afterVersion + i + 1, events.get(i).envelope()))
+                .toList();
+    }
+
+    /** For streams that the thread's transaction has locked. */
+    public void insert(List<Ledger.Row> rows) {
+        if (!rows.isEmpty()) {
+            backend().ledger().insert(rows);
+            TransactionSynchronizationManager.registerSynchronization(announcement);
+        }
+    }
+
+    @Override
+    public Stream<StoredEvent> read(String stream, long afterVersion) {
+        Ledger ledger = backend().ledger();
+        return Pages.flatten(ledger.read(stream, afterVersion), last -> ledger.read(stream, last.version()))
+                .map(this::stored);
+    }
+
+    @Override
+    public Page readAll(long afterPosition, int limit) {
+        Assert.isTrue(afterPosition >= 0 && limit >= 1, "The position must be 0 or more, and the limit 1 or more");
+        Ledger.Page page = backend().ledger().readAll(afterPosition, limit);
+        return new Page(page.rows().stream().map(this::stored).toList(), page.position());
+    }
+
+    private StoredEvent stored(Ledger.Row row) {
+        return new StoredEvent(
+                row.stream(), row.version(), envelope(row, row.message().eventType()));
+    }
+
+    /** Upcast, and under its present type. */
+    public EventEnvelope envelope(Ledger.Row row, String presentType) {
+        Arrival arrival = arrival(row, presentType);
+        if (arrival.unreadable() != null) {
+            throw arrival.unreadable();
+        }
+        return arrival.envelope();
+    }
+
+    /** The same, but a failure is in the result. */
+    public Arrival arrival(Ledger.Row row, String presentType) {
+        Instant now = clock.now();
+        return engine.reader().read(new Received(NOWHERE, row.version(), row.message(), now), presentType, now);
+    }
+
+    @Override
+    public void saveSnapshot(String stream, Snapshot snapshot) {
+        backend().transaction(() -> {
+            backend().documents().put(SNAPSHOTS, stream, snapshot.version() + " " + snapshot.state());
+            return true;
+        });
+    }
+
+    @Override
+    public Optional<Snapshot> snapshot(String stream) {
+        return backend()
+                .documents()
+                .read(SNAPSHOTS, stream)
+                .map(text -> text.split(" ", 2))
+                .filter(parts -> parts.length == 2 && parts[0].matches("\\d{1,18}"))
+                .map(parts -> new Snapshot(Long.parseLong(parts[0]), parts[1]));
+    }
+}

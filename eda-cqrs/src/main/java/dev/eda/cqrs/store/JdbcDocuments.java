@@ -1,0 +1,63 @@
+package dev.eda.cqrs.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.jdbc.Database;
+import dev.eda.spi.Digest;
+import java.util.List;
+import java.util.Optional;
+
+/** Documents in a table. */
+record JdbcDocuments(Database database, String namespace) implements Documents {
+
+    private static final String ONE = " from eda_document where kind = ? and id = ?";
+    private static final String ROW = " into eda_document (kind, id, content) values (?, ?, ?)";
+
+    @Override
+    public Optional<String> read(String kind, String id) {
+        return select("", kind, id);
+    }
+
+    @Override
+    public Optional<String> lock(String kind, String id) {
+        return select(" for update", kind, id);
+    }
+
+    private Optional<String> select(String mode, String kind, String id) {
+        return database
+                .joined()
+                .query("select content" + ONE + mode, (row, n) -> new String(row.getBytes(1), UTF_8), digest(kind), id)
+                .stream()
+                .findFirst();
+    }
+
+    @Override
+    public void put(String kind, String id, String content) {
+        String upsert = switch (database.dialect()) {
+            case POSTGRESQL -> "insert" + ROW + " on conflict (kind, id) do update set content = excluded.content";
+            case MYSQL -> "insert" + ROW + " on duplicate key update content = values(content)";
+            case H2 -> "merge" + ROW;
+        };
+        database.joined().update(upsert, digest(kind), id, content.getBytes(UTF_8));
+    }
+
+    @Override
+    public void delete(String kind, String id) {
+        database.joined().update("delete" + ONE, digest(kind), id);
+    }
+
+    @Override
+    public List<String> ids(String kind, String after, int limit) {
+        return database.joined()
+                .query(
+                        "select id from eda_document where kind = ? and id > ? order by id limit ?",
+                        (row, n) -> row.getString(1),
+                        digest(kind),
+                        after,
+                        limit);
+    }
+
+    private String digest(String kind) {
+        return Digest.of(namespace, kind);
+    }
+}

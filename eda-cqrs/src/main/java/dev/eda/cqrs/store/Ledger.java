@@ -1,0 +1,38 @@
+package dev.eda.cqrs.store;
+
+import dev.eda.cqrs.EventStore;
+import dev.eda.spi.Message;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Where streams are. It works in the thread's transaction, until whose end its locks are held. */
+public interface Ledger {
+
+    /** A stream's last event. */
+    record Head(long version, @Nullable String eventId) {
+        public static final Head NONE = new Head(0, null);
+    }
+
+    record Row(String stream, long version, Message message) {}
+
+    record Page(List<Row> rows, long position) {}
+
+    void lock(String key);
+
+    Head lockStream(String stream);
+
+    /** Adds to streams that have been locked. */
+    void insert(List<Row> rows);
+
+    /** The next rows of a stream, with no gap before or between them. It has at least one, if the stream is locked and has more. */
+    List<Row> read(String stream, long afterVersion);
+
+    /** As {@link EventStore#readAll}, outside any transaction. */
+    Page readAll(long afterPosition, int limit);
+
+    long lastPosition();
+
+    /** The first stream whose name comes after this one. */
+    Optional<String> streamAfter(String name);
+}

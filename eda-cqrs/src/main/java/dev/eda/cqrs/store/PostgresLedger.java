@@ -1,0 +1,85 @@
+package dev.eda.cqrs.store;
+
+import dev.eda.jdbc.Database;
+import dev.eda.spi.Digest;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.springframework.jdbc.core.RowMapper;
+
+/** Advisory locks, which write nothing. A head is read by a statement of its own, whose snapshot comes after the lock. */
+public final class PostgresLedger extends JdbcLedger {
+
+    private static final String LOCK = "select pg_advisory_xact_lock(?)";
+    private static final String LAST =
+            "select version, event_id from eda_event where stream = %s order by version desc limit 1";
+
+    /** The first statement tells the second which locks it got. */
+    private static final String TRY_LOCKS =
+            "select set_config('eda.locked', cast(array(select pg_try_advisory_xact_lock(k) from unnest(cast(? as bigint[])) k) as text), true);"
+                    + " select h.version, h.event_id, s.n from unnest(cast(? as text[]), cast(current_setting('eda.locked') as boolean[])) with ordinality s (name, locked, n)"
+                    + " left join lateral (" + LAST.formatted("s.name") + ") h on true where s.locked";
+
+    private static final String INSERT =
+            "insert into eda_event (" + COLUMNS + ") select * from unnest(cast(? as text[]), cast(? as bigint[]),"
+                    + " cast(? as text[]), cast(? as text[]), cast(? as text[]), cast(? as text[]), cast(? as bytea[])) on conflict (id) do nothing returning id";
+
+    private static final RowMapper<Head> HEAD = (row, n) -> new Head(row.getLong(1), row.getString(2));
+
+    PostgresLedger(Database database, String namespace) {
+        super(database, namespace);
+    }
+
+    @Override
+    public void lock(String key) {
+        database.joined().query(LOCK, (row, n) -> n, Digest.quick("key", scoped(key)));
+    }
+
+    @Override
+    public Head lockStream(String stream) {
+        return database.joined().query(LOCK + "; " + LAST.formatted("?"), HEAD, lockOf(stream), scoped(stream)).stream()
+                .findFirst()
+                .orElse(Head.NONE);
+    }
+
+    /** Locks those that nobody else holds, in one round trip. */
+    public Map<String, Head> tryLockStreams(List<String> streams) {
+        return database
+                .joined()
+                .query(
+                        TRY_LOCKS,
+                        (row, n) -> Map.entry(streams.get(row.getInt(3) - 1), HEAD.mapRow(row, n)),
+                        streams.stream().mapToLong(this::lockOf).toArray(),
+                        streams.stream().map(this::scoped).toArray(String[]::new))
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    private long lockOf(String stream) {
+        return Digest.quick("stream", scoped(stream));
+    }
+
+    @Override
+    public void insert(List<Row> rows) {
+        List<Long> ids = database.joined()
+                .longs(
+                        INSERT,
+                        rows.stream().map(row -> scoped(row.stream())).toArray(String[]::new),
+                        rows.stream().mapToLong(Row::version).toArray(),
+                        rows.stream().map(row -> row.message().destination()).toArray(String[]::new),
+                        rows.stream().map(row -> row.message().key()).toArray(String[]::new),
+                        rows.stream().map(row -> row.message().eventType()).toArray(String[]::new),
+                        rows.stream().map(row -> row.message().eventId()).toArray(String[]::new),
+                        rows.stream().map(row -> row.message().body()).toArray(byte[][]::new));
+        if (ids.size() < rows.size()) {
+            // A filler has taken an id. All draw again, so that their order stays.
+            database.joined().update("delete from eda_event where id in (?)", ids);
+            insert(rows);
+        }
+    }
+
+    @Override
+    String impatience() {
+        return "select set_config('lock_timeout', '1s', true); ";
+    }
+}

@@ -1,0 +1,93 @@
+package dev.eda.cqrs.store;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Dialect;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.Digest;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
+
+/** MySQL and H2, where each stream has a row to lock. That row is read as it is now, whatever the transaction's snapshot. */
+final class RowLockingLedger extends JdbcLedger {
+
+    private static final int TRIES = 100;
+
+    RowLockingLedger(Database database, String namespace) {
+        super(database, namespace);
+    }
+
+    @Override
+    public void lock(String key) {
+        lockRow(Digest.of("key", scoped(key)));
+    }
+
+    @Override
+    public Head lockStream(String stream) {
+        return lockRow(rowOf(stream));
+    }
+
+    private Head lockRow(String name) {
+        Statements sql = database.joined();
+        if (database.dialect() == Dialect.MYSQL) {
+            // A refused insert would keep a shared lock, and two that then asked for more would deadlock.
+            sql.update("insert into eda_head (name) values (?) on duplicate key update name = name", name);
+        } else if (sql.number("select count(*) from eda_head where name = ?", name) == 0) {
+            sql.insertIfAbsent("insert into eda_head (name) values (?)", name);
+        }
+        return sql.query(
+                        "select version, event_id from eda_head where name = ? for update",
+                        (row, n) -> new Head(row.getLong(1), row.getString(2)),
+                        name)
+                .get(0);
+    }
+
+    private String rowOf(String stream) {
+        return Digest.of("stream", scoped(stream));
+    }
+
+    @Override
+    public void insert(List<Row> rows) {
+        Map<String, Row> last = new HashMap<>();
+        for (Row row : rows) {
+            insert(row);
+            last.put(row.stream(), row);
+        }
+        last.forEach((stream, row) -> database.joined()
+                .update(
+                        "update eda_head set version = ?, event_id = ? where name = ?",
+                        row.version(),
+                        row.message().eventId(),
+                        rowOf(stream)));
+    }
+
+    /** It is refused if a filler has taken its id. */
+    private void insert(Row row) {
+        for (int tries = 1;
+                !database.joined()
+                        .insertIfAbsent(
+                                "insert into eda_event (" + COLUMNS + ") values (?, ?, ?, ?, ?, ?, ?)",
+                                MessageRows.values(row.message(), scoped(row.stream()), row.version()));
+                tries++) {
+            Assert.state(tries < TRIES, "The event store already has that version of the stream");
+        }
+    }
+
+    /** A caller's REPEATABLE READ transaction may not see what was committed before it got the lock. */
+    @Override
+    public List<Row> read(String stream, long afterVersion) {
+        List<Row> rows = super.read(stream, afterVersion);
+        return rows.isEmpty() && TransactionSynchronizationManager.isActualTransactionActive()
+                ? read(database.own(), stream, afterVersion)
+                : rows;
+    }
+
+    /** Their own settings bound the wait. */
+    @Override
+    String impatience() {
+        return "";
+    }
+}

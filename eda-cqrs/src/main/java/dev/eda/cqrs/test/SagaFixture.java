@@ -1,0 +1,131 @@
+package dev.eda.cqrs.test;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.EventEnvelope;
+import dev.eda.cqrs.CommandRejected;
+import dev.eda.cqrs.model.SagaModel;
+import dev.eda.cqrs.saga.Sagas;
+import dev.eda.cqrs.store.Backend;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Given events, when an event, a rejection or time passes, then commands. The sagas are stored and loaded as they are in
+ * an application. Each {@code then} throws an {@link AssertionError} if it isn't so.
+ */
+public final class SagaFixture {
+
+    private record Sent(Object command, Map<String, String> headers) {}
+
+    private final Backend backend = Backend.inMemory();
+    private final List<Sent> sent = new ArrayList<>();
+    private final List<EventEnvelope> delayed = new ArrayList<>();
+    private final Sagas sagas;
+    private Instant now = Instant.now();
+
+    /** How many commands had been sent before the last {@code when}. */
+    private int earlier;
+
+    private SagaFixture(SagaModel model) {
+        Sagas.Mail mail = new Sagas.Mail() {
+            @Override
+            public void send(Object command, Map<String, String> headers) {
+                sent.add(new Sent(command, headers));
+            }
+
+            @Override
+            public void delay(EventEnvelope deadline) {
+                delayed.add(deadline);
+                delayed.sort(Comparator.comparing(SagaFixture::dueAt));
+            }
+        };
+        this.sagas = new Sagas(model, "test", backend, JsonMapper.shared(), mail, () -> now);
+    }
+
+    /** With the beans that its handlers take. */
+    public static SagaFixture of(Class<?> saga, Object... beans) {
+        return new SagaFixture(new SagaModel(saga, Fixtures.beans(beans)));
+    }
+
+    public SagaFixture given(Object... events) {
+        Stream.of(events).forEach(this::when);
+        earlier = sent.size();
+        return this;
+    }
+
+    public SagaFixture when(Object event) {
+        return step(() -> sagas.onEvent(Fixtures.envelope(event, now)));
+    }
+
+    /** Rejects the last command of this class that has been sent. */
+    public SagaFixture whenRejected(Class<?> commandClass, String reason) {
+        Sent last = sent.stream()
+                .filter(each -> commandClass.isInstance(each.command()))
+                .reduce((first, second) -> second)
+                .orElseThrow(() -> new AssertionError("No " + commandClass.getSimpleName() + " has been sent"));
+        EventEnvelope command = Fixtures.envelope(last.command(), now).withHeaders(last.headers());
+        return step(() -> sagas.onRejection(
+                command,
+                new CommandRejected(
+                        command.eventType(), command.version(), command.eventId(), reason, command.payload())));
+    }
+
+    /** Each deadline on the way runs at its own time. */
+    public SagaFixture whenTimePasses(Duration time) {
+        Instant end = now.plus(time);
+        return step(() -> {
+            while (!delayed.isEmpty() && !dueAt(delayed.get(0)).isAfter(end)) {
+                now = Collections.max(List.of(now, dueAt(delayed.get(0))));
+                sagas.onDeadline(delayed.remove(0));
+            }
+            now = end;
+        });
+    }
+
+    private static Instant dueAt(EventEnvelope deadline) {
+        return requireNonNull(deadline.deliverAt());
+    }
+
+    private SagaFixture step(Runnable work) {
+        earlier = sent.size();
+        return backend.transaction(() -> {
+            work.run();
+            return this;
+        });
+    }
+
+    /** Exactly these, since the last {@code when}. */
+    public SagaFixture thenSent(Object... commands) {
+        Fixtures.expect(
+                "commands",
+                List.of(commands),
+                sent.stream().skip(earlier).map(Sent::command).toList());
+        return this;
+    }
+
+    /** The states of all running sagas, in any order. */
+    public SagaFixture thenRunning(Object... states) {
+        Comparator<Object> byContent =
+                Comparator.comparing(state -> Fixtures.describe(List.of(state)).get(0));
+        Fixtures.expect(
+                "sagas",
+                Stream.of(states).sorted(byContent).toList(),
+                sagas.page("", Integer.MAX_VALUE).values().stream()
+                        .map(sagas::stateOf)
+                        .sorted(byContent)
+                        .toList());
+        return this;
+    }
+
+    public SagaFixture thenEnded() {
+        return thenRunning();
+    }
+}

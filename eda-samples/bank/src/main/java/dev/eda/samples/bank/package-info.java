@@ -1,0 +1,5 @@
+/** The launcher. */
+@NullMarked
+package dev.eda.samples.bank;
+
+import org.jspecify.annotations.NullMarked;

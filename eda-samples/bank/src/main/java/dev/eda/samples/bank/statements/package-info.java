@@ -1,0 +1,5 @@
+/** The query application. */
+@NullMarked
+package dev.eda.samples.bank.statements;
+
+import org.jspecify.annotations.NullMarked;
