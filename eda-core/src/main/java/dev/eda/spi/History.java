@@ -29,9 +29,10 @@ public interface History {
      * What a partition holds now.
      *
      * @param lostUpTo events up to here may have been deleted, other than by compaction or erasure
+     * @param compactedUpTo no event beyond this has replaced another yet
      * @param end the position that a reader has once it has read all
      */
-    record Span(long lostUpTo, long end) {}
+    record Span(long lostUpTo, long compactedUpTo, long end) {}
 
     /** Reads on and on. One thread uses it, and closes it after any exception. */
     interface Tail<T> extends AutoCloseable {

@@ -32,13 +32,13 @@ record KafkaArchive(KafkaSettings settings, KafkaCluster cluster) implements Arc
     public Map<Partition, History.Span> spans(Topic topic) {
         Map<TopicPartition, Partition> partitions = partitionsOf(topic);
         List<Topic> present = List.of(topic.withPartitions(partitions.size()));
-        // Compaction leaves the first offset where it is.
+        // Compaction leaves the first offset where it is. Its lag keeps it far behind any end that a reader has seen.
         Map<TopicPartition, Long> firsts = cluster.offsets(present, OffsetSpec.earliest());
         Map<Partition, History.Span> spans = new HashMap<>();
         cluster.endOffsets(present)
                 .forEach((partition, end) -> spans.put(
                         requireNonNull(partitions.get(partition)),
-                        new History.Span(requireNonNull(firsts.get(partition)) - 1, end - 1)));
+                        new History.Span(requireNonNull(firsts.get(partition)) - 1, History.START, end - 1)));
         return spans;
     }
 

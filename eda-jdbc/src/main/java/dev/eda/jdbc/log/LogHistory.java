@@ -36,7 +36,7 @@ record LogHistory(EventLog log, Destinations destinations, Losses losses) implem
         Map<Partition, Span> spans = new HashMap<>();
         for (String name : names) {
             Losses.Loss loss = losses.of(name);
-            spans.put(partition(name, loss), new Span(loss.prunedTo(), head));
+            spans.put(partition(name, loss), new Span(loss.prunedTo(), loss.compactedTo(), head));
         }
         return spans;
     }

@@ -61,24 +61,8 @@ public final class Follower {
         loop.start();
     }
 
+    /** Waits for as long as events keep coming. */
     void awaitWhole(Duration patience) {
-        long started = System.nanoTime();
-        long took = awaitPresentEnd(patience);
-        // Compaction may meanwhile have replaced unread events with ones beyond that end, so it reads on while it
-        // gains.
-        for (long before = Long.MAX_VALUE; sources.takesCompacted() && took < before / 2; ) {
-            before = took;
-            took = awaitPresentEnd(patience);
-        }
-        // Something may have been deleted while it was reading.
-        sources.verify(verified);
-        whole = true;
-        log.info("The %s has caught up, after %,d events in %,d ms"
-                .formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
-    }
-
-    /** Waits for as long as events keep coming, and returns the nanoseconds that took. */
-    private long awaitPresentEnd(Duration patience) {
         long started = System.nanoTime();
         long progressed = started;
         Map<Partition, Long> before = Map.copyOf(positions);
@@ -98,7 +82,10 @@ public final class Follower {
         } finally {
             abandon(goal);
         }
-        return System.nanoTime() - started;
+        // Something may have been deleted while it was reading.
+        sources.verify(verified);
+        whole = true;
+        log.info("The %s has caught up, after %,d events in %,d ms".formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
     }
 
     public void awaitCaughtUp(Duration timeout) {
@@ -127,21 +114,14 @@ public final class Follower {
         Goal goal = new Goal();
         goals.add(goal);
         if (loop.isRunning()) {
-            helpers.execute(() -> {
-                goal.locate(sources);
-                endIfReached(goal);
-            });
+            helpers.execute(() -> goal.watch(sources, positions));
         } else {
             goal.end();
         }
         return goal;
     }
 
-    private void endIfReached(Goal goal) {
-        if (goal.isReachedAt(positions)) {
-            goal.end();
-        }
-    }
+    
 
     private void abandon(Goal goal) {
         goal.end();
@@ -150,7 +130,7 @@ public final class Follower {
 
     private void requireReached(Goal goal) {
         RuntimeException cause = halt;
-        if (cause != null || !goal.isReachedAt(positions)) {
+        if (cause != null || !goal.isReached()) {
             throw new StateUnavailableException(
                     cause == null
                             ? "The " + sources.reader() + " has been stopped"
@@ -217,7 +197,7 @@ public final class Follower {
                     sink.checkpoint(positions);
                 }
                 events.addAndGet(tails.feed(sources, positions, sink));
-                goals.forEach(Follower.this::endIfReached);
+                goals.forEach(Goal::lookAgain);
             } catch (EdaConfigurationException | StateUnavailableException e) {
                 halt = e;
                 log.error("The " + sources.reader() + " has stopped", e);

@@ -6,7 +6,6 @@ import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Provider;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The destinations that one view or journal reads, and the checks that their history is whole. Thread-safe. */
 public final class Sources {
@@ -51,8 +51,9 @@ public final class Sources {
         return reader;
     }
 
-    boolean takesCompacted() {
-        return takesCompacted;
+    /** Whether an event before these positions may have been replaced, unread, by one beyond them. */
+    boolean isCompactedBeyond(Map<Partition, Long> positions) {
+        return takesCompacted && spans().anyMatch(span -> Math.min(span.getValue().compactedUpTo(), span.getValue().end()) > positions.getOrDefault(span.getKey(), History.START));
     }
 
     List<Source> all() {
@@ -68,11 +69,11 @@ public final class Sources {
     }
 
     Map<Partition, Long> ends() {
-        Map<Partition, Long> ends = new HashMap<>();
-        all.forEach(source -> source.history()
-                .spans(source.destinations())
-                .forEach((partition, span) -> ends.put(partition, span.end())));
-        return ends;
+        return spans().collect(Collectors.toMap(Map.Entry::getKey, span -> span.getValue().end()));
+    }
+
+    private Stream<Map.Entry<Partition, History.Span>> spans() {
+        return all.stream().flatMap(source -> source.history().spans(source.destinations()).entrySet().stream());
     }
 
     /**
