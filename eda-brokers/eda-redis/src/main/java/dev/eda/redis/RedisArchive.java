@@ -53,7 +53,9 @@ record RedisArchive(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
             spans.put(
                     topic.partition(found.get(0), number),
                     new History.Span(
-                            found.get(1).isEmpty() ? History.START : position(found.get(1)), position(found.get(3)), position(found.get(2))));
+                            found.get(1).isEmpty() ? History.START : position(found.get(1)),
+                            position(found.get(3)),
+                            position(found.get(2))));
         }
         return spans;
     }

@@ -33,7 +33,7 @@ final class GroupCommit {
 
     private static final int MAX_GROUP = 128;
     private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
-    private static final long GATHER_NANOS = Long.getLong("gather", 200_000);
+    private static final long GATHER_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
     private enum Stage {
         WAITING,

@@ -57,7 +57,7 @@ final class Projection {
         }
     }
 
-    /** Reads only the events that are wanted. Any thread may call it. */
+    /** Reads only the events that are wanted.  */
     List<Routed> route(List<Ledger.Row> rows, Events events) {
         List<Routed> routed = new ArrayList<>(rows.size());
         for (Ledger.Row row : rows) {

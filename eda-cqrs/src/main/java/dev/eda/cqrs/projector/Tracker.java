@@ -34,7 +34,7 @@ final class Tracker implements Loop.Job {
         }
     }
 
-    private record Fetched(long from, long to, List<Projection.Routed> events) {}
+    private record Fetched(long from, long to, List<Ledger.Row> rows) {}
 
     final Projection projection;
     final Loop loop;
@@ -144,10 +144,11 @@ final class Tracker implements Loop.Job {
 
     private Fetched read(long from, int limit) {
         Ledger.Page page = backend.ledger().readAll(from, limit);
-        return new Fetched(from, page.position(), projection.route(page.rows(), events));
+        return new Fetched(from, page.position(), page.rows());
     }
 
     private void commit(Place expected, Fetched page) {
+        List<Projection.Routed> routed = projection.route(page.rows(), events);
         try {
             backend.transaction(() -> {
                 boolean mine = backend.documents()
@@ -155,7 +156,7 @@ final class Tracker implements Loop.Job {
                         .map(Place::parse)
                         .equals(Optional.of(expected));
                 if (mine) {
-                    projection.apply(page.events());
+                    projection.apply(routed);
                     moveTo(page.to());
                 }
                 return mine;

@@ -85,7 +85,8 @@ public final class Follower {
         // Something may have been deleted while it was reading.
         sources.verify(verified);
         whole = true;
-        log.info("The %s has caught up, after %,d events in %,d ms".formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
+        log.info("The %s has caught up, after %,d events in %,d ms"
+                .formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
     }
 
     public void awaitCaughtUp(Duration timeout) {
@@ -120,8 +121,6 @@ public final class Follower {
         }
         return goal;
     }
-
-    
 
     private void abandon(Goal goal) {
         goal.end();

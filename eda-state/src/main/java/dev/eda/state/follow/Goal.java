@@ -45,7 +45,10 @@ final class Goal {
     /** Compaction moves the goal: an event that it has taken from before the ends lives on in one beyond them. */
     private boolean isReachedAt(Sources sources, Map<Partition, Long> positions) {
         Map<Partition, Long> known = ends;
-        return known != null && known.entrySet().stream().allMatch(end -> positions.getOrDefault(end.getKey(), History.START) >= end.getValue()) && !sources.isCompactedBeyond(positions);
+        return known != null
+                && known.entrySet().stream()
+                        .allMatch(end -> positions.getOrDefault(end.getKey(), History.START) >= end.getValue())
+                && !sources.isCompactedBeyond(positions);
     }
 
     /** Says that the positions may have changed. */
@@ -62,7 +65,8 @@ final class Goal {
         return ends == null ? "waiting for the provider, and for this application's unsent events" : "reading";
     }
 
-    @Nullable RuntimeException obstacle() {
+    @Nullable
+    RuntimeException obstacle() {
         return obstacle;
     }
 

@@ -53,7 +53,10 @@ public final class Sources {
 
     /** Whether an event before these positions may have been replaced, unread, by one beyond them. */
     boolean isCompactedBeyond(Map<Partition, Long> positions) {
-        return takesCompacted && spans().anyMatch(span -> Math.min(span.getValue().compactedUpTo(), span.getValue().end()) > positions.getOrDefault(span.getKey(), History.START));
+        return takesCompacted
+                && spans().anyMatch(span -> Math.min(
+                                span.getValue().compactedUpTo(), span.getValue().end())
+                        > positions.getOrDefault(span.getKey(), History.START));
     }
 
     List<Source> all() {
@@ -69,7 +72,8 @@ public final class Sources {
     }
 
     Map<Partition, Long> ends() {
-        return spans().collect(Collectors.toMap(Map.Entry::getKey, span -> span.getValue().end()));
+        return spans().collect(Collectors.toMap(
+                Map.Entry::getKey, span -> span.getValue().end()));
     }
 
     private Stream<Map.Entry<Partition, History.Span>> spans() {
