@@ -45,7 +45,14 @@ final class Checkout {
     static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
             return Stream.concat(
-                            Stream.of(ROOT.resolve("README.md"), ROOT.resolve("eda-samples/shop/README.md")),
+                            Stream.of(
+                                            "README.md",
+                                            "CHANGELOG.md",
+                                            "CONTRIBUTING.md",
+                                            "eda-samples/shop/README.md",
+                                            "eda-samples/catalog/README.md",
+                                            "eda-samples/bank/README.md")
+                                    .map(ROOT::resolve),
                             docs.filter(file -> file.toString().endsWith(".md")).sorted())
                     .toList();
         }

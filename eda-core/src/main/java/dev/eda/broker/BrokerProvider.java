@@ -7,7 +7,6 @@ import dev.eda.codec.JsonEventSerializer;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.ProviderContext;
@@ -15,14 +14,12 @@ import dev.eda.spi.Sending;
 import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.Workload;
 import dev.eda.spi.broker.Broker;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -89,6 +86,11 @@ public final class BrokerProvider implements Provider {
     }
 
     @Override
+    public Sending sending() {
+        return sending;
+    }
+
+    @Override
     public Transport transport() {
         return transport;
     }
@@ -101,21 +103,6 @@ public final class BrokerProvider implements Provider {
     }
 
     @Override
-    public Outlet outlet() {
-        return sending.outlet();
-    }
-
-    @Override
-    public Workload workload() {
-        return sending.workload();
-    }
-
-    @Override
-    public BooleanSupplier sentSoFar(Set<String> destinations) {
-        return sending.sentSoFar(destinations);
-    }
-
-    @Override
     public void start() {
         transport.start();
         sending.start();
@@ -125,11 +112,6 @@ public final class BrokerProvider implements Provider {
     public void stop() {
         sending.stop();
         transport.stop();
-    }
-
-    @Override
-    public void wakeUp() {
-        sending.wakeUp();
     }
 
     @Override

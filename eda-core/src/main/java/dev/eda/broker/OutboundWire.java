@@ -10,6 +10,7 @@ import dev.eda.EventTooLargeException;
 import dev.eda.Names;
 import dev.eda.codec.CloudEvents;
 import dev.eda.spi.Destination;
+import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Slots;
 import dev.eda.spi.broker.Broker;
@@ -99,11 +100,13 @@ final class OutboundWire {
                 slotOf(topic, message));
     }
 
-    /** An event that is always kept gets a slot of its own. */
+    /** An event that is always kept gets a slot of its own. So does an erasure, for which no later tombstone stands. */
     private @Nullable String slotOf(Topic topic, Message message) {
-        return topic.kind() == Topic.Kind.EVENTS && broker.compacts(topic)
-                ? requireNonNullElse(new Slots(serializer).of(message), "@" + message.eventId())
-                : null;
+        if (topic.kind() != Topic.Kind.EVENTS || !broker.compacts(topic)) {
+            return null;
+        }
+        String slot = Erasure.is(message.eventType(), message.eventId()) ? null : new Slots(serializer).of(message);
+        return requireNonNullElse(slot, "@" + message.eventId());
     }
 
     private Destination.@Nullable Raw rawOf(String destination) {

@@ -32,24 +32,19 @@ import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Workload;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
-import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -64,7 +59,7 @@ public final class Engine implements AutoCloseable {
     private final ListenerRegistry listeners;
     private final EventSerializer serializer;
     private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreads());
-    private final List<InProcessBus> buses = new ArrayList<>();
+    private final InProcessBuses inProcess;
     private final DurableBuses durables;
     private final SingletonSupplier<Upcasters> upcasters;
     private final ConsumerContext context;
@@ -83,12 +78,13 @@ public final class Engine implements AutoCloseable {
                 SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.mapper()));
         this.context = consumerContext(parts);
         this.durables = new DurableBuses(settings, parts, context);
+        this.inProcess = new InProcessBuses(settings, parts, context);
         Map<String, Outlet> outlets = new HashMap<>();
         settings.providersInUse()
                 .forEach(name -> outlets.put(
                         name,
                         EngineSettings.isInProcess(name)
-                                ? inProcess(name, parts)
+                                ? inProcess.of(name)
                                 : durables.of(name).provider().outlet()));
         this.pipeline = publisher(outlets, parts);
         this.publisher = new EnginePublisher(this, listeners, pipeline);
@@ -115,30 +111,6 @@ public final class Engine implements AutoCloseable {
                 settings.limits().shutdownTimeout(),
                 parts.clock(),
                 monitor);
-    }
-
-    private Outlet inProcess(String name, EngineParts parts) {
-        boolean memory = name.equals(EngineSettings.MEMORY);
-        Executor executor = memory ? threads : parts.executor().get();
-        InProcessBus bus = new InProcessBus(
-                new InProcessBus.Settings(
-                        memory,
-                        executor,
-                        concurrencyOn(executor),
-                        settings.limits().queueCapacity(),
-                        settings.deadLettersEnabled()),
-                listeners.routes(listener -> true),
-                context);
-        buses.add(bus);
-        return bus;
-    }
-
-    /** One of a shared pool's threads stays free, or listeners that await an {@code @Async} call would deadlock. */
-    private int concurrencyOn(Executor executor) {
-        int wanted = settings.limits().concurrency();
-        return executor instanceof ThreadPoolTaskExecutor pool && pool.getQueueCapacity() > 0
-                ? Math.max(1, Math.min(wanted, pool.getCorePoolSize() - 1))
-                : wanted;
     }
 
     private Publisher publisher(Map<String, Outlet> byProvider, EngineParts parts) {
@@ -235,7 +207,7 @@ public final class Engine implements AutoCloseable {
         return new DeadLetterView(deadLetters, entry -> {
             String provider = settings.providerOf(entry.envelope().destination());
             if (EngineSettings.isInProcess(provider)) {
-                buses.get(0).store(entry);
+                inProcess.of(provider).store(entry);
             } else {
                 durables.of(provider)
                         .store(entry, Message.of(entry.envelope(), serializer.serialize(entry.envelope())));
@@ -249,7 +221,7 @@ public final class Engine implements AutoCloseable {
             upcasters.obtain();
             publishing = true;
             durables.startPublishing();
-            buses.forEach(InProcessBus::start);
+            inProcess.all().forEach(InProcessBus::start);
             log.info(summary());
         }
     }
@@ -276,27 +248,10 @@ public final class Engine implements AutoCloseable {
                 return;
             }
             publishing = false;
-            buses.forEach(InProcessBus::stop);
+            inProcess.all().forEach(InProcessBus::stop);
         }
-        drainInProcess();
+        inProcess.drain();
         durables.stopPublishing();
-    }
-
-    /** One bus's listeners may publish to another, so this goes round until nothing more has run. */
-    private void drainInProcess() {
-        long deadline = System.nanoTime()
-                + TimeUnit.NANOSECONDS.convert(settings.limits().shutdownTimeout());
-        long before;
-        int left;
-        do {
-            before = finished();
-            left = buses.stream()
-                    .mapToInt(bus -> bus.drain(Duration.ofNanos(deadline - System.nanoTime())))
-                    .sum();
-        } while (left == 0 && finished() != before);
-        if (left > 0) {
-            log.warn(left + " in-memory event(s) are still undelivered, and will be lost on exit");
-        }
     }
 
     public boolean isPublishing() {
@@ -314,14 +269,13 @@ public final class Engine implements AutoCloseable {
         long before = finished();
         Workload workload = Stream.concat(
                         durables.all().stream().map(DurableBus::workload),
-                        buses.stream().map(InProcessBus::workload))
+                        inProcess.all().stream().map(InProcessBus::workload))
                 .reduce(Workload.IDLE, Workload::and);
         return !monitor().isBusy() && finished() == before ? workload : workload.and(Workload.BUSY);
     }
 
     private long finished() {
-        return durables.all().stream().mapToLong(DurableBus::finished).sum()
-                + buses.stream().mapToLong(InProcessBus::finished).sum();
+        return durables.all().stream().mapToLong(DurableBus::finished).sum() + inProcess.finished();
     }
 
     @Override
@@ -329,14 +283,14 @@ public final class Engine implements AutoCloseable {
         jobs.close();
         stopConsuming();
         stopPublishing();
-        buses.forEach(InProcessBus::close);
+        inProcess.all().forEach(InProcessBus::close);
         durables.all().forEach(bus -> bus.provider().close());
         threads.shutdown();
     }
 
     private String summary() {
         long count = listeners.listeners().stream().map(Listener::id).distinct().count();
-        boolean durable = buses.isEmpty() && durables.surviveRestart();
+        boolean durable = inProcess.all().isEmpty() && durables.surviveRestart();
         return "EDA started: provider " + String.join(" + ", settings.providersInUse())
                 + ", group " + requireNonNullElse(settings.group(), settings.application())
                 + ", " + count + (count == 1 ? " listener" : " listeners")

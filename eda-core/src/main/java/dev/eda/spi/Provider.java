@@ -1,11 +1,36 @@
 package dev.eda.spi;
 
 import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** A provider that stores events. Thread-safe. */
 public interface Provider extends Sending {
 
     Transport transport();
+
+    /** Its outbox, or whatever else takes its events. */
+    Sending sending();
+
+    @Override
+    default Outlet outlet() {
+        return sending().outlet();
+    }
+
+    @Override
+    default Workload workload() {
+        return sending().workload();
+    }
+
+    @Override
+    default BooleanSupplier sentSoFar(Set<String> destinations) {
+        return sending().sentSoFar(destinations);
+    }
+
+    @Override
+    default void wakeUp() {
+        sending().wakeUp();
+    }
 
     /** Sends now, whatever transaction is open, and past the outbox if that can be done. It keeps no order. */
     default void sendAtOnce(Outgoing message) {

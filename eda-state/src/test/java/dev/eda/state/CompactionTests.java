@@ -9,6 +9,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.Job;
 import dev.eda.engine.Engine;
+import dev.eda.spi.Erasure;
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
@@ -227,11 +228,14 @@ class CompactionTests {
                 EventEnvelope.tombstone("products", "b"),
                 new Listed("b", "Desk"));
 
+        live.publish(Erasure.of("products", "c"), EventEnvelope.tombstone("products", "c"), new Priced("a", 2));
+
         // Kafka leaves the newest segment alone, and only a write starts another.
         Site.soon()
                 .untilAsserted(() -> assertThat(kept(live.publish(new Priced("other", 0)), "a"))
                         .containsExactly("product.listed", "product.priced2"));
         assertThat(withView().entities()).isEqualTo(live.entities()).containsEntry("b", new Catalog.Product("Desk", 0));
+        assertThat(kept(live, "c")).hasSize(2);
     }
 
     @ParameterizedTest

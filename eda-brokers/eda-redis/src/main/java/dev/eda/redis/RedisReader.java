@@ -88,9 +88,7 @@ abstract sealed class RedisReader implements Reader permits RedisGroupReader, Re
             if (deleted > 0) {
                 onDeleted.accept(stream.topic, deleted);
             }
-            if (!state.equals("more")) {
-                watcher.watch(stream.key, state);
-            }
+            watcher.fetched(stream.key, state.equals("more") ? null : state);
         }
         return batch;
     }

@@ -7,6 +7,7 @@ import dev.eda.spi.Signal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
@@ -25,6 +26,11 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
     private final Signal news;
     private final Map<String, String> lastIds = new ConcurrentHashMap<>();
     private final Loop loop = Loop.daemon("eda-redis-watcher", this);
+
+    /** The streams whose news the reader has yet to fetch. Most are dry again after that, and belong in the next read. */
+    private final Set<String> reported = ConcurrentHashMap.newKeySet();
+
+    private long reportedAt;
     private @Nullable RedisConnection connection;
 
     RedisWatcher(Redis redis, Signal news) {
@@ -32,8 +38,12 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         this.news = news;
     }
 
-    void watch(String stream, String lastId) {
-        lastIds.put(stream, lastId);
+    /** The last id is null if the stream has more. */
+    void fetched(String stream, @Nullable String lastId) {
+        if (lastId != null) {
+            lastIds.put(stream, lastId);
+        }
+        reported.remove(stream);
     }
 
     void forget(String stream) {
@@ -54,6 +64,11 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
 
     @Override
     public Duration round() {
+        Duration readersTime = BLOCK.minusNanos(System.nanoTime() - reportedAt);
+        if (!reported.isEmpty() && !readersTime.isNegative()) {
+            return readersTime;
+        }
+        reported.clear();
         Map<String, String> watched = Map.copyOf(lastIds);
         if (watched.isEmpty()) {
             return BLOCK;
@@ -72,7 +87,12 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         if (found.isEmpty()) {
             return Duration.ZERO;
         }
-        found.forEach(entry -> lastIds.remove(Redis.text(requireNonNull(entry.getStream()))));
+        reportedAt = System.nanoTime();
+        for (ByteRecord entry : found) {
+            String stream = Redis.text(requireNonNull(entry.getStream()));
+            reported.add(stream);
+            lastIds.remove(stream);
+        }
         news.raise();
         return BLOCK;
     }

@@ -1,0 +1,80 @@
+package dev.eda.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.consume.ConsumerContext;
+import dev.eda.memory.InProcessBus;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+/** The providers {@code memory} and {@code executor}, as far as they are in use. */
+final class InProcessBuses {
+
+    private static final Log log = LogFactory.getLog(InProcessBuses.class);
+
+    private final EngineSettings settings;
+    private final Map<String, InProcessBus> byProvider = new LinkedHashMap<>();
+
+    InProcessBuses(EngineSettings settings, EngineParts parts, ConsumerContext context) {
+        this.settings = settings;
+        settings.providersInUse().stream().filter(EngineSettings::isInProcess).forEach(name -> {
+            boolean memory = name.equals(EngineSettings.MEMORY);
+            Executor executor = memory ? context.executor() : parts.executor().get();
+            byProvider.put(
+                    name,
+                    new InProcessBus(
+                            new InProcessBus.Settings(
+                                    memory,
+                                    executor,
+                                    concurrencyOn(executor),
+                                    settings.limits().queueCapacity(),
+                                    settings.deadLettersEnabled()),
+                            parts.listeners().routes(listener -> true),
+                            context));
+        });
+    }
+
+    /** One of a shared pool's threads stays free, or listeners that await an {@code @Async} call would deadlock. */
+    private int concurrencyOn(Executor executor) {
+        int wanted = settings.limits().concurrency();
+        return executor instanceof ThreadPoolTaskExecutor pool && pool.getQueueCapacity() > 0
+                ? Math.max(1, Math.min(wanted, pool.getCorePoolSize() - 1))
+                : wanted;
+    }
+
+    Collection<InProcessBus> all() {
+        return byProvider.values();
+    }
+
+    InProcessBus of(String provider) {
+        return requireNonNull(byProvider.get(provider));
+    }
+
+    /** One bus's listeners may publish to another, so this goes round until nothing more has run. */
+    void drain() {
+        long deadline = System.nanoTime()
+                + TimeUnit.NANOSECONDS.convert(settings.limits().shutdownTimeout());
+        long before;
+        int left;
+        do {
+            before = finished();
+            left = all().stream()
+                    .mapToInt(bus -> bus.drain(Duration.ofNanos(deadline - System.nanoTime())))
+                    .sum();
+        } while (left == 0 && finished() != before);
+        if (left > 0) {
+            log.warn(left + " in-memory event(s) are still undelivered, and will be lost on exit");
+        }
+    }
+
+    long finished() {
+        return all().stream().mapToLong(InProcessBus::finished).sum();
+    }
+}
