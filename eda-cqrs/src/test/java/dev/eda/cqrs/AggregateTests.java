@@ -15,6 +15,7 @@ import dev.eda.cqrs.accounts.Accounts.Open;
 import dev.eda.cqrs.accounts.Accounts.StartCart;
 import dev.eda.cqrs.accounts.Accounts.Withdraw;
 import dev.eda.cqrs.accounts.Accounts.Withdrawn;
+import dev.eda.cqrs.relays.Relays;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.dao.ConcurrencyFailureException;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 class AggregateTests {
 
@@ -173,6 +177,64 @@ class AggregateTests {
                 }));
 
         assertThat(app.version("cart/c")).isEqualTo(101);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"memory", "postgresql"})
+    void aHandlerMaySendToAnyAggregateButOneThatIsDeciding(String kind) {
+        Site.App app = site.on(kind).start("relays", Relays.class.getPackage());
+        app.run(new Relays.Install("a"));
+        app.run(new Relays.Install("b"));
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> app.run(new Relays.Pass("a", List.of("b", "a"))))
+                .withMessageContainingAll("'relay.pass'", "still deciding");
+        app.run(new Relays.Pass("a", List.of("b")));
+
+        assertThat(app.version("relay/a")).isEqualTo(2);
+        assertThat(app.version("relay/b")).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"memory", "postgresql"})
+    void aCommandThatIsSentAfterACommitHasATransactionOfItsOwn(String kind) {
+        Site.App app = site.on(kind).start("bank", ACCOUNTS, "spring.datasource.hikari.auto-commit=false");
+        Queue<String> heard = new ConcurrentLinkedQueue<>();
+        app.bean(EventPublisher.class).subscribe("*", event -> heard.add(event.eventType()));
+        app.run(new Open("a", 100));
+
+        app.inTransaction(transaction ->
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void afterCommit() {
+                        app.run(new Withdraw("a", 1));
+                    }
+
+                    @Override
+                    public void afterCompletion(int status) {
+                        app.run(new Withdraw("a", 10));
+                    }
+                }));
+
+        assertBalance(app, "a", 89);
+        app.bus().awaitIdle();
+        assertThat(heard).hasSize(3);
+    }
+
+    @Test
+    void aCallerWhoseSnapshotIsStaleIsToldSo() {
+        Site.App app = site.on("postgresql")
+                .start("bank", ACCOUNTS, "spring.datasource.hikari.transaction-isolation=TRANSACTION_REPEATABLE_READ");
+        app.run(new Open("a", 100));
+
+        assertThatExceptionOfType(ConcurrencyFailureException.class)
+                .isThrownBy(() -> app.inTransaction(transaction -> {
+                    app.jdbc().queryForList("select id from eda_event");
+                    Site.together(1, thread -> app.run(new Withdraw("a", 1)));
+                    app.run(new Withdraw("a", 10));
+                }))
+                .withMessageContaining("READ COMMITTED");
+        assertBalance(app, "a", 99);
     }
 
     @Test

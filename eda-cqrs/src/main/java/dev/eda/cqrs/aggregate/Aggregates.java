@@ -8,9 +8,12 @@ import dev.eda.cqrs.store.Ledger;
 import dev.eda.cqrs.store.PostgresLedger;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.Assert;
 
 /** Runs commands on aggregates, each under its aggregate's lock. Thread-safe. */
 public final class Aggregates {
@@ -19,6 +22,9 @@ public final class Aggregates {
     private final Engine engine;
     private final Backend backend;
     private final @Nullable GroupCommit groups;
+
+    /** The streams of each thread's running commands. Their locks don't keep that thread itself out. */
+    private final ThreadLocal<Set<String>> deciding = ThreadLocal.withInitial(HashSet::new);
 
     public Aggregates(Events events, Engine engine) {
         this.events = events;
@@ -40,6 +46,11 @@ public final class Aggregates {
             Repository repository, EventEnvelope command, @Nullable String lockKey, boolean usesBeans) {
         Execution execution = new Execution(repository, command, events);
         boolean free = lockKey == null && !usesBeans && !TransactionSynchronizationManager.isSynchronizationActive();
+        Assert.state(
+                !deciding.get().contains(execution.stream),
+                () -> "The command '" + command.eventType() + "' is for the "
+                        + repository.model().type()
+                        + " that is still deciding on the command that sent it. Return the events of both, or send it from a listener.");
         if (groups == null || !free || !groups.run(execution)) {
             backend.locked(() -> lock(lockKey, execution.stream), head -> alone(execution, head, usesBeans));
         }
@@ -55,7 +66,12 @@ public final class Aggregates {
 
     private List<StoredEvent> alone(Execution execution, Ledger.Head head, boolean usesBeans) {
         Instance instance = execution.repository.take(execution.stream, head);
-        execution.run(instance, engine.pipeline()::publishAll);
+        deciding.get().add(execution.stream);
+        try {
+            execution.run(instance, engine.pipeline()::publishAll);
+        } finally {
+            deciding.get().remove(execution.stream);
+        }
         // Any other failure rolls the transaction back. This one has written nothing, so the caller's can go on.
         List<StoredEvent> stored = execution.isRejected() && !usesBeans ? List.of() : execution.result();
         events.insert(execution.rows);

@@ -26,6 +26,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.BeanCreationException;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.DependencyDescriptor;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -40,6 +42,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Components {
 
     final SingletonSupplier<List<Repository>> aggregates = SingletonSupplier.of(this::findAggregates);
+    final SingletonSupplier<List<SagaModel>> sagas = SingletonSupplier.of(this::findSagas);
     final SingletonSupplier<Handlers> handlers = SingletonSupplier.of(this::findHandlers);
 
     private final ConfigurableApplicationContext context;
@@ -60,6 +63,27 @@ final class Components {
         return requireNonNull(factory.resolveDependency(new DependencyDescriptor(parameter, true), null));
     }
 
+    /** For when all singletons exist. */
+    void requireBeans() {
+        Stream.concat(handlers.obtain().all(), sagas.obtain().stream().flatMap(SagaModel::handlers))
+                .forEach(handler -> handler.beanParameters()
+                        .forEach(parameter -> handler.require(
+                                hasBean(parameter),
+                                "Declare exactly one bean for its parameter of the type "
+                                        + parameter.getGenericParameterType().getTypeName())));
+    }
+
+    private boolean hasBean(MethodParameter parameter) {
+        try {
+            return factory.resolveDependency(new DependencyDescriptor(parameter, true), null) != null;
+        } catch (NoSuchBeanDefinitionException e) {
+            return false;
+        } catch (BeanCreationException e) {
+            // It is declared, and may need a scope that is active only while a handler runs.
+            return true;
+        }
+    }
+
     private List<Repository> findAggregates() {
         return distinct(
                         ApplicationClasses.annotatedWith(Aggregate.class, context).stream()
@@ -71,13 +95,14 @@ final class Components {
                 .toList();
     }
 
-    Stream<SagaModel> sagas() {
+    private List<SagaModel> findSagas() {
         return distinct(
-                ApplicationClasses.annotatedWith(Saga.class, context).stream()
-                        .map(type -> new SagaModel(type, this::bean))
-                        .toList(),
-                SagaModel::type,
-                "sagas");
+                        ApplicationClasses.annotatedWith(Saga.class, context).stream()
+                                .map(type -> new SagaModel(type, this::bean))
+                                .toList(),
+                        SagaModel::type,
+                        "sagas")
+                .toList();
     }
 
     private static <M> Stream<M> distinct(List<M> models, Function<M, String> typeOf, String what) {

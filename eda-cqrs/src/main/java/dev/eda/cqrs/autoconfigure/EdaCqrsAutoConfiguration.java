@@ -24,6 +24,7 @@ import dev.eda.cqrs.saga.SagaListeners;
 import dev.eda.cqrs.saga.SagaState;
 import dev.eda.cqrs.saga.Sagas;
 import dev.eda.cqrs.store.Events;
+import dev.eda.cqrs.store.TransactionEnds;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
@@ -69,6 +70,11 @@ public final class EdaCqrsAutoConfiguration {
 
     /** The running sagas of each type. */
     record AllSagas(List<Sagas> types) {}
+
+    @Bean
+    static TransactionEnds edaTransactionEnds() {
+        return new TransactionEnds();
+    }
 
     @Bean
     Events edaEventStore(
@@ -165,8 +171,7 @@ public final class EdaCqrsAutoConfiguration {
         SagaListeners listeners = new SagaListeners(engine, new Commands(dispatcher, serializer));
         String group =
                 requireNonNullElse(engine.settings().group(), engine.settings().application());
-        List<Sagas> all = components
-                .sagas()
+        List<Sagas> all = components.sagas.obtain().stream()
                 .map(model -> new Sagas(model, group, events.backend(), mapper, listeners, clock::now))
                 .toList();
         all.forEach(sagas -> listeners.register(sagas, events.backend(), registry));
@@ -184,6 +189,7 @@ public final class EdaCqrsAutoConfiguration {
             EventSerializer serializer,
             ListenerRegistry registry) {
         return () -> {
+            components.requireBeans();
             new CommandListeners(engine, events, interceptors, rejections, serializer)
                     .register(components.handlers.obtain(), registry);
             new QueryListeners(engine, interceptors, requests, mapper).register(components.handlers.obtain(), registry);

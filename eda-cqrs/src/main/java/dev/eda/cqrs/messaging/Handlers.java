@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** This application's command and query handlers, by type. */
@@ -115,6 +116,10 @@ public final class Handlers {
     @Nullable
     Local find(String listenerId) {
         return byListenerId.get(listenerId);
+    }
+
+    public Stream<Handler> all() {
+        return byListenerId.values().stream().map(Local::handler);
     }
 
     List<Local> on(String channel) {

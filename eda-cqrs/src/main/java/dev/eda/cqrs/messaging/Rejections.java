@@ -1,11 +1,10 @@
 package dev.eda.cqrs.messaging;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.eda.ListenerInterceptor;
 import dev.eda.cqrs.CommandRejectedException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
+import org.springframework.util.StringUtils;
 
 /**
  * Gives a rejected command a second transaction. The first rolls back whatever its handler has written; in the second
@@ -16,7 +15,12 @@ public final class Rejections implements ListenerInterceptor, Ordered {
     /** Thrown only by the commands' own listeners. */
     static final class Rejected extends RuntimeException {
         Rejected(CommandRejectedException cause) {
-            super(requireNonNullElse(cause.getMessage(), ""), null, false, false);
+            // Never empty, or the application's Jackson settings could leave it out of a reply.
+            super(
+                    StringUtils.hasLength(cause.getMessage()) ? cause.getMessage() : "No reason was given",
+                    null,
+                    false,
+                    false);
         }
     }
 

@@ -47,9 +47,11 @@ record Reply(
 
     static Reply read(EventEnvelope envelope) {
         Map<String, Object> payload = envelope.payload();
+        // The application's Jackson settings may leave out what is empty.
         return new Reply(
-                List.of(envelope.payloadAs("results", String[].class)), (String) payload.get("rejection"), (String)
-                        payload.get("failure"));
+                payload.containsKey("results") ? List.of(envelope.payloadAs("results", String[].class)) : List.of(),
+                (String) payload.get("rejection"),
+                (String) payload.get("failure"));
     }
 
     List<String> resultsOrThrow() {

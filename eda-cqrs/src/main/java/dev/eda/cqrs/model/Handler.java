@@ -136,7 +136,13 @@ public final class Handler {
     }
 
     public boolean takesBeans() {
-        return others.stream().anyMatch(parameter -> !GIVEN.contains(parameter.getParameterType()));
+        return !beanParameters().isEmpty();
+    }
+
+    public List<MethodParameter> beanParameters() {
+        return others.stream()
+                .filter(parameter -> !GIVEN.contains(parameter.getParameterType()))
+                .toList();
     }
 
     /**

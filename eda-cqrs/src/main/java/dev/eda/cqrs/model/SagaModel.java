@@ -58,9 +58,7 @@ public final class SagaModel {
             String name = handler.annotation(DeadlineHandler.class).value();
             handler.refuseRival(name, byDeadline.put(name, handler));
         }
-        Stream.of(byEvent, byRejected, byDeadline)
-                .flatMap(each -> each.values().stream())
-                .forEach(Handler::requireAdvances);
+        handlers().forEach(Handler::requireAdvances);
         handlers.forEach(this::addTargets);
         Assert.isTrue(
                 handlers.stream()
@@ -94,6 +92,10 @@ public final class SagaModel {
 
     public String type() {
         return type;
+    }
+
+    public Stream<Handler> handlers() {
+        return Stream.of(byEvent, byRejected, byDeadline).flatMap(each -> each.values().stream());
     }
 
     public List<EventClass> events() {

@@ -1,5 +1,6 @@
 package dev.eda.cqrs.projector;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -142,11 +144,21 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
 
     @Override
     public void start() {
+        Stream.of(beans.getBeanNamesForAnnotation(Projector.class)).forEach(this::requireAdopted);
         if (engine.settings().consumersEnabled()) {
             byName.values().forEach(Tracker::prepare);
             byName.values().forEach(tracker -> tracker.loop.start());
         }
         running = true;
+    }
+
+    private void requireAdopted(String bean) {
+        Projector annotation = requireNonNull(beans.findAnnotationOnBean(bean, Projector.class));
+        if (!byName.containsKey(annotation.name())) {
+            throw new EdaConfigurationException(
+                    "The projector '" + annotation.name() + "' has no listeners.",
+                    "Put @EdaListener on the methods of the bean '" + bean + "' that take events.");
+        }
     }
 
     @Override

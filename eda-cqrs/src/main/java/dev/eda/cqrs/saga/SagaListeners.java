@@ -1,7 +1,5 @@
 package dev.eda.cqrs.saga;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClass;
 import dev.eda.cqrs.CommandRejected;
@@ -68,7 +66,7 @@ public record SagaListeners(Engine engine, Commands commands) implements Sagas.M
     /** Field by field, since the application's Jackson settings may expect other names. */
     private static CommandRejected rejectionIn(EventEnvelope event) {
         Map<String, Object> command = new LinkedHashMap<>();
-        ((Map<?, ?>) requireNonNull(event.payload().get("command")))
+        ((Map<?, ?>) event.payload().getOrDefault("command", Map.of()))
                 .forEach((name, value) -> command.put(name.toString(), value));
         return new CommandRejected(
                 event.payloadAs("type", String.class),

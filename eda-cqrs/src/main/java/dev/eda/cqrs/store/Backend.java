@@ -46,9 +46,13 @@ public record Backend(
                 definition);
     }
 
-    /** In the thread's transaction, or in a new one. */
+    /** In the thread's transaction if that is still open, or else in a new one. */
     public <T> T transaction(Supplier<T> work) {
-        return requireNonNull(new TransactionTemplate(manager, definition).execute(status -> work.get()));
+        TransactionTemplate template = new TransactionTemplate(manager, definition);
+        if (!isInMemory() && TransactionEnds.hasEnded()) {
+            template.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+        }
+        return requireNonNull(template.execute(status -> work.get()));
     }
 
     /**
@@ -56,7 +60,7 @@ public record Backend(
      * been done by then, so a new transaction starts again.
      */
     public <L, T> T locked(Supplier<L> locks, Function<L, T> work) {
-        boolean own = !TransactionSynchronizationManager.isActualTransactionActive();
+        boolean own = !TransactionSynchronizationManager.isActualTransactionActive() || TransactionEnds.hasEnded();
         for (int attempt = 1; ; attempt++) {
             AtomicBoolean locked = new AtomicBoolean();
             try {

@@ -5,6 +5,8 @@ import dev.eda.spi.Digest;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.springframework.dao.ConcurrencyFailureException;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
 
 /** Advisory locks, which write nothing. A head is read by a statement of its own, whose snapshot comes after the lock. */
@@ -61,6 +63,16 @@ public final class PostgresLedger extends JdbcLedger {
 
     @Override
     public void insert(List<Row> rows) {
+        try {
+            insertInOrder(rows);
+        } catch (DuplicateKeyException e) {
+            throw new ConcurrencyFailureException(
+                    "The stream has events that this transaction's snapshot doesn't show. Try the transaction again, or run it at READ COMMITTED.",
+                    e);
+        }
+    }
+
+    private void insertInOrder(List<Row> rows) {
         List<Long> ids = database.joined()
                 .longs(
                         INSERT,
@@ -74,7 +86,7 @@ public final class PostgresLedger extends JdbcLedger {
         if (ids.size() < rows.size()) {
             // A filler has taken an id. All draw again, so that their order stays.
             database.joined().update("delete from eda_event where id in (?)", ids);
-            insert(rows);
+            insertInOrder(rows);
         }
     }
 
