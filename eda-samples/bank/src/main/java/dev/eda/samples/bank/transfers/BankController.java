@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.UUID;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
+import org.springframework.util.Assert;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -23,8 +24,13 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 record BankController(CommandGateway commands, QueryGateway queries) {
 
+    /** Small enough that no deposit overflows an account, which would leave its transfer open for good. */
+    private static final long MAX_OPENING_BALANCE = 1_000_000_000;
+
     @PostMapping("/accounts")
     void open(@RequestParam String id, @RequestParam long balance) {
+        Assert.isTrue(
+                balance >= 0 && balance <= MAX_OPENING_BALANCE, "the balance must be from 0 to " + MAX_OPENING_BALANCE);
         commands.sendAndWait(new Open(id, balance));
     }
 
