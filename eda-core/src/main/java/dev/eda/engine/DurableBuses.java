@@ -1,7 +1,6 @@
 package dev.eda.engine;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.broker.BrokerProvider;
 import dev.eda.consume.ConsumerContext;
@@ -45,8 +44,7 @@ final class DurableBuses implements Buses {
         this.settings = settings;
         this.parts = parts;
         this.context = context;
-        this.memberships = new Memberships(
-                Membership.of(requireNonNullElse(settings.group(), settings.application())), parts.listeners());
+        this.memberships = new Memberships(Membership.of(settings.groupOrApplication()), parts.listeners());
         List<String> names = settings.providersInUse().stream()
                 .filter(name -> !EngineSettings.isInProcess(name))
                 .toList();

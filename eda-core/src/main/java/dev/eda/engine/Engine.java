@@ -1,7 +1,6 @@
 package dev.eda.engine;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.DeadLetterStore;
 import dev.eda.EdaOperations;
@@ -292,7 +291,7 @@ public final class Engine implements AutoCloseable {
         long count = listeners.listeners().stream().map(Listener::id).distinct().count();
         boolean durable = inProcess.all().isEmpty() && durables.surviveRestart();
         return "EDA started: provider " + String.join(" + ", settings.providersInUse())
-                + ", group " + requireNonNullElse(settings.group(), settings.application())
+                + ", group " + settings.groupOrApplication()
                 + ", " + count + (count == 1 ? " listener" : " listeners")
                 + (settings.consumersEnabled() ? "" : ", consumers off")
                 + (durable ? "" : ". Events are not durable: those held in memory are lost when the process ends.");

@@ -48,6 +48,11 @@ public record EngineSettings(
      */
     public record Brokers(boolean mayCreate, Set<String> leaveBacklogOn) {}
 
+    /** The group, or what stands for it where none is needed. */
+    public String groupOrApplication() {
+        return requireNonNullElse(group, application);
+    }
+
     public static boolean isInProcess(String provider) {
         return provider.equals(MEMORY) || provider.equals(EXECUTOR);
     }

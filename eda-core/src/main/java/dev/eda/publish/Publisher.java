@@ -106,6 +106,12 @@ public final class Publisher {
         return tracer == null ? admit.apply(given) : tracer.trace(given, PublishTracer.Operation.CREATE, admit);
     }
 
+    /** Whether the thread is in a callback after its transaction's end, where work can still join it but is never committed. */
+    public boolean transactionHasEnded() {
+        TransactionBuffer transaction = transactions.current();
+        return transaction != null && transaction.hasEnded();
+    }
+
     public Outlet outletOf(String destination) {
         return outletOf.apply(destination);
     }

@@ -16,12 +16,14 @@ import dev.eda.cqrs.accounts.Accounts;
 import dev.eda.cqrs.accounts.Accounts.Open;
 import dev.eda.cqrs.accounts.Accounts.Withdraw;
 import dev.eda.cqrs.accounts.Accounts.Withdrawn;
+import dev.eda.cqrs.store.Events;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -205,6 +207,26 @@ class MessagingTests {
                 .untilAsserted(() ->
                         assertThat(rejected).extracting(CommandRejected::reason).containsExactly("only 99"));
         handler.bus().awaitIdle();
+    }
+
+    @Test
+    void theFirstSendNeedsNoSecondConnection() {
+        Site.App handler = site.on("h2").start("bank", ACCOUNTS);
+        Site.App caller = site.start(
+                "web",
+                "spring.datasource.hikari.maximum-pool-size=3",
+                "spring.datasource.hikari.connection-timeout=3000");
+        Phaser allHoldOne = new Phaser(3);
+        caller.bean(Events.class).backend();
+
+        Site.together(
+                3,
+                thread -> caller.inTransaction(transaction -> {
+                    allHoldOne.arriveAndAwaitAdvance();
+                    caller.commands().send(new Open("a" + thread, 1));
+                }));
+
+        Site.soon().until(() -> handler.version("account/a2") == 1);
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.eda.autoconfigure.observe;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.eda.DeadLetterFilter;
 import dev.eda.engine.Engine;
 import dev.eda.operate.Buses;
@@ -141,8 +139,7 @@ public final class Sampler implements SmartLifecycle {
             stored.logGroups().forEach(group -> onLog.put(group.name(), group));
         }
         Set<String> own = engine.buses().groups().isEmpty()
-                ? Set.of(requireNonNullElse(
-                        engine.settings().group(), engine.settings().application()))
+                ? Set.of(engine.settings().groupOrApplication())
                 : engine.buses().groups();
         Set<String> names = new TreeSet<>(own);
         names.addAll(onLog.keySet());

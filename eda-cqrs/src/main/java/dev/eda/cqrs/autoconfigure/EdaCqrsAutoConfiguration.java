@@ -1,7 +1,5 @@
 package dev.eda.cqrs.autoconfigure;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.eda.EventSerializer;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
@@ -24,7 +22,6 @@ import dev.eda.cqrs.saga.SagaListeners;
 import dev.eda.cqrs.saga.SagaState;
 import dev.eda.cqrs.saga.Sagas;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.TransactionEnds;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
@@ -70,11 +67,6 @@ public final class EdaCqrsAutoConfiguration {
 
     /** The running sagas of each type. */
     record AllSagas(List<Sagas> types) {}
-
-    @Bean
-    static TransactionEnds edaTransactionEnds() {
-        return new TransactionEnds();
-    }
 
     @Bean
     Events edaEventStore(
@@ -169,8 +161,7 @@ public final class EdaCqrsAutoConfiguration {
             EngineClock clock,
             ListenerRegistry registry) {
         SagaListeners listeners = new SagaListeners(engine, new Commands(dispatcher, serializer));
-        String group =
-                requireNonNullElse(engine.settings().group(), engine.settings().application());
+        String group = engine.settings().groupOrApplication();
         List<Sagas> all = components.sagas.obtain().stream()
                 .map(model -> new Sagas(model, group, events.backend(), mapper, listeners, clock::now))
                 .toList();

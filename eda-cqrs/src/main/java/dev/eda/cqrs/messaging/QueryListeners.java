@@ -1,7 +1,5 @@
 package dev.eda.cqrs.messaging;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventTooLargeException;
@@ -37,10 +35,7 @@ public record QueryListeners(Engine engine, Interceptors interceptors, Requests 
         List<Handlers.Local> queries = handlers.on(Channels.QUERIES);
         Membership group = queries.isEmpty()
                 ? null
-                : new Membership(
-                        requireNonNullElse(engine.settings().group(), "") + ".queries",
-                        EdaListener.Start.LATEST,
-                        false);
+                : new Membership(engine.settings().groupOrApplication() + ".queries", EdaListener.Start.LATEST, false);
         List<Listener> listeners = new ArrayList<>();
         queries.forEach(local -> listeners.add(listener(
                 local.listenerId(),

@@ -1,7 +1,6 @@
 package dev.eda.cqrs.projector;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.cqrs.CqrsTimeoutException;
@@ -69,11 +68,7 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
                 listeners,
                 resets.isEmpty() ? null : BeanMethod.of(beans, listeners.id(), beanType, resets.get(0)),
                 engine.delivery());
-        Tracker tracker = new Tracker(
-                projection,
-                events,
-                requireNonNullElse(engine.settings().group(), engine.settings().application()),
-                readers);
+        Tracker tracker = new Tracker(projection, events, engine.settings().groupOrApplication(), readers);
         Assert.isNull(
                 byName.putIfAbsent(projection.name, tracker),
                 () -> projector + " has the name of another: '" + projection.name + "'");

@@ -6,6 +6,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Dialect;
 import dev.eda.spi.Listener;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.dao.PessimisticLockingFailureException;
@@ -15,9 +16,17 @@ import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** The stores, and the transactions that cover them. */
+/**
+ * The stores, and the transactions that cover them.
+ *
+ * @param hasEnded whether the thread's transaction is past its commit
+ */
 public record Backend(
-        Ledger ledger, Documents documents, PlatformTransactionManager manager, TransactionDefinition definition) {
+        Ledger ledger,
+        Documents documents,
+        PlatformTransactionManager manager,
+        TransactionDefinition definition,
+        BooleanSupplier hasEnded) {
 
     private static final int TRIES = 5;
 
@@ -27,11 +36,13 @@ public record Backend(
                 new MemoryLedger(transactions),
                 new MemoryDocuments(transactions),
                 transactions,
-                TransactionDefinition.withDefaults());
+                TransactionDefinition.withDefaults(),
+                () -> false);
     }
 
     /** At READ COMMITTED, so that whoever has waited for a lock sees what its holder wrote. */
-    public static Backend in(Database database, String namespace, PlatformTransactionManager manager) {
+    public static Backend in(
+            Database database, String namespace, PlatformTransactionManager manager, BooleanSupplier hasEnded) {
         DefaultTransactionDefinition definition = new DefaultTransactionDefinition();
         if (!database.readsCommitted()) {
             definition.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
@@ -43,13 +54,14 @@ public record Backend(
                         : new RowLockingLedger(database, namespace),
                 new JdbcDocuments(database, namespace),
                 manager,
-                definition);
+                definition,
+                hasEnded);
     }
 
     /** In the thread's transaction if that is still open, or else in a new one. */
     public <T> T transaction(Supplier<T> work) {
         TransactionTemplate template = new TransactionTemplate(manager, definition);
-        if (!isInMemory() && TransactionEnds.hasEnded()) {
+        if (hasEnded.getAsBoolean()) {
             template.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
         }
         return requireNonNull(template.execute(status -> work.get()));
@@ -60,7 +72,7 @@ public record Backend(
      * been done by then, so a new transaction starts again.
      */
     public <L, T> T locked(Supplier<L> locks, Function<L, T> work) {
-        boolean own = !TransactionSynchronizationManager.isActualTransactionActive() || TransactionEnds.hasEnded();
+        boolean own = !TransactionSynchronizationManager.isActualTransactionActive() || hasEnded.getAsBoolean();
         for (int attempt = 1; ; attempt++) {
             AtomicBoolean locked = new AtomicBoolean();
             try {

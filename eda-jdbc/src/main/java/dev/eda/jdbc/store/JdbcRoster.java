@@ -187,8 +187,9 @@ public final class JdbcRoster implements Roster {
     /** By group of the namespace, whether one of the instances that have had this listener is still running. */
     public static Map<String, Boolean> groupsWith(Database database, String namespace, String listenerId) {
         record Instance(String group, boolean running, List<Entry> listeners) {}
+        // On the caller's connection, if it holds one: callers that each waited for a second could empty the pool.
         return database
-                .own()
+                .joined()
                 .query(
                         "select consumer_group, case when expires_at > {now} then 1 else 0 end, listeners from eda_roster",
                         (row, n) -> new Instance(
