@@ -11,11 +11,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.Assert;
+import org.springframework.util.ClassUtils;
 
 /** What an {@link EdaEvent} class says about its events. */
 public final class EventClass {
+
+    private static final String KOTLIN_MODULE = "tools.jackson.module.kotlin.KotlinModule";
 
     private static final ClassValue<Optional<EventClass>> KNOWN = new ClassValue<>() {
         @Override
@@ -43,6 +47,11 @@ public final class EventClass {
         this.version = annotation.version();
         Assert.isTrue(version >= 1, () -> "The version" + where + " must be 1 or more");
         this.keyReader = KeyReader.find(javaClass, EventKey.class);
+        Assert.isTrue(
+                !KotlinDetector.isKotlinType(javaClass)
+                        || ClassUtils.isPresent(KOTLIN_MODULE, javaClass.getClassLoader()),
+                () -> "Add tools.jackson.module:jackson-module-kotlin, without which the Kotlin class "
+                        + javaClass.getName() + " may not be read back as it was published");
     }
 
     /** Describes the class, or returns null if it has no {@link EdaEvent}. */

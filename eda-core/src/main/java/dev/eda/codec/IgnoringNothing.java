@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonIncludeProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.PropertyName;
 import tools.jackson.databind.cfg.MapperConfig;
@@ -18,7 +19,7 @@ import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 final class IgnoringNothing extends JacksonAnnotationIntrospector {
     @Override
     public boolean hasIgnoreMarker(MapperConfig<?> config, AnnotatedMember member) {
-        return false;
+        return member.getMember() instanceof Field field && StateShape.isLazyProperty(field);
     }
 
     @Override

@@ -34,7 +34,9 @@ record StateShape(JsonMapper mapper) {
         ReflectionUtils.doWithFields(
                 raw,
                 field -> fields.putIfAbsent(nameOf(field), field),
-                field -> !field.isSynthetic() && (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0);
+                field -> !field.isSynthetic()
+                        && !isLazyProperty(field)
+                        && (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0);
         Stream<Type> relatives = Stream.<Stream<? extends Type>>of(
                         Stream.ofNullable(raw.getGenericSuperclass()),
                         Stream.ofNullable(raw.getPermittedSubclasses()).flatMap(Arrays::stream),
@@ -50,6 +52,12 @@ record StateShape(JsonMapper mapper) {
                                                 seen)),
                         relatives.map(relative -> describe(mapper.constructType(relative), seen)))
                 .collect(Collectors.joining(",", "{", "}" + arguments));
+    }
+
+    /** Kotlin's {@code by lazy} is computed from the other fields, and the constructor sets it up again. */
+    static boolean isLazyProperty(Field field) {
+        return field.getName().endsWith("$delegate")
+                && field.getType().getName().equals("kotlin.Lazy");
     }
 
     private static String nameOf(Field field) {

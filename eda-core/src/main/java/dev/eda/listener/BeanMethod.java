@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.KotlinDetector;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -109,5 +110,12 @@ public final class BeanMethod {
                 + Arrays.stream(method.getParameterTypes())
                         .map(Class::getSimpleName)
                         .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    /** Leaves out the module's name, which Kotlin appends to an internal function's, and which a build may change. */
+    public static String defaultId(String beanName, Method method) {
+        String name = method.getName();
+        int suffix = KotlinDetector.isKotlinType(method.getDeclaringClass()) ? name.indexOf('$') : -1;
+        return beanName + "." + (suffix > 0 ? name.substring(0, suffix) : name);
     }
 }

@@ -18,10 +18,9 @@ final class MethodHandler implements Listener.Handler {
     MethodHandler(BeanMethod method, Arguments arguments) {
         this.method = method;
         this.arguments = arguments;
-        refuseWhatCantBeAwaited(method.method(), method.type());
     }
 
-    private static void refuseWhatCantBeAwaited(Method method, Class<?> type) {
+    static void refuseWhatCantBeAwaited(Method method, Class<?> type) {
         Assert.isTrue(
                 !AnnotatedElementUtils.hasAnnotation(method, Async.class)
                         && !AnnotatedElementUtils.hasAnnotation(type, Async.class),

@@ -52,6 +52,7 @@ final class MethodListeners {
 
     private List<Listener> listeners(String beanName, Class<?> type, Method method, Set<EdaListener> annotations) {
         try {
+            MethodHandler.refuseWhatCantBeAwaited(method, type);
             Arguments arguments = new Arguments(method, type);
             MethodHandler handler = new MethodHandler(BeanMethod.of(beans, beanName, type, method), arguments);
             Listener.Transaction transaction = transactions.of(method, type);
@@ -59,7 +60,7 @@ final class MethodListeners {
             for (EdaListener annotation : annotations) {
                 String id = resolve(annotation.id());
                 Listener listener = new Listener(
-                        Names.check("id", id.isEmpty() ? beanName + "." + method.getName() : id),
+                        Names.check("id", id.isEmpty() ? BeanMethod.defaultId(beanName, method) : id),
                         names("alias", annotation.aliases()),
                         List.of(selector(annotation, arguments)),
                         arguments.renamedTypes(),

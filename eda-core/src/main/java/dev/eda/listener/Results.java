@@ -21,7 +21,10 @@ public final class Results {
     /** Throws {@link IllegalArgumentException}, with the remedy, if the method's result can't be waited for. */
     public static void checkAwaitable(Method method) {
         Assert.isTrue(
-                !KotlinDetector.isSuspendingFunction(method) && !isDeferred(method.getReturnType()),
+                !KotlinDetector.isSuspendingFunction(method),
+                "It can't be a suspend function. Wrap its body in runBlocking");
+        Assert.isTrue(
+                !isDeferred(method.getReturnType()),
                 "Its result would run later or never. Block on it, or return a CompletableFuture, which is awaited");
     }
 

@@ -2,6 +2,7 @@ package dev.eda.jpa;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.listener.BeanMethod;
 import dev.eda.listener.PayloadType;
 import dev.eda.listener.Results;
 import java.lang.reflect.Method;
@@ -41,7 +42,7 @@ final class DurableMethod extends TransactionalApplicationListenerMethodAdapter 
 
     DurableMethod(String beanName, Class<?> type, Method method, BiConsumer<DurableMethod, ApplicationEvent> store) {
         super(beanName, type, method);
-        this.defaultId = beanName + "." + method.getName();
+        this.defaultId = BeanMethod.defaultId(beanName, method);
         this.store = store;
         Class<?>[] classes = requireNonNull(
                         AnnotatedElementUtils.findMergedAnnotation(getTargetMethod(), EventListener.class))
