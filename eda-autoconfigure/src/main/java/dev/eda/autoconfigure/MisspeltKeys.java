@@ -33,6 +33,9 @@ final class MisspeltKeys {
 
     private static final String NAME = "<name>";
 
+    /** Each has the properties under {@code eda.<name>}, and the artifact {@code eda-<name>}. */
+    private static final List<String> MODULES = List.of("jdbc", "webhooks", "state", "cqrs");
+
     private MisspeltKeys() {}
 
     static void reportProperties(ListableBeanFactory beans, Environment environment) {
@@ -53,10 +56,20 @@ final class MisspeltKeys {
                 String nearest = nearest(written, candidates);
                 // Other programs' variables may start with EDA_ too, so only near misses are theirs to worry about.
                 if (!isOnlyAVariable(key, environment) || distance(written, nearest) <= 2) {
-                    log.warn("The property " + written + " is unknown, and ignored. Did you mean " + nearest + "?");
+                    log.warn(
+                            "The property " + written + " is unknown, and ignored. " + advice(written, nearest, known));
                 }
             }
         });
+    }
+
+    private static String advice(String written, String nearest, List<String> known) {
+        return MODULES.stream()
+                .filter(module -> written.startsWith("eda." + module + "."))
+                .filter(module -> known.stream().noneMatch(key -> key.startsWith("eda." + module + ".")))
+                .findFirst()
+                .map(module -> "It needs dev.eda:eda-" + module + ", which is missing or not in use.")
+                .orElse("Did you mean " + nearest + "?");
     }
 
     static void reportListenerIds(ListenerRegistry registry, Environment environment) {

@@ -96,6 +96,13 @@ class EdaPropertiesTests extends BusTestSupport {
     }
 
     @Test
+    void namesTheModuleThatAKeyNeeds(CapturedOutput log) {
+        set("eda.webhooks.enabled=true");
+        start(Mailer.class);
+        assertThat(log).contains("It needs dev.eda:eda-webhooks").doesNotContain("Did you mean");
+    }
+
+    @Test
     void acceptsEverySpellingOfARealKeyAndOtherProgramsVariables(CapturedOutput log) {
         set(
                 "eda.retryDelay=1s",
