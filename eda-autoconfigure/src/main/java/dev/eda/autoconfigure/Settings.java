@@ -39,6 +39,16 @@ public final class Settings {
         });
     }
 
+    /** For a bean that exists only if the switch is on. Spring's ahead-of-time mode decides that during the build. */
+    public static void requireStillOn(Environment environment, String key) {
+        if (!environment.getProperty(key, Boolean.class, true)) {
+            throw mistake(
+                    key,
+                    false,
+                    "It was on when the application was processed ahead of time. Build it again with it off.");
+        }
+    }
+
     static String word(String text) {
         return text.strip().toLowerCase(Locale.ROOT);
     }

@@ -1,6 +1,7 @@
 package dev.eda.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.eda.EventEnvelope;
 import dev.eda.autoconfigure.shop.Shop;
@@ -23,6 +24,7 @@ import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.javapoet.ClassName;
+import org.springframework.mock.env.MockEnvironment;
 
 class AheadOfTimeTests {
 
@@ -39,6 +41,16 @@ class AheadOfTimeTests {
             context.register(Shop.class);
             new ApplicationContextAotGenerator().processAheadOfTime(context, generation);
         }
+    }
+
+    @Test
+    void aSwitchThatIsTurnedOffAfterTheBuildIsRefused() {
+        MockEnvironment environment = new MockEnvironment();
+        Settings.requireStillOn(environment, "eda.webhooks.enabled");
+
+        environment.setProperty("eda.webhooks.enabled", "OFF");
+        assertThatThrownBy(() -> Settings.requireStillOn(environment, "eda.webhooks.enabled"))
+                .hasMessageContaining("Build it again");
     }
 
     @Test

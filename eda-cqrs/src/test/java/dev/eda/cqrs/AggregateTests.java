@@ -321,6 +321,25 @@ class AggregateTests {
         assertBalance(site.start("bank", ACCOUNTS, new FromEuros()), "a", 300);
     }
 
+    /** As Kotlin compiles a class with a companion object. */
+    @kotlin.Metadata
+    static class Kotlinish {
+        @SuppressWarnings("ConstantField")
+        static final Inner Companion = new Inner();
+
+        static class Inner {
+            @CommandHandler
+            void handle(Open command) {}
+        }
+    }
+
+    @Test
+    void aHandlerInACompanionObjectRefusesTheStart() {
+        assertThatException()
+                .isThrownBy(() -> site.on("memory").start("bank", Kotlinish.class))
+                .withMessageContaining("Add @JvmStatic");
+    }
+
     static class Rival {
         @CommandHandler
         void handle(Open command) {}

@@ -11,6 +11,7 @@ import dev.eda.listener.BeanMethod;
 import dev.eda.listener.PayloadType;
 import dev.eda.listener.Results;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -26,6 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodIntrospector;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
@@ -72,11 +74,25 @@ public final class Handler {
 
     /** In an order that is the same in every run. */
     public static List<Method> methods(Class<?> owner, Class<? extends Annotation> mark) {
+        refuseCompanions(owner, mark);
         return MethodIntrospector.selectMethods(owner, (ReflectionUtils.MethodFilter)
                         method -> AnnotatedElementUtils.hasAnnotation(method, mark))
                 .stream()
                 .sorted(Comparator.comparing(Method::toString))
                 .toList();
+    }
+
+    /** To Java, the methods of a Kotlin companion object belong to another class, where they would go unnoticed. */
+    private static void refuseCompanions(Class<?> owner, Class<? extends Annotation> mark) {
+        Field companion = KotlinDetector.isKotlinType(owner) ? ReflectionUtils.findField(owner, "Companion") : null;
+        for (Method method : companion == null ? List.<Method>of() : methods(companion.getType(), mark)) {
+            Method twin = ReflectionUtils.findMethod(owner, method.getName(), method.getParameterTypes());
+            if (twin == null || !Modifier.isStatic(twin.getModifiers())) {
+                throw new EdaConfigurationException(
+                        "The handler " + BeanMethod.describe(owner, method) + " is in a companion object.",
+                        "Add @JvmStatic.");
+            }
+        }
     }
 
     /** Those that take a message. */

@@ -41,6 +41,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import tools.jackson.databind.json.JsonMapper;
@@ -151,7 +152,8 @@ public final class EdaStateAutoConfiguration {
         }
 
         @Bean
-        SmartInitializingSingleton edaStateExclusionCheck(StateResource resource) {
+        SmartInitializingSingleton edaStateExclusionCheck(StateResource resource, Environment environment) {
+            Settings.requireStillOn(environment, "eda.state.endpoint.enabled");
             return resource::checkExclusions;
         }
 

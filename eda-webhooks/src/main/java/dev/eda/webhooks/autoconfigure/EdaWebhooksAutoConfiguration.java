@@ -61,7 +61,9 @@ public final class EdaWebhooksAutoConfiguration {
     static class Enabled {
 
         @Bean
-        Endpoints edaWebhookEndpoints(WebhookProperties properties, ListableBeanFactory beans) {
+        Endpoints edaWebhookEndpoints(
+                WebhookProperties properties, ListableBeanFactory beans, Environment environment) {
+            Settings.requireStillOn(environment, ENABLED);
             String path = properties.path().strip().replaceAll("^/+|/+$", "");
             if (!path.matches("[\\w~-][\\w.~-]*(/[\\w~-][\\w.~-]*)*")) {
                 throw Settings.mistake(
