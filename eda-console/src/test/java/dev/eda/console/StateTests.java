@@ -9,9 +9,6 @@ import dev.eda.state.Journals;
 import dev.eda.state.StateRepository;
 import dev.eda.state.StateView;
 import dev.eda.state.StateViews;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -123,7 +120,7 @@ class StateTests {
     }
 
     @Test
-    void theConsoleShowsWhatEachEventChanged() throws IOException {
+    void theConsoleShowsWhatEachEventChanged() {
         Shops.Shop shop = start(Shops.VALUES);
         try (Browser browser = new Browser()) {
             browser.driver.get(shop.url("/actuator/eda/console#state"));
@@ -131,8 +128,7 @@ class StateTests {
             browser.click("ann/");
 
             browser.sees("History (orders)", "orders 1 → 2", "note \"first\" → \"<img src=x onerror=alert(1)>\"");
-            Files.write(
-                    Path.of("target/state.png"), browser.driver.getScreenshotAs(org.openqa.selenium.OutputType.BYTES));
+
             assertThat(browser.errors()).isEmpty();
         }
     }
