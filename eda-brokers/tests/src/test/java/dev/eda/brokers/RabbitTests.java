@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.core.env.Environment;
@@ -138,6 +139,11 @@ class RabbitTests extends BrokerTests {
     void endsAPublishThatAnAlarmBlocksInMidWrite() {
         RabbitServer full = site.keep(RabbitServer.start(List.of("vm_memory_high_watermark.absolute = 1MB")));
         site.keep(new PlainRabbit(full)).createForeign("theirs");
+        // The write races with the client's reading thread on each new channel.
+        IntStream.range(0, 6).forEach(round -> assertEndsBlockedPublish(full));
+    }
+
+    private void assertEndsBlockedPublish(RabbitServer full) {
         App app = site.start(full, List.of(), WireScenarios.legacy("theirs"));
 
         CompletableFuture<Void> publishing = CompletableFuture.runAsync(() ->
