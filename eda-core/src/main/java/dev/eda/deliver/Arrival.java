@@ -17,4 +17,13 @@ public record Arrival(
         @Nullable EventSerializationException unreadable,
         @Nullable Received source,
         Instant arrivedAt,
-        Instant receivedAt) {}
+        Instant receivedAt) {
+
+    /** This, or else it throws why the event can't be read. */
+    public Arrival readable() {
+        if (unreadable != null) {
+            throw unreadable;
+        }
+        return this;
+    }
+}

@@ -36,9 +36,9 @@ public final class Views {
             @Nullable Object payload) {}
 
     /** The {@code next} is null on the last page. */
-    record Page<T>(List<T> items, @Nullable String next) {
+    public record Page<T>(List<T> items, @Nullable String next) {
 
-        static <T> Page<T> of(List<T> items, int limit, Function<T, String> cursorOf) {
+        public static <T> Page<T> of(List<T> items, int limit, Function<T, String> cursorOf) {
             return new Page<>(items, items.size() < limit ? null : cursorOf.apply(items.get(items.size() - 1)));
         }
     }

@@ -50,10 +50,9 @@ final class RabbitSender {
             }
         }
         ConfirmingChannel fresh = new ConfirmingChannel(connection.open());
-        // After a call's reply, the client's reading thread takes that channel's lock. A write that got the lock first
-        // and
-        // met an alarm would keep it from ever reading of the alarm. A reply on another channel shows that it is past
-        // that.
+        // After a call's reply, the client's reading thread takes that channel's lock. A write that got the
+        // lock first and met an alarm would keep it from ever reading of the alarm. A reply on another
+        // channel shows that it is past that.
         return connection.call(other -> {
             other.basicQos(0);
             return fresh;

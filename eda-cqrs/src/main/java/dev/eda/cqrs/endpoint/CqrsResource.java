@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,14 +29,6 @@ import tools.jackson.databind.util.RawValue;
 public record CqrsResource(
         Supplier<List<Repository>> aggregates, Supplier<List<Sagas>> sagas, Projectors projectors, Events events)
         implements EdaResource {
-
-    record Page<T>(List<T> items, @Nullable String next) {
-
-        static <T> Page<T> of(List<T> items, EdaRequest request, Function<T, String> cursorOf) {
-            return new Page<>(
-                    items, items.size() < request.limit() ? null : cursorOf.apply(items.get(items.size() - 1)));
-        }
-    }
 
     record Entry(long version, Views.Event event) {}
 
@@ -112,7 +103,7 @@ public record CqrsResource(
         return Names.check("id", request.parameters().get("id"));
     }
 
-    private Page<String> ids(Repository repository, EdaRequest request) {
+    private Views.Page<String> ids(Repository repository, EdaRequest request) {
         String prefix = repository.streamOf("");
         Ledger ledger = events.backend().ledger();
         List<String> ids = Stream.iterate(
@@ -122,20 +113,20 @@ public record CqrsResource(
                 .limit(request.limit())
                 .map(stream -> stream.orElseThrow().substring(prefix.length()))
                 .toList();
-        return Page.of(ids, request, id -> id);
+        return Views.Page.of(ids, request.limit(), id -> id);
     }
 
-    private Page<Entry> stream(Repository repository, EdaRequest request) {
+    private Views.Page<Entry> stream(Repository repository, EdaRequest request) {
         String after = requireNonNullElse(request.text("after"), "0");
         Assert.isTrue(after.matches("\\d{1,18}"), "'after' must be a version");
         List<Entry> entries = events.read(repository.streamOf(id(request)), Long.parseLong(after))
                 .limit(request.limit())
                 .map(stored -> new Entry(stored.version(), Views.listed(stored.event(), request)))
                 .toList();
-        return Page.of(entries, request, entry -> Long.toString(entry.version()));
+        return Views.Page.of(entries, request.limit(), entry -> Long.toString(entry.version()));
     }
 
-    private static Page<Running> running(Sagas sagas, EdaRequest request) {
+    private static Views.Page<Running> running(Sagas sagas, EdaRequest request) {
         List<Running> found = new ArrayList<>();
         sagas.page(requireNonNullElse(request.text("after"), ""), request.limit())
                 .forEach((id, saga) -> found.add(new Running(
@@ -153,6 +144,6 @@ public record CqrsResource(
                                 .collect(Collectors.toMap(
                                         Map.Entry::getKey,
                                         deadline -> deadline.getValue().dueAt())))));
-        return Page.of(found, request, Running::id);
+        return Views.Page.of(found, request.limit(), Running::id);
     }
 }

@@ -87,10 +87,9 @@ public final class Dispatcher {
     /** As a delivery, so that it is traced, timed and shown as it would be on the bus. A rejection is no failure there. */
     List<?> call(EventEnvelope message) {
         Handlers.Local local = requireNonNull(local(message));
-        Arrival arrival = engine.reader().read(message, message.eventType(), message.timestamp(), message.timestamp());
-        if (arrival.unreadable() != null) {
-            throw arrival.unreadable();
-        }
+        Arrival arrival = engine.reader()
+                .read(message, message.eventType(), message.timestamp(), message.timestamp())
+                .readable();
         AtomicReference<List<?>> results = new AtomicReference<>(List.of());
         AtomicReference<@Nullable Throwable> rejection = new AtomicReference<>();
         Listener listener = new Listener(

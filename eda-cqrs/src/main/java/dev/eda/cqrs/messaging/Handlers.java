@@ -108,9 +108,13 @@ public final class Handlers {
 
     private static Function<EventEnvelope, @Nullable String> lockKeyOf(EventClass type, Handler handler) {
         KeyReader reader = KeyReader.find(type.javaClass(), LockKey.class);
-        return command -> reader == null || reader.isNull(handler.read(command))
-                ? null
-                : reader.read(handler.read(command)).partitionKey();
+        if (reader == null) {
+            return command -> null;
+        }
+        return command -> {
+            Object payload = handler.read(command);
+            return reader.isNull(payload) ? null : reader.read(payload).partitionKey();
+        };
     }
 
     @Nullable

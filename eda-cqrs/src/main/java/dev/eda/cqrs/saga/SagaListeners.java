@@ -58,7 +58,10 @@ public record SagaListeners(Engine engine, Commands commands) implements Sagas.M
     private void handle(Sagas sagas, EventEnvelope event) {
         switch (event.eventType()) {
             case Sagas.DEADLINE -> sagas.onDeadline(event);
-            case CommandRejected.TYPE -> sagas.onRejection(commandIn(event), rejectionIn(event));
+            case CommandRejected.TYPE -> {
+                CommandRejected rejection = rejectionIn(event);
+                sagas.onRejection(commandIn(event, rejection), rejection);
+            }
             default -> sagas.onEvent(event);
         }
     }
@@ -76,8 +79,7 @@ public record SagaListeners(Engine engine, Commands commands) implements Sagas.M
                 command);
     }
 
-    private EventEnvelope commandIn(EventEnvelope event) {
-        CommandRejected rejection = rejectionIn(event);
+    private EventEnvelope commandIn(EventEnvelope event, CommandRejected rejection) {
         EventEnvelope sent = engine.pipeline()
                 .envelopeOf(EventEnvelope.builder(Channels.COMMANDS, rejection.type())
                         .eventId(rejection.id())

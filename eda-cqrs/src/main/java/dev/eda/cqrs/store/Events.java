@@ -149,11 +149,7 @@ public final class Events implements EventStore {
 
     /** Upcast, and under its present type. */
     public EventEnvelope envelope(Ledger.Row row, String presentType) {
-        Arrival arrival = arrival(row, presentType);
-        if (arrival.unreadable() != null) {
-            throw arrival.unreadable();
-        }
-        return arrival.envelope();
+        return arrival(row, presentType).readable().envelope();
     }
 
     /** The same, but a failure is in the result. */

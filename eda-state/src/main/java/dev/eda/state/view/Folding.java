@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.MessageKey;
-import dev.eda.deliver.Arrival;
 import dev.eda.deliver.EventReader;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
@@ -79,11 +78,9 @@ final class Folding<T> implements Sink {
 
     private void fold(Received received, boolean mayRepeat) {
         Message message = received.message();
-        Arrival arrival = reader.read(received, folds.presentType(message.eventType()), received.arrivedAt());
-        if (arrival.unreadable() != null) {
-            throw arrival.unreadable();
-        }
-        EventEnvelope event = arrival.envelope();
+        EventEnvelope event = reader.read(received, folds.presentType(message.eventType()), received.arrivedAt())
+                .readable()
+                .envelope();
         MessageKey key = event.key();
         if (key == null) {
             throw new EventSerializationException("It has no key, so it belongs to no entity");
