@@ -1,7 +1,6 @@
 package dev.eda.autoconfigure;
 
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -50,10 +49,5 @@ final class Keys {
         return IntStream.range(from, key.getNumberOfElements())
                 .mapToObj(i -> key.getElement(i, ConfigurationPropertyName.Form.ORIGINAL))
                 .collect(Collectors.joining("."));
-    }
-
-    /** What is left of a name in an environment variable, or under Boot's relaxed binding. */
-    static String relaxed(String name) {
-        return name.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{N}]", "");
     }
 }

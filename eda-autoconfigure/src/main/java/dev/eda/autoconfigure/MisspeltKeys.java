@@ -2,13 +2,11 @@ package dev.eda.autoconfigure;
 
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Spelling;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -51,11 +49,11 @@ final class MisspeltKeys {
             List<String> candidates = candidates(key, known);
             String written = Keys.asWritten(key, 0);
             // A list's elements have longer names than the list.
-            String relaxed = Keys.relaxed(written.replaceAll("\\.\\d+$", ""));
+            String relaxed = Spelling.relaxed(written.replaceAll("\\.\\d+$", ""));
             if (candidates.stream().noneMatch(candidate -> isOrHolds(candidate, written, relaxed))) {
-                String nearest = nearest(written, candidates);
+                String nearest = Spelling.nearest(written, candidates);
                 // Other programs' variables may start with EDA_ too, so only near misses are theirs to worry about.
-                if (!isOnlyAVariable(key, environment) || distance(written, nearest) <= 2) {
+                if (!isOnlyAVariable(key, environment) || Spelling.distance(written, nearest) <= 2) {
                     log.warn(
                             "The property " + written + " is unknown, and ignored. " + advice(written, nearest, known));
                 }
@@ -76,17 +74,17 @@ final class MisspeltKeys {
         List<String> ids = registry.listeners().stream().map(Listener::id).toList();
         for (String id : Keys.sections(Keys.LISTENERS, EdaProperties.ListenerProperties.class, environment)
                 .keySet()) {
-            if (!ids.isEmpty() && distance(id, nearest(id, ids)) > 0) {
+            if (!ids.isEmpty() && Spelling.distance(id, Spelling.nearest(id, ids)) > 0) {
                 log.warn("The properties under eda.listeners." + id + " match no listener. Did you mean eda.listeners."
-                        + nearest(id, ids) + "?");
+                        + Spelling.nearest(id, ids) + "?");
             }
         }
     }
 
     private static boolean isOrHolds(String candidate, String written, String relaxed) {
         return candidate.endsWith(".*")
-                ? relaxed.startsWith(Keys.relaxed(candidate))
-                : relaxed.equals(Keys.relaxed(candidate))
+                ? relaxed.startsWith(Spelling.relaxed(candidate))
+                : relaxed.equals(Spelling.relaxed(candidate))
                         && (ConfigurationPropertyName.adapt(written, '.').getNumberOfElements()
                                 >= ConfigurationPropertyName.adapt(candidate, '.')
                                         .getNumberOfElements());
@@ -139,25 +137,5 @@ final class MisspeltKeys {
             }
         }
         return true;
-    }
-
-    private static String nearest(String name, List<String> candidates) {
-        return Collections.min(candidates, Comparator.comparingInt(candidate -> distance(name, candidate)));
-    }
-
-    /** Levenshtein's. Spring's own is private to its bean-property matching. */
-    private static int distance(String first, String second) {
-        String a = Keys.relaxed(first);
-        String b = Keys.relaxed(second);
-        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
-        for (int i = 1; i <= a.length(); i++) {
-            int diagonal = row[0]++;
-            for (int j = 1; j <= b.length(); j++) {
-                int substituted = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
-                diagonal = row[j];
-                row[j] = Math.min(substituted, Math.min(row[j], row[j - 1]) + 1);
-            }
-        }
-        return row[b.length()];
     }
 }

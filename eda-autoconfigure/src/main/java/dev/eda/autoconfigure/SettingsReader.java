@@ -12,6 +12,7 @@ import dev.eda.engine.EngineSettings;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Mailbox;
 import dev.eda.spi.Outlet;
+import dev.eda.spi.Spelling;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -125,7 +126,7 @@ final class SettingsReader {
                     String prefix = "eda.listeners." + id;
                     String delay = given.retryDelay();
                     overrides.putIfAbsent(
-                            Keys.relaxed(id),
+                            Spelling.relaxed(id),
                             new RetrySettings.Overrides(
                                     retryCount(prefix + ".retries", given.retries()),
                                     delay == null ? null : Settings.duration(prefix + ".retry-delay", delay),
@@ -142,7 +143,7 @@ final class SettingsReader {
                 properties.backoff(),
                 Settings.duration("eda.max-retry-delay", properties.maxRetryDelay()),
                 List.copyOf(properties.nonRetryableExceptions()),
-                id -> overrides.getOrDefault(Keys.relaxed(id), RetrySettings.Overrides.NONE));
+                id -> overrides.getOrDefault(Spelling.relaxed(id), RetrySettings.Overrides.NONE));
     }
 
     private EngineSettings.Limits limits() {
