@@ -96,8 +96,9 @@ public final class Payload {
      * @throws EventSerializationException if it doesn't fit the type
      */
     public Object as(Type type) {
-        if (type instanceof Class<?> plain && plain.isInstance(value) && plain != Object.class) {
-            return requireNonNull(value);
+        // Only as its very class, since JSON couldn't be read as an interface that the object happens to implement.
+        if (value != null && (type == value.getClass() || (type == Map.class && value instanceof Map))) {
+            return value;
         }
         try {
             return readerFor(type).readValue(json());

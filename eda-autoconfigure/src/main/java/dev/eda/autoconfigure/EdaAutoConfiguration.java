@@ -9,8 +9,10 @@ import dev.eda.EventSerializer;
 import dev.eda.ListenerInterceptor;
 import dev.eda.PublishInterceptor;
 import dev.eda.Upcaster;
+import dev.eda.autoconfigure.catalog.Catalog;
+import dev.eda.codec.EventClasses;
 import dev.eda.codec.JsonEventSerializer;
-import dev.eda.codec.PayloadMappers;
+import dev.eda.codec.Payloads;
 import dev.eda.engine.DeadLetterView;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineParts;
@@ -44,6 +46,7 @@ import org.springframework.context.annotation.Role;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The engine and its beans. Each backs off for the application's own. */
@@ -81,9 +84,21 @@ public final class EdaAutoConfiguration {
     }
 
     @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers) {
+        return new Payloads(mappers.getIfUnique(JsonMapper::shared));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    EventClasses edaEventClasses(ApplicationContext context) {
+        return SingletonSupplier.of(() -> Catalog.scan(context))::obtain;
+    }
+
+    @Bean
     @ConditionalOnMissingBean
-    EventSerializer edaEventSerializer(ObjectProvider<JsonMapper> mappers, EdaProperties properties) {
-        return new JsonEventSerializer(mapper(mappers), SettingsReader.format(properties));
+    EventSerializer edaEventSerializer(Payloads payloads, EdaProperties properties) {
+        return new JsonEventSerializer(payloads.mapper(), SettingsReader.format(properties));
     }
 
     @Bean
@@ -92,6 +107,8 @@ public final class EdaAutoConfiguration {
             EdaProperties properties,
             ListenerRegistry listeners,
             Transactions transactions,
+            Payloads payloads,
+            EventClasses eventClasses,
             EventSerializer serializer,
             EngineClock clock,
             Optional<Storage.Factory> storage,
@@ -107,7 +124,8 @@ public final class EdaAutoConfiguration {
                 new EngineParts(
                         listeners,
                         transactions,
-                        PayloadMappers.forReading(mapper(context.getBeanProvider(JsonMapper.class))),
+                        payloads,
+                        eventClasses,
                         serializer,
                         () -> all(context, Upcaster.class),
                         storage.orElse(null),
@@ -163,10 +181,6 @@ public final class EdaAutoConfiguration {
     @ConditionalOnMissingBean(name = "edaListenerIdCheck", search = SearchStrategy.CURRENT)
     ApplicationListener<ContextRefreshedEvent> edaListenerIdCheck(ListenerRegistry listeners, Environment environment) {
         return refreshed -> MisspeltKeys.reportListenerIds(listeners, environment);
-    }
-
-    private static JsonMapper mapper(ObjectProvider<JsonMapper> mappers) {
-        return mappers.getIfUnique(JsonMapper::shared);
     }
 
     private static <T> List<T> all(BeanFactory beans, Class<T> type) {

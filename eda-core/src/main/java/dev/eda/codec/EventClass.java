@@ -5,9 +5,11 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventKey;
 import dev.eda.MessageKey;
 import dev.eda.Names;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,13 +21,19 @@ import org.springframework.util.ClassUtils;
 /** What an {@link EdaEvent} class says about its events. */
 public final class EventClass {
 
+    /** The header that names an event's Java class, where the event's type alone doesn't lead to it. */
+    public static final String CLASS_HEADER = "x-event-class";
+
     private static final String KOTLIN_MODULE = "tools.jackson.module.kotlin.KotlinModule";
 
     private static final ClassValue<Optional<EventClass>> KNOWN = new ClassValue<>() {
         @Override
         protected Optional<EventClass> computeValue(Class<?> type) {
-            return Optional.ofNullable(AnnotatedElementUtils.getMergedAnnotation(type, EdaEvent.class))
-                    .map(annotation -> new EventClass(type, annotation));
+            EdaEvent annotation = AnnotatedElementUtils.getMergedAnnotation(type, EdaEvent.class);
+            if (annotation != null) {
+                return Optional.of(new EventClass(type, annotation));
+            }
+            return Optional.ofNullable(type.getSuperclass()).flatMap(KNOWN::get);
         }
     };
 
@@ -54,7 +62,7 @@ public final class EventClass {
                         + javaClass.getName() + " may not be read back as it was published");
     }
 
-    /** Describes the class, or returns null if it has no {@link EdaEvent}. */
+    /** Describes the class or its nearest superclass that has {@link EdaEvent}, or returns null if there is none. */
     public static @Nullable EventClass of(Class<?> type) {
         return KNOWN.get(type).orElse(null);
     }
@@ -99,6 +107,29 @@ public final class EventClass {
     /** Starts an envelope with this class's destination and type. */
     public EventEnvelope.Builder newEnvelope() {
         return prototype.another();
+    }
+
+    /** The headers that say which class an event is of. It needs none unless it is of a subclass. */
+    public Map<String, String> headersOf(Object event) {
+        Class<?> actual = event.getClass() == javaClass ? javaClass : FieldComparison.namedClassOf(event.getClass());
+        return actual == javaClass ? Map.of() : Map.of(CLASS_HEADER, actual.getName());
+    }
+
+    /** The subclass that was published, if this application has it, and otherwise this class. */
+    public Class<?> classOf(EventEnvelope event) {
+        String name = Modifier.isFinal(javaClass.getModifiers())
+                ? null
+                : event.headers().get(CLASS_HEADER);
+        if (name == null) {
+            return javaClass;
+        }
+        try {
+            // The class isn't initialized, and is used only if it is this very event's subclass.
+            Class<?> named = Class.forName(name, false, javaClass.getClassLoader());
+            return javaClass.isAssignableFrom(named) && equals(of(named)) ? named : javaClass;
+        } catch (ClassNotFoundException | LinkageError e) {
+            return javaClass;
+        }
     }
 
     public List<String> aliases() {

@@ -19,7 +19,7 @@ import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 final class IgnoringNothing extends JacksonAnnotationIntrospector {
     @Override
     public boolean hasIgnoreMarker(MapperConfig<?> config, AnnotatedMember member) {
-        return member.getMember() instanceof Field field && StateShape.isLazyProperty(field);
+        return member.getMember() instanceof Field field && Fields.isLazyProperty(field);
     }
 
     @Override
@@ -49,7 +49,7 @@ final class IgnoringNothing extends JacksonAnnotationIntrospector {
 
     @Override
     public JsonFormat.Value findFormat(MapperConfig<?> config, Annotated annotated) {
-        return annotated instanceof AnnotatedClass && StateShape.isApplications(annotated.getRawType())
+        return annotated instanceof AnnotatedClass && Fields.isApplications(annotated.getRawType())
                 ? super.findFormat(config, annotated)
                 : JsonFormat.Value.empty();
     }

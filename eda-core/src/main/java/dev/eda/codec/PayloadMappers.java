@@ -1,32 +1,64 @@
 package dev.eda.codec;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
+import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.deser.BeanDeserializerBuilder;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.type.LogicalType;
 
-/** Adapts the application's Jackson settings to reading payloads, which others may have written. */
+/**
+ * Adapts the application's Jackson settings to payloads. An HTTP response only has to be written, but a payload has to
+ * come back as it was, and others may have written it.
+ */
 public final class PayloadMappers {
 
     private PayloadMappers() {}
 
     public static JsonMapper forReading(JsonMapper applicationMapper) {
-        return applicationMapper
-                .rebuild()
+        JsonMapper.Builder builder = applicationMapper.rebuild();
+        if (applicationMapper.registeredModules().stream().anyMatch(PayloadModule.class::isInstance)) {
+            return applicationMapper;
+        }
+        return builder.annotationIntrospector(
+                        new PayloadIntrospector(builder.annotationIntrospector(), applicationMapper))
+                .changeDefaultPropertyInclusion(PayloadIntrospector::omittingOnlyNulls)
                 // Jackson writes a final field that no constructor takes, and would read back its initial value.
                 .enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
+                // A time keeps its offset and its zone.
+                .disable(
+                        DateTimeFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE,
+                        DateTimeFeature.WRITE_DATES_WITH_CONTEXT_TIME_ZONE)
+                .enable(DateTimeFeature.WRITE_DATES_WITH_ZONE_ID)
                 // PHP writes an empty map as [], at any depth.
                 .withCoercionConfig(
                         LogicalType.Map, map -> map.setCoercion(CoercionInputShape.EmptyArray, CoercionAction.AsEmpty))
-                .addModule(new SimpleModule("eda-payloads").setDeserializerModifier(new SkipUnknownFields()))
+                .addModule(new PayloadModule())
                 .build();
+    }
+
+    private static final class PayloadModule extends SimpleModule {
+
+        PayloadModule() {
+            super("eda-payloads");
+            addAbstractTypeMapping(Set.class, LinkedHashSet.class);
+        }
+
+        @Override
+        public void setupModule(SetupContext context) {
+            super.setupModule(context);
+            context.addValueInstantiators(new FieldInstantiators())
+                    .addDeserializerModifier(new SkipUnknownFields())
+                    .addDeserializerModifier(new KnownFieldRequirement());
+        }
     }
 
     /**

@@ -10,6 +10,7 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
@@ -58,14 +59,14 @@ public final class StateCodec<S> {
                 .build();
         this.writer = mapper.writerFor(type);
         this.reader = mapper.readerFor(type);
-        this.plain = PlainState.testFor(type);
+        this.plain = new PlainValues(declared -> true).testFor(ResolvableType.forClass(type));
     }
 
     /** Throws {@link IllegalStateException}, naming the field, if the state wouldn't be read back as it is. */
     public byte[] write(S state) {
         byte[] json = writer.writeValueAsBytes(state);
         if (!readable || !plain.test(state)) {
-            new StateComparison(mapper).requireSame(type.getSimpleName(), state, readBack(json));
+            new FieldComparison(mapper, Fields::of).requireSame(type.getSimpleName(), state, readBack(json));
             readable = true;
         }
         return json;

@@ -4,17 +4,13 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.util.ReflectionUtils;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -29,11 +25,11 @@ record StateShape(JsonMapper mapper) {
         if (described.isArrayType()) {
             return describe(described.getContentType(), seen) + "[]";
         }
-        if (!isApplications(raw) || !seen.add(raw)) {
+        if (!Fields.isApplications(raw) || !seen.add(raw)) {
             return raw.getSimpleName() + arguments;
         }
         Map<String, Field> fields = new TreeMap<>();
-        fieldsOf(raw).forEach(field -> fields.putIfAbsent(nameOf(field), field));
+        Fields.of(raw).forEach(field -> fields.putIfAbsent(nameOf(field), field));
         Stream<Type> relatives = Stream.<Stream<? extends Type>>of(
                         Stream.ofNullable(raw.getGenericSuperclass()),
                         Stream.ofNullable(raw.getPermittedSubclasses()).flatMap(Arrays::stream),
@@ -51,24 +47,6 @@ record StateShape(JsonMapper mapper) {
                 .collect(Collectors.joining(",", "{", "}" + arguments));
     }
 
-    /** Those that are stored. */
-    static List<Field> fieldsOf(Class<?> type) {
-        List<Field> fields = new ArrayList<>();
-        ReflectionUtils.doWithFields(
-                type,
-                fields::add,
-                field -> !field.isSynthetic()
-                        && !isLazyProperty(field)
-                        && (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0);
-        return fields;
-    }
-
-    /** Kotlin's {@code by lazy} is computed from the other fields, and the constructor sets it up again. */
-    static boolean isLazyProperty(Field field) {
-        return field.getName().endsWith("$delegate")
-                && field.getType().getName().equals("kotlin.Lazy");
-    }
-
     private static String nameOf(Field field) {
         JsonProperty property = field.getAnnotation(JsonProperty.class);
         return property == null ? field.getName() : field.getName() + "=" + property.value();
@@ -78,11 +56,5 @@ record StateShape(JsonMapper mapper) {
         return Stream.ofNullable(element.getAnnotation(JsonSubTypes.class))
                 .flatMap(subTypes -> Arrays.stream(subTypes.value()))
                 .map(JsonSubTypes.Type::value);
-    }
-
-    static boolean isApplications(Class<?> type) {
-        return !type.isPrimitive()
-                && !Enum.class.isAssignableFrom(type)
-                && !type.getName().startsWith("java.");
     }
 }

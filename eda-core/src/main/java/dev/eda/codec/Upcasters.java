@@ -3,13 +3,11 @@ package dev.eda.codec;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
-import dev.eda.Payload;
 import dev.eda.Upcaster;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Brings a stored event up to date: its present type name, and the newest version that upcasters reach. */
 public final class Upcasters {
@@ -17,10 +15,10 @@ public final class Upcasters {
     private record Step(String eventType, int fromVersion) {}
 
     private final Map<Step, Upcaster> steps = new HashMap<>();
-    private final JsonMapper mapper;
+    private final Payloads payloads;
 
-    public Upcasters(List<Upcaster> upcasters, JsonMapper mapper) {
-        this.mapper = mapper;
+    public Upcasters(List<Upcaster> upcasters, Payloads payloads) {
+        this.payloads = payloads;
         for (Upcaster upcaster : upcasters) {
             if (steps.put(new Step(upcaster.eventType(), upcaster.fromVersion()), upcaster) != null) {
                 throw new EdaConfigurationException(
@@ -55,7 +53,7 @@ public final class Upcasters {
         try {
             Map<String, Object> lifted = step.upcast(new LinkedHashMap<>(event.payload()));
             return event.toBuilder()
-                    .payload(Payload.capture(lifted, mapper))
+                    .payload(payloads.capture(lifted))
                     .version(event.version() + 1)
                     .build();
         } catch (RuntimeException e) {

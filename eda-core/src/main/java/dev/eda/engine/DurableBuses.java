@@ -89,7 +89,12 @@ final class DurableBuses implements Buses {
                 .filter(factory -> factory.name().equals(name))
                 .findFirst()
                 .map(factory -> new BrokerProvider(
-                        factory, contextOf(name), outbox, parts.serializer(), parts.mapper(), context));
+                        factory,
+                        contextOf(name),
+                        outbox,
+                        parts.serializer(),
+                        parts.payloads().mapper(),
+                        context));
     }
 
     Collection<DurableBus> all() {

@@ -6,6 +6,7 @@ import dev.eda.DeadLetterStore;
 import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializer;
+import dev.eda.codec.Payloads;
 import dev.eda.codec.Upcasters;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.deliver.AllDeadLetters;
@@ -58,6 +59,7 @@ public final class Engine implements AutoCloseable {
     private final EngineSettings settings;
     private final ListenerRegistry listeners;
     private final EventSerializer serializer;
+    private final Payloads payloads;
     private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreads());
     private final InProcessBuses inProcess;
     private final DurableBuses durables;
@@ -74,8 +76,9 @@ public final class Engine implements AutoCloseable {
         this.settings = settings;
         this.listeners = parts.listeners();
         this.serializer = parts.serializer();
+        this.payloads = parts.payloads();
         this.upcasters =
-                SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.mapper()));
+                SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.payloads()));
         this.context = consumerContext(parts);
         this.durables = new DurableBuses(settings, parts, context);
         this.inProcess = new InProcessBuses(settings, parts, context);
@@ -117,7 +120,7 @@ public final class Engine implements AutoCloseable {
         Outlet usual = requireNonNull(byProvider.get(settings.provider()));
 
         return new Publisher(
-                new Envelopes(settings.application(), parts.mapper(), parts.clock()),
+                new Envelopes(settings.application(), parts.payloads(), parts.clock()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
                 byProvider.size() == 1
                         ? destination -> usual
@@ -176,6 +179,10 @@ public final class Engine implements AutoCloseable {
     /** The durable providers, for those that look at them. */
     public Buses buses() {
         return durables;
+    }
+
+    public Payloads payloads() {
+        return payloads;
     }
 
     public EventReader reader() {

@@ -5,6 +5,8 @@ import dev.eda.EventSerializer;
 import dev.eda.ListenerInterceptor;
 import dev.eda.PublishInterceptor;
 import dev.eda.Upcaster;
+import dev.eda.codec.EventClasses;
+import dev.eda.codec.Payloads;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
@@ -16,7 +18,6 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * What the application supplies. Those that are suppliers may themselves depend on the publisher, and are first
@@ -28,7 +29,8 @@ import tools.jackson.databind.json.JsonMapper;
 public record EngineParts(
         ListenerRegistry listeners,
         Transactions transactions,
-        JsonMapper mapper,
+        Payloads payloads,
+        EventClasses eventClasses,
         EventSerializer serializer,
         Supplier<List<Upcaster>> upcasters,
         Storage.@Nullable Factory storage,

@@ -6,6 +6,8 @@ import dev.eda.DeliveryContext;
 import dev.eda.EdaHeader;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
+import dev.eda.codec.EventClasses;
+import dev.eda.codec.Payloads;
 import dev.eda.spi.EventPattern;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -36,12 +38,16 @@ final class Arguments {
     }
 
     private final List<Resolver> resolvers = new ArrayList<>();
+    private final Payloads payloads;
+    private final EventClasses known;
     private @Nullable PayloadType payload;
     private @Nullable String payloadName;
     private boolean batch;
     private boolean readsOneEvent;
 
-    Arguments(Method method, Class<?> beanType) {
+    Arguments(Method method, Class<?> beanType, Payloads payloads, EventClasses known) {
+        this.payloads = payloads;
+        this.known = known;
         for (int i = 0; i < method.getParameterCount(); i++) {
             resolvers.add(resolver(new MethodParameter(method, i).withContainingClass(beanType)));
         }
@@ -99,7 +105,8 @@ final class Arguments {
                         + ". Use a class of yours, a Map or EventEnvelope; or a List of one of them; or add @EdaHeader");
         Assert.isNull(
                 payload, () -> "It has two payload parameters, '" + payloadName + "' and '" + name + "'; keep one");
-        PayloadType typed = new PayloadType(type);
+        PayloadType typed = new PayloadType(type, known);
+        payloads.expectReader(type);
         payload = typed;
         payloadName = name;
         return typed::read;

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
 import dev.eda.Names;
+import dev.eda.codec.EventClasses;
+import dev.eda.codec.Payloads;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
@@ -53,7 +55,8 @@ final class MethodListeners {
     private List<Listener> listeners(String beanName, Class<?> type, Method method, Set<EdaListener> annotations) {
         try {
             MethodHandler.refuseWhatCantBeAwaited(method, type);
-            Arguments arguments = new Arguments(method, type);
+            Arguments arguments =
+                    new Arguments(method, type, beans.getBean(Payloads.class), beans.getBean(EventClasses.class));
             MethodHandler handler = new MethodHandler(BeanMethod.of(beans, beanName, type, method), arguments);
             Listener.Transaction transaction = transactions.of(method, type);
             Map<String, Listener> byId = new LinkedHashMap<>();

@@ -3,6 +3,7 @@ package dev.eda.listener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.codec.EventClass;
+import dev.eda.codec.EventClasses;
 import dev.eda.spi.EventPattern;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
@@ -23,8 +24,14 @@ public final class PayloadType {
     private final Type declared;
     private final @Nullable EventClass own;
     private final Map<String, EventClass> members = new LinkedHashMap<>();
+    private final Map<String, EventClass> implementations = new HashMap<>();
 
     public PayloadType(ResolvableType type) {
+        this(type, List::of);
+    }
+
+    /** An interface or abstract class that isn't sealed is read as whichever of the known classes has the event's type. */
+    PayloadType(ResolvableType type, EventClasses known) {
         raw = type.toClass();
         own = EventClass.of(raw);
         declared = type.hasGenerics() ? type.getType() : raw;
@@ -32,6 +39,12 @@ public final class PayloadType {
             EventClass twin = members.put(member.type(), member);
             Assert.isNull(twin, () -> "Two members of " + raw.getName() + " have the type '" + member.type() + "'");
         }
+        if (Modifier.isAbstract(raw.getModifiers()) && !raw.isSealed()) {
+            known.all().stream()
+                    .filter(event -> raw.isAssignableFrom(event.javaClass()))
+                    .forEach(event -> implementations.put(event.type(), event));
+        }
+        implementations.putAll(members);
     }
 
     /** Infers the patterns if none are named. A sealed type narrows named ones to its members. */
@@ -70,14 +83,16 @@ public final class PayloadType {
     }
 
     public Object read(EventEnvelope event) {
-        EventClass member = own != null && own.type().equals(event.eventType()) ? own : members.get(event.eventType());
+        EventClass member =
+                own != null && own.type().equals(event.eventType()) ? own : implementations.get(event.eventType());
         if (member == null) {
             return event.rawPayload().as(declared);
         }
         if (event.version() != member.version()) {
             throw wrongVersion(event, member);
         }
-        return event.rawPayload().as(member.javaClass() == raw ? declared : member.javaClass());
+        Class<?> actual = member.classOf(event);
+        return event.rawPayload().as(actual != raw && raw.isAssignableFrom(actual) ? actual : declared);
     }
 
     /** Reading another version would quietly leave fields empty. */

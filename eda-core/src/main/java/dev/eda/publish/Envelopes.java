@@ -4,24 +4,24 @@ import dev.eda.EventEnvelope;
 import dev.eda.MessageKey;
 import dev.eda.Payload;
 import dev.eda.codec.EventClass;
+import dev.eda.codec.Payloads;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Handling;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Makes the envelope for each way of publishing: payload captured, and origin headers added. */
 public final class Envelopes {
 
     private final String sender;
-    private final JsonMapper mapper;
+    private final Payloads payloads;
     private final EngineClock clock;
 
-    public Envelopes(String sender, JsonMapper mapper, EngineClock clock) {
+    public Envelopes(String sender, Payloads payloads, EngineClock clock) {
         this.sender = sender;
-        this.mapper = mapper;
+        this.payloads = payloads;
         this.clock = clock;
     }
 
@@ -38,11 +38,12 @@ public final class Envelopes {
         }
         // The parts come first, so that the builder lives in one piece of code, where the JIT does away with it.
         MessageKey key = type.keyOf(event);
-        Payload payload = Payload.capture(event, mapper);
+        Payload payload = payloads.capture(event);
         Instant now = clock.now();
         EventEnvelope cause = Handling.ofThread().event();
         return type.newEnvelope()
                 .key(key)
+                .headers(type.headersOf(event))
                 .version(type.version())
                 .timestamp(now)
                 .payload(payload)
@@ -55,7 +56,11 @@ public final class Envelopes {
         EventEnvelope.Builder builder =
                 EventEnvelope.builder(destination, eventType).headers(headers);
         EventClass type = payload instanceof Map ? null : EventClass.of(payload.getClass());
-        return finish(type == null ? builder.timestamp(clock.now()) : typed(builder, type, payload), payload);
+        return finish(
+                type == null
+                        ? builder.timestamp(clock.now())
+                        : typed(nameClass(builder, headers, type, payload), type, payload),
+                payload);
     }
 
     /** What an interceptor returns may be a new envelope, which needs the same care as the first. */
@@ -73,8 +78,18 @@ public final class Envelopes {
         if (payload != null && type != null) {
             copy.key(envelope.key() != null ? envelope.key() : type.keyOf(payload));
             copy.version(envelope.version() != 1 ? envelope.version() : type.version());
+            nameClass(copy, envelope.headers(), type, payload);
         }
         return copy;
+    }
+
+    /** Headers that were copied from another event may name that one's class. */
+    private static EventEnvelope.Builder nameClass(
+            EventEnvelope.Builder builder, Map<String, String> given, EventClass type, Object event) {
+        if (given.containsKey(EventClass.CLASS_HEADER)) {
+            builder.header(EventClass.CLASS_HEADER, type.javaClass().getName());
+        }
+        return builder.headers(type.headersOf(event));
     }
 
     private EventEnvelope.Builder typed(EventEnvelope.Builder builder, EventClass type, Object event) {
@@ -82,7 +97,7 @@ public final class Envelopes {
     }
 
     private EventEnvelope finish(EventEnvelope.Builder builder, Object payload) {
-        return builder.payload(Payload.capture(payload, mapper))
+        return builder.payload(payloads.capture(payload))
                 .origin(sender, Handling.ofThread().event())
                 .build();
     }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.eda.EdaEvent;
 import dev.eda.EdaListener;
 import dev.eda.codec.EventClass;
+import dev.eda.codec.EventClasses;
+import dev.eda.codec.Payloads;
 import dev.eda.codec.StateCodec;
 import dev.eda.spi.Listener;
 import java.lang.reflect.Method;
@@ -58,6 +60,8 @@ class KotlinTests {
 
     private static List<Listener> listenersOf(Class<?> type) {
         DefaultListableBeanFactory beans = new DefaultListableBeanFactory();
+        beans.registerSingleton("payloads", new Payloads(JsonMapper.shared()));
+        beans.registerSingleton("eventClasses", (EventClasses) List::of);
         beans.registerBeanDefinition("stock", new RootBeanDefinition(type));
         Method method = type.getDeclaredMethods()[0];
         return new MethodListeners(beans)

@@ -3,7 +3,6 @@ package dev.eda.jpa;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.codec.PayloadMappers;
 import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.listener.Results;
@@ -22,7 +21,6 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.transaction.annotation.RestrictedTransactionalEventListenerFactory;
 import org.springframework.transaction.event.TransactionPhase;
 import org.springframework.transaction.event.TransactionalEventListener;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Takes the after-commit listeners from Spring's own factory. The multicaster stays as it is. */
 final class DurableListenerFactory implements EventListenerFactory, Ordered, SmartInitializingSingleton {
@@ -73,10 +71,8 @@ final class DurableListenerFactory implements EventListenerFactory, Ordered, Sma
     private DurableListener create(String id, String beanName) {
         Engine engine = beans.getBean(Engine.class);
         Mailbox mailbox = new Mailbox(requireNonNull(engine.settings().group()), id);
-        JsonMapper mapper = PayloadMappers.forReading(
-                beans.getBeanProvider(JsonMapper.class).getIfUnique(JsonMapper::shared));
         return new DurableListener(
-                mailbox, beanName, engine.publisher(), new StoredEvents(beans.getBeanClassLoader(), mapper));
+                mailbox, beanName, engine.publisher(), new StoredEvents(beans.getBeanClassLoader(), engine.payloads()));
     }
 
     private void store(DurableMethod source, ApplicationEvent event) {

@@ -1,16 +1,17 @@
 package dev.eda.jpa;
 
-import dev.eda.EdaEvent;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.Payload;
 import dev.eda.codec.EventClass;
+import dev.eda.codec.Payloads;
 import dev.eda.jpa.DurableMethod.PayloadDeclaration;
 import dev.eda.listener.PayloadType;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
@@ -18,46 +19,38 @@ import org.springframework.context.ApplicationEvent;
 import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Between Spring's event objects and envelopes. */
 final class StoredEvents {
-
-    /** Finds an {@link EdaEvent}'s class for a listener whose parameter, an open interface say, doesn't lead to it. */
-    private static final String CLASS_HINT = "x-event-class";
 
     /** A payload must be an object, so an event that is plain text or a number is stored in this field. */
     private static final String VALUE = "value";
 
     private final @Nullable ClassLoader classLoader;
-    private final JsonMapper mapper;
-    private final Set<Class<?>> readable = ConcurrentHashMap.newKeySet();
+    private final Payloads payloads;
     private final Map<Class<?>, PayloadType> readers = new ConcurrentHashMap<>();
 
-    StoredEvents(@Nullable ClassLoader classLoader, JsonMapper mapper) {
+    StoredEvents(@Nullable ClassLoader classLoader, Payloads payloads) {
         this.classLoader = classLoader;
-        this.mapper = mapper;
+        this.payloads = payloads;
     }
 
     EventEnvelope write(String destination, Object event, List<PayloadDeclaration> declared) {
         Class<?> type = event instanceof Enum<?> constant ? constant.getDeclaringClass() : event.getClass();
         EventClass named = EventClass.of(type);
-        // As JSON even if it is immutable, so that the check below really reads it.
-        byte[] json = Payload.capture(BeanUtils.isSimpleValueType(type) ? Map.of(VALUE, event) : event, mapper)
-                .toJson();
+        declared.forEach(declaration -> payloads.expectReader(declaration.type()));
         EventEnvelope.Builder builder = EventEnvelope.builder(
                         destination, named == null ? type.getName() : named.type())
-                .payload(Payload.ofJson(json, mapper));
+                .payload(BeanUtils.isSimpleValueType(type) ? wrapped(event) : payloads.capture(event));
         if (named != null) {
-            builder.key(named.keyOf(event)).version(named.version()).header(CLASS_HINT, type.getName());
+            builder.key(named.keyOf(event)).version(named.version()).header(EventClass.CLASS_HEADER, type.getName());
         }
-        EventEnvelope envelope = builder.build();
-        // A class that Jackson can write and not read should fail its first transaction, not every delivery.
-        if (!readable.contains(type)) {
-            read(envelope, declared);
-            readable.add(type);
-        }
-        return envelope;
+        return builder.build();
+    }
+
+    private Payload wrapped(Object value) {
+        String json = new String(payloads.write(value, true), UTF_8);
+        return Payload.ofJson(("{\"" + VALUE + "\":" + json + "}").getBytes(UTF_8), payloads.mapper());
     }
 
     ApplicationEvent read(EventEnvelope envelope, List<PayloadDeclaration> declared) {
@@ -66,7 +59,8 @@ final class StoredEvents {
                 return asEvent(declaration.reader().read(envelope), declaration);
             }
         }
-        Class<?> type = load(envelope.header(CLASS_HINT).orElse(envelope.eventType()));
+        // The header finds the class for a listener whose parameter, an open interface say, doesn't lead to it.
+        Class<?> type = load(envelope.header(EventClass.CLASS_HEADER).orElse(envelope.eventType()));
         // Checked before anything is instantiated.
         PayloadDeclaration declaration = declared.stream()
                 .filter(each -> each.type().toClass().isAssignableFrom(type))

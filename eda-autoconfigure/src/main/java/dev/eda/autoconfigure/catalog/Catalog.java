@@ -2,6 +2,8 @@ package dev.eda.autoconfigure.catalog;
 
 import dev.eda.EdaEvent;
 import dev.eda.codec.EventClass;
+import dev.eda.codec.EventClasses;
+import dev.eda.codec.Payloads;
 import dev.eda.listener.ListenerRegistry;
 import java.util.Comparator;
 import java.util.List;
@@ -11,7 +13,6 @@ import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.context.ApplicationContext;
-import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The application's event classes: those in its packages, and those that its listeners take. */
@@ -19,12 +20,20 @@ public final class Catalog {
 
     private final ListenerRegistry listeners;
     private final JsonMapper mapper;
-    private final SingletonSupplier<List<Class<?>>> scanned;
+    private final EventClasses scanned;
 
-    public Catalog(ApplicationContext context, ListenerRegistry listeners, JsonMapper mapper) {
+    public Catalog(EventClasses scanned, ListenerRegistry listeners, Payloads payloads) {
+        this.scanned = scanned;
         this.listeners = listeners;
-        this.mapper = mapper;
-        this.scanned = SingletonSupplier.of(() -> ApplicationClasses.annotatedWith(List.of(EdaEvent.class), context));
+        this.mapper = payloads.mapper();
+    }
+
+    /** The event classes in the application's packages. */
+    public static List<EventClass> scan(ApplicationContext context) {
+        return ApplicationClasses.annotatedWith(List.of(EdaEvent.class), context).stream()
+                .flatMap(Catalog::describe)
+                .distinct()
+                .toList();
     }
 
     /** One for each destination and type: the newest version. */
@@ -32,8 +41,7 @@ public final class Catalog {
         Stream<Class<?>> heard = listeners.listeners().stream()
                 .flatMap(listener -> listener.selectors().stream())
                 .flatMap(selector -> selector.eventClasses().stream());
-        return List.copyOf(Stream.concat(heard, scanned.obtain().stream())
-                .flatMap(Catalog::describe)
+        return List.copyOf(Stream.concat(heard.flatMap(Catalog::describe), scanned.all().stream())
                 .collect(Collectors.toMap(
                         type -> type.type() + "\n" + type.destination(),
                         type -> type,

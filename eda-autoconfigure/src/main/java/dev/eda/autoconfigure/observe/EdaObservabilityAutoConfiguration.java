@@ -6,6 +6,8 @@ import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.EdaProperties;
 import dev.eda.autoconfigure.Settings;
 import dev.eda.autoconfigure.catalog.Catalog;
+import dev.eda.codec.EventClasses;
+import dev.eda.codec.Payloads;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
 import dev.eda.listener.ListenerRegistry;
@@ -28,12 +30,10 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
-import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.util.function.SingletonSupplier;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Signals, each where the application has something to take it. Without any, delivery in memory costs nothing more. */
 @AutoConfiguration(
@@ -80,8 +80,8 @@ public final class EdaObservabilityAutoConfiguration {
         }
 
         @Bean
-        Catalog edaCatalog(ApplicationContext context, ListenerRegistry listeners, ObjectProvider<JsonMapper> mappers) {
-            return new Catalog(context, listeners, mappers.getIfUnique(JsonMapper::shared));
+        Catalog edaCatalog(EventClasses scanned, ListenerRegistry listeners, Payloads payloads) {
+            return new Catalog(scanned, listeners, payloads);
         }
 
         @Bean

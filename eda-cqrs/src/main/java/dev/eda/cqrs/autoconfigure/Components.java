@@ -6,6 +6,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.autoconfigure.catalog.ApplicationClasses;
 import dev.eda.autoconfigure.catalog.Catalog;
 import dev.eda.codec.EventClass;
+import dev.eda.codec.EventClasses;
 import dev.eda.cqrs.Aggregate;
 import dev.eda.cqrs.CommandHandler;
 import dev.eda.cqrs.QueryHandler;
@@ -93,7 +94,8 @@ final class Components {
 
     /** Each alias's present type, by the event classes in the application's packages and those that its aggregates take. */
     Map<String, String> renamedTypes() {
-        Catalog catalog = new Catalog(context, context.getBean(ListenerRegistry.class), mapper);
+        Catalog catalog = new Catalog(
+                context.getBean(EventClasses.class), context.getBean(ListenerRegistry.class), engine.payloads());
         List<EventClass> known = Stream.concat(
                         catalog.classes().stream(),
                         aggregates.obtain().stream().flatMap(repository -> repository.model().events().stream()))

@@ -133,8 +133,8 @@ public final class EdaCqrsAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueryGateway edaQueryGateway(Dispatcher dispatcher) {
-        return new Queries(dispatcher, mapper);
+    QueryGateway edaQueryGateway(Dispatcher dispatcher, Engine engine) {
+        return new Queries(dispatcher, engine.payloads());
     }
 
     @Bean
@@ -197,7 +197,7 @@ public final class EdaCqrsAutoConfiguration {
             components.requireBeans();
             new CommandListeners(engine, events, interceptors, rejections, serializer)
                     .register(components.handlers.obtain(), registry);
-            new QueryListeners(engine, interceptors, requests, mapper).register(components.handlers.obtain(), registry);
+            new QueryListeners(engine, interceptors, requests).register(components.handlers.obtain(), registry);
         };
     }
 

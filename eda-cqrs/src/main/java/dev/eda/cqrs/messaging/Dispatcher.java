@@ -58,6 +58,8 @@ public final class Dispatcher {
         Assert.isTrue(
                 type != null && type.destination().equals(channel),
                 () -> message.getClass().getName() + " has no " + Handlers.annotationOf(channel));
+        // Its handler has the same class, in whichever application that is.
+        engine.payloads().expectReader(message.getClass());
         Map<String, String> headers = new LinkedHashMap<>(own);
         Interceptors.Hook<R> hook =
                 channel.equals(Channels.COMMANDS) ? CqrsInterceptor::sendCommand : CqrsInterceptor::sendQuery;

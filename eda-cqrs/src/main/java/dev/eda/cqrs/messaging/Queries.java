@@ -1,6 +1,7 @@
 package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
+import dev.eda.codec.Payloads;
 import dev.eda.cqrs.CqrsTimeoutException;
 import dev.eda.cqrs.QueryGateway;
 import dev.eda.spi.Channels;
@@ -9,10 +10,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.util.Assert;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Asks queries. */
-public record Queries(Dispatcher dispatcher, JsonMapper mapper) implements QueryGateway {
+public record Queries(Dispatcher dispatcher, Payloads payloads) implements QueryGateway {
+
+    /** On a query: the class as which its results are going to be read. */
+    static final String RESULT_CLASS = "x-result-class";
 
     @Override
     public <R> Optional<R> query(Object query, Class<R> resultType) {
@@ -27,7 +30,7 @@ public record Queries(Dispatcher dispatcher, JsonMapper mapper) implements Query
                 Map.of(),
                 envelope -> dispatcher.isLocal(envelope)
                         ? local(envelope, resultType)
-                        : results(envelope, Requests.await(ask(envelope)), resultType));
+                        : results(envelope, Requests.await(ask(envelope, resultType)), resultType));
     }
 
     @Override
@@ -45,7 +48,7 @@ public record Queries(Dispatcher dispatcher, JsonMapper mapper) implements Query
                     Map.of(),
                     envelope -> dispatcher.isLocal(envelope)
                             ? CompletableFuture.completedFuture(local(envelope, resultType))
-                            : ask(envelope)
+                            : ask(envelope, resultType)
                                     .handleAsync((reply, timedOut) ->
                                             results(envelope, Optional.ofNullable(reply), resultType)));
         } catch (RuntimeException e) {
@@ -58,13 +61,14 @@ public record Queries(Dispatcher dispatcher, JsonMapper mapper) implements Query
         return dispatcher.call(query).stream()
                 .map(result -> resultType.isInstance(result)
                         ? resultType.cast(result)
-                        : mapper.convertValue(result, resultType))
+                        : payloads.mapper().readValue(payloads.write(result, false), resultType))
                 .toList();
     }
 
-    private CompletableFuture<Reply> ask(EventEnvelope query) {
+    private CompletableFuture<Reply> ask(EventEnvelope query, Class<?> resultType) {
         dispatcher.requireHandler(query, dispatcher.timeout);
-        return dispatcher.requests.query(query, dispatcher.timeout);
+        return dispatcher.requests.query(
+                query.withHeaders(Map.of(RESULT_CLASS, resultType.getName())), dispatcher.timeout);
     }
 
     private <R> List<R> results(EventEnvelope query, Optional<Reply> reply, Class<R> resultType) {
@@ -73,7 +77,7 @@ public record Queries(Dispatcher dispatcher, JsonMapper mapper) implements Query
                         + "' had no answer within " + dispatcher.timeout.toMillis() + " ms"))
                 .resultsOrThrow()
                 .stream()
-                .map(json -> mapper.readValue(json, resultType))
+                .map(json -> payloads.mapper().readValue(json, resultType))
                 .toList();
     }
 

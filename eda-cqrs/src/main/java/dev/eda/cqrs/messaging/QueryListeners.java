@@ -1,7 +1,10 @@
 package dev.eda.cqrs.messaging;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
 import dev.eda.EventTooLargeException;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
@@ -22,13 +25,12 @@ import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Answers other applications. Queries have a group of their own, so that they don't wait behind a backlog of events.
  * Their listeners never throw and aren't in the roster, so nothing is retried or parked.
  */
-public record QueryListeners(Engine engine, Interceptors interceptors, Requests requests, JsonMapper mapper) {
+public record QueryListeners(Engine engine, Interceptors interceptors, Requests requests) {
 
     private static final Log log = LogFactory.getLog(QueryListeners.class);
 
@@ -89,15 +91,25 @@ public record QueryListeners(Engine engine, Interceptors interceptors, Requests 
 
     /** An exception's message may quote data that the caller isn't meant to have. */
     private Reply answer(Handlers.Local local, EventEnvelope query) {
+        List<?> results;
         try {
-            return Reply.of(interceptors.handle(local, query).stream()
-                    .map(mapper::writeValueAsString)
-                    .toList());
+            results = interceptors.handle(local, query);
         } catch (RuntimeException | Error e) {
             log.warn("The handler of " + query + " failed", e);
             return Reply.failed("The handler of the query '" + query.eventType() + "' in "
                     + engine.settings().application() + " failed with "
                     + e.getClass().getName());
+        }
+        String readAs = query.headers().get(Queries.RESULT_CLASS);
+        try {
+            return Reply.of(results.stream()
+                    .map(result -> engine.payloads()
+                            .write(result, result.getClass().getName().equals(readAs)))
+                    .map(json -> new String(json, UTF_8))
+                    .toList());
+        } catch (EventSerializationException e) {
+            log.warn("A result of " + query + " can't be sent", e);
+            return Reply.failed("A result of the query '" + query.eventType() + "' can't be sent. " + e.getMessage());
         }
     }
 

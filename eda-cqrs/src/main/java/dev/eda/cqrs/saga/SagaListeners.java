@@ -24,6 +24,7 @@ public record SagaListeners(Engine engine, Commands commands) implements Sagas.M
 
     public void register(Sagas sagas, Backend backend, ListenerRegistry registry) {
         SagaModel model = sagas.model();
+        model.events().forEach(event -> engine.payloads().expectReader(event.javaClass()));
         List<Selector> selectors = List.of(
                 new Selector(
                         model.events().stream()

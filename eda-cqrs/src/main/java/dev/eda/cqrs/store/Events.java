@@ -110,6 +110,13 @@ public final class Events implements EventStore {
             Assert.isTrue(
                     type == null || !Channels.isPrivate(type.destination()),
                     () -> event.getClass().getName() + " isn't an event, and can't be stored");
+            Object payload = event instanceof EventEnvelope envelope
+                    ? envelope.rawPayload().uncaptured()
+                    : event;
+            if (payload != null) {
+                // What is stored here is read again for as long as the application lives.
+                engine.payloads().expectReader(payload.getClass());
+            }
             keyed.add(
                     type == null || type.hasKey()
                             ? event

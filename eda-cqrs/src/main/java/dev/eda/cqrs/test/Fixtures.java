@@ -1,8 +1,8 @@
 package dev.eda.cqrs.test;
 
 import dev.eda.EventEnvelope;
-import dev.eda.Payload;
 import dev.eda.codec.EventClass;
+import dev.eda.codec.Payloads;
 import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.model.Beans;
 import java.time.Instant;
@@ -14,7 +14,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** What the two fixtures share. They use no assertion library, so that they work with any. */
 final class Fixtures {
 
-    private static final JsonMapper PAYLOADS = JsonMapper.shared();
+    private static final Payloads PAYLOADS = new Payloads(JsonMapper.shared());
 
     private Fixtures() {}
 
@@ -29,11 +29,13 @@ final class Fixtures {
     static EventEnvelope envelope(Object message, Instant now) {
         EventClass type = EventClass.of(message.getClass());
         Assert.isTrue(type != null, () -> message.getClass().getName() + " has no @EdaEvent or @EdaCommand");
+        PAYLOADS.expectReader(message.getClass());
         return type.newEnvelope()
+                .headers(type.headersOf(message))
                 .key(type.keyOf(message))
                 .version(type.version())
                 .timestamp(now)
-                .payload(Payload.capture(message, PAYLOADS))
+                .payload(PAYLOADS.capture(message))
                 .build();
     }
 
@@ -47,8 +49,8 @@ final class Fixtures {
 
     static List<String> describe(List<?> values) {
         return values.stream()
-                .map(value ->
-                        value.getClass().getSimpleName() + new StateCodec<>(value.getClass(), PAYLOADS).display(value))
+                .map(value -> value.getClass().getSimpleName()
+                        + new StateCodec<>(value.getClass(), JsonMapper.shared()).display(value))
                 .toList();
     }
 }

@@ -65,6 +65,7 @@ public final class ViewFactory implements StateViews {
         @Override
         public <E> Builder<T> on(Class<E> eventClass, Fold<T, ? super E> fold) {
             folds.add(eventClass, fold);
+            engine.payloads().expectReader(eventClass);
             return this;
         }
 

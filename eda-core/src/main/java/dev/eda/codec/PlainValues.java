@@ -1,6 +1,7 @@
 package dev.eda.codec;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -15,21 +16,23 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Recognizes state in which every value is of just the class that is declared for it, so that JSON loses nothing. That
- * costs far less than reading it back.
+ * Recognizes objects in which every value is of just the class that is declared for it, so that JSON loses nothing. That
+ * costs far less than reading them back, and nothing for a record of strings and numbers.
+ *
+ * @param keepsAll whether JSON keeps all that an instance of this very class holds
  */
-final class PlainState {
+record PlainValues(Predicate<Class<?>> keepsAll) {
 
-    private PlainState() {}
+    private static final Predicate<@Nullable Object> ALWAYS = value -> true;
 
-    static Predicate<@Nullable Object> testFor(Class<?> type) {
-        return testFor(ResolvableType.forClass(type), new HashSet<>());
+    Predicate<@Nullable Object> testFor(ResolvableType type) {
+        return testFor(type, new HashSet<>());
     }
 
-    private static Predicate<@Nullable Object> testFor(ResolvableType type, Set<Class<?>> enclosing) {
+    private Predicate<@Nullable Object> testFor(ResolvableType type, Set<Class<?>> enclosing) {
         Class<?> raw = type.toClass();
-        if (raw.isEnum() || (raw.isArray() && raw.getComponentType().isPrimitive())) {
-            return value -> true;
+        if (raw.isArray() && raw.getComponentType().isPrimitive()) {
+            return ALWAYS;
         }
         if (raw == Optional.class) {
             Predicate<@Nullable Object> content = testFor(type.getGeneric(0), enclosing);
@@ -39,7 +42,7 @@ final class PlainState {
             Predicate<@Nullable Object> element = testFor(type.getGeneric(0), enclosing);
             return value -> value == null || (!(value instanceof SortedSet) && all((Collection<?>) value, element));
         }
-        if (raw == Map.class && !StateShape.isApplications(type.getGeneric(0).toClass())) {
+        if (raw == Map.class && !Fields.isApplications(type.getGeneric(0).toClass())) {
             Predicate<@Nullable Object> key = testFor(type.getGeneric(0), enclosing);
             Predicate<@Nullable Object> content = testFor(type.getGeneric(1), enclosing);
             return value -> value == null
@@ -51,29 +54,36 @@ final class PlainState {
         if (raw.isArray() || Iterable.class.isAssignableFrom(raw) || Map.class.isAssignableFrom(raw)) {
             return value -> false;
         }
-        if (!StateShape.isApplications(raw)) {
+        if (!keepsAll.test(raw)) {
+            return value -> value == null;
+        }
+        boolean hasNoSubclass = raw.isEnum() || Modifier.isFinal(raw.getModifiers());
+        if (!Fields.isApplications(raw)) {
             boolean holdsOthers = raw.getTypeParameters().length > 0;
-            return value -> value == null || (!holdsOthers && value.getClass() == raw);
+            return hasNoSubclass && !holdsOthers
+                    ? ALWAYS
+                    : value -> value == null || (!holdsOthers && value.getClass() == raw);
         }
         // A class that holds itself may have a cycle.
         if (!enclosing.add(raw)) {
             return value -> value == null;
         }
-        List<Predicate<Object>> fields = StateShape.fieldsOf(raw).stream()
-                .filter(field -> !field.getType().isPrimitive())
-                .map(field -> testFor(field, type, enclosing))
-                .toList();
-        enclosing.remove(raw);
-        Predicate<Object> allFields = fields.stream().reduce(owner -> true, Predicate::and);
-        return value -> value == null || (value.getClass() == raw && allFields.test(value));
-    }
-
-    private static Predicate<Object> testFor(Field field, ResolvableType owner, Set<Class<?>> enclosing) {
-        if (!field.trySetAccessible()) {
-            return unused -> false;
+        Predicate<Object> allFields = null;
+        for (Field field : Fields.of(raw)) {
+            Predicate<@Nullable Object> content = testFor(ResolvableType.forField(field, type), enclosing);
+            if (!content.equals(ALWAYS)) {
+                Predicate<Object> test = field.trySetAccessible()
+                        ? owner -> content.test(ReflectionUtils.getField(field, owner))
+                        : owner -> false;
+                allFields = allFields == null ? test : allFields.and(test);
+            }
         }
-        Predicate<@Nullable Object> content = testFor(ResolvableType.forField(field, owner), enclosing);
-        return value -> content.test(ReflectionUtils.getField(field, value));
+        enclosing.remove(raw);
+        if (allFields == null) {
+            return hasNoSubclass ? ALWAYS : value -> value == null || value.getClass() == raw;
+        }
+        Predicate<Object> fields = allFields;
+        return value -> value == null || (value.getClass() == raw && fields.test(value));
     }
 
     private static boolean all(Collection<?> values, Predicate<@Nullable Object> test) {

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -17,25 +18,30 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Compares one state with what has been read back from its JSON. It goes by fields, since {@code equals} may be missing
+ * Compares one object with what has been read back from its JSON. It goes by fields, since {@code equals} may be missing
  * or may look at an id alone. Its messages name fields and classes, and never a value.
  */
-final class StateComparison {
+final class FieldComparison {
 
     private static final List<Class<?>> KINDS =
             List.of(Map.class, Set.class, List.class, Queue.class, Collection.class);
 
     private final JsonMapper mapper;
+    private final Function<Class<?>, List<Field>> fieldsOf;
     private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    StateComparison(JsonMapper mapper) {
+    /** The function gives those of a class's fields that have to come back. */
+    FieldComparison(JsonMapper mapper, Function<Class<?>, List<Field>> fieldsOf) {
         this.mapper = mapper;
+        this.fieldsOf = fieldsOf;
     }
 
     /** Throws {@link IllegalStateException}, with the remedy, if the two would behave differently. */
@@ -45,6 +51,9 @@ final class StateComparison {
         } else if (written instanceof JsonNode && read instanceof JsonNode) {
             // It is JSON already, whichever class holds a number.
             return;
+        } else if (written instanceof Date && read.getClass() == Date.class) {
+            // JPA fills a Date field with a subclass, whose own equals would refuse the Date that comes back.
+            require(read.equals(written), path);
         } else if (!isOfKind(written, read)) {
             throw new IllegalStateException(path + " holds a "
                     + written.getClass().getName()
@@ -71,7 +80,7 @@ final class StateComparison {
             requireSame(path, optional.orElse(null), ((Optional<?>) read).orElse(null));
         } else if (written.getClass().isArray() || written instanceof Enum) {
             require(Objects.deepEquals(written, read), path);
-        } else if (!StateShape.isApplications(written.getClass())) {
+        } else if (!Fields.isApplications(written.getClass())) {
             // An AtomicLong or a StringBuilder has no equals.
             require(written.equals(read) || written.toString().equals(read.toString()), path);
         } else if (seen.add(written)) {
@@ -92,7 +101,7 @@ final class StateComparison {
 
     private void requireSameFields(String path, Object written, Object read) {
         try {
-            for (Field field : StateShape.fieldsOf(written.getClass())) {
+            for (Field field : fieldsOf.apply(written.getClass())) {
                 if (field.trySetAccessible()) {
                     requireSame(
                             path + "." + field.getName(),
@@ -111,7 +120,8 @@ final class StateComparison {
     private static void require(boolean same, String path) {
         if (!same) {
             throw new IllegalStateException(
-                    path + " would be read back with another value. Give it a type that JSON can hold.");
+                    path
+                            + " would be read back with another value. Give it an accessor, and a type and format that keep all of it, or make it transient.");
         }
     }
 
@@ -122,7 +132,10 @@ final class StateComparison {
                 return kind.isInstance(read);
             }
         }
-        return written.getClass() == read.getClass();
+        return written.getClass() == read.getClass()
+                || (namedClassOf(written.getClass()) == read.getClass()
+                        && Fields.of(written.getClass()).size()
+                                == Fields.of(read.getClass()).size());
     }
 
     /** The class of its comparator, if it is sorted. */
@@ -138,5 +151,10 @@ final class StateComparison {
             return null;
         }
         return comparator == null ? Comparator.naturalOrder().getClass() : comparator.getClass();
+    }
+
+    /** An anonymous or generated subclass, or an enum constant with a body, has no name under which it could be read back. */
+    static Class<?> namedClassOf(Class<?> type) {
+        return type.isAnonymousClass() ? type.getSuperclass() : ClassUtils.getUserClass(type);
     }
 }
