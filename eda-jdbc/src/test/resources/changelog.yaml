@@ -5,3 +5,5 @@ databaseChangeLog:
       changes:
         - sqlFile:
             path: dev/eda/jdbc/schema/postgresql/V1__eda.sql
+        - sqlFile:
+            path: dev/eda/jdbc/schema/postgresql/V2__eda.sql

@@ -20,7 +20,9 @@ import dev.eda.listener.EdaListenerPostProcessor;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
 import dev.eda.spi.broker.Broker;
@@ -138,6 +140,7 @@ public final class EdaAutoConfiguration {
                                 .filter(store -> !(store instanceof DeadLetterView))
                                 .toList(),
                         () -> all(context, Monitor.class),
+                        () -> all(context, PastReader.class),
                         context.getBeanProvider(PublishTracer.class).getIfUnique()));
     }
 
@@ -181,6 +184,25 @@ public final class EdaAutoConfiguration {
     @ConditionalOnMissingBean(name = "edaListenerIdCheck", search = SearchStrategy.CURRENT)
     ApplicationListener<ContextRefreshedEvent> edaListenerIdCheck(ListenerRegistry listeners, Environment environment) {
         return refreshed -> MisspeltKeys.reportListenerIds(listeners, environment);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(name = "edaListenerSpellingCheck", search = SearchStrategy.CURRENT)
+    ApplicationListener<ContextRefreshedEvent> edaListenerSpellingCheck(
+            ListenerRegistry listeners, ApplicationContext context) {
+        return refreshed -> {
+            if (refreshed.getApplicationContext().equals(context)) {
+                new MisspeltListeners(all(context, KnownEvents.Source.class).stream()
+                                .flatMap(source -> source.knownEvents().stream())
+                                .toList())
+                        .report(listeners.listeners());
+            }
+        };
+    }
+
+    @Bean
+    KnownEvents.Source edaKnownEvents(Engine engine, EventClasses scanned) {
+        return () -> MisspeltListeners.knownTo(engine, scanned);
     }
 
     private static <T> List<T> all(BeanFactory beans, Class<T> type) {

@@ -14,6 +14,8 @@ import org.springframework.util.unit.DataSize;
  * @param provider Where events travel: memory, executor, database, kafka, rabbitmq or redis. Defaults to database with eda-jdbc and a
  *     DataSource, and to memory otherwise.
  * @param group Consumer group, whose instances get each event once between them. Defaults to spring.application.name.
+ * @param formerGroups Groups whose progress this application takes over, as after a change of its name.
+ * @param start Where the application's group begins if it is new: earliest, the default, or latest.
  * @param namespace Applications on one database or broker hear each other's events only if they have the same namespace.
  * @param concurrency How many keys a group handles at once on each instance.
  * @param retries Retries after the first attempt. Defaults to 60 with a database, 0 on memory, and 3 otherwise.
@@ -33,6 +35,8 @@ import org.springframework.util.unit.DataSize;
 public record EdaProperties(
         @Nullable String provider,
         @Nullable String group,
+        @DefaultValue List<String> formerGroups,
+        EdaListener.@Nullable Start start,
         @DefaultValue("eda") String namespace,
         @DefaultValue("8") int concurrency,
         @Nullable Integer retries,

@@ -4,6 +4,7 @@ import static dev.eda.autoconfigure.Settings.mistake;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.EdaListener;
 import dev.eda.Names;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.consume.CircuitBreakers;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
@@ -62,10 +64,18 @@ final class SettingsReader {
                                 && !entry.getKey().equals(Mailbox.ROOT))) {
             providers.refuseUnusedBrokers();
         }
+        String sender = application != null ? application : requireNonNullElse(group, "application");
         EngineSettings settings = new EngineSettings(
                 namespace(),
-                application != null ? application : requireNonNullElse(group, "application"),
+                sender,
+                sender,
                 group,
+                new EngineSettings.Succession(
+                        properties.formerGroups().stream()
+                                .map(former -> name("eda.former-groups", former))
+                                .filter(Objects::nonNull)
+                                .toList(),
+                        requireNonNullElse(properties.start(), EdaListener.Start.UNSET)),
                 provider,
                 destinations,
                 retries(),

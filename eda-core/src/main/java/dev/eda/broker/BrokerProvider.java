@@ -5,6 +5,7 @@ import dev.eda.EventPublishException;
 import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.consume.ConsumerContext;
+import dev.eda.spi.Channels;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Problem;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
@@ -68,7 +70,21 @@ public final class BrokerProvider implements Provider {
                 group, name -> new ShelvedDeadLetters(broker, transport.topics(), sender, name, consumers));
     }
 
-    /** By destination, how many events on the broker these groups have yet to read, or have given up on. */
+    @Override
+    public boolean hasPastOf(String group) {
+        Set<String> destinations = broker.destinations().stream()
+                .filter(name -> BrokerNames.isDestination(name) && !Channels.isFleeting(name))
+                .collect(Collectors.toSet());
+        return transport
+                .history()
+                .map(history ->
+                        history.spans(destinations).values().stream().anyMatch(span -> span.end() > span.lostUpTo()))
+                .orElseGet(() -> backlog(Set.of(group), destinations::contains).values().stream()
+                        .anyMatch(count -> count > 0));
+    }
+
+    /** It also counts the dead letters that are on the broker. */
+    @Override
     public Map<String, Long> backlog(Set<String> groups, Predicate<String> destinations) {
         Topics topics = transport.topics();
         Map<String, Long> counts = new HashMap<>();

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
@@ -71,6 +72,15 @@ public final class Payloads {
 
     public void expectReader(Class<?> type) {
         expectReader(ResolvableType.forClass(type));
+    }
+
+    public boolean isRead(Class<?> type) {
+        return !readersOf(type).isEmpty();
+    }
+
+    /** The event classes that the application reads, wherever they are declared. */
+    public Stream<EventClass> eventClassesRead() {
+        return readTypes.stream().flatMap(type -> EventClass.membersOf(type.toClass()).stream());
     }
 
     /**

@@ -23,6 +23,7 @@ import org.springframework.util.ReflectionUtils;
  */
 record PlainValues(Predicate<Class<?>> keepsAll) {
 
+    @SuppressWarnings("UnnecessaryLambda") // It is recognized by its identity.
     private static final Predicate<@Nullable Object> ALWAYS = value -> true;
 
     Predicate<@Nullable Object> testFor(ResolvableType type) {

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Brings a stored event up to date: its present type name, and the newest version that upcasters reach. */
 public final class Upcasters {
@@ -16,6 +17,7 @@ public final class Upcasters {
 
     private final Map<Step, Upcaster> steps = new HashMap<>();
     private final Payloads payloads;
+    private volatile Map<Step, List<RecordedShapes.Conflict>> renames = Map.of();
 
     public Upcasters(List<Upcaster> upcasters, Payloads payloads) {
         this.payloads = payloads;
@@ -46,7 +48,26 @@ public final class Upcasters {
             }
             event = apply(step, event);
         }
+        if (!renames.isEmpty()) {
+            refuseIfFromBeforeARename(event);
+        }
         return event;
+    }
+
+    /** Has events that were written before these renames refused, should a reset or another sender bring any. */
+    public void expect(List<RecordedShapes.Conflict> renamed) {
+        renames = renamed.stream()
+                .collect(Collectors.groupingBy(conflict -> new Step(
+                        conflict.eventClass().type(), conflict.eventClass().version())));
+    }
+
+    private void refuseIfFromBeforeARename(EventEnvelope event) {
+        for (RecordedShapes.Conflict rename :
+                renames.getOrDefault(new Step(event.eventType(), event.version()), List.of())) {
+            if (rename.changes().stream().anyMatch(change -> change.affects().test(event.payload()))) {
+                throw new EventSerializationException(rename.problem() + " " + rename.remedy());
+            }
+        }
     }
 
     private EventEnvelope apply(Upcaster step, EventEnvelope event) {

@@ -11,7 +11,6 @@ import dev.eda.listener.Recipient;
 import dev.eda.spi.Chain;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
-import dev.eda.spi.Message;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.ParkedEvent.State;
 import dev.eda.spi.ParkedEvent.Status;
@@ -173,9 +172,6 @@ final class ParkingDispatcher implements Dispatcher {
     }
 
     private static @Nullable Chain chainOf(Recipient recipient, Arrival event) {
-        Message message = requireNonNull(event.source()).message();
-        return message.key() == null || !recipient.listener().options().ordered()
-                ? null
-                : new Chain(recipient.subscriberId(), message.destination(), message.key());
+        return recipient.chainOf(requireNonNull(event.source()).message());
     }
 }

@@ -2,13 +2,16 @@ package dev.eda.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.EdaListener;
 import dev.eda.broker.BrokerProvider;
+import dev.eda.codec.Upcasters;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.consume.ConsumerState;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.ParkedDeadLetters;
 import dev.eda.deliver.ParkedMail;
 import dev.eda.operate.Buses;
+import dev.eda.spi.Deployments;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
@@ -35,22 +38,35 @@ final class DurableBuses implements Buses {
     private final EngineSettings settings;
     private final EngineParts parts;
     private final ConsumerContext context;
+    private final Deployments.Identity identity;
     private final Memberships memberships;
+    private final @Nullable GroupChanges groupChanges;
     private final @Nullable Storage storage;
     private final @Nullable PauseWatcher pauses;
     private final Map<String, DurableBus> byProvider = new LinkedHashMap<>();
 
-    DurableBuses(EngineSettings settings, EngineParts parts, ConsumerContext context) {
-        this.settings = settings;
+    DurableBuses(EngineSettings given, EngineParts parts, ConsumerContext context) {
         this.parts = parts;
         this.context = context;
-        this.memberships = new Memberships(Membership.of(settings.groupOrApplication()), parts.listeners());
-        List<String> names = settings.providersInUse().stream()
+        List<String> names = given.providersInUse().stream()
                 .filter(name -> !EngineSettings.isInProcess(name))
                 .toList();
-        this.storage = names.isEmpty() || parts.storage() == null
-                ? null
-                : parts.storage().open(settings.namespace(), settings.application(), parts.clock());
+        Storage.Factory factory = names.isEmpty() ? null : parts.storage();
+        Storage asGiven = factory == null ? null : factory.open(given.namespace(), given.application(), parts.clock());
+        this.identity = new Deployments.Identity(given.groupOrApplication(), given.application());
+        this.settings = names.isEmpty()
+                ? given
+                : given.storedAs(StoredIdentity.of(identity, given.succession().formerGroups(), asGiven));
+        this.storage = factory == null || settings.storedName().equals(given.application())
+                ? asGiven
+                : factory.open(given.namespace(), settings.storedName(), parts.clock());
+        boolean startsAtTheEnd = settings.succession().start() == EdaListener.Start.LATEST;
+        this.memberships = new Memberships(
+                new Membership(
+                        settings.groupOrApplication(),
+                        startsAtTheEnd ? EdaListener.Start.LATEST : EdaListener.Start.EARLIEST,
+                        false),
+                parts.listeners());
         GroupStores shared = storage == null
                 ? null
                 : new DatabaseStores(storage, new Semaphore(storage.transactionLimit()), context);
@@ -66,6 +82,14 @@ final class DurableBuses implements Buses {
                             memberships));
         }
         this.pauses = storage == null ? null : new PauseWatcher(storage.pauses(), memberships, byProvider.values());
+        this.groupChanges = storage == null || !settings.consumersEnabled()
+                ? null
+                : new GroupChanges(settings, memberships, storage, providers().values());
+    }
+
+    /** The given ones, with the names under which the application's progress is stored. */
+    EngineSettings settings() {
+        return settings;
     }
 
     private ProviderContext contextOf(String provider) {
@@ -105,11 +129,35 @@ final class DurableBuses implements Buses {
         return requireNonNull(byProvider.get(provider));
     }
 
-    void startPublishing() {
-        if (!byProvider.isEmpty()) {
-            new ProviderChanges(settings, storage, parts.brokers(), name -> broker(name, null))
-                    .check(memberships.durableGroups());
+    /** Compares the application with its last start. It refuses what would lose, repeat or misread events. */
+    void checkChanges(Upcasters upcasters) {
+        if (byProvider.isEmpty()) {
+            return;
         }
+        if (groupChanges != null) {
+            groupChanges.refuseUnexplainedRename();
+        }
+        new ProviderChanges(settings, storage, parts.brokers(), name -> broker(name, null))
+                .check(memberships.durableGroups());
+        if (storage != null) {
+            if (groupChanges != null) {
+                groupChanges.apply();
+            }
+            upcasters.expect(new ShapeChanges(settings, parts, memberships, storage, providers()).check());
+            storage.deployments()
+                    .saveIdentity(
+                            identity, new Deployments.Identity(settings.groupOrApplication(), settings.storedName()));
+        }
+    }
+
+    void listenersAdded() {
+        all().forEach(DurableBus::listenersAdded);
+        if (groupChanges != null) {
+            groupChanges.recordNewListeners();
+        }
+    }
+
+    void startPublishing() {
         all().forEach(bus -> bus.startPublishing(settings.consumersEnabled()));
         if (storage != null) {
             storage.start();

@@ -72,15 +72,15 @@ public final class Engine implements AutoCloseable {
     private volatile boolean publishing;
     private volatile boolean consuming;
 
-    public Engine(EngineSettings settings, EngineParts parts) {
-        this.settings = settings;
+    public Engine(EngineSettings given, EngineParts parts) {
         this.listeners = parts.listeners();
         this.serializer = parts.serializer();
         this.payloads = parts.payloads();
         this.upcasters =
                 SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.payloads()));
-        this.context = consumerContext(parts);
-        this.durables = new DurableBuses(settings, parts, context);
+        this.context = consumerContext(given, parts);
+        this.durables = new DurableBuses(given, parts, context);
+        this.settings = durables.settings();
         this.inProcess = new InProcessBuses(settings, parts, context);
         Map<String, Outlet> outlets = new HashMap<>();
         settings.providersInUse()
@@ -94,10 +94,10 @@ public final class Engine implements AutoCloseable {
         this.deadLetters =
                 new AllDeadLetters(() -> Stream.concat(Stream.of(context.memoryDeadLetters()), durables.deadLetters())
                         .toList());
-        listeners.onAddition(() -> durables.all().forEach(DurableBus::listenersAdded));
+        listeners.onAddition(durables::listenersAdded);
     }
 
-    private ConsumerContext consumerContext(EngineParts parts) {
+    private ConsumerContext consumerContext(EngineSettings settings, EngineParts parts) {
         Supplier<Monitor> monitor =
                 SingletonSupplier.of(() -> Monitor.of(parts.monitors().get()))::obtain;
         DeadLetterReporter reporter =
@@ -228,8 +228,8 @@ public final class Engine implements AutoCloseable {
 
     public synchronized void startPublishing() {
         if (!publishing) {
-            // Now, so that a mistake among them stops the start.
-            upcasters.obtain();
+            // The upcasters are read now, so that a mistake among them stops the start.
+            durables.checkChanges(upcasters.obtain());
             publishing = true;
             durables.startPublishing();
             inProcess.all().forEach(InProcessBus::start);

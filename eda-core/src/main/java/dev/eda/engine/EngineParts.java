@@ -11,6 +11,7 @@ import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
 import dev.eda.spi.broker.Broker;
@@ -41,4 +42,5 @@ public record EngineParts(
         Supplier<List<ListenerInterceptor>> listenerInterceptors,
         Supplier<List<DeadLetterStore>> deadLetterStores,
         Supplier<List<Monitor>> monitors,
+        Supplier<List<PastReader>> pastReaders,
         @Nullable PublishTracer tracer) {}

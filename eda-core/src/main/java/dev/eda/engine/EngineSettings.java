@@ -3,8 +3,10 @@ package dev.eda.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.EdaListener;
 import dev.eda.consume.CircuitBreakers;
 import dev.eda.deliver.RetrySettings;
+import dev.eda.spi.Deployments;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Mailbox;
 import java.time.Duration;
@@ -18,14 +20,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that is configurable, already checked.
  *
- * @param application the sender's name, and the owner of its outbox rows
- * @param group null if none is named, which only in-process providers allow
+ * @param application the sender's name
+ * @param storedName the name under which its outbox and its stores are kept, which stays the same through a rename
+ * @param group as it is stored; null if none is named, which only in-process providers allow
  * @param provider for destinations that name none
  */
 public record EngineSettings(
         String namespace,
         String application,
+        String storedName,
         @Nullable String group,
+        Succession succession,
         String provider,
         Map<String, Destination> destinations,
         RetrySettings retries,
@@ -47,6 +52,31 @@ public record EngineSettings(
      * @param leaveBacklogOn the providers on which events may be left when a destination moves to another
      */
     public record Brokers(boolean mayCreate, Set<String> leaveBacklogOn) {}
+
+    /**
+     * How the application's group begins, if it is new.
+     *
+     * @param formerGroups those whose progress it takes over
+     */
+    public record Succession(List<String> formerGroups, EdaListener.Start start) {}
+
+    /** These settings, for an application whose progress is stored under those names. */
+    EngineSettings storedAs(Deployments.Identity stored) {
+        return new EngineSettings(
+                namespace,
+                application,
+                stored.application(),
+                stored.group(),
+                succession,
+                provider,
+                destinations,
+                retries,
+                breaker,
+                consumersEnabled,
+                deadLettersEnabled,
+                limits,
+                brokers);
+    }
 
     /** The group, or what stands for it where none is needed. */
     public String groupOrApplication() {

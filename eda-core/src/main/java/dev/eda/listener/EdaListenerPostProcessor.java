@@ -117,6 +117,8 @@ public final class EdaListenerPostProcessor implements BeanPostProcessor, BeanFa
                 Subscriber subscriber = requireNonNull(factory).subscriber(beanName, type, methods);
                 if (hosts.stream().noneMatch(host -> host.adopts(type, subscriber))) {
                     registry.register(subscriber);
+                } else {
+                    registry.registerHosted(subscriber);
                 }
             } catch (RuntimeException e) {
                 // Or the next attempt to create a lazy bean would succeed, without its listeners.

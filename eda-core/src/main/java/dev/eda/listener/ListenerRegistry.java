@@ -10,6 +10,7 @@ import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ public final class ListenerRegistry {
     private final Map<String, String> owners = new HashMap<>();
 
     private final Map<String, String> renamedTypes = new HashMap<>();
+    private final Set<String> hostedIds = new HashSet<>();
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private volatile int version;
 
@@ -41,6 +43,15 @@ public final class ListenerRegistry {
     public void register(Subscriber subscriber) {
         add(subscriber);
         watchers.forEach(Runnable::run);
+    }
+
+    /** Notes listeners that a {@link ListenerHost} feeds, whose progress belongs to the application's group all the same. */
+    synchronized void registerHosted(Subscriber subscriber) {
+        subscriber.listeners().forEach(listener -> hostedIds.add(listener.id()));
+    }
+
+    public synchronized Set<String> hostedIds() {
+        return Set.copyOf(hostedIds);
     }
 
     /** Adds a listener that is its own subscriber, under an id made from the pattern. */

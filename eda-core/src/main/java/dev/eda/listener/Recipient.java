@@ -1,10 +1,13 @@
 package dev.eda.listener;
 
 import dev.eda.EventEnvelope;
+import dev.eda.spi.Chain;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Message;
 import dev.eda.spi.Selector;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A listener that an event's destination and type have matched.
@@ -23,6 +26,13 @@ public record Recipient(String subscriberId, Listener listener, List<Selector> s
             }
         }
         return false;
+    }
+
+    /** The chain in which the message would be parked, or null if it has no order for this listener. */
+    public @Nullable Chain chainOf(Message message) {
+        return message.key() == null || !listener.options().ordered()
+                ? null
+                : new Chain(subscriberId, message.destination(), message.key());
     }
 
     int order() {

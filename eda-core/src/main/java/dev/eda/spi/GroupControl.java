@@ -12,6 +12,11 @@ public interface GroupControl {
     /** Moves a group that nobody reads for to the first events that arrived at or after this time. */
     void moveTo(String group, Instant time);
 
+    /** Puts a group that nobody reads for where another one is, and returns false if the transport can't. */
+    default boolean copy(String from, String to) {
+        return false;
+    }
+
     /** Stops keeping events for a group that nobody reads for. */
     void retire(String group);
 

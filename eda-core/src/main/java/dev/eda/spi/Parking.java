@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Parking {
 
-    /** Stores a row and returns its id, or nothing if this listener already has a row for the event. */
+    /** Stores a row and returns its id, or nothing if this listener already has a row with the same id and bytes. */
     OptionalLong add(ParkedEvent event);
 
     boolean holds(Chain chain);

@@ -35,6 +35,8 @@ public interface Storage {
 
     Pauses pauses();
 
+    Deployments deployments();
+
     Inspection inspection();
 
     Maintenance maintenance();

@@ -6,6 +6,8 @@ import dev.eda.EdaConfigurationException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
@@ -15,7 +17,7 @@ import org.springframework.jdbc.datasource.init.ScriptUtils;
 /** Creates EDA's tables or brings them up to date, and refuses a schema that this code can't use. */
 public final class Schema {
 
-    public static final Tables CORE = new Tables("eda-jdbc", "eda_schema", "dev/eda/jdbc/schema/%s/V%d__eda.sql", 1);
+    public static final Tables CORE = new Tables("eda-jdbc", "eda_schema", "dev/eda/jdbc/schema/%s/V%d__eda.sql", 2);
 
     /**
      * One module's tables.
@@ -51,7 +53,7 @@ public final class Schema {
             throw new EdaConfigurationException(
                     "EDA's table " + table
                             + " is missing, unreadable or out of date, and eda.jdbc.initialize-schema doesn't allow creating it.",
-                    "Run " + script(found + 1) + " from the " + tables.module()
+                    "Run " + scriptsAfter(found) + " from the " + tables.module()
                             + " jar, or set eda.jdbc.initialize-schema=always.");
         }
     }
@@ -83,8 +85,8 @@ public final class Schema {
             throw new EdaConfigurationException(
                     "EDA couldn't create its tables: "
                             + e.getMostSpecificCause().getMessage(),
-                    "Start once with a role that may create tables, or run " + script(tables.version()) + " from the "
-                            + tables.module() + " jar yourself.");
+                    "Start once with a role that may create tables, or run " + scriptsAfter(storedVersion())
+                            + " from the " + tables.module() + " jar yourself.");
         }
     }
 
@@ -125,5 +127,11 @@ public final class Schema {
 
     private String script(int version) {
         return tables.scripts().formatted(database.dialect().name().toLowerCase(Locale.ROOT), version);
+    }
+
+    private String scriptsAfter(int version) {
+        return IntStream.rangeClosed(version + 1, tables.version())
+                .mapToObj(this::script)
+                .collect(Collectors.joining(" and then "));
     }
 }

@@ -42,7 +42,7 @@ class SchemaTests {
         });
 
         assertThat(Apps.jdbc(url).queryForList("select version from eda_schema", Integer.class))
-                .containsExactly(Schema.CORE.version());
+                .containsExactlyInAnyOrder(1, 2);
     }
 
     @ParameterizedTest

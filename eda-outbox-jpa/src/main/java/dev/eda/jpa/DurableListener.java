@@ -41,6 +41,7 @@ final class DurableListener implements Listener.Handler {
                 () -> "Its id '" + mailbox.listenerId() + "' is also used in the bean " + beanName
                         + "; give it another");
         methods.add(method);
+        stored.expect(method.declared());
     }
 
     /** Each is a subscriber of its own, since Spring promises no order between listener methods. */
@@ -63,7 +64,7 @@ final class DurableListener implements Listener.Handler {
                         .findFirst()
                         .filter(source::equals)
                         .isPresent()) {
-            publisher.publish(stored.write(destination, ApplicationEventBridge.payloadOf(event), declared()));
+            publisher.publish(stored.write(destination, ApplicationEventBridge.payloadOf(event)));
         }
     }
 

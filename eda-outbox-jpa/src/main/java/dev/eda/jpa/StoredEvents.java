@@ -35,10 +35,15 @@ final class StoredEvents {
         this.payloads = payloads;
     }
 
-    EventEnvelope write(String destination, Object event, List<PayloadDeclaration> declared) {
+    /** From now on, an event of these types is refused unless it would be read back as it is. */
+    void expect(List<PayloadDeclaration> declared) {
+        declared.forEach(declaration -> payloads.expectReader(declaration.type()));
+    }
+
+    EventEnvelope write(String destination, Object event) {
         Class<?> type = event instanceof Enum<?> constant ? constant.getDeclaringClass() : event.getClass();
         EventClass named = EventClass.of(type);
-        declared.forEach(declaration -> payloads.expectReader(declaration.type()));
+
         EventEnvelope.Builder builder = EventEnvelope.builder(
                         destination, named == null ? type.getName() : named.type())
                 .payload(BeanUtils.isSimpleValueType(type) ? wrapped(event) : payloads.capture(event));

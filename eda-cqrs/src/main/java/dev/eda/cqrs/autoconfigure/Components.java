@@ -147,6 +147,9 @@ final class Components {
         if (!aggregates.obtain().isEmpty()) {
             Aggregates runner = new Aggregates(events, engine);
             aggregates.obtain().forEach(repository -> found.addAggregate(repository, runner));
+            aggregates.obtain().stream()
+                    .flatMap(repository -> repository.model().events().stream())
+                    .forEach(event -> engine.payloads().expectReader(event.javaClass()));
         }
         for (String name : factory.getBeanNamesForType(Object.class)) {
             Class<?> target =

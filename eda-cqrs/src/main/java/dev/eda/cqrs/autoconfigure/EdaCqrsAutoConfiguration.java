@@ -16,6 +16,7 @@ import dev.eda.cqrs.messaging.Interceptors;
 import dev.eda.cqrs.messaging.Queries;
 import dev.eda.cqrs.messaging.QueryListeners;
 import dev.eda.cqrs.messaging.Rejections;
+import dev.eda.cqrs.messaging.RemovedHandlers;
 import dev.eda.cqrs.messaging.Requests;
 import dev.eda.cqrs.projector.Trackers;
 import dev.eda.cqrs.saga.SagaListeners;
@@ -197,6 +198,7 @@ public final class EdaCqrsAutoConfiguration {
             components.requireBeans();
             new CommandListeners(engine, events, interceptors, rejections, serializer)
                     .register(components.handlers.obtain(), registry);
+            new RemovedHandlers(engine).register(components.handlers.obtain(), registry);
             new QueryListeners(engine, interceptors, requests).register(components.handlers.obtain(), registry);
         };
     }

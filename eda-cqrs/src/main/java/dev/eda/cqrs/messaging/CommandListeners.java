@@ -41,6 +41,7 @@ public record CommandListeners(
 
     private Listener listener(Handlers.Local local) {
         refuseRivals(local);
+        engine.payloads().expectReader(local.type().javaClass());
         return new Listener(
                 local.listenerId(),
                 Set.of(),

@@ -53,12 +53,12 @@ public record Commands(Dispatcher dispatcher, EventSerializer serializer) implem
     }
 
     private List<StoredEvent> remote(EventEnvelope command, Duration timeout) {
-        dispatcher.requireHandler(command, timeout);
+        EventEnvelope addressed = dispatcher.addressed(command, timeout);
         Assert.state(
                 !TransactionSynchronizationManager.isActualTransactionActive(),
                 () -> "The command '" + command.eventType()
                         + "' is another application's, and would leave only when the open transaction commits. Use send, or wait outside the transaction.");
-        return Requests.await(dispatcher.requests.command(command, timeout))
+        return Requests.await(dispatcher.requests.command(addressed, timeout))
                 .orElseThrow(() -> new CqrsTimeoutException("The command '" + command.eventType()
                         + "' had no answer within " + timeout.toMillis() + " ms. It may still be applied."))
                 .resultsOrThrow()

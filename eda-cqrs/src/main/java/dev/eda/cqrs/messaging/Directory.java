@@ -11,10 +11,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /**
@@ -41,10 +44,12 @@ final class Directory {
 
     private record Answer(String group, Instant at) {}
 
+    private record Found(Set<String> groups, Instant at) {}
+
     private final Engine engine;
     private final Requests requests;
     private final EngineClock clock;
-    private final Map<String, Instant> foundAt = new ConcurrentHashMap<>();
+    private final Map<String, Found> lastFound = new ConcurrentHashMap<>();
     private final Map<String, Answer> lastAnswers = new ConcurrentHashMap<>();
     private final SimpleAsyncTaskExecutor helpers = new SimpleAsyncTaskExecutor("eda-directory-");
 
@@ -55,13 +60,14 @@ final class Directory {
         helpers.setDaemon(true);
     }
 
-    void requireHandler(EventEnvelope message, Duration timeout) {
+    /** Returns the groups that have the handler. */
+    Set<String> requireHandler(EventEnvelope message, Duration timeout) {
         String id = Handlers.listenerId(message.destination(), message.eventType());
         boolean command = message.destination().equals(Channels.COMMANDS);
-        Instant found = foundAt.get(id);
-        // A query whose handler has gone times out, but nobody would miss a command.
-        if (found != null && (!command || isWithin(LOOK_AGAIN_AFTER, found))) {
-            return;
+        Found found = lastFound.get(id);
+        // A query whose handler has gone times out, but a command would become a dead letter.
+        if (found != null && (!command || isWithin(LOOK_AGAIN_AFTER, found.at()))) {
+            return found.groups();
         }
         String provider = engine.settings().providerOf(message.destination());
         String nobody = "No handler for the " + id.replaceFirst(":", " '") + "'";
@@ -70,10 +76,15 @@ final class Directory {
                     nobody + " is in this application, and the provider " + provider + " reaches no other");
         }
         boolean rosterKnowsAll = command && provider.equals(Storage.PROVIDER);
-        if (!isInRoster(id) && (rosterKnowsAll || !(isWhereItWas(id) || answers(id, timeout)))) {
-            throw new NoHandlerException(nobody + " is in this application, or in another that is running");
+        Set<String> groups = groupsInRoster(id);
+        if (groups.isEmpty()) {
+            if (rosterKnowsAll || !(isWhereItWas(id) || answers(id, timeout))) {
+                throw new NoHandlerException(nobody + " is in this application, or in another that is running");
+            }
+            groups = Stream.ofNullable(lastAnswers.get(id)).map(Answer::group).collect(Collectors.toSet());
         }
-        foundAt.put(id, clock.now());
+        lastFound.put(id, new Found(groups, clock.now()));
+        return groups;
     }
 
     /** A test may have set the clock back. */
@@ -81,19 +92,26 @@ final class Directory {
         return Math.abs(clock.now().toEpochMilli() - then.toEpochMilli()) < limit.toMillis();
     }
 
-    private boolean isInRoster(String listenerId) {
+    private Set<String> groupsInRoster(String listenerId) {
         Storage storage = engine.buses().storage();
         if (storage == null) {
-            return false;
+            return Set.of();
         }
         Map<String, Boolean> groups = storage.groupsWith(listenerId);
         if (groups.isEmpty() || groups.containsValue(true)) {
-            return !groups.isEmpty();
+            return running(groups);
         }
         boolean down = briefly(() -> !groups.keySet().stream().allMatch(storage.maintenance()::isRunning))
                 .orElse(true);
         // It may have come back with its handler just now.
-        return down || storage.groupsWith(listenerId).containsValue(true);
+        return down ? groups.keySet() : running(storage.groupsWith(listenerId));
+    }
+
+    private static Set<String> running(Map<String, Boolean> groups) {
+        return groups.entrySet().stream()
+                .filter(Map.Entry::getValue)
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     /** Whether the group that has answered before says the same now, or is down. */

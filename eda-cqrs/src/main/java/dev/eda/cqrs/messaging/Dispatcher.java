@@ -79,9 +79,16 @@ public final class Dispatcher {
         }
     }
 
+    /** The command, with the groups that have its handler now. They answer for it even if they lose the handler. */
+    EventEnvelope addressed(EventEnvelope command, Duration wait) {
+        Set<String> groups = isLocal(command)
+                ? Set.of(engine.settings().groupOrApplication())
+                : directory.requireHandler(command, wait);
+        return RemovedHandlers.addressedTo(groups, command);
+    }
+
     void publish(EventEnvelope command) {
-        requireHandler(command, timeout);
-        engine.pipeline().publish(command);
+        engine.pipeline().publish(addressed(command, timeout));
     }
 
     private Handlers.@Nullable Local local(EventEnvelope message) {

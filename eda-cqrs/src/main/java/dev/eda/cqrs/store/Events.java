@@ -16,11 +16,13 @@ import dev.eda.spi.Message;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Pages;
 import dev.eda.spi.Partition;
+import dev.eda.spi.PastReader;
 import dev.eda.spi.Received;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -32,10 +34,12 @@ import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 
 /** The event store: it publishes what it appends, and upcasts what it reads. */
-public final class Events implements EventStore {
+public final class Events implements EventStore, PastReader {
 
     private static final String SNAPSHOTS = "snapshot";
     private static final int MAX_STREAM_NAME = 2 * Names.MAX_LENGTH + 1;
+    private static final int PAGE = 2_000;
+    private static final Ledger.Page NO_PAGE = new Ledger.Page(List.of(), -1);
     private static final Partition NOWHERE = new Partition("store", 0);
 
     private final Supplier<Backend> backend;
@@ -183,6 +187,19 @@ public final class Events implements EventStore {
     public Arrival arrival(Ledger.Row row, String presentType) {
         Instant now = clock.now();
         return engine.reader().read(new Received(NOWHERE, row.version(), row.message(), now), presentType, now);
+    }
+
+    @Override
+    public Stream<Message> storedEvents(Set<String> types) {
+        Ledger ledger = backend().ledger();
+        UnaryOperator<Ledger.Page> next = page -> {
+            Ledger.Page following = ledger.readAll(page.position(), PAGE);
+            return following.position() > page.position() ? following : NO_PAGE;
+        };
+        return Stream.iterate(ledger.readAll(0, PAGE), page -> !page.equals(NO_PAGE), next)
+                .flatMap(page -> page.rows().stream())
+                .map(Ledger.Row::message)
+                .filter(message -> types.contains(message.eventType()));
     }
 
     public boolean holds(String destination, String key) {

@@ -24,4 +24,13 @@ final class Distinct {
             found.add(last);
         }
     }
+
+    /** The applications or groups of a namespace. Each is stored as namespace/name, perhaps after a broker's name and a colon. */
+    static List<String> owners(Statements sql, String table, String column, String namespace) {
+        return values(sql, column, table + " where 1 = 1").stream()
+                .filter(name -> name.substring(0, name.indexOf('/'))
+                        .replaceFirst("^.*:", "")
+                        .equals(namespace))
+                .toList();
+    }
 }

@@ -50,6 +50,7 @@ public final class JdbcMaintenance implements Maintenance {
         for (String table : List.of("eda_pause", "eda_roster", "eda_member", "eda_cursor")) {
             sql.update("delete from " + table + " where consumer_group = ?", scoped(group));
         }
+        sql.update("delete from eda_listener where namespace = ? and listener_group = ?", namespace, group);
     }
 
     /** Its receipts expire like any others. */
@@ -77,11 +78,11 @@ public final class JdbcMaintenance implements Maintenance {
     /** Upstream first, so that an event that moves on meanwhile is found further down. */
     @Override
     public void erase(String destination, String key, Progress progress) {
-        // An application's name is stored as namespace/name, with a broker's name and a colon before it.
-        for (String application : owners("eda_delayed", "application")) {
+
+        for (String application : Distinct.owners(sql, "eda_delayed", "application", namespace)) {
             eraseFrom("eda_delayed", "id", "application", application, destination, key, progress);
         }
-        for (String application : owners("eda_outbox", "application")) {
+        for (String application : Distinct.owners(sql, "eda_outbox", "application", namespace)) {
             eraseFrom("eda_outbox", "id", "application", application, destination, key, progress);
         }
         // The log's last row gives the next position, so it is emptied and not deleted.
@@ -103,17 +104,9 @@ public final class JdbcMaintenance implements Maintenance {
                 destination,
                 key,
                 progress);
-        for (String group : owners("eda_parked", "consumer_group")) {
+        for (String group : Distinct.owners(sql, "eda_parked", "consumer_group", namespace)) {
             eraseFrom("eda_parked", "id", "consumer_group", group, destination, key, progress);
         }
-    }
-
-    private List<String> owners(String table, String column) {
-        return Distinct.values(sql, column, table + " where 1 = 1").stream()
-                .filter(name -> name.substring(0, name.indexOf('/'))
-                        .replaceFirst("^.*:", "")
-                        .equals(namespace))
-                .toList();
     }
 
     private void eraseFrom(

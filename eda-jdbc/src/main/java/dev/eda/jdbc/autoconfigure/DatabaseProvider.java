@@ -15,6 +15,11 @@ record DatabaseProvider(Sending sending, EventLog transport) implements Provider
     }
 
     @Override
+    public boolean hasPastOf(String group) {
+        return transport.hasEvents();
+    }
+
+    @Override
     public void start() {
         sending.start();
     }

@@ -2,6 +2,7 @@ package dev.eda.jdbc.autoconfigure;
 
 import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.admin.JdbcDeployments;
 import dev.eda.jdbc.admin.JdbcInspection;
 import dev.eda.jdbc.admin.JdbcMaintenance;
 import dev.eda.jdbc.admin.JdbcPauses;
@@ -14,6 +15,7 @@ import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.jdbc.store.StoredRoutes;
+import dev.eda.spi.Deployments;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.Maintenance;
@@ -110,6 +112,11 @@ final class JdbcStorage implements Storage {
     @Override
     public Pauses pauses() {
         return new JdbcPauses(database, namespace);
+    }
+
+    @Override
+    public Deployments deployments() {
+        return new JdbcDeployments(database, namespace);
     }
 
     @Override

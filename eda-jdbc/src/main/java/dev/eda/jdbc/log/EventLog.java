@@ -139,6 +139,12 @@ public final class EventLog implements Transport {
         receivers.forEach(receiver -> receiver.headIsAt(head));
     }
 
+    public boolean hasEvents() {
+        return !database.own()
+                .longs("select pos from eda_log where namespace = ? limit 1", namespace)
+                .isEmpty();
+    }
+
     long head() {
         return database.own().number("select max(pos) from eda_log");
     }

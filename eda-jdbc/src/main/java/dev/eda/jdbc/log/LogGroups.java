@@ -29,6 +29,20 @@ record LogGroups(Database database, String namespace) implements GroupControl {
     }
 
     @Override
+    public boolean copy(String from, String to) {
+        database.inTransaction(() -> {
+            retire(to);
+            database.own()
+                    .update(
+                            "insert into eda_cursor (consumer_group, part, namespace, pos, expires_at)"
+                                    + " select ?, part, namespace, pos, 0 from eda_cursor where consumer_group = ?",
+                            Database.scoped(namespace, to),
+                            Database.scoped(namespace, from));
+        });
+        return true;
+    }
+
+    @Override
     public void retire(String group) {
         database.own().update("delete from eda_cursor where consumer_group = ?", Database.scoped(namespace, group));
     }

@@ -8,7 +8,7 @@ import java.util.UUID;
  * The right to relay one outbox. It only spares duplicates: every relay sends a key's oldest rows first, so two at once
  * can't change the order in which events are first seen. One thread uses it.
  */
-final class RelayLease {
+public final class RelayLease {
 
     private final Statements sql;
     private final String outbox;
@@ -18,7 +18,7 @@ final class RelayLease {
     private boolean held;
     private long renewedAt;
 
-    RelayLease(Database database, String outbox) {
+    public RelayLease(Database database, String outbox) {
         this.sql = database.own();
         this.outbox = outbox;
     }
@@ -28,14 +28,14 @@ final class RelayLease {
     }
 
     /** Renews a lease that is held, when that is due, and returns whether nobody else can have had it meanwhile. */
-    boolean keep() {
+    public boolean keep() {
         if (held && System.nanoTime() - renewedAt >= Database.HEARTBEAT.toNanos()) {
             take("owner = ?");
         }
         return held;
     }
 
-    boolean acquire() {
+    public boolean acquire() {
         if (!rowExists) {
             sql.insertIfAbsent("insert into eda_relay (application, expires_at) values (?, 0)", outbox);
             rowExists = true;
@@ -56,7 +56,7 @@ final class RelayLease {
         return held;
     }
 
-    void release() {
+    public void release() {
         if (held) {
             held = false;
             sql.update(

@@ -8,6 +8,7 @@ import dev.eda.jdbc.Statements;
 import dev.eda.spi.Cause;
 import dev.eda.spi.Chain;
 import dev.eda.spi.Mailbox;
+import dev.eda.spi.Message;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
@@ -35,6 +36,7 @@ public final class JdbcParking implements Parking {
     // The hash finds the rows, and the names rule out a collision.
     private static final String IN_CHAIN =
             "chain_hash = ? and consumer_group = ? and subscriber = ? and destination = ? and event_key = ?";
+    private static final String BY_EVENT = "event_id = ? and listener = ? and consumer_group = ?";
     private static final String CHAIN_ORDER = " order by chain_hash, id limit ";
     private static final String RUNNABLE =
             " from eda_parked where consumer_group = ? and listener in (?) and source in (?) and due_at <= ?";
@@ -51,6 +53,23 @@ public final class JdbcParking implements Parking {
 
     @Override
     public OptionalLong add(ParkedEvent event) {
+        Message message = event.received().message();
+        OptionalLong added = insert(event, message);
+        if (added.isPresent() || isStored(event)) {
+            return added;
+        }
+        // The id is taken by another event, which must not make this one count as a repeat.
+        return insert(event, ParkedRows.withDistinctId(message));
+    }
+
+    private boolean isStored(ParkedEvent event) {
+        Message message = event.received().message();
+        return ParkedRows.read(sql, BY_EVENT, message.eventId(), event.listenerId(), group).stream()
+                .anyMatch(row ->
+                        ParkedRows.fingerprint(row.received().message()).equals(ParkedRows.fingerprint(message)));
+    }
+
+    private OptionalLong insert(ParkedEvent event, Message message) {
         Chain chain = event.chain();
         Received received = event.received();
         List<@Nullable Object> values = new ArrayList<>(Arrays.asList(
@@ -65,20 +84,18 @@ public final class JdbcParking implements Parking {
                 "insert into eda_parked (consumer_group, listener, subscriber, chain_hash, source, arrived_at, "
                         + ParkedRows.STATUS_COLUMNS + ", " + MessageRows.COLUMNS + ") values (?" + ", ?".repeat(18)
                         + ")",
-                MessageRows.values(received.message(), values.toArray()));
-        return added ? idOf(event) : OptionalLong.empty();
-    }
-
-    private OptionalLong idOf(ParkedEvent event) {
-        return sql
-                .longs(
-                        "select id from eda_parked where event_id = ? and listener = ? and consumer_group = ?",
-                        event.received().message().eventId(),
-                        event.listenerId(),
-                        group)
-                .stream()
-                .mapToLong(Long::longValue)
-                .findFirst();
+                MessageRows.values(message, values.toArray()));
+        return added
+                ? sql
+                        .longs(
+                                "select id from eda_parked where " + BY_EVENT,
+                                message.eventId(),
+                                event.listenerId(),
+                                group)
+                        .stream()
+                        .mapToLong(Long::longValue)
+                        .findFirst()
+                : OptionalLong.empty();
     }
 
     @Override

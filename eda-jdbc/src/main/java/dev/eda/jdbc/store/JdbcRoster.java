@@ -185,6 +185,16 @@ public final class JdbcRoster implements Roster {
                         instance -> Database.unscoped(instance.group()), Instance::running, Boolean::logicalOr));
     }
 
+    /** By group of the namespace, the ids of the listeners that its instances have had within the last day. */
+    public static Map<String, Set<String>> listenersByGroup(Database database, String namespace) {
+        return instances(database.own(), "")
+                .filter(instance -> instance.group().startsWith(Database.scoped(namespace, "")))
+                .collect(Collectors.groupingBy(
+                        instance -> Database.unscoped(instance.group()),
+                        Collectors.flatMapping(
+                                instance -> instance.listeners().stream().map(Entry::id), Collectors.toSet())));
+    }
+
     private static Stream<Instance> instances(Statements sql, String where, Object... values) {
         return sql
                 .query(

@@ -1,8 +1,12 @@
 package dev.eda.jdbc.store;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.eda.Names;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Chain;
+import dev.eda.spi.Digest;
 import dev.eda.spi.Failure;
 import dev.eda.spi.Message;
 import dev.eda.spi.ParkedEvent;
@@ -26,6 +30,9 @@ final class ParkedRows {
     static final String STATUS_COLUMNS =
             "state, due_at, attempts, replayed, exception_class, exception_message, stack_trace, failed_at";
     static final String DUE_COLUMNS = "id, source, destination, event_key, subscriber, due_at";
+
+    /** No id holds a control character. */
+    private static final String ID_SEPARATOR = "\u001F";
 
     private record Details(
             String listenerId, @Nullable String subscriberId, String source, long arrivedAt, Status status) {}
@@ -66,9 +73,27 @@ final class ParkedRows {
                 .toList();
     }
 
+    /** Tells two events with one id apart, and is the same when one event is delivered again. */
+    static String fingerprint(Message message) {
+        return Digest.of(message.destination(), new String(message.body(), ISO_8859_1));
+    }
+
+    /** The table has one row for each id and listener, so a second event's id is stored with its fingerprint behind it. */
+    static Message withDistinctId(Message message) {
+        String suffix = ID_SEPARATOR + fingerprint(message);
+        String id = message.eventId();
+        int room = Names.MAX_LENGTH - suffix.length();
+        // The whole id is in the body.
+        return withId(message, (id.length() <= room ? id : Digest.of(id)) + suffix);
+    }
+
+    private static Message withId(Message message, String id) {
+        return new Message(message.destination(), message.key(), message.eventType(), id, message.body());
+    }
+
     private static ParkedEvent event(MessageRows.Row<Details> row) {
         Details details = row.extra();
-        Message message = row.message();
+        Message message = withId(row.message(), row.message().eventId().split(ID_SEPARATOR, 2)[0]);
         return new ParkedEvent(
                 row.id(),
                 details.listenerId(),

@@ -46,7 +46,7 @@ final class StateStorage {
         this.settings = settings;
         this.databases = databases;
         this.folder = StringUtils.hasText(folder)
-                ? Path.of(folder.strip(), Digest.of(settings.namespace(), settings.application()))
+                ? Path.of(folder.strip(), Digest.of(settings.namespace(), settings.storedName()))
                 : null;
     }
 
@@ -77,12 +77,12 @@ final class StateStorage {
 
     /** Keeps applications apart that share a database, a Redis or a folder. */
     String scope(String name) {
-        return Digest.of(settings.namespace(), settings.application(), Names.check("store's name", name));
+        return Digest.of(settings.namespace(), settings.storedName(), Names.check("store's name", name));
     }
 
     /** The {@code reader} is as in "view 'products'". */
     private String ownerOf(String reader) {
-        return Digest.of(settings.namespace(), settings.application(), reader);
+        return Digest.of(settings.namespace(), settings.storedName(), reader);
     }
 
     private String digestOf(String destination) {

@@ -5,6 +5,7 @@ import dev.eda.Names;
 import dev.eda.codec.StateCodec;
 import dev.eda.engine.Engine;
 import dev.eda.spi.EventPattern;
+import dev.eda.spi.PastReader;
 import dev.eda.state.ConcurrentMapStateRepository;
 import dev.eda.state.StateRepository;
 import dev.eda.state.StateView;
@@ -13,15 +14,17 @@ import dev.eda.state.follow.Followers;
 import dev.eda.state.follow.Sources;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Makes views, and keeps a list of them. */
-public final class ViewFactory implements StateViews {
+public final class ViewFactory implements StateViews, PastReader {
 
     private final Engine engine;
     private final Followers followers;
@@ -40,6 +43,13 @@ public final class ViewFactory implements StateViews {
     @Override
     public <T> Builder<T> define(String name, Class<T> entityType) {
         return new Definition<>(Names.check("view's name", name), entityType);
+    }
+
+    @Override
+    public Set<String> followedDestinations() {
+        return built.stream()
+                .flatMap(view -> view.folds().destinations().stream())
+                .collect(Collectors.toSet());
     }
 
     public List<View<?>> all() {

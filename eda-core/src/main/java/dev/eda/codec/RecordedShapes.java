@@ -1,0 +1,184 @@
+package dev.eda.codec;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.core.util.DefaultIndenter;
+import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The shapes that an application's event classes had, beside the classes as they are now. */
+public final class RecordedShapes {
+
+    /** An event class whose earlier events it would misread. */
+    public record Conflict(EventClass eventClass, String formerType, List<ShapeChange> changes) {
+
+        public String problem() {
+            return "The class " + eventClass.javaClass().getName() + " has changed, and is still version "
+                    + eventClass.version() + " of '" + eventClass.type() + "'. "
+                    + changes.stream().map(ShapeChange::problem).collect(Collectors.joining(" "));
+        }
+
+        public String remedy() {
+            String own = changes.stream().map(ShapeChange::remedy).distinct().collect(Collectors.joining(", and "));
+            return "Set version = " + (eventClass.version() + 1)
+                    + " in its @EdaEvent and declare an Upcaster from version " + eventClass.version() + ". Or " + own
+                    + ".";
+        }
+    }
+
+    /**
+     * One class's entry.
+     *
+     * @param read whether the application has read the class, and not only had it
+     * @param beforeRenames the shapes that the same version had before a field was renamed
+     */
+    private record Entry(
+            String type, int version, String javaClass, boolean read, Object shape, List<Object> beforeRenames) {
+
+        @SuppressWarnings("unchecked") // It is written from a list.
+        static Entry of(Map<String, Object> json) {
+            return new Entry(
+                    String.valueOf(json.get("type")),
+                    Integer.parseInt(String.valueOf(json.get("version"))),
+                    String.valueOf(json.get("class")),
+                    Boolean.TRUE.equals(json.get("read")),
+                    json.getOrDefault("shape", ReadableShape.ANY),
+                    (List<Object>) json.getOrDefault("beforeRenames", List.of()));
+        }
+
+        Map<String, Object> toJson() {
+            Map<String, Object> json = new LinkedHashMap<>();
+            json.put("type", type);
+            json.put("version", version);
+            json.put("class", javaClass);
+            json.put("read", read);
+            json.put("shape", shape);
+            if (!beforeRenames.isEmpty()) {
+                json.put("beforeRenames", beforeRenames);
+            }
+            return json;
+        }
+    }
+
+    private final List<Entry> entries = new ArrayList<>();
+    private final List<Conflict> conflicts = new ArrayList<>();
+    private final List<Conflict> renames = new ArrayList<>();
+
+    /** The record is what {@link #toJson()} gave, or an empty array. */
+    public RecordedShapes(byte[] record, EventClasses scanned, Payloads payloads) {
+        List<Entry> recorded =
+                JsonMapper.shared().readValue(record, new TypeReference<List<Map<String, Object>>>() {}).stream()
+                        .map(Entry::of)
+                        .toList();
+        // Those that are read choose their former entries first.
+        List<EventClass> classes = Stream.concat(payloads.eventClassesRead(), scanned.all().stream())
+                .distinct()
+                .sorted(Comparator.comparing((EventClass type) -> !payloads.isRead(type.javaClass()))
+                        .thenComparing(type -> type.javaClass().getName()))
+                .toList();
+        Map<String, Boolean> isRead = classes.stream()
+                .collect(Collectors.toMap(
+                        type -> type.javaClass().getName(), type -> payloads.isRead(type.javaClass())));
+        List<Entry> unclaimed = new ArrayList<>(recorded);
+        for (EventClass type : classes) {
+            boolean read = payloads.isRead(type.javaClass());
+            Optional<Entry> former = formerEntryOf(type, read, unclaimed, isRead);
+            former.ifPresent(unclaimed::remove);
+            unclaimed.removeIf(entry -> isOf(type, entry));
+            add(
+                    type,
+                    read || former.filter(Entry::read).isPresent(),
+                    ReadableShape.of(payloads.mapper(), type.javaClass()),
+                    former);
+        }
+        // The entry of a class that is gone stays, since the class may come back.
+        entries.addAll(unclaimed);
+        entries.sort(
+                Comparator.comparing(Entry::type).thenComparing(Entry::version).thenComparing(Entry::javaClass));
+    }
+
+    /**
+     * The entry of the class whose place this one has taken among those that are read. Otherwise its own, or that of a
+     * class of the same type that is gone, and so has probably been renamed.
+     */
+    private static Optional<Entry> formerEntryOf(
+            EventClass type, boolean read, List<Entry> recorded, Map<String, Boolean> isRead) {
+        List<Entry> own = recorded.stream().filter(entry -> isOf(type, entry)).toList();
+        List<Entry> sameType = recorded.stream()
+                .filter(entry -> entry.version() == type.version() && answersTo(type, entry.type()))
+                .toList();
+        return Stream.of(
+                        own.stream().filter(Entry::read),
+                        sameType.stream()
+                                .filter(entry ->
+                                        read && entry.read() && !isRead.getOrDefault(entry.javaClass(), false)),
+                        own.stream(),
+                        sameType.stream().filter(entry -> !isRead.containsKey(entry.javaClass())))
+                .flatMap(candidates -> candidates)
+                .findFirst();
+    }
+
+    private static boolean isOf(EventClass type, Entry entry) {
+        return entry.version() == type.version()
+                && entry.javaClass().equals(type.javaClass().getName());
+    }
+
+    private static boolean answersTo(EventClass type, String name) {
+        return type.type().equals(name) || type.aliases().contains(name);
+    }
+
+    private void add(EventClass type, boolean read, ReadableShape shape, Optional<Entry> former) {
+        List<Object> beforeRenames = new ArrayList<>();
+        former.ifPresent(entry -> {
+            List<ShapeChange> changes = answersTo(type, entry.type())
+                    ? ShapeComparison.between(entry.shape(), shape)
+                    : List.of(new ShapeChange(
+                            "Its type was '" + entry.type() + "', and events of that type would be skipped.",
+                            "list '" + entry.type() + "' in its aliases, which needs no new version",
+                            false,
+                            payload -> true));
+            if (!changes.isEmpty()) {
+                conflicts.add(new Conflict(type, entry.type(), changes));
+            }
+            Stream.concat(entry.beforeRenames().stream(), Stream.of(entry.shape()))
+                    .distinct()
+                    .forEach(earlier -> {
+                        List<ShapeChange> renamed = ShapeComparison.between(earlier, shape).stream()
+                                .filter(ShapeChange::isRename)
+                                .toList();
+                        if (!renamed.isEmpty() && answersTo(type, entry.type())) {
+                            beforeRenames.add(earlier);
+                            renames.add(new Conflict(type, entry.type(), renamed));
+                        }
+                    });
+        });
+        entries.add(new Entry(
+                type.type(), type.version(), type.javaClass().getName(), read, shape.toJson(), beforeRenames));
+    }
+
+    /** The changes since the record was made. */
+    public List<Conflict> conflicts() {
+        return conflicts;
+    }
+
+    /** The fields that have ever been renamed within a class's present version. */
+    public List<Conflict> renames() {
+        return renames;
+    }
+
+    /** The record with the present classes in it, laid out so that a change to it makes a small diff. */
+    public byte[] toJson() {
+        DefaultIndenter lines = new DefaultIndenter("  ", "\n");
+        return JsonMapper.shared()
+                .writer()
+                .with(new DefaultPrettyPrinter().withObjectIndenter(lines).withArrayIndenter(lines))
+                .writeValueAsBytes(entries.stream().map(Entry::toJson).toList());
+    }
+}

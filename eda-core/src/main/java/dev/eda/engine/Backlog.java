@@ -1,0 +1,83 @@
+package dev.eda.engine;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.listener.Recipient;
+import dev.eda.listener.Routes;
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Message;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
+import dev.eda.spi.Transport;
+import dev.eda.spi.Wanted;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The events that a group has yet to read from one transport, while none of its instances is running. */
+record Backlog(Transport transport, Membership group, Wanted wanted, Parking parking, Runnable onProgress) {
+
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration SILENCE_TIMEOUT = Duration.ofMinutes(1);
+
+    /** Reads them all, and parks each for those of the listeners that want it. */
+    void parkFor(Routes listeners) {
+        Owned owned = new Owned(new HashSet<>());
+        try (Receiver receiver = transport.open(group, () -> wanted, owned)) {
+            long deadline = System.nanoTime() + SILENCE_TIMEOUT.toNanos();
+            do {
+                List<Received> batch = receiver.poll(Set.copyOf(owned.partitions()), POLL);
+                for (Received event : batch) {
+                    park(event, listeners);
+                    receiver.acknowledge(event.partition(), event.position());
+                    onProgress.run();
+                }
+                onProgress.run();
+                if (!batch.isEmpty()) {
+                    deadline = System.nanoTime() + SILENCE_TIMEOUT.toNanos();
+                } else if (System.nanoTime() - deadline > 0) {
+                    throw new EdaConfigurationException(
+                            "A listener has changed groups, and the events of '" + group.group() + "' can't be read.",
+                            "Start again once the broker can be reached.");
+                }
+            } while (!receiver.isCaughtUp());
+        }
+    }
+
+    private void park(Received event, Routes listeners) {
+        Message message = event.message();
+        for (Recipient recipient :
+                listeners.route(message.destination(), message.eventType()).recipients()) {
+            parking.add(new ParkedEvent(
+                    0,
+                    recipient.listener().id(),
+                    recipient.chainOf(message),
+                    event,
+                    ParkedEvent.Status.untried(Instant.EPOCH)));
+        }
+    }
+
+    private record Owned(Set<Partition> partitions) implements Assignments {
+
+        @Override
+        public void gained(Partition partition) {
+            partitions.add(partition);
+        }
+
+        @Override
+        public boolean revoking(Partition partition) {
+            partitions.remove(partition);
+            return true;
+        }
+
+        @Override
+        public void lost(Partition partition) {
+            partitions.remove(partition);
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package dev.eda.engine;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.EdaListener;
+import dev.eda.spi.Channels;
+import dev.eda.spi.Deployments;
+import dev.eda.spi.Deployments.Placement;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Provider;
+import dev.eda.spi.Storage;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Compares the listeners' groups with those of the last start. A listener that has changed groups takes its progress
+ * along, and a new group that would do another one's work again is refused.
+ */
+final class GroupChanges {
+
+    private final EngineSettings settings;
+    private final Memberships memberships;
+    private final Storage storage;
+    private final Deployments deployments;
+    private final Collection<Provider> providers;
+    private final ListenerMoves moves;
+    private final String owner;
+    private final Set<Placement> recorded = new HashSet<>();
+    private boolean applied;
+
+    GroupChanges(EngineSettings settings, Memberships memberships, Storage storage, Collection<Provider> providers) {
+        this.settings = settings;
+        this.memberships = memberships;
+        this.storage = storage;
+        this.deployments = storage.deployments();
+        this.providers = providers;
+        this.owner = memberships.usual().group();
+        this.moves = new ListenerMoves(memberships, storage, providers);
+    }
+
+    /** To be called before the providers start. */
+    synchronized void apply() {
+        List<Placement> all = deployments.placements();
+
+        if (!movesAmong(all).isEmpty()) {
+            // Another instance that is starting may have made them by the time that this one gets its turn.
+            deployments.exclusively(owner, keepTurn -> {
+                List<Placement> before = deployments.placements();
+                // The move deletes the roster, from which some of them may come.
+                Set<String> formerOwners = formerOwners();
+                deployments.savePlacements(before.stream()
+                        .filter(placement -> isOwn(placement) || formerOwners.contains(placement.owner()))
+                        .toList());
+                moves.make(movesAmong(before), keepTurn);
+            });
+            all = deployments.placements();
+        }
+        // Those of listeners that are gone are kept too, since a removed command handler's commands need an answer.
+        Set<Placement> placements = all.stream().filter(this::isOwn).collect(Collectors.toSet());
+        deployments.savePlacements(placements);
+        recorded.addAll(placements);
+        applied = true;
+        recordNewListeners();
+    }
+
+    /** Does nothing before {@link #apply}, which has yet to read the former places. */
+    synchronized void recordNewListeners() {
+        if (!applied) {
+            return;
+        }
+        List<Placement> added = Stream.concat(
+                        placed().map(listener -> new Placement(
+                                owner, listener.id(), memberships.of(listener).group())),
+                        memberships.listeners().hostedIds().stream().map(id -> new Placement(owner, id, owner)))
+                .filter(placement -> !recorded.contains(placement))
+                .distinct()
+                .toList();
+        deployments.savePlacements(added);
+        recorded.addAll(added);
+    }
+
+    /** Broadcast listeners have no progress, and that of queries is of no use a moment later. */
+    private Stream<Listener> placed() {
+        return memberships.listeners().listeners().stream()
+                .filter(listener -> !memberships.of(listener).broadcast())
+                .filter(listener -> listener.selectors().stream()
+                        .flatMap(selector -> selector.destinations().stream())
+                        .noneMatch(Channels::isFleeting));
+    }
+
+    private boolean isOwn(Placement placement) {
+        return placement.owner().equals(owner);
+    }
+
+    private Set<String> formerOwners() {
+        List<String> given = settings.succession().formerGroups();
+        Map<Deployments.Identity, Deployments.Identity> identities =
+                given.isEmpty() ? Map.of() : deployments.identities();
+        return given.stream()
+                .map(name -> StoredIdentity.storedGroup(name, identities))
+                .collect(Collectors.toSet());
+    }
+
+    private List<ListenerMoves.Move> movesAmong(List<Placement> all) {
+        Set<String> formerOwners = formerOwners();
+        List<Placement> candidates = all.stream()
+                .filter(placement -> isOwn(placement) || formerOwners.contains(placement.owner()))
+                .toList();
+        return placed().flatMap(listener -> lastPlaceOf(listener, candidates)
+                        .filter(last ->
+                                !last.group().equals(memberships.of(listener).group()))
+                        .map(last -> new ListenerMoves.Move(listener, last))
+                        .stream())
+                .toList();
+    }
+
+    /** The application's own record comes before a former group's, and the listener's id before an alias. */
+    private Optional<Placement> lastPlaceOf(Listener listener, List<Placement> candidates) {
+        return candidates.stream()
+                .filter(placement -> listener.isNamed(placement.listenerId()))
+                .min(Comparator.comparing((Placement placement) -> !isOwn(placement))
+                        .thenComparing(placement -> !placement.listenerId().equals(listener.id())));
+    }
+
+    void refuseUnexplainedRename() {
+        List<Placement> all = deployments.placements();
+        if (settings.succession().start() != EdaListener.Start.UNSET
+                || all.stream().anyMatch(this::isOwn)
+                || storage.maintenance().knows(owner)) {
+            return;
+        }
+        Set<String> names = Stream.concat(
+                        placed().filter(listener ->
+                                        memberships.of(listener).group().equals(owner))
+                                .flatMap(listener ->
+                                        Stream.concat(Stream.of(listener.id()), listener.aliases().stream())),
+                        memberships.listeners().hostedIds().stream())
+                .collect(Collectors.toSet());
+        Map<String, List<Placement>> shared = all.stream()
+                .filter(placement -> names.contains(placement.listenerId()))
+                .collect(Collectors.groupingBy(Placement::owner, TreeMap::new, Collectors.toList()));
+        shared.entrySet().stream()
+                .filter(other -> hasPast(other.getKey()))
+                .max(Comparator.comparingInt(other -> other.getValue().size()))
+                .ifPresent(other -> {
+                    throw new EdaConfigurationException(
+                            "The group '" + owner + "' is new, and has listeners of the group '" + other.getKey()
+                                    + "': "
+                                    + other.getValue().stream()
+                                            .map(Placement::listenerId)
+                                            .sorted()
+                                            .limit(5)
+                                            .collect(Collectors.joining(", "))
+                                    + ". They would handle events again that they have handled there, and leave behind those that wait for them.",
+                            "If the application has been renamed, set eda.former-groups=" + other.getKey()
+                                    + ". If it is another application, set eda.start=earliest to hear the retained events, or eda.start=latest to skip them.");
+                });
+    }
+
+    private boolean hasPast(String group) {
+        if (storage.inspection().countWaiting(group) + storage.inspection().countDead(group) > 0) {
+            return true;
+        }
+        try {
+            return providers.stream().anyMatch(provider -> provider.hasPastOf(group));
+        } catch (RuntimeException brokerIsDown) {
+            return true;
+        }
+    }
+}

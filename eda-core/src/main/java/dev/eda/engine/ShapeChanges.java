@@ -1,0 +1,138 @@
+package dev.eda.engine;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.EdaListener;
+import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.codec.EventClass;
+import dev.eda.codec.RecordedShapes;
+import dev.eda.codec.RecordedShapes.Conflict;
+import dev.eda.codec.ShapeChange;
+import dev.eda.spi.History;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Message;
+import dev.eda.spi.Partition;
+import dev.eda.spi.PastReader;
+import dev.eda.spi.Provider;
+import dev.eda.spi.Received;
+import dev.eda.spi.Storage;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses a start whose event classes would misread events that the application still has to read. */
+record ShapeChanges(
+        EngineSettings settings,
+        EngineParts parts,
+        Memberships memberships,
+        Storage storage,
+        Map<String, Provider> providers) {
+
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    /** Records the present shapes, and returns the renames that a later replay of old events may still meet. */
+    List<Conflict> check() {
+        String owner = memberships.usual().group();
+        byte[] before = storage.deployments().shapes(owner).orElse("[]".getBytes(UTF_8));
+        RecordedShapes shapes = new RecordedShapes(before, parts.eventClasses(), parts.payloads());
+        for (Conflict conflict : shapes.conflicts()) {
+            String victims = isRead(conflict) ? victimsOf(conflict) : null;
+            if (victims != null) {
+                throw new EdaConfigurationException(conflict.problem() + " " + victims + ".", conflict.remedy());
+            }
+        }
+        byte[] now = shapes.toJson();
+        if (!Arrays.equals(now, before)) {
+            storage.deployments().saveShapes(owner, now);
+        }
+        return shapes.renames().stream().filter(this::isRead).toList();
+    }
+
+    private boolean isRead(Conflict conflict) {
+        return parts.payloads().isRead(conflict.eventClass().javaClass());
+    }
+
+    /** Says where the events are that would be misread, or returns null if there are none. */
+    private @Nullable String victimsOf(Conflict conflict) {
+        EventClass type = conflict.eventClass();
+        Set<String> types = new HashSet<>(type.aliases());
+        types.addAll(List.of(type.type(), conflict.formerType()));
+        Predicate<Message> isMisread = message -> types.contains(message.eventType()) && isMisread(message, conflict);
+        Map<String, Boolean> groups = groupsThatHear(type);
+        List<PastReader> pastReaders = parts.pastReaders().get();
+
+        if (storage.deployments().waiting(types, groups).anyMatch(isMisread)) {
+            return "Such events are still waiting to be handled, or are dead letters";
+        }
+        if (pastReaders.stream().flatMap(reader -> reader.storedEvents(types)).anyMatch(isMisread)) {
+            return "The event store has such events";
+        }
+        Provider provider = providers.get(settings.providerOf(type.destination()));
+        if (provider != null) {
+            if (provider.backlog(groups.keySet(), type.destination()::equals).getOrDefault(type.destination(), 0L)
+                    > 0) {
+                return "Events of the destination '" + type.destination() + "' are still waiting on the broker";
+            }
+            if (pastReaders.stream()
+                            .anyMatch(reader -> reader.followedDestinations().contains(type.destination()))
+                    && provider.transport()
+                            .history()
+                            .filter(history -> has(history, type.destination(), isMisread))
+                            .isPresent()) {
+                return "A view is built from such events";
+            }
+        }
+        // Such an instance would also misread what this one publishes.
+        return groups.keySet().stream().anyMatch(storage.maintenance()::isRunning)
+                ? "An instance with the former class is still running"
+                : null;
+    }
+
+    private Map<String, Boolean> groupsThatHear(EventClass type) {
+        return memberships.listeners().listeners().stream()
+                .filter(listener -> listener.selectors().stream()
+                        .flatMap(selector -> selector.patterns().stream())
+                        .anyMatch(pattern -> pattern.matches(type.type())))
+                .map(memberships::of)
+                .filter(membership -> !membership.broadcast())
+                .collect(Collectors.toMap(
+                        Membership::group,
+                        membership -> membership.start() != EdaListener.Start.LATEST,
+                        Boolean::logicalOr));
+    }
+
+    /** An older version goes through an upcaster, and what can't be read at all is a dead letter whatever the class. */
+    private boolean isMisread(Message message, Conflict conflict) {
+        try {
+            EventEnvelope event = parts.serializer().deserialize(message.body());
+            return event.version() == conflict.eventClass().version()
+                    && conflict.changes().stream()
+                            .map(ShapeChange::affects)
+                            .anyMatch(affects -> affects.test(event.payload()));
+        } catch (EventSerializationException e) {
+            return false;
+        }
+    }
+
+    private static boolean has(History history, String destination, Predicate<Message> test) {
+        Map<Partition, History.Span> spans = history.spans(Set.of(destination));
+        try (History.Tail<Received> tail = history.open(Set.of(destination), Map.of())) {
+            while (spans.entrySet().stream()
+                    .anyMatch(span -> tail.positions().getOrDefault(span.getKey(), History.START)
+                            < span.getValue().end())) {
+                if (tail.poll(POLL).stream().map(Received::message).anyMatch(test)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package dev.eda.cqrs.messaging;
+
+import dev.eda.DeliveryContext;
+import dev.eda.EventEnvelope;
+import dev.eda.NotRetryable;
+import dev.eda.engine.Engine;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.Channels;
+import dev.eda.spi.Deployments;
+import dev.eda.spi.EventPattern;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Selector;
+import dev.eda.spi.Storage;
+import dev.eda.spi.Subscriber;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Stands in for the command handlers that this application once had, so that a command that was on its way becomes a
+ * dead letter. It isn't rejected, since the handler may have moved to an application that still applies it.
+ */
+public record RemovedHandlers(Engine engine) {
+
+    /** On a command: the groups that had its handler when it was sent, separated by commas. */
+    private static final String HANDLED_BY = "x-handled-by";
+
+    static EventEnvelope addressedTo(Set<String> groups, EventEnvelope command) {
+        return groups.isEmpty()
+                ? command
+                : command.withHeaders(Map.of(HANDLED_BY, String.join(",", new TreeSet<>(groups))));
+    }
+
+    /** They stay off the roster, so that senders learn that the handler is gone. */
+    public void register(Handlers handlers, ListenerRegistry registry) {
+        Storage storage = engine.buses().storage();
+        if (storage == null) {
+            return;
+        }
+        String group = engine.settings().groupOrApplication();
+        String prefix = Handlers.listenerId(Channels.COMMANDS, "");
+        storage.deployments().placements().stream()
+                .filter(placement -> placement.owner().equals(group))
+                .map(Deployments.Placement::listenerId)
+                .filter(id -> id.startsWith(prefix) && handlers.find(id) == null)
+                .map(id -> new Listener(
+                        id,
+                        Set.of(),
+                        List.of(new Selector(
+                                List.of(EventPattern.literal(id.substring(prefix.length()))),
+                                Set.of(Channels.COMMANDS),
+                                Set.of(),
+                                0,
+                                null)),
+                        Map.of(),
+                        new Listener.Options(null, false, false, 0, null, null),
+                        (commands, context) -> refuse(commands.get(0), context, group, storage)))
+                .forEach(listener -> registry.register(new Subscriber(listener.id(), List.of(listener), false)));
+    }
+
+    private static void refuse(EventEnvelope command, DeliveryContext context, String group, Storage storage) {
+        boolean isOurs = context.attempt() > 1
+                || context.replay()
+                || command.header(HANDLED_BY)
+                        .map(groups -> ("," + groups + ",").contains("," + group + ","))
+                        .orElseGet(() -> Set.of(group)
+                                .containsAll(
+                                        storage.groupsWith(context.listenerId()).keySet()));
+        if (isOurs) {
+            throw new HandlerRemovedException(command.eventType());
+        }
+    }
+
+    private static final class HandlerRemovedException extends RuntimeException implements NotRetryable {
+
+        HandlerRemovedException(String type) {
+            super("The handler of the command '" + type + "' was removed while the command was on its way."
+                    + " Bring the handler back and replay this dead letter, or discard it.");
+        }
+    }
+}

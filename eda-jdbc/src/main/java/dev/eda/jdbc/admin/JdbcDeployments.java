@@ -1,0 +1,181 @@
+package dev.eda.jdbc.admin;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.outbox.RelayLease;
+import dev.eda.jdbc.store.JdbcRoster;
+import dev.eda.spi.Deployments;
+import dev.eda.spi.Message;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.util.Assert;
+
+/** One namespace's record of its applications. */
+public final class JdbcDeployments implements Deployments {
+
+    private final Database database;
+    private final Statements sql;
+    private final String namespace;
+
+    public JdbcDeployments(Database database, String namespace) {
+        this.database = database;
+        this.sql = database.own();
+        this.namespace = namespace;
+    }
+
+    @Override
+    public Map<Identity, Identity> identities() {
+        return sql
+                .query(
+                        "select given_group, given_name, stored_group, stored_name from eda_application where namespace = ?",
+                        (row, n) -> Map.entry(
+                                new Identity(row.getString(1), row.getString(2)),
+                                new Identity(row.getString(3), row.getString(4))),
+                        namespace)
+                .stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    @Override
+    public void saveIdentity(Identity given, Identity stored) {
+        save(
+                "update eda_application set stored_group = ?, stored_name = ? where namespace = ? and given_group = ? and given_name = ?",
+                "insert into eda_application (stored_group, stored_name, namespace, given_group, given_name) values (?, ?, ?, ?, ?)",
+                stored.group(),
+                stored.application(),
+                namespace,
+                given.group(),
+                given.application());
+    }
+
+    @Override
+    public boolean hasStarted(String application) {
+        return sql.number("select count(*) from eda_route where application = ?", scoped(application)) > 0;
+    }
+
+    /** A group that hasn't started since the table was added is known from its roster, and counts as its own owner. */
+    @Override
+    public List<Placement> placements() {
+        List<Placement> placements = new ArrayList<>(sql.query(
+                "select owner, listener, listener_group from eda_listener where namespace = ?",
+                (row, n) -> new Placement(row.getString(1), row.getString(2), row.getString(3)),
+                namespace));
+        Set<String> recorded = placements.stream()
+                .flatMap(placement -> Stream.of(placement.owner(), placement.group()))
+                .collect(Collectors.toSet());
+        JdbcRoster.listenersByGroup(database, namespace).forEach((group, ids) -> {
+            if (!recorded.contains(group)) {
+                ids.forEach(id -> placements.add(new Placement(group, id, group)));
+            }
+        });
+        return placements;
+    }
+
+    @Override
+    public void savePlacements(Collection<Placement> placements) {
+        placements.forEach(placement -> save(
+                "update eda_listener set listener_group = ? where namespace = ? and owner = ? and listener = ?",
+                "insert into eda_listener (listener_group, namespace, owner, listener) values (?, ?, ?, ?)",
+                placement.group(),
+                namespace,
+                placement.owner(),
+                placement.listenerId()));
+    }
+
+    @Override
+    public void moveListeners(Set<String> names, Placement from, String toOwner, String toGroup) {
+        String source = scoped(from.group());
+        String target = scoped(toGroup);
+        database.inTransaction(() -> {
+            // The new group has rows of a listener only if that has been there before, and they would collide.
+            for (String table : List.of("eda_receipt", "eda_pause")) {
+                sql.update("delete from " + table + " where consumer_group = ? and listener in (?)", target, names);
+            }
+            sql.deleteByIds(
+                    "eda_parked",
+                    "id",
+                    sql.longs(
+                            "select p.id from eda_parked p join eda_parked q on q.event_id = p.event_id and q.listener = p.listener"
+                                    + " where p.consumer_group = ? and q.consumer_group = ? and p.listener in (?)",
+                            target,
+                            source,
+                            names));
+            for (String table : List.of("eda_parked", "eda_receipt", "eda_pause")) {
+                sql.update(
+                        "update " + table + " set consumer_group = ? where consumer_group = ? and listener in (?)",
+                        target,
+                        source,
+                        names);
+            }
+            sql.update(
+                    "delete from eda_listener where namespace = ? and owner = ? and listener in (?)",
+                    namespace,
+                    from.owner(),
+                    names);
+            // Or the instances that are gone would still be taken to have the listener there.
+            sql.update("delete from eda_roster where consumer_group = ? and expires_at <= {now}", source);
+            savePlacements(List.of(new Placement(toOwner, from.listenerId(), toGroup)));
+        });
+    }
+
+    @Override
+    public Optional<byte[]> shapes(String owner) {
+        return sql
+                .query(
+                        "select shapes from eda_shape where namespace = ? and owner = ?",
+                        (row, n) -> row.getBytes(1),
+                        namespace,
+                        owner)
+                .stream()
+                .findFirst();
+    }
+
+    @Override
+    public void saveShapes(String owner, byte[] shapes) {
+        save(
+                "update eda_shape set shapes = ? where namespace = ? and owner = ?",
+                "insert into eda_shape (shapes, namespace, owner) values (?, ?, ?)",
+                shapes,
+                namespace,
+                owner);
+    }
+
+    @Override
+    public Stream<Message> waiting(Set<String> types, Map<String, Boolean> groups) {
+        return new WaitingEvents(sql, namespace, types).of(groups);
+    }
+
+    /** No namespace has a colon, so no outbox has this lease's name. */
+    @Override
+    public void exclusively(String owner, Consumer<Runnable> work) {
+        RelayLease lease = new RelayLease(database, "start:" + scoped(owner));
+        while (!lease.acquire()) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+            Assert.state(!Thread.currentThread().isInterrupted(), "Interrupted while another instance was starting");
+        }
+        try {
+            work.accept(() -> Assert.state(lease.keep(), "Another instance has taken over the move of the listeners"));
+        } finally {
+            lease.release();
+        }
+    }
+
+    private void save(String update, String insert, Object... values) {
+        if (sql.update(update, values) == 0) {
+            sql.insertIfAbsent(insert, values);
+        }
+    }
+
+    private String scoped(String name) {
+        return Database.scoped(namespace, name);
+    }
+}

@@ -1,0 +1,30 @@
+-- EDA's schema, from version 1 to version 2.
+
+-- The names with which applications have started, and the names under which their progress is stored.
+create table if not exists eda_application (
+    namespace varbinary(765) not null,
+    given_group varbinary(765) not null,
+    given_name varbinary(765) not null,
+    stored_group varbinary(765) not null,
+    stored_name varbinary(765) not null,
+    primary key (namespace, given_group, given_name)
+) engine = InnoDB default charset = utf8mb4;
+
+-- The group in which each of an application's listeners has last run. The owner is the application's own group.
+create table if not exists eda_listener (
+    namespace varbinary(765) not null,
+    owner varbinary(765) not null,
+    listener varbinary(765) not null,
+    listener_group varbinary(765) not null,
+    primary key (namespace, owner, listener)
+) engine = InnoDB default charset = utf8mb4;
+
+-- The fields of an application's event classes at its last start, as JSON.
+create table if not exists eda_shape (
+    namespace varbinary(765) not null,
+    owner varbinary(765) not null,
+    shapes longblob not null,
+    primary key (namespace, owner)
+) engine = InnoDB default charset = utf8mb4;
+
+insert ignore into eda_schema (version) values (2);

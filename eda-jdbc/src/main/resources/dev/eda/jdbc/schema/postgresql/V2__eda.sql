@@ -1,0 +1,30 @@
+-- EDA's schema, from version 1 to version 2.
+
+-- The names with which applications have started, and the names under which their progress is stored.
+create table eda_application (
+    namespace varchar(255) collate "C" not null,
+    given_group varchar(255) collate "C" not null,
+    given_name varchar(255) collate "C" not null,
+    stored_group varchar(255) collate "C" not null,
+    stored_name varchar(255) collate "C" not null,
+    primary key (namespace, given_group, given_name)
+);
+
+-- The group in which each of an application's listeners has last run. The owner is the application's own group.
+create table eda_listener (
+    namespace varchar(255) collate "C" not null,
+    owner varchar(255) collate "C" not null,
+    listener varchar(255) collate "C" not null,
+    listener_group varchar(255) collate "C" not null,
+    primary key (namespace, owner, listener)
+);
+
+-- The fields of an application's event classes at its last start, as JSON.
+create table eda_shape (
+    namespace varchar(255) collate "C" not null,
+    owner varchar(255) collate "C" not null,
+    shapes bytea not null,
+    primary key (namespace, owner)
+);
+
+insert into eda_schema (version) values (2);

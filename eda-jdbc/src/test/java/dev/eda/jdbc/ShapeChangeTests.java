@@ -1,0 +1,202 @@
+package dev.eda.jdbc;
+
+import static dev.eda.jdbc.SchemaTests.assertRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.annotation.JsonAlias;
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterFilter;
+import dev.eda.DeadLetters;
+import dev.eda.EdaEvent;
+import dev.eda.EdaListener;
+import dev.eda.EdaOperations;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import dev.eda.Upcaster;
+import dev.eda.test.TestBus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.stereotype.Component;
+
+/** Event classes that change between two starts. */
+class ShapeChangeTests {
+
+    @RegisterExtension
+    final Apps apps = new Apps();
+
+    private final Queue<String> heard = new ConcurrentLinkedQueue<>();
+    private String url = Databases.H2.create();
+
+    @Component("billing")
+    record First(Apps.Heard heard) {
+
+        @EdaEvent(type = "placed")
+        record Placed(String id, String customer) {}
+
+        @EdaListener
+        void on(Placed event) {
+            heard.lines().add(event.customer());
+        }
+    }
+
+    @Component("billing")
+    record Renamed(Apps.Heard heard) {
+
+        @EdaEvent(type = "placed")
+        record Placed(String id, String buyer) {}
+
+        @EdaListener
+        void on(Placed event) {
+            heard.lines().add(String.valueOf(event.buyer()));
+        }
+    }
+
+    @Component("billing")
+    record Aliased(Apps.Heard heard) {
+
+        @EdaEvent(type = "placed")
+        record Placed(String id, @JsonAlias("customer") String buyer) {}
+
+        @EdaListener
+        void on(Placed event) {
+            heard.lines().add(event.buyer());
+        }
+    }
+
+    @Component("billing")
+    record Extended(Apps.Heard heard) {
+
+        @EdaEvent(type = "placed")
+        record Placed(String id, String customer, Integer points) {}
+
+        @EdaListener
+        void on(Placed event) {
+            heard.lines().add(event.customer());
+        }
+    }
+
+    @Component("billing")
+    record Upcast(Apps.Heard heard) {
+
+        @EdaEvent(type = "placed", version = 2)
+        record Placed(String id, String buyer) {}
+
+        @EdaListener
+        void on(Placed event) {
+            heard.lines().add(event.buyer());
+        }
+
+        @Bean
+        static Upcaster toBuyer() {
+            return Upcaster.of(
+                    "placed", 1, payload -> Map.of("id", payload.get("id"), "buyer", payload.get("customer")));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aRenamedFieldIsRefusedWhileEventsAreUnread(Databases database) {
+        url = database.create();
+        start(First.class).close();
+        try (ConfigurableApplicationContext publisher = start(First.class, "eda.consumers.enabled=false")) {
+            publish(publisher);
+        }
+
+        for (int attempt = 0; attempt < 2; attempt++) {
+            assertRefused(
+                    () -> start(Renamed.class),
+                    "'placed'",
+                    "'customer'",
+                    "[buyer]",
+                    "version = 2",
+                    "Upcaster",
+                    "@JsonAlias");
+        }
+        assertThat(heard).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Aliased.class, Extended.class, Upcast.class})
+    void aSafeChangeReadsThem(Class<?> next) {
+        try (ConfigurableApplicationContext publisher = start(First.class, "eda.consumers.enabled=false")) {
+            publish(publisher);
+        }
+
+        TestBus.of(start(next)).awaitIdle();
+
+        assertThat(heard).containsExactly("Ada");
+    }
+
+    @Test
+    void parkedAndDelayedEventsCountToo() {
+        try (ConfigurableApplicationContext app = start(First.class)) {
+            app.getBean(EdaOperations.class).pause("billing.on");
+            publish(app);
+        }
+        assertRefused(() -> start(Renamed.class), "still waiting");
+
+        try (ConfigurableApplicationContext app = start(First.class)) {
+            app.getBean(EdaOperations.class).resume("billing.on");
+            app.getBean(EventPublisher.class)
+                    .publish(EventEnvelope.builder("events", "placed")
+                            .payload(new First.Placed("2", "Bo"))
+                            .deliverAt(Instant.now().plus(Duration.ofDays(1)))
+                            .build());
+            TestBus.of(app).settle();
+        }
+        assertThat(heard).containsExactly("Ada");
+        assertRefused(() -> start(Renamed.class), "still waiting");
+    }
+
+    @Test
+    void soDoesAnOldInstanceThatStillRuns() {
+        start(First.class);
+
+        assertRefused(() -> start(Renamed.class), "still running");
+    }
+
+    @Test
+    void aRenameIsFreeOnceAllIsHandledAndAResetStillMisreadsNothing() {
+        try (ConfigurableApplicationContext app = start(First.class)) {
+            publish(app);
+        }
+        start(Renamed.class).close();
+
+        ConfigurableApplicationContext app = start(Renamed.class);
+        app.getBean(EventPublisher.class).publish(new Renamed.Placed("2", "Bo"));
+        TestBus.of(app).awaitIdle();
+        app.getBean(EdaOperations.class)
+                .reset("app", Instant.EPOCH)
+                .completion()
+                .join();
+
+        await().untilAsserted(() -> assertThat(app.getBean(DeadLetters.class).find(DeadLetterFilter.all()))
+                .extracting(DeadLetterEntry::exceptionMessage)
+                .singleElement()
+                .asString()
+                .contains("'customer'"));
+        TestBus.of(app).settle();
+        assertThat(heard).containsExactly("Ada", "Bo", "Bo");
+    }
+
+    private ConfigurableApplicationContext start(Class<?> version, String... properties) {
+        return apps.start(url, heard, List.of(version), properties);
+    }
+
+    private static void publish(ConfigurableApplicationContext app) {
+        app.getBean(EventPublisher.class).publish(new First.Placed("1", "Ada"));
+        TestBus.of(app).settle();
+    }
+}

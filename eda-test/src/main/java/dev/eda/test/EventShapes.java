@@ -1,0 +1,74 @@
+package dev.eda.test;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.eda.codec.EventClasses;
+import dev.eda.codec.Payloads;
+import dev.eda.codec.RecordedShapes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Collectors;
+import org.springframework.beans.factory.BeanFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * Fails a build in which an event class would misread the events that its earlier form has written. It compares the
+ * classes with a file that you commit:
+ *
+ * <pre>{@code
+ * EventShapes.of(context).check(Path.of("src/test/resources/event-shapes.json"));
+ * }</pre>
+ */
+public final class EventShapes {
+
+    private final EventClasses scanned;
+    private final Payloads payloads;
+
+    private EventShapes(EventClasses scanned, Payloads payloads) {
+        this.scanned = scanned;
+        this.payloads = payloads;
+    }
+
+    /** Of the event classes that the application has in its packages or reads, under its Jackson settings. */
+    public static EventShapes of(BeanFactory context) {
+        return new EventShapes(context.getBean(EventClasses.class), context.getBean(Payloads.class));
+    }
+
+    /**
+     * Writes safe changes to the file, such as a new class, a new version or an added field.
+     *
+     * @throws AssertionError if a change isn't safe, or if the file was missing and has now been created
+     */
+    public void check(Path file) {
+        try {
+            boolean exists = Files.exists(file);
+            byte[] recorded = exists ? Files.readAllBytes(file) : "[]".getBytes(UTF_8);
+            RecordedShapes shapes = new RecordedShapes(recorded, scanned, payloads);
+            if (!shapes.conflicts().isEmpty()) {
+                throw new AssertionError(shapes.conflicts().stream()
+                                .map(conflict -> conflict.problem() + " " + conflict.remedy() + "\n")
+                                .collect(Collectors.joining())
+                        + "If no such event has ever been stored, delete its entry from " + file + ".");
+            }
+            // As JSON, so that other line ends don't count as a change.
+            if (!exists
+                    || !JsonMapper.shared()
+                            .readTree(recorded)
+                            .equals(JsonMapper.shared().readTree(shapes.toJson()))) {
+                Files.createDirectories(file.toAbsolutePath().getParent());
+                Files.writeString(file, new String(shapes.toJson(), UTF_8) + "\n");
+            }
+            if (!exists) {
+                throw new AssertionError(
+                        file + " was missing, so nothing could be compared. It has been created; commit it.");
+            }
+        } catch (JacksonException e) {
+            throw new AssertionError(file + " isn't a record of event shapes: " + e.getMessage(), e);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
