@@ -1,5 +1,6 @@
 package dev.eda;
 
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -9,6 +10,7 @@ import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /**
  * An envelope's timestamp as text. The JDK's formatter costs as much as the rest of an envelope, so the layout that
@@ -27,6 +29,8 @@ public final class Timestamps {
             .appendOffset("+HHmm", "Z")
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
+
+    private static final Pattern NUMBER = Pattern.compile("-?\\d{1,30}(\\.\\d{1,30})?([eE][+-]?\\d{1,2})?");
 
     private static final String LAYOUT = "0000-00-00T00:00:00.000Z";
 
@@ -58,9 +62,11 @@ public final class Timestamps {
                 + Integer.toString(1000 + time.getNano() / 1_000_000).substring(1) + "Z";
     }
 
+    /** Reads ISO-8601, or a number of seconds, milliseconds, microseconds or nanoseconds since 1970. */
     static Instant parse(String text) {
         if (!hasLayout(text)) {
-            return parse("timestamp", text);
+            String bare = text.strip();
+            return NUMBER.matcher(bare).matches() ? sinceEpoch(new BigDecimal(bare)) : parse("timestamp", text);
         }
         try {
             return LocalDateTime.of(
@@ -75,6 +81,23 @@ public final class Timestamps {
         } catch (DateTimeException e) {
             throw malformed("timestamp", e);
         }
+    }
+
+    /**
+     * From September 2001 to the year 2286 each unit has its own number of digits. A number of any other length could
+     * be in either of two units, or be a date such as 20270131093000.
+     */
+    private static Instant sinceEpoch(BigDecimal number) {
+        int digits = number.precision() - number.scale();
+        if (number.signum() <= 0 || !(digits == 10 || digits == 13 || digits == 16 || digits == 19)) {
+            throw new IllegalArgumentException(
+                    "'timestamp' is a number whose unit is ambiguous. Since 1970, seconds"
+                            + " have 10 digits, milliseconds 13, microseconds 16 and nanoseconds 19. Use ISO-8601 for other times.");
+        }
+        BigDecimal seconds = number.movePointLeft(digits - 10);
+        return Instant.ofEpochSecond(
+                seconds.longValue(),
+                seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
     }
 
     private static boolean hasLayout(String text) {
@@ -104,7 +127,6 @@ public final class Timestamps {
      */
     public static Instant parse(String what, String text) {
         try {
-
             return TIMESTAMP.parse(withoutSpaces(text.strip()), Instant::from);
         } catch (DateTimeException e) {
             throw malformed(what, e);

@@ -3,6 +3,7 @@ package dev.eda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
 import net.jqwik.api.ForAll;
@@ -10,6 +11,8 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TimestampsTests {
 
@@ -24,6 +27,25 @@ class TimestampsTests {
             assertThat(Timestamps.format(time)).isEqualTo(time.toString());
             assertThat(Timestamps.parse(time.toString())).isEqualTo(time);
         }
+    }
+
+    @Property(seed = "2")
+    void areReadInEachUnitSinceTheEpoch(
+            @ForAll @LongRange(min = 1_000_000_000L, max = 9_999_999_999L) long seconds,
+            @ForAll @IntRange(max = 999_999_999) int nanos) {
+        BigDecimal exact = BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(nanos, 9));
+
+        assertThat(Timestamps.parse(Long.toString(seconds))).isEqualTo(Instant.ofEpochSecond(seconds));
+        for (int places : List.of(0, 3, 6, 9)) {
+            assertThat(Timestamps.parse(exact.movePointRight(places).toPlainString()))
+                    .isEqualTo(Instant.ofEpochSecond(seconds, nanos));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "-1801387800", "20270131", "999999999", "202701310930", "20270131093000", "1e99"})
+    void refuseANumberWhoseUnitIsAmbiguous(String number) {
+        assertThatThrownBy(() -> Timestamps.parse(number)).hasMessageContaining("ambiguous");
     }
 
     @Test

@@ -90,12 +90,13 @@ final class DestinationsReader {
         Destination.Raw raw = new Destination.Raw(
                 new Destination.Source(text(given.typeHeader()), text(given.typeField()), text(given.type())),
                 new Destination.Source(text(given.idHeader()), text(given.idField()), null),
-                new Destination.Source(text(given.keyHeader()), text(given.keyField()), null));
+                new Destination.Source(text(given.keyHeader()), text(given.keyField()), null),
+                text(given.payloadField()));
         String format = text(given.format());
         if (format == null) {
-            if (!raw.equals(new Destination.Raw(none, none, none))) {
+            if (!raw.equals(new Destination.Raw(none, none, none, null))) {
                 throw new EdaConfigurationException(
-                        "The type, id and key properties under " + prefix + " are only for plain JSON.",
+                        "The type, id, key and payload properties under " + prefix + " are only for plain JSON.",
                         "Set " + prefix + ".format=raw, or remove them.");
             }
             return null;

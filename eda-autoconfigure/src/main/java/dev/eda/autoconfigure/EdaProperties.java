@@ -112,5 +112,6 @@ public record EdaProperties(
             @Nullable String idHeader,
             @Nullable String idField,
             @Nullable String keyHeader,
-            @Nullable String keyField) {}
+            @Nullable String keyField,
+            @Nullable String payloadField) {}
 }

@@ -17,13 +17,10 @@ import dev.eda.spi.broker.Topic;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.StringUtils;
+import org.springframework.lang.Contract;
 
 /** Reads whatever is on a broker. It never throws: a message that makes no sense becomes a dead letter. */
 final class InboundWire {
-
-    /** Kafka's binding for CloudEvents puts the attributes in headers with this prefix. */
-    private static final String CLOUD_EVENTS = "ce_";
 
     private final Topics topics;
     private final EventSerializer serializer;
@@ -41,7 +38,7 @@ final class InboundWire {
         try {
             return fetched.topic().kind() == Topic.Kind.REPLAYS
                     ? Letter.read(fetched).asReplay(fetched)
-                    : received(fetched, message(fetched));
+                    : received(fetched, message(CompressedMessages.inflated(fetched)));
         } catch (RuntimeException | StackOverflowError e) {
             return unreadable(fetched, e);
         }
@@ -56,7 +53,7 @@ final class InboundWire {
         String type = fetched.headers().get(Packet.TYPE);
         String id = fetched.headers().get(Packet.ID);
         byte[] body = fetched.body();
-        if (type != null && id != null && body != null && !fetched.topic().isForeign()) {
+        if (isPlain(type) && isPlain(id) && body != null && !fetched.topic().isForeign()) {
             return new Message(
                     fetched.topic().destination(),
                     ForeignNames.orNull(fetched.key()),
@@ -67,6 +64,12 @@ final class InboundWire {
         // Parking stores only the bytes, so they have to say all that the headers and the configuration did.
         EventEnvelope envelope = envelope(fetched);
         return Message.of(envelope, serializer.serialize(envelope));
+    }
+
+    /** Quotes may be a part of the name or the work of a header mapper, and only the body tells which. */
+    @Contract("null -> false")
+    private static boolean isPlain(@Nullable String header) {
+        return header != null && !header.startsWith("\"");
     }
 
     private static String checkedType(String type) {
@@ -82,39 +85,24 @@ final class InboundWire {
         Map<String, String> headers = fetched.headers();
         Destination.Foreign foreign =
                 topics.settingsOf(fetched.topic().destination()).foreign();
+        Destination.Raw raw = foreign == null ? null : foreign.raw();
+        CloudEventHeaders cloud = CloudEventHeaders.of(headers);
         Map<String, @Nullable Object> fields;
-        if (isBinaryCloudEvent(headers)) {
-            fields = json.fieldsOfBinaryCloudEvent(cloudEventAttributes(headers), body);
+        // Listeners of a raw destination expect the types that its settings give, whatever headers a bridge has added.
+        if (cloud.binary() && (raw == null || headers.containsKey(CloudEventHeaders.KAFKA_PREFIX + "specversion"))) {
+            fields = json.fieldsOfBinaryCloudEvent(cloud.attributes(), cloud.others(), body);
         } else if (body == null) {
             fields = new HashMap<>(Map.of("eventType", EventEnvelope.TOMBSTONE, "payload", Map.of()));
             fields.put("eventId", headers.get(Packet.ID));
-        } else if (foreign != null && foreign.raw() != null) {
-            fields = RawMessages.read(foreign.raw(), headers, json.payloadOf(body));
+        } else if (raw != null) {
+            fields = RawMessages.read(raw, headers, body, json);
         } else if (serializer instanceof JsonEventSerializer) {
-            fields = json.fieldsOf(body);
+            // A writer that sets EDA's headers has put all of the event's own into the body.
+            fields = json.fieldsOf(body, headers.containsKey(Packet.ID) ? Map.of() : cloud.others());
         } else {
             fields = new HashMap<>(serializer.deserialize(body).toMap());
         }
         return complete(fields, fetched);
-    }
-
-    /** A structured one may repeat its attributes in headers, and only the content type tells. */
-    private static boolean isBinaryCloudEvent(Map<String, String> headers) {
-        return headers.containsKey(CLOUD_EVENTS + "specversion")
-                && !StringUtils.startsWithIgnoreCase(
-                        cloudEventAttributes(headers).get("datacontenttype"), "application/cloudevents");
-    }
-
-    private static Map<String, String> cloudEventAttributes(Map<String, String> headers) {
-        Map<String, String> attributes = new HashMap<>();
-        headers.forEach((name, value) -> {
-            if (name.startsWith(CLOUD_EVENTS)) {
-                attributes.put(name.substring(CLOUD_EVENTS.length()), value);
-            } else if (name.equalsIgnoreCase(Packet.CONTENT_TYPE)) {
-                attributes.put("datacontenttype", value);
-            }
-        });
-        return attributes;
     }
 
     /** Fills in from the broker what the sender left out. */
@@ -125,9 +113,14 @@ final class InboundWire {
         fields.put(
                 "eventId",
                 ForeignNames.fit(id != null ? id.toString() : fetched.place().get()));
-        fields.put("key", ForeignNames.orNull(key != null ? key.toString() : fetched.key()));
+        fields.put("key", ForeignNames.orNull(key != null ? key.toString() : keyOf(fetched)));
         fields.putIfAbsent("timestamp", fetched.arrivedAt().toString());
         return EventEnvelope.fromMap(fields);
+    }
+
+    private static @Nullable String keyOf(Fetched fetched) {
+        String key = fetched.key();
+        return key != null && fetched.topic().isForeign() ? ForeignNames.unquoted(key, fetched.headers()) : key;
     }
 
     /** The bytes stay as they are, so that the dead letter is no larger than what the broker has already taken. */

@@ -4,6 +4,8 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.MessageKey;
 import dev.eda.Payload;
+import dev.eda.codec.JsonEventSerializer;
+import dev.eda.codec.JsonText;
 import dev.eda.spi.Destination;
 import dev.eda.spi.broker.Packet;
 import java.util.ArrayList;
@@ -11,30 +13,57 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Plain JSON, whose type, id and key are wherever the destination's settings say. */
+/** Plain JSON, whose payload, type, id and key are wherever the destination's settings say. */
 final class RawMessages {
 
     private static final JsonMapper JSON = JsonMapper.shared();
 
+    /** A body and the payload in it, which are the same without a payload field. */
+    private record Content(Payload body, @Nullable String payloadField, Payload payload) {
+
+        /** Paths start at the body, and also lead into a payload that is JSON in a string. */
+        @Nullable
+        Object find(String path) {
+            Object value = body.find(path);
+            return value == null && payloadField != null && path.startsWith(payloadField + ".")
+                    ? payload.find(path.substring(payloadField.length() + 1))
+                    : value;
+        }
+    }
+
     private RawMessages() {}
 
     /** Returns the fields of an envelope. */
-    static Map<String, @Nullable Object> read(Destination.Raw raw, Map<String, String> headers, Payload payload) {
-        String type = find(raw.type(), headers, payload);
+    static Map<String, @Nullable Object> read(
+            Destination.Raw raw, Map<String, String> headers, byte[] body, JsonEventSerializer json) {
+        Content content = contentOf(json.payloadOf(body), raw.payloadField(), json);
+        String type = find(raw.type(), headers, JsonText::unquote, content);
         if (type == null) {
             throw new EventSerializationException(
                     "The message has no type where the destination's type-header or type-field says, and the destination has no constant type");
         }
-        Map<String, @Nullable Object> fields =
-                new HashMap<>(Map.of("eventType", type.strip(), "headers", usable(headers), "payload", payload));
-        fields.put("eventId", find(raw.id(), headers, payload));
-        fields.put("key", find(raw.key(), headers, payload));
+        Map<String, @Nullable Object> fields = new HashMap<>(
+                Map.of("eventType", type.strip(), "headers", usable(headers), "payload", content.payload()));
+        UnaryOperator<String> unquote = name -> ForeignNames.unquoted(name, headers);
+        fields.put("eventId", find(raw.id(), headers, unquote, content));
+        fields.put("key", find(raw.key(), headers, unquote, content));
         return fields;
+    }
+
+    private static Content contentOf(Payload body, @Nullable String payloadField, JsonEventSerializer json) {
+        Payload payload = payloadField == null ? body : json.payloadAt(body, payloadField);
+        if (payload == null) {
+            throw new EventSerializationException(
+                    "The message has no field '" + payloadField + "', which the destination's payload-field names");
+        }
+        return new Content(body, payloadField, payload);
     }
 
     private static Map<String, String> usable(Map<String, String> headers) {
@@ -43,11 +72,12 @@ final class RawMessages {
         return usable;
     }
 
-    private static @Nullable String find(Destination.Source source, Map<String, String> headers, Payload payload) {
+    private static @Nullable String find(
+            Destination.Source source, Map<String, String> headers, UnaryOperator<String> unquote, Content content) {
         String name = source.header();
-        String value = name == null ? null : headers.getOrDefault(name, inAnyCase(headers, name));
+        String value = name == null ? null : unquote.apply(headers.getOrDefault(name, inAnyCase(headers, name)));
         if (!StringUtils.hasText(value) && source.field() != null) {
-            Object field = payload.find(source.field());
+            Object field = content.find(source.field());
             value = field == null || field instanceof Map || field instanceof List ? null : field.toString();
         }
         return StringUtils.hasText(value) ? value : source.constant();
@@ -62,7 +92,7 @@ final class RawMessages {
     }
 
     static Map<String, String> headers(Destination.Raw raw, EventEnvelope event) {
-        Map<String, String> headers = new LinkedHashMap<>(event.headers());
+        Map<String, String> headers = CompressedMessages.withoutEncoding(event.headers());
         headers.putIfAbsent(Packet.CONTENT_TYPE, "application/json");
         values(raw, event).forEach(value -> {
             if (value.getKey().header() != null) {
@@ -72,22 +102,32 @@ final class RawMessages {
         return headers;
     }
 
-    /** The payload, with those of the configured fields added that it lacks. */
+    /** The payload, in its field if it has one, with those of the configured fields added that it lacks. */
     static byte[] body(Destination.Raw raw, EventEnvelope event) {
         ObjectNode tree = null;
+        Payload body = event.rawPayload();
+        if (raw.payloadField() != null) {
+            tree = JSON.createObjectNode();
+            put(tree, raw.payloadField(), JSON.valueToTree(event.payload()));
+            body = Payload.ofJson(JSON.writeValueAsBytes(tree), JSON);
+        }
         for (Map.Entry<Destination.Source, String> value : values(raw, event)) {
             String field = value.getKey().field();
-            if (field != null && event.rawPayload().find(field) == null) {
+            if (field != null && body.find(field) == null) {
                 tree = tree != null ? tree : JSON.valueToTree(event.payload());
-                List<String> steps = List.of(field.split("\\.", -1));
-                ObjectNode parent = tree;
-                for (String step : steps.subList(0, steps.size() - 1)) {
-                    parent = parent.get(step) instanceof ObjectNode inner ? inner : parent.withObjectProperty(step);
-                }
-                parent.put(steps.get(steps.size() - 1), value.getValue());
+                put(tree, field, tree.stringNode(value.getValue()));
             }
         }
-        return tree == null ? event.rawPayload().toJson() : JSON.writeValueAsBytes(tree);
+        return tree == null ? body.toJson() : JSON.writeValueAsBytes(tree);
+    }
+
+    private static void put(ObjectNode tree, String dottedPath, JsonNode value) {
+        List<String> steps = List.of(dottedPath.split("\\.", -1));
+        ObjectNode parent = tree;
+        for (String step : steps.subList(0, steps.size() - 1)) {
+            parent = parent.get(step) instanceof ObjectNode inner ? inner : parent.withObjectProperty(step);
+        }
+        parent.set(steps.get(steps.size() - 1), value);
     }
 
     private static List<Map.Entry<Destination.Source, String>> values(Destination.Raw raw, EventEnvelope event) {

@@ -100,8 +100,13 @@ public final class CloudEvents {
         return attributes;
     }
 
-    /** Returns the fields of an envelope, without those that the event doesn't have. */
-    static Map<String, @Nullable Object> fields(Map<String, ? extends @Nullable Object> attributes, Payload data) {
+    /**
+     * Returns the fields of an envelope, without those that the event doesn't have.
+     *
+     * @param messageHeaders become headers too, unless the event has one of the same name
+     */
+    static Map<String, @Nullable Object> fields(
+            Map<String, ? extends @Nullable Object> attributes, Map<String, String> messageHeaders, Payload data) {
         if (!String.valueOf(attributes.get("specversion")).strip().startsWith("1.")) {
             throw new EventSerializationException("Not a CloudEvent of version 1: 'specversion' is another");
         }
@@ -115,6 +120,7 @@ public final class CloudEvents {
                 headers.put(name, value);
             }
         });
+        messageHeaders.forEach(headers::putIfAbsent);
         // Others use this name too, for text such as "1.0".
         Object version = attributes.get("dataversion");
         if (version != null && !VERSION.matcher(version.toString()).matches()) {

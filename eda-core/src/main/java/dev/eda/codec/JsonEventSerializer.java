@@ -1,5 +1,6 @@
 package dev.eda.codec;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventEnvelope;
@@ -12,14 +13,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonPointer;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.json.JsonFactory;
-import tools.jackson.core.util.JsonRecyclerPools;
-import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -34,14 +33,7 @@ public final class JsonEventSerializer implements EventSerializer {
         CLOUDEVENTS
     }
 
-    private static final JsonMapper ENVELOPES = JsonMapper.builder(JsonFactory.builder()
-                    // The default pool is one queue, which the threads of a group contend for.
-                    .recyclerPool(JsonRecyclerPools.threadLocalPool())
-                    .build())
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
-
+    private static final String NOT_AN_ENVELOPE = "Not an event envelope";
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
 
     private final JsonMapper payloads;
@@ -66,7 +58,7 @@ public final class JsonEventSerializer implements EventSerializer {
 
     private byte[] withoutPayload(EventEnvelope envelope) {
         try {
-            return ENVELOPES.writeValueAsBytes(
+            return JsonText.MAPPER.writeValueAsBytes(
                     format == Format.JSON ? envelope.metadata() : CloudEvents.attributes(envelope));
         } catch (JacksonException e) {
             throw new EventSerializationException("The headers of " + envelope + " can't be written as JSON", e);
@@ -75,14 +67,39 @@ public final class JsonEventSerializer implements EventSerializer {
 
     @Override
     public EventEnvelope deserialize(byte[] bytes) {
-        return EventEnvelope.fromMap(fieldsOf(bytes));
+        return EventEnvelope.fromMap(fields(bytes, Map.of()));
     }
 
-    /** What {@link EventEnvelope#fromMap} takes, in a map of the caller's own, unchecked. */
-    public Map<String, @Nullable Object> fieldsOf(byte[] bytes) {
-        Map<String, @Nullable Object> fields = parse(bytes, "Not an event envelope", json -> {
+    /**
+     * What {@link EventEnvelope#fromMap} takes, in a map of the caller's own, unchecked.
+     *
+     * @param messageHeaders those that came beside the bytes, which a CloudEvent keeps
+     */
+    public Map<String, @Nullable Object> fieldsOf(byte[] bytes, Map<String, String> messageHeaders) {
+        JsonText.decode(bytes, UTF_8);
+        return fields(bytes, messageHeaders);
+    }
+
+    private Map<String, @Nullable Object> fields(byte[] bytes, Map<String, String> messageHeaders) {
+        Map<String, @Nullable Object> fields = topLevelOf(bytes);
+        if (fields.get("specversion") != null) {
+            return CloudEvents.fields(fields, messageHeaders, dataOf(fields));
+        }
+        if (!(fields.get("payload") instanceof Payload)) {
+            Object payload = unwrapped(fields.get("payload"));
+            // An envelope's payload is always an object, and PHP writes an empty one as [].
+            fields.put("payload", List.of().equals(payload) ? asPayload(null) : payload);
+        }
+        return fields;
+    }
+
+    private Map<String, @Nullable Object> topLevelOf(byte[] bytes) {
+        return JsonText.parse(bytes, NOT_AN_ENVELOPE, json -> {
             if (json.currentToken() != JsonToken.START_OBJECT) {
-                throw new EventSerializationException("Not an event envelope: it isn't a JSON object");
+                String text = json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : "";
+                return topLevelOf(JsonText.embeddedIn(text)
+                        .orElseThrow(
+                                () -> new EventSerializationException(NOT_AN_ENVELOPE + ": it isn't a JSON object")));
             }
             Map<String, @Nullable Object> found = new HashMap<>();
             for (String name = json.nextName(); name != null; name = json.nextName()) {
@@ -91,26 +108,34 @@ public final class JsonEventSerializer implements EventSerializer {
             }
             return found;
         });
-        if (fields.get("specversion") != null) {
-            return CloudEvents.fields(fields, dataOf(fields));
-        }
-        return fields;
     }
 
-    /** The same for a CloudEvent whose attributes came beside its data. */
+    /** The same as {@link #fieldsOf} for a CloudEvent whose attributes came beside its data. */
     public Map<String, @Nullable Object> fieldsOfBinaryCloudEvent(
-            Map<String, String> attributes, byte @Nullable [] data) {
-        return CloudEvents.fields(attributes, binaryData(data, attributes.get("datacontenttype")));
+            Map<String, String> attributes, Map<String, String> messageHeaders, byte @Nullable [] data) {
+        return CloudEvents.fields(attributes, messageHeaders, binaryData(data, attributes.get("datacontenttype")));
     }
 
-    /** Any JSON as a payload. What isn't an object becomes the field {@code data} of one. */
+    /** Any JSON, also in a string, as a payload. What isn't an object becomes the field {@code data} of one. */
     public Payload payloadOf(byte[] bytes) {
-        return parse(bytes, "The message isn't JSON", json -> asPayload(content(json, bytes)));
+        JsonText.decode(bytes, UTF_8);
+        return JsonText.parse(bytes, "The message isn't JSON", json -> asPayload(unwrapped(content(json, bytes))));
+    }
+
+    /** The same for the value at a dotted path. It returns null if the body has no such field. */
+    public @Nullable Payload payloadAt(Payload body, String dottedPath) {
+        JsonPointer pointer = JsonPointer.empty();
+        for (String step : dottedPath.split("\\.", -1)) {
+            pointer = pointer.appendProperty(step);
+        }
+        JsonNode value = JsonText.MAPPER.readTree(body.toJson()).at(pointer);
+        return value.isMissingNode() ? null : payloadOf(JsonText.MAPPER.writeValueAsBytes(value));
     }
 
     private Payload dataOf(Map<String, @Nullable Object> attributes) {
         if (!(attributes.get("data_base64") instanceof String encoded)) {
-            return asPayload(attributes.get("data"));
+            Object data = attributes.get("data");
+            return asPayload(CloudEvents.isJson(attributes.get("datacontenttype")) ? unwrapped(data) : data);
         }
         try {
             return binaryData(
@@ -136,37 +161,24 @@ public final class JsonEventSerializer implements EventSerializer {
     }
 
     private Payload wrap(String field, Object value) {
-        return Payload.ofJson(ENVELOPES.writeValueAsBytes(Map.of(field, value)), payloads);
+        return Payload.ofJson(JsonText.MAPPER.writeValueAsBytes(Map.of(field, value)), payloads);
     }
 
-    private static <T> T parse(byte[] bytes, String problem, Function<JsonParser, T> reader) {
-        try (JsonParser json = ENVELOPES.createParser(bytes)) {
-            if (json.nextToken() == null) {
-                throw new EventSerializationException(problem + ": it is empty");
-            }
-            T result = reader.apply(json);
-            if (json.nextToken() != null) {
-                throw new EventSerializationException(problem + ": more follows the JSON object");
-            }
-            return result;
-        } catch (JacksonException e) {
-            // Jackson's message quotes the text, which must stay out of the log.
-            String where =
-                    e.getLocation() == null ? "" : " at byte " + e.getLocation().getByteOffset();
-            throw new EventSerializationException(
-                    problem + ": malformed JSON" + where + " (" + e.getClass().getSimpleName() + ")");
-        }
+    /** A sender that has JSON as text, such as a database's column, often serializes that text once more. */
+    private @Nullable Object unwrapped(@Nullable Object content) {
+        byte[] inner =
+                content instanceof String text ? JsonText.embeddedIn(text).orElse(null) : null;
+        return inner == null ? content : JsonText.parse(inner, "The string isn't JSON", json -> content(json, inner));
     }
 
     /** An object becomes a {@link Payload} without being parsed. */
     private @Nullable Object content(JsonParser json, byte[] bytes) {
         if (json.currentToken() != JsonToken.START_OBJECT) {
-            Object other = value(json);
-            return List.of().equals(other) ? Payload.ofJson(EMPTY_OBJECT, payloads) : other;
+            return value(json);
         }
         int start = Math.toIntExact(json.currentTokenLocation().getByteOffset());
         if (start < 0) {
-            throw new EventSerializationException("Not an event envelope: the JSON isn't in UTF-8");
+            throw new EventSerializationException("The JSON isn't in UTF-8");
         }
         json.skipChildren();
         int end = Math.toIntExact(json.currentTokenLocation().getByteOffset()) + 1;

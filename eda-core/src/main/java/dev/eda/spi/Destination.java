@@ -57,8 +57,13 @@ public record Destination(
         }
     }
 
-    /** Where messages of plain JSON have what an envelope would say. */
-    public record Raw(Source type, Source id, Source key) {}
+    /**
+     * Where messages of plain JSON have what an envelope would say.
+     *
+     * @param payloadField a dotted path in the body, or null if the whole body is the payload
+     */
+    public record Raw(
+            Source type, Source id, Source key, @Nullable String payloadField) {}
 
     /**
      * The first of these that yields a value counts.

@@ -126,6 +126,9 @@ class JsonEventSerializerTests {
             delimiter = '|',
             value = {
                 "\"data\":null                                                         | {}",
+                "\"data\":[]                                                           | {data=[]}",
+                "\"data\":\"{\\\"n\\\":1}\"                                            | {n=1}",
+                "\"data\":\"{\\\"n\\\":1}\",\"datacontenttype\":\"text/plain\"         | {data={\"n\":1}}",
                 "\"data\":[1]                                                          | {data=[1]}",
                 "\"data\":\"text\",\"datacontenttype\":\"text/plain\"                  | {data=text}",
                 "\"data_base64\":\"eyJuIjoxfQ==\",\"datacontenttype\":\"Application/JSON\" | {n=1}",
@@ -207,6 +210,25 @@ class JsonEventSerializerTests {
             })
     void readsEachSpellingOfATime(String time) {
         assertThat(read(WIRE.replace("2027-01-31T08:30:00Z", time)).timestamp()).isEqualTo("2027-01-31T08:30:00Z");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"1801384200.25", "1.80138420025E9", "1801384200250", "\" 1801384200250\"", "1801384200250000"})
+    void readsATimeSinceTheEpoch(String time) {
+        assertThat(read(WIRE.replace("\"2027-01-31T08:30:00Z\"", time)).timestamp())
+                .isEqualTo("2027-01-31T08:30:00.250Z");
+    }
+
+    @Test
+    void readsAPayloadOrAWholeEnvelopeInAString() {
+        String payload = "{\"order_id\":\"é}\"}";
+
+        assertThat(read(WIRE.replace(payload, JsonMapper.shared().writeValueAsString(payload))))
+                .isEqualTo(read(WIRE));
+        assertThat(read(JsonMapper.shared().writeValueAsString(WIRE))).isEqualTo(read(WIRE));
+        assertThatThrownBy(() -> read(WIRE.replace(payload, "\"text\"")))
+                .hasMessageContaining("'payload' must be an object");
     }
 
     @Test

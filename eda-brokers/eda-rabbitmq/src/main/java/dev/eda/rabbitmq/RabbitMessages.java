@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.LongString;
+import dev.eda.codec.ContentEncodings;
 import dev.eda.spi.Partition;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Packet;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,6 +68,10 @@ final class RabbitMessages {
         if (value instanceof LongString text) {
             return Fetched.text(text.getBytes());
         }
+        if (value instanceof Date time) {
+            // A date's own text is in this machine's time zone, and isn't ISO-8601.
+            return time.toInstant().toString();
+        }
         return value instanceof byte[] bytes ? Fetched.text(bytes) : value.toString();
     }
 
@@ -81,6 +87,7 @@ final class RabbitMessages {
             properties.getHeaders().forEach(put);
         }
         put.accept(Packet.CONTENT_TYPE, properties.getContentType());
+        put.accept(ContentEncodings.HEADER, properties.getContentEncoding());
         put.accept("type", properties.getType());
         put.accept("message-id", properties.getMessageId());
         put.accept("correlation-id", properties.getCorrelationId());

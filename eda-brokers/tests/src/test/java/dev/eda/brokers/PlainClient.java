@@ -19,6 +19,9 @@ interface PlainClient extends AutoCloseable {
 
     void writeForeign(String address, Plain message);
 
+    /** Writes a body that is gzip, and declares that as the broker's clients do. */
+    void writeForeignGzip(String address, byte[] body);
+
     List<Plain> readForeign(String address);
 
     /** Writes to a destination that has one partition. */

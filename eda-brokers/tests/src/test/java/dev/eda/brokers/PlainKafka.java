@@ -21,6 +21,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -72,6 +73,16 @@ final class PlainKafka implements PlainClient {
         ProducerRecord<String, String> record = new ProducerRecord<>(address, message.key(), message.body());
         message.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
         done(producer.send(record));
+    }
+
+    @Override
+    public void writeForeignGzip(String address, byte[] body) {
+        try (KafkaProducer<String, byte[]> bytes =
+                new KafkaProducer<>(settings, new StringSerializer(), new ByteArraySerializer())) {
+            ProducerRecord<String, byte[]> record = new ProducerRecord<>(address, body);
+            record.headers().add("Content-Encoding", "gzip".getBytes(UTF_8));
+            done(bytes.send(record));
+        }
     }
 
     <V> List<ConsumerRecord<String, V>> read(String topic, Deserializer<V> values) {

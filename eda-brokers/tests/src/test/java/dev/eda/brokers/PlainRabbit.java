@@ -12,7 +12,9 @@ import dev.eda.testbed.BrokerServer;
 import dev.eda.testbed.RabbitServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -80,6 +82,11 @@ final class PlainRabbit implements PlainClient {
     }
 
     @Override
+    public void writeForeignGzip(String address, byte[] body) {
+        publish("", address, new AMQP.BasicProperties.Builder().contentEncoding("gzip:UTF-8"), body);
+    }
+
+    @Override
     public List<Plain> readForeign(String address) {
         return call(channel -> {
             List<Plain> all = new ArrayList<>();
@@ -103,16 +110,20 @@ final class PlainRabbit implements PlainClient {
     private void publish(String exchange, String routingKey, Plain message) {
         Map<String, Object> headers = new HashMap<>(message.headers());
         headers.put("eda-key", message.key());
+        // AMQP's binding gives this attribute the protocol's own type for a time.
+        headers.computeIfPresent("cloudEvents_time", (name, time) -> Date.from(Instant.parse(time.toString())));
+        publish(
+                exchange,
+                routingKey,
+                new AMQP.BasicProperties.Builder().headers(headers),
+                requireNonNullElse(message.body(), "").getBytes(UTF_8));
+    }
+
+    private void publish(String exchange, String routingKey, AMQP.BasicProperties.Builder properties, byte[] body) {
         call(channel -> {
             channel.confirmSelect();
             channel.basicPublish(
-                    exchange,
-                    routingKey,
-                    new AMQP.BasicProperties.Builder()
-                            .deliveryMode(2)
-                            .headers(headers)
-                            .build(),
-                    requireNonNullElse(message.body(), "").getBytes(UTF_8));
+                    exchange, routingKey, properties.deliveryMode(2).build(), body);
             return channel.waitForConfirms();
         });
     }

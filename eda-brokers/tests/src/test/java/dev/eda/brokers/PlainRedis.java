@@ -1,5 +1,6 @@
 package dev.eda.brokers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.testbed.BrokerServer;
@@ -7,7 +8,11 @@ import dev.eda.testbed.RedisServer;
 import io.lettuce.core.Range;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.codec.RedisCodec;
+import io.lettuce.core.codec.StringCodec;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -52,6 +57,14 @@ final class PlainRedis implements PlainClient {
             fields.put("eda-key", message.key());
         }
         commands.xadd(address, fields);
+    }
+
+    @Override
+    public void writeForeignGzip(String address, byte[] body) {
+        try (StatefulRedisConnection<String, byte[]> bytes =
+                client.connect(RedisCodec.of(StringCodec.UTF8, ByteArrayCodec.INSTANCE))) {
+            bytes.sync().xadd(address, Map.of("content-encoding", "gzip".getBytes(UTF_8), "body", body));
+        }
     }
 
     @Override

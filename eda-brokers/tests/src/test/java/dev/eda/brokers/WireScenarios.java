@@ -16,13 +16,18 @@ import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Everything;
 import dev.eda.brokers.Site.Legacy;
 import dev.eda.brokers.Site.Steps;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -145,6 +150,59 @@ interface WireScenarios extends BrokerScenarios {
                 .doesNotHaveDuplicates()
                 .startsWith("42");
         assertThat(app.heard).extracting(EventEnvelope::key).containsOnly(MessageKey.of("c"));
+    }
+
+    @Test
+    default void readsWhatConnectorsAndHeaderMappersWrite() throws IOException {
+        String address = site().namespace + "-orders";
+        plain().createForeign(address);
+        plain().writeForeign(address, new Plain("\"o1\"", Map.of("kind", "\"PLACED\""), """
+                {"schema": {"type": "string"}, "payload": "{\\"n\\": 1}"}"""));
+        ByteArrayOutputStream compressed = new ByteArrayOutputStream();
+        try (OutputStream gzip = new GZIPOutputStream(compressed)) {
+            gzip.write("{\"payload\": {\"n\": 2, \"order\": \"o1\"}}".getBytes(UTF_8));
+        }
+        plain().writeForeignGzip(address, compressed.toByteArray());
+
+        App app = start(
+                Legacy.class,
+                legacy(address, "payload-field=payload", "type-header=kind", "type=other", "key-field=payload.order"));
+        app.awaitIdle();
+
+        assertThat(app.heard).extracting(EventEnvelope::eventType).containsExactly("PLACED", "other");
+        assertThat(numbers(app.heard)).containsExactly(1, 2);
+        assertThat(app.heard).extracting(EventEnvelope::key).containsOnly(MessageKey.of("o1"));
+    }
+
+    @Test
+    default void readsBinaryCloudEventsOfEachBinding() {
+        App app = start(Everything.class, ONE_PARTITION);
+        List<String> prefixes = List.of("ce_", "Ce-", "cloudEvents_", "cloudEvents:");
+
+        for (String prefix : prefixes) {
+            Map<String, String> headers = new HashMap<>(Map.of("x-trace", "7"));
+            Map.of(
+                            "specversion",
+                            "1.0",
+                            "id",
+                            prefix,
+                            "source",
+                            "/crm",
+                            "type",
+                            "cloud",
+                            "time",
+                            "2027-01-31T09:30:00Z")
+                    .forEach((name, value) -> headers.put(prefix + name, value));
+            plain().write(site().namespace, "steps", new Plain("a", headers, "[]"));
+        }
+        soon().until(() -> app.heard.size() + app.dead().size() == prefixes.size());
+
+        assertThat(app.heard).hasSameSizeAs(prefixes).allSatisfy(event -> {
+            assertThat(event.eventType()).isEqualTo("cloud");
+            assertThat(event.timestamp()).isEqualTo("2027-01-31T09:30:00Z");
+            assertThat(event.headers()).containsEntry("x-trace", "7");
+            assertThat(event.payload()).isEqualTo(Map.of("data", List.of()));
+        });
     }
 
     @Test
