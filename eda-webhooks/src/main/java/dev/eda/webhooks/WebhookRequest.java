@@ -17,7 +17,8 @@ import org.springframework.util.StringUtils;
  * A delivery as it arrived. Nothing in it can be trusted until a validator has accepted it.
  *
  * @param url the URL that the sender called, with its query and still percent-encoded; {@code public-url} if set
- * @param body the exact bytes received, which must not be changed
+ * @param body the exact bytes received, which must not be changed. A gzip body is inflated; a validator that refuses it
+ *     so is asked again with the compressed bytes.
  */
 @SuppressWarnings("ArrayRecordComponent") // Bodies can be many megabytes.
 public record WebhookRequest(String url, HttpHeaders headers, byte[] body) {
@@ -40,7 +41,8 @@ public record WebhookRequest(String url, HttpHeaders headers, byte[] body) {
     /** The first value of a query parameter, decoded; nothing if the query is malformed. */
     public Optional<String> queryParameter(String name) {
         int mark = url.indexOf('?');
-        return Forms.parse(mark < 0 ? "" : url.substring(mark + 1), UTF_8).map(fields -> fields.getFirst(name));
+        return Forms.parse((mark < 0 ? "" : url.substring(mark + 1)).getBytes(UTF_8), UTF_8)
+                .map(fields -> fields.getFirst(name));
     }
 
     /** The content type, or null if there is none that can be read. */
@@ -68,7 +70,7 @@ public record WebhookRequest(String url, HttpHeaders headers, byte[] body) {
 
     /** The body's decoded fields, or nothing if it isn't a well-formed form. */
     public Optional<MultiValueMap<String, String>> form() {
-        return isForm() ? Forms.parse(new String(body, charset()), charset()) : Optional.empty();
+        return isForm() ? Forms.parse(body, charset()) : Optional.empty();
     }
 
     /** A copy with one header set. */

@@ -2,6 +2,7 @@ package dev.eda.webhooks;
 
 import static dev.eda.webhooks.TestApp.FORM;
 import static dev.eda.webhooks.TestApp.newId;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -16,6 +17,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.nio.charset.Charset;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -63,9 +65,61 @@ class BodyTests extends OnBothStacks {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "[]", "1", "null", "{", "{}{}", "{\"a\":01}", "{\"a\":[1,", "{\"a\":1e99999999999}"})
-    void whatSaysItIsJsonMustBeAnObject(String body) {
+    @ValueSource(strings = {"", "[", "1", "null", "{", "{}{}", "{\"a\":01}", "{\"a\":[1,", "{\"a\":1e99999999999}"})
+    void whatSaysItIsJsonMustBeAnObjectOrAnArray(String body) {
         assertThat(app.deliver("hmac", body).outcome()).isEqualTo("400 WEBHOOK_PAYLOAD_INVALID");
+    }
+
+    @Test
+    void anArrayIsOneEvent() {
+        WebhookRequest request = app.signed("custom", " [{\"n\":1.10,\"pin\":7},2]\n");
+
+        assertThat(app.send(request).outcome()).isEqualTo("202");
+        assertThat(app.event().payload().get("body")).isEqualTo(List.of(Map.of("n", new BigDecimal("1.10")), 2));
+        assertThat(app.deliver("hmac", "[]").outcome()).isEqualTo("202");
+        assertThat(app.event().payload().get("body")).isEqualTo(List.of());
+    }
+
+    @Test
+    void anArraysIdAndTypeAreFoundByIndex() {
+        WebhookRequest request = app.signed("batches", "[{\"id\":\"" + newId() + "\",\"type\":\"made\"},{}]");
+
+        assertThat(app.send(request).outcome()).isEqualTo("202");
+        assertThat(app.send(request).outcome()).isEqualTo("200");
+        assertThat(app.event().eventType()).isEqualTo("webhook.batches.made");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "\"hush\" 1} | line 2, column 8",
+                "\"hush\":1}{} | line 2, column 10",
+                "\"hush\":1e99999999999} | line 2"
+            })
+    void aRefusalSaysWhereTheJsonIsMalformed(String secondLine, String place) {
+        assertThat(app.deliver("hmac", "{\n" + secondLine).text())
+                .contains(place)
+                .doesNotContain("hush");
+    }
+
+    /** A stray byte, a cut sequence, an overlong one, a surrogate, and one beyond Unicode. */
+    @ParameterizedTest
+    @ValueSource(strings = {"ff", "c3", "c0af", "eda080", "f4908080"})
+    void invalidUtf8IsRefusedAtOnce(String hex) {
+        byte[] body = ("{\"a\":\"" + new String(HexFormat.of().parseHex(hex), ISO_8859_1) + "\"}").getBytes(ISO_8859_1);
+
+        TestApp.Answer answer = app.send(app.signed("hmac", body));
+
+        assertThat(answer.outcome()).isEqualTo("400 WEBHOOK_PAYLOAD_INVALID");
+        assertThat(answer.text()).contains("valid UTF-8 at byte 6");
+        assertThat(app.send(app.signed("hmac", body, "Content-Type", "application/json;charset=us-ascii"))
+                        .text())
+                .contains("valid US-ASCII at byte 6");
+        assertThat(app.deliver("hmac", "a=" + hex.replaceAll("..", "%$0"), "Content-Type", FORM)
+                        .text())
+                .contains("WEBHOOK_PAYLOAD_INVALID", "valid UTF-8");
+        assertThat(app.ears.heard).isEmpty();
     }
 
     @Test

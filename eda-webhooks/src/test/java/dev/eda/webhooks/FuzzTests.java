@@ -3,6 +3,7 @@ package dev.eda.webhooks;
 import static dev.eda.webhooks.Senders.SECRET;
 import static dev.eda.webhooks.TestApp.FORM;
 import static dev.eda.webhooks.TestApp.request;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -17,8 +18,10 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.Size;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
+import tools.jackson.databind.json.JsonMapper;
 
 class FuzzTests {
 
@@ -95,6 +98,18 @@ class FuzzTests {
                 "twilio", URLEncoder.encode(name, UTF_8) + "=" + URLEncoder.encode(value, UTF_8), "Content-Type", FORM);
 
         assertThat(app.body()).isEqualTo(Map.of(name, value));
+    }
+
+    @Property(seed = "7", tries = 1000)
+    void whatIsTakenAsJsonCanBeRead(@ForAll @Size(max = 4) byte[] text) {
+        app.forget();
+        byte[] body = ("{\"a\":\"" + new String(text, ISO_8859_1) + "\"}").getBytes(ISO_8859_1);
+
+        if (app.send(app.signed("keyed", body)).status() == 202) {
+            assertThat(app.body()).isEqualTo(JsonMapper.shared().readValue(new String(body, UTF_8), Map.class));
+        } else {
+            assertThat(app.ears.heard).isEmpty();
+        }
     }
 
     @Provide

@@ -84,6 +84,7 @@ abstract class OnBothStacks {
                         "event-type-field=EventType,MessageStatus",
                         "reply=json",
                         "public-url=https://api.example.com/hooks/sms")
+                .provider("batches", secret, "idempotency-field=0.id", "event-type-field=0.type")
                 .provider("rolling", "secrets[0]=new", "secrets[1]=old")
                 .provider("own", "validator=pin", secret)
                 .provider("tenants", "validator=stripe")

@@ -83,7 +83,7 @@ class ReplyTests extends OnBothStacks {
     @ValueSource(strings = {"text/html", "application/xml", "nonsense"})
     void refusalsAreProblemsWhateverTheSenderAccepts(String accept) {
         Map<String, WebhookRequest> refused = Map.of(
-                "400 WEBHOOK_PAYLOAD_INVALID", app.signed("none", "[1]"),
+                "400 WEBHOOK_PAYLOAD_INVALID", app.signed("none", "[1"),
                 "401 WEBHOOK_SIGNATURE_INVALID", request(app.url("hmac"), "{}"),
                 "401 WEBHOOK_TIMESTAMP_OUT_OF_TOLERANCE",
                         app.signer("stripe").at(Instant.EPOCH).sign(app.url("stripe"), "{}"),

@@ -1,11 +1,16 @@
 package dev.eda.webhooks.intake;
 
+import dev.eda.EventSerializationException;
+import dev.eda.codec.ContentEncodings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
 /**
@@ -14,8 +19,14 @@ import org.springframework.http.HttpHeaders;
  */
 final class BodyReader {
 
-    /** Bodies up to this size never wait: the number of request threads bounds them. */
-    private static final int SMALL = 32 << 10;
+    /**
+     * A request's body.
+     *
+     * @param content inflated, if it was sent as gzip
+     * @param compressed the bytes as they were sent, or null if those are the content
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Bodies can be many megabytes.
+    record Bytes(byte[] content, byte @Nullable [] compressed) {}
 
     /** On its way to a database, a body is copied about this many times. */
     private static final int COPIES = 8;
@@ -31,37 +42,50 @@ final class BodyReader {
         room = new Semaphore(kilobytes, true);
     }
 
-    /** Reads the body, and keeps its room while the work runs. */
-    Reply withBody(Incoming request, int limit, Function<byte[], Reply> work) throws IOException {
+    /** Reads the body, and keeps its room while the work runs. The limit holds both before and after inflating. */
+    Reply withBody(Incoming request, int limit, Function<Bytes, Reply> work) throws IOException {
         long declared = declaredLength(request.headers());
-        if (declared > limit) {
-            throw tooLarge(limit);
-        }
-        InputStream stream = request.body().getInputStream();
-        byte[] start =
-                stream.readNBytes((declared >= 0 && declared <= SMALL ? (int) declared : Math.min(SMALL, limit)) + 1);
-        if (start.length > limit) {
-            throw tooLarge(limit);
-        }
-        if (start.length <= (declared >= 0 ? Math.min(declared, SMALL) : SMALL)) {
-            return work.apply(start);
-        }
-        try (Spool spool = new Spool()) {
-            spool.append(start, start.length);
-            byte[] chunk = new byte[SMALL];
-            for (int count = stream.read(chunk); count >= 0; count = stream.read(chunk)) {
-                if (spool.size() + count > limit) {
-                    throw tooLarge(limit);
-                }
-                spool.append(chunk, count);
+        // Opening the stream would tell a sender that expects 100 Continue to go on.
+        Arrival.checkSize(declared, limit);
+        try (Arrival sent = Arrival.read(request.body().getInputStream(), declared, limit)) {
+            if (sent.isEmpty() || !declaresGzip(request.headers())) {
+                return withRoom(sent.spooledBytes(), () -> work.apply(new Bytes(sent.bytes(), null)));
             }
-            int needed = Math.min(kilobytes, spool.size() / 1024);
-            reserve(needed);
-            try {
-                return work.apply(spool.read());
-            } finally {
-                room.release(needed);
+            try (Arrival inflated = inflate(sent, limit)) {
+                return withRoom(
+                        sent.spooledBytes() + inflated.spooledBytes(),
+                        () -> work.apply(new Bytes(inflated.bytes(), sent.bytes())));
             }
+        }
+    }
+
+    private static boolean declaresGzip(HttpHeaders headers) {
+        try {
+            return ContentEncodings.isGzip(String.join(",", headers.getOrEmpty(HttpHeaders.CONTENT_ENCODING)));
+        } catch (EventSerializationException unsupported) {
+            throw new Refusal(Refusal.Code.PAYLOAD_INVALID, unsupported.getMessage() + ".");
+        }
+    }
+
+    private static Arrival inflate(Arrival sent, int limit) {
+        try (InputStream gzip = new GZIPInputStream(sent.stream())) {
+            return Arrival.read(gzip, -1, limit);
+        } catch (IOException e) {
+            throw new Refusal(
+                    Refusal.Code.PAYLOAD_INVALID, "The content encoding is gzip, but the body isn't valid gzip.");
+        }
+    }
+
+    private Reply withRoom(int bytes, Supplier<Reply> work) {
+        if (bytes == 0) {
+            return work.get();
+        }
+        int needed = Math.min(kilobytes, bytes / 1024);
+        reserve(needed);
+        try {
+            return work.get();
+        } finally {
+            room.release(needed);
         }
     }
 
@@ -82,9 +106,5 @@ final class BodyReader {
             Thread.currentThread().interrupt();
         }
         throw new Refusal(Refusal.Code.BUSY, "Too many large deliveries are in progress. Try again.");
-    }
-
-    private static Refusal tooLarge(int limit) {
-        return new Refusal(Refusal.Code.PAYLOAD_TOO_LARGE, "The body is larger than " + limit + " bytes.");
     }
 }

@@ -26,6 +26,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Takes a delivery through its steps: read, verify, decode, publish once, reply. It blocks, and is thread-safe. */
@@ -71,9 +72,9 @@ public final class Intake {
             }
             return bodies.withBody(incoming, endpoint.maxBodyBytes(), body -> {
                 WebhookRequest request =
-                        new WebhookRequest(endpoint.calledUrl(incoming.url()), incoming.headers(), body);
+                        new WebhookRequest(endpoint.calledUrl(incoming.url()), incoming.headers(), body.content());
                 return Handshakes.unsigned(endpoint, incoming.method(), request)
-                        .orElseGet(() -> take(endpoint, request));
+                        .orElseGet(() -> take(endpoint, request, body.compressed()));
             });
         } catch (Refusal refusal) {
             return refuse(endpoint, refusal);
@@ -92,10 +93,10 @@ public final class Intake {
         }
     }
 
-    private Reply take(Endpoint endpoint, WebhookRequest request) {
+    private Reply take(Endpoint endpoint, WebhookRequest request, byte @Nullable [] compressed) {
         Line line = requireNonNull(lines.get(endpoint.id()));
         // Senders sign by the real time, whatever a test has done to the bus's clock.
-        Sender sender = Sender.verify(endpoint, request, Instant.now());
+        Sender sender = Sender.verify(endpoint, request, compressed, Instant.now());
         List<JsonCopier.Body> decoded = line.decoder().decode(request);
         if (decoded.isEmpty()) {
             return Reply.EMPTY;

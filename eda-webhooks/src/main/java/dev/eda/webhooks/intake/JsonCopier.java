@@ -22,7 +22,7 @@ final class JsonCopier {
 
     static final int MAX_DEPTH = 200;
 
-    /** A JSON object in UTF-8, and the text of the wanted paths that it has. */
+    /** A JSON object or array in UTF-8, and the text of the wanted paths that it has. */
     @SuppressWarnings("ArrayRecordComponent") // Bodies can be many megabytes.
     record Body(byte[] json, Map<String, String> values) {}
 
@@ -58,11 +58,11 @@ final class JsonCopier {
     }
 
     /**
-     * Copies the object at whose start the parser stands.
+     * Copies the object or array at whose start the parser stands.
      *
      * @param source the bytes that the parser reads, if it reads bytes
      */
-    Body copyObject(JsonParser in, byte @Nullable [] source) {
+    Body copy(JsonParser in, byte @Nullable [] source) {
         Map<String, String> values = new HashMap<>();
         // Only UTF-8 has byte offsets.
         int start = Math.toIntExact(in.currentTokenLocation().getByteOffset());

@@ -30,7 +30,12 @@ record Sender(
 
     private static final Sender UNVERIFIED = new Sender(null, List.of(), null);
 
-    static Sender verify(Endpoint endpoint, WebhookRequest request, Instant now) {
+    /**
+     * Checks the signature, or refuses the delivery.
+     *
+     * @param compressed the body as it was sent, if the request has it inflated
+     */
+    static Sender verify(Endpoint endpoint, WebhookRequest request, byte @Nullable [] compressed, Instant now) {
         Endpoint.Trust trust = endpoint.trust();
         if (trust == null) {
             return UNVERIFIED;
@@ -42,8 +47,12 @@ record Sender(
                 .filter(StringUtils::hasText)
                 .map(String::strip)
                 .toList();
-        WebhookValidator.Verified verified = secrets.stream()
-                .flatMap(secret -> trust.validator().verify(request, secret).stream())
+        // Some senders sign before they compress, and others after. Either signature determines the content.
+        List<WebhookRequest> forms = compressed == null
+                ? List.of(request)
+                : List.of(request, new WebhookRequest(request.url(), request.headers(), compressed));
+        WebhookValidator.Verified verified = forms.stream()
+                .flatMap(form -> secrets.stream().flatMap(secret -> trust.validator().verify(form, secret).stream()))
                 .findFirst()
                 .orElseThrow(() -> new Refusal(Refusal.Code.SIGNATURE_INVALID, "The signature is missing or wrong."));
         if (verified.signedAt() != null

@@ -71,7 +71,7 @@ class BodyReaderTests {
     private void read(InputStream stream, Consumer<byte[]> work) {
         try {
             reader.withBody(new Incoming("POST", "", new HttpHeaders(), () -> stream), LIMIT, bytes -> {
-                work.accept(bytes);
+                work.accept(bytes.content());
                 return Reply.EMPTY;
             });
         } catch (IOException e) {
