@@ -44,7 +44,7 @@ public final class JsonEventSerializer implements EventSerializer {
     }
 
     public JsonEventSerializer(JsonMapper applicationMapper, Format format) {
-        this.payloads = PayloadMappers.forReading(applicationMapper);
+        this.payloads = PayloadMappers.adapt(applicationMapper);
         this.format = format;
     }
 

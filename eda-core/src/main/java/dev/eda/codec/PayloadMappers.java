@@ -23,7 +23,7 @@ public final class PayloadMappers {
 
     private PayloadMappers() {}
 
-    public static JsonMapper forReading(JsonMapper applicationMapper) {
+    public static JsonMapper adapt(JsonMapper applicationMapper) {
         JsonMapper.Builder builder = applicationMapper.rebuild();
         if (applicationMapper.registeredModules().stream().anyMatch(PayloadModule.class::isInstance)) {
             return applicationMapper;

@@ -57,7 +57,7 @@ public final class Payloads {
     private final Map<Class<?>, JsonForm> forms = new ConcurrentHashMap<>();
 
     public Payloads(JsonMapper applicationMapper) {
-        this.mapper = PayloadMappers.forReading(applicationMapper);
+        this.mapper = PayloadMappers.adapt(applicationMapper);
     }
 
     /** The application's mapper, adapted to payloads. */

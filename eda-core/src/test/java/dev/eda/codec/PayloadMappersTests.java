@@ -20,8 +20,8 @@ class PayloadMappersTests {
 
     @Test
     void skipsUnknownFieldsUnlessTheRecordOrTheApplicationWantsThem() {
-        JsonMapper lenient = PayloadMappers.forReading(JsonMapper.shared());
-        JsonMapper strict = PayloadMappers.forReading(JsonMapper.builder()
+        JsonMapper lenient = PayloadMappers.adapt(JsonMapper.shared());
+        JsonMapper strict = PayloadMappers.adapt(JsonMapper.builder()
                 .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                 .build());
 

@@ -2,6 +2,8 @@ package dev.eda.jpa;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.EdaEvent;
+import dev.eda.EdaListener;
 import dev.eda.EventPublisher;
 import dev.eda.test.TestBus;
 import jakarta.persistence.EntityManager;
@@ -135,6 +137,34 @@ class SetUpTests {
 
             assertThat(context.getBean(Bank.class).heard)
                     .containsExactly(new Account.Changed("a", 1), new Account.Changed("a", 2));
+        }
+    }
+
+    @EdaEvent(type = "card.issued")
+    static class Issued {
+        String number = "1";
+    }
+
+    static class Reissued extends Issued {
+        String formerNumber = "0";
+    }
+
+    static class Cards {
+        final Queue<Issued> heard = new ConcurrentLinkedQueue<>();
+
+        @EdaListener
+        void on(Issued event) {
+            heard.add(event);
+        }
+    }
+
+    @Test
+    void aSubclassOfAnEventClassIsHeardToo() {
+        try (ConfigurableApplicationContext context = start(List.of(Cards.class))) {
+            context.publishEvent(new Reissued());
+            TestBus.of(context).awaitIdle();
+
+            assertThat(context.getBean(Cards.class).heard).singleElement().isInstanceOf(Reissued.class);
         }
     }
 

@@ -2,9 +2,9 @@ package dev.eda.webhooks.autoconfigure;
 
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.codec.PayloadMappers;
 import dev.eda.engine.Engine;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.KnownEvents;
 import dev.eda.webhooks.WebhookSecretResolver;
 import dev.eda.webhooks.WebhookValidator;
 import dev.eda.webhooks.intake.Intake;
@@ -34,7 +34,6 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The webhook endpoint, once {@code eda.webhooks.enabled} is true. */
 @AutoConfiguration(after = EdaAutoConfiguration.class)
@@ -83,6 +82,13 @@ public final class EdaWebhooksAutoConfiguration {
         }
 
         @Bean
+        KnownEvents.Source edaKnownWebhooks(Endpoints endpoints) {
+            return () -> endpoints.all().stream()
+                    .map(endpoint -> endpoint.naming().known())
+                    .toList();
+        }
+
+        @Bean
         Acceptors edaWebhookAcceptors(
                 WebhookProperties properties, Engine engine, EngineClock clock, BeanFactory beans) {
             return new Acceptors(properties.idempotency(), engine, clock, beans);
@@ -90,18 +96,9 @@ public final class EdaWebhooksAutoConfiguration {
 
         @Bean
         @ConditionalOnMissingBean
-        Intake edaWebhookIntake(
-                Endpoints endpoints,
-                Acceptors acceptors,
-                Engine engine,
-                ObjectProvider<JsonMapper> mappers,
-                EngineClock clock) {
-            return new Intake(
-                    endpoints,
-                    acceptors::of,
-                    engine,
-                    PayloadMappers.forReading(mappers.getIfUnique(JsonMapper::shared)),
-                    clock);
+        Intake edaWebhookIntake(Endpoints endpoints, Acceptors acceptors, Engine engine, EngineClock clock) {
+
+            return new Intake(endpoints, acceptors::of, engine, clock);
         }
     }
 

@@ -27,7 +27,6 @@ import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Takes a delivery through its steps: read, verify, decode, publish once, reply. It blocks, and is thread-safe. */
 public final class Intake {
@@ -44,20 +43,19 @@ public final class Intake {
     private final EngineClock clock;
     private final Supplier<Monitor> monitor;
 
-    public Intake(
-            Endpoints endpoints,
-            Function<Endpoint, Acceptor> acceptorOf,
-            Engine engine,
-            JsonMapper mapper,
-            EngineClock clock) {
+    public Intake(Endpoints endpoints, Function<Endpoint, Acceptor> acceptorOf, Engine engine, EngineClock clock) {
         this.publisher = engine.pipeline();
         this.clock = clock;
         this.monitor = engine::monitor;
         String application =
-                engine.settings().namespace() + "/" + engine.settings().application();
+                engine.settings().namespace() + "/" + engine.settings().storedName();
         for (Endpoint endpoint : endpoints.all()) {
             Acceptor acceptor = acceptorOf.apply(endpoint);
-            EventMaker maker = new EventMaker(endpoint, application, !acceptor.isAtomic(), mapper);
+            EventMaker maker = new EventMaker(
+                    endpoint,
+                    application,
+                    !acceptor.isAtomic(),
+                    engine.payloads().mapper());
             lines.put(endpoint.id(), new Line(new BodyDecoder(endpoint), maker, acceptor));
         }
     }

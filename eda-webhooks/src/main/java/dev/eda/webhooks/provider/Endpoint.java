@@ -2,6 +2,8 @@ package dev.eda.webhooks.provider;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.spi.EventPattern;
+import dev.eda.spi.KnownEvents;
 import dev.eda.webhooks.WebhookSecretResolver;
 import dev.eda.webhooks.WebhookValidator;
 import java.time.Duration;
@@ -51,6 +53,13 @@ public record Endpoint(
      * @param eventType a template with {@code {type}} left in it
      */
     public record Naming(Source id, Source type, Source subtype, Source key, String destination, String eventType) {
+
+        /** The sender may put any type in its place. */
+        public KnownEvents known() {
+            return new KnownEvents(
+                    destination,
+                    EventPattern.of(EventPattern.literal(eventType).toString().replace("{type}", "*")));
+        }
 
         /** The body's fields that are needed. */
         public Stream<String> fields() {
