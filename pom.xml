@@ -142,7 +142,7 @@
             <!-- Many tests make listeners fail on purpose; their logs go to target/surefire-reports. -->
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <!-- For a quick start, as in ChildJvm. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings</argLine>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -XX:-PrintWarnings</argLine>
           </configuration>
         </plugin>
         <plugin>

@@ -19,6 +19,8 @@ public final class ChildJvm implements AutoCloseable {
     /** A test's JVM gains more from a quick start than from the best compiler, or from verifying what javac wrote. */
     private static final List<String> QUICK_START = List.of(
             "-XX:TieredStopAtLevel=1",
+            // The first flag shrinks the code cache to 48 MB, and a JVM that fills it stops compiling.
+            "-XX:ReservedCodeCacheSize=240m",
             "-XX:+UseSerialGC",
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:-BytecodeVerificationRemote",
