@@ -42,7 +42,7 @@ final class RabbitBroadcastReader extends RabbitReader {
     @Override
     public RabbitIntake acquire(Topic topic, int number) {
         topology.bindBroadcast(all.name(), null);
-        return consume(all, 0, all.name(), exchange -> byExchange.computeIfAbsent(exchange, this::topicOf));
+        return consume(all, 0, all.name(), Map.of(), exchange -> byExchange.computeIfAbsent(exchange, this::topicOf));
     }
 
     /** An event may come before its destination has been heard of. */

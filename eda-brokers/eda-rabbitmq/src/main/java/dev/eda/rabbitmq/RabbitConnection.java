@@ -87,7 +87,7 @@ final class RabbitConnection implements AutoCloseable {
         try {
             return Optional.of(call.on(channel));
         } catch (IOException e) {
-            if (e.getCause() instanceof ShutdownSignalException signal && replyCode(signal) == refusal) {
+            if (isRefusal(e, refusal)) {
                 return Optional.empty();
             }
             dropIfSilent(e);
@@ -102,6 +102,10 @@ final class RabbitConnection implements AutoCloseable {
         if (e instanceof ChannelContinuationTimeoutException) {
             close();
         }
+    }
+
+    static boolean isRefusal(IOException e, int replyCode) {
+        return e.getCause() instanceof ShutdownSignalException signal && replyCode(signal) == replyCode;
     }
 
     static int replyCode(ShutdownSignalException signal) {

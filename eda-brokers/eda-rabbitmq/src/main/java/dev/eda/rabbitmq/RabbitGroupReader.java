@@ -70,7 +70,10 @@ final class RabbitGroupReader extends RabbitReader {
             return null;
         }
         try {
-            return consume(topic, number, RabbitTopology.queue(topic, ownerOf.apply(topic), number), exchange -> topic);
+            String queue = RabbitTopology.queue(topic, ownerOf.apply(topic), number);
+            // From 4.3 on a consumer can set its own time-out, which matters on a queue that EDA hasn't declared. A
+            // classic queue has no time-out there, and refuses the argument.
+            return consume(topic, number, queue, RabbitIntake.NO_HURRY, exchange -> topic);
         } catch (RuntimeException e) {
             topology.locks().unlock(lockOf(topic, number));
             throw e;

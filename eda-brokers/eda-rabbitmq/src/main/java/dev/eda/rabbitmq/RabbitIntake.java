@@ -72,13 +72,17 @@ final class RabbitIntake extends DefaultConsumer {
         this.signal = signal;
     }
 
-    void start() {
+    /** Returns false, with the channel closed, if the queue refuses these arguments. */
+    boolean start(Map<String, Object> arguments) {
         try {
             getChannel().basicQos(prefetch);
-            // From 4.3 on a consumer can ask for that too, which matters on a queue that EDA hasn't declared.
-            getChannel().basicConsume(queue, false, NO_HURRY, this);
+            getChannel().basicConsume(queue, false, arguments, this);
+            return true;
         } catch (IOException e) {
             close();
+            if (!arguments.isEmpty() && RabbitConnection.isRefusal(e, AMQP.PRECONDITION_FAILED)) {
+                return false;
+            }
             throw RabbitConnection.unchecked(e);
         }
     }

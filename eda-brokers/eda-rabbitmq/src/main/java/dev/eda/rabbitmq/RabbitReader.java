@@ -12,6 +12,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -45,10 +46,15 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
      */
     abstract Duration balance(boolean now);
 
-    RabbitIntake consume(Topic topic, int number, String queue, Function<String, Topic> topicOfExchange) {
+    /** Consumes with these arguments, or without them if the queue refuses them. */
+    RabbitIntake consume(
+            Topic topic,
+            int number,
+            String queue,
+            Map<String, Object> arguments,
+            Function<String, Topic> topicOfExchange) {
         RabbitIntake intake = new RabbitIntake(connection.open(), topic, number, queue, topicOfExchange, signal);
-        intake.start();
-        return intake;
+        return intake.start(arguments) ? intake : consume(topic, number, queue, Map.of(), topicOfExchange);
     }
 
     @Override
