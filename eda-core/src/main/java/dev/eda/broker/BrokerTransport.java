@@ -69,8 +69,9 @@ final class BrokerTransport implements Transport {
         return topics;
     }
 
-    /** Prepares the configured destinations now, so that a mistake in them stops the start. */
+    /** Checks the server and prepares the configured destinations now, so that a mistake in them stops the start. */
     void start() {
+        refuseMistakes(this::checkDurability);
         List<Topic> configured =
                 context.destinations().keySet().stream().map(topics::describe).toList();
         refuseMistakes(() -> prepare(configured));
@@ -110,6 +111,17 @@ final class BrokerTransport implements Transport {
         });
         groups.put(membership, subscriptions);
         return subscriptions;
+    }
+
+    private List<EdaConfigurationException> checkDurability() {
+        try {
+            if (broker instanceof DurabilityCheck check) {
+                check.checkDurability();
+            }
+            return List.of();
+        } catch (EdaConfigurationException e) {
+            return List.of(e);
+        }
     }
 
     private List<EdaConfigurationException> prepare(List<Topic> wanted) {

@@ -11,6 +11,7 @@ import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
@@ -18,6 +19,7 @@ import org.springframework.data.redis.connection.RedisConnectionFactory;
 
 /** Offers the {@code redis} provider, on the application's connection factory. */
 @AutoConfiguration(before = EdaAutoConfiguration.class)
+@EnableConfigurationProperties(EdaRedisProperties.class)
 @ImportRuntimeHints(EdaRedisAutoConfiguration.Hints.class)
 public final class EdaRedisAutoConfiguration {
 
@@ -29,6 +31,7 @@ public final class EdaRedisAutoConfiguration {
     Broker.Factory edaRedisBroker(
             ObjectProvider<RedisConnectionFactory> factories,
             List<RedisConnectionFactory> unused,
+            EdaRedisProperties properties,
             Environment environment) {
         return new Broker.Factory(
                 NAME,
@@ -44,7 +47,9 @@ public final class EdaRedisAutoConfiguration {
                                 "Use a single server, or Sentinel.");
                     }
                     return new RedisBroker(
-                            context, new Redis(Settings.connectionBean(factories, NAME, "RedisConnectionFactory")));
+                            context,
+                            new Redis(Settings.connectionBean(factories, NAME, "RedisConnectionFactory")),
+                            properties);
                 });
     }
 

@@ -2,6 +2,7 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.broker.DurabilityCheck;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
@@ -31,7 +32,7 @@ import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** A stream for each partition, and on it a consumer group for each group. */
-final class RedisBroker implements Broker {
+final class RedisBroker implements Broker, DurabilityCheck {
 
     private static final Log log = LogFactory.getLog(RedisBroker.class);
 
@@ -47,15 +48,17 @@ final class RedisBroker implements Broker {
     private final ProviderContext context;
     private final Redis redis;
     private final RedisKeys keys;
+    private final RedisDurability durability;
     private final RedisHousekeeping housekeeping;
     private final Map<String, String> broadcastPositions = new ConcurrentHashMap<>();
     private final Map<String, Long> deletedUnread = new ConcurrentHashMap<>();
 
-    RedisBroker(ProviderContext context, Redis redis) {
+    RedisBroker(ProviderContext context, Redis redis, EdaRedisProperties properties) {
         this.context = context;
         this.redis = redis;
         this.keys = new RedisKeys(context.namespace());
-        this.housekeeping = new RedisHousekeeping(redis, keys, context);
+        this.durability = new RedisDurability(redis, properties.acceptDataLoss());
+        this.housekeeping = new RedisHousekeeping(redis, keys, durability, context);
     }
 
     @Override
@@ -70,7 +73,17 @@ final class RedisBroker implements Broker {
 
     @Override
     public void ping() {
-        redis.call(RedisConnection::ping);
+        try {
+            redis.call(RedisConnection::ping);
+        } catch (RuntimeException e) {
+            durability.doubt();
+            throw e;
+        }
+    }
+
+    @Override
+    public void checkDurability() {
+        durability.check();
     }
 
     @Override
@@ -127,6 +140,10 @@ final class RedisBroker implements Broker {
     @Override
     public List<Unsent> send(List<Packet> batch) {
         housekeeping.start();
+        // A dead letter's event is on this server already, and holding the letter back would stop its listener.
+        if (!batch.stream().allMatch(packet -> packet.topic().holdsDeadLetters())) {
+            durability.check();
+        }
         if (batch.size() == 1 && batch.get(0).topic().kind() == Topic.Kind.EVENTS) {
             Packet only = batch.get(0);
             redis.call(connection -> connection
@@ -245,7 +262,7 @@ final class RedisBroker implements Broker {
     @Override
     public List<Problem> problems() {
         return Stream.concat(
-                        housekeeping.risks().stream(),
+                        durability.problems().stream(),
                         deletedUnread.entrySet().stream()
                                 .map(lost -> Problem.failure(deletedText(lost.getKey(), lost.getValue()))))
                 .toList();

@@ -6,6 +6,7 @@ import static dev.eda.brokers.Site.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.brokers.Site.App;
@@ -26,9 +27,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.health.contributor.Status;
 
 class RedisTests extends BrokerTests {
+
+    private static final String ACCEPT_DATA_LOSS = "eda.redis.accept-data-loss=true";
 
     private PlainRedis plain;
 
@@ -167,10 +172,104 @@ class RedisTests extends BrokerTests {
                         List.of(300L, 300L, 0L)::equals);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "appendonly no, '', appendonly yes",
+        "maxmemory-policy allkeys-lru, '', maxmemory-policy noeviction",
+        "maxmemory-policy volatile-ttl, '', maxmemory-policy noeviction",
+        "appendonly no, CONFIG, appendonly yes",
+        "maxmemory-policy allkeys-lru, CONFIG, maxmemory-policy noeviction",
+        "appendonly no, INFO, appendonly yes",
+        "maxmemory-policy allkeys-lru, INFO, maxmemory-policy noeviction"
+    })
+    void refusesToStartOnSettingsThatLoseData(String setting, String disabledCommand, String remedy) {
+        RedisServer careless = site.keep(RedisServer.start(
+                disabledCommand.isEmpty() ? List.of(setting) : List.of(setting, disable(disabledCommand))));
+
+        assertThatThrownBy(() -> site.start(careless, List.of()))
+                .rootCause()
+                .isInstanceOfSatisfying(EdaConfigurationException.class, refusal -> {
+                    assertThat(refusal.problem()).contains(setting);
+                    assertThat(refusal.remedy()).contains(remedy, ACCEPT_DATA_LOSS);
+                });
+    }
+
+    private static String disable(String command) {
+        return "rename-command " + command + " \"\"";
+    }
+
     @Test
-    void warnsOfSettingsThatCouldLoseEvents() {
+    void onlyWarnsWhereRedisHidesItsSettingsOrSyncsEverySecond() {
+        Map.of(
+                        "doesn't say", List.of("appendonly no", disable("INFO"), disable("CONFIG")),
+                        "appendfsync everysec", List.of("appendfsync everysec"))
+                .forEach((warning, settings) -> {
+                    App app = site.start(site.keep(RedisServer.start(settings)), List.of(Steps.class));
+                    app.publish("a", 1);
+
+                    soon().until(() -> app.probe.handled("a"), List.of(1)::equals);
+                    soon().untilAsserted(() -> assertThat(
+                                    String.valueOf(app.health().getDetails().get("warnings")))
+                            .contains(warning));
+                    app.close();
+                });
+    }
+
+    @Test
+    void sendsNothingToACarelessRedisThatWasDownAtTheStart() {
+        RedisServer careless = site.keep(RedisServer.start(List.of("appendonly no")));
+        careless.kill();
+        App app = site.start(careless, List.of(Steps.class), site.withDatabase());
+        App alone = site.start(careless, List.of(), "spring.application.name=alone");
+        app.publish("a", 1, 2);
+
+        careless.restart();
+
+        assertThatThrownBy(() -> alone.publish("b", 1))
+                .isInstanceOf(EventPublishException.class)
+                .hasMessageContainingAll("appendonly no", ACCEPT_DATA_LOSS);
+        soon().untilAsserted(() -> assertThat(app.health().getDetails().toString())
+                .containsPattern("wait in the outbox for redis[^,]*appendonly no"));
+        assertThat(app.health().getStatus()).isEqualTo(Status.DOWN);
+        assertThat(app.outboxRows()).isEqualTo(2);
+
+        site.keep(new PlainRedis(careless)).commands.configSet("appendonly", "yes");
+
+        soon().until(() -> app.probe.handled("a"), List.of(1, 2)::equals);
+        soon().until(() -> app.health().getStatus(), Status.UP::equals);
+    }
+
+    @Test
+    void stopsSendingButGoesOnListeningWhenRedisIsSetToEvict() {
+        RedisServer changed = site.keep(RedisServer.start());
+        App app = site.start(changed, List.of(Steps.class));
+        App accepting = site.start(changed, List.of(), "spring.application.name=publisher", ACCEPT_DATA_LOSS);
+
+        site.keep(new PlainRedis(changed)).commands.configSet("maxmemory-policy", "allkeys-lru");
+        app.bean(EngineClock.class).advance(Duration.ofSeconds(10));
+
+        soon().until(() -> app.health().getStatus(), Status.DOWN::equals);
+        assertThatThrownBy(() -> app.publish("a", 1)).hasMessageContaining("allkeys-lru");
+        accepting.publish("a", 2);
+        soon().until(() -> app.probe.handled("a"), List.of(2)::equals);
+    }
+
+    @Test
+    void letsAnApplicationLeaveACarelessRedis() {
+        RedisServer careless = site.keep(RedisServer.start(List.of("appendonly no")));
+        site.start(careless, List.of(Steps.class), site.withDatabase(), ACCEPT_DATA_LOSS)
+                .close();
+
+        App moved = site.start(careless, List.of(Steps.class), site.withDatabase(), "eda.provider=database");
+        moved.publish("a", 1);
+
+        soon().until(() -> moved.probe.handled("a"), List.of(1)::equals);
+    }
+
+    @Test
+    void warnsOfSettingsThatCouldLoseEventsOnceThatIsAccepted() {
         RedisServer careless = site.keep(RedisServer.start(List.of("appendonly no", "maxmemory-policy allkeys-lru")));
-        App app = site.start(careless, List.of(Steps.class));
+        App app = site.start(careless, List.of(Steps.class), ACCEPT_DATA_LOSS);
 
         soon().untilAsserted(() -> assertThat(
                         app.health().getDetails().get("warnings").toString())
@@ -181,8 +280,8 @@ class RedisTests extends BrokerTests {
     @Test
     void goesOnAfterRedisHasLostEverything() {
         RedisServer forgetful = site.keep(RedisServer.start(List.of("appendonly no")));
-        App listener = site.start(forgetful, List.of(Everything.class));
-        App publisher = site.start(forgetful, List.of(), "spring.application.name=publisher");
+        App listener = site.start(forgetful, List.of(Everything.class), ACCEPT_DATA_LOSS);
+        App publisher = site.start(forgetful, List.of(), "spring.application.name=publisher", ACCEPT_DATA_LOSS);
         publisher.publish("a", 1);
         soon().until(() -> listener.heard.size() == 1);
 
