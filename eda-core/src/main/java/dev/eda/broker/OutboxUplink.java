@@ -136,7 +136,10 @@ final class OutboxUplink implements Uplink {
             }
             ParkedEvent row = front.event();
             if (row.status().state() == ParkedEvent.State.DEAD) {
-                parking.setDue(due.id(), null);
+                // A row behind it waits. The dead one itself may just have been replayed or discarded, and so be due.
+                if (row.id() < due.id()) {
+                    parking.setDue(due.id(), null);
+                }
                 break;
             }
             List<Unsent> unsent = row.status().state() == ParkedEvent.State.DISCARDED
