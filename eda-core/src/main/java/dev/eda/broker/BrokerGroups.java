@@ -27,6 +27,10 @@ record BrokerGroups(Broker broker, Topics topics, ProviderContext context, Funct
 
     @Override
     public void retire(String group) {
+        // This comes first, so that no destination gives the group a place after they have been listed.
+        if (broker instanceof NamespaceSubscriptions namespace) {
+            namespace.unsubscribe(group);
+        }
         broker.retire(withOwnTopic(group), group);
     }
 

@@ -31,6 +31,9 @@ final class Subscriptions {
 
     private static final Log log = LogFactory.getLog(Subscriptions.class);
 
+    /** Stands for the destinations that don't exist yet. With its space, it is nobody's name on a broker. */
+    private static final String NEW_DESTINATIONS = "new destinations";
+
     private final Broker broker;
     private final Topics topics;
     private final ProviderContext context;
@@ -47,6 +50,11 @@ final class Subscriptions {
 
     /** The destinations that a new group found and is to skip the past of. Any that it finds later are read whole. */
     private @Nullable Set<String> skipping;
+
+    /** Whether it has wanted the whole namespace. Listeners that go at a shutdown don't take that back. */
+    private volatile boolean hearsNamespace;
+
+    private volatile boolean brokerIsTold;
 
     Subscriptions(
             Broker broker,
@@ -71,6 +79,7 @@ final class Subscriptions {
     synchronized void forget() {
         joined.forEach(topic -> topics.doubt(topic.destination()));
         joined = List.of();
+        brokerIsTold = false;
     }
 
     /**
@@ -84,6 +93,10 @@ final class Subscriptions {
             return List.of();
         }
         listed = broker.destinations();
+        if (broker instanceof NamespaceSubscriptions namespace && needsToTellBroker()) {
+            attempt(NEW_DESTINATIONS, () -> tell(namespace));
+            listed = broker.destinations();
+        }
         if (skipping == null) {
             skipping = isNewGroupThatStartsAtTheEnd() ? unjoined() : new HashSet<>();
         }
@@ -107,6 +120,27 @@ final class Subscriptions {
         }
 
         return mistakes;
+    }
+
+    private boolean needsToTellBroker() {
+        return broker instanceof NamespaceSubscriptions
+                && !membership.broadcast()
+                && (!brokerIsTold || (!hearsNamespace && wantsNewDestinations()));
+    }
+
+    /** A destination that no property names is on the default provider, and would never be read on any other. */
+    private boolean wantsNewDestinations() {
+        return wanted.get().all() && context.mayCreate() && context.serves().test(NEW_DESTINATIONS);
+    }
+
+    private void tell(NamespaceSubscriptions namespace) {
+        if (hearsNamespace || wantsNewDestinations()) {
+            namespace.subscribe(membership.group());
+            hearsNamespace = true;
+        } else {
+            namespace.unsubscribe(membership.group());
+        }
+        brokerIsTold = true;
     }
 
     /** Where an operator creates the topics, the group's own says nothing, but its places do. */
@@ -198,7 +232,7 @@ final class Subscriptions {
     }
 
     boolean isComplete() {
-        return unjoined().isEmpty() && !needsOwnTopic();
+        return unjoined().isEmpty() && !needsOwnTopic() && !needsToTellBroker();
     }
 
     Collection<Problem> problems() {

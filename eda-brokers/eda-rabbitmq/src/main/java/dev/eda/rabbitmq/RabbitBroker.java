@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.rabbitmq.client.Channel;
 import dev.eda.EdaConfigurationException;
+import dev.eda.broker.NamespaceSubscriptions;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
@@ -31,7 +32,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** An exchange for each destination, and quorum queues for each group. */
-final class RabbitBroker implements Broker {
+final class RabbitBroker implements Broker, NamespaceSubscriptions {
 
     private static final Log log = LogFactory.getLog(RabbitBroker.class);
 
@@ -46,6 +47,7 @@ final class RabbitBroker implements Broker {
     private final RabbitTopology topology;
     private final RabbitSender sender;
     private final RabbitCatalog catalog;
+    private final RabbitSubscribers subscribers;
     private final RabbitRests rests;
     private final String broadcastQueue;
     private final Map<Place, String> owners = new ConcurrentHashMap<>();
@@ -58,7 +60,8 @@ final class RabbitBroker implements Broker {
         this.publishing = publishing;
         this.topology = new RabbitTopology(consuming, context);
         this.sender = new RabbitSender(publishing);
-        this.catalog = new RabbitCatalog(consuming, sender, context);
+        this.catalog = new RabbitCatalog(consuming, sender, context, "_destinations");
+        this.subscribers = new RabbitSubscribers(new RabbitCatalog(consuming, sender, context, "_groups"), topology);
         this.rests = new RabbitRests(context.clock());
         this.broadcastQueue = context.namespace() + "._broadcast." + UUID.randomUUID();
         context.destinations().forEach((name, settings) -> {
@@ -94,8 +97,21 @@ final class RabbitBroker implements Broker {
             catalog.forget(topic.destination());
         } else if (topic.kind() == Topic.Kind.EVENTS) {
             catalog.announce(topic.destination());
+            if (create) {
+                topology.finishCreation(topic, () -> subscribers.joinAll(topic.withPartitions(partitions)));
+            }
         }
         return partitions;
+    }
+
+    @Override
+    public void subscribe(String group) {
+        subscribers.add(group).forEach(catalog::remember);
+    }
+
+    @Override
+    public void unsubscribe(String group) {
+        subscribers.remove(group);
     }
 
     @Override
@@ -164,7 +180,7 @@ final class RabbitBroker implements Broker {
 
     @Override
     public boolean isReading(List<Topic> topics, String group) {
-        return ownQueues(topics, group).anyMatch(topology::hasConsumers);
+        return ownOf(topics).flatMap(topic -> queuesOf(topic, group)).anyMatch(topology::hasConsumers);
     }
 
     @Override
@@ -179,11 +195,13 @@ final class RabbitBroker implements Broker {
 
     @Override
     public void retire(List<Topic> topics, String group) {
-        ownQueues(topics, group).forEach(topology::deleteQueue);
+        ownOf(topics)
+                .forEach(topic -> topology.changingQueues(
+                        topic, () -> queuesOf(topic, group).forEach(topology::deleteQueue)));
     }
 
-    private Stream<String> ownQueues(List<Topic> topics, String group) {
-        return topics.stream().filter(topic -> !topic.isForeign()).flatMap(topic -> queuesOf(topic, group));
+    private static Stream<Topic> ownOf(List<Topic> topics) {
+        return topics.stream().filter(topic -> !topic.isForeign());
     }
 
     private Stream<String> queuesOf(Topic topic, String group) {

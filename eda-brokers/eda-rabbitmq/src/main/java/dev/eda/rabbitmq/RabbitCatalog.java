@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Delivery;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Signal;
 import dev.eda.spi.broker.Packet;
@@ -14,17 +15,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /**
- * The namespace's destinations. AMQP can't list exchanges, so their names are appended to a stream, which every
- * instance follows from its beginning. Thread-safe.
+ * A list of names that the namespace shares, such as its destinations. AMQP can't list exchanges, so the names are
+ * appended to a stream, which is followed from its beginning. Thread-safe.
  */
 final class RabbitCatalog {
 
-    /** A stream doesn't say where it ends. Its first entries come well within this. */
+    /** A stream says only how long it was some seconds ago. Entries beyond that come well within this. */
     private static final Duration FIRST_ENTRIES = Duration.ofMillis(100);
+
+    /** How long a busy broker may take over an entry that is known to be there. */
+    private static final Duration COUNTED_ENTRY = Duration.ofSeconds(3);
+
+    private static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    /** The header by which an instance knows an entry for its own. */
+    private static final String MARK = "eda-mark";
+
+    private record Mark(String id, Signal read) {}
 
     private final RabbitConnection connection;
     private final RabbitSender sender;
@@ -32,18 +46,14 @@ final class RabbitCatalog {
     private final Topic stream;
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Channel following;
+    private volatile @Nullable Mark awaited;
 
-    RabbitCatalog(RabbitConnection connection, RabbitSender sender, ProviderContext context) {
+    RabbitCatalog(RabbitConnection connection, RabbitSender sender, ProviderContext context, String name) {
         this.connection = connection;
         this.sender = sender;
         this.mayCreate = context.mayCreate();
-        this.stream = new Topic(
-                context.provider(),
-                "_destinations",
-                context.namespace() + "._destinations",
-                Topic.Kind.FOREIGN,
-                1,
-                null);
+        this.stream =
+                new Topic(context.provider(), name, context.namespace() + "." + name, Topic.Kind.FOREIGN, 1, null);
     }
 
     String queue() {
@@ -56,16 +66,36 @@ final class RabbitCatalog {
         return (channel != null && channel.isOpen()) || follow() ? Optional.of(Set.copyOf(names)) : Optional.empty();
     }
 
-    void announce(String destination) {
-        if (names().filter(known -> !known.contains(destination)).isPresent()) {
-            sender.send(List.of(new Packet(stream, 0, null, Map.of(), destination.getBytes(UTF_8))))
-                    .forEach(unsent -> {
-                        throw new IllegalStateException(
-                                "The destination " + destination + " couldn't be announced in " + stream.name(),
-                                unsent.cause());
-                    });
-            names.add(destination);
+    void announce(String name) {
+        if (names().filter(known -> !known.contains(name)).isPresent()) {
+            append(name, Map.of());
+            names.add(name);
         }
+    }
+
+    /** Appends the name and reads up to that entry, so that the result has all that anybody appended before this call. */
+    synchronized Set<String> announceAndCatchUp(String name) {
+        Assert.state(names().isPresent(), () -> "RabbitMQ has no stream " + stream.name());
+        Mark mark = new Mark(UUID.randomUUID().toString(), new Signal());
+        awaited = mark;
+        append(name, Map.of(MARK, mark.id()));
+        Assert.state(
+                mark.read().await(PATIENCE),
+                () -> "RabbitMQ didn't deliver from " + stream.name() + " within " + PATIENCE.toSeconds() + " s");
+        return Set.copyOf(names);
+    }
+
+    private void append(String name, Map<String, String> headers) {
+        sender.send(List.of(new Packet(stream, 0, null, headers, name.getBytes(UTF_8))))
+                .forEach(unsent -> {
+                    throw new IllegalStateException(
+                            name + " couldn't be announced in " + stream.name(), unsent.cause());
+                });
+    }
+
+    /** Lists a name that is known to be in the stream, which may not have delivered it yet. */
+    void remember(String name) {
+        names.add(name);
     }
 
     /** Stops listing a destination that has been deleted, until it is announced again. */
@@ -74,7 +104,7 @@ final class RabbitCatalog {
     }
 
     private boolean follow() {
-        Optional<?> declared = connection.attempt(
+        Optional<AMQP.Queue.DeclareOk> declared = connection.attempt(
                 channel -> mayCreate
                         ? channel.queueDeclare(stream.name(), true, false, false, Map.of("x-queue-type", "stream"))
                         : channel.queueDeclarePassive(stream.name()),
@@ -84,6 +114,7 @@ final class RabbitCatalog {
         }
         names.clear();
         Signal entry = new Signal();
+        AtomicInteger unread = new AtomicInteger(declared.get().getMessageCount());
         Channel channel = connection.open();
         try {
             channel.basicQos(1_000);
@@ -92,8 +123,9 @@ final class RabbitCatalog {
                     false,
                     Map.of("x-stream-offset", "first"),
                     (tag, delivery) -> {
-                        names.add(new String(delivery.getBody(), UTF_8).strip());
+                        read(delivery);
                         channel.basicAck(delivery.getEnvelope().getDeliveryTag(), false);
+                        unread.decrementAndGet();
                         entry.raise();
                     },
                     cancelled -> following = null);
@@ -102,9 +134,18 @@ final class RabbitCatalog {
             throw RabbitConnection.unchecked(e);
         }
         following = channel;
-        for (Duration quiet = FIRST_ENTRIES; entry.await(quiet); ) {
+        for (Duration quiet = FIRST_ENTRIES; entry.await(unread.get() > 0 ? COUNTED_ENTRY : quiet); ) {
             quiet = FIRST_ENTRIES.dividedBy(5);
         }
         return true;
+    }
+
+    private void read(Delivery entry) {
+        names.add(new String(entry.getBody(), UTF_8).strip());
+        Mark mark = awaited;
+        Map<String, Object> headers = entry.getProperties().getHeaders();
+        if (mark != null && headers != null && mark.id().equals(String.valueOf(headers.get(MARK)))) {
+            mark.read().raise();
+        }
     }
 }

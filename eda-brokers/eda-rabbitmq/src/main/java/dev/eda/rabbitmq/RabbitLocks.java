@@ -44,9 +44,14 @@ final class RabbitLocks {
         }
     }
 
-    /** Runs the action while nobody else does so under this name. */
+    /** Runs the action while nobody else does so under this name. The action may take the lock again. */
     void alone(String name, Runnable action) {
-        synchronized (monitors.computeIfAbsent(name, unused -> new Object())) {
+        Object monitor = monitors.computeIfAbsent(name, unused -> new Object());
+        if (Thread.holdsLock(monitor)) {
+            action.run();
+            return;
+        }
+        synchronized (monitor) {
             Assert.state(
                     within(PATIENCE, () -> tryLock(name)),
                     () -> "Another instance has had " + name + " for " + PATIENCE.toSeconds() + " s");

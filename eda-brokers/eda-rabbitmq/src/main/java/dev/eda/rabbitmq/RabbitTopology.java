@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -61,7 +62,7 @@ final class RabbitTopology {
     int prepare(Topic topic, boolean create) {
         if (topic.kind() != Topic.Kind.EVENTS) {
             if (create) {
-                locks.alone(topic.name() + ":creating", () -> declareQueue(topic, topic.name()));
+                changingQueues(topic, () -> declareQueue(topic, topic.name()));
             }
             return create || queueExists(topic.name()) ? 1 : 0;
         }
@@ -108,12 +109,40 @@ final class RabbitTopology {
     }
 
     private void createExchange(Topic topic) {
+        if (!exchangeExists(topic.name())) {
+            setFlag(unfinished(topic));
+        }
         connection.call(channel -> channel.exchangeDeclare(topic.name(), BuiltinExchangeType.TOPIC, true));
         declareEverything();
         connection.call(channel -> channel.exchangeBind(everything(), topic.name(), "#"));
         // Once a group has them they are its own, and an operator who retires it may delete them.
         if (!exchangeExists(claim(topic))) {
             createQueues(topic, FIRST);
+        }
+    }
+
+    /** Runs the last step of a destination's creation, unless some instance has done so to its end. */
+    void finishCreation(Topic topic, Runnable step) {
+        if (exchangeExists(unfinished(topic))) {
+            step.run();
+            clearFlag(unfinished(topic));
+        }
+    }
+
+    /** This flag is set before the exchange is declared, so that whoever finds the exchange also sees what is left to do. */
+    private static String unfinished(Topic topic) {
+        return topic.name() + ":_unfinished";
+    }
+
+    /** A flag is an exchange that gets no messages, and says something by being there. */
+    void setFlag(String name) {
+        connection.call(channel -> channel.exchangeDeclare(name, BuiltinExchangeType.FANOUT, true, false, true, null));
+    }
+
+    /** It looks first, since deleting needs a permission even if there is nothing to delete. */
+    void clearFlag(String name) {
+        if (exchangeExists(name)) {
+            connection.call(channel -> channel.exchangeDelete(name));
         }
     }
 
@@ -133,8 +162,13 @@ final class RabbitTopology {
         connection.call(channel -> channel.exchangeDeclare(everything(), BuiltinExchangeType.FANOUT, true));
     }
 
+    /** Runs the action while nobody else creates or deletes the topic's queues. */
+    void changingQueues(Topic topic, Runnable action) {
+        locks.alone(topic.name() + ":creating", action);
+    }
+
     private void createQueues(Topic topic, String owner) {
-        locks.alone(topic.name() + ":creating", () -> {
+        changingQueues(topic, () -> {
             for (int number = 0; number < topic.partitions(); number++) {
                 String queue = queue(topic, owner, number);
                 String routingKey = Integer.toString(number);
@@ -163,12 +197,16 @@ final class RabbitTopology {
             requireQueues(topic, group);
             return group;
         }
-        boolean hasItsOwn = queueExists(queue(topic, group, 0));
-        String owner = !hasItsOwn && (wantsThePast || exchangeExists(claim(topic))) && settle(claim(topic), group)
-                ? FIRST
-                : group;
-        createQueues(topic, owner);
-        return owner;
+        // The choice is made under the lock, or two instances could give the group both sets of queues.
+        AtomicReference<String> owner = new AtomicReference<>(group);
+        changingQueues(topic, () -> {
+            boolean hasItsOwn = queueExists(queue(topic, group, 0));
+            if (!hasItsOwn && (wantsThePast || exchangeExists(claim(topic))) && settle(claim(topic), group)) {
+                owner.set(FIRST);
+            }
+            createQueues(topic, owner.get());
+        });
+        return owner.get();
     }
 
     private void requireQueues(Topic topic, String group) {
@@ -221,7 +259,7 @@ final class RabbitTopology {
         return messagesIn(name).isPresent();
     }
 
-    private boolean exchangeExists(String name) {
+    boolean exchangeExists(String name) {
         return connection
                 .attempt(channel -> channel.exchangeDeclarePassive(name), AMQP.NOT_FOUND)
                 .isPresent();

@@ -54,6 +54,44 @@ interface GroupScenarios extends BrokerScenarios {
     }
 
     @Test
+    default void givesEveryGroupTheFirstEventsOfANewDestination() {
+        List<App> groups = List.of(
+                start(Everything.class, "eda.group=one"),
+                start(Everything.class, "eda.group=other"),
+                start(Latest.class));
+        App publisher = startPublisher();
+
+        upTo(20).forEach(n -> publisher.events().publish(thing("fresh", n)));
+
+        soon().until(() -> groups.stream().allMatch(app -> numbers(app.heard).contains(20)));
+        assertThat(groups).allSatisfy(app -> assertThat(numbers(app.heard)).isEqualTo(upTo(20)));
+    }
+
+    @Test
+    default void keepsANewDestinationsEventsForGroupsThatAreDown() {
+        List<Supplier<App>> groups = List.of(
+                () -> start(Latest.class),
+                () -> start(Everything.class, "eda.group=one"),
+                () -> start(Everything.class, "eda.group=other"));
+        groups.forEach(group -> group.get().close());
+        App publisher = startPublisher();
+        publisher.events().publishAll(List.of(thing("fresh", 1), thing("fresh", 2)));
+
+        List<App> again = groups.stream().map(Supplier::get).toList();
+        publisher.events().publish(thing("fresh", 3));
+
+        soon().until(() -> again.stream().allMatch(app -> numbers(app.heard).contains(3)));
+        assertThat(again).allSatisfy(app -> assertThat(numbers(app.heard)).containsExactly(1, 2, 3));
+    }
+
+    static EventEnvelope thing(String destination, int n) {
+        return EventEnvelope.builder(destination, "thing")
+                .key("a")
+                .payload(Map.of("n", n))
+                .build();
+    }
+
+    @Test
     default void givesEachGroupAndEachBroadcastListenerEveryEvent() {
         App one = start(Steps.class, "eda.group=one");
         App other = start(Steps.class, "eda.group=other");

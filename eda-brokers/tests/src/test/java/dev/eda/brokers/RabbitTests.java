@@ -1,13 +1,17 @@
 package dev.eda.brokers;
 
+import static dev.eda.brokers.GroupScenarios.thing;
+import static dev.eda.brokers.Site.numbers;
 import static dev.eda.brokers.Site.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.eda.DeliveryContext;
 import dev.eda.EdaListener;
+import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
 import dev.eda.brokers.Site.App;
+import dev.eda.brokers.Site.Everything;
 import dev.eda.brokers.Site.Latest;
 import dev.eda.brokers.Site.Legacy;
 import dev.eda.brokers.Site.Steps;
@@ -61,6 +65,86 @@ class RabbitTests extends BrokerTests {
         assertThat(second.probe.handled("a")).containsExactly(2);
     }
 
+    record Named(App app) {
+        @EdaListener(value = "*", destinations = "named", id = "everything")
+        void on(EventEnvelope event) {
+            app.heard.add(event);
+        }
+    }
+
+    @Test
+    void keepsNothingOfANewDestinationForAGroupThatNoLongerWantsIt() {
+        start(Everything.class, "eda.group=retired").close();
+        start(Everything.class, "eda.group=narrowed").close();
+        start(Named.class, "eda.group=narrowed", "eda.destinations.named.partitions=1")
+                .close();
+        start(
+                        Everything.class,
+                        "eda.group=elsewhere",
+                        "eda.provider=memory",
+                        "eda.destinations.named.provider=rabbitmq")
+                .close();
+        App publisher = startPublisher();
+        assertThat(publisher
+                        .bean(EdaOperations.class)
+                        .retireGroup("retired")
+                        .completion()
+                        .join()
+                        .error())
+                .isNull();
+
+        publisher.events().publish(thing("fresh", 1));
+
+        for (String group : List.of("retired", "narrowed", "elsewhere")) {
+            assertThat(plain().foreignExists(site.namespace + ".fresh:" + group + ":0"))
+                    .as(group)
+                    .isFalse();
+        }
+        App first = start(Everything.class);
+        first.awaitIdle();
+        assertThat(numbers(first.heard)).containsExactly(1);
+    }
+
+    @Test
+    void givesAGroupThatStartsDuringACreationEveryLaterEvent() {
+        App publisher = startPublisher();
+        start(Everything.class, "eda.group=one");
+        CompletableFuture<App> starting = CompletableFuture.supplyAsync(() -> start(Everything.class));
+        List<String> created = new ArrayList<>();
+        do {
+            created.add("fresh" + created.size());
+            publisher.events().publish(thing(created.get(created.size() - 1), 1));
+        } while (!starting.isDone());
+
+        created.forEach(destination -> publisher.events().publish(thing(destination, 2)));
+
+        soon().untilAsserted(() -> assertThat(starting.join().heard)
+                .filteredOn(event -> event.payload().get("n").equals(2))
+                .extracting(EventEnvelope::destination)
+                .containsExactlyInAnyOrderElementsOf(created));
+    }
+
+    @Test
+    void finishesADestinationWhoseCreationWasCutShort() {
+        start(Everything.class, "eda.group=one").close();
+        start(Everything.class, "eda.group=other").close();
+        // A queue with other arguments makes the creation fail after the exchange is there.
+        String obstacle = site.namespace + ".fresh:other:3";
+        plain().createForeign(obstacle);
+        App failing = startPublisher();
+        assertThatThrownBy(() -> failing.events().publish(thing("fresh", 1))).hasStackTraceContaining(obstacle);
+        failing.close();
+        plain().deleteForeign(obstacle);
+
+        startPublisher().events().publish(thing("fresh", 2));
+
+        for (String group : List.of("one", "other")) {
+            App app = start(Everything.class, "eda.group=" + group);
+            app.awaitIdle();
+            assertThat(numbers(app.heard)).as(group).containsExactly(2);
+        }
+    }
+
     @Test
     void dropsAndReordersNothingThatIsReturnedAgainAndAgain() {
         startPublisher(ONE_PARTITION).publish("a", 1, 2, 3, 4, 5);
@@ -86,6 +170,14 @@ class RabbitTests extends BrokerTests {
         App app = site.start(strict, List.of(Steps.class), site.withDatabase(), ONE_PARTITION);
 
         RefusalScenarios.holdsOnlyTheKeyOfARefusedEvent(app, () -> {}, false);
+    }
+
+    @Test
+    void goesOnAfterADiscardAtAnyStepOfTheRelay() {
+        RabbitServer strict = site.keep(RabbitServer.start(List.of("max_message_size = 50000")));
+        App app = site.start(strict, List.of(Steps.class, RelayHook.class), site.withDatabase(), ONE_PARTITION);
+
+        RefusalScenarios.goesOnAfterADiscardAtAnyStepOfTheRelay(app);
     }
 
     @Test
