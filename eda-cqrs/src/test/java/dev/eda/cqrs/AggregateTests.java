@@ -100,7 +100,7 @@ class AggregateTests {
     @ParameterizedTest
     @ValueSource(strings = {"h2", "postgresql", "mariadb"})
     void whatOneInstanceRolledBackIsNotTakenForWhatAnotherCommitted(String kind) {
-        Site.App one = site.on(kind).start("bank", ACCOUNTS);
+        Site.App one = site.on(kind).start("bank", ACCOUNTS, snapshotIsolation(kind, "off"));
         Site.App two = site.start("bank", ACCOUNTS);
         one.run(new Open("a", 100));
         one.inTransaction(transaction -> {
@@ -247,10 +247,21 @@ class AggregateTests {
         assertThat(heard).hasSize(3);
     }
 
-    @Test
-    void aCallerWhoseSnapshotIsStaleIsToldSo() {
-        Site.App app = site.on("postgresql")
-                .start("bank", ACCOUNTS, "spring.datasource.hikari.transaction-isolation=TRANSACTION_REPEATABLE_READ");
+    /** MariaDB's default is off before 11.6.2, and on since. */
+    private static String snapshotIsolation(String kind, String value) {
+        return "spring.datasource.hikari.connection-init-sql="
+                + (kind.equals("mariadb") ? "set innodb_snapshot_isolation = " + value : "select 1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgresql", "mariadb"})
+    void aCallerWhoseSnapshotIsStaleIsToldSo(String kind) {
+        Site.App app = site.on(kind)
+                .start(
+                        "bank",
+                        ACCOUNTS,
+                        "spring.datasource.hikari.transaction-isolation=TRANSACTION_REPEATABLE_READ",
+                        snapshotIsolation(kind, "on"));
         app.run(new Open("a", 100));
 
         assertThatExceptionOfType(ConcurrencyFailureException.class)
