@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -198,15 +198,13 @@ final class RabbitTopology {
             return group;
         }
         // The choice is made under the lock, or two instances could give the group both sets of queues.
-        AtomicReference<String> owner = new AtomicReference<>(group);
+        AtomicBoolean isFirst = new AtomicBoolean();
         changingQueues(topic, () -> {
             boolean hasItsOwn = queueExists(queue(topic, group, 0));
-            if (!hasItsOwn && (wantsThePast || exchangeExists(claim(topic))) && settle(claim(topic), group)) {
-                owner.set(FIRST);
-            }
-            createQueues(topic, owner.get());
+            isFirst.set(!hasItsOwn && (wantsThePast || exchangeExists(claim(topic))) && settle(claim(topic), group));
+            createQueues(topic, isFirst.get() ? FIRST : group);
         });
-        return owner.get();
+        return isFirst.get() ? FIRST : group;
     }
 
     private void requireQueues(Topic topic, String group) {
