@@ -17,8 +17,6 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
-import org.springframework.boot.jdbc.DataSourceBuilder;
-import org.springframework.jdbc.datasource.SimpleDriverDataSource;
 import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.util.ClassUtils;
 
@@ -86,8 +84,6 @@ final class PostgresNotifications {
             try {
                 if (connection == null && !listen()) {
                     finish();
-                    log.info(
-                            "PostgreSQL is behind a connection pooler, so other instances' events are found by polling");
                     return Duration.ofDays(1);
                 }
                 receive(requireNonNull(connection));
@@ -106,20 +102,26 @@ final class PostgresNotifications {
         }
 
         /**
-         * Returns false behind a pooler, which gives itself away by making up the process id. It would leave the
+         * Returns false if it never can. A pooler gives itself away by making up the process id. It would leave the
          * subscription on a server connection, whose later users would pile up notifications that nobody reads.
          */
         private boolean listen() throws SQLException {
-            Connection opened = DataSourceBuilder.derivedFrom(database.dataSource())
-                    .type(SimpleDriverDataSource.class)
-                    .build()
-                    .getConnection();
+            Connection opened = UnpooledConnections.open(database.dataSource());
+            if (opened == null) {
+                log.info("EDA can't open a connection with the same settings as this DataSource's, as it can with"
+                        + " HikariCP, so other instances' events are found by polling");
+                return false;
+            }
             connection = opened;
+            // LISTEN takes effect only with a commit.
+            opened.setAutoCommit(true);
             try (Statement statement = opened.createStatement()) {
                 try (ResultSet server = statement.executeQuery("select pg_backend_pid()")) {
                     if (!server.next()
                             || server.getInt(1)
                                     != opened.unwrap(PGConnection.class).getBackendPID()) {
+                        log.info(
+                                "PostgreSQL is behind a connection pooler, so other instances' events are found by polling");
                         return false;
                     }
                 }
