@@ -38,10 +38,10 @@ public final class CallerConnections {
 
     /**
      * Commits {@link Database#joined()} statements on the connection of a transaction that has ended. Waiting for a second
-     * connection while holding that one would deadlock a busy pool.
+     * connection while holding that one would deadlock a busy pool. Returns true, as there is always one.
      */
-    public void commitOnHeldConnection(Runnable work) {
-        database.onJoinedConnection(connection -> Database.withAutoCommit(false, connection, held -> {
+    public boolean commitOnHeldConnection(Runnable work) {
+        return database.onJoinedConnection(connection -> Database.withAutoCommit(false, connection, held -> {
             try {
                 work.run();
                 held.commit();

@@ -9,7 +9,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -36,6 +35,11 @@ public final class Database {
     public static final String LEASE_END = "{now} + " + LEASE.toMillis();
 
     public static final String LOCK_LOG = "select name from eda_lock where name = 'log' for update";
+
+    /** Stands between a statement and its connection. */
+    public interface Interceptor {
+        <T> T run(Connection connection, ConnectionCallback<T> statement) throws SQLException;
+    }
 
     private record Facts(Dialect dialect, boolean readsCommitted, boolean inMemory) {}
 
@@ -68,11 +72,14 @@ public final class Database {
         if (!facts.readsCommitted() && dialect() != Dialect.POSTGRESQL) {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-        UnaryOperator<String> adapt = sql -> names.apply(sql)
+        this.own = new Statements(dialect(), dialect().prelude(), this::adapt, this::onOwnConnection);
+        this.joined = new Statements(dialect(), "", this::adapt, this::onJoinedConnection);
+    }
+
+    private String adapt(String sql) {
+        return names.apply(sql)
                 .replace("{now}", dialect().now())
                 .replace("{server}", dialect().server());
-        this.own = new Statements(dialect(), dialect().prelude(), adapt, this::onOwnConnection);
-        this.joined = new Statements(dialect(), "", adapt, this::onJoinedConnection);
     }
 
     private static Facts inspect(Connection connection) throws SQLException {
@@ -128,20 +135,50 @@ public final class Database {
         return own;
     }
 
+    public Statements own(Interceptor interceptor) {
+        return new Statements(dialect(), dialect().prelude(), this::adapt, through(interceptor, this::onOwnConnection));
+    }
+
     /** Statements in the application's running transaction. */
     public Statements joined() {
         return joined;
     }
 
+    public Statements joined(Interceptor interceptor) {
+        return new Statements(dialect(), "", this::adapt, through(interceptor, this::onJoinedConnection));
+    }
+
+    private static Statements.Connections through(Interceptor interceptor, Statements.Connections connections) {
+        return new Statements.Connections() {
+            @Override
+            public <T> T use(ConnectionCallback<T> work) {
+                return connections.use(connection -> interceptor.run(connection, work));
+            }
+        };
+    }
+
     /** Runs {@link #own()} statements in one transaction, or in the one that is open. */
     public <T> T transaction(Supplier<T> work) {
-        return requireNonNull(ownTransactions.execute(status -> {
+        return onPrimary(() -> requireNonNull(ownTransactions.execute(status -> {
             // JDBC's way of setting the level is a session setting there, which a pooler would pass to others.
             if (status.isNewTransaction() && !facts.readsCommitted() && dialect() == Dialect.POSTGRESQL) {
                 ownTemplate.execute("set transaction isolation level read committed");
             }
             return work.get();
-        }));
+        })));
+    }
+
+    /** Many a routing DataSource chooses a replica by this flag, which belongs to the caller's transaction. */
+    private static <T> T onPrimary(Supplier<T> work) {
+        if (!TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
+            return work.get();
+        }
+        TransactionSynchronizationManager.setCurrentTransactionReadOnly(false);
+        try {
+            return work.get();
+        } finally {
+            TransactionSynchronizationManager.setCurrentTransactionReadOnly(true);
+        }
     }
 
     public void inTransaction(Runnable work) {
@@ -159,13 +196,18 @@ public final class Database {
         });
     }
 
-    <T> T onOwnConnection(ConnectionCallback<T> work) {
+    /** Runs on the connection that an {@link #own()} statement would get. */
+    public <T> T onOwnConnection(ConnectionCallback<T> work) {
         if (TransactionSynchronizationManager.hasResource(ownDataSource)) {
             return requireNonNull(ownTemplate.execute(work));
         }
         if (!facts.readsCommitted()) {
             return transaction(() -> requireNonNull(ownTemplate.execute(work)));
         }
+        return onPrimary(() -> withoutTransaction(work));
+    }
+
+    private <T> T withoutTransaction(ConnectionCallback<T> work) {
         // Not through the template, which would tie the connection to a transaction that the caller has open.
         try (Connection connection = dataSource.getConnection()) {
             return withAutoCommit(true, connection, work);

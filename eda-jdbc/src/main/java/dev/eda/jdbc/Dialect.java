@@ -40,6 +40,27 @@ public enum Dialect {
         };
     }
 
+    /** A text that differs between any two running servers, even if one is a copy of the other. */
+    public String serverName() {
+        return switch (this) {
+            case POSTGRESQL -> server();
+            case MYSQL -> "concat_ws(' ', @@hostname, @@port, @@server_id, @@datadir)";
+            case H2 -> "concat(database(), ' ', database_path())";
+        };
+    }
+
+    /** A text for where on its server a session finds the outbox, which a failover doesn't change. */
+    public String schemaOfOutbox(TableNames names) {
+        if (this == POSTGRESQL) {
+            return "current_database() || ' ' || (pg_identify_object(cast('pg_catalog.pg_class' as regclass),"
+                    + " cast('eda_outbox' as regclass), 0)).schema";
+        }
+        if (names.schema() != null) {
+            return "'fixed'";
+        }
+        return this == MYSQL ? "database()" : "current_schema";
+    }
+
     /**
      * What goes before each of EDA's own statements. PostgreSQL keeps the plan it made while a table was tiny, and
      * would go on scanning it whole as it grew. These settings end with the statement's transaction, so they

@@ -23,9 +23,13 @@ final class DelayedOutbox {
 
     void insert(Statements statements, Message message, Instant due) {
         statements.update(
-                "insert into eda_delayed (application, due_at, " + MessageRows.COLUMNS
-                        + ") values (?, ?, ?, ?, ?, ?, ?)",
-                MessageRows.values(message, application, Database.millisNotBefore(due)));
+                "insert into eda_delayed (application, due_at, " + MessageRows.COLUMNS + ") values (?, "
+                        + outbox.guard().checkedTime() + ", ?, ?, ?, ?, ?)",
+                MessageRows.values(
+                        message,
+                        application,
+                        Database.millisNotBefore(due),
+                        outbox.guard().schema()));
     }
 
     /** Moves a batch of due events into the outbox. The lock keeps two instances from both doing so. */

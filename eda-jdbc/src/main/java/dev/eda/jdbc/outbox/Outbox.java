@@ -16,26 +16,32 @@ import org.jspecify.annotations.Nullable;
 /** One application's outbox rows for one provider. */
 public final class Outbox {
 
-    private static final String INSERT = "insert into eda_outbox (application, created_at, " + MessageRows.COLUMNS
-            + ") values (?, ?, ?, ?, ?, ?, ?)";
-
-    // PostgreSQL's relay never reads the rows, so they carry what it needs to choose their partitions.
-    private static final String INSERT_ONE_POSTGRESQL = "insert into eda_outbox (application, created_at, spread, "
-            + MessageRows.COLUMNS + ") values (?, ?, ?, ?, ?, ?, ?, ?)";
-
-    private static final String INSERT_MANY_POSTGRESQL =
-            "insert into eda_outbox (application, created_at, spread, " + MessageRows.COLUMNS + ")"
-                    + " select ?, ?, * from unnest(cast(? as integer[]), " + MessageRows.ARRAYS + ")";
-
     /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
     private static final long MAX_STATEMENT_BYTES = 8 << 20;
 
     private final Database database;
     private final String application;
+    private final OutboxGuard guard;
+    private final String insertOne;
+    private final String insertOneOnPostgres;
+    private final String insertManyOnPostgres;
 
     public Outbox(Database database, String application) {
         this.database = database;
         this.application = application;
+        this.guard = new OutboxGuard(database);
+        String into = "insert into eda_outbox (application, created_at, ";
+        String first = "?, " + guard.checkedTime();
+        this.insertOne = into + MessageRows.COLUMNS + ") values (" + first + ", ?, ?, ?, ?, ?)";
+        // PostgreSQL's relay never reads the rows, so they carry what it needs to choose their partitions.
+        String withSpread = into + "spread, " + MessageRows.COLUMNS + ")";
+        this.insertOneOnPostgres = withSpread + " values (" + first + ", ?, ?, ?, ?, ?, ?)";
+        this.insertManyOnPostgres =
+                withSpread + " select " + first + ", * from unnest(cast(? as integer[]), " + MessageRows.ARRAYS + ")";
+    }
+
+    OutboxGuard guard() {
+        return guard;
     }
 
     String name() {
@@ -48,16 +54,17 @@ public final class Outbox {
             insertOnPostgres(statements, messages, "");
         } else {
             statements.batch(
-                    INSERT,
+                    insertOne,
                     messages.stream()
-                            .map(message -> MessageRows.values(message, application, System.currentTimeMillis()))
+                            .map(message -> MessageRows.values(
+                                    message, application, System.currentTimeMillis(), guard.schema()))
                             .toList());
         }
     }
 
     /** Ends the application's transaction on PostgreSQL, in the same round trip. If the insert fails, so does that. */
     void insertAndCommit(List<Message> messages) {
-        insertOnPostgres(database.joined(), messages, "; commit");
+        insertOnPostgres(guard.joined(), messages, "; commit");
     }
 
     private void insertOnPostgres(Statements statements, List<Message> messages, String afterTheLast) {
@@ -78,12 +85,18 @@ public final class Outbox {
         long now = System.currentTimeMillis();
         if (messages.size() == 1) {
             statements.update(
-                    INSERT_ONE_POSTGRESQL + more,
+                    insertOneOnPostgres + more,
                     MessageRows.values(
-                            messages.get(0), application, now, messages.get(0).spread()));
+                            messages.get(0),
+                            application,
+                            now,
+                            guard.schema(),
+                            messages.get(0).spread()));
         } else {
             int[] spreads = messages.stream().mapToInt(Message::spread).toArray();
-            statements.update(INSERT_MANY_POSTGRESQL + more, MessageRows.arrays(messages, application, now, spreads));
+            statements.update(
+                    insertManyOnPostgres + more,
+                    MessageRows.arrays(messages, application, now, guard.schema(), spreads));
         }
     }
 

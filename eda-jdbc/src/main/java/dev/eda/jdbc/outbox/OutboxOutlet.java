@@ -17,12 +17,14 @@ import dev.eda.spi.Uplink;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
+import org.springframework.transaction.jta.JtaTransactionManager;
 
 /** Takes published events into the outbox, in the publisher's transaction if there is one. */
 public final class OutboxOutlet implements Outlet {
@@ -32,6 +34,7 @@ public final class OutboxOutlet implements Outlet {
     private final Database database;
     private final CallerConnections callers;
     private final Outbox outbox;
+    private final OutboxGuard guard;
     private final DelayedOutbox delayed;
     private final Relay relay;
     private final @Nullable Uplink uplink;
@@ -49,6 +52,7 @@ public final class OutboxOutlet implements Outlet {
         this.database = database;
         this.callers = new CallerConnections(database);
         this.outbox = outbox;
+        this.guard = outbox.guard();
         this.delayed = delayed;
         this.relay = relay;
         this.clock = clock;
@@ -69,34 +73,53 @@ public final class OutboxOutlet implements Outlet {
             uplink.check(event);
         }
         if (transaction != null && !callers.isCoveredBy(transaction.manager())) {
-            throw new EventPublishException(
-                    "Can't publish " + event + ": "
-                            + (transaction.manager() == null
-                                    ? "the running transaction's manager isn't a bean, so EDA can't follow its commit. Declare it as one."
-                                    : "the running transaction doesn't cover EDA's DataSource, so the event couldn't commit with it."
-                                            + " Use that DataSource's transaction manager, or mark the right one @EdaDataSource."));
+            throw new EventPublishException("Can't publish " + event + ": " + whyNotCovered(transaction));
         }
+    }
+
+    private static String whyNotCovered(TransactionInfo transaction) {
+        if (transaction.manager() == null) {
+            return "the running transaction's manager isn't a bean, so EDA can't follow its commit. Declare it as one.";
+        }
+        if (transaction.manager() instanceof JtaTransactionManager) {
+            return "EDA can't tell whether its outbox takes part in a JTA transaction."
+                    + " Publish in a transaction of a JDBC or JPA transaction manager on EDA's DataSource.";
+        }
+        return "the running transaction doesn't cover EDA's DataSource, so the event couldn't commit with it."
+                + " Use that DataSource's transaction manager, or mark the right one @EdaDataSource.";
     }
 
     @Override
     public void accept(List<Outgoing> events) {
         commitAlone(events, () -> {
-            if (callers.commitOnIdleConnection(() -> write(database.joined(), events))) {
-                return;
-            }
-            if (events.size() == 1) {
-                write(database.own(), events);
-            } else {
-                database.inTransaction(() -> write(database.own(), events));
+            if (!commitBorrowing(callers::commitOnIdleConnection, events)) {
+                commitOnOwnConnection(events);
             }
         });
+    }
+
+    /** Returns false if the thread has no connection to lend, or one that leads elsewhere, as to a replica. */
+    private boolean commitBorrowing(Predicate<Runnable> lender, List<Outgoing> events) {
+        try {
+            return lender.test(() -> write(guard.borrowed(), events));
+        } catch (NotRelayedException e) {
+            return false;
+        }
+    }
+
+    private void commitOnOwnConnection(List<Outgoing> events) {
+        if (events.size() == 1) {
+            write(guard.own(), events);
+        } else {
+            database.inTransaction(() -> write(guard.own(), events));
+        }
     }
 
     /** Runs {@link Database#own()} statements, and writes the events that they choose in the same transaction. */
     public void acceptChosenBy(Supplier<List<Outgoing>> work) {
         wakeRelay(database.transaction(() -> {
             List<Outgoing> chosen = work.get();
-            write(database.own(), chosen);
+            write(guard.own(), chosen);
             return chosen;
         }));
     }
@@ -104,7 +127,11 @@ public final class OutboxOutlet implements Outlet {
     @Override
     public void acceptAfter(TransactionInfo ended, List<Outgoing> events) {
         if (callers.isCoveredBy(ended.manager()) && !ended.isReadOnly()) {
-            commitAlone(events, () -> callers.commitOnHeldConnection(() -> write(database.joined(), events)));
+            commitAlone(events, () -> {
+                if (!commitBorrowing(callers::commitOnHeldConnection, events)) {
+                    commitOnOwnConnection(events);
+                }
+            });
         } else {
             accept(events);
         }
@@ -112,7 +139,7 @@ public final class OutboxOutlet implements Outlet {
 
     @Override
     public Staged stage(List<Outgoing> events) {
-        write(database.joined(), events);
+        write(guard.joined(), events);
         return wakingRelay(events);
     }
 

@@ -1,0 +1,16 @@
+package dev.eda.jdbc.outbox;
+
+import dev.eda.EventPublishException;
+import org.jspecify.annotations.Nullable;
+
+/** A connection doesn't lead to the outbox that the relay reads. Nothing has been written on it. */
+final class NotRelayedException extends EventPublishException {
+
+    NotRelayedException(@Nullable Throwable cause) {
+        super("Nothing would relay the event: this thread's connection leads to a replica, or to another database or"
+                + " schema than the one in which EDA reads its outbox. With a routing DataSource, publish while it"
+                + " points to its default target. With a schema for each tenant, set eda.jdbc.schema. With a replica,"
+                + " set spring.jpa.open-in-view=false, so that a request doesn't keep the replica's connection.");
+        initCause(cause);
+    }
+}
