@@ -15,8 +15,11 @@ import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
 
 /**
  * One transaction's events. They are staged together just before the commit; those that come later are staged at
@@ -29,6 +32,8 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         COMMITTING,
         ENDED
     }
+
+    private static final @Nullable Class<?> JPA = jpaFactoryType();
 
     private record Buffered(Outlet outlet, List<Outgoing> events, Monitor monitor) {
 
@@ -49,6 +54,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     private final List<Mark> marks = new ArrayList<>();
     private Phase phase = Phase.OPEN;
     private boolean suspended;
+    private boolean doomed;
 
     /**
      * Creates a buffer. Manager and status are null for a transaction whose beginning wasn't seen.
@@ -113,9 +119,11 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         complete(staged.subList(mark.staged(), staged.size()), false);
     }
 
-    /** Only for a transaction whose manager doesn't report its commit. */
     @Override
     public void beforeCommit(boolean readOnly) {
+        // JPA's and JTA's managers go through these steps even when they can only roll back.
+        doomed = status instanceof DefaultTransactionStatus known && known.isGlobalRollbackOnly();
+        // Without a status, the manager doesn't report its commit, and this is the last chance.
         if (status == null) {
             stageBuffered(false);
         }
@@ -127,10 +135,13 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
      * @param onlyCommitFollows whether nothing else can still run or fail in this transaction
      */
     void aboutToCommit(boolean onlyCommitFollows) {
+        if (doomed) {
+            return;
+        }
         try {
             // JPA's pending updates go first: their row locks are what orders two transactions' events.
             // Entity callbacks that publish meanwhile still find the buffer open.
-            if (status != null && !readOnly && (!buffered.isEmpty() || flushesPublish.get())) {
+            if (status != null && !readOnly && (!buffered.isEmpty() || flushesPublish.get()) && managesJpa()) {
                 status.flush();
             }
             phase = Phase.COMMITTING;
@@ -140,6 +151,22 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
             // then commit the transaction's work without its events.
             throw new EventPublishException("The transaction's events couldn't be stored", e);
         }
+    }
+
+    /**
+     * Any other manager would flush the transaction's synchronizations. Those have written all that they had by now,
+     * and may have closed their sessions.
+     */
+    private boolean managesJpa() {
+        return JPA != null
+                && manager instanceof ResourceTransactionManager local
+                && JPA.isInstance(local.getResourceFactory());
+    }
+
+    private static @Nullable Class<?> jpaFactoryType() {
+        String name = "jakarta.persistence.EntityManagerFactory";
+        ClassLoader loader = TransactionBuffer.class.getClassLoader();
+        return ClassUtils.isPresent(name, loader) ? ClassUtils.resolveClassName(name, loader) : null;
     }
 
     boolean isOf(TransactionExecution transaction) {
