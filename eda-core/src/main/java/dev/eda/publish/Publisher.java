@@ -148,6 +148,7 @@ public final class Publisher {
         if (transaction != null && !transaction.hasEnded() && transaction.isReadOnly()) {
             throw new EventPublishException("Can't publish " + given + " in a read-only transaction");
         }
+        transactions.refuseIfForeign(given);
         EventEnvelope envelope = given;
         List<PublishInterceptor> chain = interceptors.get();
         for (int i = 0; i < chain.size(); i++) {

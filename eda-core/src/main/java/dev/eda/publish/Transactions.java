@@ -1,10 +1,15 @@
 package dev.eda.publish;
 
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.transaction.ConfigurableTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -13,18 +18,25 @@ import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.TransactionStatus;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.util.ClassUtils;
 
 /**
  * Follows each thread's transactions from their beginning. Spring's own flags look the same before, during and
  * after a commit, and a callback that is registered late misses the earlier steps; so this post-processor has every
  * transaction manager bean report each new transaction.
  */
-public final class Transactions implements BeanPostProcessor {
+public final class Transactions implements BeanPostProcessor, DisposableBean {
+
+    private static final boolean JTA =
+            ClassUtils.isPresent("jakarta.transaction.UserTransaction", Transactions.class.getClassLoader());
+    private static final boolean REACTOR =
+            ClassUtils.isPresent("reactor.core.publisher.Hooks", Transactions.class.getClassLoader());
 
     /** Innermost first. */
     private final ThreadLocal<Deque<TransactionBuffer>> open = ThreadLocal.withInitial(ArrayDeque::new);
 
     private final AtomicBoolean flushesPublish = new AtomicBoolean();
+    private final List<ForeignTransactions> foreign = new CopyOnWriteArrayList<>();
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
@@ -32,7 +44,32 @@ public final class Transactions implements BeanPostProcessor {
                 && bean instanceof PlatformTransactionManager manager) {
             configurable.addListener(new Watcher(manager));
         }
+        Optional.ofNullable(JTA ? JtaTransactions.of(bean) : null).ifPresent(foreign::add);
+        Optional.ofNullable(REACTOR ? ReactiveTransactions.of(bean) : null).ifPresent(foreign::add);
         return bean;
+    }
+
+    @Override
+    public void destroy() {
+        foreign.forEach(ForeignTransactions::close);
+        foreign.clear();
+    }
+
+    /** Throws in a reactive or JTA transaction, unless the event belongs to another inside it that is followed. */
+    void refuseIfForeign(EventEnvelope event) {
+        if (foreign.isEmpty()) {
+            return;
+        }
+        for (ForeignTransactions kind : foreign) {
+            if (kind.isActive() && !isFollowing()) {
+                throw new EventPublishException("Can't publish " + event + " " + kind.refusal());
+            }
+        }
+    }
+
+    private boolean isFollowing() {
+        TransactionBuffer buffer = current();
+        return buffer != null && buffer.manager() != null;
     }
 
     /** Says that a commit's own flush may publish. Otherwise that is learnt from the first that does. */
