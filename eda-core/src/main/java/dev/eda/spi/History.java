@@ -34,6 +34,13 @@ public interface History {
      */
     record Span(long lostUpTo, long compactedUpTo, long end) {}
 
+    /**
+     * A place that a reader has seen, in a history that can lose its newest events and give their positions to others.
+     *
+     * @param stamp tells what was there from what may be there later
+     */
+    record Mark(long position, long stamp) {}
+
     /** Reads on and on. One thread uses it, and closes it after any exception. */
     interface Tail<T> extends AutoCloseable {
 
@@ -42,6 +49,11 @@ public interface History {
 
         /** How far the polls have come. */
         Map<Partition, Long> positions();
+
+        /** A mark at or beyond those positions, if the history has marks. The tail fails once that no longer holds. */
+        default @Nullable Mark mark() {
+            return null;
+        }
 
         @Override
         void close();
@@ -55,6 +67,11 @@ public interface History {
 
     /** Reads each partition from after its position, or from its start if it has none. */
     Tail<Received> open(Set<String> destinations, Map<Partition, Long> positions);
+
+    /** How far the history is known to be what it was at the mark. That is the mark's position if nothing was lost. */
+    default long unchangedUpTo(Mark mark) {
+        return mark.position();
+    }
 
     /** Whether a relay that wasn't sure of a send can have left an event there twice. */
     boolean mayRepeat();

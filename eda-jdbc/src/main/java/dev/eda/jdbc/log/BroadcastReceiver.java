@@ -8,11 +8,12 @@ import java.util.Collection;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** Reads the whole log as one partition, and stores nothing. */
 final class BroadcastReceiver extends LogReceiver {
 
-    private final EventLog log;
+    private final MarkTrail trail;
     private final Assignments assignments;
     private final @Nullable Set<String> destinations;
     private final LongConsumer stoppedAt;
@@ -23,10 +24,11 @@ final class BroadcastReceiver extends LogReceiver {
             EventLog log,
             Assignments assignments,
             @Nullable Set<String> destinations,
+            MarkTrail trail,
             long position,
             LongConsumer stoppedAt) {
         super(log);
-        this.log = log;
+        this.trail = trail;
         this.assignments = assignments;
         this.destinations = destinations;
         this.stoppedAt = stoppedAt;
@@ -36,7 +38,13 @@ final class BroadcastReceiver extends LogReceiver {
 
     @Override
     long probe() {
-        return log.head();
+        return trail.advance();
+    }
+
+    /** The mark comes first. Should a failover come before the read, that mark won't hold, and the reader goes back. */
+    @Override
+    void beforeReading(long upTo) {
+        Assert.state(upTo <= trail.last().position() || upTo <= trail.advance(), LOST_EVENTS);
     }
 
     @Override

@@ -43,7 +43,10 @@ public final class EventLog implements Transport {
     private final PostgresNotifications notifications;
 
     /** Where this instance's broadcast listeners have got to, so that they go on from there after an outage. */
-    private volatile long broadcastPosition = -1;
+    private volatile long broadcastPosition;
+
+    /** Null until they have started. */
+    private volatile @Nullable MarkTrail broadcastTrail;
 
     public EventLog(Database database, String namespace, Map<String, Destination> configured, EngineClock clock) {
         this.database = database;
@@ -103,10 +106,7 @@ public final class EventLog implements Transport {
     public Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments) {
         LogReceiver receiver;
         if (membership.broadcast()) {
-            // A failover may have taken the log's end back.
-            broadcastPosition = broadcastPosition < 0 ? head() : Math.min(broadcastPosition, head());
-            receiver = new BroadcastReceiver(
-                    this, assignments, null, broadcastPosition, position -> broadcastPosition = position);
+            receiver = broadcastReceiver(assignments);
         } else {
             Leases leases = new Leases(database, namespace, Database.scoped(namespace, membership.group()), instance);
             leases.createCursors(membership.start() == EdaListener.Start.LATEST);
@@ -115,9 +115,22 @@ public final class EventLog implements Transport {
         return opened(receiver);
     }
 
+    private BroadcastReceiver broadcastReceiver(Assignments assignments) {
+        MarkTrail trail = broadcastTrail;
+        if (trail == null) {
+            trail = new MarkTrail(new LogMarks(database));
+            broadcastTrail = trail;
+            broadcastPosition = trail.last().position();
+        } else {
+            broadcastPosition = trail.resumeFrom(broadcastPosition);
+        }
+        return new BroadcastReceiver(
+                this, assignments, null, trail, broadcastPosition, position -> broadcastPosition = position);
+    }
+
     @Override
     public Optional<History> history() {
-        return Optional.of(new LogHistory(this, destinations, new Losses(database, namespace)));
+        return Optional.of(new LogHistory(this, destinations, new Losses(database, namespace), new LogMarks(database)));
     }
 
     <R extends LogReceiver> R opened(R receiver) {
@@ -128,7 +141,7 @@ public final class EventLog implements Transport {
 
     public void stop() {
         notifications.stop();
-        broadcastPosition = -1;
+        broadcastTrail = null;
     }
 
     void closed(LogReceiver receiver) {

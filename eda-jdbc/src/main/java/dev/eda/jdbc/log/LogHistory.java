@@ -18,7 +18,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** The log's past. Each destination counts as one partition, and a tail reads all of its own in the log's order. */
-record LogHistory(EventLog log, Destinations destinations, Losses losses) implements History {
+record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMarks marks) implements History {
 
     @Override
     public Keeping keeping(String destination) {
@@ -50,10 +50,12 @@ record LogHistory(EventLog log, Destinations destinations, Losses losses) implem
         Map<String, Partition> partitions =
                 names.stream().collect(Collectors.toMap(name -> name, name -> partition(name, losses.of(name))));
         ToLongFunction<Partition> start = partition -> Math.max(0, positions.getOrDefault(partition, START));
+        MarkTrail trail = new MarkTrail(marks);
         BroadcastReceiver receiver = log.opened(new BroadcastReceiver(
                 log,
                 Assignments.IGNORED,
                 names,
+                trail,
                 partitions.values().stream().mapToLong(start).min().orElseThrow(),
                 position -> {}));
         return new Tail<>() {
@@ -79,10 +81,25 @@ record LogHistory(EventLog log, Destinations destinations, Losses losses) implem
             }
 
             @Override
+            public Mark mark() {
+                return trail.last();
+            }
+
+            @Override
             public void close() {
                 receiver.close();
             }
         };
+    }
+
+    @Override
+    public long unchangedUpTo(Mark mark) {
+        if (marks.holds(mark)) {
+            return mark.position();
+        }
+        // If the new events don't look newer, a clock is wrong, and their times say nothing.
+        long older = marks.lastAsOldAs(mark);
+        return older < mark.position() ? older : START;
     }
 
     @Override

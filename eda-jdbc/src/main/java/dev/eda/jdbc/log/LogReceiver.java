@@ -29,6 +29,8 @@ import org.springframework.util.Assert;
 /** Reads the log for the partitions that a subclass gives it. One query serves all that are at the same position. */
 abstract sealed class LogReceiver implements Receiver permits GroupReceiver, BroadcastReceiver {
 
+    static final String LOST_EVENTS = "The log has lost its newest events, as after a failover or a restore";
+
     private static final int BATCH = 2_000;
 
     /** Bounds the time of a query that has to pass many events of others. */
@@ -64,6 +66,9 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     Set<String> destinations() {
         return null;
     }
+
+    /** Called before the log is read up to this position. It throws if that would pass over events. */
+    void beforeReading(long upTo) {}
 
     abstract int cursorOf(int partition);
 
@@ -104,7 +109,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
         }
         long known = head.get();
         long found = probe();
-        Assert.state(found >= known, "The log has lost its newest events, as after a failover or a restore");
+        Assert.state(found >= known, LOST_EVENTS);
         boolean news = head.getAndAccumulate(found, Math::max) < found;
         probeInterval = news ? FASTEST_PROBE_NANOS : Math.min(SLOWEST_PROBE_NANOS, probeInterval * 2);
         lastProbe = System.nanoTime();
@@ -133,6 +138,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
         long from = behind.firstKey();
         List<Integer> numbers = behind.firstEntry().getValue();
         long upTo = Math.min(from + MAX_SPAN, requireNonNullElse(behind.higherKey(from), head.get()));
+        beforeReading(upTo);
         MessageRows.Page<EventLog.Place> page = log.read(from, upTo, filter(numbers), destinations(), BATCH);
         List<Received> batch = new ArrayList<>(page.rows().size());
         for (MessageRows.Row<EventLog.Place> row : page.rows()) {

@@ -1,6 +1,7 @@
 package dev.eda.state.follow;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.spi.History;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
@@ -34,6 +35,11 @@ public final class Follower {
     /** Written by one thread at a time, and read by those that wait. */
     private final Map<Partition, Long> positions = new ConcurrentHashMap<>();
 
+    private final Map<String, History.Mark> marks = new ConcurrentHashMap<>();
+
+    /** The last rebuild since the start. Until it is reached, the sink lacks events. */
+    private volatile @Nullable Goal rebuild;
+
     private final AtomicLong events = new AtomicLong();
     private volatile boolean whole;
     private volatile @Nullable RuntimeException halt;
@@ -54,7 +60,9 @@ public final class Follower {
     /** Loads what the sink has kept and reads on, without waiting. Starting again after a stop only reads on. */
     void start(Origins origins) {
         if (partitions.isEmpty()) {
-            positions.putAll(sink.restore());
+            Bookmark kept = sink.restore();
+            positions.putAll(kept.positions());
+            marks.putAll(kept.marks());
             verified = Map.copyOf(positions);
             verify();
         }
@@ -87,16 +95,18 @@ public final class Follower {
         }
         // Something may have been deleted while it was reading.
         sources.verify(verified);
+        rebuild = null;
         whole = true;
         log.info("The %s has caught up, after %,d events in %,d ms"
                 .formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
     }
 
     public void awaitCaughtUp(Duration timeout) {
-        requireWhole();
+        requireStarted();
+        long started = System.nanoTime();
         Goal goal = pursue();
         try {
-            if (!goal.awaitEnd(timeout)) {
+            if (!goal.awaitEnd(timeout) || !awaitRebuild(timeout.minusNanos(System.nanoTime() - started))) {
                 throw behind(goal, "hasn't caught up within " + timeout.toMillis() + " ms");
             }
             requireReached(goal);
@@ -105,7 +115,31 @@ public final class Follower {
         }
     }
 
+    private boolean awaitRebuild(Duration timeout) {
+        Goal running = rebuild;
+        return running == null || running.awaitEnd(timeout);
+    }
+
+    private boolean isRebuilding() {
+        Goal last = rebuild;
+        return last != null && !last.isReached();
+    }
+
     public void requireWhole() {
+        requireStarted();
+        if (isRebuilding()) {
+            RuntimeException cause = halt;
+            throw new StateUnavailableException(
+                    cause == null ? rebuilding() : String.valueOf(cause.getMessage()), cause);
+        }
+    }
+
+    private String rebuilding() {
+        return "The " + sources.reader()
+                + " is being rebuilt, because its provider has lost its newest events, as after a failover or a restore";
+    }
+
+    private void requireStarted() {
         if (!whole) {
             throw new StateUnavailableException(
                     "The " + sources.reader()
@@ -118,7 +152,7 @@ public final class Follower {
         Goal goal = new Goal();
         goals.add(goal);
         if (loop.isRunning()) {
-            helpers.execute(() -> goal.watch(sources, positions));
+            helpers.execute(() -> goal.watch(sources, positions, marks));
         } else {
             goal.end();
         }
@@ -148,14 +182,43 @@ public final class Follower {
                 goal.obstacle());
     }
 
-    /** Returns whether there are new partitions. */
+    /** Returns whether the tails must be opened again, for new partitions or from other positions. */
     private boolean verify() {
+        boolean lost = !sources.hold(marks);
+        if (lost) {
+            startOver();
+        }
         Set<Partition> before = partitions;
         Map<Partition, Long> now = Map.copyOf(positions);
         partitions = sources.verify(verified);
         verified = now;
         verifiedAt = System.nanoTime();
-        return !partitions.equals(before);
+        return lost || !partitions.equals(before);
+    }
+
+    /** Other events may have the positions of the lost ones by now, so reading on would pass over them. */
+    private void startOver() {
+        // Another log lacks more than its last events, and a rebuild from it would hide that.
+        sources.verifySameHistory(positions);
+        log.warn(rebuilding());
+        Goal earlier = rebuild;
+        if (whole) {
+            rebuild = pursue();
+        }
+        if (earlier != null) {
+            abandon(earlier);
+        }
+        Map<Partition, Long> kept = sink.startOver();
+        sources.verifyBeforeLoss(kept, marks);
+        positions.clear();
+        positions.putAll(kept);
+        verified = Map.copyOf(kept);
+        marks.clear();
+        goals.forEach(Goal::forgetEnds);
+    }
+
+    private void checkpoint() {
+        sink.checkpoint(new Bookmark(positions, marks));
     }
 
     public boolean isHalted() {
@@ -165,6 +228,9 @@ public final class Follower {
     Stream<Problem> problems() {
         return Stream.of(
                         Optional.ofNullable(halt).map(cause -> Problem.failure(String.valueOf(cause.getMessage()))),
+                        isRebuilding() && halt == null
+                                ? Optional.of(Problem.failure(rebuilding()))
+                                : Optional.<Problem>empty(),
                         loop.problem(),
                         sink.problem())
                 .flatMap(Optional::stream);
@@ -190,15 +256,16 @@ public final class Follower {
                 return Duration.ZERO;
             }
             try {
-                boolean checkpoint = sink.wantsCheckpoint(whole ? Sink.Stage.LIVE : Sink.Stage.CATCHING_UP);
+                boolean checkpoint =
+                        sink.wantsCheckpoint(whole && !isRebuilding() ? Sink.Stage.LIVE : Sink.Stage.CATCHING_UP);
                 if ((checkpoint || checkWanted || System.nanoTime() - verifiedAt > VERIFY_EVERY_NANOS) && verify()) {
                     tails.close();
                 }
                 checkWanted = false;
                 if (checkpoint) {
-                    sink.checkpoint(positions);
+                    checkpoint();
                 }
-                events.addAndGet(tails.feed(sources, positions, sink));
+                events.addAndGet(tails.feed(sources, positions, marks, sink));
                 goals.forEach(Goal::lookAgain);
             } catch (EdaConfigurationException | StateUnavailableException e) {
                 halt = e;
@@ -218,7 +285,7 @@ public final class Follower {
             tails.close();
             if (halt == null && !checkWanted && sink.wantsCheckpoint(Sink.Stage.STOPPING)) {
                 verify();
-                sink.checkpoint(positions);
+                checkpoint();
             }
         }
     }

@@ -25,7 +25,7 @@ final class Goal {
     private volatile boolean reached;
 
     /** Returns once it is over. That can hang while a provider is down, so the waiting thread doesn't do it. */
-    void watch(Sources sources, Map<Partition, Long> positions) {
+    void watch(Sources sources, Map<Partition, Long> positions, Map<String, History.Mark> marks) {
         BooleanSupplier sent = null;
         for (long pause = 500_000; over.getCount() > 0; pause = Math.min(pause + pause / 4, MAX_PAUSE_NANOS)) {
             try {
@@ -33,7 +33,9 @@ final class Goal {
                 if (ends == null && sent.getAsBoolean()) {
                     ends = sources.ends();
                 }
-                if (isReachedAt(sources, Map.copyOf(positions))) {
+                // Copied first, because a follower that starts over forgets its positions before its marks.
+                Map<String, History.Mark> seen = Map.copyOf(marks);
+                if (isReachedAt(sources, Map.copyOf(positions)) && sources.hold(seen)) {
                     reached = true;
                     end();
                 }
@@ -69,6 +71,11 @@ final class Goal {
                 .filter(end -> positions.getOrDefault(end.getKey(), History.START) < end.getValue())
                 .map(Map.Entry::getKey)
                 .toList();
+    }
+
+    /** The provider has lost events, and may never get back to the ends that were known. */
+    void forgetEnds() {
+        ends = null;
     }
 
     /** Says that the positions may have changed. */

@@ -12,7 +12,10 @@ import java.util.Optional;
 public interface Sink {
 
     /** Loads what has been kept, and returns how far that goes. */
-    Map<Partition, Long> restore();
+    Bookmark restore();
+
+    /** The provider has lost events that may have been accepted. Drops what it can, and returns how far the rest goes. */
+    Map<Partition, Long> startOver();
 
     /**
      * Takes the next events. After an exception they come again, unless that is a {@link StateUnavailableException},
@@ -27,8 +30,8 @@ public interface Sink {
         return false;
     }
 
-    /** Nothing is missing up to these positions, and nothing beyond them has been accepted. */
-    default void checkpoint(Map<Partition, Long> positions) {}
+    /** Nothing is missing up to the bookmark, and nothing beyond it has been accepted. */
+    default void checkpoint(Bookmark bookmark) {}
 
     default Optional<Problem> problem() {
         return Optional.empty();

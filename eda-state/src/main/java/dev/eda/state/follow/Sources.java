@@ -14,12 +14,18 @@ import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The destinations that one view or journal reads, and the checks that their history is whole. Thread-safe. */
 public final class Sources {
 
     /** One provider's share. */
-    record Source(String name, Provider provider, History history, Set<String> destinations) {}
+    record Source(String name, Provider provider, History history, Set<String> destinations) {
+
+        boolean holds(History.@Nullable Mark mark) {
+            return mark == null || history.unchangedUpTo(mark) == mark.position();
+        }
+    }
 
     private final String reader;
     private final int version;
@@ -98,13 +104,42 @@ public final class Sources {
                 partitions.addAll(spans.keySet());
             }
         }
-        positions.keySet().stream()
-                .filter(partition -> !partitions.contains(partition))
-                .findAny()
-                .ifPresent(gone -> {
-                    throw replaced(gone.stream());
-                });
+        verifyAmong(partitions, positions);
         return partitions;
+    }
+
+    /** Checks that the positions are of these very destinations, and not of others with the same names. */
+    void verifySameHistory(Map<Partition, Long> positions) {
+        verifyAmong(ends().keySet(), positions);
+    }
+
+    private void verifyAmong(Set<Partition> partitions, Map<Partition, Long> positions) {
+        for (Partition partition : positions.keySet()) {
+            if (!partitions.contains(partition)) {
+                throw replaced(partition.stream());
+            }
+        }
+    }
+
+    /** Whether no provider has lost what it had at its mark. */
+    boolean hold(Map<String, History.Mark> marks) {
+        return all.stream().allMatch(source -> source.holds(marks.get(source.name())));
+    }
+
+    /** Checks that the positions lie before whatever the providers have lost since their marks. */
+    void verifyBeforeLoss(Map<Partition, Long> positions, Map<String, History.Mark> marks) {
+        for (Source source : all) {
+            History.Mark mark = marks.get(source.name());
+            if (mark != null) {
+                long unchanged = source.history().unchangedUpTo(mark);
+                for (String destination : source.destinations()) {
+                    if (source.history().spans(Set.of(destination)).keySet().stream()
+                            .anyMatch(partition -> positions.getOrDefault(partition, History.START) > unchanged)) {
+                        throw replaced(destination);
+                    }
+                }
+            }
+        }
     }
 
     /** A reader that has kept no positions would take a new provider's events for all. */
@@ -154,7 +189,7 @@ public final class Sources {
     private EdaConfigurationException replaced(String stream) {
         return new EdaConfigurationException(
                 "The " + reader + " has read events that '" + stream
-                        + "' no longer has: it has been created anew, restored from a backup, or moved to another provider.",
+                        + "' no longer has: it has been created anew, restored from a backup, cut short by a failover, or moved to another provider.",
                 "To start over from what it has now, raise the view's version(), or give the journal another name or store.");
     }
 }

@@ -12,6 +12,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
 /** Reads each of a follower's sources on a thread of its own, a little ahead of the sink. One thread uses it. */
@@ -22,7 +23,7 @@ final class Tails implements AutoCloseable {
     /** With a failure, there is nothing else. */
     private record Batch(
             List<Received> events,
-            Map<Partition, Long> positions,
+            Bookmark reached,
             boolean mayRepeat,
             @Nullable Throwable failure) {}
 
@@ -38,11 +39,11 @@ final class Tails implements AutoCloseable {
     }
 
     /** Feeds the sink a batch if one comes soon, and returns its size. The positions move once the sink has taken it. */
-    int feed(Sources sources, Map<Partition, Long> positions, Sink sink) {
+    int feed(Sources sources, Map<Partition, Long> positions, Map<String, History.Mark> marks, Sink sink) {
         BlockingQueue<Batch> queue = current;
         Batch batch;
         try {
-            batch = (queue != null ? queue : open(sources, Map.copyOf(positions)))
+            batch = (queue != null ? queue : open(sources, new Bookmark(Map.copyOf(positions), Map.copyOf(marks))))
                     .poll(WAIT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             // A fold may have done that. Loops stop by a flag.
@@ -54,14 +55,16 @@ final class Tails implements AutoCloseable {
         if (batch.failure() != null) {
             ReflectionUtils.rethrowRuntimeException(batch.failure());
         }
+        // First, so that they also cover what a sink has taken before it fails.
+        marks.putAll(batch.reached().marks());
         if (!batch.events().isEmpty()) {
             sink.accept(batch.events(), batch.mayRepeat());
         }
-        positions.putAll(batch.positions());
+        positions.putAll(batch.reached().positions());
         return batch.events().size();
     }
 
-    private BlockingQueue<Batch> open(Sources sources, Map<Partition, Long> from) {
+    private BlockingQueue<Batch> open(Sources sources, Bookmark from) {
         BlockingQueue<Batch> queue = new ArrayBlockingQueue<>(2);
         CountDownLatch ended = new CountDownLatch(sources.all().size());
         current = queue;
@@ -74,19 +77,19 @@ final class Tails implements AutoCloseable {
         return queue;
     }
 
-    private void read(Sources.Source source, Map<Partition, Long> from, BlockingQueue<Batch> queue) {
-        try (History.Tail<Received> tail = source.history().open(source.destinations(), from)) {
+    private void read(Sources.Source source, Bookmark from, BlockingQueue<Batch> queue) {
+        try (History.Tail<Received> tail = source.history().open(source.destinations(), from.positions())) {
+            // The tail notices what is lost from now on.
+            Assert.state(source.holds(from.marks().get(source.name())), "The provider has lost its newest events");
             while (queue.equals(current)) {
-                hand(
-                        new Batch(
-                                tail.poll(WAIT),
-                                Map.copyOf(tail.positions()),
-                                source.history().mayRepeat(),
-                                null),
-                        queue);
+                List<Received> events = tail.poll(WAIT);
+                History.Mark mark = tail.mark();
+                Bookmark reached = new Bookmark(
+                        Map.copyOf(tail.positions()), mark == null ? Map.of() : Map.of(source.name(), mark));
+                hand(new Batch(events, reached, source.history().mayRepeat(), null), queue);
             }
         } catch (RuntimeException | Error e) {
-            hand(new Batch(List.of(), Map.of(), false, e), queue);
+            hand(new Batch(List.of(), Bookmark.NONE, false, e), queue);
         }
     }
 

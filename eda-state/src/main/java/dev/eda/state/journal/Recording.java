@@ -4,6 +4,7 @@ import dev.eda.deliver.EventReader;
 import dev.eda.spi.Message;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
+import dev.eda.state.follow.Bookmark;
 import dev.eda.state.follow.Sink;
 import dev.eda.state.store.MessageStore;
 import dev.eda.state.store.Position;
@@ -21,7 +22,17 @@ record Recording(MessageStore store, Set<String> destinations, Predicate<Message
         implements Sink {
 
     @Override
-    public Map<Partition, Long> restore() {
+    public Bookmark restore() {
+        return new Bookmark(storedPositions(), Map.of());
+    }
+
+    /** A store takes nothing back, but one in the same database has lost the same commits. */
+    @Override
+    public Map<Partition, Long> startOver() {
+        return storedPositions();
+    }
+
+    private Map<Partition, Long> storedPositions() {
         Map<Partition, Long> positions = new HashMap<>();
         destinations.forEach(destination -> store.latestPositions(destination).forEach((name, offset) -> {
             int slash = name.lastIndexOf('/');

@@ -13,6 +13,7 @@ import dev.eda.spi.Problem;
 import dev.eda.spi.Received;
 import dev.eda.state.StateRepository;
 import dev.eda.state.StateUnavailableException;
+import dev.eda.state.follow.Bookmark;
 import dev.eda.state.follow.Sink;
 import java.util.List;
 import java.util.Map;
@@ -43,12 +44,22 @@ final class Folding<T> implements Sink {
     }
 
     @Override
-    public Map<Partition, Long> restore() {
+    public Bookmark restore() {
         repository.clear();
         Optional<SnapshotFormat.Progress> loaded =
                 Optional.ofNullable(snapshots).flatMap(Snapshots::load);
         loaded.ifPresent(progress -> recent = progress.recent());
-        return loaded.map(SnapshotFormat.Progress::positions).orElse(Map.of());
+        return loaded.map(SnapshotFormat.Progress::bookmark).orElse(Bookmark.NONE);
+    }
+
+    @Override
+    public Map<Partition, Long> startOver() {
+        repository.clear();
+        recent = new RecentIds();
+        if (snapshots != null) {
+            snapshots.outdated();
+        }
+        return Map.of();
     }
 
     @Override
@@ -99,8 +110,8 @@ final class Folding<T> implements Sink {
     }
 
     @Override
-    public void checkpoint(Map<Partition, Long> positions) {
-        requireNonNull(snapshots).save(new SnapshotFormat.Progress(positions, recent));
+    public void checkpoint(Bookmark bookmark) {
+        requireNonNull(snapshots).save(new SnapshotFormat.Progress(bookmark, recent));
     }
 
     @Override

@@ -1,8 +1,10 @@
 package dev.eda.state.view;
 
 import dev.eda.codec.StateCodec;
+import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import dev.eda.state.StateRepository;
+import dev.eda.state.follow.Bookmark;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -19,21 +21,23 @@ import java.util.zip.GZIPOutputStream;
 import org.springframework.util.StreamUtils;
 
 /**
- * A snapshot's bytes, format 1. In gzip, whose checksum covers all of it: the positions, the recent ids, and each
- * entity's id and JSON.
+ * A snapshot's bytes, format 1. In gzip, whose checksum covers all of it: the positions, the recent ids, each
+ * entity's id and JSON, and the marks, which 0.1.0 didn't write.
  */
 record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository) {
 
     static final int VERSION = 1;
+    private static final int MARK = 1;
     private static final int BUFFER = 64 << 10;
 
-    record Progress(Map<Partition, Long> positions, RecentIds recent) {}
+    record Progress(Bookmark bookmark, RecentIds recent) {}
 
     void write(Progress progress, OutputStream target) throws IOException {
         try (DataOutputStream out =
                 new DataOutputStream(new BufferedOutputStream(new QuickGzip(StreamUtils.nonClosing(target)), BUFFER))) {
-            out.writeInt(progress.positions().size());
-            for (Map.Entry<Partition, Long> position : progress.positions().entrySet()) {
+            out.writeInt(progress.bookmark().positions().size());
+            for (Map.Entry<Partition, Long> position :
+                    progress.bookmark().positions().entrySet()) {
                 out.writeUTF(position.getKey().stream());
                 out.writeInt(position.getKey().number());
                 out.writeLong(position.getValue());
@@ -42,6 +46,13 @@ record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository) {
             // Not the stream's iterator, which may buffer all of it.
             repository.stream().forEachOrdered(entity -> write(entity.getKey(), codec.write(entity.getValue()), out));
             out.writeInt(-1);
+            for (Map.Entry<String, History.Mark> mark :
+                    progress.bookmark().marks().entrySet()) {
+                out.write(MARK);
+                out.writeUTF(mark.getKey());
+                out.writeLong(mark.getValue().position());
+                out.writeLong(mark.getValue().stamp());
+            }
         }
     }
 
@@ -68,11 +79,15 @@ record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository) {
             for (int length = in.readInt(); length > 0; length = in.readInt()) {
                 repository.put(in.readUTF(), codec.read(in.readNBytes(length)));
             }
+            Map<String, History.Mark> marks = new HashMap<>();
             // Only reaching the end compares the checksum.
-            if (in.read() >= 0) {
-                throw new IOException("The snapshot goes on after its end");
+            for (int next = in.read(); next >= 0; next = in.read()) {
+                if (next != MARK) {
+                    throw new IOException("The snapshot goes on after its end");
+                }
+                marks.put(in.readUTF(), new History.Mark(in.readLong(), in.readLong()));
             }
-            return new Progress(positions, recent);
+            return new Progress(new Bookmark(positions, marks), recent);
         }
     }
 

@@ -115,6 +115,12 @@ final class Snapshots<T> {
         erased |= byErasure;
     }
 
+    /** The saved ones are of no more use, so the next is due as soon as the view has caught up. */
+    void outdated() {
+        exists = false;
+        changed = true;
+    }
+
     boolean isDue(Sink.Stage stage) {
         Duration age = Duration.ofNanos(System.nanoTime() - savedAt);
         boolean urgent = stage == Sink.Stage.LIVE
