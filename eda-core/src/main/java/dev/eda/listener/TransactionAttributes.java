@@ -63,6 +63,7 @@ final class TransactionAttributes {
         Assert.isTrue(
                 manager instanceof PlatformTransactionManager,
                 "Its transaction manager is reactive, and listeners need a PlatformTransactionManager");
+        Assert.isTrue(!RetryAnnotations.isRetried(method, type), RetryAnnotations.REMEDY);
         DefaultTransactionDefinition definition = new DefaultTransactionDefinition(attribute);
         definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRED);
         definition.setName(ClassUtils.getQualifiedMethodName(method, type));
