@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClass;
+import dev.eda.cqrs.CommandHandler;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.SagaContext;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.PayloadType;
 import dev.eda.listener.Results;
+import dev.eda.listener.RetryAnnotations;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
@@ -79,7 +81,18 @@ public final class Handler {
                 .sorted(Comparator.comparing(Method::toString))
                 .toList();
         found.forEach(method -> refuseAsync(owner, method));
+        if (mark == CommandHandler.class) {
+            found.forEach(method -> refuseRetries(owner, method));
+        }
         return found;
+    }
+
+    private static void refuseRetries(Class<?> owner, Method method) {
+        if (RetryAnnotations.isRetried(method, owner)) {
+            throw new EdaConfigurationException(
+                    "The handler " + BeanMethod.describe(owner, method) + " can't be used.",
+                    RetryAnnotations.REMEDY + ".");
+        }
     }
 
     private static void refuseAsync(Class<?> owner, Method method) {
