@@ -197,6 +197,11 @@ final class BrokerTransport implements Transport {
     }
 
     @Override
+    public Set<String> destinations() {
+        return Stream.concat(broker.destinations().stream(), topics.used()).collect(Collectors.toSet());
+    }
+
+    @Override
     public Optional<History> history() {
         return broker.archive().map(archive -> new BrokerHistory(archive, topics, wire));
     }

@@ -35,6 +35,11 @@ public interface Monitor {
      */
     default void webhook(String provider, String outcome, @Nullable String reason) {}
 
+    /** The destinations of which this bean may keep something, so that their keys can be erased. */
+    default List<String> destinations() {
+        return List.of();
+    }
+
     /** The key's events have been erased, and nothing is to remember them. */
     default void erased(String destination, String key) {}
 
@@ -84,6 +89,13 @@ public interface Monitor {
                     @Override
                     public void webhook(String provider, String outcome, @Nullable String reason) {
                         all.forEach(each -> each.webhook(provider, outcome, reason));
+                    }
+
+                    @Override
+                    public List<String> destinations() {
+                        return all.stream()
+                                .flatMap(each -> each.destinations().stream())
+                                .toList();
                     }
 
                     @Override

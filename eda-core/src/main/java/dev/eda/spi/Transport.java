@@ -1,6 +1,7 @@
 package dev.eda.spi;
 
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Where a provider's events are read. Matching, order within a partition, retries and parking are the engine's. Thread-safe. */
@@ -15,6 +16,11 @@ public interface Transport {
     Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments);
 
     GroupControl groups();
+
+    /** The destinations that exist on a broker. Those of the database's log are the {@link Maintenance}'s to list. */
+    default Set<String> destinations() {
+        return Set.of();
+    }
 
     /** Nothing if events are gone once they have been read. */
     Optional<History> history();

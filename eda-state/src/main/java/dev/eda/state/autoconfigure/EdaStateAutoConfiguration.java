@@ -115,11 +115,22 @@ public final class EdaStateAutoConfiguration {
             StateStorage storage,
             JdbcMessageStores inDatabase) {
         return new Monitor() {
+            private Stream<MessageStore> allStores() {
+                return Stream.concat(stores.stream(), journals.all().stream().map(Journal::store))
+                        .distinct();
+            }
+
+            @Override
+            public List<String> destinations() {
+                return Stream.concat(
+                                allStores().flatMap(store -> store.destinations().stream()),
+                                storage.hasTables() ? inDatabase.destinations().stream() : Stream.empty())
+                        .toList();
+            }
+
             @Override
             public void erased(String destination, String key) {
-                Stream.concat(stores.stream(), journals.all().stream().map(Journal::store))
-                        .distinct()
-                        .forEach(store -> store.erase(destination, key));
+                allStores().forEach(store -> store.erase(destination, key));
                 if (storage.hasTables()) {
                     inDatabase.erase(destination, key);
                 }

@@ -3,8 +3,11 @@ package dev.eda.state.store;
 import dev.eda.EventSerializer;
 import dev.eda.jdbc.Database;
 import dev.eda.spi.Digest;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Opens stores in the application's database. Its instances share the store of a name, and no other application does. */
 public final class JdbcMessageStores {
@@ -30,11 +33,21 @@ public final class JdbcMessageStores {
 
     /** As {@link MessageStore#erase}, in every store that an application of the namespace has ever opened here. */
     public void erase(String destination, String key) {
-        database.get()
+        all().forEach(store -> store.erase(destination, key));
+    }
+
+    /** As {@link MessageStore#destinations}, of all those stores. */
+    public Set<String> destinations() {
+        return all().flatMap(store -> store.destinations().stream()).collect(Collectors.toSet());
+    }
+
+    private Stream<MessageStore> all() {
+        return database
+                .get()
                 .own()
                 .query("select store from eda_store where namespace = ?", (row, n) -> row.getString(1), namespace)
-                .forEach(
-                        store -> IndexedStore.of(entriesOf(store), Indexer.NONE).erase(destination, key));
+                .stream()
+                .map(store -> IndexedStore.of(entriesOf(store), Indexer.NONE));
     }
 
     private JdbcEntries entriesOf(String store) {
