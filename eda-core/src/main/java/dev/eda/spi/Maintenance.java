@@ -1,6 +1,7 @@
 package dev.eda.spi;
 
 import java.time.Instant;
+import java.util.Set;
 
 /** Deleting what is stored, in bounded batches. Each method can be repeated after it has been cut short. */
 public interface Maintenance {
@@ -20,6 +21,9 @@ public interface Maintenance {
     /** Forgets which events the group's listeners have handled since then. */
     void deleteReceipts(String group, Instant since, Progress progress);
 
-    /** From every table, and for every application of the namespace. */
+    /** Those of which the namespace has or had events or settings. It reads the whole log. */
+    Set<String> destinations();
+
+    /** From every table, and for every application of the namespace. The destination stays among the known ones. */
     void erase(String destination, String key, Progress progress);
 }

@@ -3,12 +3,15 @@ package dev.eda.jdbc.admin;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.log.Losses;
 import dev.eda.jdbc.store.ChainRepair;
 import dev.eda.spi.Maintenance;
 import dev.eda.spi.Progress;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** One namespace's bulk deletions. Rows are chosen by plain reads and deleted by key, so that no range is locked. */
@@ -75,10 +78,33 @@ public final class JdbcMaintenance implements Maintenance {
                 group, " and created_at >= " + (Database.millisNotBefore(since) - CLOCK_MARGIN.toMillis()), progress);
     }
 
+    /** Upstream first, as in {@link #erase}. */
+    @Override
+    public Set<String> destinations() {
+        Set<String> found = new HashSet<>();
+        found.addAll(ownedDestinations("eda_delayed", "application"));
+        found.addAll(ownedDestinations("eda_outbox", "application"));
+        found.addAll(names("select distinct destination from eda_log where namespace = ?", namespace));
+        found.addAll(ownedDestinations("eda_parked", "consumer_group"));
+        found.addAll(names("select destination from eda_loss where namespace = ?", namespace));
+        found.addAll(names("select name from eda_destination where namespace = ?", namespace));
+        return found;
+    }
+
+    private List<String> ownedDestinations(String table, String ownerColumn) {
+        return names(
+                "select distinct destination from " + table + " where " + ownerColumn + " in (?)",
+                Distinct.owners(sql, table, ownerColumn, namespace));
+    }
+
+    private List<String> names(String query, Object value) {
+        return sql.query(query, (row, n) -> row.getString(1), value);
+    }
+
     /** Upstream first, so that an event that moves on meanwhile is found further down. */
     @Override
     public void erase(String destination, String key, Progress progress) {
-
+        new Losses(database, namespace).remember(destination);
         for (String application : Distinct.owners(sql, "eda_delayed", "application", namespace)) {
             eraseFrom("eda_delayed", "id", "application", application, destination, key, progress);
         }

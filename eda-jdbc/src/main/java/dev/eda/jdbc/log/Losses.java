@@ -7,7 +7,7 @@ import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 
 /** How far pruning and compaction have come in each of a namespace's destinations. */
-record Losses(Database database, String namespace) {
+public record Losses(Database database, String namespace) {
 
     private static final String ROW = " where namespace = ? and destination = ?";
 
@@ -32,6 +32,11 @@ record Losses(Database database, String namespace) {
                         UUID.randomUUID().toString().substring(0, 8),
                         History.START);
         return of(destination);
+    }
+
+    /** Gives the destination its row, which outlasts its events. */
+    public void remember(String destination) {
+        of(destination);
     }
 
     /** To be called before the events are deleted. */
