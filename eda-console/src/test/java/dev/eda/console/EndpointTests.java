@@ -189,6 +189,7 @@ class EndpointTests {
                         shop.post("/listeners/pause", "{'listener': 'nobody'}"),
                         shop.post("/groups/reset", "{'group': 'shop', 'time': '2027-01-31 09:30'}"),
                         shop.post("/keys/erase", "{'destination': 'orders'}"),
+                        shop.post("/keys/erase", "{'destination': 'ordres', 'key': 'a'}"),
                         shop.get("/dead-letters?limit=501"),
                         shop.get("/dead-letters?after=x"),
                         shop.get("/events?id=1&after=9-1-5-0"),

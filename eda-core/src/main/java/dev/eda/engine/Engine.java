@@ -19,6 +19,7 @@ import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
 import dev.eda.operate.Buses;
 import dev.eda.operate.Jobs;
+import dev.eda.operate.KnownDestinations;
 import dev.eda.operate.Operations;
 import dev.eda.operate.Refused;
 import dev.eda.publish.Envelopes;
@@ -68,6 +69,7 @@ public final class Engine implements AutoCloseable {
     private final Publisher pipeline;
     private final EventPublisher publisher;
     private final AllDeadLetters deadLetters;
+    private final KnownDestinations destinations;
     private final Jobs jobs = new Jobs();
     private volatile boolean publishing;
     private volatile boolean consuming;
@@ -94,6 +96,13 @@ public final class Engine implements AutoCloseable {
         this.deadLetters =
                 new AllDeadLetters(() -> Stream.concat(Stream.of(context.memoryDeadLetters()), durables.deadLetters())
                         .toList());
+        this.destinations = new KnownDestinations(
+                settings.destinations().keySet(),
+                parts.eventClasses(),
+                listeners,
+                context.monitor(),
+                durables,
+                deadLetters);
         listeners.onAddition(durables::listenersAdded);
     }
 
@@ -152,7 +161,8 @@ public final class Engine implements AutoCloseable {
     }
 
     public EdaOperations operations() {
-        return new Operations(durables, deadLetters, listeners, jobs, this::announceErasure, "the application");
+        return new Operations(
+                durables, deadLetters, listeners, destinations, jobs, this::announceErasure, "the application");
     }
 
     /** Other instances' views and journals learn of it from a tombstone, and so do those that are built later. */

@@ -2,7 +2,10 @@ package dev.eda.operate;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
+import dev.eda.codec.EventClass;
+import dev.eda.codec.EventClasses;
 import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Spelling;
 import dev.eda.spi.Storage;
 import java.util.Collection;
@@ -11,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Refuses a destination that nothing knows, since work on a misspelt one would end as if it had been done. Thread-safe. */
 public final class KnownDestinations {
@@ -23,15 +27,22 @@ public final class KnownDestinations {
     /** An erasure may delete the last trace of its destination, and can still be repeated. */
     private final Set<String> accepted = ConcurrentHashMap.newKeySet();
 
-    /** The {@code declared} ones are those that the configuration, event classes and modules name. */
     public KnownDestinations(
-            Supplier<? extends Collection<String>> declared,
+            Set<String> configured,
+            EventClasses eventClasses,
             ListenerRegistry listeners,
+            Supplier<Monitor> modules,
             Buses buses,
             DeadLetters deadLetters) {
         this.deadLetters = deadLetters;
         this.sources = List.of(
-                () -> accepted, () -> heardBy(listeners), declared, () -> stored(buses), () -> onTransports(buses));
+                () -> accepted,
+                () -> configured,
+                () -> heardBy(listeners),
+                () -> eventClasses.all().stream().map(EventClass::destination).toList(),
+                () -> modules.get().destinations(),
+                () -> stored(buses),
+                () -> onTransports(buses));
     }
 
     void require(String destination) {
@@ -50,7 +61,11 @@ public final class KnownDestinations {
     private static List<String> heardBy(ListenerRegistry listeners) {
         return listeners.listeners().stream()
                 .flatMap(listener -> listener.selectors().stream())
-                .flatMap(selector -> selector.destinations().stream())
+                .flatMap(selector -> Stream.concat(
+                        selector.destinations().stream(),
+                        selector.eventClasses().stream()
+                                .flatMap(type -> Stream.ofNullable(EventClass.of(type)))
+                                .map(EventClass::destination)))
                 .toList();
     }
 

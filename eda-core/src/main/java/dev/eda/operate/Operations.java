@@ -23,6 +23,7 @@ public record Operations(
         Buses buses,
         AllDeadLetters deadLetters,
         ListenerRegistry listeners,
+        KnownDestinations destinations,
         Jobs runner,
         BiConsumer<String, String> onErased,
         String who)
@@ -30,7 +31,7 @@ public record Operations(
 
     @Override
     public EdaOperations by(String name) {
-        return new Operations(buses, deadLetters, listeners, runner, onErased, name);
+        return new Operations(buses, deadLetters, listeners, destinations, runner, onErased, name);
     }
 
     @Override
@@ -169,6 +170,7 @@ public record Operations(
         DeadLetterFilter filter = DeadLetterFilter.all()
                 .destination(Names.check("destination", destination))
                 .key(Names.check("key", key));
+        destinations.require(destination);
         Storage storage = buses.storage();
         return runner.submit(who, "erase one key of " + destination, progress -> {
             if (storage != null) {
