@@ -17,7 +17,7 @@ import java.util.Map;
  *
  * <p>A listener's failure doesn't reach the publisher: it is retried, and then becomes a dead letter. An event
  * that is refused is never delivered, and {@code publish} throws {@link IllegalArgumentException} for a bad name
- * or key and {@link EventTooLargeException} for a size, {@link EventSerializationException} for a payload that can't be written, and {@link
+ * or key and {@link EventTooLargeException} for a size, {@link EventSerializationException} for a payload that wouldn't arrive as it is, and {@link
  * EventPublishException} when the provider or the transaction can't take it.
  */
 public interface EventPublisher {

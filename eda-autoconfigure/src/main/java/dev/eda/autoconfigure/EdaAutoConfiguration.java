@@ -141,6 +141,7 @@ public final class EdaAutoConfiguration {
                                 .toList(),
                         () -> all(context, Monitor.class),
                         () -> all(context, PastReader.class),
+                        () -> knownEvents(context),
                         context.getBeanProvider(PublishTracer.class).getIfUnique()));
     }
 
@@ -192,10 +193,7 @@ public final class EdaAutoConfiguration {
             ListenerRegistry listeners, ApplicationContext context) {
         return refreshed -> {
             if (refreshed.getApplicationContext().equals(context)) {
-                new MisspeltListeners(all(context, KnownEvents.Source.class).stream()
-                                .flatMap(source -> source.knownEvents().stream())
-                                .toList())
-                        .report(listeners.listeners());
+                new MisspeltListeners(knownEvents(context)).report(listeners.listeners());
             }
         };
     }
@@ -203,6 +201,12 @@ public final class EdaAutoConfiguration {
     @Bean
     KnownEvents.Source edaKnownEvents(Engine engine, EventClasses scanned) {
         return () -> MisspeltListeners.knownTo(engine, scanned);
+    }
+
+    private static List<KnownEvents> knownEvents(BeanFactory beans) {
+        return all(beans, KnownEvents.Source.class).stream()
+                .flatMap(source -> source.knownEvents().stream())
+                .toList();
     }
 
     private static <T> List<T> all(BeanFactory beans, Class<T> type) {

@@ -80,7 +80,8 @@ class OutsideProjectIT {
         builder.environment()
                 .put(
                         "JAVA_TOOL_OPTIONS",
-                        System.getenv().getOrDefault("JAVA_TOOL_OPTIONS", "") + " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m");
+                        System.getenv().getOrDefault("JAVA_TOOL_OPTIONS", "")
+                                + " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m");
         Process process = builder.start();
         try {
             boolean succeeded = process.waitFor(5, TimeUnit.MINUTES) && process.exitValue() == 0;

@@ -96,13 +96,8 @@ public final class Engine implements AutoCloseable {
         this.deadLetters =
                 new AllDeadLetters(() -> Stream.concat(Stream.of(context.memoryDeadLetters()), durables.deadLetters())
                         .toList());
-        this.destinations = new KnownDestinations(
-                settings.destinations().keySet(),
-                parts.eventClasses(),
-                listeners,
-                context.monitor(),
-                durables,
-                deadLetters);
+        this.destinations =
+                new KnownDestinations(parts.knownEvents(), listeners, context.monitor(), durables, deadLetters);
         listeners.onAddition(durables::listenersAdded);
     }
 

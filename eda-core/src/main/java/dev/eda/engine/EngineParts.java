@@ -10,6 +10,7 @@ import dev.eda.codec.Payloads;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
@@ -43,4 +44,5 @@ public record EngineParts(
         Supplier<List<DeadLetterStore>> deadLetterStores,
         Supplier<List<Monitor>> monitors,
         Supplier<List<PastReader>> pastReaders,
+        Supplier<List<KnownEvents>> knownEvents,
         @Nullable PublishTracer tracer) {}

@@ -2,9 +2,8 @@ package dev.eda.operate;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
-import dev.eda.codec.EventClass;
-import dev.eda.codec.EventClasses;
 import dev.eda.listener.ListenerRegistry;
+import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Spelling;
 import dev.eda.spi.Storage;
@@ -14,7 +13,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Refuses a destination that nothing knows, since work on a misspelt one would end as if it had been done. Thread-safe. */
 public final class KnownDestinations {
@@ -28,8 +26,7 @@ public final class KnownDestinations {
     private final Set<String> accepted = ConcurrentHashMap.newKeySet();
 
     public KnownDestinations(
-            Set<String> configured,
-            EventClasses eventClasses,
+            Supplier<List<KnownEvents>> declared,
             ListenerRegistry listeners,
             Supplier<Monitor> modules,
             Buses buses,
@@ -37,9 +34,8 @@ public final class KnownDestinations {
         this.deadLetters = deadLetters;
         this.sources = List.of(
                 () -> accepted,
-                () -> configured,
+                () -> declared.get().stream().map(KnownEvents::destination).toList(),
                 () -> heardBy(listeners),
-                () -> eventClasses.all().stream().map(EventClass::destination).toList(),
                 () -> modules.get().destinations(),
                 () -> stored(buses),
                 () -> onTransports(buses));
@@ -61,11 +57,7 @@ public final class KnownDestinations {
     private static List<String> heardBy(ListenerRegistry listeners) {
         return listeners.listeners().stream()
                 .flatMap(listener -> listener.selectors().stream())
-                .flatMap(selector -> Stream.concat(
-                        selector.destinations().stream(),
-                        selector.eventClasses().stream()
-                                .flatMap(type -> Stream.ofNullable(EventClass.of(type)))
-                                .map(EventClass::destination)))
+                .flatMap(selector -> selector.destinations().stream())
                 .toList();
     }
 

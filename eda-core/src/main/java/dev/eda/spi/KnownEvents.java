@@ -4,7 +4,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Events that the application expects, against which its listeners' spelling is checked.
+ * Events that the application expects, against which the spelling of its listeners and of an erasure is checked.
  *
  * @param types null if the destination may carry any
  */

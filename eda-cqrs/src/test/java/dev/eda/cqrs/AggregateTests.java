@@ -100,7 +100,7 @@ class AggregateTests {
     @ParameterizedTest
     @ValueSource(strings = {"h2", "postgresql", "mariadb"})
     void whatOneInstanceRolledBackIsNotTakenForWhatAnotherCommitted(String kind) {
-        Site.App one = site.on(kind).start("bank", ACCOUNTS, snapshotIsolation(kind, "off"));
+        Site.App one = site.on(kind).start("bank", ACCOUNTS);
         Site.App two = site.start("bank", ACCOUNTS);
         one.run(new Open("a", 100));
         one.inTransaction(transaction -> {
@@ -247,21 +247,10 @@ class AggregateTests {
         assertThat(heard).hasSize(3);
     }
 
-    /** MariaDB's default is off before 11.6.2, and on since. */
-    private static String snapshotIsolation(String kind, String value) {
-        return "spring.datasource.hikari.connection-init-sql="
-                + (kind.equals("mariadb") ? "set innodb_snapshot_isolation = " + value : "select 1");
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"postgresql", "mariadb"})
-    void aCallerWhoseSnapshotIsStaleIsToldSo(String kind) {
-        Site.App app = site.on(kind)
-                .start(
-                        "bank",
-                        ACCOUNTS,
-                        "spring.datasource.hikari.transaction-isolation=TRANSACTION_REPEATABLE_READ",
-                        snapshotIsolation(kind, "on"));
+    @Test
+    void aCallerWhoseSnapshotIsStaleIsToldSo() {
+        Site.App app = site.on("postgresql")
+                .start("bank", ACCOUNTS, "spring.datasource.hikari.transaction-isolation=TRANSACTION_REPEATABLE_READ");
         app.run(new Open("a", 100));
 
         assertThatExceptionOfType(ConcurrencyFailureException.class)
@@ -272,6 +261,36 @@ class AggregateTests {
                 }))
                 .withMessageContaining("READ COMMITTED");
         assertBalance(app, "a", 99);
+    }
+
+    @Test
+    void aCommandPassesMariadbsSnapshotIsolationAndLeavesItOnForTheCaller() {
+        Site.App app = site.on("mariadb")
+                .start(
+                        "bank",
+                        ACCOUNTS,
+                        "spring.datasource.hikari.connection-init-sql=set innodb_snapshot_isolation=on");
+        app.run(new Open("a", 100));
+        app.jdbc().execute("create table note (n int) select 0 as n");
+        Runnable commandOnAStaleSnapshot = () -> {
+            app.jdbc().queryForList("select n from note");
+            Site.together(1, thread -> {
+                app.run(new Withdraw("a", 1));
+                app.jdbc().update("update note set n = n + 1");
+            });
+            app.run(new Withdraw("a", 10));
+        };
+
+        app.inTransaction(transaction -> commandOnAStaleSnapshot.run());
+        assertBalance(app, "a", 89);
+
+        assertThatException()
+                .isThrownBy(() -> app.inTransaction(transaction -> {
+                    commandOnAStaleSnapshot.run();
+                    app.jdbc().update("update note set n = 0");
+                }))
+                .withMessageContaining("Record has changed since last read in table 'note'");
+        assertBalance(app, "a", 88);
     }
 
     @Test

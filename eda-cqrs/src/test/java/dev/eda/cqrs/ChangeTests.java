@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What is stored or sent still means the same after a restart, a rename or a deploy. */
+@SuppressWarnings("SameNameButDifferent") // Each version has its own Taken.
 class ChangeTests {
 
     private static final Package VISITS = Visits.class.getPackage();

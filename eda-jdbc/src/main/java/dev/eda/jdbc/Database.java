@@ -73,13 +73,24 @@ public final class Database {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
         this.own = new Statements(dialect(), dialect().prelude(), this::adapt, this::onOwnConnection);
-        this.joined = new Statements(dialect(), "", this::adapt, this::onJoinedConnection);
+        this.joined = new Statements(dialect(), joinedPrelude(), this::adapt, this::onJoinedConnection);
     }
 
     private String adapt(String sql) {
         return names.apply(sql)
                 .replace("{now}", dialect().now())
                 .replace("{server}", dialect().server());
+    }
+
+    /**
+     * With snapshot isolation, its default from 11.6.2 on, MariaDB rolls back a transaction that locks a row which is
+     * newer than its snapshot. EDA means its rows as they are now. The application's own statements keep that check.
+     */
+    private String joinedPrelude() {
+        boolean hasSnapshotIsolation = dialect() == Dialect.MYSQL
+                && !own.query("show variables like 'innodb_snapshot_isolation'", (row, n) -> n)
+                        .isEmpty();
+        return hasSnapshotIsolation ? "set statement innodb_snapshot_isolation = off for " : "";
     }
 
     private static Facts inspect(Connection connection) throws SQLException {

@@ -31,6 +31,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.stereotype.Component;
 
 /** Event classes that change between two starts. */
+@SuppressWarnings("SameNameButDifferent") // Each version has its own Placed.
 class ShapeChangeTests {
 
     @RegisterExtension

@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.TransientDataAccessException;
 import org.springframework.jdbc.core.RowMapper;
@@ -49,12 +48,6 @@ abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLo
 
     String scoped(String name) {
         return prefix + name;
-    }
-
-    static ConcurrencyFailureException staleSnapshot(DataAccessException cause) {
-        return new ConcurrencyFailureException(
-                "The event store has changes that this transaction's snapshot doesn't show. Try the transaction again, or run it at READ COMMITTED.",
-                cause);
     }
 
     /** What goes before a filler's insert, so that it doesn't wait for ever. */

@@ -6,6 +6,7 @@ import dev.eda.spi.Digest;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
 
@@ -68,7 +69,9 @@ public final class PostgresLedger extends JdbcLedger {
         try {
             insertInOrder(rows);
         } catch (DuplicateKeyException e) {
-            throw staleSnapshot(e);
+            throw new ConcurrencyFailureException(
+                    "The stream has events that this transaction's snapshot doesn't show. Try the transaction again, or run it at READ COMMITTED.",
+                    e);
         }
     }
 

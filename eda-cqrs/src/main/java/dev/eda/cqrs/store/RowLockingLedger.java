@@ -5,25 +5,16 @@ import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Digest;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
-import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 
-/**
- * MySQL and H2, where each stream has a row to lock. That row is read as it is now, whatever the transaction's snapshot,
- * unless MariaDB's snapshot isolation refuses that.
- */
+/** MySQL and H2, where each stream has a row to lock. That row is read as it is now, whatever the transaction's snapshot. */
 final class RowLockingLedger extends JdbcLedger {
 
     private static final int TRIES = 100;
-
-    /** MariaDB's error for a row that is newer than the snapshot. It has rolled the transaction back by then. */
-    private static final int RECORD_HAS_CHANGED = 1020;
 
     RowLockingLedger(Database database, String namespace) {
         super(database, namespace);
@@ -31,23 +22,12 @@ final class RowLockingLedger extends JdbcLedger {
 
     @Override
     public void lock(String key) {
-        onCurrentRows(() -> lockRow(Digest.of("key", scoped(key))));
+        lockRow(Digest.of("key", scoped(key)));
     }
 
     @Override
     public Head lockStream(String stream) {
-        return onCurrentRows(() -> lockRow(rowOf(stream)));
-    }
-
-    private <T> T onCurrentRows(Supplier<T> statements) {
-        try {
-            return statements.get();
-        } catch (DataAccessException e) {
-            boolean stale = database.dialect() == Dialect.MYSQL
-                    && e.getCause() instanceof SQLException cause
-                    && cause.getErrorCode() == RECORD_HAS_CHANGED;
-            throw stale ? staleSnapshot(e) : e;
-        }
+        return lockRow(rowOf(stream));
     }
 
     private Head lockRow(String name) {
@@ -87,10 +67,10 @@ final class RowLockingLedger extends JdbcLedger {
     /** It is refused if a filler has taken its id. */
     private void insert(Row row) {
         for (int tries = 1;
-                !onCurrentRows(() -> database.joined()
+                !database.joined()
                         .insertIfAbsent(
                                 "insert into eda_event (" + COLUMNS + ") values (?, ?, ?, ?, ?, ?, ?)",
-                                MessageRows.values(row.message(), scoped(row.stream()), row.version())));
+                                MessageRows.values(row.message(), scoped(row.stream()), row.version()));
                 tries++) {
             Assert.state(tries < TRIES, "The event store already has that version of the stream");
         }
