@@ -173,7 +173,8 @@ public final class Payload {
         try {
             json = mapper.writeValueAsBytes(value);
         } catch (JacksonException e) {
-            throw new EventSerializationException(what + " can't be written as JSON: " + e.getOriginalMessage(), e);
+            throw new EventSerializationException(
+                    what + " can't be written as JSON" + placeOf(e) + ": " + e.getOriginalMessage(), e);
         }
         if (json.length == 0 || json[0] != '{') {
             throw new EventSerializationException(what + " isn't a JSON object. Wrap it in a record or a map.");
@@ -183,11 +184,7 @@ public final class Payload {
 
     /** Jackson's messages quote the offending value, and payloads must stay out of the log; so name only the place. */
     private static EventSerializationException unfit(String what, Type type, JacksonException e) {
-        String path = e.getPath().stream()
-                .map(step -> step.getPropertyName() != null ? step.getPropertyName() : String.valueOf(step.getIndex()))
-                .collect(Collectors.joining("."));
-        String message = what + " can't be read as " + type.getTypeName()
-                + (path.isEmpty() ? "" : " at '" + path.replaceAll("\\p{Cntrl}", "?") + "'") + ": ";
+        String message = what + " can't be read as " + type.getTypeName() + placeOf(e) + ": ";
         if (e instanceof InvalidDefinitionException) {
             return new EventSerializationException(message + e.getOriginalMessage());
         }
@@ -199,5 +196,14 @@ public final class Payload {
                     message + "expected " + mismatch.getTargetType().getSimpleName());
         }
         return new EventSerializationException(message + e.getClass().getSimpleName());
+    }
+
+    /** A cycle makes a path of hundreds of steps, of which the first show it. */
+    private static String placeOf(JacksonException e) {
+        String path = e.getPath().stream()
+                .limit(12)
+                .map(step -> step.getPropertyName() != null ? step.getPropertyName() : String.valueOf(step.getIndex()))
+                .collect(Collectors.joining("."));
+        return path.isEmpty() ? "" : " at '" + path.replaceAll("\\p{Cntrl}", "?") + "'";
     }
 }

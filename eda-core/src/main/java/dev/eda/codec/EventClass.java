@@ -15,6 +15,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 
@@ -65,6 +66,22 @@ public final class EventClass {
     /** Describes the class or its nearest superclass that has {@link EdaEvent}, or returns null if there is none. */
     public static @Nullable EventClass of(Class<?> type) {
         return KNOWN.get(type).orElse(null);
+    }
+
+    /**
+     * The classes without {@link EdaEvent} that a declared type stands for, as they are stored for Spring's listeners: under
+     * their own names.
+     */
+    public static List<EventClass> unannotatedMembersOf(Class<?> type, String destination) {
+        return SealedTypes.membersOf(type)
+                .filter(member -> of(member) == null
+                        && Fields.isApplications(member)
+                        && !Modifier.isAbstract(member.getModifiers()))
+                .map(member -> new EventClass(
+                        member,
+                        AnnotationUtils.synthesizeAnnotation(
+                                Map.of("type", member.getName(), "destination", destination), EdaEvent.class, member)))
+                .toList();
     }
 
     /** The event classes that a declared type stands for: itself, and the members of a sealed type. */

@@ -47,10 +47,9 @@ final class FieldComparison {
     /** Throws {@link IllegalStateException}, with the remedy, if the two would behave differently. */
     void requireSame(String path, @Nullable Object written, @Nullable Object read) {
         if (written == null || read == null) {
-            require(written == null && read == null, path);
-        } else if (written instanceof JsonNode && read instanceof JsonNode) {
-            // It is JSON already, whichever class holds a number.
-            return;
+            require(written == null && isAbsent(read), path);
+        } else if (written instanceof JsonNode tree && read instanceof JsonNode copy) {
+            require(tree.equals(FieldComparison::compareLeaves, copy), path);
         } else if (written instanceof Date && read.getClass() == Date.class) {
             // JPA fills a Date field with a subclass, whose own equals would refuse the Date that comes back.
             require(read.equals(written), path);
@@ -65,6 +64,18 @@ final class FieldComparison {
         } else {
             requireSameContent(path, written, read);
         }
+    }
+
+    /** A field that was left null may come back as its type's own way of saying so. */
+    private static boolean isAbsent(@Nullable Object value) {
+        return value == null || value.equals(Optional.empty()) || (value instanceof JsonNode node && node.isNull());
+    }
+
+    /** A tree is JSON already, whichever class holds a number, but a number may have more digits than are read. */
+    private static int compareLeaves(JsonNode written, JsonNode read) {
+        return written.isBigDecimal() && read.isNumber()
+                ? written.decimalValue().compareTo(read.decimalValue())
+                : 0;
     }
 
     private void requireSameContent(String path, Object written, Object read) {

@@ -98,6 +98,7 @@ record LosslessClasses(JsonMapper mapper) implements Predicate<Class<?>> {
     private boolean isPlainRecord(Class<?> type) {
         JsonForm form = JsonForm.of(mapper, mapper.constructType(type));
         return form.byProperties()
+                && RecordCode.keepsValues(type)
                 && form.fields().size() == type.getRecordComponents().length
                 && mapper.serializationConfig().findMixInClassFor(type) == null
                 && Stream.<AnnotatedElement[]>of(

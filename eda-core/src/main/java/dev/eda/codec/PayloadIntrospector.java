@@ -11,16 +11,21 @@ import com.fasterxml.jackson.annotation.Nulls;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.Comparator;
+import java.util.EventObject;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.databind.AnnotationIntrospector;
 import tools.jackson.databind.PropertyName;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.annotation.JsonNaming;
 import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.exc.InvalidDefinitionException;
@@ -175,6 +180,34 @@ final class PayloadIntrospector extends AnnotationIntrospectorPair {
                         && !applicationCanRead(type)
                 ? BY_SIMPLE_NAME
                 : chosen;
+    }
+
+    /** Members such as {@code Card.Failed} and {@code Bank.Failed} would otherwise be read as each other. */
+    @Override
+    public @Nullable String findTypeName(MapperConfig<?> config, AnnotatedClass type) {
+        String chosen = super.findTypeName(config, type);
+        return chosen == null
+                        && super.findPolymorphicTypeInfo(config, type) == null
+                        && SealedTypes.hasNamesake(type.getRawType())
+                ? ClassUtils.getShortName(type.getRawType())
+                : chosen;
+    }
+
+    /** The source of a Spring event is usually the bean that has published it, whose private fields are no part of the event. */
+    @Override
+    public @Nullable Object findSerializer(MapperConfig<?> config, Annotated annotated) {
+        Object chosen = super.findSerializer(config, annotated);
+        if (chosen != null
+                || !(annotated instanceof AnnotatedMethod getter)
+                || getter.getDeclaringClass() != EventObject.class) {
+            return chosen;
+        }
+        return new ValueSerializer<Object>() {
+            @Override
+            public void serialize(Object source, JsonGenerator json, SerializationContext context) {
+                json.writeTree(applicationMapper.valueToTree(source));
+            }
+        };
     }
 
     /** Only an attempt shows a deserializer that a module has registered. */

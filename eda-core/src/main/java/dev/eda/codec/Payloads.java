@@ -53,6 +53,7 @@ public final class Payloads {
 
     private final JsonMapper mapper;
     private final Set<ResolvableType> readTypes = ConcurrentHashMap.newKeySet();
+    private final Map<Class<?>, EventClass> unannotated = new ConcurrentHashMap<>();
     private final Map<Class<?>, Verdict> verdicts = new ConcurrentHashMap<>();
     private final Map<Class<?>, JsonForm> forms = new ConcurrentHashMap<>();
 
@@ -74,13 +75,22 @@ public final class Payloads {
         expectReader(ResolvableType.forClass(type));
     }
 
+    /** The same for a type whose classes are stored in this destination under their own names, unless they have another. */
+    public void expectReader(ResolvableType type, String destination) {
+        expectReader(type);
+        EventClass.unannotatedMembersOf(type.toClass(), destination)
+                .forEach(member -> unannotated.putIfAbsent(member.javaClass(), member));
+    }
+
     public boolean isRead(Class<?> type) {
         return !readersOf(type).isEmpty();
     }
 
     /** The event classes that the application reads, wherever they are declared. */
     public Stream<EventClass> eventClassesRead() {
-        return readTypes.stream().flatMap(type -> EventClass.membersOf(type.toClass()).stream());
+        return Stream.concat(
+                readTypes.stream().flatMap(type -> EventClass.membersOf(type.toClass()).stream()),
+                unannotated.values().stream());
     }
 
     /**

@@ -38,6 +38,9 @@ record ReadableShape(String kind, Map<String, Part> parts) {
     /** The kind of what reads any JSON, or is too deep to be followed. */
     static final String ANY = "any";
 
+    /** Stands beside the parts in the record, and leads from each alias to its part's name. */
+    static final String ALIASES = "aliases";
+
     private static final int MAX_DEPTH = 8;
 
     /** A part is required if the type can't be read without it. */
@@ -59,7 +62,9 @@ record ReadableShape(String kind, Map<String, Part> parts) {
         }
         Map<String, Object> json = new TreeMap<>();
         parts.forEach((name, part) -> json.put(name, part.shape().toJson()));
-        return Map.of(kind, json);
+        Map<String, String> aliases = new TreeMap<>();
+        parts.forEach((name, part) -> part.aliases().forEach(alias -> aliases.put(alias, name)));
+        return aliases.isEmpty() ? Map.of(kind, json) : new TreeMap<>(Map.of(kind, json, ALIASES, aliases));
     }
 
     private static ReadableShape value(String kind) {
@@ -87,7 +92,7 @@ record ReadableShape(String kind, Map<String, Part> parts) {
                         .getSimpleName());
             }
             JsonTypeInfo.Value typeInfo = annotations().findPolymorphicTypeInfo(config(), classOf(type));
-            return type.isAbstract() && typeInfo != null ? subtypes(type) : object(type);
+            return typeInfo != null ? subtypes(type) : object(type);
         }
 
         ReadableShape object(JavaType type) {
@@ -112,12 +117,16 @@ record ReadableShape(String kind, Map<String, Part> parts) {
                     && (property.isRequired()
                             || (property.getPrimaryType().isPrimitive()
                                     && config().isEnabled(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)));
+            // Under a naming strategy a field also answers to its Java name, which is never written.
             List<PropertyName> aliases = annotations().findPropertyAliases(config(), property.getPrimaryMember());
             return new Part(
                     read(property.getPrimaryType()),
                     aliases == null
                             ? Set.of()
-                            : aliases.stream().map(PropertyName::getSimpleName).collect(Collectors.toSet()),
+                            : aliases.stream()
+                                    .map(PropertyName::getSimpleName)
+                                    .filter(alias -> !alias.equals(property.getInternalName()))
+                                    .collect(Collectors.toSet()),
                     required);
         }
 
@@ -140,12 +149,14 @@ record ReadableShape(String kind, Map<String, Part> parts) {
             for (NamedType subtype :
                     config().getSubtypeResolver().collectAndResolveSubtypesByTypeId(config(), classOf(type))) {
                 JavaType member = mapper.constructType(subtype.getType());
-                if (!member.isAbstract() || member.isEnumType()) {
+                // An enum constant with a body counts as a member too.
+                if ((!member.isAbstract() || member.isEnumType())
+                        && !subtype.getType().isAnonymousClass()) {
                     choices.put(
                             subtype.hasName()
                                     ? subtype.getName()
                                     : subtype.getType().getSimpleName(),
-                            Part.of(read(member)));
+                            Part.of(member.isEnumType() ? read(member) : object(member)));
                 }
             }
             enclosing.remove(type);

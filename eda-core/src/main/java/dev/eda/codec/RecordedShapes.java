@@ -1,13 +1,19 @@
 package dev.eda.codec;
 
+import dev.eda.EdaEvent;
+import dev.eda.codec.ShapeChange.Kind;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.util.StringUtils;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.core.util.DefaultIndenter;
 import tools.jackson.core.util.DefaultPrettyPrinter;
@@ -25,8 +31,31 @@ public final class RecordedShapes {
                     + changes.stream().map(ShapeChange::problem).collect(Collectors.joining(" "));
         }
 
+        public boolean misreadsNothingStored() {
+            return changes.stream().allMatch(change -> change.kind() == Kind.ALIASED_RENAME);
+        }
+
+        /** Whether the former and the present class misread each other's events. */
+        public boolean forbidsRunningBoth() {
+            return changes.stream().anyMatch(change -> change.kind() != Kind.LOST_ALIAS);
+        }
+
+        /** The types of the events that are misread. */
+        public Set<String> types() {
+            Set<String> types = new HashSet<>(Set.of(formerType));
+            if (answersTo(eventClass, formerType)) {
+                types.add(eventClass.type());
+                types.addAll(eventClass.aliases());
+            }
+            return types;
+        }
+
         public String remedy() {
             String own = changes.stream().map(ShapeChange::remedy).distinct().collect(Collectors.joining(", and "));
+            if (misreadsNothingStored()
+                    || !AnnotatedElementUtils.hasAnnotation(eventClass.javaClass(), EdaEvent.class)) {
+                return StringUtils.capitalize(own) + ".";
+            }
             return "Set version = " + (eventClass.version() + 1)
                     + " in its @EdaEvent and declare an Upcaster from version " + eventClass.version() + ". Or " + own
                     + ".";
@@ -40,12 +69,19 @@ public final class RecordedShapes {
      * @param beforeRenames the shapes that the same version had before a field was renamed
      */
     private record Entry(
-            String type, int version, String javaClass, boolean read, Object shape, List<Object> beforeRenames) {
+            String type,
+            List<String> aliases,
+            int version,
+            String javaClass,
+            boolean read,
+            Object shape,
+            List<Object> beforeRenames) {
 
-        @SuppressWarnings("unchecked") // It is written from a list.
+        @SuppressWarnings("unchecked") // They are written from lists.
         static Entry of(Map<String, Object> json) {
             return new Entry(
                     String.valueOf(json.get("type")),
+                    (List<String>) json.getOrDefault("aliases", List.of()),
                     Integer.parseInt(String.valueOf(json.get("version"))),
                     String.valueOf(json.get("class")),
                     Boolean.TRUE.equals(json.get("read")),
@@ -56,6 +92,9 @@ public final class RecordedShapes {
         Map<String, Object> toJson() {
             Map<String, Object> json = new LinkedHashMap<>();
             json.put("type", type);
+            if (!aliases.isEmpty()) {
+                json.put("aliases", aliases);
+            }
             json.put("version", version);
             json.put("class", javaClass);
             json.put("read", read);
@@ -137,21 +176,20 @@ public final class RecordedShapes {
     private void add(EventClass type, boolean read, ReadableShape shape, Optional<Entry> former) {
         List<Object> beforeRenames = new ArrayList<>();
         former.ifPresent(entry -> {
-            List<ShapeChange> changes = answersTo(type, entry.type())
-                    ? ShapeComparison.between(entry.shape(), shape)
-                    : List.of(new ShapeChange(
-                            "Its type was '" + entry.type() + "', and events of that type would be skipped.",
-                            "list '" + entry.type() + "' in its aliases, which needs no new version",
-                            false,
-                            payload -> true));
-            if (!changes.isEmpty()) {
+            List<ShapeChange> changes = ShapeComparison.between(entry.shape(), shape);
+            if (!answersTo(type, entry.type())) {
+                conflicts.add(lostType(type, entry.type(), Kind.UNREADABLE));
+            } else if (!changes.isEmpty()) {
                 conflicts.add(new Conflict(type, entry.type(), changes));
             }
+            entry.aliases().stream()
+                    .filter(alias -> !answersTo(type, alias))
+                    .forEach(alias -> conflicts.add(lostType(type, alias, Kind.LOST_ALIAS)));
             Stream.concat(entry.beforeRenames().stream(), Stream.of(entry.shape()))
                     .distinct()
                     .forEach(earlier -> {
                         List<ShapeChange> renamed = ShapeComparison.between(earlier, shape).stream()
-                                .filter(ShapeChange::isRename)
+                                .filter(ShapeChange::leavesNulls)
                                 .toList();
                         if (!renamed.isEmpty() && answersTo(type, entry.type())) {
                             beforeRenames.add(earlier);
@@ -160,7 +198,24 @@ public final class RecordedShapes {
                     });
         });
         entries.add(new Entry(
-                type.type(), type.version(), type.javaClass().getName(), read, shape.toJson(), beforeRenames));
+                type.type(),
+                type.aliases(),
+                type.version(),
+                type.javaClass().getName(),
+                read,
+                shape.toJson(),
+                beforeRenames));
+    }
+
+    private static Conflict lostType(EventClass type, String former, Kind kind) {
+        return new Conflict(
+                type,
+                former,
+                List.of(new ShapeChange(
+                        "It no longer answers to the type '" + former + "', and events of that type would be skipped.",
+                        "list '" + former + "' in its aliases, which needs no new version",
+                        kind,
+                        payload -> true)));
     }
 
     /** The changes since the record was made. */

@@ -4,11 +4,26 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * A change of an event class by which events that were written before it are misread.
+ * A change of an event class by which events are misread.
  *
  * @param problem what has changed, in a sentence that names the field
  * @param remedy what would make this very change safe, apart from a new version
- * @param isRename whether a field seems to have another name, which no attempt to read the event would notice
- * @param affects whether a payload is one of those that are misread
+ * @param affects whether a payload is one of those that the present class misreads
  */
-public record ShapeChange(String problem, String remedy, boolean isRename, Predicate<Map<String, Object>> affects) {}
+public record ShapeChange(String problem, String remedy, Kind kind, Predicate<Map<String, Object>> affects) {
+
+    public enum Kind {
+        /** Earlier events can't be read. */
+        UNREADABLE,
+        /** A field seems to have another name, which no attempt to read the event would notice. */
+        RENAME,
+        /** Only events from before the former class are misread, since that wrote the present name already. */
+        LOST_ALIAS,
+        /** Earlier events are read, but the former class misreads what the present one writes. */
+        ALIASED_RENAME
+    }
+
+    boolean leavesNulls() {
+        return kind == Kind.RENAME || kind == Kind.LOST_ALIAS;
+    }
+}

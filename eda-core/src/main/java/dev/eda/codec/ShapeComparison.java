@@ -1,5 +1,6 @@
 package dev.eda.codec;
 
+import static dev.eda.codec.ReadableShape.ALIASES;
 import static dev.eda.codec.ReadableShape.ANY;
 import static dev.eda.codec.ReadableShape.CHOICE;
 import static dev.eda.codec.ReadableShape.LIST;
@@ -7,8 +8,11 @@ import static dev.eda.codec.ReadableShape.MAP;
 import static dev.eda.codec.ReadableShape.OBJECT;
 
 import dev.eda.codec.ReadableShape.Part;
+import dev.eda.codec.ShapeChange.Kind;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -59,34 +63,44 @@ final class ShapeComparison {
 
     private final List<ShapeChange> changes = new ArrayList<>();
 
+    private final Map<Place, String> goneFields = new LinkedHashMap<>();
+    private final Map<String, Place> newFields = new HashMap<>();
+
     private ShapeComparison() {}
 
     /** The recorded shape is what {@link ReadableShape#toJson()} gave. */
     static List<ShapeChange> between(Object recorded, ReadableShape present) {
         ShapeComparison comparison = new ShapeComparison();
         comparison.compare(recorded, present, new Place("", Stream::of));
+        comparison.findMovedFields();
         return comparison.changes;
     }
 
     private void compare(@Nullable Object recorded, ReadableShape present, Place place) {
-        Map.Entry<?, ?> composite =
-                recorded instanceof Map<?, ?> map ? map.entrySet().iterator().next() : null;
-        String kind = String.valueOf(composite != null ? composite.getKey() : recorded);
-        Map<?, ?> parts = composite != null ? (Map<?, ?>) composite.getValue() : Map.of();
+        Map<?, ?> composite = recorded instanceof Map<?, ?> map ? map : Map.of();
+        String kind = Stream.of(OBJECT, LIST, MAP, CHOICE)
+                .filter(composite::containsKey)
+                .findFirst()
+                .orElse(String.valueOf(recorded));
+        Map<?, ?> parts = composite.get(kind) instanceof Map<?, ?> map ? map : Map.of();
+        Map<?, ?> aliases = composite.get(ALIASES) instanceof Map<?, ?> map ? map : Map.of();
         if (!kind.equals(present.kind())) {
             if (!reads(present.kind(), kind, parts)) {
                 changes.add(new ShapeChange(
                         "The field '" + place.name() + "' has changed its type from " + kind + " to " + present.kind()
                                 + ".",
                         "keep its type, and add a field with the new one",
-                        false,
+                        Kind.UNREADABLE,
                         place.has(value -> true)));
             }
             return;
         }
         switch (kind) {
-            case OBJECT -> compareFields(parts, present, place);
-            case CHOICE -> compareChoices(parts, present, place);
+            case OBJECT -> {
+                compareFields(parts, present, place);
+                compareAliases(parts, aliases, present, place);
+            }
+            case CHOICE -> compareChoices(parts, aliases, present, place);
             case LIST, MAP ->
                 present.parts().forEach((name, element) -> compare(parts.get(name), element.shape(), place.elements()));
             default -> {}
@@ -115,7 +129,9 @@ final class ShapeComparison {
                             compare(shape, field.getValue().shape(), place.field(name.toString()));
                         },
                         () -> removed.add(name.toString())));
+        added.forEach(name -> newFields.put(name, place.field(name)));
         if (added.isEmpty()) {
+            removed.forEach(name -> goneFields.put(place.field(name), name));
             return;
         }
         Predicate<Object> lacksTheNew =
@@ -124,9 +140,9 @@ final class ShapeComparison {
             changes.add(new ShapeChange(
                     "The field '" + place.field(name).name() + "' is gone and " + added
                             + " is new, so it seems to have been renamed, and would be read as null.",
-                    "put @JsonAlias(\"" + name
+                    "put @JsonProperty(\"" + name + "\") or @JsonAlias(\"" + name
                             + "\") on the new field; if the two have nothing to do with each other, deploy the addition before the removal",
-                    true,
+                    Kind.RENAME,
                     place.has(lacksTheNew.and(value -> ((Map<?, ?>) value).get(name) != null))));
         }
         for (String name : added) {
@@ -139,21 +155,67 @@ final class ShapeComparison {
                         hadNoField
                                 ? "publish it as a new type"
                                 : "give it a type that may be null, such as Integer for int",
-                        false,
+                        Kind.UNREADABLE,
                         place.has(value -> value instanceof Map<?, ?> map && !map.containsKey(name))));
             }
         }
     }
 
-    private void compareChoices(Map<?, ?> recorded, ReadableShape present, Place place) {
-        recorded.forEach((name, shape) -> successorOf(name.toString(), present)
-                .ifPresentOrElse(
-                        choice -> compare(shape, choice.getValue().shape(), place),
-                        () -> changes.add(new ShapeChange(
-                                "The field '" + place.name() + "' can no longer hold " + name + ".",
-                                "keep that name, with @JsonAlias on an enum's constant or @JsonTypeName on a class",
-                                false,
-                                place.has(value -> mentions(value, name.toString()))))));
+    private void compareAliases(Map<?, ?> recorded, Map<?, ?> aliases, ReadableShape present, Place place) {
+        aliases.forEach((alias, name) -> {
+            if (successorOf(alias.toString(), present).isEmpty()
+                    && successorOf(name.toString(), present).isPresent()) {
+                changes.add(new ShapeChange(
+                        "The field '" + place.field(name.toString()).name() + "' no longer answers to '" + alias
+                                + "', and would be read as null.",
+                        "keep \"" + alias + "\" in its @JsonAlias",
+                        Kind.LOST_ALIAS,
+                        place.has(value ->
+                                value instanceof Map<?, ?> map && map.get(alias) != null && !map.containsKey(name))));
+            }
+        });
+        for (Object name : recorded.keySet()) {
+            successorOf(name.toString(), present)
+                    .map(Map.Entry::getKey)
+                    .filter(next -> !recorded.containsKey(next) && !aliases.containsKey(next))
+                    .ifPresent(next -> changes.add(new ShapeChange(
+                            "The field '" + place.field(name.toString()).name() + "' is now written as '" + next
+                                    + "', which the former class reads as null.",
+                            "put @JsonProperty(\"" + name
+                                    + "\") in place of the alias, or stop the old instances before you start the new ones",
+                            Kind.ALIASED_RENAME,
+                            payload -> false)));
+        }
+    }
+
+    private void findMovedFields() {
+        goneFields.forEach((from, name) -> {
+            Place to = newFields.get(name);
+            if (to != null) {
+                changes.add(new ShapeChange(
+                        "The field '" + from.name() + "' seems to have moved to '" + to.name()
+                                + "', and would be read as null.",
+                        "if the two have nothing to do with each other, deploy the addition before the removal",
+                        Kind.RENAME,
+                        from.has(value -> true).and(to.has(value -> true).negate())));
+            }
+        });
+    }
+
+    private void compareChoices(Map<?, ?> recorded, Map<?, ?> aliases, ReadableShape present, Place place) {
+        Stream.concat(recorded.keySet().stream(), aliases.keySet().stream())
+                .map(Object::toString)
+                .forEach(name -> successorOf(name, present)
+                        .ifPresentOrElse(
+                                choice -> compare(
+                                        recorded.containsKey(name) ? recorded.get(name) : ANY,
+                                        choice.getValue().shape(),
+                                        place),
+                                () -> changes.add(new ShapeChange(
+                                        "The field '" + place.name() + "' can no longer hold " + name + ".",
+                                        "keep that name, with @JsonAlias on an enum's constant or @JsonTypeName on a class",
+                                        recorded.containsKey(name) ? Kind.UNREADABLE : Kind.LOST_ALIAS,
+                                        place.has(value -> mentions(value, name))))));
     }
 
     /** A subtype's name is the value of a field, the name of one, or the first element of a pair. */

@@ -10,6 +10,7 @@ import dev.eda.spi.Provider;
 import dev.eda.spi.Storage;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -121,12 +122,11 @@ final class GroupChanges {
                 .toList();
     }
 
-    /** The application's own record comes before a former group's, and the listener's id before an alias. */
+    /** The application's own record comes before a former group's. After a rollback, an alias has the later one. */
     private Optional<Placement> lastPlaceOf(Listener listener, List<Placement> candidates) {
         return candidates.stream()
                 .filter(placement -> listener.isNamed(placement.listenerId()))
-                .min(Comparator.comparing((Placement placement) -> !isOwn(placement))
-                        .thenComparing(placement -> !placement.listenerId().equals(listener.id())));
+                .reduce((earlier, later) -> isOwn(earlier) && !isOwn(later) ? earlier : later);
     }
 
     void refuseUnexplainedRename() {
@@ -136,18 +136,21 @@ final class GroupChanges {
                 || storage.maintenance().knows(owner)) {
             return;
         }
-        Set<String> names = Stream.concat(
-                        placed().filter(listener ->
-                                        memberships.of(listener).group().equals(owner))
-                                .flatMap(listener ->
-                                        Stream.concat(Stream.of(listener.id()), listener.aliases().stream())),
-                        memberships.listeners().hostedIds().stream())
-                .collect(Collectors.toSet());
+        Map<String, String> groupsByName = new HashMap<>();
+        memberships.listeners().hostedIds().forEach(id -> groupsByName.put(id, owner));
+        placed().forEach(listener -> Stream.concat(Stream.of(listener.id()), listener.aliases().stream())
+                .forEach(name -> groupsByName.put(name, memberships.of(listener).group())));
+        // A listener that stays in a group of its own repeats nothing.
         Map<String, List<Placement>> shared = all.stream()
-                .filter(placement -> names.contains(placement.listenerId()))
+                .filter(placement -> !groupsByName
+                        .getOrDefault(placement.listenerId(), placement.group())
+                        .equals(placement.group()))
                 .collect(Collectors.groupingBy(Placement::owner, TreeMap::new, Collectors.toList()));
         shared.entrySet().stream()
-                .filter(other -> hasPast(other.getKey()))
+                .filter(other -> other.getValue().stream()
+                        .map(Placement::group)
+                        .distinct()
+                        .anyMatch(this::hasPast))
                 .max(Comparator.comparingInt(other -> other.getValue().size()))
                 .ifPresent(other -> {
                     throw new EdaConfigurationException(

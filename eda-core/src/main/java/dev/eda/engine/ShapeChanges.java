@@ -10,6 +10,7 @@ import dev.eda.codec.EventClass;
 import dev.eda.codec.RecordedShapes;
 import dev.eda.codec.RecordedShapes.Conflict;
 import dev.eda.codec.ShapeChange;
+import dev.eda.spi.Deployments.Placement;
 import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
@@ -20,9 +21,9 @@ import dev.eda.spi.Received;
 import dev.eda.spi.Storage;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -41,7 +42,10 @@ record ShapeChanges(
     /** Records the present shapes, and returns the renames that a later replay of old events may still meet. */
     List<Conflict> check() {
         String owner = memberships.usual().group();
-        byte[] before = storage.deployments().shapes(owner).orElse("[]".getBytes(UTF_8));
+        byte[] before = storage.deployments()
+                .shapes(owner)
+                .or(this::shapesOfAPredecessor)
+                .orElse("[]".getBytes(UTF_8));
         RecordedShapes shapes = new RecordedShapes(before, parts.eventClasses(), parts.payloads());
         for (Conflict conflict : shapes.conflicts()) {
             String victims = isRead(conflict) ? victimsOf(conflict) : null;
@@ -56,17 +60,37 @@ record ShapeChanges(
         return shapes.renames().stream().filter(this::isRead).toList();
     }
 
+    /** A renamed application whose listeners all have groups of their own just goes on in those. */
+    private Optional<byte[]> shapesOfAPredecessor() {
+        return storage.deployments().placements().stream()
+                .filter(placement -> memberships.durableGroups().contains(placement.group()))
+                .map(Placement::owner)
+                .distinct()
+                .flatMap(other -> storage.deployments().shapes(other).stream())
+                .findFirst();
+    }
+
     private boolean isRead(Conflict conflict) {
         return parts.payloads().isRead(conflict.eventClass().javaClass());
     }
 
     /** Says where the events are that would be misread, or returns null if there are none. */
     private @Nullable String victimsOf(Conflict conflict) {
+        Map<String, Boolean> groups = groupsThatHear(conflict.eventClass());
+        String stored = conflict.misreadsNothingStored() ? null : storedVictimsOf(conflict, groups);
+        if (stored == null
+                && conflict.forbidsRunningBoth()
+                && groups.keySet().stream().anyMatch(storage.maintenance()::isRunning)) {
+            return "An instance with the former class is still running";
+        }
+        return stored;
+    }
+
+    private @Nullable String storedVictimsOf(Conflict conflict, Map<String, Boolean> groups) {
         EventClass type = conflict.eventClass();
-        Set<String> types = new HashSet<>(type.aliases());
-        types.addAll(List.of(type.type(), conflict.formerType()));
+        Set<String> types = conflict.types();
         Predicate<Message> isMisread = message -> types.contains(message.eventType()) && isMisread(message, conflict);
-        Map<String, Boolean> groups = groupsThatHear(type);
+
         List<PastReader> pastReaders = parts.pastReaders().get();
 
         if (storage.deployments().waiting(types, groups).anyMatch(isMisread)) {
@@ -90,10 +114,7 @@ record ShapeChanges(
                 return "A view is built from such events";
             }
         }
-        // Such an instance would also misread what this one publishes.
-        return groups.keySet().stream().anyMatch(storage.maintenance()::isRunning)
-                ? "An instance with the former class is still running"
-                : null;
+        return null;
     }
 
     private Map<String, Boolean> groupsThatHear(EventClass type) {

@@ -28,6 +28,7 @@ public interface Deployments {
     /** Whether an application has ever started under this stored name. */
     boolean hasStarted(String application);
 
+    /** In the order in which the listeners came into their groups. */
     List<Placement> placements();
 
     /** Adds placements, and replaces those of the same owner and listener. */

@@ -3,6 +3,7 @@ package dev.eda.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnore;
@@ -22,15 +23,21 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.context.ApplicationEvent;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.Assert;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.module.SimpleModule;
+import tools.jackson.databind.node.JsonNodeFactory;
+import tools.jackson.databind.node.NullNode;
 
 @SuppressWarnings("unused") // Jackson reads the fields.
 class PayloadsTests {
@@ -398,5 +405,150 @@ class PayloadsTests {
     private static <T> T read(String json, Class<T> type, JsonMapper mapper) {
         return type.cast(Payload.ofJson(json.getBytes(UTF_8), new Payloads(mapper).mapper())
                 .as(type));
+    }
+
+    record Net(long amount) {
+        Net {
+            amount -= amount / 10;
+        }
+    }
+
+    record Decremented(int count) {
+        Decremented {
+            if (count > 0) {
+                count--;
+            }
+        }
+    }
+
+    record Stripped(String left, String right) {
+        Stripped(String left, String right) {
+            this.left = left.isEmpty() ? left : right + left;
+            this.right = right;
+        }
+    }
+
+    record Masked(String number) {
+        @Override
+        public String number() {
+            return number.replaceAll("[0-9]", "*");
+        }
+    }
+
+    record Basket(List<Net> lines) {}
+
+    static Stream<Arguments> recordsThatChangeSomeValues() {
+        return Stream.of(
+                arguments(new Net(0), new Net(1000)),
+                arguments(new Decremented(0), new Decremented(5)),
+                arguments(new Stripped("", "r"), new Stripped("l", "r")),
+                arguments(new Masked("none"), new Masked("4242")),
+                arguments(new Basket(List.of()), new Basket(List.of(new Net(1000)))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("recordsThatChangeSomeValues")
+    void anInstanceThatComesBackEqualVouchesForNoOther(Object unchanged, Object changed) {
+        Payloads payloads = new Payloads(JsonMapper.shared());
+        payloads.expectReader(changed.getClass());
+        payloads.capture(unchanged);
+
+        assertThatThrownBy(() -> payloads.capture(changed)).hasMessageContaining("another value");
+    }
+
+    record Validated(long amount, String id, List<String> tags) {
+        Validated {
+            Assert.isTrue(amount > 0, () -> id + " has no amount");
+            tags = List.copyOf(tags);
+        }
+    }
+
+    @Test
+    void aRecordThatOnlyValidatesAndCopiesIsPlain() {
+        Payloads payloads = new Payloads(JsonMapper.shared());
+        payloads.expectReader(Validated.class);
+        Validated event = new Validated(1, "o1", List.of("a"));
+        payloads.capture(event);
+
+        assertThat(payloads.capture(event).as(Validated.class)).isSameAs(event);
+    }
+
+    static final class Publisher {
+        private final String apiKey = String.valueOf(1234);
+        private final Publisher self = this;
+    }
+
+    static final class Announced extends ApplicationEvent {
+        private final String id;
+
+        Announced(Object source, String id) {
+            super(source);
+            this.id = id;
+        }
+
+        public String getId() {
+            return id;
+        }
+    }
+
+    @Test
+    void theBeanThatIsASpringEventsSourceKeepsItsFields() {
+        Payloads payloads = new Payloads(JsonMapper.shared());
+        payloads.expectReader(Announced.class);
+
+        Payload stored = payloads.capture(new Announced(new Publisher(), "o1"));
+
+        assertThat(stored.find("source")).isEqualTo(Map.of());
+        assertThat(((Announced) stored.as(Announced.class)).getId()).isEqualTo("o1");
+    }
+
+    sealed interface Result {}
+
+    interface ByCard {
+        record Failed(String why) implements Result {}
+    }
+
+    interface ByBank {
+        record Failed(String why) implements Result {}
+    }
+
+    record Results(List<Result> all) {}
+
+    @Test
+    void membersWithOneSimpleNameAreToldApart() {
+        Results results = new Results(List.of(new ByCard.Failed("c"), new ByBank.Failed("b")));
+
+        assertThat(read(json(results), Results.class, JsonMapper.shared())).isEqualTo(results);
+    }
+
+    record Unset(Optional<String> note, JsonNode details) {}
+
+    @Test
+    @SuppressWarnings("NullOptional") // A builder leaves it so.
+    void nullComesBackAsItsTypesOwnAbsenceAndATreeKeepsItsDigits() {
+        Payloads payloads = new Payloads(JsonMapper.shared());
+        payloads.expectReader(Unset.class);
+        JsonNode precise = JsonNodeFactory.instance.objectNode().put("total", new BigDecimal("12345678901234567.89"));
+
+        assertThat(payloads.capture(new Unset(null, null)).as(Unset.class))
+                .isEqualTo(new Unset(Optional.empty(), NullNode.instance));
+        assertThatThrownBy(() -> payloads.capture(new Unset(Optional.empty(), precise)))
+                .hasMessageContaining("Unset.details");
+    }
+
+    static final class Item {
+        Cart cart;
+    }
+
+    static final class Cart {
+        final List<Item> items = List.of(new Item());
+    }
+
+    @Test
+    void aBackReferenceIsNamed() {
+        Cart cart = new Cart();
+        cart.items.get(0).cart = cart;
+
+        assertThatThrownBy(() -> json(cart)).hasMessageContaining("items.0.cart");
     }
 }

@@ -5,14 +5,18 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.eda.EventEnvelope;
+import dev.eda.codec.ShapeChange.Kind;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -66,7 +70,7 @@ class ShapeComparisonTests {
     @ValueSource(
             classes = {Order.class, Added.class, Removed.class, Widened.class, SameOnTheWire.class, KeptNames.class})
     void aSafeChangeIsFreeAndReallyReads(Class<?> next) {
-        assertThat(changesTo(next)).isEmpty();
+        assertThat(changesTo(next)).extracting(ShapeChange::kind).isSubsetOf(Kind.ALIASED_RENAME);
         assertThat(PAYLOADS.capture(STORED).as(next)).isInstanceOf(next);
     }
 
@@ -121,8 +125,106 @@ class ShapeComparisonTests {
         });
     }
 
+    record Email(String email) {}
+
+    record Mail(@JsonAlias("email") String mail) {}
+
+    record ReadsBoth(@JsonAlias("mail") String email) {}
+
+    record PlainMail(String mail) {}
+
+    record Address(@JsonAlias("mail") String address) {}
+
+    record Aliases(AliasedStatus status) {}
+
+    enum UnaliasedStatus {
+        OPEN,
+        CLOSED,
+        LOST
+    }
+
+    record NoAliases(UnaliasedStatus status) {}
+
+    @Test
+    void anAliasStillMattersAfterTheDeployThatBroughtIt() {
+        assertThat(kinds(Email.class, Mail.class)).containsExactly(Kind.ALIASED_RENAME);
+        assertThat(kinds(Email.class, ReadsBoth.class)).isEmpty();
+        assertThat(kinds(ReadsBoth.class, Mail.class)).isEmpty();
+        assertThat(kinds(Mail.class, Mail.class)).isEmpty();
+        assertThat(kinds(Mail.class, Email.class)).containsExactly(Kind.RENAME);
+        assertThat(kinds(Mail.class, Address.class)).contains(Kind.LOST_ALIAS);
+        assertThat(kinds(Aliases.class, NoAliases.class)).containsExactly(Kind.LOST_ALIAS);
+        assertThat(changes(Mail.class, PlainMail.class))
+                .singleElement()
+                .satisfies(change -> assertThat(change.affects())
+                        .accepts(Map.of("email", "a"))
+                        .rejects(Map.of("mail", "a")));
+    }
+
+    record Flat(String sku, Card card) {}
+
+    record CardWithSku(String number, String sku) {}
+
+    record Nested(CardWithSku card) {}
+
+    @Test
+    void aFieldThatMovesIsRenamed() {
+        assertThat(kinds(Flat.class, Nested.class)).containsExactly(Kind.RENAME);
+        assertThat(kinds(Nested.class, Flat.class)).containsExactly(Kind.RENAME);
+    }
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+    @JsonTypeName("party")
+    @JsonSubTypes(@JsonSubTypes.Type(value = Person.class, name = "person"))
+    static class Party {
+        public String id;
+    }
+
+    static class Person extends Party {
+        public String email;
+    }
+
+    @JsonTypeInfo(use = JsonTypeInfo.Id.NAME)
+    @JsonTypeName("party")
+    @JsonSubTypes(@JsonSubTypes.Type(value = NextPerson.class, name = "person"))
+    static class NextParty {
+        public String id;
+    }
+
+    static class NextPerson extends NextParty {
+        public String mail;
+    }
+
+    sealed interface Discount {}
+
+    enum Standard implements Discount {
+        STAFF {},
+        NONE
+    }
+
+    record Joined(Party party, Discount discount) {}
+
+    record NextJoined(NextParty party, Discount discount) {}
+
+    @Test
+    void theSubtypesOfAConcreteClassAreFollowed() {
+        assertThat(changes(Joined.class, NextJoined.class))
+                .singleElement()
+                .extracting(ShapeChange::problem)
+                .asString()
+                .contains("'party.email' is gone");
+    }
+
     private static List<ShapeChange> changesTo(Class<?> next) {
+        return changes(Order.class, next);
+    }
+
+    private static List<Kind> kinds(Class<?> former, Class<?> next) {
+        return changes(former, next).stream().map(ShapeChange::kind).toList();
+    }
+
+    private static List<ShapeChange> changes(Class<?> former, Class<?> next) {
         return ShapeComparison.between(
-                ReadableShape.of(PAYLOADS.mapper(), Order.class).toJson(), ReadableShape.of(PAYLOADS.mapper(), next));
+                ReadableShape.of(PAYLOADS.mapper(), former).toJson(), ReadableShape.of(PAYLOADS.mapper(), next));
     }
 }

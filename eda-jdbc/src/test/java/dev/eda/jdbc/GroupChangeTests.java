@@ -156,6 +156,38 @@ class GroupChangeTests {
         assertThat(List.of(by("charge"), by("add"))).containsOnly(upTo(21));
     }
 
+    @Component("billing")
+    record RenamedAndMoved(Apps.Heard heard) {
+        @EdaListener(value = "placed", aliases = "billing.charge", group = "slow", start = Start.EARLIEST)
+        void bill(EventEnvelope event) {
+            heard.add("charge", event);
+        }
+    }
+
+    @Test
+    void aMoveUnderANewIdCanBeRolledBackAndForward() {
+        url = Databases.H2.create();
+        run(List.of(Billing.class, Mail.class), 0, 1);
+        run(List.of(RenamedAndMoved.class, Mail.class), 1, 2);
+        run(List.of(Billing.class, Mail.class), 2, 5);
+        run(List.of(RenamedAndMoved.class, Mail.class), 5, 6);
+
+        assertThat(List.of(by("charge"), by("send"))).containsOnly(upTo(6));
+    }
+
+    @Test
+    void aRenameIsRecognizedByAListenerThatMovesWithIt() {
+        url = Databases.H2.create();
+        handleTenAndLeaveTen(List.of(Billing.class));
+
+        assertRefused(
+                () -> start(List.of(BillingFromTheStart.class), "spring.application.name=shop"),
+                "eda.former-groups=app");
+        run(List.of(BillingFromTheStart.class), 20, 21, "spring.application.name=shop", "eda.former-groups=app");
+
+        assertThat(by("charge")).isEqualTo(upTo(21));
+    }
+
     @Test
     void aMoveIsRefusedWhileAnOldInstanceRuns() {
         url = Databases.H2.create();

@@ -55,7 +55,7 @@ class PruningTests {
         absent.bus().awaitIdle();
         absent.close();
 
-        Rig rig = apps.rig(url);
+        Rig rig = apps.rig(url).with("eda.start", "earliest");
         rig.publish("a", 3, 4, 5);
         awaitLogAfter(rig, Duration.ofDays(8), 3);
 

@@ -166,6 +166,59 @@ class ShapeChangeTests {
         start(First.class);
 
         assertRefused(() -> start(Renamed.class), "still running");
+        assertRefused(() -> start(Aliased.class), "still running", "@JsonProperty(\"customer\")");
+    }
+
+    @Test
+    void anAliasHasToStayWhileEventsNeedIt() {
+        try (ConfigurableApplicationContext publisher = start(First.class, "eda.consumers.enabled=false")) {
+            publish(publisher);
+        }
+        start(Aliased.class, "eda.consumers.enabled=false").close();
+        assertRefused(() -> start(Renamed.class), "no longer answers to 'customer'", "still waiting");
+
+        TestBus.of(start(Aliased.class)).awaitIdle();
+        start(Renamed.class);
+
+        assertThat(heard).containsExactly("Ada");
+    }
+
+    @Component("billing")
+    record Retyped(Apps.Heard heard) {
+
+        @EdaEvent(type = "ordered", aliases = "placed")
+        record Placed(String id, String customer) {}
+
+        @EdaListener
+        void on(Placed event) {
+            heard.lines().add(event.customer());
+        }
+    }
+
+    @Component("billing")
+    record RetypedForGood(Apps.Heard heard) {
+
+        @EdaEvent(type = "ordered")
+        record Placed(String id, String customer) {}
+
+        @EdaListener
+        void on(Placed event) {
+            heard.lines().add(event.customer());
+        }
+    }
+
+    @Test
+    void soHasAFormerType() {
+        try (ConfigurableApplicationContext publisher = start(First.class, "eda.consumers.enabled=false")) {
+            publish(publisher);
+        }
+        start(Retyped.class, "eda.consumers.enabled=false").close();
+        assertRefused(() -> start(RetypedForGood.class), "the type 'placed'", "still waiting");
+
+        TestBus.of(start(Retyped.class)).awaitIdle();
+        start(RetypedForGood.class);
+
+        assertThat(heard).containsExactly("Ada");
     }
 
     @Test

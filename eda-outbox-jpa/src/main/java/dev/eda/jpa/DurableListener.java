@@ -41,7 +41,7 @@ final class DurableListener implements Listener.Handler {
                 () -> "Its id '" + mailbox.listenerId() + "' is also used in the bean " + beanName
                         + "; give it another");
         methods.add(method);
-        stored.expect(method.declared());
+        stored.expect(method.declared(), mailbox.destination());
     }
 
     /** Each is a subscriber of its own, since Spring promises no order between listener methods. */

@@ -36,8 +36,8 @@ final class StoredEvents {
     }
 
     /** From now on, an event of these types is refused unless it would be read back as it is. */
-    void expect(List<PayloadDeclaration> declared) {
-        declared.forEach(declaration -> payloads.expectReader(declaration.type()));
+    void expect(List<PayloadDeclaration> declared, String destination) {
+        declared.forEach(declaration -> payloads.expectReader(declaration.type(), destination));
     }
 
     EventEnvelope write(String destination, Object event) {

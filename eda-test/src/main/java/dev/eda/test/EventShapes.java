@@ -5,10 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.codec.EventClasses;
 import dev.eda.codec.Payloads;
 import dev.eda.codec.RecordedShapes;
+import dev.eda.codec.RecordedShapes.Conflict;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import org.springframework.beans.factory.BeanFactory;
 import tools.jackson.core.JacksonException;
@@ -47,8 +49,11 @@ public final class EventShapes {
             boolean exists = Files.exists(file);
             byte[] recorded = exists ? Files.readAllBytes(file) : "[]".getBytes(UTF_8);
             RecordedShapes shapes = new RecordedShapes(recorded, scanned, payloads);
-            if (!shapes.conflicts().isEmpty()) {
-                throw new AssertionError(shapes.conflicts().stream()
+            List<Conflict> conflicts = shapes.conflicts().stream()
+                    .filter(conflict -> !conflict.misreadsNothingStored())
+                    .toList();
+            if (!conflicts.isEmpty()) {
+                throw new AssertionError(conflicts.stream()
                                 .map(conflict -> conflict.problem() + " " + conflict.remedy() + "\n")
                                 .collect(Collectors.joining())
                         + "If no such event has ever been stored, delete its entry from " + file + ".");

@@ -65,10 +65,7 @@ public final class JdbcDeployments implements Deployments {
     /** A group that hasn't started since the table was added is known from its roster, and counts as its own owner. */
     @Override
     public List<Placement> placements() {
-        List<Placement> placements = new ArrayList<>(sql.query(
-                "select owner, listener, listener_group from eda_listener where namespace = ?",
-                (row, n) -> new Placement(row.getString(1), row.getString(2), row.getString(3)),
-                namespace));
+        List<Placement> placements = new ArrayList<>(recordedPlacements());
         Set<String> recorded = placements.stream()
                 .flatMap(placement -> Stream.of(placement.owner(), placement.group()))
                 .collect(Collectors.toSet());
@@ -82,13 +79,25 @@ public final class JdbcDeployments implements Deployments {
 
     @Override
     public void savePlacements(Collection<Placement> placements) {
-        placements.forEach(placement -> save(
-                "update eda_listener set listener_group = ? where namespace = ? and owner = ? and listener = ?",
-                "insert into eda_listener (listener_group, namespace, owner, listener) values (?, ?, ?, ?)",
-                placement.group(),
-                namespace,
-                placement.owner(),
-                placement.listenerId()));
+        Set<Placement> unchanged = Set.copyOf(recordedPlacements());
+        for (Placement placement : placements) {
+            if (!unchanged.contains(placement)) {
+                save(
+                        "update eda_listener set listener_group = ?, placed_at = {now} where namespace = ? and owner = ? and listener = ?",
+                        "insert into eda_listener (listener_group, namespace, owner, listener, placed_at) values (?, ?, ?, ?, {now})",
+                        placement.group(),
+                        namespace,
+                        placement.owner(),
+                        placement.listenerId());
+            }
+        }
+    }
+
+    private List<Placement> recordedPlacements() {
+        return sql.query(
+                "select owner, listener, listener_group from eda_listener where namespace = ? order by placed_at",
+                (row, n) -> new Placement(row.getString(1), row.getString(2), row.getString(3)),
+                namespace);
     }
 
     @Override

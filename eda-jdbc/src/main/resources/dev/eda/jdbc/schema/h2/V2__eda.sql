@@ -16,6 +16,7 @@ create table if not exists eda_listener (
     owner varchar_casesensitive(255) not null,
     listener varchar_casesensitive(255) not null,
     listener_group varchar_casesensitive(255) not null,
+    placed_at bigint not null,
     primary key (namespace, owner, listener)
 );
 

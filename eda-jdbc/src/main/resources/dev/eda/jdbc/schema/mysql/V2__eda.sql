@@ -16,6 +16,7 @@ create table if not exists eda_listener (
     owner varbinary(765) not null,
     listener varbinary(765) not null,
     listener_group varbinary(765) not null,
+    placed_at bigint not null,
     primary key (namespace, owner, listener)
 ) engine = InnoDB default charset = utf8mb4;
 

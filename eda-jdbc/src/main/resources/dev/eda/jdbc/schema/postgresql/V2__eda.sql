@@ -16,6 +16,7 @@ create table eda_listener (
     owner varchar(255) collate "C" not null,
     listener varchar(255) collate "C" not null,
     listener_group varchar(255) collate "C" not null,
+    placed_at bigint not null,
     primary key (namespace, owner, listener)
 );
 

@@ -1,0 +1,31 @@
+package dev.eda.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.springframework.core.ResolvableType;
+import tools.jackson.databind.json.JsonMapper;
+
+class RecordedShapesTests {
+
+    record Registered(String id, String mail) {}
+
+    @Test
+    void aSpringEventIsRecordedUnderItsClassName() {
+        Payloads payloads = new Payloads(JsonMapper.shared());
+        payloads.expectReader(ResolvableType.forClass(Registered.class), "mailbox");
+        byte[] present = new RecordedShapes("[]".getBytes(UTF_8), List::of, payloads).toJson();
+        byte[] former =
+                new String(present, UTF_8).replace("\"mail\"", "\"email\"").getBytes(UTF_8);
+
+        assertThat(new RecordedShapes(present, List::of, payloads).conflicts()).isEmpty();
+        assertThat(new RecordedShapes(former, List::of, payloads).conflicts())
+                .singleElement()
+                .satisfies(conflict -> {
+                    assertThat(conflict.types()).containsExactly(Registered.class.getName());
+                    assertThat(conflict.remedy()).startsWith("Put @JsonProperty(\"email\")");
+                });
+    }
+}
