@@ -114,10 +114,15 @@ final class FieldComparison {
         try {
             for (Field field : fieldsOf.apply(written.getClass())) {
                 if (field.trySetAccessible()) {
-                    requireSame(
-                            path + "." + field.getName(),
-                            ReflectionUtils.getField(field, written),
-                            ReflectionUtils.getField(field, read));
+                    Object value = ReflectionUtils.getField(field, written);
+                    Object copy = ReflectionUtils.getField(field, read);
+                    // Most fields are such, and putting their paths together would be most of the work.
+                    boolean isSameScalar =
+                            (value instanceof String || value instanceof Number || value instanceof Boolean)
+                                    && value.equals(copy);
+                    if (!isSameScalar) {
+                        requireSame(path + "." + field.getName(), value, copy);
+                    }
                 }
             }
         } catch (IllegalStateException e) {
