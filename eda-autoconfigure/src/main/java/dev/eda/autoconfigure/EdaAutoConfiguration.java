@@ -25,6 +25,7 @@ import dev.eda.spi.Monitor;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
+import dev.eda.spi.Workers;
 import dev.eda.spi.broker.Broker;
 import java.util.List;
 import java.util.Optional;
@@ -87,6 +88,12 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Workers edaWorkers(EngineClock clock) {
+        return new Workers(clock);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     Payloads edaPayloads(ObjectProvider<JsonMapper> mappers) {
         return new Payloads(mappers.getIfUnique(JsonMapper::shared));
     }
@@ -112,7 +119,7 @@ public final class EdaAutoConfiguration {
             Payloads payloads,
             EventClasses eventClasses,
             EventSerializer serializer,
-            EngineClock clock,
+            Workers workers,
             Optional<Storage.Factory> storage,
             List<Broker.Factory> brokers,
             ApplicationContext context) {
@@ -132,7 +139,7 @@ public final class EdaAutoConfiguration {
                         () -> all(context, Upcaster.class),
                         storage.orElse(null),
                         brokers,
-                        clock,
+                        workers,
                         () -> executor(context, properties.executor().bean()),
                         () -> all(context, PublishInterceptor.class),
                         () -> all(context, ListenerInterceptor.class),

@@ -8,6 +8,8 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +59,27 @@ class PackageRulesTest {
                         "java.sql..",
                         "javax.sql..",
                         "jakarta.persistence..")
+                .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve("eda-core/target/classes")));
+    }
+
+    @Test
+    void theKernelGetsTimeAndThreadsOnlyFromItsPlatform() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.eda.*..")
+                .and()
+                .doNotHaveSimpleName("SystemPlatform")
+                .should()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(Thread.class, "start")
+                .orShould()
+                .callMethod(LockSupport.class, "parkNanos", long.class)
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Executors.class)
                 .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve("eda-core/target/classes")));
     }
 

@@ -6,7 +6,9 @@ import dev.eda.spi.Loop;
 import dev.eda.spi.Message;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Unsent;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -33,7 +35,7 @@ final class AfterCommitQueue {
     private static final Log log = LogFactory.getLog(AfterCommitQueue.class);
     private static final int CAPACITY = 10_000;
     private static final long CAPACITY_BYTES = 64 << 20;
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration SEND_TIMEOUT = Duration.ofSeconds(10);
 
     private static final class Batch {
         List<Message> unsent;
@@ -48,6 +50,7 @@ final class AfterCommitQueue {
     private final OrderedSender sender;
     private final BiConsumer<Message, Throwable> onRefusal;
     private final Deque<Batch> batches = new ArrayDeque<>();
+    private final Workers workers;
     private final Loop loop;
 
     private volatile int count;
@@ -55,11 +58,12 @@ final class AfterCommitQueue {
     private Set<String> stuck = Set.of();
     private volatile @Nullable Problem failure;
 
-    AfterCommitQueue(String provider, OrderedSender sender, BiConsumer<Message, Throwable> onRefusal) {
+    AfterCommitQueue(String provider, OrderedSender sender, BiConsumer<Message, Throwable> onRefusal, Workers workers) {
+        this.workers = workers;
         this.provider = provider;
         this.sender = sender;
         this.onRefusal = onRefusal;
-        this.loop = Loop.daemon("eda-sender-" + provider, this::send);
+        this.loop = workers.loop("eda-sender-" + provider, this::send);
     }
 
     synchronized void admit(EventEnvelope event) {
@@ -113,7 +117,7 @@ final class AfterCommitQueue {
             ready = batches.stream().takeWhile(batch -> batch.committed).toList();
         }
         if (ready.isEmpty()) {
-            return PATIENCE;
+            return SEND_TIMEOUT;
         }
         List<Message> messages =
                 ready.stream().flatMap(batch -> batch.unsent.stream()).toList();
@@ -160,10 +164,11 @@ final class AfterCommitQueue {
 
     /** Called with the lock. Returns whether the condition came true in time. */
     private boolean await(BooleanSupplier condition) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        Stopwatch waited = workers.stopwatch();
         try {
-            while (!condition.getAsBoolean() && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            while (!condition.getAsBoolean() && !waited.hasReached(SEND_TIMEOUT)) {
+                TimeUnit.NANOSECONDS.timedWait(
+                        this, SEND_TIMEOUT.minus(waited.elapsed()).toNanos());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

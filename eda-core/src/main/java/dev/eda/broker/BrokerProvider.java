@@ -5,8 +5,10 @@ import dev.eda.EventPublishException;
 import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.consume.ConsumerContext;
+import dev.eda.relay.Relay;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Destination;
+import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
@@ -60,9 +62,17 @@ public final class BrokerProvider implements Provider {
         this.sender = new OrderedSender(broker, transport.topics(), serializer);
         this.sending = storage == null
                 ? new DirectSending(context.provider(), sender, consumers)
-                : storage.outbox(
-                        context.provider(), new OutboxUplink(sender, storage.refused(context.provider()), consumers));
+                : relay(storage, context, consumers);
         this.consumers = consumers;
+    }
+
+    private Relay relay(Storage storage, ProviderContext context, ConsumerContext consumers) {
+        OutboxStore outbox = storage.outbox(context.provider());
+        OutboxSender outboxSender = new OutboxSender(sender, storage.refused(context.provider()), consumers);
+        return new Relay(
+                outbox,
+                new BrokerForwarder(outbox, storage.leases(), outboxSender, context.provider(), context.workers()),
+                context.workers());
     }
 
     public ShelvedDeadLetters deadLetters(String group) {

@@ -13,6 +13,7 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
 import dev.eda.spi.broker.Broker;
@@ -46,7 +47,7 @@ final class BrokerTransport implements Transport {
     private final Set<BrokerReceiver> receivers = ConcurrentHashMap.newKeySet();
     private final Loop loop;
 
-    private long lastPing = System.nanoTime();
+    private final Stopwatch sincePing;
 
     /** Null while the broker answers. */
     private volatile @Nullable Problem outage;
@@ -60,7 +61,8 @@ final class BrokerTransport implements Transport {
         this.broker = broker;
         this.context = context;
         this.hasShelves = hasShelves;
-        this.loop = Loop.daemon("eda-discovery-" + context.provider(), this::discover);
+        this.sincePing = context.workers().stopwatch();
+        this.loop = context.workers().loop("eda-discovery-" + context.provider(), this::discover);
         this.topics = new Topics(broker, context, loop::wakeUp);
         this.wire = new InboundWire(topics, serializer, json, context.clock());
     }
@@ -157,9 +159,9 @@ final class BrokerTransport implements Transport {
 
     private Duration discover() {
         try {
-            if (outage != null || System.nanoTime() - lastPing >= LOOK_EVERY.toNanos()) {
+            if (outage != null || sincePing.hasReached(LOOK_EVERY)) {
                 broker.ping();
-                lastPing = System.nanoTime();
+                sincePing.restart();
             }
             for (Subscriptions subscriptions : groups.values()) {
                 int before = subscriptions.joined().size();

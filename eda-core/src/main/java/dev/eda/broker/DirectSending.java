@@ -21,7 +21,7 @@ final class DirectSending implements Sending {
     private final ConsumerContext context;
 
     DirectSending(String provider, OrderedSender sender, ConsumerContext context) {
-        this.queue = new AfterCommitQueue(provider, sender, this::keepRefused);
+        this.queue = new AfterCommitQueue(provider, sender, this::keepRefused, context.workers());
         this.outlet = new DirectOutlet(provider, sender, queue);
         this.context = context;
     }
@@ -32,7 +32,7 @@ final class DirectSending implements Sending {
                 .asStored(new Received(
                         new Partition("memory", 0), 0, message, context.clock().now()));
         context.memoryDeadLetters()
-                .keep(OutboxUplink.RELAY, event, 1, cause, () -> outlet.accept(event, message.body()));
+                .keep(OutboxSender.RELAY, event, 1, cause, () -> outlet.accept(event, message.body()));
     }
 
     @Override

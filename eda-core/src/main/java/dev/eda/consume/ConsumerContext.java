@@ -10,6 +10,7 @@ import dev.eda.deliver.RetrySettings;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Receipts;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -30,10 +31,10 @@ public record ConsumerContext(
         CircuitBreakers.Settings breaker,
         DeadLetterReporter reporter,
         MemoryDeadLetters memoryDeadLetters,
-        Executor executor,
+
         int concurrency,
         Duration shutdownTimeout,
-        EngineClock clock,
+        Workers workers,
         Supplier<Monitor> monitor) {
 
     /** Few, because each holds up its key and a thread. */
@@ -41,6 +42,15 @@ public record ConsumerContext(
 
     /** Half an hour, at the default delay. */
     static final int RETRIES_PARKED = 60;
+
+    /** The threads on which listeners run. */
+    public Executor executor() {
+        return workers.executor("eda-listener-");
+    }
+
+    public EngineClock clock() {
+        return workers.clock();
+    }
 
     public Delivery delivery(@Nullable Receipts receipts, Semaphore connections) {
         return new Delivery(interceptors, new ListenerTransactions(receipts, connections, monitor));

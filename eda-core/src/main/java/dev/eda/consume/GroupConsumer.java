@@ -12,8 +12,10 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Received;
 import dev.eda.spi.Roster;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
+import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +24,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -39,6 +40,7 @@ public final class GroupConsumer {
     private final Membership membership;
     private final Supplier<Routes> localRoutes;
     private final EventReader reader;
+    private final Workers workers;
     private final EngineClock clock;
     private final Duration shutdownTimeout;
     private final Mode mode;
@@ -102,12 +104,14 @@ public final class GroupConsumer {
         this.membership = membership;
         this.localRoutes = localRoutes;
         this.reader = context.reader();
+        this.workers = context.workers();
         this.clock = context.clock();
         this.shutdownTimeout = context.shutdownTimeout();
         this.mode = modeFactory.apply(this);
-        this.lanes = new Lanes(context.executor(), context.concurrency(), new FanOut(delivery, mode.dispatcher())::run);
+        this.lanes = new Lanes(
+                workers, context.executor(), context.concurrency(), new FanOut(delivery, mode.dispatcher())::run);
 
-        this.loop = Loop.keepingJvmAlive("eda-consumer-" + membership.group(), new Loop.Job() {
+        this.loop = workers.loopKeepingJvmAlive("eda-consumer-" + membership.group(), new Loop.Job() {
             @Override
             public Duration round() {
                 consume();
@@ -137,7 +141,7 @@ public final class GroupConsumer {
     }
 
     private Windows open() {
-        return new Windows(transport, membership, () -> localRoutes.get().wanted(), shutdownTimeout);
+        return new Windows(transport, membership, () -> localRoutes.get().wanted(), workers, shutdownTimeout);
     }
 
     /** Stops fetching. Several consumers can wind down side by side before {@link #stop} waits for each. */
@@ -157,7 +161,7 @@ public final class GroupConsumer {
     }
 
     public Stream<Problem> problems() {
-        return Stream.concat(loop.problem().stream(), mode.problems().stream());
+        return mode.problems().stream();
     }
 
     void wakeUp() {
@@ -197,10 +201,10 @@ public final class GroupConsumer {
 
     private boolean awaitRound() {
         long before = rounds.get();
-        long deadline = System.nanoTime() + WAIT_WHEN_BUSY.toNanos();
+        Stopwatch waited = workers.stopwatch();
         wakeUp();
-        while (rounds.get() == before && System.nanoTime() - deadline < 0) {
-            LockSupport.parkNanos(100_000);
+        while (rounds.get() == before && !waited.hasReached(WAIT_WHEN_BUSY)) {
+            workers.pause(Duration.ofNanos(100_000));
         }
         return rounds.get() != before;
     }
@@ -273,9 +277,9 @@ public final class GroupConsumer {
         if (windows == null) {
             return;
         }
-        long deadline = System.nanoTime() + shutdownTimeout.toNanos();
+        Stopwatch waited = workers.stopwatch();
         try {
-            while (!windows.drain() && System.nanoTime() - deadline < 0) {
+            while (!windows.drain() && !waited.hasReached(shutdownTimeout)) {
                 windows.acknowledgeFinished();
                 windows.receiver().poll(Set.of(), WAIT_WHEN_BUSY);
             }

@@ -1,6 +1,8 @@
 package dev.eda.consume;
 
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -16,7 +18,6 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -32,7 +33,10 @@ public final class Lanes {
     /** Workers that need less than this for an event would only get in each other's way if there were more. */
     private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
 
-    private static final long STAND_BY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+    private static final Duration STAND_BY = Duration.ofNanos(200_000);
+
+    /** An executor may drop a task without a word, so a worker that hasn't begun by then is asked for again. */
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(1);
 
     /** The lock is held for a moment at a time, far less than it takes to put a thread to sleep and wake it. */
     private static final int SPINS = 200;
@@ -49,6 +53,7 @@ public final class Lanes {
         }
     }
 
+    private final Workers workers;
     private final Executor executor;
     private final int concurrency;
     private final Consumer<List<Work>> runner;
@@ -57,17 +62,21 @@ public final class Lanes {
     private final Condition progress = lock.newCondition();
     private final Map<Object, Lane> lanes = new HashMap<>();
     private final Deque<Lane> runnable = new ArrayDeque<>();
-    private final Set<Thread> workers = new HashSet<>();
+    private final Set<Thread> threads = new HashSet<>();
     private final AtomicInteger pending = new AtomicInteger();
     private boolean workerStarting;
     private boolean open;
     private int wakeWaitersBelow;
     private long finished;
-    private long lookedAt;
+    private final Stopwatch sinceLook;
+    private final Stopwatch sinceStart;
     private long finishedWhenLooked;
 
     /** Creates lanes that only queue until they are {@linkplain #open() opened}. */
-    public Lanes(Executor executor, int concurrency, Consumer<List<Work>> runner) {
+    public Lanes(Workers workers, Executor executor, int concurrency, Consumer<List<Work>> runner) {
+        this.workers = workers;
+        this.sinceLook = workers.stopwatch();
+        this.sinceStart = workers.stopwatch();
         this.executor = executor;
         this.concurrency = concurrency;
         this.runner = runner;
@@ -100,6 +109,11 @@ public final class Lanes {
         });
     }
 
+    /** Asks for a worker again if the last one never came. Any submission does that too. */
+    public void ensureWorker() {
+        update(() -> {});
+    }
+
     /** How much is queued or running. */
     public int pending() {
         return pending.get();
@@ -115,10 +129,10 @@ public final class Lanes {
     }
 
     /** Waits until less than this is pending, and returns false if that doesn't happen in time. */
-    public boolean awaitFewerThan(int count, Duration patience) throws InterruptedException {
+    public boolean awaitFewerThan(int count, Duration timeout) throws InterruptedException {
         acquire();
         try {
-            long nanos = TimeUnit.NANOSECONDS.convert(patience);
+            long nanos = TimeUnit.NANOSECONDS.convert(timeout);
             while (pending.get() >= count && nanos > 0) {
                 wakeWaitersBelow = Math.max(wakeWaitersBelow, count);
                 nanos = progress.awaitNanos(nanos);
@@ -131,7 +145,7 @@ public final class Lanes {
 
     /** A worker that sleeps until a retry isn't busy, and neither is the work behind it. */
     public Workload workload(EngineClock clock) {
-        return locked(() -> workers.stream()
+        return locked(() -> threads.stream()
                 .map(clock::wakeTimeOf)
                 .map(wakeTime -> new Workload(wakeTime == null, wakeTime, null))
                 .reduce(new Workload(workerStarting, null, null), Workload::and));
@@ -156,18 +170,23 @@ public final class Lanes {
 
     /** Workers start one after another, so that quick listeners don't wake threads that would find nothing to do. */
     private boolean claimWorker() {
-        boolean needed = open && !workerStarting && !runnable.isEmpty() && workers.size() < concurrency;
+        boolean needed = open
+                && !runnable.isEmpty()
+                && threads.size() < concurrency
+                && (!workerStarting || sinceStart.hasReached(START_TIMEOUT));
         if (needed) {
             workerStarting = true;
+            sinceStart.restart();
             isQuickSinceLastLook();
         }
         return needed;
     }
 
     private boolean isQuickSinceLastLook() {
-        long now = System.nanoTime();
-        boolean quick = (finished - finishedWhenLooked) * QUICK_NANOS > (now - lookedAt) * Math.max(1, workers.size());
-        lookedAt = now;
+
+        boolean quick = (finished - finishedWhenLooked) * QUICK_NANOS
+                > sinceLook.elapsed().toNanos() * Math.max(1, threads.size());
+        sinceLook.restart();
         finishedWhenLooked = finished;
         return quick;
     }
@@ -177,14 +196,14 @@ public final class Lanes {
             executor.execute(this::work);
         } catch (RejectedExecutionException e) {
             // The events are already accepted, so a full or closing executor can't be allowed to strand them.
-            new Thread(this::work, "eda-overflow").start();
+            workers.startThread("eda-overflow", this::work);
         }
     }
 
     private void work() {
         // While it stands by no other is started, which spares publishers the cost of waking threads.
         while (locked(this::isQuickSinceLastLook)) {
-            LockSupport.parkNanos(STAND_BY_NANOS);
+            workers.pause(STAND_BY);
         }
         List<Lane> taken = new ArrayList<>();
         List<Work> run = new ArrayList<>();
@@ -206,11 +225,15 @@ public final class Lanes {
         try {
             if (run.isEmpty()) {
                 workerStarting = false;
-                workers.add(Thread.currentThread());
+                // It may be one that was given up on, and has come after all.
+                if (threads.size() >= concurrency) {
+                    return false;
+                }
+                threads.add(Thread.currentThread());
             }
             giveBack(taken, run);
             if (runnable.isEmpty()) {
-                workers.remove(Thread.currentThread());
+                threads.remove(Thread.currentThread());
                 return false;
             }
             take(taken, run);

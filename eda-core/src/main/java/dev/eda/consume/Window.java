@@ -1,9 +1,10 @@
 package dev.eda.consume;
 
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,11 +38,13 @@ final class Window {
     /** Nothing above this position begins. */
     private long cutoff = Long.MAX_VALUE;
 
-    private long closingSince;
+    private final Stopwatch sinceClosing;
     private boolean consumerWaits;
-    private long lastMoved = System.nanoTime();
+    private final Stopwatch sinceMoved;
 
-    Window(Runnable wakeConsumer) {
+    Window(Workers workers, Runnable wakeConsumer) {
+        this.sinceClosing = workers.stopwatch();
+        this.sinceMoved = workers.stopwatch();
         this.wakeConsumer = wakeConsumer;
     }
 
@@ -112,14 +115,14 @@ final class Window {
             position = slots.remove().position;
         }
         if (position >= 0 || slots.isEmpty()) {
-            lastMoved = System.nanoTime();
+            sinceMoved.restart();
         }
         return position;
     }
 
     /** How long the lowest unfinished event has been that. */
     synchronized Duration waited() {
-        return slots.isEmpty() ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - lastMoved);
+        return slots.isEmpty() ? Duration.ZERO : sinceMoved.elapsed();
     }
 
     synchronized boolean isEmpty() {
@@ -128,13 +131,13 @@ final class Window {
 
     /**
      * Winds down, and returns whether that is complete. Events below one that has begun still run, because the
-     * finished ones above them would otherwise be delivered twice; but only for as long as the patience lasts.
+     * finished ones above them would otherwise be delivered twice; but only for as long as the time-out allows.
      */
-    synchronized boolean drain(Duration patience) {
+    synchronized boolean drain(Duration timeout) {
         if (isOpen()) {
             cutoff = highestBegun;
-            closingSince = System.nanoTime();
-        } else if (hasDrainedLongerThan(patience)) {
+            sinceClosing.restart();
+        } else if (hasDrainedLongerThan(timeout)) {
             abandon();
         }
         return running == 0 && slots.stream().allMatch(slot -> slot.finished || slot.position > cutoff);
@@ -142,13 +145,13 @@ final class Window {
 
     /** To be asked after {@link #drain}. */
     synchronized boolean hasDrainedLongerThan(Duration limit) {
-        return System.nanoTime() - closingSince > TimeUnit.NANOSECONDS.convert(limit);
+        return sinceClosing.hasReached(limit);
     }
 
     /** Lets nothing more begin. */
     synchronized void abandon() {
         if (isOpen()) {
-            closingSince = System.nanoTime();
+            sinceClosing.restart();
         }
         cutoff = -1;
     }

@@ -8,6 +8,7 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -26,15 +27,22 @@ final class Windows implements Assignments {
     private static final Log log = LogFactory.getLog(Windows.class);
 
     /** How long a partition that is leaving may go on starting events. */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
 
     private final Map<Partition, Window> windows = new ConcurrentHashMap<>();
+    private final Workers workers;
     private final Receiver receiver;
     private final Duration shutdownTimeout;
     private boolean gained;
     private volatile @Nullable Throwable failure;
 
-    Windows(Transport transport, Membership membership, Supplier<Wanted> wanted, Duration shutdownTimeout) {
+    Windows(
+            Transport transport,
+            Membership membership,
+            Supplier<Wanted> wanted,
+            Workers workers,
+            Duration shutdownTimeout) {
+        this.workers = workers;
         this.shutdownTimeout = shutdownTimeout;
         receiver = transport.open(membership, wanted, this);
     }
@@ -45,7 +53,7 @@ final class Windows implements Assignments {
 
     @Override
     public void gained(Partition partition) {
-        windows.put(partition, new Window(receiver::wakeUp));
+        windows.put(partition, new Window(workers, receiver::wakeUp));
         // The poll that is under way was told that there is no room in it.
         receiver.wakeUp();
         gained = true;
@@ -54,7 +62,7 @@ final class Windows implements Assignments {
     @Override
     public boolean revoking(Partition partition) {
         Window window = of(partition);
-        boolean drained = window.drain(PATIENCE);
+        boolean drained = window.drain(DRAIN_TIMEOUT);
         acknowledge(partition, window);
         if (!drained) {
             // Nothing new begins meanwhile, so a listener that hangs would stop all the partition's keys for good.
@@ -120,7 +128,7 @@ final class Windows implements Assignments {
 
     /** Winds every partition down, and returns whether that is complete. */
     boolean drain() {
-        return where(window -> !window.drain(PATIENCE)).isEmpty();
+        return where(window -> !window.drain(DRAIN_TIMEOUT)).isEmpty();
     }
 
     /**

@@ -11,8 +11,10 @@ import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -20,7 +22,8 @@ import java.util.List;
 import java.util.Set;
 
 /** The events that a group has yet to read from one transport, while none of its instances is running. */
-record Backlog(Transport transport, Membership group, Wanted wanted, Parking parking, Runnable onProgress) {
+record Backlog(
+        Transport transport, Membership group, Wanted wanted, Parking parking, Workers workers, Runnable onProgress) {
 
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration SILENCE_TIMEOUT = Duration.ofMinutes(1);
@@ -29,7 +32,7 @@ record Backlog(Transport transport, Membership group, Wanted wanted, Parking par
     void parkFor(Routes listeners) {
         Owned owned = new Owned(new HashSet<>());
         try (Receiver receiver = transport.open(group, () -> wanted, owned)) {
-            long deadline = System.nanoTime() + SILENCE_TIMEOUT.toNanos();
+            Stopwatch silence = workers.stopwatch();
             do {
                 List<Received> batch = receiver.poll(Set.copyOf(owned.partitions()), POLL);
                 for (Received event : batch) {
@@ -39,8 +42,8 @@ record Backlog(Transport transport, Membership group, Wanted wanted, Parking par
                 }
                 onProgress.run();
                 if (!batch.isEmpty()) {
-                    deadline = System.nanoTime() + SILENCE_TIMEOUT.toNanos();
-                } else if (System.nanoTime() - deadline > 0) {
+                    silence.restart();
+                } else if (silence.hasReached(SILENCE_TIMEOUT)) {
                     throw new EdaConfigurationException(
                             "A listener has changed groups, and the events of '" + group.group() + "' can't be read.",
                             "Start again once the broker can be reached.");

@@ -52,14 +52,15 @@ final class DurableBuses implements Buses {
                 .filter(name -> !EngineSettings.isInProcess(name))
                 .toList();
         Storage.Factory factory = names.isEmpty() ? null : parts.storage();
-        Storage asGiven = factory == null ? null : factory.open(given.namespace(), given.application(), parts.clock());
+        Storage asGiven =
+                factory == null ? null : factory.open(given.namespace(), given.application(), parts.workers());
         this.identity = new Deployments.Identity(given.groupOrApplication(), given.application());
         this.settings = names.isEmpty()
                 ? given
                 : given.storedAs(StoredIdentity.of(identity, given.succession().formerGroups(), asGiven));
         this.storage = factory == null || settings.storedName().equals(given.application())
                 ? asGiven
-                : factory.open(given.namespace(), settings.storedName(), parts.clock());
+                : factory.open(given.namespace(), settings.storedName(), parts.workers());
         boolean startsAtTheEnd = settings.succession().start() == EdaListener.Start.LATEST;
         this.memberships = new Memberships(
                 new Membership(
@@ -81,10 +82,12 @@ final class DurableBuses implements Buses {
                             shared != null ? shared : new BrokerStores((BrokerProvider) provider, context),
                             memberships));
         }
-        this.pauses = storage == null ? null : new PauseWatcher(storage.pauses(), memberships, byProvider.values());
+        this.pauses = storage == null
+                ? null
+                : new PauseWatcher(storage.pauses(), memberships, byProvider.values(), parts.workers());
         this.groupChanges = storage == null || !settings.consumersEnabled()
                 ? null
-                : new GroupChanges(settings, memberships, storage, providers().values());
+                : new GroupChanges(settings, memberships, storage, providers().values(), parts.workers());
     }
 
     /** The given ones, with the names under which the application's progress is stored. */
@@ -104,7 +107,7 @@ final class DurableBuses implements Buses {
                 serves,
                 settings.brokers().mayCreate(),
                 settings.limits().maxEventSize(),
-                parts.clock(),
+                parts.workers(),
                 new Slots(parts.serializer()));
     }
 

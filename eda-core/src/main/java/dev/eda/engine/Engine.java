@@ -33,20 +33,17 @@ import dev.eda.spi.Monitor;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
+import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -61,7 +58,7 @@ public final class Engine implements AutoCloseable {
     private final ListenerRegistry listeners;
     private final EventSerializer serializer;
     private final Payloads payloads;
-    private final ExecutorService threads = Executors.newCachedThreadPool(daemonThreads());
+
     private final InProcessBuses inProcess;
     private final DurableBuses durables;
     private final SingletonSupplier<Upcasters> upcasters;
@@ -70,7 +67,7 @@ public final class Engine implements AutoCloseable {
     private final EventPublisher publisher;
     private final AllDeadLetters deadLetters;
     private final KnownDestinations destinations;
-    private final Jobs jobs = new Jobs();
+    private final Jobs jobs;
     private volatile boolean publishing;
     private volatile boolean consuming;
 
@@ -78,6 +75,7 @@ public final class Engine implements AutoCloseable {
         this.listeners = parts.listeners();
         this.serializer = parts.serializer();
         this.payloads = parts.payloads();
+        this.jobs = new Jobs(parts.workers());
         this.upcasters =
                 SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.payloads()));
         this.context = consumerContext(given, parts);
@@ -112,11 +110,13 @@ public final class Engine implements AutoCloseable {
                 settings.retries(),
                 settings.breaker(),
                 reporter,
-                new MemoryDeadLetters(settings.limits().deadLetterCapacity(), reporter, parts.clock()),
-                threads,
+                new MemoryDeadLetters(
+                        settings.limits().deadLetterCapacity(),
+                        reporter,
+                        parts.workers().clock()),
                 settings.limits().concurrency(),
                 settings.limits().shutdownTimeout(),
-                parts.clock(),
+                parts.workers(),
                 monitor);
     }
 
@@ -124,7 +124,10 @@ public final class Engine implements AutoCloseable {
         Outlet usual = requireNonNull(byProvider.get(settings.provider()));
 
         return new Publisher(
-                new Envelopes(settings.application(), parts.payloads(), parts.clock()),
+                new Envelopes(
+                        settings.application(),
+                        parts.payloads(),
+                        parts.workers().clock()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
                 byProvider.size() == 1
                         ? destination -> usual
@@ -134,12 +137,6 @@ public final class Engine implements AutoCloseable {
                 settings.limits().maxEventSize(),
                 context.monitor(),
                 parts.tracer());
-    }
-
-    private static ThreadFactory daemonThreads() {
-        CustomizableThreadFactory factory = new CustomizableThreadFactory("eda-listener-");
-        factory.setDaemon(true);
-        return factory;
     }
 
     public EventPublisher publisher() {
@@ -157,7 +154,14 @@ public final class Engine implements AutoCloseable {
 
     public EdaOperations operations() {
         return new Operations(
-                durables, deadLetters, listeners, destinations, jobs, this::announceErasure, "the application");
+                durables,
+                deadLetters,
+                listeners,
+                destinations,
+                jobs,
+                workers(),
+                this::announceErasure,
+                "the application");
     }
 
     /** Other instances' views and journals learn of it from a tombstone, and so do those that are built later. */
@@ -186,6 +190,10 @@ public final class Engine implements AutoCloseable {
         return durables;
     }
 
+    public Workers workers() {
+        return context.workers();
+    }
+
     public Payloads payloads() {
         return payloads;
     }
@@ -208,9 +216,13 @@ public final class Engine implements AutoCloseable {
         return durables.parkedMail();
     }
 
-    /** What the providers and modules know to be wrong. It asks no database or broker. */
+    /** What the providers, the background loops and the modules know to be wrong. It asks no database or broker. */
     public List<Problem> problems() {
-        return Stream.concat(durables.all().stream().flatMap(DurableBus::problems), monitor().problems().stream())
+        return Stream.of(
+                        durables.all().stream().flatMap(DurableBus::problems),
+                        workers().problems().stream(),
+                        monitor().problems().stream())
+                .flatMap(problems -> problems)
                 .toList();
     }
 
@@ -301,7 +313,6 @@ public final class Engine implements AutoCloseable {
         stopPublishing();
         inProcess.all().forEach(InProcessBus::close);
         durables.all().forEach(bus -> bus.provider().close());
-        threads.shutdown();
     }
 
     private String summary() {

@@ -9,12 +9,12 @@ import dev.eda.codec.EventClasses;
 import dev.eda.codec.Payloads;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
+import dev.eda.spi.Workers;
 import dev.eda.spi.broker.Broker;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -37,7 +37,7 @@ public record EngineParts(
         Supplier<List<Upcaster>> upcasters,
         Storage.@Nullable Factory storage,
         List<Broker.Factory> brokers,
-        EngineClock clock,
+        Workers workers,
         Supplier<Executor> executor,
         Supplier<List<PublishInterceptor>> publishInterceptors,
         Supplier<List<ListenerInterceptor>> listenerInterceptors,

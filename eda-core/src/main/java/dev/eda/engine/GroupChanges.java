@@ -2,12 +2,15 @@ package dev.eda.engine;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
+import dev.eda.relay.Lease;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.Deployments.Placement;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Storage;
+import dev.eda.spi.Workers;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,8 +20,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.springframework.util.Assert;
 
 /**
  * Compares the listeners' groups with those of the last start. A listener that has changed groups takes its progress
@@ -32,18 +37,25 @@ final class GroupChanges {
     private final Deployments deployments;
     private final Collection<Provider> providers;
     private final ListenerMoves moves;
+    private final Workers workers;
     private final String owner;
     private final Set<Placement> recorded = new HashSet<>();
     private boolean applied;
 
-    GroupChanges(EngineSettings settings, Memberships memberships, Storage storage, Collection<Provider> providers) {
+    GroupChanges(
+            EngineSettings settings,
+            Memberships memberships,
+            Storage storage,
+            Collection<Provider> providers,
+            Workers workers) {
         this.settings = settings;
+        this.workers = workers;
         this.memberships = memberships;
         this.storage = storage;
         this.deployments = storage.deployments();
         this.providers = providers;
         this.owner = memberships.usual().group();
-        this.moves = new ListenerMoves(memberships, storage, providers);
+        this.moves = new ListenerMoves(memberships, storage, providers, workers);
     }
 
     /** To be called before the providers start. */
@@ -52,7 +64,7 @@ final class GroupChanges {
 
         if (!movesAmong(all).isEmpty()) {
             // Another instance that is starting may have made them by the time that this one gets its turn.
-            deployments.exclusively(owner, keepTurn -> {
+            exclusively(keepTurn -> {
                 List<Placement> before = deployments.placements();
                 // The move deletes the roster, from which some of them may come.
                 Set<String> formerOwners = formerOwners();
@@ -69,6 +81,20 @@ final class GroupChanges {
         recorded.addAll(placements);
         applied = true;
         recordNewListeners();
+    }
+
+    /** No namespace has a colon, so no outbox has this lease's name. Long work calls what it is given every few seconds. */
+    private void exclusively(Consumer<Runnable> work) {
+        Lease lease = new Lease(storage.leases(), "start:" + settings.namespace() + "/" + owner, workers);
+        while (!lease.acquire()) {
+            workers.pause(Duration.ofMillis(100));
+            Assert.state(!Thread.currentThread().isInterrupted(), "Interrupted while another instance was starting");
+        }
+        try {
+            work.accept(() -> Assert.state(lease.keep(), "Another instance has taken over the move of the listeners"));
+        } finally {
+            lease.release();
+        }
     }
 
     /** Does nothing before {@link #apply}, which has yet to read the former places. */

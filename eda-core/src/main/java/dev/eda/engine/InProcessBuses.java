@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.consume.ConsumerContext;
 import dev.eda.memory.InProcessBus;
-import java.time.Duration;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -20,10 +20,12 @@ final class InProcessBuses {
     private static final Log log = LogFactory.getLog(InProcessBuses.class);
 
     private final EngineSettings settings;
+    private final Workers workers;
     private final Map<String, InProcessBus> byProvider = new LinkedHashMap<>();
 
     InProcessBuses(EngineSettings settings, EngineParts parts, ConsumerContext context) {
         this.settings = settings;
+        this.workers = parts.workers();
         settings.providersInUse().stream().filter(EngineSettings::isInProcess).forEach(name -> {
             boolean memory = name.equals(EngineSettings.MEMORY);
             Executor executor = memory ? context.executor() : parts.executor().get();
@@ -59,14 +61,14 @@ final class InProcessBuses {
 
     /** One bus's listeners may publish to another, so this goes round until nothing more has run. */
     void drain() {
-        long deadline = System.nanoTime()
-                + TimeUnit.NANOSECONDS.convert(settings.limits().shutdownTimeout());
+        Stopwatch waited = workers.stopwatch();
         long before;
         int left;
         do {
             before = finished();
             left = all().stream()
-                    .mapToInt(bus -> bus.drain(Duration.ofNanos(deadline - System.nanoTime())))
+                    .mapToInt(
+                            bus -> bus.drain(settings.limits().shutdownTimeout().minus(waited.elapsed())))
                     .sum();
         } while (left == 0 && finished() != before);
         if (left > 0) {

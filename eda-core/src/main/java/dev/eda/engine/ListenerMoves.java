@@ -8,8 +8,10 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.Mailbox;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Provider;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -18,8 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
@@ -30,7 +30,7 @@ import org.apache.commons.logging.LogFactory;
  * the new one can simply begin where the old one is, both are read to their end, and what their listeners have yet to
  * handle is parked for them. Any step can be repeated after a crash.
  */
-record ListenerMoves(Memberships memberships, Storage storage, Collection<Provider> providers) {
+record ListenerMoves(Memberships memberships, Storage storage, Collection<Provider> providers, Workers workers) {
 
     private static final Log log = LogFactory.getLog(ListenerMoves.class);
 
@@ -105,6 +105,7 @@ record ListenerMoves(Memberships memberships, Storage storage, Collection<Provid
                 group,
                 memberships.listeners().routes(readers).get().wanted(),
                 storage.parking(group.group()),
+                workers,
                 keepTurn);
     }
 
@@ -125,10 +126,10 @@ record ListenerMoves(Memberships memberships, Storage storage, Collection<Provid
 
     /** An instance that still had the listener in its old group would handle the same events as the new one. */
     private void awaitStopped(Route route, Move example, Runnable keepTurn) {
-        long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
+        Stopwatch waited = workers.stopwatch();
         while (storage.maintenance().isRunning(route.from())
                 || storage.maintenance().isRunning(route.to().group())) {
-            if (System.nanoTime() - deadline > 0) {
+            if (waited.hasReached(STOP_TIMEOUT)) {
                 throw new EdaConfigurationException(
                         "The listener '" + example.listener().id() + "' moves from the group '" + route.from()
                                 + "' to '" + route.to().group()
@@ -136,7 +137,7 @@ record ListenerMoves(Memberships memberships, Storage storage, Collection<Provid
                         "For this one deploy, stop the old instances before you start the new ones.");
             }
             keepTurn.run();
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
+            workers.pause(Duration.ofMillis(200));
         }
     }
 

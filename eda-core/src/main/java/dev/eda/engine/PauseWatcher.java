@@ -2,6 +2,7 @@ package dev.eda.engine;
 
 import dev.eda.spi.Loop;
 import dev.eda.spi.Pauses;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
@@ -16,13 +17,14 @@ final class PauseWatcher {
     private final Pauses pauses;
     private final Memberships memberships;
     private final Collection<DurableBus> buses;
-    private final Loop loop = Loop.daemon("eda-pauses", () -> {
-        apply();
-        return LOOK_EVERY;
-    });
+    private final Loop loop;
     private volatile Set<String> paused = Set.of();
 
-    PauseWatcher(Pauses pauses, Memberships memberships, Collection<DurableBus> buses) {
+    PauseWatcher(Pauses pauses, Memberships memberships, Collection<DurableBus> buses, Workers workers) {
+        this.loop = workers.loop("eda-pauses", () -> {
+            apply();
+            return LOOK_EVERY;
+        });
         this.pauses = pauses;
         this.memberships = memberships;
         this.buses = buses;

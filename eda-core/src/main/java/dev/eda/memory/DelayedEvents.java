@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EventEnvelope;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
+import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,12 +30,13 @@ final class DelayedEvents {
             new PriorityQueue<>(Comparator.comparing(Entry::at).thenComparingLong(Entry::sequence));
     private final EngineClock clock;
     private final Consumer<EventEnvelope> whenDue;
-    private final Loop loop = Loop.daemon("eda-delayed", this::releaseDue);
+    private final Loop loop;
     private long sequence;
     private boolean held;
 
-    DelayedEvents(EngineClock clock, Consumer<EventEnvelope> whenDue) {
-        this.clock = clock;
+    DelayedEvents(Workers workers, Consumer<EventEnvelope> whenDue) {
+        this.loop = workers.loop("eda-delayed", this::releaseDue);
+        this.clock = workers.clock();
         this.whenDue = whenDue;
         clock.onAdvance(loop::wakeUp);
     }

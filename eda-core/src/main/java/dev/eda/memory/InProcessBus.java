@@ -14,6 +14,7 @@ import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
+import dev.eda.spi.Loop;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.TransactionInfo;
@@ -58,6 +59,7 @@ public final class InProcessBus implements Outlet {
     private final DelayedEvents delayed;
     private final ThreadLocal<Caller> callers = ThreadLocal.withInitial(Caller::new);
     private final Admission admission;
+    private final Loop executorWatch;
 
     public InProcessBus(Settings settings, Supplier<Routes> routes, ConsumerContext context) {
         this.settings = settings;
@@ -67,11 +69,17 @@ public final class InProcessBus implements Outlet {
         this.listeners = new LocalListeners(routes, context, defaultRetries, this::giveUp);
         this.deliverAtOnce = listeners::deliverAtOnce;
         this.lanes = new Lanes(
+                context.workers(),
                 settings.executor(),
                 settings.concurrency(),
                 run -> callers.get().inLane(() -> listeners.run(run)));
         this.delayed = new DelayedEvents(
-                clock, due -> lanes.submit(List.of(new Queued(listeners, due, Gate.open(clock.now())))));
+                context.workers(), due -> lanes.submit(List.of(new Queued(listeners, due, Gate.open(clock.now())))));
+        // The application's executor may drop a worker, and no later event need come to show that.
+        this.executorWatch = context.workers().loop("eda-executor-watch", () -> {
+            lanes.ensureWorker();
+            return Duration.ofSeconds(1);
+        });
         this.admission = new Admission(
                 settings.capacity(),
                 lanes,
@@ -84,6 +92,9 @@ public final class InProcessBus implements Outlet {
     public void start() {
         admission.open();
         lanes.open();
+        if (!settings.onCallersThread()) {
+            executorWatch.start();
+        }
         delayed.hold(false);
     }
 
@@ -107,6 +118,7 @@ public final class InProcessBus implements Outlet {
     }
 
     public void close() {
+        executorWatch.requestStop();
         delayed.close();
     }
 

@@ -3,12 +3,12 @@ package dev.eda.operate;
 import dev.eda.spi.GroupControl;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Progress;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Storage;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -16,14 +16,16 @@ import org.springframework.util.Assert;
 final class GroupReset {
 
     /** Longer than a listener is waited for, and than the lease of an instance that has died. */
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(60);
 
     private final Buses buses;
+    private final Workers workers;
     private final String group;
     private final Instant time;
     private final List<GroupControl> transports;
 
-    GroupReset(Buses buses, String group, Instant time) {
+    GroupReset(Buses buses, Workers workers, String group, Instant time) {
+        this.workers = workers;
         this.buses = buses;
         this.group = group;
         this.time = time;
@@ -38,7 +40,8 @@ final class GroupReset {
         }
         Assert.isTrue(buses.groups().contains(group), () -> "This application has the groups " + buses.groups());
         // A mistyped year would skip the whole backlog.
-        Assert.isTrue(time.isBefore(Instant.now().plus(Duration.ofMinutes(1))), () -> time + " is in the future");
+        Assert.isTrue(
+                time.isBefore(workers.clock().now().plus(Duration.ofMinutes(1))), () -> time + " is in the future");
         buses.providers().forEach((name, provider) -> {
             if (provider.transport().history().isEmpty()) {
                 throw new Refused("The provider " + name + " keeps no events to go back to.");
@@ -84,13 +87,13 @@ final class GroupReset {
     }
 
     private void move(@Nullable Storage storage, Progress progress) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        Stopwatch waited = workers.stopwatch();
         while (transports.stream().anyMatch(transport -> transport.isReading(group))) {
-            if (storage == null || System.nanoTime() - deadline > 0) {
+            if (storage == null || waited.hasReached(STOP_TIMEOUT)) {
                 throw new Refused("Another instance is still reading for group " + group + ". Stop it, and try again.");
             }
             progress.advance(0);
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(200));
+            workers.pause(Duration.ofMillis(200));
         }
         check();
         // The receipts go first. If the job ends between the two steps, nothing is skipped as a duplicate.

@@ -2,11 +2,12 @@ package dev.eda.operate;
 
 import dev.eda.Job;
 import dev.eda.spi.Progress;
+import dev.eda.spi.Workers;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -16,11 +17,14 @@ public final class Jobs implements AutoCloseable {
     private static final int REMEMBERED = 50;
 
     private final Deque<RunningJob> recent = new ArrayDeque<>();
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
-        Thread worker = new Thread(work, "eda-jobs");
-        worker.setDaemon(true);
-        return worker;
-    });
+    private final Executor threads;
+
+    private CompletableFuture<?> last = CompletableFuture.completedFuture(true);
+
+    public Jobs(Workers workers) {
+
+        this.threads = workers.executor("eda-jobs-");
+    }
 
     synchronized Job submit(String who, String description, Consumer<Progress> work) {
         if (recent.size() == REMEMBERED) {
@@ -32,7 +36,7 @@ public final class Jobs implements AutoCloseable {
         Audit.asked(who, description);
         RunningJob job = new RunningJob(description, who);
         recent.addFirst(job);
-        thread.execute(() -> job.run(work));
+        last = last.whenCompleteAsync((result, failure) -> job.run(work), threads);
         return job;
     }
 
@@ -44,13 +48,13 @@ public final class Jobs implements AutoCloseable {
     @Override
     public void close() {
         recent().forEach(Job::cancel);
-        thread.shutdown();
-        try {
-            if (!thread.awaitTermination(10, TimeUnit.SECONDS)) {
-                thread.shutdownNow();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        CompletableFuture<?> all;
+        synchronized (this) {
+            all = last;
         }
+        all.copy()
+                .orTimeout(10, TimeUnit.SECONDS)
+                .handle((result, timedOut) -> true)
+                .join();
     }
 }

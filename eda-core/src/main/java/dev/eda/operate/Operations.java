@@ -12,6 +12,7 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Progress;
 import dev.eda.spi.Storage;
+import dev.eda.spi.Workers;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -25,13 +26,14 @@ public record Operations(
         ListenerRegistry listeners,
         KnownDestinations destinations,
         Jobs runner,
+        Workers workers,
         BiConsumer<String, String> onErased,
         String who)
         implements EdaOperations {
 
     @Override
     public EdaOperations by(String name) {
-        return new Operations(buses, deadLetters, listeners, destinations, runner, onErased, name);
+        return new Operations(buses, deadLetters, listeners, destinations, runner, workers, onErased, name);
     }
 
     @Override
@@ -160,7 +162,7 @@ public record Operations(
 
     @Override
     public Job reset(String group, Instant time) {
-        GroupReset reset = new GroupReset(buses, group, time);
+        GroupReset reset = new GroupReset(buses, workers, group, time);
         reset.check();
         return runner.submit(who, "reset group " + group + " to " + time, reset::run);
     }

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -51,7 +50,4 @@ public interface Deployments {
      * @param groups each with whether it begins at the oldest event, should it be new
      */
     Stream<Message> waiting(Set<String> types, Map<String, Boolean> groups);
-
-    /** Runs the work while no other instance of the owner does. Long work must call what it is given every few seconds. */
-    void exclusively(String owner, Consumer<Runnable> work);
 }

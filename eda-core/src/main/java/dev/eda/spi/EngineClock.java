@@ -2,11 +2,11 @@ package dev.eda.spi;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -19,14 +19,28 @@ import org.springframework.util.Assert;
  */
 public final class EngineClock {
 
-    private static final long LONGEST_NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final Duration LONGEST_NAP = Duration.ofMillis(200);
 
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private final Map<Thread, Instant> sleepers = new ConcurrentHashMap<>();
     private final AtomicLong offsetMillis = new AtomicLong();
 
+    private final Platform platform;
+
+    public EngineClock() {
+        this(Platform.SYSTEM);
+    }
+
+    public EngineClock(Platform platform) {
+        this.platform = platform;
+    }
+
+    Platform platform() {
+        return platform;
+    }
+
     public Instant now() {
-        return Instant.ofEpochMilli(System.currentTimeMillis() + offsetMillis.get());
+        return Instant.ofEpochMilli(platform.currentTimeMillis() + offsetMillis.get());
     }
 
     /** A recent time of the system's, or of a server's, on this clock. */
@@ -62,8 +76,7 @@ public final class EngineClock {
         sleepers.put(Thread.currentThread(), end);
         try {
             for (Instant now = now(); now.isBefore(end) && !pointless.getAsBoolean(); now = now()) {
-                LockSupport.parkNanos(
-                        this, Math.min(LONGEST_NAP_NANOS, TimeUnit.NANOSECONDS.convert(Duration.between(now, end))));
+                platform.pause(Collections.min(List.of(LONGEST_NAP, Duration.between(now, end))));
                 if (Thread.interrupted()) {
                     throw new InterruptedException();
                 }

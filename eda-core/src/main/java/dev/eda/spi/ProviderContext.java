@@ -18,8 +18,12 @@ public record ProviderContext(
         Predicate<String> serves,
         boolean mayCreate,
         long maxEventSize,
-        EngineClock clock,
+        Workers workers,
         Slots slots) {
+
+    public EngineClock clock() {
+        return workers.clock();
+    }
 
     /** The configured limit, which says what the broker has been set up to carry, or else the one that it comes with. */
     public long maxEventSizeOr(long brokersDefault) {

@@ -13,13 +13,15 @@ public interface Storage {
     /** A bean by which a module offers storage. It is only opened if a durable provider is in use. */
     @FunctionalInterface
     interface Factory {
-        Storage open(String namespace, String application, EngineClock clock);
+        Storage open(String namespace, String application, Workers workers);
     }
 
     Provider log(ProviderContext context);
 
-    /** An outbox, and a relay that empties it into the uplink. */
-    Sending outbox(String provider, Uplink uplink);
+    /** The outbox for a broker. */
+    OutboxStore outbox(String provider);
+
+    LeaseStore leases();
 
     /** Where the events wait that this provider has refused to take from its outbox. */
     Parking refused(String provider);

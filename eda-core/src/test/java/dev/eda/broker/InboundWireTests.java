@@ -18,6 +18,7 @@ import dev.eda.spi.Outlet;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Received;
 import dev.eda.spi.Slots;
+import dev.eda.spi.Workers;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Topic;
 import java.io.ByteArrayOutputStream;
@@ -62,7 +63,14 @@ class InboundWireTests {
     private final Topics topics = new Topics(
             null,
             new ProviderContext(
-                    "test", "eda", DESTINATIONS, name -> true, false, Outlet.UNLIMITED, clock, new Slots(JSON)),
+                    "test",
+                    "eda",
+                    DESTINATIONS,
+                    name -> true,
+                    false,
+                    Outlet.UNLIMITED,
+                    new Workers(clock),
+                    new Slots(JSON)),
             () -> {});
 
     private final InboundWire wire = new InboundWire(topics, JSON, JSON, clock);

@@ -3,6 +3,7 @@ package dev.eda.jdbc;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.spi.LeaseStore;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -27,10 +28,9 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 public final class Database {
 
-    /** How long an instance may be silent before the others take it for dead. */
-    public static final Duration LEASE = Duration.ofSeconds(10);
+    public static final Duration LEASE = LeaseStore.DURATION;
 
-    public static final Duration HEARTBEAT = Duration.ofSeconds(3);
+    public static final Duration HEARTBEAT = LeaseStore.HEARTBEAT;
     /** In SQL, when a lease that is taken or renewed now runs out. */
     public static final String LEASE_END = "{now} + " + LEASE.toMillis();
 

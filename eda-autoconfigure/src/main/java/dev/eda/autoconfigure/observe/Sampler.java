@@ -54,18 +54,7 @@ public final class Sampler implements SmartLifecycle {
     private final Supplier<List<Watcher>> watchers;
     private final Deque<Point> history = new ArrayDeque<>();
     private final Map<String, Long> deadOnBrokers = new HashMap<>();
-    private final Loop loop = Loop.daemon("eda-sampler", new Loop.Job() {
-        @Override
-        public Duration round() {
-            sample();
-            return INTERVAL;
-        }
-
-        @Override
-        public void finish() {
-            inspection().ifPresent(stored -> stored.report(reporter.instance(), null));
-        }
-    });
+    private final Loop loop;
 
     private volatile Sample latest = Sample.NONE;
     private long nextShelfCount = System.nanoTime();
@@ -75,6 +64,18 @@ public final class Sampler implements SmartLifecycle {
         this.reporter = reporter;
         this.stalledAfter = stalledAfter;
         this.watchers = watchers;
+        this.loop = engine.workers().loop("eda-sampler", new Loop.Job() {
+            @Override
+            public Duration round() {
+                sample();
+                return INTERVAL;
+            }
+
+            @Override
+            public void finish() {
+                inspection().ifPresent(stored -> stored.report(reporter.instance(), null));
+            }
+        });
     }
 
     /** A few seconds old at most, while the database answers. */
@@ -95,8 +96,7 @@ public final class Sampler implements SmartLifecycle {
 
     /** Failures first. */
     public List<Problem> problems() {
-        return Stream.of(engine.problems().stream(), loop.problem().stream(), latest.warnings())
-                .flatMap(problems -> problems)
+        return Stream.concat(engine.problems().stream(), latest.warnings())
                 .sorted(Comparator.comparing(problem -> !problem.failing()))
                 .toList();
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Platform;
 import dev.eda.spi.Signal;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Reader;
@@ -61,7 +62,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
 
     private final Map<Partition, Held> byPartition = new HashMap<>();
     private final Supplier<KafkaConsumer<byte[], byte[]>> consumers;
-    private final Signal idle = new Signal();
+    private final Signal idle = Platform.SYSTEM.newSignal();
     private @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private volatile @Nullable WakeablePoller poller;
 

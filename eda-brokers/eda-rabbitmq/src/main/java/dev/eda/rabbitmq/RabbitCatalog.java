@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
+import dev.eda.spi.Platform;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Signal;
 import dev.eda.spi.broker.Packet;
@@ -76,7 +77,7 @@ final class RabbitCatalog {
     /** Appends the name and reads up to that entry, so that the result has all that anybody appended before this call. */
     synchronized Set<String> announceAndCatchUp(String name) {
         Assert.state(names().isPresent(), () -> "RabbitMQ has no stream " + stream.name());
-        Mark mark = new Mark(UUID.randomUUID().toString(), new Signal());
+        Mark mark = new Mark(UUID.randomUUID().toString(), Platform.SYSTEM.newSignal());
         awaited = mark;
         append(name, Map.of(MARK, mark.id()));
         Assert.state(
@@ -113,7 +114,7 @@ final class RabbitCatalog {
             return false;
         }
         names.clear();
-        Signal entry = new Signal();
+        Signal entry = Platform.SYSTEM.newSignal();
         AtomicInteger unread = new AtomicInteger(declared.get().getMessageCount());
         Channel channel = connection.open();
         try {

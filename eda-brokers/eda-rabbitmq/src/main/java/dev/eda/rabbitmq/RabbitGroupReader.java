@@ -43,8 +43,8 @@ final class RabbitGroupReader extends RabbitReader {
         this.group = group;
         this.namespace = context.namespace();
         this.ownerOf = ownerOf;
-        this.members =
-                new RabbitMembers(consuming, publishing, namespace + "._members." + group, instance, this::wakeUp);
+        this.members = new RabbitMembers(
+                consuming, publishing, namespace + "._members." + group, instance, this::wakeUp, context.workers());
     }
 
     @Override

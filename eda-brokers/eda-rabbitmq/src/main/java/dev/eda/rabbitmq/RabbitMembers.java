@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
 import dev.eda.spi.Loop;
+import dev.eda.spi.Workers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -35,31 +36,33 @@ final class RabbitMembers implements AutoCloseable {
     private @Nullable Channel listening;
 
     /** Publishing can block, and the reader's thread must not. */
-    private final Loop loop = Loop.daemon("eda-rabbitmq-heartbeat", new Loop.Job() {
-        @Override
-        public Duration round() {
-            say();
-            return HEARTBEAT;
-        }
-
-        @Override
-        public void finish() {
-            mine.clear();
-            say();
-        }
-    });
+    private final Loop loop;
 
     RabbitMembers(
             RabbitConnection consuming,
             RabbitConnection publishing,
             String exchange,
             String instance,
-            Runnable onChange) {
+            Runnable onChange,
+            Workers workers) {
         this.consuming = consuming;
         this.publishing = publishing;
         this.exchange = exchange;
         this.instance = instance;
         this.onChange = onChange;
+        this.loop = workers.loop("eda-rabbitmq-heartbeat", new Loop.Job() {
+            @Override
+            public Duration round() {
+                say();
+                return HEARTBEAT;
+            }
+
+            @Override
+            public void finish() {
+                mine.clear();
+                say();
+            }
+        });
     }
 
     void join(String destination) {

@@ -2,6 +2,7 @@ package dev.eda.rabbitmq;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Platform;
 import dev.eda.spi.Signal;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Reader;
@@ -29,7 +30,7 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
     final RabbitTopology topology;
     final Shares<RabbitIntake> shares;
 
-    private final Signal signal = new Signal();
+    private final Signal signal = Platform.SYSTEM.newSignal();
 
     private long lastProgress = System.nanoTime();
 

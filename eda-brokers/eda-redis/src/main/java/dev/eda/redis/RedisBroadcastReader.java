@@ -2,6 +2,7 @@ package dev.eda.redis;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Workers;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -18,8 +19,9 @@ final class RedisBroadcastReader extends RedisReader {
     private final Map<Partition, RedisStream> streams = new ConcurrentHashMap<>();
 
     /** The positions, by stream, outlive this reader. */
-    RedisBroadcastReader(Redis redis, RedisKeys keys, Map<String, String> positions, Assignments assignments) {
-        super(redis);
+    RedisBroadcastReader(
+            Redis redis, Workers workers, RedisKeys keys, Map<String, String> positions, Assignments assignments) {
+        super(redis, workers);
         this.keys = keys;
         this.positions = positions;
         this.assignments = assignments;

@@ -191,9 +191,9 @@ final class RedisBroker implements Broker, DurabilityCheck {
     @Override
     public Reader read(Membership membership, Assignments assignments) {
         if (membership.broadcast()) {
-            return new RedisBroadcastReader(redis, keys, broadcastPositions, assignments);
+            return new RedisBroadcastReader(redis, context.workers(), keys, broadcastPositions, assignments);
         }
-        return new RedisGroupReader(redis, keys, membership.group(), assignments, (topic, count) -> {
+        return new RedisGroupReader(redis, context.workers(), keys, membership.group(), assignments, (topic, count) -> {
             String where = topic.name() + " that group " + membership.group() + " hadn't read";
             log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
         });

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Workers;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -37,8 +38,13 @@ final class RedisGroupReader extends RedisReader implements Shares.Locks<RedisSt
     private long lastAcknowledged = System.nanoTime();
 
     RedisGroupReader(
-            Redis redis, RedisKeys keys, String group, Assignments assignments, ObjLongConsumer<Topic> onDeleted) {
-        super(redis);
+            Redis redis,
+            Workers workers,
+            RedisKeys keys,
+            String group,
+            Assignments assignments,
+            ObjLongConsumer<Topic> onDeleted) {
+        super(redis, workers);
         this.onDeleted = onDeleted;
         this.keys = keys;
         this.group = group;

@@ -23,13 +23,14 @@ final class RedisHousekeeping implements AutoCloseable {
     private final RedisDurability durability;
     private final ProviderContext context;
     private final Map<String, Topic> used = new ConcurrentHashMap<>();
-    private final Loop loop = Loop.daemon("eda-redis-housekeeping", this::round);
+    private final Loop loop;
 
     RedisHousekeeping(Redis redis, RedisKeys keys, RedisDurability durability, ProviderContext context) {
         this.redis = redis;
         this.keys = keys;
         this.durability = durability;
         this.context = context;
+        this.loop = context.workers().loop("eda-redis-housekeeping", this::round);
         context.clock().onAdvance(loop::wakeUp);
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Partition;
 import dev.eda.spi.Signal;
+import dev.eda.spi.Workers;
 import dev.eda.spi.broker.Fetched;
 import dev.eda.spi.broker.Reader;
 import java.time.Duration;
@@ -23,12 +24,13 @@ abstract sealed class RedisReader implements Reader permits RedisGroupReader, Re
 
     final Redis redis;
 
-    private final Signal signal = new Signal();
+    private final Signal signal;
     private final RedisWatcher watcher;
 
-    RedisReader(Redis redis) {
+    RedisReader(Redis redis, Workers workers) {
+        this.signal = workers.newSignal();
         this.redis = redis;
-        this.watcher = new RedisWatcher(redis, signal);
+        this.watcher = new RedisWatcher(redis, signal, workers);
     }
 
     abstract Map<Partition, RedisStream> streams();

@@ -2,6 +2,7 @@ package dev.eda.redis;
 
 import dev.eda.spi.Loop;
 import dev.eda.spi.Signal;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -21,7 +22,7 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
     private final Redis redis;
     private final Signal news;
     private final Map<String, String> lastIds = new ConcurrentHashMap<>();
-    private final Loop loop = Loop.daemon("eda-redis-watcher", this);
+    private final Loop loop;
 
     /** The streams whose news the reader has yet to fetch. Most are dry again after that, and belong in the next read. */
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
@@ -29,7 +30,8 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
     private long reportedAt;
     private @Nullable RedisConnection connection;
 
-    RedisWatcher(Redis redis, Signal news) {
+    RedisWatcher(Redis redis, Signal news, Workers workers) {
+        this.loop = workers.loop("eda-redis-watcher", this);
         this.redis = redis;
         this.news = news;
     }

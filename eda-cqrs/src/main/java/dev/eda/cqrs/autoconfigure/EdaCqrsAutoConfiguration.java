@@ -29,7 +29,6 @@ import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
-import dev.eda.spi.Problem;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -151,11 +150,6 @@ public final class EdaCqrsAutoConfiguration {
                 return events.holds(destination, key)
                         ? List.of("the event store, which keeps its events for good")
                         : List.of();
-            }
-
-            @Override
-            public List<Problem> problems() {
-                return trackers.problems();
             }
 
             @Override

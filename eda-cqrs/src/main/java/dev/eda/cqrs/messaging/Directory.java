@@ -14,11 +14,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.core.task.SimpleAsyncTaskExecutor;
 
 /**
  * Knows whether another application handles a type, since the bus drops what nobody listens to. It reads a shared
@@ -51,13 +51,13 @@ final class Directory {
     private final EngineClock clock;
     private final Map<String, Found> lastFound = new ConcurrentHashMap<>();
     private final Map<String, Answer> lastAnswers = new ConcurrentHashMap<>();
-    private final SimpleAsyncTaskExecutor helpers = new SimpleAsyncTaskExecutor("eda-directory-");
+    private final Executor helpers;
 
     Directory(Engine engine, Requests requests, EngineClock clock) {
         this.engine = engine;
         this.requests = requests;
         this.clock = clock;
-        helpers.setDaemon(true);
+        this.helpers = engine.workers().executor("eda-directory-");
     }
 
     /** Returns the groups that have the handler. */

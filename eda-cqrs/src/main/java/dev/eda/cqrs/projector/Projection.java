@@ -71,10 +71,11 @@ final class Projection {
     }
 
     /** In order. A listener that takes a list gets each run of events that no other listener's call interrupts. */
-    void apply(List<Routed> events) {
+    void apply(List<Routed> events, Runnable onProgress) {
         List<Arrival> run = new ArrayList<>();
         Listener gathering = null;
         for (Routed routed : events) {
+            onProgress.run();
             Arrival event = routed.event();
             check(event.unreadable(), event);
             for (Recipient recipient : routed.recipients()) {

@@ -7,6 +7,7 @@ import dev.eda.cqrs.store.Ledger;
 import dev.eda.operate.Refused;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -51,13 +52,13 @@ final class Tracker implements Loop.Job {
     /** Up to here events go one by one, so that those before a failing one are committed. */
     private long carefulUpTo;
 
-    Tracker(Projection projection, Events events, String group, Executor readers) {
+    Tracker(Projection projection, Events events, String group, Workers workers) {
         this.projection = projection;
         this.events = events;
         this.backend = events.backend();
         this.kind = "projector\0" + group;
-        this.readers = readers;
-        this.loop = Loop.keepingJvmAlive("eda-projector-" + projection.name, this);
+        this.readers = workers.executor("eda-projector-reader-");
+        this.loop = workers.loopKeepingJvmAlive("eda-projector-" + projection.name, this);
     }
 
     /** Resets it if it is new, or of a new version. */
@@ -156,7 +157,7 @@ final class Tracker implements Loop.Job {
                         .map(Place::parse)
                         .equals(Optional.of(expected));
                 if (mine) {
-                    projection.apply(routed);
+                    projection.apply(routed, loop::progressed);
                     moveTo(page.to());
                 }
                 return mine;

@@ -13,7 +13,6 @@ import dev.eda.engine.Engine;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerHost;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Problem;
 import dev.eda.spi.Subscriber;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -25,7 +24,6 @@ import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.util.Assert;
 
 /** Takes the listeners of {@link Projector} beans off the bus, and runs them while the bus's listeners run. */
@@ -38,14 +36,13 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
     private final Events events;
     private final ConfigurableListableBeanFactory beans;
     private final Map<String, Tracker> byName = new ConcurrentSkipListMap<>();
-    private final SimpleAsyncTaskExecutor readers = new SimpleAsyncTaskExecutor("eda-projector-reader-");
+
     private volatile boolean running;
 
     public Trackers(Engine engine, Events events, ConfigurableListableBeanFactory beans) {
         this.engine = engine;
         this.events = events;
         this.beans = beans;
-        readers.setDaemon(true);
     }
 
     @Override
@@ -68,7 +65,7 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
                 listeners,
                 resets.isEmpty() ? null : BeanMethod.of(beans, listeners.id(), beanType, resets.get(0)),
                 engine.delivery());
-        Tracker tracker = new Tracker(projection, events, engine.settings().groupOrApplication(), readers);
+        Tracker tracker = new Tracker(projection, events, engine.settings().groupOrApplication(), engine.workers());
         Assert.isNull(
                 byName.putIfAbsent(projection.name, tracker),
                 () -> projector + " has the name of another: '" + projection.name + "'");
@@ -122,12 +119,6 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
         Tracker tracker = byName.get(name);
         Assert.isTrue(tracker != null, () -> "There is no projector '" + name + "'. There are " + byName.keySet());
         return tracker;
-    }
-
-    public List<Problem> problems() {
-        return byName.values().stream()
-                .flatMap(tracker -> tracker.loop.problem().stream())
-                .toList();
     }
 
     public boolean isBusy() {

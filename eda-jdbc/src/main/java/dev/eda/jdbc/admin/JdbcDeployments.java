@@ -2,7 +2,6 @@ package dev.eda.jdbc.admin;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.jdbc.outbox.RelayLease;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.Message;
@@ -12,12 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.util.Assert;
 
 /** One namespace's record of its applications. */
 public final class JdbcDeployments implements Deployments {
@@ -161,21 +156,6 @@ public final class JdbcDeployments implements Deployments {
     @Override
     public Stream<Message> waiting(Set<String> types, Map<String, Boolean> groups) {
         return new WaitingEvents(sql, namespace, types).of(groups);
-    }
-
-    /** No namespace has a colon, so no outbox has this lease's name. */
-    @Override
-    public void exclusively(String owner, Consumer<Runnable> work) {
-        RelayLease lease = new RelayLease(database, "start:" + scoped(owner));
-        while (!lease.acquire()) {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
-            Assert.state(!Thread.currentThread().isInterrupted(), "Interrupted while another instance was starting");
-        }
-        try {
-            work.accept(() -> Assert.state(lease.keep(), "Another instance has taken over the move of the listeners"));
-        } finally {
-            lease.release();
-        }
     }
 
     private void save(String update, String insert, Object... values) {

@@ -73,7 +73,7 @@ public final class EdaJdbcAutoConfiguration {
             EdaDatabases databases,
             EdaJdbcProperties properties,
             ObjectProvider<DataSourcePoolMetadataProvider> pools) {
-        return (namespace, application, clock) -> {
+        return (namespace, application, workers) -> {
             Duration receiptRetention = Settings.duration("eda.jdbc.receipt-retention", properties.receiptRetention());
             Database database = databases.own();
             databases.prepare(database, Schema.CORE);
@@ -85,7 +85,7 @@ public final class EdaJdbcAutoConfiguration {
                     database,
                     namespace,
                     application,
-                    clock,
+                    workers,
                     max == null || max < 1 ? USUAL_POOL_SIZE : max,
                     receiptRetention);
         };

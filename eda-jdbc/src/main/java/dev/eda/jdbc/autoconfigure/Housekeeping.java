@@ -8,6 +8,7 @@ import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,15 +24,16 @@ final class Housekeeping {
     private final EngineClock clock;
     private final LogPruner logPruner;
     private final Set<String> groups = ConcurrentHashMap.newKeySet();
-    private final Loop loop = Loop.daemon("eda-housekeeping", this::round);
+    private final Loop loop;
     private boolean catchingUp;
     private volatile boolean onBrokers;
     private volatile @Nullable LogCompactor compactor;
 
-    Housekeeping(Database database, String namespace, Duration receiptRetention, EngineClock clock) {
+    Housekeeping(Database database, String namespace, Duration receiptRetention, Workers workers) {
+        this.loop = workers.loop("eda-housekeeping", this::round);
         this.database = database;
         this.receiptRetention = receiptRetention;
-        this.clock = clock;
+        this.clock = workers.clock();
         this.logPruner = new LogPruner(database, namespace);
         clock.onAdvance(loop::wakeUp);
     }

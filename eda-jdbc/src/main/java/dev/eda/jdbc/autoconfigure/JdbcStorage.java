@@ -8,26 +8,27 @@ import dev.eda.jdbc.admin.JdbcMaintenance;
 import dev.eda.jdbc.admin.JdbcPauses;
 import dev.eda.jdbc.log.EventLog;
 import dev.eda.jdbc.log.LogCompactor;
-import dev.eda.jdbc.outbox.BrokerForwarder;
-import dev.eda.jdbc.outbox.Outbox;
-import dev.eda.jdbc.outbox.OutboxSending;
+import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.jdbc.store.JdbcLeases;
 import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.jdbc.store.StoredRoutes;
+import dev.eda.relay.Relay;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Inspection;
+import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Maintenance;
+import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Provider;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receipts;
 import dev.eda.spi.Roster;
-import dev.eda.spi.Sending;
 import dev.eda.spi.Storage;
-import dev.eda.spi.Uplink;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -40,6 +41,7 @@ final class JdbcStorage implements Storage {
     private final String namespace;
     private final String application;
     private final int poolSize;
+    private final Workers workers;
     private final EngineClock clock;
     private final Housekeeping housekeeping;
     private final StoredRoutes routes;
@@ -48,33 +50,36 @@ final class JdbcStorage implements Storage {
             Database database,
             String namespace,
             String application,
-            EngineClock clock,
+            Workers workers,
             int poolSize,
             Duration receiptRetention) {
         this.database = database;
         this.namespace = namespace;
         this.application = scoped(application);
         this.poolSize = poolSize;
-        this.clock = clock;
-        this.housekeeping = new Housekeeping(database, namespace, receiptRetention, clock);
+        this.workers = workers;
+        this.clock = workers.clock();
+        this.housekeeping = new Housekeeping(database, namespace, receiptRetention, workers);
         this.routes = new StoredRoutes(database, this.application);
     }
 
     @Override
     public Provider log(ProviderContext context) {
-        EventLog log = new EventLog(database, namespace, context.destinations(), clock);
+        EventLog log = new EventLog(database, namespace, context.destinations(), workers);
         housekeeping.compactWith(new LogCompactor(database, namespace, log, context.slots()));
-        Outbox outbox = new Outbox(database, application);
-        return new DatabaseProvider(
-                new OutboxSending(database, outbox, log.forwarder(outbox, application), null, clock), log);
+        JdbcOutbox outbox = new JdbcOutbox(database, application, clock);
+        return new DatabaseProvider(new Relay(outbox, log.forwarder(outbox, application), workers), log);
     }
 
     @Override
-    public Sending outbox(String provider, Uplink uplink) {
+    public OutboxStore outbox(String provider) {
         housekeeping.expectBrokers();
-        Outbox outbox = new Outbox(database, outboxOf(provider));
-        return new OutboxSending(
-                database, outbox, new BrokerForwarder(database, outbox, uplink, provider), uplink, clock);
+        return new JdbcOutbox(database, outboxOf(provider), clock);
+    }
+
+    @Override
+    public LeaseStore leases() {
+        return new JdbcLeases(database);
     }
 
     /** Each provider has an outbox of its own. No namespace has a colon, so no application or group has such a name. */

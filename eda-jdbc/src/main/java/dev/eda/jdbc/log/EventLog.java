@@ -4,8 +4,8 @@ import dev.eda.EdaListener;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
-import dev.eda.jdbc.outbox.Forwarder;
-import dev.eda.jdbc.outbox.Outbox;
+import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.relay.Forwarder;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
@@ -17,6 +17,7 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
+import dev.eda.spi.Workers;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class EventLog implements Transport {
     private final Database database;
     private final String namespace;
     private final Destinations destinations;
+    private final Workers workers;
     private final EngineClock clock;
     private final String instance = UUID.randomUUID().toString();
     private final List<LogReceiver> receivers = new CopyOnWriteArrayList<>();
@@ -48,18 +50,19 @@ public final class EventLog implements Transport {
     /** Null until they have started. */
     private volatile @Nullable MarkTrail broadcastTrail;
 
-    public EventLog(Database database, String namespace, Map<String, Destination> configured, EngineClock clock) {
+    public EventLog(Database database, String namespace, Map<String, Destination> configured, Workers workers) {
+        this.workers = workers;
         this.database = database;
         this.namespace = namespace;
         this.destinations = new Destinations(database, namespace);
-        this.clock = clock;
-        this.notifications =
-                new PostgresNotifications(database, this::announce, () -> receivers.forEach(LogReceiver::probeNow));
+        this.clock = workers.clock();
+        this.notifications = new PostgresNotifications(
+                database, workers, this::announce, () -> receivers.forEach(LogReceiver::probeNow));
         destinations.register(configured);
     }
 
     /** How this application's outbox gets into the log. */
-    public Forwarder forwarder(Outbox outbox, String application) {
+    public Forwarder forwarder(JdbcOutbox outbox, String application) {
         if (database.dialect() == Dialect.POSTGRESQL) {
             return new PostgresForwarder(
                     database, namespace, application, notifications.channel(), clock, this::announce);
@@ -142,6 +145,10 @@ public final class EventLog implements Transport {
     public void stop() {
         notifications.stop();
         broadcastTrail = null;
+    }
+
+    Workers workers() {
+        return workers;
     }
 
     void closed(LogReceiver receiver) {

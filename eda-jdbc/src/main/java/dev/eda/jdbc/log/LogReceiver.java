@@ -41,7 +41,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
 
     final Map<Integer, Cursor> cursors = new ConcurrentHashMap<>();
     private final EventLog log;
-    private final Signal signal = new Signal();
+    private final Signal signal;
     private final AtomicLong head = new AtomicLong();
     private final AtomicBoolean probeAsked = new AtomicBoolean(true);
     private long probeInterval = SLOWEST_PROBE_NANOS;
@@ -50,6 +50,7 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
 
     LogReceiver(EventLog log) {
         this.log = log;
+        this.signal = log.workers().newSignal();
     }
 
     /** Asks the database for the log's head, and reacts to whatever else it learns. */

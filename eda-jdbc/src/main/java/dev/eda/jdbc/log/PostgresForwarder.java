@@ -2,8 +2,8 @@ package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
-import dev.eda.jdbc.outbox.Forwarder;
 import dev.eda.jdbc.outbox.OutboxFloor;
+import dev.eda.relay.Forwarder;
 import dev.eda.spi.EngineClock;
 import java.util.function.LongConsumer;
 
@@ -96,7 +96,7 @@ final class PostgresForwarder implements Forwarder {
     }
 
     @Override
-    public void reset() {
+    public void rewind() {
         floor = new OutboxFloor(database);
     }
 }

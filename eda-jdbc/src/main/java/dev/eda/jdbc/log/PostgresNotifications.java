@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Dialect;
 import dev.eda.spi.Loop;
+import dev.eda.spi.Workers;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -36,7 +37,7 @@ final class PostgresNotifications {
     private final String channel;
     private final @Nullable Loop loop;
 
-    PostgresNotifications(Database database, LongConsumer onHead, Runnable onHandOver) {
+    PostgresNotifications(Database database, Workers workers, LongConsumer onHead, Runnable onHandOver) {
         this.database = database;
         this.onHead = onHead;
         this.onHandOver = onHandOver;
@@ -48,7 +49,7 @@ final class PostgresNotifications {
         boolean possible = database.dialect() == Dialect.POSTGRESQL
                 && ClassUtils.isPresent(
                         "org.postgresql.PGConnection", getClass().getClassLoader());
-        this.loop = possible ? Loop.daemon("eda-notifications", new Listening()) : null;
+        this.loop = possible ? workers.loop("eda-notifications", new Listening()) : null;
     }
 
     String channel() {

@@ -12,10 +12,10 @@ final class DelayedOutbox {
     private static final int BATCH = 500;
 
     private final Database database;
-    private final Outbox outbox;
+    private final JdbcOutbox outbox;
     private final String application;
 
-    DelayedOutbox(Database database, Outbox outbox) {
+    DelayedOutbox(Database database, JdbcOutbox outbox) {
         this.database = database;
         this.outbox = outbox;
         this.application = outbox.name();

@@ -10,10 +10,10 @@ import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
+import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Outlet;
 import dev.eda.spi.TransactionInfo;
-import dev.eda.spi.Uplink;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,22 +33,16 @@ public final class OutboxOutlet implements Outlet {
 
     private final Database database;
     private final CallerConnections callers;
-    private final Outbox outbox;
+    private final JdbcOutbox outbox;
     private final OutboxGuard guard;
     private final DelayedOutbox delayed;
-    private final Relay relay;
-    private final @Nullable Uplink uplink;
+    private final OutboxStore.Reader relay;
     private final EngineClock clock;
     private final long maxEventSize;
 
     OutboxOutlet(
-            Database database,
-            Outbox outbox,
-            DelayedOutbox delayed,
-            Relay relay,
-            @Nullable Uplink uplink,
-            EngineClock clock) {
-        this.uplink = uplink;
+            Database database, JdbcOutbox outbox, DelayedOutbox delayed, OutboxStore.Reader relay, EngineClock clock) {
+
         this.database = database;
         this.callers = new CallerConnections(database);
         this.outbox = outbox;
@@ -64,14 +58,12 @@ public final class OutboxOutlet implements Outlet {
 
     @Override
     public long maxEventSize() {
-        return uplink == null ? maxEventSize : Math.min(maxEventSize, uplink.maxEventSize());
+        return Math.min(maxEventSize, relay.maxEventSize());
     }
 
     @Override
     public void admit(EventEnvelope event, @Nullable TransactionInfo transaction) {
-        if (uplink != null) {
-            uplink.check(event);
-        }
+        relay.check(event);
         if (transaction != null && !callers.isCoveredBy(transaction.manager())) {
             throw new EventPublishException("Can't publish " + event + ": " + whyNotCovered(transaction));
         }

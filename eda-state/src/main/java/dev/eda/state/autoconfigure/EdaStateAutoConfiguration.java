@@ -73,6 +73,7 @@ public final class EdaStateAutoConfiguration {
     @Bean
     Followers edaFollowers(Engine engine, EdaProperties properties, StateStorage storage) {
         return new Followers(
+                engine.workers(),
                 storage::firstProvider,
                 Settings.duration("eda.stalled-after", properties.stalledAfter()),
                 engine.settings().limits().shutdownTimeout());

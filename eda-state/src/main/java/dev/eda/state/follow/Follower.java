@@ -5,6 +5,7 @@ import dev.eda.spi.History;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Workers;
 import dev.eda.state.StateUnavailableException;
 import java.time.Duration;
 import java.util.Map;
@@ -50,11 +51,11 @@ public final class Follower {
     private long verifiedAt;
     private Set<Partition> partitions = Set.of();
 
-    Follower(Sources sources, Sink sink, Executor helpers) {
+    Follower(Sources sources, Sink sink, Workers workers) {
         this.sources = sources;
         this.sink = sink;
-        this.helpers = helpers;
-        this.loop = Loop.daemon("eda-" + sources.reader().replace("'", "").replace(' ', '-'), new Reading());
+        this.helpers = workers.executor("eda-state-");
+        this.loop = workers.loop("eda-" + sources.reader().replace("'", "").replace(' ', '-'), new Reading());
     }
 
     /** Loads what the sink has kept and reads on, without waiting. Starting again after a stop only reads on. */
@@ -231,7 +232,6 @@ public final class Follower {
                         isRebuilding() && halt == null
                                 ? Optional.of(Problem.failure(rebuilding()))
                                 : Optional.<Problem>empty(),
-                        loop.problem(),
                         sink.problem())
                 .flatMap(Optional::stream);
     }

@@ -1,13 +1,13 @@
 package dev.eda.state.follow;
 
 import dev.eda.spi.Problem;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.context.SmartLifecycle;
-import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.util.Assert;
 
 /** Starts the followers once the application can publish, and holds back its web server and listeners until they are whole. */
@@ -20,20 +20,20 @@ public final class Followers implements SmartLifecycle {
     private final Duration stalledAfter;
     private final Duration shutdownTimeout;
     private final Map<String, Follower> all = new ConcurrentHashMap<>();
-    private final SimpleAsyncTaskExecutor helpers = new SimpleAsyncTaskExecutor("eda-state-");
+    private final Workers workers;
     private volatile boolean running;
 
-    public Followers(Origins origins, Duration stalledAfter, Duration shutdownTimeout) {
+    public Followers(Workers workers, Origins origins, Duration stalledAfter, Duration shutdownTimeout) {
         this.origins = origins;
         this.stalledAfter = stalledAfter;
         this.shutdownTimeout = shutdownTimeout;
-        helpers.setDaemon(true);
+        this.workers = workers;
     }
 
     /** One that is added after the start is whole when this returns. */
     public synchronized Follower add(Sources sources, Sink sink) {
         Assert.isTrue(!all.containsKey(sources.reader()), () -> "There is already a " + sources.reader());
-        Follower follower = new Follower(sources, sink, helpers);
+        Follower follower = new Follower(sources, sink, workers);
         if (running) {
             catchUp(List.of(follower));
         }

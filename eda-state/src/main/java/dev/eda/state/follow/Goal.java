@@ -2,6 +2,7 @@ package dev.eda.state.follow;
 
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Platform;
 import dev.eda.spi.Signal;
 import dev.eda.state.StateUnavailableException;
 import java.time.Duration;
@@ -19,7 +20,7 @@ final class Goal {
     private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final CountDownLatch over = new CountDownLatch(1);
-    private final Signal moved = new Signal();
+    private final Signal moved = Platform.SYSTEM.newSignal();
     private volatile @Nullable Map<Partition, Long> ends;
     private volatile @Nullable RuntimeException obstacle;
     private volatile boolean reached;

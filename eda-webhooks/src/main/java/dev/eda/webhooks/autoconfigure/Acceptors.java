@@ -52,7 +52,7 @@ final class Acceptors implements SmartLifecycle {
     private final Duration timeToLive;
     private final Map<Store, ClaimStore> stores = new ConcurrentHashMap<>();
     private final Map<Outlet, Acceptor> byOutlet = new HashMap<>();
-    private final Loop pruning = Loop.daemon("eda-webhook-pruning", this::prune);
+    private final Loop pruning;
     private volatile boolean running;
 
     Acceptors(WebhookProperties.Idempotency properties, Engine engine, EngineClock clock, BeanFactory beans) {
@@ -67,6 +67,7 @@ final class Acceptors implements SmartLifecycle {
                     properties.ttl(),
                     "Set it to longer than the providers retry, such as 31d.");
         }
+        this.pruning = engine.workers().loop("eda-webhook-pruning", this::prune);
         clock.onAdvance(pruning::wakeUp);
     }
 

@@ -4,17 +4,20 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
+import dev.eda.relay.Forwarder;
+import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
+import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Outlet;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** One application's outbox rows for one provider. */
-public final class Outbox {
+public final class JdbcOutbox implements OutboxStore {
 
     /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
     private static final long MAX_STATEMENT_BYTES = 8 << 20;
@@ -26,7 +29,13 @@ public final class Outbox {
     private final String insertOneOnPostgres;
     private final String insertManyOnPostgres;
 
-    public Outbox(Database database, String application) {
+    private final DelayedOutbox delayed;
+    private final EngineClock clock;
+    private OutboxFloor floor;
+
+    public JdbcOutbox(Database database, String application, EngineClock clock) {
+        this.clock = clock;
+        this.floor = new OutboxFloor(database);
         this.database = database;
         this.application = application;
         this.guard = new OutboxGuard(database);
@@ -38,13 +47,25 @@ public final class Outbox {
         this.insertOneOnPostgres = withSpread + " values (" + first + ", ?, ?, ?, ?, ?, ?)";
         this.insertManyOnPostgres =
                 withSpread + " select " + first + ", * from unnest(cast(? as integer[]), " + MessageRows.ARRAYS + ")";
+        this.delayed = new DelayedOutbox(database, this);
+    }
+
+    @Override
+    public Outlet outlet(Reader reader) {
+        return new OutboxOutlet(database, this, delayed, reader, clock);
+    }
+
+    @Override
+    public void releaseDue(Instant now) {
+        delayed.release(now);
     }
 
     OutboxGuard guard() {
         return guard;
     }
 
-    String name() {
+    @Override
+    public String name() {
         return application;
     }
 
@@ -100,16 +121,14 @@ public final class Outbox {
         }
     }
 
-    /** Whether the outbox has rows, and when the next delayed event is due. */
-    record Glance(boolean hasRows, @Nullable Instant nextDelayed) {}
-
-    /** One statement, since an idle instance asks every second. Looking for rows can be left out. */
-    Glance glance(boolean forRows) {
+    /** One statement, since an idle instance asks every second. */
+    @Override
+    public Status status(boolean forRows) {
         return database.own()
                 .query(
                         "select (select min(id) from eda_outbox where application = ? and 1 = ?),"
                                 + " (select min(due_at) from eda_delayed where application = ?)",
-                        (row, n) -> new Glance(
+                        (row, n) -> new Status(
                                 row.getLong(1) != 0, row.getLong(2) == 0 ? null : Instant.ofEpochMilli(row.getLong(2))),
                         application,
                         forRows ? 1 : 0,
@@ -122,15 +141,16 @@ public final class Outbox {
      * commit after one with a higher id. The caller holds the lock, in a transaction.
      */
     public Forwarder.Round forward(Consumer<List<Message>> send, int max) {
-        MessageRows.Page<Integer> page = read("", List.of(), max);
-        if (!page.rows().isEmpty()) {
-            send.accept(page.messages());
-            delete(page.ids());
+        Batch batch = read("", List.of(), max);
+        if (!batch.ids().isEmpty()) {
+            send.accept(batch.messages());
+            delete(batch.ids());
         }
-        return new Forwarder.Round(page.rows().size(), page.cut() || page.rows().size() == max);
+        return new Forwarder.Round(batch.ids().size(), batch.full());
     }
 
-    MessageRows.Page<Integer> oldest(OutboxFloor floor, Set<String> exceptDestinations, int max) {
+    @Override
+    public Batch oldest(Set<String> exceptDestinations, int max) {
         String condition = "";
         List<Object> values = new ArrayList<>();
         if (floor.value() > 0) {
@@ -144,8 +164,20 @@ public final class Outbox {
         return read(condition, values, max);
     }
 
-    /** The id of the newest row of these destinations up to the given id, or 0. */
-    long newest(Set<String> destinations, long upTo) {
+    @Override
+    public void passed(Batch batch) {
+        if (database.dialect() == Dialect.POSTGRESQL) {
+            floor.afterRound(batch.ids().get(batch.ids().size() - 1), batch.full());
+        }
+    }
+
+    @Override
+    public void rewind() {
+        floor = new OutboxFloor(database);
+    }
+
+    @Override
+    public long newest(Set<String> destinations, long upTo) {
         return database.own()
                 .number(
                         "select max(id) from eda_outbox where application = ? and id <= ? and destination in (?)",
@@ -154,11 +186,13 @@ public final class Outbox {
                         destinations);
     }
 
-    MessageRows.Page<Integer> oldestOf(String destination) {
+    @Override
+    public Batch oldestOf(String destination) {
         return read(" and destination = ?", List.of(destination), 1);
     }
 
-    void delete(List<Long> ids) {
+    @Override
+    public void delete(List<Long> ids) {
         if (database.dialect() == Dialect.POSTGRESQL) {
             // The primary key starts with the application there.
             database.own().update("delete from eda_outbox where application = ? and id in (?)", application, ids);
@@ -167,8 +201,8 @@ public final class Outbox {
         }
     }
 
-    private MessageRows.Page<Integer> read(String condition, List<Object> values, int max) {
-        return MessageRows.read(
+    private Batch read(String condition, List<Object> values, int max) {
+        MessageRows.Page<Integer> page = MessageRows.read(
                 database.own(),
                 "select id, " + MessageRows.SELECT + " from eda_outbox where application = ?" + condition
                         + " order by id limit ?",
@@ -182,5 +216,6 @@ public final class Outbox {
                 Stream.of(List.of(application), values, List.of(max))
                         .flatMap(List::stream)
                         .toArray());
+        return new Batch(page.ids(), page.messages(), page.cut() || page.rows().size() == max);
     }
 }

@@ -1,5 +1,7 @@
-package dev.eda.jdbc.outbox;
+package dev.eda.relay;
 
+import dev.eda.EventEnvelope;
+import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
 import java.util.List;
 
@@ -15,8 +17,21 @@ public interface Forwarder {
 
     Round forward(int max);
 
-    /** Forgets what it has learnt about the outbox. */
-    default void reset() {}
+    /** The most bytes that the transport can carry. Any thread may ask. */
+    default long maxEventSize() {
+        return Outlet.UNLIMITED;
+    }
+
+    /** Throws {@link IllegalArgumentException} if the transport could never take the event. Any thread may ask. */
+    default void check(EventEnvelope event) {}
+
+    /** Has the next round look at the whole outbox again. */
+    default void rewind() {}
+
+    /** Called after a failure, when the store may be another server. */
+    default void reset() {
+        rewind();
+    }
 
     /** Whether other instances count on this one to find their rows, so that it has to look often. */
     default boolean isOnDuty() {

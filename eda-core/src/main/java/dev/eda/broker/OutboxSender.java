@@ -15,7 +15,6 @@ import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.Uplink;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Sends for an outbox. An event that the broker refuses for good becomes a dead letter, and the later ones of its key
  * are parked behind it, so that the outbox moves on.
  */
-final class OutboxUplink implements Uplink {
+final class OutboxSender {
 
     /** The listener id of those dead letters. */
     static final String RELAY = "eda.relay";
@@ -42,30 +41,28 @@ final class OutboxUplink implements Uplink {
     private final HeldChains held;
     private final ConsumerContext context;
 
-    OutboxUplink(OrderedSender sender, Parking parking, ConsumerContext context) {
+    OutboxSender(OrderedSender sender, Parking parking, ConsumerContext context) {
         this.sender = sender;
         this.parking = parking;
         this.held = new HeldChains(parking);
         this.context = context;
     }
 
-    @Override
-    public long maxEventSize() {
+    long maxEventSize() {
         return sender.maxEventSize();
     }
 
-    @Override
-    public void check(EventEnvelope event) {
+    void check(EventEnvelope event) {
         sender.check(event);
     }
 
-    @Override
-    public void takeOver() {
+    /** Says that this instance is the relay now, and that another may have been until now. */
+    void takeOver() {
         held.reload();
     }
 
-    @Override
-    public List<Unsent> send(List<Message> batch) {
+    /** Returns the messages that have to stay in the outbox. The others are confirmed, or parked as refused. */
+    List<Unsent> send(List<Message> batch) {
         if (held.isStale()) {
             held.reload();
         }
@@ -111,13 +108,13 @@ final class OutboxUplink implements Uplink {
         }
     }
 
-    @Override
-    public boolean hasReplays() {
+    /** Whether a refused event has been replayed or discarded, and awaits {@link #resend}. Any thread may ask. */
+    boolean hasReplays() {
         return !due(1).isEmpty();
     }
 
-    @Override
-    public Map<String, Throwable> resend(Predicate<String> destinations) {
+    /** Sends replayed events of these destinations, and those behind them. Returns the failures by destination. */
+    Map<String, Throwable> resend(Predicate<String> destinations) {
         Map<String, Throwable> failures = new HashMap<>();
         for (Parking.Due due : due(PAGE)) {
             if (destinations.test(due.destination()) && !failures.containsKey(due.destination())) {
@@ -158,8 +155,13 @@ final class OutboxUplink implements Uplink {
         return Optional.empty();
     }
 
-    @Override
-    public boolean probe(Message oldest) {
+    /**
+     * Tries whether a failing destination works again, with its oldest message. Any thread may call it.
+     *
+     * @return whether the message was sent; if not, it is one for {@link #send} to deal with
+     * @throws EventPublishException if the destination still fails
+     */
+    boolean probe(Message oldest) {
         Chain chain = chainOf(oldest);
         if (chain != null && parking.holds(chain)) {
             return false;

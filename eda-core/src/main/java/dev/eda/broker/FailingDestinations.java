@@ -1,11 +1,13 @@
-package dev.eda.jdbc.outbox;
+package dev.eda.broker;
 
 import dev.eda.EventPublishException;
-import dev.eda.jdbc.MessageRows;
 import dev.eda.spi.Loop;
+import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Problem;
-import dev.eda.spi.Uplink;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,30 +28,34 @@ final class FailingDestinations {
     /** A try can repeat an event for those of its readers that do work, so a long failure is tried less and less often. */
     private static final Duration TRY_AT_LEAST_EVERY = Duration.ofSeconds(30);
 
-    private record Failing(Problem problem, long since, long lastTry) {
+    private record Failing(Problem problem, Stopwatch sinceFirstFailure, Stopwatch sinceTry) {
 
         boolean isDue() {
-            return System.nanoTime() - lastTry >= Math.min(TRY_AT_LEAST_EVERY.toNanos(), (lastTry - since) / 4);
+            return sinceTry.hasReached(Collections.min(List.of(
+                    TRY_AT_LEAST_EVERY,
+                    sinceFirstFailure.elapsed().minus(sinceTry.elapsed()).dividedBy(4))));
         }
     }
 
-    private final Outbox outbox;
-    private final Uplink uplink;
+    private final OutboxStore outbox;
+    private final OutboxSender sender;
+    private final Workers workers;
     private final String provider;
     private final Map<String, Failing> failing = new ConcurrentHashMap<>();
     private final AtomicBoolean recovered = new AtomicBoolean();
     private final Loop loop;
 
-    FailingDestinations(Outbox outbox, Uplink uplink, String provider) {
+    FailingDestinations(OutboxStore outbox, OutboxSender sender, String provider, Workers workers) {
+        this.workers = workers;
         this.outbox = outbox;
-        this.uplink = uplink;
+        this.sender = sender;
         this.provider = provider;
-        this.loop = Loop.daemon("eda-relay-retry-" + provider, this::tryAll);
+        this.loop = workers.loop("eda-relay-retry-" + provider, this::tryAll);
     }
 
     void add(String destination, Throwable cause) {
         if (failing.putIfAbsent(
-                        destination, new Failing(problem(destination, cause), System.nanoTime(), System.nanoTime()))
+                        destination, new Failing(problem(destination, cause), workers.stopwatch(), workers.stopwatch()))
                 == null) {
             log.warn(
                     "Events for " + destination + " wait in the outbox, since " + provider + " didn't take them",
@@ -81,9 +87,9 @@ final class FailingDestinations {
                 .filter(entry -> entry.getValue().isDue())
                 .map(Map.Entry::getKey)
                 .toList()) {
-            MessageRows.Page<Integer> oldest = outbox.oldestOf(destination);
+            OutboxStore.Batch oldest = outbox.oldestOf(destination);
             try {
-                if (!oldest.rows().isEmpty() && uplink.probe(oldest.messages().get(0))) {
+                if (!oldest.ids().isEmpty() && sender.probe(oldest.messages().get(0))) {
                     outbox.delete(oldest.ids());
                 }
                 failing.remove(destination);
@@ -92,7 +98,8 @@ final class FailingDestinations {
             } catch (EventPublishException e) {
                 failing.computeIfPresent(
                         destination,
-                        (name, before) -> new Failing(problem(name, e), before.since(), System.nanoTime()));
+                        (name, before) ->
+                                new Failing(problem(name, e), before.sinceFirstFailure(), workers.stopwatch()));
             }
         }
         return TRY_EVERY;

@@ -1,17 +1,24 @@
-package dev.eda.jdbc.outbox;
+package dev.eda.relay;
 
+import dev.eda.EventEnvelope;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
+import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Outlet;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Sending;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 
 /** Empties the outbox: at once after this instance's commits, and by polling for what other instances left. */
-final class Relay {
+public final class Relay implements Sending {
 
     private static final int BATCH = 2_000;
     private static final Duration POLL = Duration.ofSeconds(1);
@@ -20,61 +27,103 @@ final class Relay {
 
     // Above about 1,000 events a second, a round for every commit would take the processor from the commits.
     // Waiting a little gathers them; below that rate it would only add latency.
-    private static final long RATE_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final Duration RATE_WINDOW = Duration.ofMillis(100);
     private static final int BUSY_EVENTS_PER_WINDOW = 100;
-    static final Duration GATHER = Duration.ofMillis(20);
+    public static final Duration GATHER = Duration.ofMillis(20);
 
-    private final Outbox outbox;
-    private final DelayedOutbox delayed;
+    private final OutboxStore outbox;
     private final Forwarder forwarder;
+    private final Workers workers;
     private final EngineClock clock;
-    private final Loop loop = Loop.daemon("eda-relay", new Loop.Job() {
-        @Override
-        public Duration round() {
-            return relay();
-        }
-
-        @Override
-        public void finish() {
-            try {
-                forwardTheRest();
-            } finally {
-                forwarder.finish();
-            }
-        }
-    });
+    private final Outlet outlet;
+    private final Loop loop;
     private final AtomicBoolean rowsExpected = new AtomicBoolean();
     private final AtomicBoolean delayedChanged = new AtomicBoolean();
 
     // Only the loop's thread touches these.
     private Instant nextPoll = Instant.MIN;
-    private long windowStart = System.nanoTime();
+    private final Stopwatch rateWindow;
     private int movedInWindow;
     private boolean wasBusy;
     private boolean forwardedSincePoll;
 
-    public Relay(Outbox outbox, DelayedOutbox delayed, Forwarder forwarder, EngineClock clock) {
+    public Relay(OutboxStore outbox, Forwarder forwarder, Workers workers) {
         this.outbox = outbox;
-        this.delayed = delayed;
         this.forwarder = forwarder;
-        this.clock = clock;
-        clock.onAdvance(() -> committed(true));
+        this.workers = workers;
+        this.clock = workers.clock();
+        this.rateWindow = workers.stopwatch();
+        this.loop = workers.loop("eda-relay", new Loop.Job() {
+            @Override
+            public Duration round() {
+                return relay();
+            }
+
+            @Override
+            public void finish() {
+                try {
+                    forwardTheRest();
+                } finally {
+                    forwarder.finish();
+                }
+            }
+        });
+        this.outlet = outbox.outlet(new OutboxStore.Reader() {
+            @Override
+            public long maxEventSize() {
+                return forwarder.maxEventSize();
+            }
+
+            @Override
+            public void check(EventEnvelope event) {
+                forwarder.check(event);
+            }
+
+            @Override
+            public void committed(boolean someDelayed) {
+                expectRows(someDelayed);
+            }
+        });
+        clock.onAdvance(this::wakeUp);
     }
 
+    @Override
+    public Outlet outlet() {
+        return outlet;
+    }
+
+    @Override
     public void start() {
         loop.start();
     }
 
     /** Rows that can't be moved in a few seconds stay for another instance, or the next start. */
+    @Override
     public void stop() {
         loop.stop(Duration.ofSeconds(5));
     }
 
-    Optional<Problem> problem() {
-        return loop.problem();
+    @Override
+    public void wakeUp() {
+        expectRows(true);
     }
 
-    void committed(boolean someDelayed) {
+    @Override
+    public List<Problem> problems() {
+        return forwarder.problems();
+    }
+
+    @Override
+    public BooleanSupplier sentSoFar(Set<String> destinations) {
+        long last = outbox.newest(destinations, Long.MAX_VALUE);
+        if (last == 0) {
+            return () -> true;
+        }
+        expectRows(false);
+        return () -> outbox.newest(destinations, last) == 0;
+    }
+
+    private void expectRows(boolean someDelayed) {
         if (someDelayed) {
             delayedChanged.set(true);
         }
@@ -83,14 +132,15 @@ final class Relay {
         }
     }
 
+    @Override
     public Workload workload() {
-        Outbox.Glance glance = outbox.glance(true);
-        Instant nextDelayed = glance.nextDelayed();
-        boolean busy = glance.hasRows()
+        OutboxStore.Status status = outbox.status(true);
+        Instant nextDelayed = status.nextDelayed();
+        boolean busy = status.hasRows()
                 || forwarder.hasOtherWork()
                 || (nextDelayed != null && !nextDelayed.isAfter(clock.now()));
         if (busy) {
-            committed(true);
+            wakeUp();
         }
         return new Workload(busy, null, nextDelayed);
     }
@@ -122,18 +172,18 @@ final class Relay {
 
     /** A job that publishes and exits has no next start for a while. */
     private void forwardTheRest() {
-        long deadline = System.nanoTime() + LAST_ROUNDS.toNanos();
+        Stopwatch spent = workers.stopwatch();
         boolean more = rowsExpected.getAndSet(false);
-        while (more && System.nanoTime() - deadline < 0) {
+        while (more && !spent.hasReached(LAST_ROUNDS)) {
             more = forwarder.forward(BATCH).full();
         }
     }
 
     private boolean isBusyAfter(int moved) {
-        long elapsed = System.nanoTime() - windowStart;
-        if (elapsed > RATE_WINDOW_NANOS) {
-            wasBusy = movedInWindow * RATE_WINDOW_NANOS / elapsed >= BUSY_EVENTS_PER_WINDOW;
-            windowStart += elapsed;
+        Duration elapsed = rateWindow.elapsed();
+        if (elapsed.compareTo(RATE_WINDOW) > 0) {
+            wasBusy = movedInWindow * RATE_WINDOW.toNanos() / elapsed.toNanos() >= BUSY_EVENTS_PER_WINDOW;
+            rateWindow.restart();
             movedInWindow = 0;
         }
         movedInWindow += moved;
@@ -150,18 +200,18 @@ final class Relay {
         }
         nextPoll = now;
         // Forwarding takes other instances' rows along, and under an old snapshot a look at the whole outbox is slow.
-        Outbox.Glance glance = outbox.glance(!forwardedSincePoll);
+        OutboxStore.Status status = outbox.status(!forwardedSincePoll);
         forwardedSincePoll = false;
-        if (glance.hasRows()) {
-            forwarder.reset();
+        if (status.hasRows()) {
+            forwarder.rewind();
         }
-        Instant due = glance.nextDelayed();
+        Instant due = status.nextDelayed();
         if (due != null && !due.isAfter(now)) {
-            delayed.release(now);
+            outbox.releaseDue(now);
             return true;
         }
         nextPoll = due != null && due.isBefore(usual) ? due : usual;
-        return forwarder.hasOtherWork() || glance.hasRows();
+        return forwarder.hasOtherWork() || status.hasRows();
     }
 
     private Duration untilNextLook() {

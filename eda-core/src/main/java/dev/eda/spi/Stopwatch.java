@@ -1,0 +1,27 @@
+package dev.eda.spi;
+
+import java.time.Duration;
+
+/** Measures how long ago something happened. Setting the system's clock, or a test's, doesn't affect it. Thread-safe. */
+public final class Stopwatch {
+
+    private final Platform platform;
+    private volatile long startedAt;
+
+    Stopwatch(Platform platform) {
+        this.platform = platform;
+        this.startedAt = platform.nanoTime();
+    }
+
+    public void restart() {
+        startedAt = platform.nanoTime();
+    }
+
+    public Duration elapsed() {
+        return Duration.ofNanos(platform.nanoTime() - startedAt);
+    }
+
+    public boolean hasReached(Duration limit) {
+        return elapsed().compareTo(limit) >= 0;
+    }
+}
