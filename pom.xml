@@ -26,6 +26,7 @@
     <module>eda-cqrs</module>
     <module>eda-console</module>
     <module>eda-faults</module>
+    <module>eda-simulation</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/catalog</module>
     <module>eda-samples/bank</module>

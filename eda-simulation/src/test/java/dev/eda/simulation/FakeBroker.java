@@ -1,0 +1,136 @@
+package dev.eda.simulation;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.LeaseStore;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.broker.Archive;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Topic;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** A broker with one topic and one group. Each partition is a log, with an offset and a lease. */
+final class FakeBroker implements Broker {
+
+    static final String NAME = "fake";
+    static final String DESTINATION = "orders";
+
+    static final class Log {
+        final List<Packet> packets = new ArrayList<>();
+        int offset;
+        String owner;
+        long expiresAt;
+    }
+
+    final List<Log> logs = IntStream.range(0, 3).mapToObj(number -> new Log()).toList();
+    /** From each reader to the time at which its membership runs out. */
+    final Map<String, Long> members = new TreeMap<>();
+
+    private final Scheduler scheduler;
+    private final Network network;
+    private int readers;
+
+    FakeBroker(Scheduler scheduler, Network network) {
+        this.scheduler = scheduler;
+        this.network = network;
+    }
+
+    long leaseEnd() {
+        return scheduler.now() + LeaseStore.DURATION.toNanos();
+    }
+
+    /** Each packet travels by itself, so that a batch can arrive in part, and another relay's can come in between. */
+    @Override
+    public List<Unsent> send(List<Packet> batch) {
+        List<Unsent> unsent = new ArrayList<>();
+        for (int i = 0; i < batch.size(); i++) {
+            Packet packet = batch.get(i);
+            try {
+                network.run("send", () -> logs.get(packet.partition()).packets.add(packet));
+            } catch (Network.Fault e) {
+                unsent.add(new Unsent(i, e, false));
+            }
+        }
+        return unsent;
+    }
+
+    @Override
+    public boolean keepsOrderInBatch() {
+        return false;
+    }
+
+    @Override
+    public Reader read(Membership membership, Assignments assignments) {
+        return new FakeReader(this, scheduler, network, "reader-" + readers++, assignments);
+    }
+
+    @Override
+    public long maxBodySize() {
+        return 1 << 20;
+    }
+
+    @Override
+    public void ping() {}
+
+    @Override
+    public Set<String> destinations() {
+        return Set.of(DESTINATION);
+    }
+
+    @Override
+    public int prepare(Topic topic, boolean create) {
+        return logs.size();
+    }
+
+    @Override
+    public void join(Topic topic, Membership membership, boolean atEnd) {}
+
+    @Override
+    public Optional<Archive> archive() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void close() {}
+
+    @Override
+    public String requirements(Topic topic) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long unread(Topic topic, String group) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean isReading(List<Topic> topics, String group) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void moveTo(List<Topic> topics, String group, Instant time) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void retire(List<Topic> topics, String group) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
+        throw new UnsupportedOperationException();
+    }
+}

@@ -1,0 +1,148 @@
+package dev.eda.simulation;
+
+import dev.eda.spi.Assignments;
+import dev.eda.spi.Partition;
+import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Shares;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+
+/** Reads the {@link FakeBroker}. The kernel's own assignor decides which partitions it asks for. */
+final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
+
+    static final class Held {
+        final Partition partition;
+        final FakeBroker.Log log;
+        int next;
+        int acknowledged;
+
+        Held(Partition partition, FakeBroker.Log log) {
+            this.partition = partition;
+            this.log = log;
+            this.next = log.offset;
+            this.acknowledged = log.offset;
+        }
+    }
+
+    private final FakeBroker broker;
+    private final Scheduler scheduler;
+    private final Network network;
+    private final String name;
+    private final Shares<Held> shares;
+    private Topic topic;
+    private boolean woken;
+
+    FakeReader(FakeBroker broker, Scheduler scheduler, Network network, String name, Assignments assignments) {
+        this.broker = broker;
+        this.scheduler = scheduler;
+        this.network = network;
+        this.name = name;
+        this.shares = new Shares<>(name, assignments, this);
+    }
+
+    @Override
+    public void follow(Topic followed) {
+        topic = followed;
+    }
+
+    @Override
+    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+        network.call("heartbeat", this::heartbeat).forEach(shares::lost);
+        if (topic != null) {
+            shares.balance(topic, List.copyOf(broker.members.keySet()));
+            shares.handOver();
+        }
+        List<Held> open =
+                held().stream().filter(held -> wanted.contains(held.partition)).toList();
+        scheduler.await(() -> woken || open.stream().anyMatch(held -> held.next < held.log.packets.size()), wait);
+        woken = false;
+        List<Fetched> batch = new ArrayList<>();
+        for (Held held : scheduler.isOver() ? List.<Held>of() : open) {
+            for (; held.next < held.log.packets.size(); held.next++) {
+                Packet packet = held.log.packets.get(held.next);
+                batch.add(new Fetched(
+                        topic,
+                        held.partition,
+                        held.next,
+                        packet.key(),
+                        packet.headers(),
+                        packet.body(),
+                        VirtualPlatform.BEGINNING,
+                        () -> ""));
+            }
+        }
+        return batch;
+    }
+
+    /** Stores the offsets and renews the leases, and returns the partitions whose lease had run out. */
+    private List<Partition> heartbeat() {
+        broker.members.values().removeIf(end -> end <= scheduler.now());
+        broker.members.put(name, broker.leaseEnd());
+        return held().stream()
+                .filter(held -> !store(held))
+                .map(held -> held.partition)
+                .toList();
+    }
+
+    private boolean store(Held held) {
+        boolean isOwner = name.equals(held.log.owner) && held.log.expiresAt > scheduler.now();
+        if (isOwner) {
+            held.log.offset = held.acknowledged;
+            held.log.expiresAt = broker.leaseEnd();
+        }
+        return isOwner;
+    }
+
+    @Override
+    public Held acquire(Topic wanted, int number) {
+        FakeBroker.Log log = broker.logs.get(number);
+        if (log.expiresAt > scheduler.now()) {
+            return null;
+        }
+        log.owner = name;
+        log.expiresAt = broker.leaseEnd();
+        return new Held(wanted.partition(number), log);
+    }
+
+    @Override
+    public void release(Held held) {
+        network.run("release", () -> {
+            if (store(held)) {
+                held.log.expiresAt = 0;
+            }
+        });
+    }
+
+    @Override
+    public void acknowledge(Partition partition, long position) {
+        shares.held().get(partition).acknowledged = (int) position + 1;
+    }
+
+    @Override
+    public boolean isCaughtUp() {
+        return shares.isSettled() && held().stream().allMatch(held -> held.next == held.log.packets.size());
+    }
+
+    @Override
+    public void wakeUp() {
+        woken = true;
+    }
+
+    @Override
+    public void close() {
+        network.run("leave", () -> broker.members.remove(name));
+        held().forEach(this::release);
+    }
+
+    private List<Held> held() {
+        return shares.held().values().stream()
+                .sorted(Comparator.comparingInt(held -> held.partition.number()))
+                .toList();
+    }
+}

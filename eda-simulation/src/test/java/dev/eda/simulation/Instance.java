@@ -1,0 +1,215 @@
+package dev.eda.simulation;
+
+import dev.eda.DeadLetterFilter;
+import dev.eda.EdaListener;
+import dev.eda.EventEnvelope;
+import dev.eda.codec.JsonEventSerializer;
+import dev.eda.codec.Payloads;
+import dev.eda.consume.CircuitBreakers;
+import dev.eda.deliver.Backoff;
+import dev.eda.deliver.RetrySettings;
+import dev.eda.engine.Engine;
+import dev.eda.engine.EngineParts;
+import dev.eda.engine.EngineSettings;
+import dev.eda.listener.ListenerRegistry;
+import dev.eda.publish.Transactions;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.EventPattern;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.Selector;
+import dev.eda.spi.Subscriber;
+import dev.eda.spi.Workers;
+import dev.eda.spi.broker.Broker;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionTemplate;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One process of the application: the real engine, with a transactional, a plain and a batch listener. */
+final class Instance {
+
+    static final String TRANSACTIONAL = "ledger";
+    static final String PLAIN = "mailer";
+    static final String BATCH = "index";
+    /** Only the new version has it. */
+    static final String ADDED = "audit";
+
+    private static final Payloads PAYLOADS = new Payloads(JsonMapper.shared());
+    private static final JsonEventSerializer SERIALIZER = new JsonEventSerializer(PAYLOADS.mapper());
+
+    final Scheduler.Process process;
+    final boolean isNewVersion;
+
+    private final World world;
+    private final Workers workers;
+    private final PlatformTransactionManager manager;
+    private final Engine engine;
+    private boolean up;
+
+    Instance(World world, String name, boolean isNewVersion) {
+        this.world = world;
+        this.process = new Scheduler.Process(name);
+        this.isNewVersion = isNewVersion;
+        this.workers = new Workers(new EngineClock(new VirtualPlatform(world.scheduler, process)));
+        this.manager = world.database.newTransactionManager(this::commit);
+        Transactions transactions = new Transactions();
+        transactions.postProcessBeforeInitialization(manager, "manager");
+        this.engine = new Engine(
+                settings(world.breaker),
+                new EngineParts(
+                        listeners(),
+                        transactions,
+                        PAYLOADS,
+                        List::of,
+                        SERIALIZER,
+                        List::of,
+                        (namespace, application, unused) -> world.storage,
+                        List.of(new Broker.Factory(FakeBroker.NAME, true, context -> world.broker)),
+                        workers,
+                        () -> Runnable::run,
+                        List::of,
+                        List::of,
+                        List::of,
+                        List::of,
+                        List::of,
+                        List::of,
+                        null));
+    }
+
+    private static EngineSettings settings(CircuitBreakers.Settings breaker) {
+        return new EngineSettings(
+                "eda",
+                "shop",
+                "shop",
+                "shop",
+                new EngineSettings.Succession(List.of(), EdaListener.Start.UNSET),
+                FakeBroker.NAME,
+                Map.of(),
+                new RetrySettings(
+                        2,
+                        Duration.ofMillis(500),
+                        Backoff.LINEAR,
+                        Duration.ofMinutes(1),
+                        List.of(),
+                        id -> RetrySettings.Overrides.NONE),
+                breaker,
+                true,
+                true,
+                new EngineSettings.Limits(3, 100, 100, Outlet.UNLIMITED, Duration.ofSeconds(8)),
+                new EngineSettings.Brokers(true, Set.of()));
+    }
+
+    private ListenerRegistry listeners() {
+        ListenerRegistry registry = new ListenerRegistry();
+        registry.register(
+                bean(TRANSACTIONAL, false, new Listener.Transaction(manager, TransactionDefinition.withDefaults())));
+        registry.register(bean(PLAIN, false, null));
+        if (world.hasBatchListener) {
+            registry.register(bean(BATCH, true, null));
+        }
+        if (isNewVersion) {
+            registry.register(bean(ADDED, false, null));
+        }
+        return registry;
+    }
+
+    private Subscriber bean(String id, boolean batch, Listener.Transaction transaction) {
+        Listener.Handler handler = (events, context) -> {
+            world.work(id);
+            for (EventEnvelope event : events) {
+                Runnable effect = () ->
+                        world.promises.handled(id, event.key().partitionKey(), event.eventId(), transaction != null);
+                if (transaction != null) {
+                    world.database.onCommit(effect);
+                } else {
+                    effect.run();
+                }
+            }
+        };
+        Selector orders =
+                new Selector(List.of(EventPattern.of("*")), Set.of(FakeBroker.DESTINATION), Set.of(), 0, null);
+        Listener.Options options = new Listener.Options(null, true, batch, null, null, transaction);
+        return new Subscriber(
+                id, List.of(new Listener(id, Set.of(), List.of(orders), Map.of(), options, handler)), true);
+    }
+
+    /** Now and then it comes long after the transaction's rows have got their ids. */
+    private void commit(Runnable effect) {
+        if (world.isTroubled() && world.scheduler.random.nextInt(25) == 0) {
+            world.scheduler.sleep(Duration.ofMillis(world.scheduler.random.nextInt(1_500)));
+        }
+        world.network.run("commit", effect);
+    }
+
+    void start() {
+        inThread("main", () -> {
+            world.trace.add("starts");
+            engine.startPublishing();
+            engine.startConsuming();
+            up = true;
+        });
+    }
+
+    boolean isUp() {
+        return up && !process.dead;
+    }
+
+    void stop() {
+        up = false;
+        inThread("shutdown", () -> {
+            world.trace.add("stops");
+            engine.close();
+            process.dead = true;
+        });
+    }
+
+    void crash() {
+        world.trace.add("kills " + process.name);
+        process.dead = true;
+    }
+
+    /** The key's row lock gives the transactions of all instances their order, as it does in an application. */
+    void publish(String key, List<String> ids, boolean rollBack) {
+        inThread(
+                "request",
+                () -> new TransactionTemplate(manager).executeWithoutResult(transaction -> {
+                    world.database.lock(key);
+                    for (String id : ids) {
+                        world.database.onCommit(() -> world.promises.committed(key, id, isNewVersion));
+                        engine.publisher()
+                                .publish(EventEnvelope.builder(FakeBroker.DESTINATION, "placed")
+                                        .key(key)
+                                        .eventId(id)
+                                        .timestamp(workers.clock().now())
+                                        .build());
+                    }
+                    if (rollBack) {
+                        transaction.setRollbackOnly();
+                    }
+                }));
+    }
+
+    void replayDeadLetters() {
+        inThread("operator", () -> engine.deadLetters().replay(DeadLetterFilter.all()));
+    }
+
+    /** Whoever has made a call may be told that it failed, and needn't try again. */
+    private void inThread(String name, Runnable work) {
+        world.scheduler.start(process, name, () -> {
+            try {
+                work.run();
+            } catch (Network.Fault e) {
+                world.trace.add("gives up");
+            }
+        });
+    }
+
+    void tearDown() {
+        workers.close();
+    }
+}

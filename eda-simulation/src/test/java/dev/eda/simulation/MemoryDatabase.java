@@ -1,0 +1,113 @@
+package dev.eda.simulation;
+
+import dev.eda.spi.Receipts;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.AbstractPlatformTransactionManager;
+import org.springframework.transaction.support.DefaultTransactionStatus;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** Transactions and row locks at READ COMMITTED. A transaction's writes are applied together when it commits. */
+final class MemoryDatabase {
+
+    private static final class Transaction {
+        final Scheduler.Process process;
+        final List<Runnable> writes = new ArrayList<>();
+        boolean ended;
+
+        Transaction(Scheduler.Process process) {
+            this.process = process;
+        }
+
+        /** A server ends the transactions of a client that has died, but not of one that is frozen. */
+        boolean isOpen() {
+            return !ended && !process.dead;
+        }
+    }
+
+    private final Scheduler scheduler;
+    private final Map<Object, Transaction> locks = new HashMap<>();
+    private final Set<List<String>> receipts = new HashSet<>();
+
+    MemoryDatabase(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    long millis() {
+        return scheduler.now() / 1_000_000;
+    }
+
+    /** The action is given each commit to run, and so can delay it or lose it or its answer. */
+    AbstractPlatformTransactionManager newTransactionManager(Consumer<Runnable> aroundCommit) {
+        return new AbstractPlatformTransactionManager() {
+            @Override
+            protected Object doGetTransaction() {
+                return new Transaction(scheduler.currentProcess());
+            }
+
+            @Override
+            protected void doBegin(Object transaction, TransactionDefinition definition) {
+                TransactionSynchronizationManager.bindResource(MemoryDatabase.this, transaction);
+            }
+
+            @Override
+            protected void doCommit(DefaultTransactionStatus status) {
+                Transaction transaction = current();
+                aroundCommit.accept(() -> {
+                    transaction.writes.forEach(Runnable::run);
+                    transaction.ended = true;
+                });
+            }
+
+            @Override
+            protected void doRollback(DefaultTransactionStatus status) {
+                current().ended = true;
+            }
+
+            @Override
+            protected void doCleanupAfterCompletion(Object transaction) {
+                ((Transaction) TransactionSynchronizationManager.unbindResource(MemoryDatabase.this)).ended = true;
+            }
+        };
+    }
+
+    void onCommit(Runnable write) {
+        current().writes.add(write);
+    }
+
+    /** Waits for the row, and holds it until the thread's transaction ends. */
+    void lock(Object row) {
+        Transaction mine = current();
+        boolean free = scheduler.await(
+                () -> {
+                    Transaction holder = locks.get(row);
+                    return holder == null || holder.equals(mine) || !holder.isOpen();
+                },
+                ChronoUnit.FOREVER.getDuration());
+        if (!free) {
+            throw new Network.Fault("The simulation is over");
+        }
+        locks.put(row, mine);
+    }
+
+    Receipts receipts(String group) {
+        return (listenerId, eventId) -> {
+            List<String> receipt = List.of(group, listenerId, eventId);
+            boolean isOwn = current().equals(locks.get(receipt));
+            lock(receipt);
+            onCommit(() -> receipts.add(receipt));
+            return !isOwn && !receipts.contains(receipt);
+        };
+    }
+
+    private Transaction current() {
+        return (Transaction) TransactionSynchronizationManager.getResource(this);
+    }
+}

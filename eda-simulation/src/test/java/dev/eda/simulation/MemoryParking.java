@@ -1,0 +1,224 @@
+package dev.eda.simulation;
+
+import dev.eda.DeadLetterFilter;
+import dev.eda.spi.Cause;
+import dev.eda.spi.Chain;
+import dev.eda.spi.Message;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.ParkedEvent.State;
+import dev.eda.spi.ParkedEvent.Status;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Partition;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** It has what delivering and replaying need, and none of the console's queries. */
+final class MemoryParking implements Parking {
+
+    private final MemoryDatabase database;
+    private final Map<Long, ParkedEvent> rows = new TreeMap<>();
+    private long lastId;
+
+    MemoryParking(MemoryDatabase database) {
+        this.database = database;
+    }
+
+    Stream<ParkedEvent> rows() {
+        return rows.values().stream();
+    }
+
+    @Override
+    public OptionalLong add(ParkedEvent event) {
+        Message message = event.received().message();
+        if (rows().anyMatch(row -> row.listenerId().equals(event.listenerId())
+                && Arrays.equals(row.received().message().body(), message.body()))) {
+            return OptionalLong.empty();
+        }
+        put(new ParkedEvent(++lastId, event.listenerId(), event.chain(), event.received(), event.status()));
+        return OptionalLong.of(lastId);
+    }
+
+    @Override
+    public boolean holds(Chain chain) {
+        return rowsOf(chain).findAny().isPresent();
+    }
+
+    @Override
+    public void forEachChain(LongConsumer hashes) {
+        rows().map(ParkedEvent::chain)
+                .filter(Objects::nonNull)
+                .mapToLong(Chain::hash)
+                .forEach(hashes);
+    }
+
+    @Override
+    public List<Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max) {
+        return scheduled(partitions, listenerIds)
+                .filter(due -> !due.dueAt().isAfter(now))
+                .limit(max)
+                .toList();
+    }
+
+    @Override
+    public Optional<Due> earliest(Set<Partition> partitions, Set<String> listenerIds) {
+        return scheduled(partitions, listenerIds)
+                .min(Comparator.comparing(Due::dueAt).thenComparing(due -> -due.id()));
+    }
+
+    private Stream<Due> scheduled(Set<Partition> partitions, Set<String> listenerIds) {
+        return rows().filter(row -> row.status().dueAt() != null
+                        && partitions.contains(row.received().partition())
+                        && listenerIds.contains(row.listenerId()))
+                .map(row -> new Due(
+                        row.id(),
+                        row.received().partition(),
+                        row.received().message().destination(),
+                        row.received().message().key(),
+                        row.chain(),
+                        row.status().dueAt()));
+    }
+
+    @Override
+    public Optional<Front> front(Due due) {
+        List<ParkedEvent> first = (due.chain() == null ? Stream.ofNullable(rows.get(due.id())) : rowsOf(due.chain()))
+                .limit(2)
+                .toList();
+        return first.stream()
+                .findFirst()
+                .map(row -> new Front(row, first.size() > 1 ? first.get(1).id() : null));
+    }
+
+    @Override
+    public boolean update(long id, Status status) {
+        return rows.computeIfPresent(
+                        id, (same, row) -> new ParkedEvent(id, row.listenerId(), row.chain(), row.received(), status))
+                != null;
+    }
+
+    @Override
+    public void setDue(long id, Instant dueAt) {
+        ParkedEvent row = rows.get(id);
+        if (row != null && row.status().state() != State.DEAD) {
+            Status status = row.status();
+            update(id, new Status(status.state(), dueAt, status.attempts(), status.replay(), status.failure()));
+        }
+    }
+
+    @Override
+    public void remove(Front front) {
+        rows.remove(front.event().id());
+        if (front.nextId() != null) {
+            release(front.nextId());
+        }
+    }
+
+    @Override
+    public void removeInTransaction(Front front) {
+        database.onCommit(() -> remove(front));
+    }
+
+    @Override
+    public Map<String, Long> adopt(Set<Partition> partitions, UnaryOperator<String> subscriberOf) {
+        Map<String, Long> counts = new TreeMap<>();
+        boolean moved = false;
+        for (ParkedEvent row : rows().filter(
+                        row -> partitions.contains(row.received().partition()))
+                .toList()) {
+            counts.merge(row.listenerId(), 1L, Long::sum);
+            String subscriber = subscriberOf.apply(row.listenerId());
+            Chain chain = row.chain();
+            if (chain != null && !chain.subscriberId().equals(subscriber)) {
+                put(new ParkedEvent(
+                        row.id(),
+                        row.listenerId(),
+                        new Chain(subscriber, chain.destination(), chain.key()),
+                        row.received(),
+                        row.status()));
+                moved = true;
+            }
+        }
+        if (moved) {
+            releaseStranded();
+        }
+        return counts;
+    }
+
+    /** What housekeeping does once a minute. */
+    void releaseStranded() {
+        rows().filter(row -> row.chain() != null
+                        && rowsOf(row.chain()).findFirst().orElseThrow().id() == row.id())
+                .toList()
+                .forEach(row -> release(row.id()));
+    }
+
+    private void release(long id) {
+        if (rows.containsKey(id) && rows.get(id).status().dueAt() == null) {
+            setDue(id, Instant.EPOCH);
+        }
+    }
+
+    @Override
+    public List<Long> deadIds(DeadLetterFilter filter, long afterId, int max) {
+        if (!filter.equals(DeadLetterFilter.all())) {
+            throw new UnsupportedOperationException();
+        }
+        return rows().filter(row -> row.status().state() == State.DEAD && row.id() > afterId)
+                .limit(max)
+                .map(ParkedEvent::id)
+                .toList();
+    }
+
+    @Override
+    public int revive(List<Long> ids, State state) {
+        List<ParkedEvent> dead = rows().filter(
+                        row -> ids.contains(row.id()) && row.status().state() == State.DEAD)
+                .toList();
+        dead.forEach(row -> update(
+                row.id(), new Status(state, Instant.EPOCH, 0, true, row.status().failure())));
+        return dead.size();
+    }
+
+    private Stream<ParkedEvent> rowsOf(Chain chain) {
+        return rows().filter(row -> chain.equals(row.chain()));
+    }
+
+    private void put(ParkedEvent row) {
+        rows.put(row.id(), row);
+    }
+
+    @Override
+    public List<ParkedEvent> dead(DeadLetterFilter filter, long afterId, int max) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<Cause> causes(DeadLetterFilter filter) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long countBehind(ParkedEvent row) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<ParkedEvent> mail(long afterId, int max) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public long countDead(DeadLetterFilter filter) {
+        throw new UnsupportedOperationException();
+    }
+}

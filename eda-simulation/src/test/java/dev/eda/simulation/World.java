@@ -1,0 +1,168 @@
+package dev.eda.simulation;
+
+import dev.eda.consume.CircuitBreakers;
+import dev.eda.spi.ParkedEvent;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** One run: a database, a broker, the application's instances, and what can be done to them. */
+final class World {
+
+    /** Longer than a lease, a freeze and housekeeping's interval together. */
+    private static final Duration RECOVERY_TIMEOUT = Duration.ofMinutes(3);
+
+    final Scheduler scheduler;
+    final Trace trace;
+    final Network network;
+    final MemoryDatabase database;
+    final MemoryStorage storage;
+    final FakeBroker broker;
+    final Promises promises;
+    final CircuitBreakers.Settings breaker;
+    final boolean hasBatchListener;
+    /** The instances that are meant to be running. One is replaced where it has stopped. */
+    final List<Instance> instances = new ArrayList<>();
+
+    private final Random random;
+    private final List<Instance> ever = new ArrayList<>();
+    private double listenerFailureRate;
+    private boolean troubled;
+    private boolean deployed;
+    private int events;
+
+    World(long seed) {
+        scheduler = new Scheduler(seed);
+        random = scheduler.random;
+        trace = new Trace(scheduler);
+        network = new Network(scheduler, trace);
+        database = new MemoryDatabase(scheduler);
+        storage = new MemoryStorage(database, network);
+        broker = new FakeBroker(scheduler, network);
+        promises = new Promises(scheduler, trace);
+        breaker = new CircuitBreakers.Settings(random.nextBoolean() ? 3 : 50, Duration.ofSeconds(1));
+        hasBatchListener = random.nextInt(3) == 0;
+    }
+
+    void run(Consumer<World> scenario) throws Throwable {
+        scheduler.run(() -> scenario.accept(this), () -> ever.forEach(Instance::tearDown));
+    }
+
+    void startInstances(int count) {
+        for (int i = 0; i < count; i++) {
+            instances.add(newInstance());
+        }
+    }
+
+    private Instance newInstance() {
+        Instance instance = new Instance(this, "app" + ever.size(), deployed);
+        ever.add(instance);
+        instance.start();
+        return instance;
+    }
+
+    void crashAndRestart(int slot) {
+        instances.get(slot).crash();
+        instances.set(slot, newInstance());
+    }
+
+    /** The new instance starts beside the old one, as in a rolling deploy. */
+    void replace(int slot) {
+        Instance old = instances.set(slot, newInstance());
+        if (old.isUp()) {
+            old.stop();
+        } else {
+            old.crash();
+        }
+    }
+
+    /** Every instance that starts from now on has the added listener. */
+    void beginDeploy() {
+        trace.add("begins a deploy");
+        deployed = true;
+    }
+
+    void publish() {
+        Instance instance = instances.get(random.nextInt(instances.size()));
+        if (instance.isUp()) {
+            List<String> ids = IntStream.range(0, 1 + random.nextInt(3))
+                    .mapToObj(i -> "e" + events++)
+                    .toList();
+            instance.publish("k" + random.nextInt(4), ids, random.nextInt(8) == 0);
+        }
+    }
+
+    void beginTrouble(double networkFailureRate, double freezeRate, double listenerFailureRate) {
+        troubled = true;
+        network.misbehave(networkFailureRate, freezeRate);
+        this.listenerFailureRate = listenerFailureRate;
+    }
+
+    boolean isTroubled() {
+        return troubled;
+    }
+
+    /** What a listener does before its effect: it may take a while, and it may fail. */
+    void work(String listener) {
+        if (troubled && random.nextInt(6) == 0) {
+            scheduler.sleep(Duration.ofMillis(random.nextInt(10) == 0 ? 6_000 : random.nextInt(200)));
+        }
+        if (scheduler.isOver() || random.nextDouble() < listenerFailureRate) {
+            trace.add(listener + " fails");
+            throw new Network.Fault("The listener's own server is down");
+        }
+    }
+
+    /** Ends the faults, and fails the run unless every listener then gets every event, with an operator's replays. */
+    void recover() {
+        trace.add("ends the trouble");
+        beginTrouble(0, 0, 0);
+        troubled = false;
+        storage.paused.clear();
+        IntStream.range(0, instances.size())
+                .filter(slot -> deployed && !instances.get(slot).isNewVersion)
+                .forEach(this::replace);
+        for (long seconds = 1; seconds <= RECOVERY_TIMEOUT.toSeconds(); seconds++) {
+            scheduler.sleep(Duration.ofSeconds(1));
+            if (seconds % 60 == 0) {
+                storage.parking.releaseStranded();
+            }
+            if (storage.parking.rows().anyMatch(row -> row.status().state() == ParkedEvent.State.DEAD)) {
+                instances.stream().filter(Instance::isUp).findFirst().ifPresent(Instance::replayDeadLetters);
+            }
+            if (leftOver().isEmpty() || scheduler.isOver()) {
+                return;
+            }
+        }
+        promises.broken("Nothing is dropped", leftOver().orElseThrow());
+    }
+
+    /** A frozen instance counts too, since it may still do harm when it wakes. */
+    private Optional<String> leftOver() {
+        List<String> listeners = new ArrayList<>(List.of(Instance.TRANSACTIONAL, Instance.PLAIN, Instance.ADDED));
+        if (hasBatchListener) {
+            listeners.add(Instance.BATCH);
+        }
+        return promises.outstanding(listeners)
+                .or(() -> storage.parking
+                        .rows()
+                        .findFirst()
+                        .map(row -> row.received().message().eventId() + " stays parked for " + row.listenerId()
+                                + " as " + row.status()))
+                .or(() -> storage.outbox.status(true).hasRows()
+                        ? Optional.of("The outbox isn't empty")
+                        : Optional.empty())
+                .or(() -> broker.logs.stream().anyMatch(log -> log.offset < log.packets.size())
+                        ? Optional.of("The broker has unacknowledged events")
+                        : Optional.empty())
+                .or(() -> ever.stream()
+                        .filter(instance -> !instance.process.dead
+                                && instance.process.frozenUntil + 1_000_000_000 > scheduler.now())
+                        .findFirst()
+                        .map(frozen -> frozen.process.name + " is frozen"));
+    }
+}
