@@ -7,7 +7,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
 import dev.eda.Names;
 import dev.eda.codec.JsonEventSerializer;
-import dev.eda.consume.CircuitBreakers;
+import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.RetrySettings;
 import dev.eda.engine.EngineSettings;
 import dev.eda.spi.Destination;
@@ -79,7 +79,7 @@ final class SettingsReader {
                 provider,
                 destinations,
                 retries(),
-                new CircuitBreakers.Settings(
+                new CircuitBreaker.Settings(
                         atLeast(
                                 0,
                                 "eda.circuit-breaker.failures",

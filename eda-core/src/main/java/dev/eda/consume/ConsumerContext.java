@@ -1,6 +1,7 @@
 package dev.eda.consume;
 
 import dev.eda.ListenerInterceptor;
+import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
@@ -28,7 +29,7 @@ public record ConsumerContext(
         EventReader reader,
         Supplier<List<ListenerInterceptor>> interceptors,
         RetrySettings retries,
-        CircuitBreakers.Settings breaker,
+        CircuitBreaker.Settings breaker,
         DeadLetterReporter reporter,
         MemoryDeadLetters memoryDeadLetters,
 

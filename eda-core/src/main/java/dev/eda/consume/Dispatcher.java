@@ -2,6 +2,7 @@ package dev.eda.consume;
 
 import dev.eda.deliver.Arrival;
 import dev.eda.listener.Recipient;
+import java.util.List;
 
 /** Sees an event through to its end for one listener: handled, parked or dead. Called in the event's lane. */
 public interface Dispatcher {
@@ -13,6 +14,6 @@ public interface Dispatcher {
         return true;
     }
 
-    /** Says that the listener has handled a batch, which doesn't pass through {@link #deliver}. */
-    default void handledBatch(Recipient recipient) {}
+    /** Offers the listener several events at once, and returns whether it has handled them. If not, nothing is recorded. */
+    boolean tryBatch(Recipient recipient, List<Arrival> events);
 }

@@ -3,7 +3,6 @@ package dev.eda.consume;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.deliver.Arrival;
-import dev.eda.deliver.Delivery;
 import dev.eda.listener.Recipient;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,11 +16,9 @@ public final class FanOut {
 
     private record Batch(Recipient recipient, List<Arrival> events) {}
 
-    private final Delivery delivery;
     private final Dispatcher dispatcher;
 
-    public FanOut(Delivery delivery, Dispatcher dispatcher) {
-        this.delivery = delivery;
+    public FanOut(Dispatcher dispatcher) {
         this.dispatcher = dispatcher;
     }
 
@@ -126,10 +123,8 @@ public final class FanOut {
             }
         }
         // A failed batch doesn't say which event was at fault, so each then gets its own attempts.
-        if (together.size() < 2 || delivery.attempt(recipient.listener(), together) != null) {
+        if (together.size() < 2 || !dispatcher.tryBatch(recipient, together)) {
             together.forEach(event -> dispatcher.deliver(recipient, event));
-        } else {
-            dispatcher.handledBatch(recipient);
         }
         apart.forEach(event -> dispatcher.deliver(recipient, event));
     }

@@ -66,7 +66,6 @@ public final class GroupConsumer {
                 transport,
                 membership,
                 routes,
-                delivery,
                 context,
                 self -> new ParkingMode(self, group, storage.parking(group), roster, routes, delivery, context));
     }
@@ -88,7 +87,6 @@ public final class GroupConsumer {
                 transport,
                 membership,
                 routes,
-                delivery,
                 context,
                 self -> new InLaneMode(self, routes, delivery, context, giveUp));
     }
@@ -97,7 +95,6 @@ public final class GroupConsumer {
             Transport transport,
             Membership membership,
             Supplier<Routes> localRoutes,
-            Delivery delivery,
             ConsumerContext context,
             Function<GroupConsumer, Mode> modeFactory) {
         this.transport = transport;
@@ -108,8 +105,7 @@ public final class GroupConsumer {
         this.clock = context.clock();
         this.shutdownTimeout = context.shutdownTimeout();
         this.mode = modeFactory.apply(this);
-        this.lanes = new Lanes(
-                workers, context.executor(), context.concurrency(), new FanOut(delivery, mode.dispatcher())::run);
+        this.lanes = new Lanes(workers, context.executor(), context.concurrency(), new FanOut(mode.dispatcher())::run);
 
         this.loop = workers.loopKeepingJvmAlive("eda-consumer-" + membership.group(), new Loop.Job() {
             @Override
@@ -171,8 +167,8 @@ public final class GroupConsumer {
         }
     }
 
-    public void hold(Set<String> listenerIds) {
-        mode.hold(listenerIds);
+    public void pauseOnly(Set<String> listenerIds) {
+        mode.pauseOnly(listenerIds);
     }
 
     public ConsumerState state() {
@@ -267,8 +263,16 @@ public final class GroupConsumer {
                 work.add(new FetchedEvent(windows, window, slot, received, route, reader, now));
             }
         }
-        lanes.submit(work);
-        rounds.incrementAndGet();
+        if (mode.awaitReady(windows, () -> keepPartitions(windows))) {
+            lanes.submit(work);
+            rounds.incrementAndGet();
+        }
+    }
+
+    private boolean keepPartitions(Windows windows) {
+        windows.acknowledgeFinished();
+        windows.receiver().poll(Set.of(), WAIT_WHEN_BUSY);
+        return loop.isRunning();
     }
 
     /** Polling goes on meanwhile, so that the partitions aren't lost while their last events run. */
@@ -280,8 +284,7 @@ public final class GroupConsumer {
         Stopwatch waited = workers.stopwatch();
         try {
             while (!windows.drain() && !waited.hasReached(shutdownTimeout)) {
-                windows.acknowledgeFinished();
-                windows.receiver().poll(Set.of(), WAIT_WHEN_BUSY);
+                keepPartitions(windows);
             }
         } finally {
             current = null;

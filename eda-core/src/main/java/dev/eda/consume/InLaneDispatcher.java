@@ -3,11 +3,13 @@ package dev.eda.consume;
 import dev.eda.deliver.Arrival;
 import dev.eda.deliver.Attempt;
 import dev.eda.deliver.Delivery;
+import dev.eda.deliver.Outcome;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Received;
 import java.time.Duration;
+import java.util.List;
 
 /** Where there is no parking: retries wait in the lane, and after the last one the key goes on. */
 public final class InLaneDispatcher implements Dispatcher {
@@ -48,6 +50,11 @@ public final class InLaneDispatcher implements Dispatcher {
                 source != null && source.replayFor() != null ? Attempt.FIRST_OF_REPLAY : Attempt.FIRST);
     }
 
+    @Override
+    public boolean tryBatch(Recipient recipient, List<Arrival> events) {
+        return delivery.attempt(recipient.listener(), events) instanceof Outcome.Handled;
+    }
+
     /** The same retries, with another end. */
     public Dispatcher givingUpTo(GiveUp other) {
         return new InLaneDispatcher(delivery, schedule, pause, other);
@@ -59,8 +66,8 @@ public final class InLaneDispatcher implements Dispatcher {
 
     private void deliver(Recipient recipient, Arrival event, Attempt first) {
         Attempt attempt = first;
-        Throwable failure;
-        while ((failure = delivery.attempt(recipient, event, attempt)) != null) {
+        while (delivery.attempt(recipient, event, attempt) instanceof Outcome.Failed failed) {
+            Throwable failure = failed.cause();
             if (failure instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }

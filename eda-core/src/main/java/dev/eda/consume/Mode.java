@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /** What differs between a group with parking and one without. All but the dispatcher run on the consumer's thread. */
 interface Mode {
@@ -18,6 +19,16 @@ interface Mode {
 
     /** Called after each fetch and before its events are submitted. Returns the routes to use for them. */
     Routes afterFetch(Windows windows, boolean fetched);
+
+    /**
+     * Waits until the fetched events may be submitted.
+     *
+     * @param keepPartitions waits a moment while it keeps the assignment alive, and returns false if the consumer stops
+     * @return false if the consumer stops first
+     */
+    default boolean awaitReady(Windows windows, BooleanSupplier keepPartitions) {
+        return true;
+    }
 
     /** Submits anything that has fallen due, and returns how long until more might. */
     Duration submitDue(Windows windows, Lanes lanes);
@@ -33,7 +44,7 @@ interface Mode {
     default void lookAtParking() {}
 
     /** Parks these listeners' events from now on, and no others'. */
-    default void hold(Set<String> listenerIds) {}
+    default void pauseOnly(Set<String> listenerIds) {}
 
     default Set<String> tripped() {
         return Set.of();

@@ -1,5 +1,6 @@
 package dev.eda.consume;
 
+import dev.eda.deliver.DeliveryPolicy;
 import dev.eda.deliver.EventReader;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Route;
@@ -12,9 +13,9 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,7 +25,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the parked events that are due, and runs each chain from its oldest row on, in the key's lane. */
 final class ParkedRunner {
@@ -37,9 +37,11 @@ final class ParkedRunner {
 
     private static final Duration WAIT_FOR_NEWER_VERSION = Duration.ofSeconds(5);
 
+    private static final Instant FAR_FUTURE = Instant.MAX.minusSeconds(1);
+
     private final Parking parking;
     private final ParkingDispatcher dispatcher;
-    private final CircuitBreakers breakers;
+    private final DeliveryPolicy policy;
     private final DueTimes dueTimes;
     private final Supplier<Routes> routes;
     private final EventReader reader;
@@ -50,13 +52,13 @@ final class ParkedRunner {
     ParkedRunner(
             Parking parking,
             ParkingDispatcher dispatcher,
-            CircuitBreakers breakers,
+            DeliveryPolicy policy,
             DueTimes dueTimes,
             Supplier<Routes> routes,
             ConsumerContext context) {
         this.parking = parking;
         this.dispatcher = dispatcher;
-        this.breakers = breakers;
+        this.policy = policy;
         this.dueTimes = dueTimes;
         this.routes = routes;
         this.reader = context.reader();
@@ -66,40 +68,48 @@ final class ParkedRunner {
     void submitDue(Windows windows, Lanes lanes) {
         Set<Partition> owned = windows.where(Window::isOpen);
         Instant now = clock.now();
-        List<String> probed = breakers.dueForProbe(now);
-        for (String listenerId : probed) {
-            parking.earliest(owned, names(listenerId::equals))
-                    .filter(row -> !row.dueAt().isAfter(now) && inFlight.add(row.id()))
-                    .ifPresent(row -> lanes.submit(List.of(task(windows, row, listenerId))));
-        }
+        List<Parking.Due> due = new ArrayList<>(nextOfBlocked(owned, now)
+                .filter(row -> !row.dueAt().isAfter(now))
+                .toList());
         if (inFlight.size() <= MAX_IN_FLIGHT / 2) {
-            List<Parking.Due> due = parking.due(owned, names(id -> !breakers.isPaused(id)), now, MAX_IN_FLIGHT);
-            moreDue = due.size() == MAX_IN_FLIGHT;
-            lanes.submit(due.stream()
-                    .filter(row -> inFlight.add(row.id()))
-                    .map(row -> task(windows, row, null))
-                    .toList());
+            List<Parking.Due> page = parking.due(owned, unblockedNames(), now, MAX_IN_FLIGHT);
+            moreDue = page.size() == MAX_IN_FLIGHT;
+            due.addAll(page);
         } else {
             moreDue = true;
         }
-        probed.forEach(breakers::probing);
+        lanes.submit(due.stream()
+                .filter(row -> inFlight.add(row.id()))
+                .map(row -> task(windows, row))
+                .toList());
     }
 
     Workload workload(Windows windows) {
         Set<Partition> owned = windows.where(Window::isOpen);
-        Stream<Instant> probes = breakers.nextProbes().entrySet().stream()
-                .filter(probe ->
-                        parking.earliest(owned, names(probe.getKey()::equals)).isPresent())
-                .map(Map.Entry::getValue);
         Optional<Instant> next = Stream.concat(
-                        probes,
-                        parking.earliest(owned, names(id -> !breakers.isPaused(id))).map(Parking.Due::dueAt).stream())
+                        nextOfBlocked(owned, FAR_FUTURE), parking.earliest(owned, unblockedNames()).stream())
+                .map(Parking.Due::dueAt)
                 .min(Comparator.naturalOrder());
         if (next.isPresent() && !next.get().isAfter(clock.now())) {
             dueTimes.lookNow();
             return Workload.BUSY;
         }
         return new Workload(false, next.orElse(null), null);
+    }
+
+    /** For each blocked listener that may be tried by then, the row to try, due no sooner than the policy allows. */
+    private Stream<Parking.Due> nextOfBlocked(Set<Partition> owned, Instant by) {
+        return routes.get().localIds().stream()
+                .flatMap(id -> policy
+                        .blockedUntil(id)
+                        .filter(until -> !until.isAfter(by))
+                        .flatMap(until ->
+                                parking.earliest(owned, names(id::equals)).map(row -> row.notBefore(until)))
+                        .stream());
+    }
+
+    private Set<String> unblockedNames() {
+        return names(id -> policy.blockedUntil(id).isEmpty());
     }
 
     /** The ids and aliases of the local listeners whose id passes. */
@@ -111,12 +121,12 @@ final class ParkedRunner {
                 .collect(Collectors.toSet());
     }
 
-    private Work task(Windows windows, Parking.Due due, @Nullable String probed) {
+    private Work task(Windows windows, Parking.Due due) {
         Window window = windows.of(due.partition());
         return new Work.Action(Work.laneOf(due.destination(), due.key()), () -> {
             if (window.begin(null)) {
                 try {
-                    runChain(due, window, probed);
+                    runChain(due, window);
                 } catch (RuntimeException | Error e) {
                     windows.fail(window, e);
                 } finally {
@@ -130,13 +140,13 @@ final class ParkedRunner {
         });
     }
 
-    private void runChain(Parking.Due due, Window window, @Nullable String probed) {
+    private void runChain(Parking.Due due, Window window) {
         for (int i = 0; i < MAX_IN_A_ROW && window.isOpen(); i++) {
             Parking.Front front = parking.front(due).orElse(null);
             if (front == null) {
                 return;
             }
-            if (!run(front, probed)) {
+            if (!run(front)) {
                 // It is due behind a row that stays. That row's removal will make it due again.
                 if (front.event().id() < due.id()) {
                     parking.setDue(due.id(), null);
@@ -151,7 +161,7 @@ final class ParkedRunner {
     }
 
     /** Returns whether the row has gone. */
-    private boolean run(Parking.Front front, @Nullable String probed) {
+    private boolean run(Parking.Front front) {
         ParkedEvent row = front.event();
         Instant dueAt = row.status().dueAt();
         Instant now = clock.now();
@@ -185,7 +195,6 @@ final class ParkedRunner {
             parking.setDue(row.id(), now.plus(WAIT_FOR_NEWER_VERSION));
             return false;
         }
-        return (!breakers.isPaused(listenerId) || listenerId.equals(probed))
-                && dispatcher.deliverParked(recipient, reader.read(row.received(), route.presentType(), now), front);
+        return dispatcher.deliverParked(recipient, reader.read(row.received(), route.presentType(), now), front);
     }
 }

@@ -6,6 +6,8 @@ import dev.eda.deliver.Arrival;
 import dev.eda.deliver.Attempt;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.Delivery;
+import dev.eda.deliver.DeliveryPolicy;
+import dev.eda.deliver.Outcome;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.spi.Chain;
@@ -17,6 +19,7 @@ import dev.eda.spi.ParkedEvent.Status;
 import dev.eda.spi.Parking;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,7 +36,7 @@ final class ParkingDispatcher implements Dispatcher {
     private final Set<String> absent = ConcurrentHashMap.newKeySet();
     private final Parking parking;
     private final HeldChains held;
-    private final CircuitBreakers breakers;
+    private final DeliveryPolicy policy;
     private final DueTimes dueTimes;
     private final Delivery delivery;
     private final RetrySchedule schedule;
@@ -43,49 +46,61 @@ final class ParkingDispatcher implements Dispatcher {
     ParkingDispatcher(
             Parking parking,
             HeldChains held,
-            CircuitBreakers breakers,
+            DeliveryPolicy policy,
+            RetrySchedule schedule,
             DueTimes dueTimes,
             Delivery delivery,
             ConsumerContext context) {
         this.parking = parking;
         this.held = held;
-        this.breakers = breakers;
+        this.policy = policy;
         this.dueTimes = dueTimes;
         this.delivery = delivery;
-        this.schedule = new RetrySchedule(context.retries(), ConsumerContext.RETRIES_PARKED);
+        this.schedule = schedule;
         this.reporter = context.reporter();
         this.clock = context.clock();
     }
 
     @Override
     public boolean mayRun(Recipient recipient, Arrival event) {
-        return isAvailable(recipient) && !isHeld(recipient, event);
+        return policy.blockedUntil(recipient.listener().id()).isEmpty() && !isHeld(recipient, event);
     }
 
     @Override
     public void deliver(Recipient recipient, Arrival event) {
         if (isHeld(recipient, event)) {
             park(recipient, event, Status.untried(null));
-        } else if (!isAvailable(recipient)) {
-            if (!recipient.local() && absent.add(recipient.listener().id())) {
-                log.warn(
-                        "This instance has no listener '" + recipient.listener().id()
-                                + "', so its events are parked until one that has it takes them over");
-            }
-            // Due at once, for whoever has the listener or resumes it.
-            park(recipient, event, Status.untried(Instant.EPOCH));
-        } else {
-            Throwable failure = attempt(recipient, event, Attempt.FIRST);
-            if (failure != null) {
-                Status status = after(recipient, event, Attempt.FIRST, failure);
-                park(recipient, event, status).ifPresent(id -> announce(id, recipient, event, status, failure));
-            }
+            return;
+        }
+        Outcome outcome =
+                recipient.local() ? attempt(recipient, event, Attempt.FIRST) : deferToAnotherInstance(recipient);
+        if (outcome instanceof Outcome.Deferred deferred) {
+            park(recipient, event, Status.untried(deferred.until()));
+            expect(deferred);
+        } else if (outcome instanceof Outcome.Failed failed) {
+            Status status = after(recipient, event, Attempt.FIRST, failed.cause());
+            park(recipient, event, status).ifPresent(id -> announce(id, recipient, event, status, failed.cause()));
         }
     }
 
+    private Outcome deferToAnotherInstance(Recipient recipient) {
+        if (absent.add(recipient.listener().id())) {
+            log.warn("This instance has no listener '" + recipient.listener().id()
+                    + "', so its events are parked until one that has it takes them over");
+        }
+        return Outcome.BLOCKED;
+    }
+
     @Override
-    public void handledBatch(Recipient recipient) {
-        breakers.succeeded(recipient.listener().id());
+    public boolean tryBatch(Recipient recipient, List<Arrival> events) {
+        // Each event of a failed batch gets an attempt of its own, and the policies hear of those.
+        Outcome outcome = policy.deliver(
+                recipient.listener(),
+                Attempt.FIRST,
+                () -> delivery.attempt(recipient.listener(), events) instanceof Outcome.Handled
+                        ? Outcome.HANDLED
+                        : Outcome.SKIPPED);
+        return outcome instanceof Outcome.Handled;
     }
 
     /** Makes the next attempt at a parked event, and returns whether its row has gone. */
@@ -96,28 +111,40 @@ final class ParkingDispatcher implements Dispatcher {
             parking.removeInTransaction(front);
             removed.set(true);
         });
-        Throwable failure = attempt(recipient, event, attempt);
-        if (failure == null) {
-            if (!removed.get()) {
-                parking.remove(front);
+        Outcome outcome = attempt(recipient, event, attempt);
+        if (outcome instanceof Outcome.Deferred deferred) {
+            if (!deferred.equals(Outcome.BLOCKED)) {
+                parking.setDue(row.id(), deferred.until());
             }
-            return true;
+            expect(deferred);
+            return false;
         }
-        Status status = after(recipient, event, attempt, failure);
-        if (parking.update(row.id(), status)) {
-            announce(row.id(), recipient, event, status, failure);
+        if (outcome instanceof Outcome.Failed failed) {
+            Status status = after(recipient, event, attempt, failed.cause());
+            if (parking.update(row.id(), status)) {
+                announce(row.id(), recipient, event, status, failed.cause());
+            }
+            return false;
         }
-        return false;
+        if (!removed.get()) {
+            parking.remove(front);
+        }
+        return true;
     }
 
-    private @Nullable Throwable attempt(Recipient recipient, Arrival event, Attempt attempt) {
-        Throwable failure = delivery.attempt(recipient, event, attempt);
+    private Outcome attempt(Recipient recipient, Arrival event, Attempt attempt) {
+        Outcome outcome =
+                policy.deliver(recipient.listener(), attempt, () -> delivery.attempt(recipient, event, attempt));
         // A listener's interrupt flag would fail the pool's wait for a connection.
         Thread.interrupted();
-        if (failure == null) {
-            breakers.succeeded(recipient.listener().id());
+        return outcome;
+    }
+
+    /** A policy that blocks a listener says by itself when that ends. */
+    private void expect(Outcome.Deferred deferred) {
+        if (!deferred.equals(Outcome.BLOCKED)) {
+            dueTimes.expect(deferred.until());
         }
-        return failure;
     }
 
     private Status after(Recipient recipient, Arrival event, Attempt attempt, Throwable thrown) {
@@ -127,9 +154,7 @@ final class ParkingDispatcher implements Dispatcher {
         if (wait == null) {
             return new Status(State.DEAD, null, attempt.number(), attempt.replay(), failure);
         }
-        if (attempt.number() == 1) {
-            breakers.failedFirstAttempt(recipient.listener().id());
-        }
+
         return new Status(State.WAITING, now.plus(wait), attempt.number(), attempt.replay(), failure);
     }
 
@@ -160,10 +185,6 @@ final class ParkingDispatcher implements Dispatcher {
                 held.added(chain);
             }
         }
-    }
-
-    private boolean isAvailable(Recipient recipient) {
-        return recipient.local() && !breakers.isPaused(recipient.listener().id());
     }
 
     private boolean isHeld(Recipient recipient, Arrival event) {

@@ -1,6 +1,10 @@
 package dev.eda.consume;
 
+import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.Delivery;
+import dev.eda.deliver.DeliveryPolicy;
+import dev.eda.deliver.PausePolicy;
+import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
 import dev.eda.spi.Chain;
@@ -12,9 +16,14 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Consuming as one of a group, with all that waits kept in the group's parking. */
 final class ParkingMode implements Mode {
@@ -29,12 +38,16 @@ final class ParkingMode implements Mode {
     private final DueTimes dueTimes;
     private final ParkingDispatcher dispatcher;
     private final ParkedRunner runner;
-    private final CircuitBreakers breakers;
+    private final PausePolicy pauses;
+    private final CircuitBreaker breaker;
+    private final Executor executor;
     private final Set<String> reportedOrphans = new HashSet<>();
 
     private Set<Roster.Member> others = Set.of();
     private Routes local;
     private volatile Routes routes;
+    private boolean adoptionDue;
+    private @Nullable CompletableFuture<Void> loading;
 
     ParkingMode(
             GroupConsumer consumer,
@@ -52,9 +65,13 @@ final class ParkingMode implements Mode {
         this.routes = local;
         this.held = new HeldChains(parking);
         this.dueTimes = new DueTimes(context.clock(), consumer::wakeUp);
-        this.breakers = new CircuitBreakers(context.breaker(), context.clock(), dueTimes::expect);
-        this.dispatcher = new ParkingDispatcher(parking, held, breakers, dueTimes, delivery, context);
-        this.runner = new ParkedRunner(parking, dispatcher, breakers, dueTimes, () -> routes, context);
+        this.executor = context.executor();
+        RetrySchedule schedule = new RetrySchedule(context.retries(), ConsumerContext.RETRIES_PARKED);
+        this.pauses = new PausePolicy(dueTimes::lookNow);
+        this.breaker = new CircuitBreaker(context.breaker(), schedule, context.clock(), dueTimes::expect);
+        DeliveryPolicy policy = pauses.around(breaker);
+        this.dispatcher = new ParkingDispatcher(parking, held, policy, schedule, dueTimes, delivery, context);
+        this.runner = new ParkedRunner(parking, dispatcher, policy, dueTimes, () -> routes, context);
     }
 
     @Override
@@ -73,13 +90,43 @@ final class ParkingMode implements Mode {
         boolean gained = windows.takeGained();
         boolean beat = roster.heartbeat();
         boolean changed = refreshRoutes(gained || beat || fetched ? roster.others() : others);
-        if (gained || changed) {
-            adopt(windows.where(Window::isOpen));
-        }
-        if (gained || changed || held.isStale()) {
-            held.reload();
-        }
+        adoptionDue |= gained || changed;
         return routes;
+    }
+
+    /** Reading a large parking table can take longer than a lease lasts, so another thread does it. */
+    @Override
+    public boolean awaitReady(Windows windows, BooleanSupplier keepPartitions) {
+        while (loading != null || adoptionDue || held.isStale()) {
+            CompletableFuture<Void> load = loading != null ? loading : startLoading(windows);
+            loading = load;
+            while (!load.isDone()) {
+                if (!keepPartitions.getAsBoolean()) {
+                    return false;
+                }
+                roster.heartbeat();
+            }
+            loading = null;
+            load.join();
+            adoptionDue |= windows.takeGained();
+        }
+        return true;
+    }
+
+    private CompletableFuture<Void> startLoading(Windows windows) {
+        boolean adopts = adoptionDue;
+        adoptionDue = false;
+        Set<Partition> owned = windows.where(Window::isOpen);
+        CompletableFuture<Void> load = CompletableFuture.runAsync(
+                () -> {
+                    if (adopts) {
+                        adopt(owned);
+                    }
+                    held.reload();
+                },
+                executor);
+        var unused = load.whenComplete((done, failure) -> windows.receiver().wakeUp());
+        return load;
     }
 
     private boolean refreshRoutes(Set<Roster.Member> latestOthers) {
@@ -121,13 +168,16 @@ final class ParkingMode implements Mode {
     }
 
     @Override
-    public void hold(Set<String> listenerIds) {
-        breakers.hold(listenerIds);
+    public void pauseOnly(Set<String> listenerIds) {
+        pauses.pauseOnly(listenerIds);
     }
 
     @Override
     public Set<String> tripped() {
-        return breakers.nextProbes().keySet();
+        return routes.localIds().stream()
+                .filter(id -> breaker.blockedUntil(id).isPresent()
+                        && pauses.blockedUntil(id).isEmpty())
+                .collect(Collectors.toSet());
     }
 
     @Override

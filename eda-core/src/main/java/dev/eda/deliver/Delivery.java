@@ -8,9 +8,8 @@ import dev.eda.spi.Handling;
 import dev.eda.spi.Listener;
 import java.util.List;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** One attempt: filter, intercept, open the transaction, write the receipt, invoke. It returns what went wrong. */
+/** One attempt: filter, intercept, open the transaction, write the receipt, invoke.  */
 public final class Delivery {
 
     private final Supplier<List<ListenerInterceptor>> interceptors;
@@ -21,28 +20,28 @@ public final class Delivery {
         this.transactions = transactions;
     }
 
-    /** Returns null if the listener has handled the event or doesn't want it. */
-    public @Nullable Throwable attempt(Recipient recipient, Arrival event, Attempt attempt) {
+    public Outcome attempt(Recipient recipient, Arrival event, Attempt attempt) {
         if (event.unreadable() != null) {
-            return event.unreadable();
+            return new Outcome.Failed(event.unreadable());
         }
         try {
-            if (recipient.accepts(event.envelope())) {
-                run(recipient.listener(), List.of(event.envelope()), event, attempt);
+            if (!recipient.accepts(event.envelope())) {
+                return Outcome.SKIPPED;
             }
-            return null;
+            run(recipient.listener(), List.of(event.envelope()), event, attempt);
+            return Outcome.HANDLED;
         } catch (Throwable failure) {
-            return failure;
+            return new Outcome.Failed(failure);
         }
     }
 
     /** Makes a first attempt with several events, which the listener is known to want. */
-    public @Nullable Throwable attempt(Listener listener, List<Arrival> batch) {
+    public Outcome attempt(Listener listener, List<Arrival> batch) {
         try {
             run(listener, batch.stream().map(Arrival::envelope).toList(), batch.get(0), Attempt.FIRST);
-            return null;
+            return Outcome.HANDLED;
         } catch (Throwable failure) {
-            return failure;
+            return new Outcome.Failed(failure);
         }
     }
 

@@ -31,20 +31,30 @@ public final class RetrySchedule {
         this.defaultRetries = requireNonNullElse(settings.retries(), providersDefaultRetries);
     }
 
+    /** Whether this failed attempt is followed by another. */
+    public boolean retries(Listener listener, Attempt attempt, Throwable failure) {
+        return attempt.number() <= maxRetries(listener) && !isFinal(failure);
+    }
+
+    private int maxRetries(Listener listener) {
+        return requireNonNullElse(
+                settings.overridesOf().apply(listener.id()).retries(),
+                requireNonNullElse(listener.options().retries(), defaultRetries));
+    }
+
     /** Returns how long to wait after this failed attempt, or null if it was the last. */
     public @Nullable Duration after(Listener listener, EventEnvelope event, Attempt attempt, Throwable failure) {
-        RetrySettings.Overrides own = settings.overridesOf().apply(listener.id());
-        int retries = requireNonNullElse(
-                own.retries(), requireNonNullElse(listener.options().retries(), defaultRetries));
-        if (attempt.number() > retries || isFinal(failure)) {
+        if (!retries(listener, attempt, failure)) {
             return null;
         }
+        RetrySettings.Overrides own = settings.overridesOf().apply(listener.id());
         Duration delay = requireNonNullElse(
                 own.retryDelay(), requireNonNullElse(listener.options().retryDelay(), settings.delay()));
         Duration wait = wait(requireNonNullElse(own.backoff(), settings.backoff()), delay, attempt.number());
         // One line for each event, not for each of its retries.
         String line = "Listener " + listener.id() + " failed attempt " + attempt.number() + " at " + event + " with "
-                + failure.getClass().getName() + "; retrying in " + wait.toMillis() + " ms, up to " + retries
+                + failure.getClass().getName() + "; retrying in " + wait.toMillis() + " ms, up to "
+                + maxRetries(listener)
                 + " times";
         if (attempt.number() == 1) {
             log.warn(line, failure);

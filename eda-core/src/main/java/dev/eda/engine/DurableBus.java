@@ -86,7 +86,7 @@ final class DurableBus {
         for (Group group : groups) {
             String name = group.membership().group();
             Set<String> paused = group.is(name) ? pauses.getOrDefault(name, Set.of()) : Set.of();
-            group.consumer().hold(paused);
+            group.consumer().pauseOnly(paused);
             if (paused.contains(Pauses.WHOLE_GROUP) || (group.is(name) && resetting.contains(name))) {
                 group.consumer().requestStop();
             } else if (consuming) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaListener;
-import dev.eda.consume.CircuitBreakers;
+import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.RetrySettings;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.Destination;
@@ -34,7 +34,7 @@ public record EngineSettings(
         String provider,
         Map<String, Destination> destinations,
         RetrySettings retries,
-        CircuitBreakers.Settings breaker,
+        CircuitBreaker.Settings breaker,
         boolean consumersEnabled,
         boolean deadLettersEnabled,
         Limits limits,

@@ -17,6 +17,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -147,6 +148,13 @@ public final class Routes {
                 .map(mailbox -> elsewhere(
                         new Roster.Entry(mailbox.listenerId(), Set.of(), mailbox.listenerId(), true, List.of()),
                         false));
+    }
+
+    public Set<String> localIds() {
+        return all.stream()
+                .filter(Recipient::local)
+                .map(recipient -> recipient.listener().id())
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     /** The ids and aliases of this instance's listeners. */

@@ -39,7 +39,7 @@ final class LocalListeners {
         Delivery delivery = context.delivery(null, new Semaphore(Integer.MAX_VALUE));
         this.dispatcher =
                 new InLaneDispatcher(delivery, new RetrySchedule(context.retries(), defaultRetries), clock, giveUp);
-        this.fanOut = new FanOut(delivery, dispatcher);
+        this.fanOut = new FanOut(dispatcher);
     }
 
     /** For an event that has only just been made, so that the clock needn't be read again. */

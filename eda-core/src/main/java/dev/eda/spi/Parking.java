@@ -82,7 +82,12 @@ public interface Parking {
             String destination,
             @Nullable String key,
             @Nullable Chain chain,
-            Instant dueAt) {}
+            Instant dueAt) {
+
+        public Due notBefore(Instant time) {
+            return dueAt.isBefore(time) ? new Due(id, partition, destination, key, chain, time) : this;
+        }
+    }
 
     /** The first row of a chain, and the id of the second. */
     record Front(ParkedEvent event, @Nullable Long nextId) {}

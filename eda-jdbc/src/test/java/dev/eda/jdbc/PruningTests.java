@@ -8,6 +8,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Problem;
 import dev.eda.test.conformance.Rig;
 import java.time.Duration;
 import java.util.List;
@@ -80,6 +81,29 @@ class PruningTests {
         await().until(() -> receiptsAfterAWhile(rig) == 2);
         rig.deadLetters().discard(DeadLetterFilter.all());
         await().until(() -> receiptsAfterAWhile(rig) == 1);
+    }
+
+    @Test
+    void aTableThatCannotBePrunedIsAProblemAndHoldsUpNoOther() {
+        Rig rig = apps.rig(Databases.H2);
+        rig.publish("a", 1, 2);
+        rig.bus().awaitIdle();
+        rig.jdbc().execute("create table keeps (pos bigint references eda_log (pos))");
+        rig.jdbc().execute("insert into keeps select pos from eda_log");
+        rig.jdbc().update("insert into eda_receipt values ('ancient', 'ledger', 'eda/conformance', 0)");
+        await().until(() ->
+                Apps.count(rig.jdbc(), "eda_cursor c join eda_log l on l.part = c.part and l.pos > c.pos") == 0);
+
+        rig.context().getBean(EngineClock.class).advance(Duration.ofDays(30));
+
+        await().untilAsserted(
+                        () -> assertThat(rig.context().getBean(Engine.class).problems())
+                                .singleElement()
+                                .extracting(Problem::text)
+                                .asString()
+                                .contains("eda-housekeeping is failing"));
+        assertThat(Apps.count(rig.jdbc(), "eda_receipt where event_id = 'ancient'"))
+                .isZero();
     }
 
     @Test

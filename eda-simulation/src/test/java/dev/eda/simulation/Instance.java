@@ -5,8 +5,8 @@ import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Payloads;
-import dev.eda.consume.CircuitBreakers;
 import dev.eda.deliver.Backoff;
+import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.RetrySettings;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineParts;
@@ -81,7 +81,7 @@ final class Instance {
                         null));
     }
 
-    private static EngineSettings settings(CircuitBreakers.Settings breaker) {
+    private static EngineSettings settings(CircuitBreaker.Settings breaker) {
         return new EngineSettings(
                 "eda",
                 "shop",

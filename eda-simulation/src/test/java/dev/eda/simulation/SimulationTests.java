@@ -2,6 +2,7 @@ package dev.eda.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.spi.LeaseStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -30,6 +31,21 @@ class SimulationTests {
             assertThat(run(seed, SimulationTests::trouble).lines())
                     .hasSizeGreaterThan(20)
                     .isEqualTo(run(seed, SimulationTests::trouble).lines());
+        }
+    }
+
+    @Test
+    void aParkingTableThatTakesLongerToReadThanALeaseLastsStopsNothing() {
+        for (long seed = 1; seed <= 5; seed++) {
+            run(seed, world -> {
+                world.network.slowDown("forEachChain", LeaseStore.DURATION.multipliedBy(2));
+                world.startInstances(2);
+                for (int step = 0; step < 10; step++) {
+                    world.scheduler.sleep(Duration.ofSeconds(1));
+                    world.publish();
+                }
+                world.recover();
+            });
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.eda.simulation;
 
-import dev.eda.consume.CircuitBreakers;
+import dev.eda.deliver.CircuitBreaker;
 import dev.eda.spi.ParkedEvent;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ final class World {
     final MemoryStorage storage;
     final FakeBroker broker;
     final Promises promises;
-    final CircuitBreakers.Settings breaker;
+    final CircuitBreaker.Settings breaker;
     final boolean hasBatchListener;
     /** The instances that are meant to be running. One is replaced where it has stopped. */
     final List<Instance> instances = new ArrayList<>();
@@ -44,7 +44,7 @@ final class World {
         storage = new MemoryStorage(database, network);
         broker = new FakeBroker(scheduler, network);
         promises = new Promises(scheduler, trace);
-        breaker = new CircuitBreakers.Settings(random.nextBoolean() ? 3 : 50, Duration.ofSeconds(1));
+        breaker = new CircuitBreaker.Settings(random.nextBoolean() ? 3 : 50, Duration.ofSeconds(1));
         hasBatchListener = random.nextInt(3) == 0;
     }
 

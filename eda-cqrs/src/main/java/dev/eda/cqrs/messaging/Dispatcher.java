@@ -8,6 +8,7 @@ import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.CqrsInterceptor;
 import dev.eda.deliver.Arrival;
 import dev.eda.deliver.Delivery;
+import dev.eda.deliver.Outcome;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Channels;
 import dev.eda.spi.EngineClock;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -112,9 +112,12 @@ public final class Dispatcher {
                     }
                 });
         engine.monitor().published(message);
-        Optional.ofNullable(delivery.attempt(listener, List.of(arrival)))
-                .or(() -> Optional.ofNullable(rejection.get()))
-                .ifPresent(ReflectionUtils::rethrowRuntimeException);
+        Throwable failure = delivery.attempt(listener, List.of(arrival)) instanceof Outcome.Failed failed
+                ? failed.cause()
+                : rejection.get();
+        if (failure != null) {
+            ReflectionUtils.rethrowRuntimeException(failure);
+        }
         return requireNonNull(results.get());
     }
 }

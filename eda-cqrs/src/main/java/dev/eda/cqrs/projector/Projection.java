@@ -6,6 +6,7 @@ import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.Ledger;
 import dev.eda.deliver.Arrival;
 import dev.eda.deliver.Delivery;
+import dev.eda.deliver.Outcome;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.listener.Recipient;
@@ -102,7 +103,9 @@ final class Projection {
     }
 
     private void deliver(Listener listener, List<Arrival> events) {
-        check(delivery.attempt(listener, events), events.get(0));
+        if (delivery.attempt(listener, events) instanceof Outcome.Failed failed) {
+            check(failed.cause(), events.get(0));
+        }
     }
 
     private void check(@Nullable Throwable failure, Arrival at) {

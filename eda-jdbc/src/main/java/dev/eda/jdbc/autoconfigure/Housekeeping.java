@@ -10,8 +10,11 @@ import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Workers;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Prunes the tables once a minute, in small batches. Every instance does, and they do no harm to each other. */
@@ -58,17 +61,37 @@ final class Housekeeping {
         loop.stop(Duration.ofSeconds(5));
     }
 
+    /** A step that fails doesn't keep the others from their tables. */
     private Duration round() {
+        List<BooleanSupplier> steps = new ArrayList<>();
         if (!catchingUp) {
-            JdbcRoster.prune(database);
-            groups.forEach(group -> new ChainRepair(database, group).tidy());
+            steps.add(this::tidy);
         }
-        catchingUp = logPruner.prune(clock.now());
+        steps.add(() -> logPruner.prune(clock.now()));
         LogCompactor compacting = compactor;
-        catchingUp |= compacting != null && compacting.compact();
-        for (String group : groups) {
-            catchingUp |= new JdbcReceipts(database, group, clock).prune(receiptRetention, onBrokers);
+        if (compacting != null) {
+            steps.add(compacting::compact);
+        }
+        groups.forEach(
+                group -> steps.add(() -> new JdbcReceipts(database, group, clock).prune(receiptRetention, onBrokers)));
+        catchingUp = false;
+        RuntimeException failure = null;
+        for (BooleanSupplier leavesMore : steps) {
+            try {
+                catchingUp |= leavesMore.getAsBoolean();
+            } catch (RuntimeException e) {
+                failure = failure == null ? e : failure;
+            }
+        }
+        if (failure != null) {
+            throw failure;
         }
         return catchingUp ? Duration.ZERO : INTERVAL;
+    }
+
+    private boolean tidy() {
+        JdbcRoster.prune(database);
+        groups.forEach(group -> new ChainRepair(database, group).tidy());
+        return false;
     }
 }

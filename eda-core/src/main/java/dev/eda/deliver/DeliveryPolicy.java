@@ -1,0 +1,39 @@
+package dev.eda.deliver;
+
+import dev.eda.spi.Listener;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Stands before a listener, and decides whether an attempt is made now. Thread-safe. */
+public interface DeliveryPolicy {
+
+    /** Either calls {@code next} and returns its outcome, or defers the event. */
+    Outcome deliver(Listener listener, Attempt attempt, Supplier<Outcome> next);
+
+    /**
+     * Present while the listener's events are deferred, so that they aren't fetched from the store only to be put back.
+     * From the time that it gives, one of them is let through; {@link Instant#MAX} means never.
+     */
+    Optional<Instant> blockedUntil(String listenerId);
+
+    /** This policy, with the other one between it and the listener. */
+    default DeliveryPolicy around(DeliveryPolicy inner) {
+        DeliveryPolicy outer = this;
+        return new DeliveryPolicy() {
+            @Override
+            public Outcome deliver(Listener listener, Attempt attempt, Supplier<Outcome> next) {
+                return outer.deliver(listener, attempt, () -> inner.deliver(listener, attempt, next));
+            }
+
+            @Override
+            public Optional<Instant> blockedUntil(String listenerId) {
+                return Stream.of(outer, inner)
+                        .flatMap(policy -> policy.blockedUntil(listenerId).stream())
+                        .max(Comparator.naturalOrder());
+            }
+        };
+    }
+}

@@ -1,0 +1,23 @@
+package dev.eda.deliver;
+
+import java.time.Instant;
+
+/** How one attempt at a listener has ended. */
+public sealed interface Outcome {
+
+    Outcome HANDLED = new Handled();
+    Outcome SKIPPED = new Skipped();
+
+    /** For as long as a policy {@linkplain DeliveryPolicy#blockedUntil blocks} the listener, and no longer. */
+    Outcome BLOCKED = new Deferred(Instant.EPOCH);
+
+    record Handled() implements Outcome {}
+
+    /** The listener's condition has rejected the event, which says nothing about whether the listener works. */
+    record Skipped() implements Outcome {}
+
+    record Failed(Throwable cause) implements Outcome {}
+
+    /** The listener wasn't called. The event spends no attempt, holds no thread, and keeps its place in its key. */
+    record Deferred(Instant until) implements Outcome {}
+}

@@ -1,0 +1,105 @@
+package dev.eda.deliver;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.eda.EventSerializationException;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Listener;
+import dev.eda.spi.ManualPlatform;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class DeliveryPolicyTests {
+
+    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(5);
+    private static final Outcome FAILED = new Outcome.Failed(new IllegalStateException());
+    private static final Listener MAILER = listener("mailer");
+
+    private final ManualPlatform platform = new ManualPlatform();
+    private final EngineClock clock = new EngineClock(platform);
+    private final List<Instant> looks = new ArrayList<>();
+    private final PausePolicy pauses = new PausePolicy(() -> looks.add(Instant.EPOCH));
+    private final DeliveryPolicy policy = pauses.around(new CircuitBreaker(
+            new CircuitBreaker.Settings(3, PROBE_INTERVAL),
+            new RetrySchedule(
+                    new RetrySettings(
+                            5,
+                            Duration.ofSeconds(1),
+                            Backoff.FIXED,
+                            Duration.ofMinutes(1),
+                            List.of(),
+                            id -> RetrySettings.Overrides.NONE),
+                    0),
+            clock,
+            looks::add));
+
+    @Test
+    void failuresInARowBlockThatListenerAlone() {
+        deliver(FAILED, FAILED, Outcome.HANDLED, FAILED, FAILED);
+        assertThat(policy.blockedUntil("mailer")).isEmpty();
+
+        assertThat(deliver(FAILED, Outcome.HANDLED)).containsExactly(FAILED, Outcome.BLOCKED);
+        assertThat(policy.blockedUntil("mailer")).contains(clock.now().plus(PROBE_INTERVAL));
+        assertThat(looks).containsExactly(clock.now().plus(PROBE_INTERVAL));
+        assertThat(policy.deliver(listener("other"), Attempt.FIRST, () -> Outcome.HANDLED))
+                .isEqualTo(Outcome.HANDLED);
+    }
+
+    @Test
+    void anEventThatAConditionRejectsIsNoSuccess() {
+        deliver(FAILED, Outcome.SKIPPED, FAILED, Outcome.SKIPPED, FAILED);
+        platform.advance(PROBE_INTERVAL);
+
+        assertThat(deliver(Outcome.SKIPPED, FAILED, FAILED)).containsExactly(Outcome.SKIPPED, FAILED, Outcome.BLOCKED);
+    }
+
+    @Test
+    void retriesAndEventsThatWillNeverWorkDoNotCount() {
+        for (int i = 0; i < 3; i++) {
+            policy.deliver(MAILER, Attempt.FIRST.next(), () -> FAILED);
+            deliver(new Outcome.Failed(new EventSerializationException("unreadable")));
+        }
+
+        assertThat(policy.blockedUntil("mailer")).isEmpty();
+    }
+
+    @Test
+    void oneEventIsTriedInEachIntervalUntilOneSucceeds() {
+        deliver(FAILED, FAILED, FAILED);
+
+        platform.advance(PROBE_INTERVAL);
+        assertThat(deliver(FAILED, Outcome.HANDLED)).containsExactly(FAILED, Outcome.BLOCKED);
+        platform.advance(PROBE_INTERVAL);
+        assertThat(deliver(Outcome.HANDLED, Outcome.HANDLED)).containsOnly(Outcome.HANDLED);
+        assertThat(looks).endsWith(Instant.EPOCH);
+    }
+
+    @Test
+    void aPausedListenerIsNeverTried() {
+        deliver(FAILED, FAILED, FAILED);
+        pauses.pauseOnly(Set.of("mailer"));
+        platform.advance(PROBE_INTERVAL);
+
+        assertThat(deliver(Outcome.HANDLED)).containsExactly(Outcome.BLOCKED);
+        assertThat(policy.blockedUntil("mailer")).contains(Instant.MAX);
+
+        pauses.pauseOnly(Set.of());
+        assertThat(deliver(Outcome.HANDLED)).containsExactly(Outcome.HANDLED);
+    }
+
+    /** What the policies make of first attempts that would end in these ways. */
+    private List<Outcome> deliver(Outcome... ofTheListener) {
+        return List.of(ofTheListener).stream()
+                .map(outcome -> policy.deliver(MAILER, Attempt.FIRST, () -> outcome))
+                .toList();
+    }
+
+    private static Listener listener(String id) {
+        return new Listener(id, Set.of(), List.of(), Map.of(), Listener.Options.DEFAULTS, (events, context) -> {});
+    }
+}
