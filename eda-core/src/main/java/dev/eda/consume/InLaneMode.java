@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.deliver.Arrival;
 import dev.eda.deliver.Delivery;
+import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
@@ -33,7 +34,7 @@ final class InLaneMode implements Mode {
     private final Supplier<Routes> routes;
     private final ConsumerContext context;
     private final InLaneDispatcher dispatcher;
-    private final boolean deadLettersInMemory;
+    private final @Nullable MemoryDeadLetters inMemory;
 
     /** Without a {@code giveUp}, dead letters stay in memory. */
     InLaneMode(
@@ -45,7 +46,7 @@ final class InLaneMode implements Mode {
         this.consumer = consumer;
         this.routes = routes;
         this.context = context;
-        this.deadLettersInMemory = giveUp == null;
+        this.inMemory = giveUp == null ? context.memoryDeadLetters().newSibling() : null;
         this.dispatcher = new InLaneDispatcher(
                 delivery,
                 new RetrySchedule(context.retries(), ConsumerContext.RETRIES_IN_LANE),
@@ -91,7 +92,7 @@ final class InLaneMode implements Mode {
     private boolean pause(Arrival event, Duration wait) {
         sleep(
                 wait,
-                deadLettersInMemory
+                inMemory != null
                         ? () -> false
                         : consumer.watch(requireNonNull(event.source()).partition()));
         return true;
@@ -110,7 +111,7 @@ final class InLaneMode implements Mode {
 
     private void keepInMemory(Recipient recipient, Arrival event, int attempts, Throwable failure) {
         Work replay = new Work.Action(Work.laneOf(event.envelope()), () -> dispatcher.replay(recipient, event));
-        context.memoryDeadLetters()
+        requireNonNull(inMemory)
                 .keep(
                         recipient.listener().id(),
                         event.envelope(),
@@ -137,7 +138,7 @@ final class InLaneMode implements Mode {
     /** Publishers elsewhere can't be refused, so with no room for dead letters the events wait at their source. */
     @Override
     public boolean wantsMore() {
-        return !deadLettersInMemory || !context.memoryDeadLetters().isFull();
+        return inMemory == null || !inMemory.isFull();
     }
 
     @Override

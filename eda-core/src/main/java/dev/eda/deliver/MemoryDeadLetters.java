@@ -11,27 +11,46 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The dead letters of listeners that have no parking. It never evicts; once it is full, publishing stops. */
+/** The dead letters of listeners that have no parking. It never evicts; once it is full, its events stop coming. */
 public final class MemoryDeadLetters implements DeadLetterSource {
 
     private record Kept(DeadLetterEntry entry, Runnable replay) {}
 
     private final Map<String, Kept> kept = new LinkedHashMap<>();
-    private final AtomicLong ids = new AtomicLong();
+    private final List<MemoryDeadLetters> siblings = new CopyOnWriteArrayList<>();
+    private final AtomicLong ids;
     private final int capacity;
     private final DeadLetterReporter reporter;
     private final EngineClock clock;
     private volatile boolean full;
 
     public MemoryDeadLetters(int capacity, DeadLetterReporter reporter, EngineClock clock) {
+        this(capacity, reporter, clock, new AtomicLong());
+    }
+
+    private MemoryDeadLetters(int capacity, DeadLetterReporter reporter, EngineClock clock, AtomicLong ids) {
+        this.ids = ids;
         this.capacity = capacity;
         this.reporter = reporter;
         this.clock = clock;
+    }
+
+    /** Another store of the same capacity, so that one which is full stops only those who fill it. */
+    public MemoryDeadLetters newSibling() {
+        MemoryDeadLetters sibling = new MemoryDeadLetters(capacity, reporter, clock, ids);
+        siblings.add(sibling);
+        return sibling;
+    }
+
+    public Stream<MemoryDeadLetters> withSiblings() {
+        return Stream.concat(Stream.of(this), siblings.stream());
     }
 
     /** Keeps and reports an event that a listener has just given up on. */

@@ -91,8 +91,8 @@ public final class Engine implements AutoCloseable {
                                 : durables.of(name).provider().outlet()));
         this.pipeline = publisher(outlets, parts);
         this.publisher = new EnginePublisher(this, listeners, pipeline);
-        this.deadLetters =
-                new AllDeadLetters(() -> Stream.concat(Stream.of(context.memoryDeadLetters()), durables.deadLetters())
+        this.deadLetters = new AllDeadLetters(
+                () -> Stream.concat(context.memoryDeadLetters().withSiblings(), durables.deadLetters())
                         .toList());
         this.destinations =
                 new KnownDestinations(parts.knownEvents(), listeners, context.monitor(), durables, deadLetters);

@@ -12,7 +12,7 @@ public interface Roster {
     /** Keeps the registration alive. Cheap to call often. Returns whether it reached the store this time. */
     boolean heartbeat();
 
-    /** The listeners of the other instances whose {@link #join} has returned. Cheap to call for every batch. */
+    /** The listeners of the other instances whose {@link #join} has returned. One that has left may be seen a moment longer. Cheap to call for every batch. */
     Set<Member> others();
 
     void leave();

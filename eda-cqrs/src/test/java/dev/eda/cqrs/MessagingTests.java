@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.awaitility.Awaitility.await;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
 import dev.eda.EdaEvent;
+import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventKey;
 import dev.eda.EventPublisher;
@@ -114,6 +117,28 @@ class MessagingTests {
         public <R> R handleQuery(Object query, Map<String, String> headers, Supplier<R> proceed) {
             return handleCommand(query, headers, proceed);
         }
+    }
+
+    static class BrokenCache {
+        @EdaListener(broadcast = true, retries = 0)
+        void evict(Booked event) {
+            throw new IllegalStateException("broken");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgresql", "kafka", "rabbitmq", "redis"})
+    void aBroadcastListenerWithNoRoomForDeadLettersHoldsUpNothingElse(String kind) {
+        site.on(kind).start("bank", Seats.class);
+        Site.App caller = site.start(
+                "web", BrokenCache.class, "eda.dead-letters.capacity=1", "eda.destinations.local.provider=memory");
+        caller.bean(EventPublisher.class).publish(new Booked("1A"));
+        await().until(() -> caller.bean(DeadLetters.class).count(DeadLetterFilter.all()) == 1);
+
+        assertThat(caller.bean(QueryGateway.class).query(new Count(1), Seat.class))
+                .contains(new Seat(0));
+        assertThatNoException()
+                .isThrownBy(() -> caller.bean(EventPublisher.class).publish("local", "seen", Map.of()));
     }
 
     @ParameterizedTest

@@ -42,7 +42,7 @@ final class Instance {
     private static final Payloads PAYLOADS = new Payloads(JsonMapper.shared());
     private static final JsonEventSerializer SERIALIZER = new JsonEventSerializer(PAYLOADS.mapper());
 
-    final Scheduler.Process process;
+    final Scheduler.Jvm process;
     final boolean isNewVersion;
 
     private final World world;
@@ -53,7 +53,7 @@ final class Instance {
 
     Instance(World world, String name, boolean isNewVersion) {
         this.world = world;
-        this.process = new Scheduler.Process(name);
+        this.process = new Scheduler.Jvm(name);
         this.isNewVersion = isNewVersion;
         this.workers = new Workers(new EngineClock(new VirtualPlatform(world.scheduler, process)));
         this.manager = world.database.newTransactionManager(this::commit);

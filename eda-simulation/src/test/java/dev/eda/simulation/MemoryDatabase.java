@@ -18,11 +18,11 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 final class MemoryDatabase {
 
     private static final class Transaction {
-        final Scheduler.Process process;
+        final Scheduler.Jvm process;
         final List<Runnable> writes = new ArrayList<>();
         boolean ended;
 
-        Transaction(Scheduler.Process process) {
+        Transaction(Scheduler.Jvm process) {
             this.process = process;
         }
 

@@ -1,4 +1,5 @@
 package dev.eda.simulation;
+import java.util.concurrent.atomic.AtomicLong;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,24 +21,24 @@ final class Scheduler {
     private static final long STEP_NANOS = 20_000;
 
     /** Threads that freeze and die together. */
-    static final class Process {
+    static final class Jvm {
         final String name;
         long frozenUntil;
         boolean dead;
 
-        Process(String name) {
+        Jvm(String name) {
             this.name = name;
         }
     }
 
     private final class Task extends Thread {
-        final Process process;
+        final Jvm process;
         final Runnable work;
-        long wakeAt = now;
+        long wakeAt = now();
         BooleanSupplier condition = () -> false;
         boolean ended;
 
-        Task(Process process, String name, Runnable work) {
+        Task(Jvm process, String name, Runnable work) {
             super(process.name + "/" + name);
             this.process = process;
             this.work = work;
@@ -68,7 +69,7 @@ final class Scheduler {
         }
 
         long readyAt() {
-            return process.dead ? NEVER : Math.max(process.frozenUntil, condition.getAsBoolean() ? now : wakeAt);
+            return process.dead ? NEVER : Math.max(process.frozenUntil, condition.getAsBoolean() ? now() : wakeAt);
         }
     }
 
@@ -78,7 +79,7 @@ final class Scheduler {
     private volatile Task running;
     private volatile boolean over;
     private volatile Throwable failure;
-    private volatile long now;
+    private final AtomicLong nanos = new AtomicLong();
 
     Scheduler(long seed) {
         // Neighbouring seeds would otherwise begin with nearly the same numbers.
@@ -86,7 +87,7 @@ final class Scheduler {
     }
 
     long now() {
-        return now;
+        return nanos.get();
     }
 
     /** Whether the run has ended, after which the threads run freely until they have stopped. */
@@ -94,13 +95,13 @@ final class Scheduler {
         return over;
     }
 
-    Process currentProcess() {
+    Jvm currentProcess() {
         return ((Task) Thread.currentThread()).process;
     }
 
     /** Returns once the scenario has, and throws what it or any other thread has thrown. */
     void run(Runnable scenario, Runnable stopEverything) throws Throwable {
-        start(new Process("world"), "scenario", () -> {
+        start(new Jvm("world"), "scenario", () -> {
             scenario.run();
             end();
         });
@@ -134,7 +135,7 @@ final class Scheduler {
         finished.countDown();
     }
 
-    Thread start(Process process, String name, Runnable work) {
+    Thread start(Jvm process, String name, Runnable work) {
         Task task = new Task(process, name, work);
         if (!over) {
             tasks.add(task);
@@ -155,28 +156,28 @@ final class Scheduler {
     boolean await(BooleanSupplier condition, Duration max) {
         if (over) {
             // Time-outs run out at once.
-            now += TimeUnit.SECONDS.toNanos(1);
+            nanos.addAndGet(TimeUnit.SECONDS.toNanos(1));
             return false;
         }
         Task me = (Task) Thread.currentThread();
-        long deadline = now + Math.min(TimeUnit.NANOSECONDS.convert(max), NEVER / 2);
+        long deadline = now() + Math.min(TimeUnit.NANOSECONDS.convert(max), NEVER / 2);
         do {
             me.condition = condition;
             me.wakeAt = deadline;
             handOver();
             me.awaitTurn();
-        } while (!over && !condition.getAsBoolean() && now < deadline);
+        } while (!over && !condition.getAsBoolean() && now() < deadline);
         return !over && condition.getAsBoolean();
     }
 
     /** Chooses among the threads that can run now, or else the one that can first. */
     private void handOver() {
-        now += STEP_NANOS;
+        nanos.addAndGet(STEP_NANOS);
         Task chosen = null;
         long soonest = NEVER;
         int ties = 0;
         for (Task task : tasks) {
-            long readyAt = Math.max(now, task.readyAt());
+            long readyAt = Math.max(now(), task.readyAt());
             if (readyAt < soonest) {
                 soonest = readyAt;
                 ties = 0;
@@ -185,7 +186,7 @@ final class Scheduler {
                 chosen = task;
             }
         }
-        now = soonest;
+        nanos.set(soonest);
         running = chosen;
         if (!Thread.currentThread().equals(chosen)) {
             LockSupport.unpark(chosen);

@@ -2,6 +2,7 @@ package dev.eda.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.EventEnvelope;
@@ -203,12 +204,15 @@ abstract class StoreContract {
             assertThat(older.others()).containsExactly(new Roster.Member(listeners("mail"), true));
 
             newer.leave();
-            assertThat(older.others()).containsExactly(new Roster.Member(listeners("mail"), false));
+            await().pollInSameThread()
+                    .untilAsserted(() ->
+                            assertThat(older.others()).containsExactly(new Roster.Member(listeners("mail"), false)));
 
             Roster newest = stores.storage().roster("g");
             newest.join(listeners("index"));
             older.leave();
-            assertThat(newest.others()).isEmpty();
+            await().pollInSameThread()
+                    .untilAsserted(() -> assertThat(newest.others()).isEmpty());
         });
     }
 

@@ -13,7 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** One process's time and threads. */
-record VirtualPlatform(Scheduler scheduler, Scheduler.Process process) implements Platform {
+record VirtualPlatform(Scheduler scheduler, Scheduler.Jvm process) implements Platform {
 
     static final Instant BEGINNING = Instant.parse("2027-01-01T00:00:00Z");
 

@@ -2,6 +2,7 @@ package dev.eda.cqrs.messaging;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.MessageKey;
 import dev.eda.cqrs.CqrsTimeoutException;
@@ -36,6 +37,9 @@ public final class Requests {
 
     /** On a query: the time after which nobody is waiting, in milliseconds since 1970. */
     static final String EXPIRES = "x-expires";
+
+    /** A consumer of its own, so that no broadcast listener of the application's can hold up the replies. */
+    private static final Membership REPLY_READER = new Membership("replies", EdaListener.Start.LATEST, true);
 
     private final Engine engine;
     private final ListenerRegistry registry;
@@ -120,7 +124,7 @@ public final class Requests {
                                 0,
                                 null)),
                         Map.of(),
-                        new Listener.Options(Membership.BROADCAST, false, false, 0, null, null),
+                        new Listener.Options(REPLY_READER, false, false, 0, null, null),
                         (events, context) -> complete(events.get(0)));
                 registry.register(new Subscriber(replies.id(), List.of(replies), false));
             }
