@@ -9,6 +9,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.springframework.jdbc.UncategorizedSQLException;
@@ -41,7 +42,7 @@ public final class Database {
         <T> T run(Connection connection, ConnectionCallback<T> statement) throws SQLException;
     }
 
-    private record Facts(Dialect dialect, boolean readsCommitted, boolean inMemory) {}
+    private record Facts(SqlDialect dialect, boolean readsCommitted, boolean inMemory) {}
 
     private final DataSource dataSource;
     private final TableNames names;
@@ -56,7 +57,8 @@ public final class Database {
     private final Statements own;
     private final Statements joined;
 
-    public Database(DataSource given, TableNames names) {
+    /** The function chooses the dialect by the name that the driver gives its database. */
+    public Database(DataSource given, TableNames names, Function<String, SqlDialect> dialects) {
         this.dataSource = given instanceof TransactionAwareDataSourceProxy proxy
                 ? requireNonNull(proxy.getTargetDataSource())
                 : given;
@@ -64,16 +66,17 @@ public final class Database {
         this.ownDataSource = new DelegatingDataSource(dataSource);
         this.ownTemplate = new JdbcTemplate(ownDataSource);
         this.joinedTemplate = new JdbcTemplate(dataSource);
-        this.facts = requireNonNull(ownTemplate.execute((ConnectionCallback<Facts>) Database::inspect));
+        this.facts = requireNonNull(
+                ownTemplate.execute((ConnectionCallback<Facts>) connection -> inspect(connection, dialects)));
 
         JdbcTransactionManager manager = new JdbcTransactionManager(ownDataSource);
         manager.setTransactionSynchronization(AbstractPlatformTransactionManager.SYNCHRONIZATION_NEVER);
         this.ownTransactions = new TransactionTemplate(manager);
-        if (!facts.readsCommitted() && dialect() != Dialect.POSTGRESQL) {
+        if (!facts.readsCommitted() && dialect().readCommitted().isEmpty()) {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-        this.own = new Statements(dialect(), dialect().prelude(), this::adapt, this::onOwnConnection);
-        this.joined = new Statements(dialect(), joinedPrelude(), this::adapt, this::onJoinedConnection);
+        this.own = new Statements(dialect(), dialect().ownPrelude(), this::adapt, this::onOwnConnection);
+        this.joined = new Statements(dialect(), dialect().joinedPrelude(own), this::adapt, this::onJoinedConnection);
     }
 
     private String adapt(String sql) {
@@ -82,23 +85,13 @@ public final class Database {
                 .replace("{server}", dialect().server());
     }
 
-    /**
-     * With snapshot isolation, its default from 11.6.2 on, MariaDB rolls back a transaction that locks a row which is
-     * newer than its snapshot. EDA means its rows as they are now. The application's own statements keep that check.
-     */
-    private String joinedPrelude() {
-        boolean hasSnapshotIsolation = dialect() == Dialect.MYSQL
-                && !own.query("show variables like 'innodb_snapshot_isolation'", (row, n) -> n)
-                        .isEmpty();
-        return hasSnapshotIsolation ? "set statement innodb_snapshot_isolation = off for " : "";
-    }
-
-    private static Facts inspect(Connection connection) throws SQLException {
+    private static Facts inspect(Connection connection, Function<String, SqlDialect> dialects) throws SQLException {
         DatabaseMetaData about = connection.getMetaData();
+        SqlDialect dialect = dialects.apply(about.getDatabaseProductName());
         return new Facts(
-                Dialect.of(about.getDatabaseProductName()),
+                dialect,
                 connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED,
-                about.getURL().startsWith("jdbc:h2:mem:"));
+                dialect.isInMemory(about.getURL()));
     }
 
     /** The name under which an application or a group is stored. */
@@ -120,7 +113,7 @@ public final class Database {
                 : Long.MAX_VALUE;
     }
 
-    public Dialect dialect() {
+    public SqlDialect dialect() {
         return facts.dialect();
     }
 
@@ -147,7 +140,8 @@ public final class Database {
     }
 
     public Statements own(Interceptor interceptor) {
-        return new Statements(dialect(), dialect().prelude(), this::adapt, through(interceptor, this::onOwnConnection));
+        return new Statements(
+                dialect(), dialect().ownPrelude(), this::adapt, through(interceptor, this::onOwnConnection));
     }
 
     /** Statements in the application's running transaction. */
@@ -171,9 +165,8 @@ public final class Database {
     /** Runs {@link #own()} statements in one transaction, or in the one that is open. */
     public <T> T transaction(Supplier<T> work) {
         return onPrimary(() -> requireNonNull(ownTransactions.execute(status -> {
-            // JDBC's way of setting the level is a session setting there, which a pooler would pass to others.
-            if (status.isNewTransaction() && !facts.readsCommitted() && dialect() == Dialect.POSTGRESQL) {
-                ownTemplate.execute("set transaction isolation level read committed");
+            if (status.isNewTransaction() && !facts.readsCommitted()) {
+                dialect().readCommitted().ifPresent(ownTemplate::execute);
             }
             return work.get();
         })));
@@ -229,7 +222,8 @@ public final class Database {
         }
     }
 
-    <T> T onJoinedConnection(ConnectionCallback<T> work) {
+    /** Runs on the connection that a {@link #joined()} statement would get. */
+    public <T> T onJoinedConnection(ConnectionCallback<T> work) {
         return requireNonNull(joinedTemplate.execute(work));
     }
 

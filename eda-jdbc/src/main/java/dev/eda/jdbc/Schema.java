@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.EdaConfigurationException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.core.io.ByteArrayResource;
@@ -66,21 +65,16 @@ public final class Schema {
         }
     }
 
-    /** PostgreSQL applies a script atomically under a lock; the others' scripts are safe to run twice at once. */
     private void migrate() {
         try {
-            // H2 can fail two statements that create one table at the same moment, and has no lock to offer.
-            synchronized (database.dialect() == Dialect.H2 ? Schema.class : this) {
-                database.inTransaction(() -> {
-                    if (database.dialect() == Dialect.POSTGRESQL) {
-                        database.own().query("select pg_advisory_xact_lock(hashtext('eda'))", (row, n) -> n);
-                    }
-                    createSchemaIfMissing();
-                    for (int version = versionUnderLock() + 1; version <= tables.version(); version++) {
-                        run(script(version));
-                    }
-                });
-            }
+            database.dialect().migrate(database, () -> {
+                createSchemaIfMissing();
+                int found =
+                        database.dialect().canTryToRead(database.own(), tables.versionTable()) ? storedVersion() : 0;
+                for (int version = found + 1; version <= tables.version(); version++) {
+                    run(script(version));
+                }
+            });
         } catch (DataAccessException e) {
             throw new EdaConfigurationException(
                     "EDA couldn't create its tables: "
@@ -88,16 +82,6 @@ public final class Schema {
                     "Start once with a role that may create tables, or run " + scriptsAfter(storedVersion())
                             + " from the " + tables.module() + " jar yourself.");
         }
-    }
-
-    /** On PostgreSQL, reading a missing table would abort the transaction. Reading pg_class makes the session forget that the table was missing before it had the lock. */
-    private int versionUnderLock() {
-        boolean absent = database.dialect() == Dialect.POSTGRESQL
-                && database.own()
-                                .number("select count(to_regclass('" + tables.versionTable()
-                                        + "')) from (select 1 from pg_class limit 1) fresh")
-                        == 0;
-        return absent ? 0 : storedVersion();
     }
 
     /** Looked up first, because "if not exists" needs the right to create it even when it does. */
@@ -126,7 +110,7 @@ public final class Schema {
     }
 
     private String script(int version) {
-        return tables.scripts().formatted(database.dialect().name().toLowerCase(Locale.ROOT), version);
+        return database.dialect().script(tables.scripts(), version);
     }
 
     private String scriptsAfter(int version) {

@@ -2,7 +2,6 @@ package dev.eda.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import java.lang.reflect.Array;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.util.ArrayList;
@@ -11,7 +10,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.PreparedStatementCallback;
@@ -37,13 +35,13 @@ public final class Statements {
 
     private record Bound(String sql, List<@Nullable Object> values) {}
 
-    private final Dialect dialect;
+    private final SqlDialect dialect;
     private final Connections connections;
     private final ConcurrentLruCache<String, String> adapted;
     private final ConcurrentLruCache<String, String> withPrelude;
 
     /** The prelude goes before every statement but a batch, which may hold no query. */
-    Statements(Dialect dialect, String prelude, UnaryOperator<String> adapt, Connections connections) {
+    Statements(SqlDialect dialect, String prelude, UnaryOperator<String> adapt, Connections connections) {
         this.dialect = dialect;
         this.connections = connections;
         this.adapted = new ConcurrentLruCache<>(256, adapt);
@@ -73,29 +71,14 @@ public final class Statements {
     }
 
     public void deleteByIds(String table, String column, List<?> ids) {
-        if (ids.isEmpty()) {
-            return;
-        }
-        if (dialect == Dialect.MYSQL) {
-            // Given a list, it may scan, and then waits for every row that an open transaction has inserted.
-            batch(
-                    "delete from " + table + " where " + column + " = ?",
-                    ids.stream().map(id -> new Object[] {id}).toList());
-        } else {
-            update("delete from " + table + " where " + column + " in (?)", ids);
+        if (!ids.isEmpty()) {
+            dialect.deleteByIds(this, table, column, ids);
         }
     }
 
     /** Runs an insert, and returns false if a unique key refused it. A surrounding transaction goes on. */
     public boolean insertIfAbsent(String sql, @Nullable Object... values) {
-        if (dialect == Dialect.POSTGRESQL) {
-            return update(sql + " on conflict do nothing", values) > 0;
-        }
-        try {
-            return update(sql, values) > 0;
-        } catch (DuplicateKeyException e) {
-            return false;
-        }
+        return dialect.insertIfAbsent(this, sql, values);
     }
 
     /**
@@ -163,7 +146,6 @@ public final class Statements {
         });
     }
 
-    /** PostgreSQL takes a list as one array, so that it needs one prepared statement for every length. */
     private Bound bind(String sql, @Nullable Object[] values) {
         String text = sql;
         int from = 0;
@@ -173,17 +155,7 @@ public final class Statements {
                 flat.add(value);
                 continue;
             }
-            String test;
-            if (list.isEmpty()) {
-                test = "in (null)";
-            } else if (dialect == Dialect.POSTGRESQL) {
-                test = "= any(?)";
-                flat.add(list.toArray(
-                        (Object[]) Array.newInstance(list.iterator().next().getClass(), 0)));
-            } else {
-                test = "in (?" + ", ?".repeat(list.size() - 1) + ")";
-                flat.addAll(list);
-            }
+            String test = list.isEmpty() ? "in (null)" : dialect.in(list, flat);
             int at = text.indexOf(IN_LIST, from);
             text = text.substring(0, at) + test + text.substring(at + IN_LIST.length());
             from = at + test.length();

@@ -1,4 +1,4 @@
-/** How EDA talks to a database: connections, dialects and the schema. Not API. */
+/** How EDA talks to a database: connections, statements and the schema. Not API. */
 @NullMarked
 package dev.eda.jdbc;
 

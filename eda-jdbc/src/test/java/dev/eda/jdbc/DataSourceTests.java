@@ -11,6 +11,7 @@ import dev.eda.EventPublishException;
 import dev.eda.EventPublisher;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.autoconfigure.EdaDataSource;
+import dev.eda.jdbc.dialect.Dialects;
 import dev.eda.test.TestBus;
 import dev.eda.test.conformance.Rig;
 import dev.eda.test.conformance.Threads;
@@ -197,7 +198,7 @@ class DataSourceTests {
         TimeZone.setDefault(TimeZone.getTimeZone("America/St_Johns"));
         try (SingleConnectionDataSource connection = new SingleConnectionDataSource(kind.create(), true)) {
             new JdbcTemplate(connection).execute(setZone);
-            Database database = new Database(connection, new TableNames(null, "eda_"));
+            Database database = new Database(connection, new TableNames(null, "eda_"), Dialects::forProduct);
 
             assertThat(database.own().number("select {now}"))
                     .isCloseTo(System.currentTimeMillis(), Assertions.within(60_000L));

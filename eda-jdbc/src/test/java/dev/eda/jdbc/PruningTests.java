@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.eda.DeadLetterFilter;
 import dev.eda.EventEnvelope;
 import dev.eda.engine.Engine;
+import dev.eda.jdbc.dialect.Dialects;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.spi.EngineClock;
 import dev.eda.test.conformance.Rig;
@@ -89,7 +90,8 @@ class PruningTests {
                 .update(
                         "insert into eda_receipt values ('ancient', 'ledger', 'eda/idle', 0), ('last', 'ledger', 'eda/idle', ?)",
                         Duration.ofDays(30).toMillis());
-        Database database = new Database(rig.context().getBean(DataSource.class), new TableNames(null, "eda_"));
+        Database database = new Database(
+                rig.context().getBean(DataSource.class), new TableNames(null, "eda_"), Dialects::forProduct);
 
         new JdbcReceipts(database, "eda/idle", rig.context().getBean(EngineClock.class))
                 .prune(Duration.ofDays(7), true);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.EventPublisher;
+import dev.eda.jdbc.dialect.Dialects;
 import dev.eda.test.TestBus;
 import dev.eda.testbed.DatabaseServer;
 import java.time.Instant;
@@ -267,7 +268,10 @@ class RoutingTests {
     }
 
     private static String withTables(String url) {
-        new Schema(new Database(new DriverManagerDataSource(url), new TableNames(null, "eda_")), Schema.CORE)
+        new Schema(
+                        new Database(
+                                new DriverManagerDataSource(url), new TableNames(null, "eda_"), Dialects::forProduct),
+                        Schema.CORE)
                 .prepare(true);
         return url;
     }

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.EventPublisher;
+import dev.eda.jdbc.dialect.Dialects;
 import dev.eda.test.TestBus;
 import dev.eda.test.conformance.Rig;
 import dev.eda.test.conformance.Step;
@@ -37,7 +38,8 @@ class SchemaTests {
         Threads.inParallel(6, thread -> {
             // As from a pool: the session that found no tables is the one that goes to create them.
             try (SingleConnectionDataSource session = new SingleConnectionDataSource(url, true)) {
-                new Schema(new Database(session, new TableNames(null, "eda_")), Schema.CORE).prepare(true);
+                new Schema(new Database(session, new TableNames(null, "eda_"), Dialects::forProduct), Schema.CORE)
+                        .prepare(true);
             }
         });
 

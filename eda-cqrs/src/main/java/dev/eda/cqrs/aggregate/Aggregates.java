@@ -5,7 +5,6 @@ import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.Ledger;
-import dev.eda.cqrs.store.PostgresLedger;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
 import java.util.HashSet;
@@ -32,7 +31,7 @@ public final class Aggregates {
         this.backend = events.backend();
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
                 && engine.buses().storage() != null;
-        this.groups = durable && backend.ledger() instanceof PostgresLedger ledger
+        this.groups = durable && backend.ledger() instanceof Ledger.BulkLocking ledger
                 ? new GroupCommit(events, ledger, engine)
                 : null;
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.Ledger;
-import dev.eda.cqrs.store.PostgresLedger;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Monitor;
 import java.util.ArrayList;
@@ -69,7 +68,7 @@ final class GroupCommit {
     private record Group(Queue<Execution> decided, Semaphore finished) {}
 
     private final Events events;
-    private final PostgresLedger ledger;
+    private final Ledger.BulkLocking ledger;
     private final Engine engine;
     private final Queue<Member> waiting = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean led = new AtomicBoolean();
@@ -77,7 +76,7 @@ final class GroupCommit {
     /** How many callers there were at the last commit. Those that it released are probably about to come back. */
     private volatile int company;
 
-    GroupCommit(Events events, PostgresLedger ledger, Engine engine) {
+    GroupCommit(Events events, Ledger.BulkLocking ledger, Engine engine) {
         this.events = events;
         this.ledger = ledger;
         this.engine = engine;

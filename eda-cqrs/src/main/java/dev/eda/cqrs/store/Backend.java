@@ -3,7 +3,6 @@ package dev.eda.cqrs.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.spi.Listener;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -48,11 +47,10 @@ public record Backend(
             definition.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
 
+        CqrsDialect dialect = CqrsDialect.of(database, namespace);
         return new Backend(
-                database.dialect() == Dialect.POSTGRESQL
-                        ? new PostgresLedger(database, namespace)
-                        : new RowLockingLedger(database, namespace),
-                new JdbcDocuments(database, namespace),
+                dialect.ledger(),
+                new JdbcDocuments(database, namespace, dialect.upsertDocument()),
                 manager,
                 definition,
                 hasEnded);

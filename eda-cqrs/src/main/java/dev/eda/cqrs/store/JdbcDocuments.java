@@ -8,10 +8,9 @@ import java.util.List;
 import java.util.Optional;
 
 /** Documents in a table. */
-record JdbcDocuments(Database database, String namespace) implements Documents {
+record JdbcDocuments(Database database, String namespace, String upsert) implements Documents {
 
     private static final String ONE = " from eda_document where kind = ? and id = ?";
-    private static final String ROW = " into eda_document (kind, id, content) values (?, ?, ?)";
 
     @Override
     public Optional<String> read(String kind, String id) {
@@ -33,11 +32,6 @@ record JdbcDocuments(Database database, String namespace) implements Documents {
 
     @Override
     public void put(String kind, String id, String content) {
-        String upsert = switch (database.dialect()) {
-            case POSTGRESQL -> "insert" + ROW + " on conflict (kind, id) do update set content = excluded.content";
-            case MYSQL -> "insert" + ROW + " on duplicate key update content = values(content)";
-            case H2 -> "merge" + ROW;
-        };
         database.joined().update(upsert, digest(kind), id, content.getBytes(UTF_8));
     }
 

@@ -3,7 +3,6 @@ package dev.eda.cqrs.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -52,6 +51,10 @@ abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLo
 
     /** What goes before a filler's insert, so that it doesn't wait for ever. */
     abstract String impatience();
+
+    boolean isLockTimeout(DataAccessException failure) {
+        return failure instanceof TransientDataAccessException;
+    }
 
     @Override
     public List<Row> read(String stream, long afterVersion) {
@@ -131,9 +134,7 @@ abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLo
                 id++;
             }
         } catch (DataAccessException e) {
-            // Spring doesn't know PostgreSQL's code for a lock time-out.
-            if (!(e instanceof TransientDataAccessException)
-                    && !(e.getCause() instanceof SQLException cause && "55P03".equals(cause.getSQLState()))) {
+            if (!isLockTimeout(e)) {
                 throw e;
             }
             LogFactory.getLog(JdbcLedger.class).debug("The transaction with event " + id + " is still open", e);

@@ -3,6 +3,7 @@ package dev.eda.cqrs.store;
 import dev.eda.cqrs.EventStore;
 import dev.eda.spi.Message;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,13 @@ public interface Ledger {
     record Row(String stream, long version, Message message) {}
 
     record Page(List<Row> rows, long position) {}
+
+    /** A ledger that can lock many streams in one round trip, which makes it worthwhile for commands to share a commit. */
+    interface BulkLocking extends Ledger {
+
+        /** Locks those that nobody else holds, without waiting, and returns their heads. */
+        Map<String, Head> tryLockStreams(List<String> streams);
+    }
 
     void lock(String key);
 

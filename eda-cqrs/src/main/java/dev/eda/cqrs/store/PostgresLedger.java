@@ -3,15 +3,17 @@ package dev.eda.cqrs.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.spi.Digest;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.springframework.dao.ConcurrencyFailureException;
+import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
 
 /** Advisory locks, which write nothing. A head is read by a statement of its own, whose snapshot comes after the lock. */
-public final class PostgresLedger extends JdbcLedger {
+final class PostgresLedger extends JdbcLedger implements Ledger.BulkLocking {
 
     private static final String LOCK = "select pg_advisory_xact_lock(?)";
     private static final String LAST =
@@ -47,7 +49,7 @@ public final class PostgresLedger extends JdbcLedger {
                 .orElse(Head.NONE);
     }
 
-    /** Locks those that nobody else holds, in one round trip. */
+    @Override
     public Map<String, Head> tryLockStreams(List<String> streams) {
         return database
                 .joined()
@@ -99,5 +101,12 @@ public final class PostgresLedger extends JdbcLedger {
     @Override
     String impatience() {
         return "select set_config('lock_timeout', '1s', true); ";
+    }
+
+    /** Spring doesn't know PostgreSQL's code for it. */
+    @Override
+    boolean isLockTimeout(DataAccessException failure) {
+        return super.isLockTimeout(failure)
+                || (failure.getCause() instanceof SQLException cause && "55P03".equals(cause.getSQLState()));
     }
 }

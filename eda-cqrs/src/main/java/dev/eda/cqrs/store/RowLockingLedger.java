@@ -1,13 +1,13 @@
 package dev.eda.cqrs.store;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Digest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 
@@ -16,8 +16,11 @@ final class RowLockingLedger extends JdbcLedger {
 
     private static final int TRIES = 100;
 
-    RowLockingLedger(Database database, String namespace) {
+    private final BiConsumer<Statements, String> createHeadIfMissing;
+
+    RowLockingLedger(Database database, String namespace, BiConsumer<Statements, String> createHeadIfMissing) {
         super(database, namespace);
+        this.createHeadIfMissing = createHeadIfMissing;
     }
 
     @Override
@@ -32,12 +35,7 @@ final class RowLockingLedger extends JdbcLedger {
 
     private Head lockRow(String name) {
         Statements sql = database.joined();
-        if (database.dialect() == Dialect.MYSQL) {
-            // A refused insert would keep a shared lock, and two that then asked for more would deadlock.
-            sql.update("insert into eda_head (name) values (?) on duplicate key update name = name", name);
-        } else if (sql.number("select count(*) from eda_head where name = ?", name) == 0) {
-            sql.insertIfAbsent("insert into eda_head (name) values (?)", name);
-        }
+        createHeadIfMissing.accept(sql, name);
         return sql.query(
                         "select version, event_id from eda_head where name = ? for update",
                         (row, n) -> new Head(row.getLong(1), row.getString(2)),

@@ -1,7 +1,6 @@
 package dev.eda.jdbc.admin;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.log.Losses;
 import dev.eda.jdbc.store.ChainRepair;
@@ -175,11 +174,7 @@ public final class JdbcMaintenance implements Maintenance {
                     Math.min(last, from + SPAN - 1),
                     destination,
                     key);
-            if (database.dialect() == Dialect.POSTGRESQL) {
-                sql.update("delete" + owned + id + " in (?)", owner, ids);
-            } else {
-                sql.deleteByIds(table, id, ids);
-            }
+            database.dialect().deleteOwned(sql, table, ownerColumn, owner, id, ids);
             progress.advance(ids.size());
         }
     }

@@ -3,7 +3,6 @@ package dev.eda.jdbc.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.log.LogPositions;
 import dev.eda.spi.Inspection;
@@ -139,12 +138,7 @@ final class LogSearch {
             case ID -> "event_id = ?";
             case KEY -> "event_key = ?";
             case TYPE -> "event_type = ?";
-            case CORRELATION ->
-                switch (database.dialect()) {
-                    case POSTGRESQL -> "body like ?";
-                    case MYSQL -> "locate(?, body) > 0";
-                    case H2 -> "locate(utf8tostring(?), utf8tostring(body)) > 0";
-                };
+            case CORRELATION -> database.dialect().contains("body");
         };
     }
 
@@ -157,6 +151,6 @@ final class LogSearch {
                 .splitAsStream(value)
                 .max(Comparator.comparingInt(String::length))
                 .orElse("");
-        return (database.dialect() == Dialect.POSTGRESQL ? "%" + plain + "%" : plain).getBytes(UTF_8);
+        return plain.getBytes(UTF_8);
     }
 }

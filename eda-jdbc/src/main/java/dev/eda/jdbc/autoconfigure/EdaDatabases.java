@@ -3,6 +3,7 @@ package dev.eda.jdbc.autoconfigure;
 import dev.eda.EdaConfigurationException;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Schema;
+import dev.eda.jdbc.dialect.Dialects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ public final class EdaDatabases {
     }
 
     public Database open(DataSource dataSource) {
-        return new Database(dataSource, properties.tableNames());
+        return new Database(dataSource, properties.tableNames(), Dialects::forProduct);
     }
 
     /** Creates the tables if that is allowed, and checks their version. */

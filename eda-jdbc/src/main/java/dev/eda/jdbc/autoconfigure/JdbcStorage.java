@@ -8,7 +8,6 @@ import dev.eda.jdbc.admin.JdbcMaintenance;
 import dev.eda.jdbc.admin.JdbcPauses;
 import dev.eda.jdbc.log.EventLog;
 import dev.eda.jdbc.log.LogCompactor;
-import dev.eda.jdbc.outbox.JdbcOutbox;
 import dev.eda.jdbc.store.JdbcLeases;
 import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.JdbcReceipts;
@@ -67,14 +66,14 @@ final class JdbcStorage implements Storage {
     public Provider log(ProviderContext context) {
         EventLog log = new EventLog(database, namespace, context.destinations(), workers);
         housekeeping.compactWith(new LogCompactor(database, namespace, log, context.slots()));
-        JdbcOutbox outbox = new JdbcOutbox(database, application, clock);
-        return new DatabaseProvider(new Relay(outbox, log.forwarder(outbox, application), workers), log);
+        OutboxStore outbox = database.dialect().outbox(database, application, clock);
+        return new DatabaseProvider(new Relay(outbox, log.forwarder(outbox), workers), log);
     }
 
     @Override
     public OutboxStore outbox(String provider) {
         housekeeping.expectBrokers();
-        return new JdbcOutbox(database, outboxOf(provider), clock);
+        return database.dialect().outbox(database, outboxOf(provider), clock);
     }
 
     @Override

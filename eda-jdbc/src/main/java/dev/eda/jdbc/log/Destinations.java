@@ -12,10 +12,10 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 
 /** The stored settings of a namespace's destinations, which every application that shares the log follows. */
-final class Destinations {
+public final class Destinations {
 
     /** Part of the stored format: a destination that has no row has this many. */
-    static final int DEFAULT_PARTITIONS = 16;
+    public static final int DEFAULT_PARTITIONS = 16;
 
     private final Database database;
     private final String namespace;

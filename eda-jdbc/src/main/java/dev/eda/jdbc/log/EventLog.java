@@ -2,9 +2,8 @@ package dev.eda.jdbc.log;
 
 import dev.eda.EdaListener;
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
-import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.jdbc.Notifications;
 import dev.eda.relay.Forwarder;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Destination;
@@ -13,6 +12,7 @@ import dev.eda.spi.GroupControl;
 import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
+import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
@@ -42,7 +42,7 @@ public final class EventLog implements Transport {
     private final EngineClock clock;
     private final String instance = UUID.randomUUID().toString();
     private final List<LogReceiver> receivers = new CopyOnWriteArrayList<>();
-    private final PostgresNotifications notifications;
+    private final Notifications notifications;
 
     /** Where this instance's broadcast listeners have got to, so that they go on from there after an outage. */
     private volatile long broadcastPosition;
@@ -56,24 +56,32 @@ public final class EventLog implements Transport {
         this.namespace = namespace;
         this.destinations = new Destinations(database, namespace);
         this.clock = workers.clock();
-        this.notifications = new PostgresNotifications(
-                database, workers, this::announce, () -> receivers.forEach(LogReceiver::probeNow));
+        this.notifications = database.dialect()
+                .notifications(database, workers, this::announce, () -> receivers.forEach(LogReceiver::probeNow));
         destinations.register(configured);
     }
 
     /** How this application's outbox gets into the log. */
-    public Forwarder forwarder(JdbcOutbox outbox, String application) {
-        if (database.dialect() == Dialect.POSTGRESQL) {
-            return new PostgresForwarder(
-                    database, namespace, application, notifications.channel(), clock, this::announce);
-        }
-        return max -> {
-            Forwarder.Round round = database.underLogLock(() -> outbox.forward(this::append, max));
-            if (round.moved() > 0) {
-                announce(head());
+    public Forwarder forwarder(OutboxStore outbox) {
+        return database.dialect()
+                .forwarderInServer(database, namespace, outbox.name(), clock, this::announce)
+                .orElse(max -> forward(outbox, max));
+    }
+
+    /** Appends the oldest visible rows and deletes exactly those, in one transaction. */
+    private Forwarder.Round forward(OutboxStore outbox, int max) {
+        OutboxStore.Batch moved = database.underLogLock(() -> {
+            OutboxStore.Batch batch = outbox.oldest(Set.of(), max);
+            if (!batch.ids().isEmpty()) {
+                append(batch.messages());
+                outbox.delete(batch.ids());
             }
-            return round;
-        };
+            return batch;
+        });
+        if (!moved.ids().isEmpty()) {
+            announce(head());
+        }
+        return new Forwarder.Round(moved.ids().size(), moved.full());
     }
 
     /** Joins the relay's transaction. The lock, held until the commit, makes positions appear in order. */

@@ -1,10 +1,8 @@
 package dev.eda.jdbc.outbox;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.relay.Forwarder;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
@@ -13,54 +11,37 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** One application's outbox rows for one provider. */
-public final class JdbcOutbox implements OutboxStore {
-
-    /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
-    private static final long MAX_STATEMENT_BYTES = 8 << 20;
+/** One application's outbox rows for one provider, in standard SQL. A dialect may override what it can do faster. */
+public class JdbcOutbox implements OutboxStore {
 
     private final Database database;
     private final String application;
+    private final EngineClock clock;
     private final OutboxGuard guard;
     private final String insertOne;
-    private final String insertOneOnPostgres;
-    private final String insertManyOnPostgres;
-
-    private final DelayedOutbox delayed;
-    private final EngineClock clock;
-    private OutboxFloor floor;
 
     public JdbcOutbox(Database database, String application, EngineClock clock) {
-        this.clock = clock;
-        this.floor = new OutboxFloor(database);
         this.database = database;
         this.application = application;
+        this.clock = clock;
         this.guard = new OutboxGuard(database);
-        String into = "insert into eda_outbox (application, created_at, ";
-        String first = "?, " + guard.checkedTime();
-        this.insertOne = into + MessageRows.COLUMNS + ") values (" + first + ", ?, ?, ?, ?, ?)";
-        // PostgreSQL's relay never reads the rows, so they carry what it needs to choose their partitions.
-        String withSpread = into + "spread, " + MessageRows.COLUMNS + ")";
-        this.insertOneOnPostgres = withSpread + " values (" + first + ", ?, ?, ?, ?, ?, ?)";
-        this.insertManyOnPostgres =
-                withSpread + " select " + first + ", * from unnest(cast(? as integer[]), " + MessageRows.ARRAYS + ")";
-        this.delayed = new DelayedOutbox(database, this);
+        this.insertOne = "insert into eda_outbox (application, created_at, " + MessageRows.COLUMNS + ") values (?, "
+                + guard.checkedTime() + ", ?, ?, ?, ?, ?)";
     }
 
     @Override
     public Outlet outlet(Reader reader) {
-        return new OutboxOutlet(database, this, delayed, reader, clock);
+        return new OutboxOutlet(database, this, new DelayedOutbox(database, this), reader, clock);
     }
 
     @Override
     public void releaseDue(Instant now) {
-        delayed.release(now);
+        new DelayedOutbox(database, this).release(now);
     }
 
-    OutboxGuard guard() {
+    protected final OutboxGuard guard() {
         return guard;
     }
 
@@ -70,55 +51,18 @@ public final class JdbcOutbox implements OutboxStore {
     }
 
     /** Inserts in order. That takes one statement, unless the events are very many or large. */
-    void insert(Statements statements, List<Message> messages) {
-        if (database.dialect() == Dialect.POSTGRESQL) {
-            insertOnPostgres(statements, messages, "");
-        } else {
-            statements.batch(
-                    insertOne,
-                    messages.stream()
-                            .map(message -> MessageRows.values(
-                                    message, application, System.currentTimeMillis(), guard.schema()))
-                            .toList());
-        }
+    protected void insert(Statements statements, List<Message> messages) {
+        statements.batch(
+                insertOne,
+                messages.stream()
+                        .map(message ->
+                                MessageRows.values(message, application, System.currentTimeMillis(), guard.schema()))
+                        .toList());
     }
 
-    /** Ends the application's transaction on PostgreSQL, in the same round trip. If the insert fails, so does that. */
-    void insertAndCommit(List<Message> messages) {
-        insertOnPostgres(guard.joined(), messages, "; commit");
-    }
-
-    private void insertOnPostgres(Statements statements, List<Message> messages, String afterTheLast) {
-        int from = 0;
-        long bytes = 0;
-        for (int i = 0; i < messages.size() - 1; i++) {
-            bytes += messages.get(i).body().length;
-            if (bytes >= MAX_STATEMENT_BYTES) {
-                insertAtOnce(statements, messages.subList(from, i + 1), "");
-                from = i + 1;
-                bytes = 0;
-            }
-        }
-        insertAtOnce(statements, messages.subList(from, messages.size()), afterTheLast);
-    }
-
-    private void insertAtOnce(Statements statements, List<Message> messages, String more) {
-        long now = System.currentTimeMillis();
-        if (messages.size() == 1) {
-            statements.update(
-                    insertOneOnPostgres + more,
-                    MessageRows.values(
-                            messages.get(0),
-                            application,
-                            now,
-                            guard.schema(),
-                            messages.get(0).spread()));
-        } else {
-            int[] spreads = messages.stream().mapToInt(Message::spread).toArray();
-            statements.update(
-                    insertManyOnPostgres + more,
-                    MessageRows.arrays(messages, application, now, guard.schema(), spreads));
-        }
+    /** The same, as the last statement of the application's transaction. It may commit that in the same round trip. */
+    protected void insertLast(Statements statements, List<Message> messages) {
+        insert(statements, messages);
     }
 
     /** One statement, since an idle instance asks every second. */
@@ -136,27 +80,10 @@ public final class JdbcOutbox implements OutboxStore {
                 .get(0);
     }
 
-    /**
-     * Sends the oldest visible rows and deletes exactly those. There is no lower bound on the id, because a row can
-     * commit after one with a higher id. The caller holds the lock, in a transaction.
-     */
-    public Forwarder.Round forward(Consumer<List<Message>> send, int max) {
-        Batch batch = read("", List.of(), max);
-        if (!batch.ids().isEmpty()) {
-            send.accept(batch.messages());
-            delete(batch.ids());
-        }
-        return new Forwarder.Round(batch.ids().size(), batch.full());
-    }
-
     @Override
     public Batch oldest(Set<String> exceptDestinations, int max) {
-        String condition = "";
         List<Object> values = new ArrayList<>();
-        if (floor.value() > 0) {
-            condition += " and id > " + OutboxFloor.BOUND;
-            values.addAll(List.of(floor.epoch(), floor.value()));
-        }
+        String condition = lowerBound(values);
         if (!exceptDestinations.isEmpty()) {
             condition += " and not (destination in (?))";
             values.add(exceptDestinations);
@@ -164,16 +91,12 @@ public final class JdbcOutbox implements OutboxStore {
         return read(condition, values, max);
     }
 
-    @Override
-    public void passed(Batch batch) {
-        if (database.dialect() == Dialect.POSTGRESQL) {
-            floor.afterRound(batch.ids().get(batch.ids().size() - 1), batch.full());
-        }
-    }
-
-    @Override
-    public void rewind() {
-        floor = new OutboxFloor(database);
+    /**
+     * A condition that skips ids which can't appear any more, and which adds its parameters to the given ones. There is
+     * none by default, because a row can commit after one with a higher id.
+     */
+    protected String lowerBound(List<Object> parameters) {
+        return "";
     }
 
     @Override
@@ -193,12 +116,7 @@ public final class JdbcOutbox implements OutboxStore {
 
     @Override
     public void delete(List<Long> ids) {
-        if (database.dialect() == Dialect.POSTGRESQL) {
-            // The primary key starts with the application there.
-            database.own().update("delete from eda_outbox where application = ? and id in (?)", application, ids);
-        } else {
-            database.inTransaction(() -> database.own().deleteByIds("eda_outbox", "id", ids));
-        }
+        database.inTransaction(() -> database.own().deleteByIds("eda_outbox", "id", ids));
     }
 
     private Batch read(String condition, List<Object> values, int max) {

@@ -4,15 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventPublishException;
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.Statements;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -27,13 +24,7 @@ import org.springframework.jdbc.core.ConnectionCallback;
  * <p>A connection can change its database or schema at any time, so each insert compares those itself. Its server is
  * compared once for each address. An insert can't do that, because it would then fail after every failover.
  */
-final class OutboxGuard {
-
-    /** The overflow of {@link #checkedTime()}, a missing table, and a read-only session, in each database's codes. */
-    private static final Set<String> WRONG_PLACE = Set.of("22003", "22004", "42P01", "42S02", "42S04", "25006");
-
-    /** MySQL's driver gives it the SQL state of a text that is too long. */
-    private static final int MYSQL_OVERFLOW = 1690;
+public final class OutboxGuard {
 
     private static final int LOOK_UP_SECONDS = 5;
 
@@ -80,11 +71,11 @@ final class OutboxGuard {
      * An insert's value, whose parameters are a time and {@link #schema()}. In another schema it overflows, which is an
      * error in every SQL mode, quotes no payload, and stops a commit that was sent along with the insert.
      */
-    String checkedTime() {
+    public String checkedTime() {
         return "? * case when " + schemaSql + " = ? then 1 else " + Long.MAX_VALUE + " end";
     }
 
-    String schema() {
+    public String schema() {
         return relayed.schema();
     }
 
@@ -108,17 +99,15 @@ final class OutboxGuard {
             }
             return requireNonNull(insert.doInConnection(connection));
         } catch (SQLException e) {
-            if (e.getErrorCode() == MYSQL_OVERFLOW || WRONG_PLACE.contains(String.valueOf(e.getSQLState()))) {
+            if (database.dialect().isWrongPlace(e)) {
                 throw new NotRelayedException(e);
             }
             throw e;
         }
     }
 
-    /** The driver answers this by itself. PostgreSQL's poolers may choose the server by the user's name. */
     private String addressOf(Connection connection) throws SQLException {
-        DatabaseMetaData about = connection.getMetaData();
-        return database.dialect() == Dialect.POSTGRESQL ? about.getUserName() + "@" + about.getURL() : about.getURL();
+        return database.dialect().addressOf(connection.getMetaData());
     }
 
     private Location locationOf(Connection connection) throws SQLException {

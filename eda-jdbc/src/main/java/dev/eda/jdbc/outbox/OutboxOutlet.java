@@ -6,7 +6,6 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
@@ -50,10 +49,7 @@ public final class OutboxOutlet implements Outlet {
         this.delayed = delayed;
         this.relay = relay;
         this.clock = clock;
-        // MySQL's drivers may escape every byte, and parking adds a stack trace to the same packet.
-        this.maxEventSize = database.dialect() == Dialect.MYSQL
-                ? Math.min(MAX_EVENT_SIZE, database.own().number("select @@max_allowed_packet") / 2 - (128 << 10))
-                : MAX_EVENT_SIZE;
+        this.maxEventSize = Math.min(MAX_EVENT_SIZE, database.dialect().maxEventSize(database.own()));
     }
 
     @Override
@@ -136,18 +132,17 @@ public final class OutboxOutlet implements Outlet {
     }
 
     /**
-     * Saves one of a small transaction's few round trips. The driver sees that the transaction has ended, and sends
-     * nothing for the manager's commit. Any other manager, a subclass too, may do more in its commit, and fail.
+     * Lets the outbox commit with its insert, which saves one of a small transaction's few round trips. That is safe
+     * only with Spring's plain managers: any other, a subclass too, may do more in its commit, and fail.
      */
     @Override
     public Staged stageLast(TransactionInfo transaction, List<Outgoing> events) {
         Class<?> manager = requireNonNull(transaction.manager()).getClass();
-        if (database.dialect() != Dialect.POSTGRESQL
-                || (manager != JdbcTransactionManager.class && manager != DataSourceTransactionManager.class)
+        if ((manager != JdbcTransactionManager.class && manager != DataSourceTransactionManager.class)
                 || anyIsDelayed(events)) {
             return stage(events);
         }
-        outbox.insertAndCommit(events.stream().map(Outgoing::message).toList());
+        outbox.insertLast(guard.joined(), events.stream().map(Outgoing::message).toList());
         return wakingRelay(events);
     }
 

@@ -1,7 +1,6 @@
 package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Receipts;
 import java.time.Duration;
@@ -19,25 +18,23 @@ public final class JdbcReceipts implements Receipts {
     private final Database database;
     private final String group;
     private final EngineClock clock;
-    private final AbortCheck abortCheck;
 
     public JdbcReceipts(Database database, String group, EngineClock clock) {
         this.database = database;
         this.group = group;
         this.clock = clock;
-        this.abortCheck = new AbortCheck(database);
     }
 
     @Override
     public boolean record(String listenerId, String eventId) {
-        abortCheck.watch();
         Object[] receipt = {eventId, listenerId, group, clock.now().toEpochMilli()};
         boolean first = database.joined()
                 .insertIfAbsent(
                         "insert into eda_receipt (event_id, listener, consumer_group, created_at) values (?, ?, ?, ?)",
                         receipt);
-        if (first && database.dialect() != Dialect.POSTGRESQL) {
-            RollbackCheck.watch(() -> database.joined().number(COUNT_OWN, receipt) > 0);
+        if (first) {
+            database.dialect()
+                    .checkBeforeCommit(database, () -> database.joined().number(COUNT_OWN, receipt) > 0);
         }
         return first;
     }

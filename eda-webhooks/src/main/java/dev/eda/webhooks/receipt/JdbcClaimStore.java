@@ -1,12 +1,10 @@
 package dev.eda.webhooks.receipt;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
 import dev.eda.jdbc.Schema;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.EngineClock;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -19,12 +17,12 @@ public final class JdbcClaimStore implements ClaimStore {
 
     private static final int BATCH = 1_000;
 
-    private final Database database;
+    private final ReceiptDialect dialect;
     private final Statements sql;
     private final EngineClock clock;
 
     public JdbcClaimStore(Database database, EngineClock clock) {
-        this.database = database;
+        this.dialect = ReceiptDialect.of(database.dialect());
         this.sql = database.own();
         this.clock = clock;
     }
@@ -49,37 +47,8 @@ public final class JdbcClaimStore implements ClaimStore {
     }
 
     private Set<String> insert(List<String> keys, Entry entry) {
-        long now = clock.now().toEpochMilli();
-        if (database.dialect() == Dialect.POSTGRESQL) {
-            return new HashSet<>(sql.query(
-                    "insert into eda_webhook_receipt as r (digest, pending, expires_at) select unnest(cast(? as text[])), ?, ?"
-                            + " on conflict (digest) do update set pending = excluded.pending, expires_at = excluded.expires_at"
-                            + " where r.expires_at <= ? returning digest",
-                    (row, n) -> row.getString(1),
-                    keys.toArray(String[]::new),
-                    !entry.confirmed(),
-                    entry.expiresAt(),
-                    now));
-        }
-        Set<String> fresh = new HashSet<>();
-        for (String key : keys) {
-            // The update goes first: on MySQL a refused insert keeps a shared lock, and two that then update deadlock.
-            if (sql.update(
-                                    "update eda_webhook_receipt set pending = ?, expires_at = ? where digest = ? and expires_at <= ?",
-                                    !entry.confirmed(),
-                                    entry.expiresAt(),
-                                    key,
-                                    now)
-                            > 0
-                    || sql.insertIfAbsent(
-                            "insert into eda_webhook_receipt (digest, pending, expires_at) values (?, ?, ?)",
-                            key,
-                            !entry.confirmed(),
-                            entry.expiresAt())) {
-                fresh.add(key);
-            }
-        }
-        return fresh;
+        return dialect.insert(
+                sql, keys, !entry.confirmed(), entry.expiresAt(), clock.now().toEpochMilli());
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.eda.jdbc.log;
+package dev.eda.jdbc.dialect;
 
 import com.zaxxer.hikari.HikariCredentialsProvider;
 import com.zaxxer.hikari.HikariDataSource;

@@ -1,4 +1,4 @@
-package dev.eda.jdbc.outbox;
+package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
 import java.util.HashSet;
@@ -14,13 +14,13 @@ import java.util.concurrent.TimeUnit;
  * been seen, any lower one belongs to a transaction that has ended or holds the lock now. When those holders have
  * ended too, the next round sees every such row. Nothing here depends on time, except how often it is looked at.
  */
-public final class OutboxFloor {
+final class OutboxFloor {
 
     /** Changes when ids could have gone back: after a restart or failover, and when the table is truncated. */
     private static final String EPOCH = "({server} || '/' || pg_relation_filenode('eda_outbox'))";
 
     /** The floor in SQL. It takes {@link #epoch()} and {@link #value()}. */
-    public static final String BOUND = "(select case when " + EPOCH + " = ? then ? else 0 end)";
+    static final String BOUND = "(select case when " + EPOCH + " = ? then ? else 0 end)";
 
     // A prepared transaction changes its name, and has no process.
     private static final String PREPARED = "prepared";
@@ -46,20 +46,20 @@ public final class OutboxFloor {
     private final Set<String> awaited = new HashSet<>();
     private long lastLook = System.nanoTime();
 
-    public OutboxFloor(Database database) {
+    OutboxFloor(Database database) {
         this.database = database;
     }
 
     /** The floor holds only while the server's epoch equals this. */
-    public String epoch() {
+    String epoch() {
         return epoch;
     }
 
-    public long value() {
+    long value() {
         return floor;
     }
 
-    public void afterRound(long highestMoved, boolean full) {
+    void afterRound(long highestMoved, boolean full) {
         floor = Math.max(floor, full ? Math.min(sealed, highestMoved) : sealed);
         if (System.nanoTime() - lastLook >= LOOK_EVERY_NANOS) {
             lastLook = System.nanoTime();

@@ -1,9 +1,9 @@
-package dev.eda.jdbc.log;
+package dev.eda.jdbc.dialect;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Dialect;
+import dev.eda.jdbc.Notifications;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Workers;
 import java.sql.Connection;
@@ -22,10 +22,10 @@ import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.util.ClassUtils;
 
 /**
- * Hears at once that another instance has appended to the log or given up partitions. It is only a shortcut: every
- * receiver polls too. Its connection is opened beside the pool, so that it takes none from the application.
+ * Hears at once that another instance has appended to the log or given up partitions. Its connection is opened
+ * beside the pool, so that it takes none from the application.
  */
-final class PostgresNotifications {
+final class PostgresNotifications implements Notifications {
 
     private static final Log log = LogFactory.getLog(PostgresNotifications.class);
     private static final int WAIT_MILLIS = 200;
@@ -41,37 +41,37 @@ final class PostgresNotifications {
         this.database = database;
         this.onHead = onHead;
         this.onHandOver = onHandOver;
-        // Channels belong to the whole database, where one table name can stand for a log in each of several schemas.
-        // Another log's head would move this one's cursors past events that are yet to come.
-        this.channel = database.dialect() == Dialect.POSTGRESQL
-                ? "eda_" + database.own().number("select cast(cast(cast('eda_log' as regclass) as oid) as bigint)")
-                : "";
-        boolean possible = database.dialect() == Dialect.POSTGRESQL
-                && ClassUtils.isPresent(
-                        "org.postgresql.PGConnection", getClass().getClassLoader());
+        this.channel = channelOf(database);
+        boolean possible =
+                ClassUtils.isPresent("org.postgresql.PGConnection", getClass().getClassLoader());
         this.loop = possible ? workers.loop("eda-notifications", new Listening()) : null;
     }
 
-    String channel() {
-        return channel;
+    /**
+     * Channels belong to the whole database, where one table name can stand for a log in each of several schemas.
+     * Another log's head would move this one's cursors past events that are yet to come.
+     */
+    static String channelOf(Database database) {
+        return "eda_" + database.own().number("select cast(cast(cast('eda_log' as regclass) as oid) as bigint)");
     }
 
-    void start() {
+    @Override
+    public void start() {
         if (loop != null) {
             loop.start();
         }
     }
 
-    void stop() {
+    @Override
+    public void stop() {
         if (loop != null) {
             loop.stop(Duration.ofSeconds(1));
         }
     }
 
-    void askOthersToLook() {
-        if (database.dialect() == Dialect.POSTGRESQL) {
-            database.own().query("select pg_notify(?, '')", (row, n) -> n, channel);
-        }
+    @Override
+    public void askOthersToLook() {
+        database.own().query("select pg_notify(?, '')", (row, n) -> n, channel);
     }
 
     private final class Listening implements Loop.Job {

@@ -1,4 +1,4 @@
-package dev.eda.jdbc.store;
+package dev.eda.jdbc.dialect;
 
 import java.util.function.BooleanSupplier;
 import org.springframework.dao.ConcurrencyFailureException;

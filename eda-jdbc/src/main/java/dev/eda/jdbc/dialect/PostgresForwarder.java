@@ -1,8 +1,8 @@
-package dev.eda.jdbc.log;
+package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
-import dev.eda.jdbc.outbox.OutboxFloor;
+import dev.eda.jdbc.log.Destinations;
 import dev.eda.relay.Forwarder;
 import dev.eda.spi.EngineClock;
 import java.util.function.LongConsumer;
@@ -52,16 +52,11 @@ final class PostgresForwarder implements Forwarder {
     private int rowsThatFit = 100;
 
     PostgresForwarder(
-            Database database,
-            String namespace,
-            String application,
-            String channel,
-            EngineClock clock,
-            LongConsumer announceHead) {
+            Database database, String namespace, String application, EngineClock clock, LongConsumer announceHead) {
         this.database = database;
         this.namespace = namespace;
         this.application = application;
-        this.channel = channel;
+        this.channel = PostgresNotifications.channelOf(database);
         this.clock = clock;
         this.announceHead = announceHead;
         this.floor = new OutboxFloor(database);

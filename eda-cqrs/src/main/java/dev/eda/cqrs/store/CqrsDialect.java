@@ -1,0 +1,41 @@
+package dev.eda.cqrs.store;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Statements;
+
+/**
+ * What differs between databases for this module's tables.
+ *
+ * @param upsertDocument a statement that takes a document's kind, id and content
+ */
+record CqrsDialect(Ledger ledger, String upsertDocument) {
+
+    private static final String DOCUMENT = " into eda_document (kind, id, content) values (?, ?, ?)";
+    private static final String INSERT_HEAD = "insert into eda_head (name) values (?)";
+
+    static CqrsDialect of(Database database, String namespace) {
+        return switch (database.dialect().product()) {
+            case POSTGRESQL ->
+                new CqrsDialect(
+                        new PostgresLedger(database, namespace),
+                        "insert" + DOCUMENT + " on conflict (kind, id) do update set content = excluded.content");
+            case MYSQL ->
+                new CqrsDialect(
+                        new RowLockingLedger(database, namespace, CqrsDialect::createHeadOnMySql),
+                        "insert" + DOCUMENT + " on duplicate key update content = values(content)");
+            case H2 ->
+                new CqrsDialect(new RowLockingLedger(database, namespace, CqrsDialect::createHead), "merge" + DOCUMENT);
+        };
+    }
+
+    private static void createHead(Statements sql, String name) {
+        if (sql.number("select count(*) from eda_head where name = ?", name) == 0) {
+            sql.insertIfAbsent(INSERT_HEAD, name);
+        }
+    }
+
+    /** A refused insert would keep a shared lock, and two transactions that then asked for more would deadlock. */
+    private static void createHeadOnMySql(Statements sql, String name) {
+        sql.update(INSERT_HEAD + " on duplicate key update name = name", name);
+    }
+}

@@ -1,0 +1,147 @@
+package dev.eda.jdbc;
+
+import dev.eda.relay.Forwarder;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Workers;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
+
+/** Every difference between databases. The default methods use standard SQL. Implementations hold no state. */
+public interface SqlDialect {
+
+    /** MariaDB counts as MySQL. */
+    enum Product {
+        POSTGRESQL,
+        MYSQL,
+        H2
+    }
+
+    /** Only a module's own dialect may ask, in order to choose the SQL for that module's tables. */
+    Product product();
+
+    // Expressions
+
+    /** The database's clock in milliseconds since 1970, whatever the session's time zone. */
+    String now();
+
+    /** A number that changes when another server takes over, which may lack the last commits. */
+    String server();
+
+    /** A text that differs between any two running servers, even if one is a copy of the other. */
+    String serverName();
+
+    /** A condition that a binary column contains the parameter, which is the bytes of letters, digits and hyphens. */
+    String contains(String column);
+
+    /** A test for being in a list that isn't empty. It adds the test's parameters to the given ones. */
+    default String in(Collection<?> list, List<@Nullable Object> parameters) {
+        parameters.addAll(list);
+        return "in (?" + ", ?".repeat(list.size() - 1) + ")";
+    }
+
+    // Statements
+
+    /** What goes before each statement on EDA's own connections. */
+    default String ownPrelude() {
+        return "";
+    }
+
+    /** What goes before each statement that EDA runs in the application's transaction. */
+    default String joinedPrelude(Statements own) {
+        return "";
+    }
+
+    /** A statement that puts the open transaction at READ COMMITTED, where JDBC's own setting must not be used. */
+    default Optional<String> readCommitted() {
+        return Optional.empty();
+    }
+
+    /** As {@link Statements#insertIfAbsent}. */
+    default boolean insertIfAbsent(Statements sql, String insert, @Nullable Object... values) {
+        try {
+            return sql.update(insert, values) > 0;
+        } catch (DuplicateKeyException e) {
+            return false;
+        }
+    }
+
+    /** Deletes by a list of primary keys that isn't empty. */
+    default void deleteByIds(Statements sql, String table, String column, List<?> ids) {
+        sql.update("delete from " + table + " where " + column + " in (?)", ids);
+    }
+
+    /** The same for rows of one owner, since a database's primary key may start with the owner's column. */
+    default void deleteOwned(
+            Statements sql, String table, String ownerColumn, String owner, String column, List<?> ids) {
+        sql.deleteByIds(table, column, ids);
+    }
+
+    /**
+     * Makes the commit of the thread's transaction fail if the database has already given that transaction up, which
+     * a listener can hide by catching the exception.
+     *
+     * @param firstWriteIsThere looks for a row that the transaction wrote before the listener ran
+     */
+    void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere);
+
+    // The schema
+
+    default boolean isInMemory(String url) {
+        return false;
+    }
+
+    /** Fills in the folder and the version of {@link Schema.Tables#scripts()}. */
+    default String script(String pattern, int version) {
+        return pattern.formatted(product().name().toLowerCase(Locale.ROOT), version);
+    }
+
+    /** Runs a migration that another instance may be running too. By default the scripts themselves allow that. */
+    default void migrate(Database database, Runnable migration) {
+        database.inTransaction(migration);
+    }
+
+    /** Whether the open transaction can try to read the table, and go on if it turns out to be missing. */
+    default boolean canTryToRead(Statements sql, String table) {
+        return true;
+    }
+
+    // The outbox and the log
+
+    OutboxStore outbox(Database database, String application, EngineClock clock);
+
+    /** The most bytes of an event that the server takes. */
+    default long maxEventSize(Statements sql) {
+        return Long.MAX_VALUE;
+    }
+
+    /** An expression for where on its server a session finds the outbox, which a failover doesn't change. */
+    String schemaOfOutbox(TableNames names);
+
+    /** What decides which server a connection leads to. The driver answers this without a round trip. */
+    default String addressOf(DatabaseMetaData connection) throws SQLException {
+        return connection.getURL();
+    }
+
+    /** Whether an insert failed for a numeric overflow, a missing table or a read-only session. */
+    boolean isWrongPlace(SQLException failure);
+
+    /** A way to move outbox rows into the log without reading them, which reports the log's new head. */
+    default Optional<Forwarder> forwarderInServer(
+            Database database, String namespace, String application, EngineClock clock, LongConsumer onHead) {
+        return Optional.empty();
+    }
+
+    /** Reports the log's new head when another instance appends, and says when one has given up partitions. */
+    default Notifications notifications(Database database, Workers workers, LongConsumer onHead, Runnable onHandOver) {
+        return Notifications.NONE;
+    }
+}

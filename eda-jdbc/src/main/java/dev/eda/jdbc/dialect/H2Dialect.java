@@ -1,0 +1,74 @@
+package dev.eda.jdbc.dialect;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.SqlDialect;
+import dev.eda.jdbc.TableNames;
+import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.OutboxStore;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+final class H2Dialect implements SqlDialect {
+
+    private static final Set<String> WRONG_PLACE = Set.of("22003", "22004", "42S02", "42S04");
+
+    @Override
+    public Product product() {
+        return Product.H2;
+    }
+
+    @Override
+    public String now() {
+        return "cast(extract(epoch from current_timestamp) * 1000 as bigint)";
+    }
+
+    @Override
+    public String server() {
+        return "0";
+    }
+
+    @Override
+    public String serverName() {
+        return "concat(database(), ' ', database_path())";
+    }
+
+    @Override
+    public String contains(String column) {
+        return "locate(utf8tostring(?), utf8tostring(" + column + ")) > 0";
+    }
+
+    @Override
+    public void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere) {
+        RollbackCheck.watch(firstWriteIsThere);
+    }
+
+    @Override
+    public boolean isInMemory(String url) {
+        return url.startsWith("jdbc:h2:mem:");
+    }
+
+    /** H2 can fail two statements that create one table at the same moment, and has no lock to offer. */
+    @Override
+    public void migrate(Database database, Runnable migration) {
+        synchronized (H2Dialect.class) {
+            database.inTransaction(migration);
+        }
+    }
+
+    @Override
+    public OutboxStore outbox(Database database, String application, EngineClock clock) {
+        return new JdbcOutbox(database, application, clock);
+    }
+
+    @Override
+    public String schemaOfOutbox(TableNames names) {
+        return names.schema() != null ? "'fixed'" : "current_schema";
+    }
+
+    @Override
+    public boolean isWrongPlace(SQLException failure) {
+        return WRONG_PLACE.contains(String.valueOf(failure.getSQLState()));
+    }
+}

@@ -1,0 +1,92 @@
+package dev.eda.jdbc.dialect;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.SqlDialect;
+import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.TableNames;
+import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.OutboxStore;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** MySQL and MariaDB. */
+final class MySqlDialect implements SqlDialect {
+
+    private static final Set<String> WRONG_PLACE = Set.of("22003", "42S02", "25006");
+
+    /** MySQL's driver gives this error the SQL state of a text that is too long. */
+    private static final int OVERFLOW = 1690;
+
+    @Override
+    public Product product() {
+        return Product.MYSQL;
+    }
+
+    @Override
+    public String now() {
+        return "(timestampdiff(microsecond, '1970-01-01', utc_timestamp(3)) div 1000)";
+    }
+
+    @Override
+    public String server() {
+        return "@@server_id";
+    }
+
+    @Override
+    public String serverName() {
+        return "concat_ws(' ', @@hostname, @@port, @@server_id, @@datadir)";
+    }
+
+    @Override
+    public String contains(String column) {
+        return "locate(?, " + column + ") > 0";
+    }
+
+    /**
+     * With snapshot isolation, its default from 11.6.2 on, MariaDB rolls back a transaction that locks a row which is
+     * newer than its snapshot. EDA means its rows as they are now. The application's own statements keep that check.
+     */
+    @Override
+    public String joinedPrelude(Statements own) {
+        boolean hasSnapshotIsolation = !own.query("show variables like 'innodb_snapshot_isolation'", (row, n) -> n)
+                .isEmpty();
+        return hasSnapshotIsolation ? "set statement innodb_snapshot_isolation = off for " : "";
+    }
+
+    /** Given a list, MySQL may scan the table, and then waits for every row that an open transaction has inserted. */
+    @Override
+    public void deleteByIds(Statements sql, String table, String column, List<?> ids) {
+        sql.batch(
+                "delete from " + table + " where " + column + " = ?",
+                ids.stream().map(id -> new Object[] {id}).toList());
+    }
+
+    @Override
+    public void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere) {
+        RollbackCheck.watch(firstWriteIsThere);
+    }
+
+    @Override
+    public OutboxStore outbox(Database database, String application, EngineClock clock) {
+        return new JdbcOutbox(database, application, clock);
+    }
+
+    /** The drivers may escape every byte, and parking adds a stack trace to the same packet. */
+    @Override
+    public long maxEventSize(Statements sql) {
+        return sql.number("select @@max_allowed_packet") / 2 - (128 << 10);
+    }
+
+    @Override
+    public String schemaOfOutbox(TableNames names) {
+        return names.schema() != null ? "'fixed'" : "database()";
+    }
+
+    @Override
+    public boolean isWrongPlace(SQLException failure) {
+        return failure.getErrorCode() == OVERFLOW || WRONG_PLACE.contains(String.valueOf(failure.getSQLState()));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.eda.jdbc.dialect;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Message;
+import java.util.List;
+
+/** The outbox with PostgreSQL's fast paths: inserts of arrays, a commit in the same round trip, and a floor. */
+final class PostgresOutbox extends JdbcOutbox {
+
+    /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
+    private static final long MAX_STATEMENT_BYTES = 8 << 20;
+
+    private final Database database;
+    private final String insertOne;
+    private final String insertMany;
+    private OutboxFloor floor;
+
+    PostgresOutbox(Database database, String application, EngineClock clock) {
+        super(database, application, clock);
+        this.database = database;
+        this.floor = new OutboxFloor(database);
+        // PostgresForwarder never reads the rows, so they carry the spread by which it chooses their partitions.
+        String into = "insert into eda_outbox (application, created_at, spread, " + MessageRows.COLUMNS + ")";
+        String first = "?, " + guard().checkedTime();
+        this.insertOne = into + " values (" + first + ", ?, ?, ?, ?, ?, ?)";
+        this.insertMany =
+                into + " select " + first + ", * from unnest(cast(? as integer[]), " + MessageRows.ARRAYS + ")";
+    }
+
+    @Override
+    protected void insert(Statements statements, List<Message> messages) {
+        insertInParts(statements, messages, "");
+    }
+
+    /** The driver sees that the transaction has ended, and sends nothing for the transaction manager's commit. */
+    @Override
+    protected void insertLast(Statements statements, List<Message> messages) {
+        insertInParts(statements, messages, "; commit");
+    }
+
+    private void insertInParts(Statements statements, List<Message> messages, String afterTheLast) {
+        int from = 0;
+        long bytes = 0;
+        for (int i = 0; i < messages.size() - 1; i++) {
+            bytes += messages.get(i).body().length;
+            if (bytes >= MAX_STATEMENT_BYTES) {
+                insertAtOnce(statements, messages.subList(from, i + 1), "");
+                from = i + 1;
+                bytes = 0;
+            }
+        }
+        insertAtOnce(statements, messages.subList(from, messages.size()), afterTheLast);
+    }
+
+    private void insertAtOnce(Statements statements, List<Message> messages, String more) {
+        long now = System.currentTimeMillis();
+        if (messages.size() == 1) {
+            Message only = messages.get(0);
+            statements.update(insertOne + more, MessageRows.values(only, name(), now, guard().schema(), only.spread()));
+        } else {
+            int[] spreads = messages.stream().mapToInt(Message::spread).toArray();
+            statements.update(insertMany + more, MessageRows.arrays(messages, name(), now, guard().schema(), spreads));
+        }
+    }
+
+    @Override
+    protected String lowerBound(List<Object> parameters) {
+        if (floor.value() == 0) {
+            return "";
+        }
+        parameters.addAll(List.of(floor.epoch(), floor.value()));
+        return " and id > " + OutboxFloor.BOUND;
+    }
+
+    @Override
+    public void passed(Batch batch) {
+        floor.afterRound(batch.ids().get(batch.ids().size() - 1), batch.full());
+    }
+
+    @Override
+    public void rewind() {
+        floor = new OutboxFloor(database);
+    }
+
+    /** It is one statement, and so needs no transaction. */
+    @Override
+    public void delete(List<Long> ids) {
+        database.dialect().deleteOwned(database.own(), "eda_outbox", "application", name(), "id", ids);
+    }
+}
