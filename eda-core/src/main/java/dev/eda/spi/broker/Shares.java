@@ -4,13 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
+import dev.eda.spi.PartitionAssignor;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedSet;
-import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -48,13 +47,12 @@ public final class Shares<T> {
 
     /** Takes what is free of this instance's share of the topic, and starts to give up the rest. */
     public void balance(Topic topic, Collection<String> members) {
-        SortedSet<String> all = new TreeSet<>(members);
-        all.add(instance);
-        int rank = all.headSet(instance).size();
+        // Each topic starts at another member, or the first would get all that have one partition.
+        Set<Integer> share = PartitionAssignor.shareOf(
+                instance, members, topic.partitions(), topic.destination().hashCode());
         for (int number = 0; number < topic.partitions(); number++) {
             Partition partition = topic.partition(number);
-            // Each topic starts at another member, or the first would get all that have one partition.
-            boolean mine = Math.floorMod((long) topic.destination().hashCode() + number, all.size()) == rank;
+            boolean mine = share.contains(number);
             if (held.containsKey(partition)) {
                 if (!mine) {
                     leaving.add(partition);

@@ -2,13 +2,13 @@ package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.PartitionAssignor;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.springframework.util.Assert;
 
@@ -94,15 +94,16 @@ final class Leases {
         }
     }
 
-    /** How many partitions are this instance's due. The remainder goes to the members that sort first. */
+    /**
+     * How many partitions are due to this instance. It keeps those that it has and takes any that are free, not the
+     * very ones that the assignor names. Instances of 0.1.0 do so too, and would never give up a particular partition.
+     */
     int share(int partitions) {
-        Set<String> members = new TreeSet<>(sql.query(
+        List<String> members = sql.query(
                 "select instance from eda_member where consumer_group = ? and expires_at > {now}",
                 (row, n) -> row.getString(1),
-                group));
-        members.add(instance);
-        int rank = List.copyOf(members).indexOf(instance);
-        return partitions / members.size() + (rank < partitions % members.size() ? 1 : 0);
+                group);
+        return PartitionAssignor.shareOf(instance, members, partitions, 0).size();
     }
 
     /** Takes up to this many more partitions, and returns their positions. What it held before an error is free too. */
