@@ -1,10 +1,10 @@
 package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 
 /**
  * An id at or below which the outbox is provably empty for good. While any old snapshot is open, PostgreSQL keeps
@@ -29,11 +29,12 @@ final class OutboxFloor {
             + "' else virtualtransaction end from pg_locks where relation = cast('eda_outbox' as regclass) and mode = 'RowExclusiveLock'"
             + " and database = (select oid from pg_database where datname = current_database()))";
 
-    private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final Duration LOOK_EVERY = Duration.ofMillis(200);
 
     private record Look(String epoch, Set<String> writers) {}
 
     private final Database database;
+    private final Duration lookEvery;
     private String epoch = "";
     private long floor;
 
@@ -47,7 +48,12 @@ final class OutboxFloor {
     private long lastLook = System.nanoTime();
 
     OutboxFloor(Database database) {
+        this(database, LOOK_EVERY);
+    }
+
+    OutboxFloor(Database database, Duration lookEvery) {
         this.database = database;
+        this.lookEvery = lookEvery;
     }
 
     /** The floor holds only while the server's epoch equals this. */
@@ -61,7 +67,7 @@ final class OutboxFloor {
 
     void afterRound(long highestMoved, boolean full) {
         floor = Math.max(floor, full ? Math.min(sealed, highestMoved) : sealed);
-        if (System.nanoTime() - lastLook >= LOOK_EVERY_NANOS) {
+        if (System.nanoTime() - lastLook >= lookEvery.toNanos()) {
             lastLook = System.nanoTime();
             advance(highestMoved, look());
         }
