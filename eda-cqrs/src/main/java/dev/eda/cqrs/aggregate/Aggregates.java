@@ -7,6 +7,7 @@ import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.Ledger;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +17,8 @@ import org.springframework.util.Assert;
 
 /** Runs commands on aggregates, each under its aggregate's lock. Thread-safe. */
 public final class Aggregates {
+
+    private static final Duration MAX_WAIT_FOR_GROUP = Duration.ofMillis(50);
 
     private final Events events;
     private final Engine engine;
@@ -32,7 +35,7 @@ public final class Aggregates {
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
                 && engine.buses().storage() != null;
         this.groups = durable && backend.ledger() instanceof Ledger.BulkLocking ledger
-                ? new GroupCommit(events, ledger, engine)
+                ? new GroupCommit(events, ledger, engine, MAX_WAIT_FOR_GROUP)
                 : null;
     }
 

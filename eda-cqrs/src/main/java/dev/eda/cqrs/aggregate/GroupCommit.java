@@ -6,6 +6,7 @@ import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.Ledger;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Monitor;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 final class GroupCommit {
 
     private static final int MAX_GROUP = 128;
-    private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long GATHER_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
     private enum Stage {
@@ -70,22 +70,24 @@ final class GroupCommit {
     private final Events events;
     private final Ledger.BulkLocking ledger;
     private final Engine engine;
+    private final long maxWaitNanos;
     private final Queue<Member> waiting = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean led = new AtomicBoolean();
 
     /** How many callers there were at the last commit. Those that it released are probably about to come back. */
     private volatile int company;
 
-    GroupCommit(Events events, Ledger.BulkLocking ledger, Engine engine) {
+    GroupCommit(Events events, Ledger.BulkLocking ledger, Engine engine, Duration maxWait) {
         this.events = events;
         this.ledger = ledger;
         this.engine = engine;
+        this.maxWaitNanos = maxWait.toNanos();
     }
 
     /** Returns false if the command hasn't been run. */
     boolean run(Execution execution) {
         Member me = new Member(execution);
-        long giveUpAt = System.nanoTime() + MAX_WAIT_NANOS;
+        long giveUpAt = System.nanoTime() + maxWaitNanos;
         boolean interrupted = false;
         waiting.add(me);
         for (Stage stage = me.stage; stage != Stage.DONE && stage != Stage.ALONE; stage = me.stage) {
@@ -96,7 +98,7 @@ final class GroupCommit {
             } else if (stage == Stage.WAITING && System.nanoTime() - giveUpAt > 0 && waiting.remove(me)) {
                 me.stage = Stage.ALONE;
             } else {
-                LockSupport.parkNanos(MAX_WAIT_NANOS);
+                LockSupport.parkNanos(maxWaitNanos);
                 interrupted |= Thread.interrupted();
             }
         }
