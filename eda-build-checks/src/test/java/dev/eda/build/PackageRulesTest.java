@@ -4,10 +4,13 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.eda.jdbc.SqlDialect;
+import java.sql.DatabaseMetaData;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.NullMarked;
@@ -81,6 +84,33 @@ class PackageRulesTest {
                 .dependOnClassesThat()
                 .belongToAnyOf(Executors.class)
                 .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve("eda-core/target/classes")));
+    }
+
+    @Test
+    void onlyADialectKnowsWhichDatabaseItIs() {
+        DescribedPredicate<JavaClass> inADialect = DescribedPredicate.describe(
+                "are part of a dialect",
+                type -> type.getName().matches("dev\\.eda\\.jdbc\\.dialect\\..*|.*Dialect(\\$.*)?"));
+        noClasses()
+                .that(DescribedPredicate.not(inADialect))
+                .should()
+                .callMethod(SqlDialect.class, "product")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(SqlDialect.Product.class)
+                .orShould()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.postgresql..", "org.mariadb..", "com.mysql..", "org.h2.jdbc..")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching("dev\\.eda\\.jdbc\\.dialect\\.(?!Dialects$).*")
+                .check(LIBRARY);
+        noClasses()
+                .that()
+                .doNotHaveFullyQualifiedName("dev.eda.jdbc.Database")
+                .should()
+                .callMethod(DatabaseMetaData.class, "getDatabaseProductName")
+                .check(LIBRARY);
     }
 
     @Test
