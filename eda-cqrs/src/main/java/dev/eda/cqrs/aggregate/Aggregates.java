@@ -5,9 +5,9 @@ import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.Ledger;
-import dev.eda.cqrs.store.PostgresLedger;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -17,6 +17,8 @@ import org.springframework.util.Assert;
 
 /** Runs commands on aggregates, each under its aggregate's lock. Thread-safe. */
 public final class Aggregates {
+
+    private static final Duration MAX_WAIT_FOR_GROUP = Duration.ofMillis(50);
 
     private final Events events;
     private final Engine engine;
@@ -32,8 +34,8 @@ public final class Aggregates {
         this.backend = events.backend();
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
                 && engine.buses().storage() != null;
-        this.groups = durable && backend.ledger() instanceof PostgresLedger ledger
-                ? new GroupCommit(events, ledger, engine)
+        this.groups = durable && backend.ledger() instanceof Ledger.BulkLocking ledger
+                ? new GroupCommit(events, ledger, engine, MAX_WAIT_FOR_GROUP)
                 : null;
     }
 

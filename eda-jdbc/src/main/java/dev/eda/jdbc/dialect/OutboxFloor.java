@@ -1,10 +1,10 @@
-package dev.eda.jdbc.outbox;
+package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 
 /**
  * An id at or below which the outbox is provably empty for good. While any old snapshot is open, PostgreSQL keeps
@@ -14,13 +14,13 @@ import java.util.concurrent.TimeUnit;
  * been seen, any lower one belongs to a transaction that has ended or holds the lock now. When those holders have
  * ended too, the next round sees every such row. Nothing here depends on time, except how often it is looked at.
  */
-public final class OutboxFloor {
+final class OutboxFloor {
 
     /** Changes when ids could have gone back: after a restart or failover, and when the table is truncated. */
     private static final String EPOCH = "({server} || '/' || pg_relation_filenode('eda_outbox'))";
 
     /** The floor in SQL. It takes {@link #epoch()} and {@link #value()}. */
-    public static final String BOUND = "(select case when " + EPOCH + " = ? then ? else 0 end)";
+    static final String BOUND = "(select case when " + EPOCH + " = ? then ? else 0 end)";
 
     // A prepared transaction changes its name, and has no process.
     private static final String PREPARED = "prepared";
@@ -29,11 +29,12 @@ public final class OutboxFloor {
             + "' else virtualtransaction end from pg_locks where relation = cast('eda_outbox' as regclass) and mode = 'RowExclusiveLock'"
             + " and database = (select oid from pg_database where datname = current_database()))";
 
-    private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final Duration LOOK_EVERY = Duration.ofMillis(200);
 
     private record Look(String epoch, Set<String> writers) {}
 
     private final Database database;
+    private final Duration lookEvery;
     private String epoch = "";
     private long floor;
 
@@ -46,22 +47,27 @@ public final class OutboxFloor {
     private final Set<String> awaited = new HashSet<>();
     private long lastLook = System.nanoTime();
 
-    public OutboxFloor(Database database) {
+    OutboxFloor(Database database) {
+        this(database, LOOK_EVERY);
+    }
+
+    OutboxFloor(Database database, Duration lookEvery) {
         this.database = database;
+        this.lookEvery = lookEvery;
     }
 
     /** The floor holds only while the server's epoch equals this. */
-    public String epoch() {
+    String epoch() {
         return epoch;
     }
 
-    public long value() {
+    long value() {
         return floor;
     }
 
-    public void afterRound(long highestMoved, boolean full) {
+    void afterRound(long highestMoved, boolean full) {
         floor = Math.max(floor, full ? Math.min(sealed, highestMoved) : sealed);
-        if (System.nanoTime() - lastLook >= LOOK_EVERY_NANOS) {
+        if (System.nanoTime() - lastLook >= lookEvery.toNanos()) {
             lastLook = System.nanoTime();
             advance(highestMoved, look());
         }
