@@ -53,6 +53,7 @@ public final class Database {
     private final TransactionTemplate ownTransactions;
     private final JdbcTemplate ownTemplate;
     private final JdbcTemplate joinedTemplate;
+    private final String ownPrelude;
     private final Statements own;
     private final Statements joined;
 
@@ -72,8 +73,10 @@ public final class Database {
         if (!facts.readsCommitted() && dialect() != Dialect.POSTGRESQL) {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-        this.own = new Statements(dialect(), dialect().prelude(), this::adapt, this::onOwnConnection);
-        this.joined = new Statements(dialect(), joinedPrelude(), this::adapt, this::onJoinedConnection);
+        String withoutSnapshotCheck = withoutSnapshotCheck();
+        this.ownPrelude = dialect().prelude() + withoutSnapshotCheck;
+        this.own = new Statements(dialect(), ownPrelude, this::adapt, this::onOwnConnection);
+        this.joined = new Statements(dialect(), withoutSnapshotCheck, this::adapt, this::onJoinedConnection);
     }
 
     private String adapt(String sql) {
@@ -84,11 +87,13 @@ public final class Database {
 
     /**
      * With snapshot isolation, its default from 11.6.2 on, MariaDB rolls back a transaction that locks a row which is
-     * newer than its snapshot. EDA means its rows as they are now. The application's own statements keep that check.
+     * newer than its snapshot, which at READ COMMITTED is the statement's own.
+     * EDA means its rows as they are now. The application's own statements keep that check.
      */
-    private String joinedPrelude() {
+    private String withoutSnapshotCheck() {
         boolean hasSnapshotIsolation = dialect() == Dialect.MYSQL
-                && !own.query("show variables like 'innodb_snapshot_isolation'", (row, n) -> n)
+                && !ownTemplate
+                        .queryForList("show variables like 'innodb_snapshot_isolation'")
                         .isEmpty();
         return hasSnapshotIsolation ? "set statement innodb_snapshot_isolation = off for " : "";
     }
@@ -147,7 +152,7 @@ public final class Database {
     }
 
     public Statements own(Interceptor interceptor) {
-        return new Statements(dialect(), dialect().prelude(), this::adapt, through(interceptor, this::onOwnConnection));
+        return new Statements(dialect(), ownPrelude, this::adapt, through(interceptor, this::onOwnConnection));
     }
 
     /** Statements in the application's running transaction. */

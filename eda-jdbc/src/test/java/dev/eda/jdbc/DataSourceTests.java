@@ -15,6 +15,9 @@ import dev.eda.test.TestBus;
 import dev.eda.test.conformance.Rig;
 import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.DatabaseServer;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
@@ -334,5 +337,29 @@ class DataSourceTests {
         rig.bus().awaitIdle();
 
         assertThat(Apps.count(rig.jdbc(), "eda_log")).isEqualTo(5);
+    }
+
+    @Test
+    void anOwnStatementOnMariadbUpdatesARowThatHasChangedWhileItWaited() throws Exception {
+        String url = Databases.MARIADB.create() + "&sessionVariables=innodb_snapshot_isolation=on";
+        JdbcTemplate jdbc = Apps.jdbc(url);
+        jdbc.batchUpdate("create table counter (n int) select 0 as n", "create table limits (n int) select 9 as n");
+        Database database = new Database(jdbc.getDataSource(), new TableNames(null, "eda_"));
+
+        try (Connection rival = jdbc.getDataSource().getConnection();
+                Statement statement = rival.createStatement()) {
+            rival.setAutoCommit(false);
+            statement.executeUpdate("update counter set n = n + 1");
+            CompletableFuture<Integer> own = CompletableFuture.supplyAsync(
+                    () -> database.own().update("update counter set n = n + 1 where 0 < (select max(n) from limits)"));
+            await().pollInterval(Duration.ofMillis(200))
+                    .until(() -> Apps.count(
+                                    jdbc,
+                                    "information_schema.innodb_trx where trx_state = 'LOCK WAIT' and trx_query like '%from limits%'")
+                            == 1);
+            rival.commit();
+
+            assertThat(own.join()).isOne();
+        }
     }
 }

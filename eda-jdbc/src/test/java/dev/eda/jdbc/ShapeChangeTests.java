@@ -178,7 +178,7 @@ class ShapeChangeTests {
         assertRefused(() -> start(Renamed.class), "no longer answers to 'customer'", "still waiting");
 
         TestBus.of(start(Aliased.class)).awaitIdle();
-        start(Renamed.class);
+        startOnceTheCursorIsStored(Renamed.class);
 
         assertThat(heard).containsExactly("Ada");
     }
@@ -216,7 +216,7 @@ class ShapeChangeTests {
         assertRefused(() -> start(RetypedForGood.class), "the type 'placed'", "still waiting");
 
         TestBus.of(start(Retyped.class)).awaitIdle();
-        start(RetypedForGood.class);
+        startOnceTheCursorIsStored(RetypedForGood.class);
 
         assertThat(heard).containsExactly("Ada");
     }
@@ -243,6 +243,12 @@ class ShapeChangeTests {
                 .contains("'customer'"));
         TestBus.of(app).settle();
         assertThat(heard).containsExactly("Ada", "Bo", "Bo");
+    }
+
+    private void startOnceTheCursorIsStored(Class<?> version) {
+        await().until(() ->
+                Apps.count(Apps.jdbc(url), "eda_cursor c join eda_log l on l.part = c.part and l.pos > c.pos") == 0);
+        start(version);
     }
 
     private ConfigurableApplicationContext start(Class<?> version, String... properties) {
