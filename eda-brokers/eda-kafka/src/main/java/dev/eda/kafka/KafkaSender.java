@@ -1,37 +1,46 @@
 package dev.eda.kafka;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Packet;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
-import org.jspecify.annotations.Nullable;
 
 /** Sends a batch at once, and lets no record be written after one before it has failed. Thread-safe. */
 final class KafkaSender implements AutoCloseable {
 
-    private final KafkaSettings settings;
-    private final AtomicReference<@Nullable Producer<byte[], byte[]>> current = new AtomicReference<>();
+    private final ProducerPool pool;
 
     KafkaSender(KafkaSettings settings) {
-        this.settings = settings;
+        this.pool = new ProducerPool(settings::newProducer);
     }
 
     List<Unsent> send(List<Packet> batch) {
-        Producer<byte[], byte[]> producer = producer();
+        // A single record has none behind it to stop, so its failure never closes the producer.
+        ProducerPool.Entry entry = pool.borrow(
+                batch.size() < 2
+                        ? Set.of()
+                        : batch.stream().map(packet -> packet.topic().name()).collect(Collectors.toSet()));
+        try {
+            return send(batch, entry);
+        } finally {
+            pool.giveBack(entry);
+        }
+    }
+
+    private static List<Unsent> send(List<Packet> batch, ProducerPool.Entry entry) {
+        Producer<byte[], byte[]> producer = entry.producer();
         Thread caller = Thread.currentThread();
         Queue<Unsent> unsent = new ConcurrentLinkedQueue<>();
         Map<String, Exception> stopped = new ConcurrentHashMap<>();
@@ -49,7 +58,7 @@ final class KafkaSender implements AutoCloseable {
                     // The producer would go on with the records behind this one. Closing it from its own thread stops
                     // them.
                     if (batch.size() > 1 && !Thread.currentThread().equals(caller)) {
-                        abandon(producer);
+                        entry.abandon(producer);
                     }
                 }
                 answers.countDown();
@@ -63,7 +72,7 @@ final class KafkaSender implements AutoCloseable {
                 }
             } catch (KafkaException | IllegalStateException e) {
                 // Either the producer is closed, or it is in a state that it can't leave.
-                abandon(producer);
+                entry.abandon(producer);
                 answer.onCompletion(null, e);
             }
         }
@@ -83,29 +92,8 @@ final class KafkaSender implements AutoCloseable {
         }
     }
 
-    private Producer<byte[], byte[]> producer() {
-        Producer<byte[], byte[]> producer = current.get();
-        if (producer != null) {
-            return producer;
-        }
-        synchronized (this) {
-            producer = requireNonNullElseGet(current.get(), settings::newProducer);
-            current.set(producer);
-            return producer;
-        }
-    }
-
-    private void abandon(Producer<byte[], byte[]> producer) {
-        if (current.compareAndSet(producer, null)) {
-            producer.close(Duration.ZERO);
-        }
-    }
-
     @Override
     public void close() {
-        Producer<byte[], byte[]> producer = current.get();
-        if (producer != null) {
-            abandon(producer);
-        }
+        pool.close();
     }
 }

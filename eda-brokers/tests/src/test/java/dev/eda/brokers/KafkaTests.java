@@ -28,6 +28,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
@@ -120,6 +121,32 @@ class KafkaTests extends BrokerTests {
                                         new ConfigEntry("max.message.bytes", "500000"), AlterConfigOp.OpType.SET))))
                         .all()),
                 true);
+    }
+
+    @Test
+    void failsNoOtherThreadsPublishWhenATopicRefusesABatch() {
+        plain().create(site.namespace + ".small", Map.of("max.message.bytes", "50000"));
+        App app = startPublisher(ONE_PARTITION);
+        app.publish("a", 0);
+        List<EventEnvelope> tooLarge = Stream.generate(() -> EventEnvelope.builder("small", "thing")
+                        .payload(Map.of("text", "x".repeat(200_000)))
+                        .build())
+                .limit(2)
+                .toList();
+
+        CompletableFuture<Void> refusals = CompletableFuture.runAsync(() -> {
+            for (int i = 0; i < 20; i++) {
+                assertThatThrownBy(() -> app.events().publishAll(tooLarge)).hasMessageContaining("kafka refused");
+            }
+        });
+        int sent = 1;
+        while (!refusals.isDone()) {
+            app.publish("a", sent++);
+            app.events().publishAll(List.of(new Step("a", sent++), new Step("a", sent++)));
+        }
+
+        refusals.join();
+        assertThat(plain().readForeign(topic())).hasSize(sent);
     }
 
     @Test
