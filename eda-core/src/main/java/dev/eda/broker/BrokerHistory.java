@@ -4,7 +4,7 @@ import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.broker.Archive;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +33,7 @@ record BrokerHistory(Archive archive, Topics topics, InboundWire wire) implement
 
     @Override
     public Tail<Received> open(Set<String> destinations, Map<Partition, Long> positions) {
-        Tail<Fetched> tail =
+        Tail<InboundMessage> tail =
                 archive.open(destinations.stream().map(topics::ready).toList(), positions);
         return new Tail<>() {
             @Override

@@ -37,7 +37,7 @@ public final class BrokerProvider implements Provider {
     private final OrderedSender sender;
     private final Sending sending;
     private final ConsumerContext consumers;
-    private final Map<String, ShelvedDeadLetters> shelves = new ConcurrentHashMap<>();
+    private final Map<String, BrokerDeadLetterStore> deadLetterStores = new ConcurrentHashMap<>();
 
     public BrokerProvider(
             Broker.Factory factory,
@@ -75,9 +75,9 @@ public final class BrokerProvider implements Provider {
                 context.workers());
     }
 
-    public ShelvedDeadLetters deadLetters(String group) {
-        return shelves.computeIfAbsent(
-                group, name -> new ShelvedDeadLetters(broker, transport.topics(), sender, name, consumers));
+    public BrokerDeadLetterStore deadLetters(String group) {
+        return deadLetterStores.computeIfAbsent(
+                group, name -> new BrokerDeadLetterStore(broker, transport.topics(), sender, name, consumers));
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.eda.broker;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -40,9 +40,9 @@ final class BrokerReceiver implements Receiver {
         List<Topic> joined = subscriptions.joined();
         joined.subList(followed, joined.size()).forEach(reader::follow);
         followed = joined.size();
-        List<Fetched> fetched = reader.poll(wanted, wait);
+        List<InboundMessage> fetched = reader.poll(wanted, wait);
         List<Received> batch = new ArrayList<>(fetched.size());
-        for (Fetched message : fetched) {
+        for (InboundMessage message : fetched) {
             batch.add(wire.read(message));
         }
         return batch;

@@ -42,7 +42,7 @@ final class BrokerTransport implements Transport {
     private final ProviderContext context;
     private final Topics topics;
     private final InboundWire wire;
-    private final boolean hasShelves;
+    private final boolean storesDeadLetters;
     private final Map<Membership, Subscriptions> groups = new ConcurrentHashMap<>();
     private final Set<BrokerReceiver> receivers = ConcurrentHashMap.newKeySet();
     private final Loop loop;
@@ -57,10 +57,10 @@ final class BrokerTransport implements Transport {
             ProviderContext context,
             EventSerializer serializer,
             JsonEventSerializer json,
-            boolean hasShelves) {
+            boolean storesDeadLetters) {
         this.broker = broker;
         this.context = context;
-        this.hasShelves = hasShelves;
+        this.storesDeadLetters = storesDeadLetters;
         this.sincePing = context.workers().stopwatch();
         this.loop = context.workers().loop("eda-discovery-" + context.provider(), this::discover);
         this.topics = new Topics(broker, context, loop::wakeUp);
@@ -103,11 +103,11 @@ final class BrokerTransport implements Transport {
     private Subscriptions subscribe(Membership membership, Supplier<Wanted> wanted) {
         BrokerNames.checkGroup(context.provider(), membership.group());
         wanted.get().named().stream().filter(context.serves()).forEach(topics::describe);
-        Subscriptions subscriptions = new Subscriptions(broker, topics, context, membership, wanted, hasShelves);
+        Subscriptions subscriptions = new Subscriptions(broker, topics, context, membership, wanted, storesDeadLetters);
         refuseMistakes(() -> {
             List<EdaConfigurationException> mistakes = new ArrayList<>(subscriptions.refresh());
-            if (hasShelves && !membership.broadcast()) {
-                mistakes.addAll(prepare(List.of(topics.shelfOf(membership.group()))));
+            if (storesDeadLetters && !membership.broadcast()) {
+                mistakes.addAll(prepare(List.of(topics.deadLettersOf(membership.group()))));
             }
             return mistakes;
         });

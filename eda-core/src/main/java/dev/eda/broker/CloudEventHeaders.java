@@ -1,7 +1,7 @@
 package dev.eda.broker;
 
 import dev.eda.codec.JsonText;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -32,13 +32,13 @@ record CloudEventHeaders(Map<String, String> attributes, Map<String, String> oth
             Matcher attribute = ATTRIBUTE.matcher(name);
             if (attribute.matches()) {
                 attributes.put(nameOf(attribute), JsonText.unquote(header.getValue()));
-            } else if (name.equalsIgnoreCase(Packet.CONTENT_TYPE)) {
+            } else if (name.equalsIgnoreCase(OutboundMessage.CONTENT_TYPE)) {
                 String contentType = JsonText.unquote(header.getValue());
                 // The attribute comes first, since a client may set a content type of its own by default.
                 attributes.putIfAbsent("datacontenttype", contentType);
                 // A structured event may repeat its attributes in headers, and only the content type tells.
                 structured |= StringUtils.startsWithIgnoreCase(contentType, "application/cloudevents");
-            } else if (!name.equals(Packet.KEY)) {
+            } else if (!name.equals(OutboundMessage.KEY)) {
                 others.put(ForeignNames.fit(name), header.getValue());
             }
         }

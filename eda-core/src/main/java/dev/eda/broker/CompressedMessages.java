@@ -2,7 +2,7 @@ package dev.eda.broker;
 
 import dev.eda.EventSerializationException;
 import dev.eda.codec.ContentEncodings;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,20 +19,20 @@ final class CompressedMessages {
     private CompressedMessages() {}
 
     /** The message as it would be had it been sent uncompressed. */
-    static Fetched inflated(Fetched fetched) {
-        byte[] body = fetched.body();
-        if (body == null || !declaresGzip(fetched.headers())) {
-            return fetched;
+    static InboundMessage inflated(InboundMessage inbound) {
+        byte[] body = inbound.body();
+        if (body == null || !declaresGzip(inbound.headers())) {
+            return inbound;
         }
-        return new Fetched(
-                fetched.topic(),
-                fetched.partition(),
-                fetched.position(),
-                fetched.key(),
-                withoutEncoding(fetched.headers()),
+        return new InboundMessage(
+                inbound.topic(),
+                inbound.partition(),
+                inbound.position(),
+                inbound.key(),
+                withoutEncoding(inbound.headers()),
                 inflate(body),
-                fetched.arrivedAt(),
-                fetched.place());
+                inbound.arrivedAt(),
+                inbound.place());
     }
 
     /** A copy of the headers for a body that isn't compressed. */

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.EventHeaders;
 import dev.eda.Names;
 import dev.eda.codec.JsonText;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +28,7 @@ final class ForeignNames {
      * so in a message with its headers any quotes are a part of the name.
      */
     static String unquoted(String name, Map<String, String> headers) {
-        return headers.containsKey(Packet.ID) || headers.containsKey(EventHeaders.SENDER)
+        return headers.containsKey(OutboundMessage.ID) || headers.containsKey(EventHeaders.SENDER)
                 ? name
                 : JsonText.unquote(name);
     }

@@ -11,8 +11,8 @@ import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,35 +34,35 @@ final class InboundWire {
         this.json = json;
     }
 
-    Received read(Fetched fetched) {
+    Received read(InboundMessage inbound) {
         try {
-            return fetched.topic().kind() == Topic.Kind.REPLAYS
-                    ? Letter.read(fetched).asReplay(fetched)
-                    : received(fetched, message(CompressedMessages.inflated(fetched)));
+            return inbound.topic().kind() == Topic.Kind.REPLAYS
+                    ? DeadLetterMessage.read(inbound).asReplay(inbound)
+                    : received(inbound, message(CompressedMessages.inflated(inbound)));
         } catch (RuntimeException | StackOverflowError e) {
-            return unreadable(fetched, e);
+            return unreadable(inbound, e);
         }
     }
 
-    private Received received(Fetched fetched, Message message) {
-        return new Received(fetched.partition(), fetched.position(), message, clock.at(fetched.arrivedAt()));
+    private Received received(InboundMessage inbound, Message message) {
+        return new Received(inbound.partition(), inbound.position(), message, clock.at(inbound.arrivedAt()));
     }
 
     /** EDA's own messages are routed by their headers, and parsed later, by many threads and only if they are wanted. */
-    private Message message(Fetched fetched) {
-        String type = fetched.headers().get(Packet.TYPE);
-        String id = fetched.headers().get(Packet.ID);
-        byte[] body = fetched.body();
-        if (isPlain(type) && isPlain(id) && body != null && !fetched.topic().isForeign()) {
+    private Message message(InboundMessage inbound) {
+        String type = inbound.headers().get(OutboundMessage.TYPE);
+        String id = inbound.headers().get(OutboundMessage.ID);
+        byte[] body = inbound.body();
+        if (isPlain(type) && isPlain(id) && body != null && !inbound.topic().isForeign()) {
             return new Message(
-                    fetched.topic().destination(),
-                    ForeignNames.orNull(fetched.key()),
+                    inbound.topic().destination(),
+                    ForeignNames.orNull(inbound.key()),
                     checkedType(type),
                     ForeignNames.fit(id),
                     body);
         }
         // Parking stores only the bytes, so they have to say all that the headers and the configuration did.
-        EventEnvelope envelope = envelope(fetched);
+        EventEnvelope envelope = envelope(inbound);
         return Message.of(envelope, serializer.serialize(envelope));
     }
 
@@ -74,17 +74,17 @@ final class InboundWire {
 
     private static String checkedType(String type) {
         try {
-            return Names.check("header " + Packet.TYPE, type);
+            return Names.check("header " + OutboundMessage.TYPE, type);
         } catch (IllegalArgumentException e) {
             throw new EventSerializationException(String.valueOf(e.getMessage()));
         }
     }
 
-    private EventEnvelope envelope(Fetched fetched) {
-        byte[] body = fetched.body();
-        Map<String, String> headers = fetched.headers();
+    private EventEnvelope envelope(InboundMessage inbound) {
+        byte[] body = inbound.body();
+        Map<String, String> headers = inbound.headers();
         Destination.Foreign foreign =
-                topics.settingsOf(fetched.topic().destination()).foreign();
+                topics.settingsOf(inbound.topic().destination()).foreign();
         Destination.Raw raw = foreign == null ? null : foreign.raw();
         CloudEventHeaders cloud = CloudEventHeaders.of(headers);
         Map<String, @Nullable Object> fields;
@@ -93,49 +93,49 @@ final class InboundWire {
             fields = json.fieldsOfBinaryCloudEvent(cloud.attributes(), cloud.others(), body);
         } else if (body == null) {
             fields = new HashMap<>(Map.of("eventType", EventEnvelope.TOMBSTONE, "payload", Map.of()));
-            fields.put("eventId", headers.get(Packet.ID));
+            fields.put("eventId", headers.get(OutboundMessage.ID));
         } else if (raw != null) {
             fields = RawMessages.read(raw, headers, body, json);
         } else if (serializer instanceof JsonEventSerializer) {
             // A writer that sets EDA's headers has put all of the event's own into the body.
-            fields = json.fieldsOf(body, headers.containsKey(Packet.ID) ? Map.of() : cloud.others());
+            fields = json.fieldsOf(body, headers.containsKey(OutboundMessage.ID) ? Map.of() : cloud.others());
         } else {
             fields = new HashMap<>(serializer.deserialize(body).toMap());
         }
-        return complete(fields, fetched);
+        return complete(fields, inbound);
     }
 
     /** Fills in from the broker what the sender left out. */
-    private static EventEnvelope complete(Map<String, @Nullable Object> fields, Fetched fetched) {
+    private static EventEnvelope complete(Map<String, @Nullable Object> fields, InboundMessage inbound) {
         Object id = fields.get("eventId") != null ? fields.get("eventId") : fields.get("event_id");
         Object key = fields.get("key");
-        fields.put("destination", fetched.topic().destination());
+        fields.put("destination", inbound.topic().destination());
         fields.put(
                 "eventId",
-                ForeignNames.fit(id != null ? id.toString() : fetched.place().get()));
-        fields.put("key", ForeignNames.orNull(key != null ? key.toString() : keyOf(fetched)));
-        fields.putIfAbsent("timestamp", fetched.arrivedAt().toString());
+                ForeignNames.fit(id != null ? id.toString() : inbound.place().get()));
+        fields.put("key", ForeignNames.orNull(key != null ? key.toString() : keyOf(inbound)));
+        fields.putIfAbsent("timestamp", inbound.arrivedAt().toString());
         return EventEnvelope.fromMap(fields);
     }
 
-    private static @Nullable String keyOf(Fetched fetched) {
-        String key = fetched.key();
-        return key != null && fetched.topic().isForeign() ? ForeignNames.unquoted(key, fetched.headers()) : key;
+    private static @Nullable String keyOf(InboundMessage inbound) {
+        String key = inbound.key();
+        return key != null && inbound.topic().isForeign() ? ForeignNames.unquoted(key, inbound.headers()) : key;
     }
 
     /** The bytes stay as they are, so that the dead letter is no larger than what the broker has already taken. */
-    private Received unreadable(Fetched fetched, Throwable cause) {
+    private Received unreadable(InboundMessage inbound, Throwable cause) {
         // Only EDA's own exceptions are known to keep the message's content out of their text.
         String reason = cause instanceof EventSerializationException
                 ? String.valueOf(cause.getMessage())
                 : cause.getClass().getName();
         Message message = new Message(
-                fetched.topic().destination(),
-                ForeignNames.orNull(fetched.key()),
+                inbound.topic().destination(),
+                ForeignNames.orNull(inbound.key()),
                 Message.UNREADABLE,
-                ForeignNames.fit(fetched.place().get()),
-                requireNonNullElse(fetched.body(), new byte[0]));
+                ForeignNames.fit(inbound.place().get()),
+                requireNonNullElse(inbound.body(), new byte[0]));
         return new Received(
-                fetched.partition(), fetched.position(), message, clock.at(fetched.arrivedAt()), null, reason);
+                inbound.partition(), inbound.position(), message, clock.at(inbound.arrivedAt()), null, reason);
     }
 }

@@ -8,7 +8,7 @@ import dev.eda.consume.Work;
 import dev.eda.spi.Message;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ import java.util.Set;
 /** Sends batches so that a failure leaves at most a prefix of each key's messages on the broker. Thread-safe. */
 final class OrderedSender {
 
-    private record Item(int index, Object lane, Packet packet) {}
+    private record Item(int index, Object lane, OutboundMessage outbound) {}
 
     private final Broker broker;
     private final Topics topics;
@@ -56,26 +56,26 @@ final class OrderedSender {
         return unsent.stream()
                 .map(failure -> {
                     Message message = batch.get(failure.index());
-                    topics.doubt(message.destination());
+                    topics.invalidate(message.destination());
                     return lanes.add(laneOf(message)) ? failure : new Unsent(failure.index(), failure.cause(), false);
                 })
                 .toList();
     }
 
     /** Sends a packet that isn't an event, and throws unless it is confirmed. */
-    void sendOrThrow(Packet packet) {
+    void sendOrThrow(OutboundMessage outbound) {
         boolean confirmed = false;
         try {
-            List<Unsent> unsent = broker.send(List.of(packet));
+            List<Unsent> unsent = broker.send(List.of(outbound));
             confirmed = unsent.isEmpty();
             if (!confirmed) {
                 throw new EventPublishException(
-                        packet.topic().name() + " didn't take a message",
+                        outbound.topic().name() + " didn't take a message",
                         unsent.get(0).cause());
             }
         } finally {
             if (!confirmed) {
-                topics.doubt(packet.topic().destination());
+                topics.invalidate(outbound.topic().destination());
             }
         }
     }
@@ -117,21 +117,21 @@ final class OrderedSender {
 
     private void send(List<Item> wave, Map<Object, Throwable> stopped, List<Unsent> unsent) {
         List<Item> going = new ArrayList<>(wave.size());
-        List<Packet> packets = new ArrayList<>(wave.size());
+        List<OutboundMessage> outbound = new ArrayList<>(wave.size());
         for (Item item : wave) {
             Throwable cause = stopped.isEmpty() ? null : stopped.get(item.lane());
             if (cause != null) {
                 unsent.add(new Unsent(item.index(), cause, false));
             } else {
                 going.add(item);
-                packets.add(item.packet());
+                outbound.add(item.outbound());
             }
         }
         List<Unsent> failures;
         try {
-            failures = packets.isEmpty() ? List.of() : broker.send(packets);
+            failures = outbound.isEmpty() ? List.of() : broker.send(outbound);
         } catch (RuntimeException e) {
-            failures = Unsent.range(0, packets.size(), e);
+            failures = Unsent.range(0, outbound.size(), e);
         }
         for (Unsent failure : failures) {
             Item item = going.get(failure.index());

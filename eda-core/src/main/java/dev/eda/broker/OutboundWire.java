@@ -14,7 +14,7 @@ import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Slots;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.Map;
 import java.util.Set;
@@ -69,12 +69,12 @@ final class OutboundWire {
         }
     }
 
-    Packet write(Topic topic, Message message) {
+    OutboundMessage write(Topic topic, Message message) {
         boolean tombstone = message.eventType().equals(EventEnvelope.TOMBSTONE);
         Destination.Raw raw = topic.isForeign() ? rawOf(message.destination()) : null;
         if (raw != null) {
             EventEnvelope event = serializer.deserialize(message.body());
-            return new Packet(
+            return new OutboundMessage(
                     topic,
                     message.spread(),
                     message.key(),
@@ -84,14 +84,14 @@ final class OutboundWire {
         // The content type is what tells a CloudEvents SDK that the event is in the structured mode.
         Map<String, String> headers = !tombstone && CloudEvents.wrote(message.body())
                 ? Map.of(
-                        Packet.TYPE,
+                        OutboundMessage.TYPE,
                         message.eventType(),
-                        Packet.ID,
+                        OutboundMessage.ID,
                         message.eventId(),
-                        Packet.CONTENT_TYPE,
+                        OutboundMessage.CONTENT_TYPE,
                         CloudEvents.CONTENT_TYPE)
-                : Map.of(Packet.TYPE, message.eventType(), Packet.ID, message.eventId());
-        return new Packet(
+                : Map.of(OutboundMessage.TYPE, message.eventType(), OutboundMessage.ID, message.eventId());
+        return new OutboundMessage(
                 topic,
                 message.spread(),
                 message.key(),

@@ -7,7 +7,7 @@ import dev.eda.Payload;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.JsonText;
 import dev.eda.spi.Destination;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -93,7 +93,7 @@ final class RawMessages {
 
     static Map<String, String> headers(Destination.Raw raw, EventEnvelope event) {
         Map<String, String> headers = CompressedMessages.withoutEncoding(event.headers());
-        headers.putIfAbsent(Packet.CONTENT_TYPE, "application/json");
+        headers.putIfAbsent(OutboundMessage.CONTENT_TYPE, "application/json");
         values(raw, event).forEach(value -> {
             if (value.getKey().header() != null) {
                 headers.put(value.getKey().header(), value.getValue());

@@ -77,7 +77,7 @@ final class Subscriptions {
 
     /** After a failure the broker may have lost anything, so all is prepared and joined again. */
     synchronized void forget() {
-        joined.forEach(topic -> topics.doubt(topic.destination()));
+        joined.forEach(topic -> topics.invalidate(topic.destination()));
         joined = List.of();
         brokerIsTold = false;
     }

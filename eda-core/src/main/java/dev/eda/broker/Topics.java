@@ -58,8 +58,8 @@ final class Topics {
         return own("_group." + group, Topic.Kind.REPLAYS, 1, null);
     }
 
-    Topic shelfOf(String group) {
-        return own("_dead." + group, Topic.Kind.SHELF, 1, null);
+    Topic deadLettersOf(String group) {
+        return own("_dead." + group, Topic.Kind.DEAD_LETTERS, 1, null);
     }
 
     private Topic own(String destination, Topic.Kind kind, int partitions, @Nullable Duration retention) {
@@ -113,7 +113,7 @@ final class Topics {
     }
 
     /** Has the next use ask the broker again, which may have lost the topic. */
-    void doubt(String destination) {
+    void invalidate(String destination) {
         ready.remove(destination);
     }
 

@@ -3,8 +3,8 @@ package dev.eda.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.DeadLetterEntry;
+import dev.eda.broker.BrokerDeadLetterStore;
 import dev.eda.broker.BrokerProvider;
-import dev.eda.broker.ShelvedDeadLetters;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.consume.GroupConsumer;
 import dev.eda.consume.InLaneDispatcher;
@@ -23,21 +23,21 @@ record BrokerStores(BrokerProvider provider, ConsumerContext context) implements
     @Override
     public Group group(Transport transport, Membership membership, Supplier<Routes> routes) {
         InLaneDispatcher.GiveUp giveUp =
-                membership.broadcast() ? null : shelve(provider.deadLetters(membership.group()));
+                membership.broadcast() ? null : storeIn(provider.deadLetters(membership.group()));
         return new Group(
                 membership,
                 GroupConsumer.inLane(transport, membership, giveUp, routes, new Semaphore(Integer.MAX_VALUE), context),
                 null);
     }
 
-    private InLaneDispatcher.GiveUp shelve(ShelvedDeadLetters shelf) {
+    private InLaneDispatcher.GiveUp storeIn(BrokerDeadLetterStore store) {
         return (recipient, event, attempts, cause) -> {
             // A listener's interrupt flag would fail the wait for the broker's confirmation.
             Thread.interrupted();
             Message message = requireNonNull(event.source()).message();
             context.reporter()
                     .report(
-                            shelf.add(
+                            store.add(
                                     recipient.listener().id(),
                                     message,
                                     Failure.of(cause, context.clock().now()),

@@ -19,7 +19,7 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Received;
 import dev.eda.spi.Slots;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -300,7 +300,8 @@ class InboundWireTests {
 
     private Received receive(String destination, String key, Map<String, String> headers, byte[] body) {
         Topic topic = topics.describe(destination);
-        return wire.read(new Fetched(topic, topic.partition(0), 0, key, headers, body, Instant.EPOCH, () -> "place"));
+        return wire.read(
+                new InboundMessage(topic, topic.partition(0), 0, key, headers, body, Instant.EPOCH, () -> "place"));
     }
 
     private EventEnvelope read(String destination, String key, Map<String, String> headers, String body) {

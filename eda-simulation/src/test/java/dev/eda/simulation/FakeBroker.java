@@ -6,8 +6,8 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;
@@ -27,7 +27,7 @@ final class FakeBroker implements Broker {
     static final String DESTINATION = "orders";
 
     static final class Log {
-        final List<Packet> packets = new ArrayList<>();
+        final List<OutboundMessage> packets = new ArrayList<>();
         int offset;
         String owner;
         long expiresAt;
@@ -52,10 +52,10 @@ final class FakeBroker implements Broker {
 
     /** Each packet travels by itself, so that a batch can arrive in part, and another relay's can come in between. */
     @Override
-    public List<Unsent> send(List<Packet> batch) {
+    public List<Unsent> send(List<OutboundMessage> batch) {
         List<Unsent> unsent = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
-            Packet packet = batch.get(i);
+            OutboundMessage packet = batch.get(i);
             try {
                 network.run("send", () -> logs.get(packet.partition()).packets.add(packet));
             } catch (Network.Fault e) {
@@ -130,7 +130,7 @@ final class FakeBroker implements Broker {
     }
 
     @Override
-    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
+    public void browse(Topic shelf, Function<InboundMessage, Verdict> visitor) {
         throw new UnsupportedOperationException();
     }
 }

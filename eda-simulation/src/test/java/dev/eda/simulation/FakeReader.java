@@ -2,8 +2,8 @@ package dev.eda.simulation;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
@@ -52,7 +52,7 @@ final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
     }
 
     @Override
-    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
         network.call("heartbeat", this::heartbeat).forEach(shares::lost);
         if (topic != null) {
             shares.balance(topic, List.copyOf(broker.members.keySet()));
@@ -62,11 +62,11 @@ final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
                 held().stream().filter(held -> wanted.contains(held.partition)).toList();
         scheduler.await(() -> woken || open.stream().anyMatch(held -> held.next < held.log.packets.size()), wait);
         woken = false;
-        List<Fetched> batch = new ArrayList<>();
+        List<InboundMessage> batch = new ArrayList<>();
         for (Held held : scheduler.isOver() ? List.<Held>of() : open) {
             for (; held.next < held.log.packets.size(); held.next++) {
-                Packet packet = held.log.packets.get(held.next);
-                batch.add(new Fetched(
+                OutboundMessage packet = held.log.packets.get(held.next);
+                batch.add(new InboundMessage(
                         topic,
                         held.partition,
                         held.next,

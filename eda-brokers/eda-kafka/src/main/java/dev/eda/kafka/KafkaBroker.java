@@ -12,8 +12,8 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -42,8 +42,8 @@ final class KafkaBroker implements Broker {
     private final KafkaSettings settings;
     private final KafkaCluster cluster;
     private final KafkaSender sender;
-    private final KafkaShelf shelves;
-    private final KafkaBookmarks bookmarks;
+    private final CompactedTopicBrowser browser;
+    private final OffsetBackup backup;
     private final Map<String, Topic> maintained = new ConcurrentHashMap<>();
     private final Map<Membership, GroupState> groups = new ConcurrentHashMap<>();
     private final Map<String, Boolean> compacted = new ConcurrentHashMap<>();
@@ -54,8 +54,8 @@ final class KafkaBroker implements Broker {
         this.settings = settings;
         this.cluster = new KafkaCluster(settings);
         this.sender = new KafkaSender(settings);
-        this.shelves = new KafkaShelf(settings, cluster, sender);
-        this.bookmarks = new KafkaBookmarks(context, cluster, sender, shelves);
+        this.browser = new CompactedTopicBrowser(settings, cluster, sender);
+        this.backup = new OffsetBackup(context, cluster, sender, browser);
         this.clock = context.clock();
         this.retentionCheckedAt = clock.now();
     }
@@ -100,7 +100,7 @@ final class KafkaBroker implements Broker {
 
     @Override
     public String requirements(Topic topic) {
-        return "the topic " + topic.name() + (topic.kind() == Topic.Kind.SHELF ? ", compacted," : "");
+        return "the topic " + topic.name() + (topic.kind() == Topic.Kind.DEAD_LETTERS ? ", compacted," : "");
     }
 
     @Override
@@ -115,12 +115,12 @@ final class KafkaBroker implements Broker {
 
     /** A group's first offsets are committed at once, so that it can tell what it has missed even if it stops before reading. */
     private Map<TopicPartition, Long> place(Topic topic, String group, boolean atEnd) {
-        Map<TopicPartition, Long> forgotten = bookmarks.find(group, List.of(topic));
+        Map<TopicPartition, Long> forgotten = backup.find(group, List.of(topic));
         boolean skips = atEnd && forgotten.isEmpty();
         Map<TopicPartition, Long> start = edge(topic, skips);
         start.putAll(forgotten);
         if (skips) {
-            bookmarks.keep(group, start);
+            backup.save(group, start);
         }
         cluster.commitIfEmpty(prefix + group, start);
         return start;
@@ -131,7 +131,7 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public List<Unsent> send(List<Packet> batch) {
+    public List<Unsent> send(List<OutboundMessage> batch) {
         return sender.send(batch);
     }
 
@@ -143,13 +143,13 @@ final class KafkaBroker implements Broker {
     @Override
     public Reader read(Membership membership, Assignments assignments) {
         return membership.broadcast()
-                ? new KafkaBroadcastReader(settings, cluster, stateOf(membership), assignments)
-                : new KafkaGroupReader(
+                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), assignments)
+                : new KafkaGroupReceiver(
                         settings,
                         cluster,
                         prefix + membership.group(),
                         stateOf(membership),
-                        offsets -> bookmarks.keep(membership.group(), offsets),
+                        offsets -> backup.save(membership.group(), offsets),
                         assignments);
     }
 
@@ -172,7 +172,7 @@ final class KafkaBroker implements Broker {
 
     @Override
     public Optional<Archive> archive() {
-        return Optional.of(new KafkaArchive(settings, cluster));
+        return Optional.of(new KafkaHistory(settings, cluster));
     }
 
     /** Asked at the first send and not before, since a topic that is still empty can be made a compacted one. */
@@ -200,23 +200,23 @@ final class KafkaBroker implements Broker {
         offsets.replaceAll((partition, offset) -> offset < 0 ? requireNonNull(ends.get(partition)) : offset);
         Set<TopicPartition> places =
                 new HashSet<>(cluster.committed(prefix + group).keySet());
-        places.addAll(bookmarks.find(group, topics).keySet());
+        places.addAll(backup.find(group, topics).keySet());
         offsets.keySet().retainAll(places);
         Assert.state(
                 offsets.isEmpty() || cluster.commitIfEmpty(prefix + group, offsets),
                 "The consumer group has got a member meanwhile");
-        bookmarks.keep(group, offsets);
+        backup.save(group, offsets);
     }
 
     @Override
     public void retire(List<Topic> topics, String group) {
-        bookmarks.forget(group);
+        backup.delete(group);
         cluster.deleteGroup(prefix + group);
     }
 
     @Override
-    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
-        shelves.browse(shelf, visitor);
+    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
+        browser.browse(topic, visitor);
     }
 
     @Override

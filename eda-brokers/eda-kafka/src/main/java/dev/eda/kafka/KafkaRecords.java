@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.spi.Partition;
 import dev.eda.spi.Slots;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;
 import java.util.HashMap;
@@ -25,36 +25,36 @@ final class KafkaRecords {
     private KafkaRecords() {}
 
     /** Kafka's own partitioner chooses, so that other people's producers agree on a key's partition. */
-    static ProducerRecord<byte[], byte[]> write(Packet packet) {
-        String key = packet.key();
+    static ProducerRecord<byte[], byte[]> write(OutboundMessage message) {
+        String key = message.key();
         byte[] bytes = key == null ? null : key.getBytes(UTF_8);
-        String slot = packet.slot();
+        String slot = message.slot();
         Integer partition = null;
         if (slot != null && !slot.equals(Slots.TOMBSTONE)) {
             // Kafka compacts by the record's key, so that gets the slot, and the partition is chosen as if it hadn't.
             partition = bytes == null
                     ? null
-                    : Utils.toPositive(Utils.murmur2(bytes)) % packet.topic().partitions();
+                    : Utils.toPositive(Utils.murmur2(bytes)) % message.topic().partitions();
             bytes = (requireNonNullElse(key, "") + SEPARATOR + slot).getBytes(UTF_8);
         }
         ProducerRecord<byte[], byte[]> record =
-                new ProducerRecord<>(packet.topic().name(), partition, bytes, packet.body());
-        packet.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+                new ProducerRecord<>(message.topic().name(), partition, bytes, message.body());
+        message.headers().forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
         return record;
     }
 
-    static Fetched read(Topic topic, Partition partition, ConsumerRecord<byte[], byte[]> record) {
+    static InboundMessage read(Topic topic, Partition partition, ConsumerRecord<byte[], byte[]> record) {
         Map<String, String> headers = new HashMap<>(4);
         for (Header header : record.headers()) {
             if (header.value() != null) {
-                headers.put(header.key(), Fetched.text(header.value()));
+                headers.put(header.key(), InboundMessage.text(header.value()));
             }
         }
-        return new Fetched(
+        return new InboundMessage(
                 topic,
                 partition,
                 record.offset(),
-                record.key() == null ? null : keyOf(topic, Fetched.text(record.key())),
+                record.key() == null ? null : keyOf(topic, InboundMessage.text(record.key())),
                 headers,
                 record.value(),
                 Instant.ofEpochMilli(Math.max(0, record.timestamp())),

@@ -32,7 +32,7 @@ final class KafkaRetention {
 
     /** Kafka deletes whether or not a group has read, so nothing expires unless that is asked for. */
     static Map<String, String> settingsFor(Topic topic) {
-        if (topic.kind() == Topic.Kind.SHELF) {
+        if (topic.kind() == Topic.Kind.DEAD_LETTERS) {
             return Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
         }
         Duration retention = requireNonNullElse(topic.retention(), Destination.FOREVER);

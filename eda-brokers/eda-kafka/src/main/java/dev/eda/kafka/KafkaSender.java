@@ -1,7 +1,7 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -26,12 +26,12 @@ final class KafkaSender implements AutoCloseable {
         this.pool = new ProducerPool(settings::newProducer);
     }
 
-    List<Unsent> send(List<Packet> batch) {
+    List<Unsent> send(List<OutboundMessage> batch) {
         // A single record has none behind it to stop, so its failure never closes the producer.
         ProducerPool.Entry entry = pool.borrow(
                 batch.size() < 2
                         ? Set.of()
-                        : batch.stream().map(packet -> packet.topic().name()).collect(Collectors.toSet()));
+                        : batch.stream().map(message -> message.topic().name()).collect(Collectors.toSet()));
         try {
             return send(batch, entry);
         } finally {
@@ -39,7 +39,7 @@ final class KafkaSender implements AutoCloseable {
         }
     }
 
-    private static List<Unsent> send(List<Packet> batch, ProducerPool.Entry entry) {
+    private static List<Unsent> send(List<OutboundMessage> batch, ProducerPool.Entry entry) {
         Producer<byte[], byte[]> producer = entry.producer();
         Thread caller = Thread.currentThread();
         Queue<Unsent> unsent = new ConcurrentLinkedQueue<>();
@@ -84,7 +84,7 @@ final class KafkaSender implements AutoCloseable {
         return List.copyOf(unsent);
     }
 
-    void sendOrThrow(List<Packet> batch) {
+    void sendOrThrow(List<OutboundMessage> batch) {
         List<Unsent> unsent = send(batch);
         if (!unsent.isEmpty()) {
             Throwable cause = unsent.get(0).cause();

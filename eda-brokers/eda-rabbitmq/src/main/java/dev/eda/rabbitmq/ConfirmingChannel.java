@@ -8,7 +8,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import java.util.concurrent.TimeoutException;
 /** A channel that sends one batch at a time, and says what became of each message. */
 final class ConfirmingChannel {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(15);
+    private static final Duration CONFIRM_TIMEOUT = Duration.ofSeconds(15);
 
     private final Channel channel;
 
@@ -46,11 +46,11 @@ final class ConfirmingChannel {
         return channel.isOpen();
     }
 
-    List<Unsent> send(List<Packet> batch) throws IOException, TimeoutException {
+    List<Unsent> send(List<OutboundMessage> batch) throws IOException, TimeoutException {
         expect(batch.size());
         try {
-            for (Packet packet : batch) {
-                RabbitMessages.publish(channel, packet);
+            for (OutboundMessage message : batch) {
+                RabbitMessages.publish(channel, message);
             }
         } catch (AlreadyClosedException e) {
             return outcome(batch);
@@ -91,7 +91,7 @@ final class ConfirmingChannel {
         notifyAll();
     }
 
-    private synchronized List<Unsent> outcome(List<Packet> batch) throws TimeoutException {
+    private synchronized List<Unsent> outcome(List<OutboundMessage> batch) throws TimeoutException {
         awaitAnswers();
         if (unanswered.isEmpty() && rejected.isEmpty() && returned.isEmpty()) {
             return List.of();
@@ -119,12 +119,12 @@ final class ConfirmingChannel {
     }
 
     private void awaitAnswers() throws TimeoutException {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + CONFIRM_TIMEOUT.toNanos();
         boolean interrupted = false;
         try {
             while (!unanswered.isEmpty() && channel.isOpen()) {
                 if (deadline - System.nanoTime() <= 0) {
-                    throw new TimeoutException("RabbitMQ didn't confirm within " + PATIENCE.toSeconds() + " s");
+                    throw new TimeoutException("RabbitMQ didn't confirm within " + CONFIRM_TIMEOUT.toSeconds() + " s");
                 }
                 try {
                     TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
@@ -140,7 +140,7 @@ final class ConfirmingChannel {
     }
 
     /** The broker doesn't say which message was over its limit, but the largest surely is. */
-    private int tooLarge(List<Packet> batch) {
+    private int tooLarge(List<OutboundMessage> batch) {
         ShutdownSignalException closed = channel.getCloseReason();
         if (closed == null
                 || RabbitConnection.replyCode(closed) != AMQP.PRECONDITION_FAILED

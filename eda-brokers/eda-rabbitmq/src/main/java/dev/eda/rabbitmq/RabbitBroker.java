@@ -13,8 +13,8 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;
@@ -48,7 +48,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     private final RabbitSender sender;
     private final RabbitCatalog catalog;
     private final RabbitSubscribers subscribers;
-    private final RabbitRests rests;
+    private final RedeliveryBackoff backoff;
     private final String broadcastQueue;
     private final Map<Place, String> owners = new ConcurrentHashMap<>();
     private final Map<String, String> groupOfForeignQueue = new ConcurrentHashMap<>();
@@ -62,7 +62,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
         this.sender = new RabbitSender(publishing);
         this.catalog = new RabbitCatalog(consuming, sender, context, "_destinations");
         this.subscribers = new RabbitSubscribers(new RabbitCatalog(consuming, sender, context, "_groups"), topology);
-        this.rests = new RabbitRests(context.clock());
+        this.backoff = new RedeliveryBackoff(context.clock());
         this.broadcastQueue = context.namespace() + "._broadcast." + UUID.randomUUID();
         context.destinations().forEach((name, settings) -> {
             if (settings.retention() != null) {
@@ -140,7 +140,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public List<Unsent> send(List<Packet> batch) {
+    public List<Unsent> send(List<OutboundMessage> batch) {
         return sender.send(batch);
     }
 
@@ -154,11 +154,11 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     public Reader read(Membership membership, Assignments assignments) {
         String group = membership.group();
         if (!membership.broadcast()) {
-            return new RabbitGroupReader(
+            return new RabbitGroupReceiver(
                     consuming,
                     publishing,
                     topology,
-                    rests,
+                    backoff,
                     context,
                     group,
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
@@ -168,7 +168,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }
-        return new RabbitBroadcastReader(consuming, topology, context, broadcastQueue, assignments);
+        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, assignments);
     }
 
     @Override
@@ -211,13 +211,13 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
-        new RabbitShelf(consuming, topology).browse(shelf, visitor);
+    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
+        new RabbitDeadLetterStorage(consuming, topology).browse(topic, visitor);
     }
 
     @Override
     public List<Problem> problems() {
-        List<Problem> problems = new ArrayList<>(rests.problems().toList());
+        List<Problem> problems = new ArrayList<>(backoff.problems().toList());
         if (catalogIsMissing) {
             problems.add(Problem.warning("Without the stream " + catalog.queue()
                     + " on RabbitMQ, listeners hear only the destinations that this application names or uses"));

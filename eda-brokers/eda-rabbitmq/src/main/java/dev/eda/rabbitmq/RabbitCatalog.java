@@ -8,7 +8,7 @@ import com.rabbitmq.client.Delivery;
 import dev.eda.spi.Platform;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,7 +34,7 @@ final class RabbitCatalog {
     /** How long a busy broker may take over an entry that is known to be there. */
     private static final Duration COUNTED_ENTRY = Duration.ofSeconds(3);
 
-    private static final Duration PATIENCE = Duration.ofSeconds(15);
+    private static final Duration DELIVERY_TIMEOUT = Duration.ofSeconds(15);
 
     /** The header by which an instance knows an entry for its own. */
     private static final String MARK = "eda-mark";
@@ -81,13 +81,14 @@ final class RabbitCatalog {
         awaited = mark;
         append(name, Map.of(MARK, mark.id()));
         Assert.state(
-                mark.read().await(PATIENCE),
-                () -> "RabbitMQ didn't deliver from " + stream.name() + " within " + PATIENCE.toSeconds() + " s");
+                mark.read().await(DELIVERY_TIMEOUT),
+                () -> "RabbitMQ didn't deliver from " + stream.name() + " within " + DELIVERY_TIMEOUT.toSeconds()
+                        + " s");
         return Set.copyOf(names);
     }
 
     private void append(String name, Map<String, String> headers) {
-        sender.send(List.of(new Packet(stream, 0, null, headers, name.getBytes(UTF_8))))
+        sender.send(List.of(new OutboundMessage(stream, 0, null, headers, name.getBytes(UTF_8))))
                 .forEach(unsent -> {
                     throw new IllegalStateException(
                             name + " couldn't be announced in " + stream.name(), unsent.cause());

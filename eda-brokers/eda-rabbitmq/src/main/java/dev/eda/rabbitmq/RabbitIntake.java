@@ -8,7 +8,7 @@ import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -34,7 +34,7 @@ final class RabbitIntake extends DefaultConsumer {
     private static final int FOREIGN_PREFETCH = 32;
 
     /** The default, 30 minutes, would take away an event that waits for a retry. */
-    static final Map<String, Object> NO_HURRY =
+    static final Map<String, Object> LONG_CONSUMER_TIMEOUT =
             Map.of("x-consumer-timeout", Duration.ofDays(7).toMillis());
 
     private record Head(Envelope envelope, AMQP.BasicProperties properties) {}
@@ -48,7 +48,7 @@ final class RabbitIntake extends DefaultConsumer {
     private final Signal signal;
 
     private final Deque<Head> heads = new ArrayDeque<>();
-    private final Bodies bodies = new Bodies();
+    private final SpillBuffer bodies = new SpillBuffer();
     private long delivered;
     private long acknowledged;
     private long lastRedelivered;
@@ -130,9 +130,9 @@ final class RabbitIntake extends DefaultConsumer {
         }
     }
 
-    synchronized void take(List<Fetched> batch) {
+    synchronized void take(List<InboundMessage> batch) {
         try {
-            for (long bytes = 0; bytes < Bodies.BUDGET_BYTES && !heads.isEmpty(); ) {
+            for (long bytes = 0; bytes < SpillBuffer.BUDGET_BYTES && !heads.isEmpty(); ) {
                 byte[] body = bodies.remove();
                 Head head = heads.remove();
                 delivered = head.envelope().getDeliveryTag();

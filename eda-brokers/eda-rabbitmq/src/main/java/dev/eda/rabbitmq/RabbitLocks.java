@@ -11,7 +11,7 @@ import org.springframework.util.Assert;
 /** Locks between instances, as exclusive queues. They go when their connection does. Thread-safe. */
 final class RabbitLocks {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
 
     private final RabbitConnection connection;
 
@@ -53,8 +53,8 @@ final class RabbitLocks {
         }
         synchronized (monitor) {
             Assert.state(
-                    within(PATIENCE, () -> tryLock(name)),
-                    () -> "Another instance has had " + name + " for " + PATIENCE.toSeconds() + " s");
+                    within(LOCK_TIMEOUT, () -> tryLock(name)),
+                    () -> "Another instance has had " + name + " for " + LOCK_TIMEOUT.toSeconds() + " s");
             try {
                 action.run();
             } finally {

@@ -128,7 +128,7 @@ final class RabbitMembers implements AutoCloseable {
         return changed.getAndSet(false);
     }
 
-    void throwIfDeaf() {
+    void throwIfDisconnected() {
         if (listening != null && !listening.isOpen()) {
             throw new IllegalStateException("The connection to RabbitMQ has been lost", listening.getCloseReason());
         }

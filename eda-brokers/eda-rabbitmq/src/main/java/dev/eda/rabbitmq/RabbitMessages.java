@@ -7,8 +7,8 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.LongString;
 import dev.eda.codec.ContentEncodings;
 import dev.eda.spi.Partition;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
 import java.time.Instant;
@@ -30,32 +30,32 @@ final class RabbitMessages {
     /** Where a packet is published. Through the default exchange, a queue's name is its routing key. */
     record Route(String exchange, String routingKey) {
 
-        static Route of(Packet packet) {
-            Topic topic = packet.topic();
+        static Route of(OutboundMessage message) {
+            Topic topic = message.topic();
             return topic.kind() == Topic.Kind.EVENTS
-                    ? new Route(topic.name(), Integer.toString(packet.partition()))
+                    ? new Route(topic.name(), Integer.toString(message.partition()))
                     : new Route("", topic.name());
         }
     }
 
     private RabbitMessages() {}
 
-    static void publish(Channel channel, Packet packet) throws IOException {
-        Map<String, Object> headers = new HashMap<>(packet.headers());
-        Object contentType = headers.remove(Packet.CONTENT_TYPE);
-        if (packet.key() != null) {
-            headers.put(Packet.KEY, packet.key());
+    static void publish(Channel channel, OutboundMessage message) throws IOException {
+        Map<String, Object> headers = new HashMap<>(message.headers());
+        Object contentType = headers.remove(OutboundMessage.CONTENT_TYPE);
+        if (message.key() != null) {
+            headers.put(OutboundMessage.KEY, message.key());
         }
         // RabbitMQ routes by these two, and closes the channel if they aren't lists.
         headers.keySet().removeAll(List.of("CC", "BCC"));
-        Route route = Route.of(packet);
+        Route route = Route.of(message);
         AMQP.BasicProperties properties = new AMQP.BasicProperties.Builder()
                 .deliveryMode(PERSISTENT)
                 .contentType((String) contentType)
                 .headers(headers)
                 .build();
         channel.basicPublish(
-                route.exchange(), route.routingKey(), true, properties, requireNonNullElse(packet.body(), TOMBSTONE));
+                route.exchange(), route.routingKey(), true, properties, requireNonNullElse(message.body(), TOMBSTONE));
     }
 
     /** Only a quorum queue says. */
@@ -66,17 +66,18 @@ final class RabbitMessages {
 
     private static String text(Object value) {
         if (value instanceof LongString text) {
-            return Fetched.text(text.getBytes());
+            return InboundMessage.text(text.getBytes());
         }
         if (value instanceof Date time) {
             // A date's own text is in this machine's time zone, and isn't ISO-8601.
             return time.toInstant().toString();
         }
-        return value instanceof byte[] bytes ? Fetched.text(bytes) : value.toString();
+        return value instanceof byte[] bytes ? InboundMessage.text(bytes) : value.toString();
     }
 
     /** A queue has no positions, and two messages may be alike, so one without a message id gets a new name each time. */
-    static Fetched read(Topic topic, Partition partition, long tag, AMQP.BasicProperties properties, byte[] body) {
+    static InboundMessage read(
+            Topic topic, Partition partition, long tag, AMQP.BasicProperties properties, byte[] body) {
         Map<String, String> headers = new HashMap<>(8);
         BiConsumer<String, @Nullable Object> put = (name, value) -> {
             if (value != null) {
@@ -86,16 +87,16 @@ final class RabbitMessages {
         if (properties.getHeaders() != null) {
             properties.getHeaders().forEach(put);
         }
-        put.accept(Packet.CONTENT_TYPE, properties.getContentType());
+        put.accept(OutboundMessage.CONTENT_TYPE, properties.getContentType());
         put.accept(ContentEncodings.HEADER, properties.getContentEncoding());
         put.accept("type", properties.getType());
         put.accept("message-id", properties.getMessageId());
         put.accept("correlation-id", properties.getCorrelationId());
-        return new Fetched(
+        return new InboundMessage(
                 topic,
                 partition,
                 tag,
-                headers.get(Packet.KEY),
+                headers.get(OutboundMessage.KEY),
                 headers,
                 body.length == 0 ? null : body,
                 Instant.ofEpochMilli(System.currentTimeMillis()),

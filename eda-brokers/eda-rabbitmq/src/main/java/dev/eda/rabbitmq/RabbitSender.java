@@ -1,7 +1,7 @@
 package dev.eda.rabbitmq;
 
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import java.io.IOException;
 import java.util.Deque;
 import java.util.List;
@@ -23,7 +23,7 @@ final class RabbitSender {
         this.connection = connection;
     }
 
-    List<Unsent> send(List<Packet> batch) {
+    List<Unsent> send(List<OutboundMessage> batch) {
         channels.acquireUninterruptibly();
         try {
             String alarm = connection.blockedBy();

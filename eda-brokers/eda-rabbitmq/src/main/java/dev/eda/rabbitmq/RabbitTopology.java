@@ -181,9 +181,9 @@ final class RabbitTopology {
     private void declareQueue(Topic topic, String name) {
         Map<String, Object> arguments = new HashMap<>(QUORUM);
         // A shelf is read message by message, which a single active consumer forbids.
-        if (topic.kind() != Topic.Kind.SHELF) {
+        if (topic.kind() != Topic.Kind.DEAD_LETTERS) {
             arguments.put("x-single-active-consumer", true);
-            arguments.putAll(RabbitIntake.NO_HURRY);
+            arguments.putAll(RabbitIntake.LONG_CONSUMER_TIMEOUT);
         }
         connection.call(channel -> channel.queueDeclare(name, true, false, false, arguments));
     }

@@ -3,7 +3,7 @@ package dev.eda.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -89,7 +89,7 @@ final class Redis {
     /** Loaded only if Lettuce is there. */
     private static final class Lettuce {
 
-        private static final Duration PATIENCE = Duration.ofSeconds(3);
+        private static final Duration RECONNECT_TIMEOUT = Duration.ofSeconds(3);
 
         /** While it reconnects, Lettuce would keep a command waiting for the application's whole time-out, a minute by default. */
         @SuppressWarnings("deprecation") // Spring Data gives out only the commands, and not their connection.
@@ -98,7 +98,7 @@ final class Redis {
                 for (long start = System.nanoTime();
                         !commands.getStatefulConnection().isOpen();
                         LockSupport.parkNanos(10_000_000)) {
-                    if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                    if (System.nanoTime() - start > RECONNECT_TIMEOUT.toNanos()) {
                         throw new RedisConnectionFailureException("The connection to Redis is down");
                     }
                 }
@@ -161,6 +161,6 @@ final class Redis {
     }
 
     static String text(Object bytes) {
-        return Fetched.text((byte[]) bytes);
+        return InboundMessage.text((byte[]) bytes);
     }
 }

@@ -10,8 +10,8 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;
@@ -43,7 +43,7 @@ final class RedisBroker implements Broker, DurabilityCheck {
     private static final int MAX_BYTES_A_CALL = 1 << 20;
 
     /** Short, because an entry may be large. */
-    private static final int SHELF_PAGE = 20;
+    private static final int DEAD_LETTER_PAGE = 20;
 
     private final ProviderContext context;
     private final Redis redis;
@@ -76,7 +76,7 @@ final class RedisBroker implements Broker, DurabilityCheck {
         try {
             redis.call(RedisConnection::ping);
         } catch (RuntimeException e) {
-            durability.doubt();
+            durability.invalidate();
             throw e;
         }
     }
@@ -138,14 +138,14 @@ final class RedisBroker implements Broker, DurabilityCheck {
 
     /** A script appends in order and with nothing between, so a failure can't be overtaken. */
     @Override
-    public List<Unsent> send(List<Packet> batch) {
+    public List<Unsent> send(List<OutboundMessage> batch) {
         housekeeping.start();
         // A dead letter's event is on this server already, and holding the letter back would stop its listener.
-        if (!batch.stream().allMatch(packet -> packet.topic().holdsDeadLetters())) {
+        if (!batch.stream().allMatch(message -> message.topic().holdsDeadLetters())) {
             durability.check();
         }
         if (batch.size() == 1 && batch.get(0).topic().kind() == Topic.Kind.EVENTS) {
-            Packet only = batch.get(0);
+            OutboundMessage only = batch.get(0);
             redis.call(connection -> connection
                     .streamCommands()
                     .xAdd(Redis.bytes(keys.stream(only.topic(), only.partition())), RedisEntries.write(only)));
@@ -166,14 +166,14 @@ final class RedisBroker implements Broker, DurabilityCheck {
     }
 
     /** Appends as many as fit one call. */
-    private List<?> append(List<Packet> packets) {
+    private List<?> append(List<OutboundMessage> messages) {
         List<String> streams = new ArrayList<>();
         List<Object> arguments = new ArrayList<>();
-        for (int bytes = 0; streams.size() < packets.size() && bytes < MAX_BYTES_A_CALL; ) {
-            Packet packet = packets.get(streams.size());
-            streams.add(keys.stream(packet.topic(), packet.partition()));
-            Map<byte[], byte[]> fields = RedisEntries.write(packet);
-            arguments.addAll(List.of(packet.topic().kind(), 2 * fields.size()));
+        for (int bytes = 0; streams.size() < messages.size() && bytes < MAX_BYTES_A_CALL; ) {
+            OutboundMessage message = messages.get(streams.size());
+            streams.add(keys.stream(message.topic(), message.partition()));
+            Map<byte[], byte[]> fields = RedisEntries.write(message);
+            arguments.addAll(List.of(message.topic().kind(), 2 * fields.size()));
             for (Map.Entry<byte[], byte[]> field : fields.entrySet()) {
                 arguments.add(field.getKey());
                 arguments.add(field.getValue());
@@ -191,12 +191,13 @@ final class RedisBroker implements Broker, DurabilityCheck {
     @Override
     public Reader read(Membership membership, Assignments assignments) {
         if (membership.broadcast()) {
-            return new RedisBroadcastReader(redis, context.workers(), keys, broadcastPositions, assignments);
+            return new RedisBroadcastReceiver(redis, context.workers(), keys, broadcastPositions, assignments);
         }
-        return new RedisGroupReader(redis, context.workers(), keys, membership.group(), assignments, (topic, count) -> {
-            String where = topic.name() + " that group " + membership.group() + " hadn't read";
-            log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
-        });
+        return new RedisGroupReceiver(
+                redis, context.workers(), keys, membership.group(), assignments, (topic, count) -> {
+                    String where = topic.name() + " that group " + membership.group() + " hadn't read";
+                    log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
+                });
     }
 
     private static String deletedText(String where, long count) {
@@ -218,7 +219,7 @@ final class RedisBroker implements Broker, DurabilityCheck {
 
     @Override
     public Optional<Archive> archive() {
-        return Optional.of(new RedisArchive(redis, keys, housekeeping));
+        return Optional.of(new RedisHistory(redis, keys, housekeeping));
     }
 
     @Override
@@ -241,17 +242,17 @@ final class RedisBroker implements Broker, DurabilityCheck {
 
     /** It stops at the entry that was the last when it began, since a replay may fail again meanwhile. */
     @Override
-    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
-        String stream = keys.stream(shelf, 0);
+    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
+        String stream = keys.stream(topic, 0);
         String end = lastId(stream);
         for (String after = "0-0"; ; ) {
-            List<ByteRecord> page = redis.range(stream, after, Range.Bound.inclusive(end), SHELF_PAGE);
+            List<ByteRecord> page = redis.range(stream, after, Range.Bound.inclusive(end), DEAD_LETTER_PAGE);
             if (page.isEmpty()) {
                 return;
             }
             for (ByteRecord entry : page) {
                 String id = entry.getId().getValue();
-                if (visitor.apply(RedisEntries.read(shelf, shelf.partition(0), 0, stream, entry)) == Verdict.REMOVE) {
+                if (visitor.apply(RedisEntries.read(topic, topic.partition(0), 0, stream, entry)) == Verdict.REMOVE) {
                     redis.call(connection -> connection.streamCommands().xDel(Redis.bytes(stream), id));
                 }
                 after = id;

@@ -9,8 +9,8 @@ import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Slots;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,23 +57,23 @@ record RedisCompactor(Redis redis, RedisKeys keys, ProviderContext context) {
         List<Object> arguments = new ArrayList<>(List.of(compacted));
         for (ByteRecord each : entries) {
             String id = each.getId().getValue();
-            Fetched entry = RedisEntries.read(topic, topic.partition(number), 0, stream, each);
+            InboundMessage entry = RedisEntries.read(topic, topic.partition(number), 0, stream, each);
             String slot = slotOf(entry, id);
             String entity = slot == null ? "" : Digest.of(requireNonNull(entry.key()));
             String own = slot == null ? "" : entity + Digest.of(slot);
             boolean tombstone = Slots.TOMBSTONE.equals(slot);
             boolean erasure = tombstone
-                    && Erasure.is(EventEnvelope.TOMBSTONE, entry.headers().getOrDefault(Packet.ID, ""));
+                    && Erasure.is(EventEnvelope.TOMBSTONE, entry.headers().getOrDefault(OutboundMessage.ID, ""));
             arguments.addAll(List.of(id, erasure ? NEVER_REPLACED : own, tombstone ? entity : own));
         }
         redis.run(Redis.Script.COMPACT, List.of(stream, keys.history(), keys.slots(stream)), arguments);
         return true;
     }
 
-    private @Nullable String slotOf(Fetched entry, String id) {
+    private @Nullable String slotOf(InboundMessage entry, String id) {
         String type = entry.body() == null
                 ? EventEnvelope.TOMBSTONE
-                : entry.headers().getOrDefault(Packet.TYPE, Message.UNREADABLE);
+                : entry.headers().getOrDefault(OutboundMessage.TYPE, Message.UNREADABLE);
         return context.slots()
                 .of(new Message(
                         entry.topic().destination(),

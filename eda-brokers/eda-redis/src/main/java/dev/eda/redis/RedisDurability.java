@@ -60,7 +60,7 @@ final class RedisDurability {
     }
 
     /** Has the next check ask again, since a server that has been away may come back with other settings. */
-    void doubt() {
+    void invalidate() {
         cleared = false;
     }
 

@@ -3,8 +3,8 @@ package dev.eda.redis;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.spi.Partition;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;
 import java.util.HashMap;
@@ -21,22 +21,22 @@ final class RedisEntries {
     private RedisEntries() {}
 
     @SuppressWarnings("ArrayAsKeyOfSetOrMap") // The client takes such a map, and only iterates over it.
-    static Map<byte[], byte[]> write(Packet packet) {
+    static Map<byte[], byte[]> write(OutboundMessage message) {
         Map<byte[], byte[]> fields = new LinkedHashMap<>(8);
-        packet.headers().forEach((name, value) -> {
+        message.headers().forEach((name, value) -> {
             if (!name.equals(BODY)) {
                 fields.put(Redis.bytes(name), Redis.bytes(value));
             }
         });
-        if (packet.key() != null) {
-            fields.put(Redis.bytes(Packet.KEY), Redis.bytes(packet.key()));
+        if (message.key() != null) {
+            fields.put(Redis.bytes(OutboundMessage.KEY), Redis.bytes(message.key()));
         }
-        fields.put(Redis.bytes(BODY), requireNonNullElse(packet.body(), new byte[0]));
+        fields.put(Redis.bytes(BODY), requireNonNullElse(message.body(), new byte[0]));
         return fields;
     }
 
     /** An entry with no such field is taken for a JSON object of its fields. */
-    static Fetched read(Topic topic, Partition partition, long position, String stream, ByteRecord entry) {
+    static InboundMessage read(Topic topic, Partition partition, long position, String stream, ByteRecord entry) {
         String id = entry.getId().getValue();
         Map<String, String> headers = new HashMap<>(8);
         byte[] body = null;
@@ -49,11 +49,11 @@ final class RedisEntries {
             }
         }
         body = body != null ? body : JsonMapper.shared().writeValueAsBytes(headers);
-        return new Fetched(
+        return new InboundMessage(
                 topic,
                 partition,
                 position,
-                headers.get(Packet.KEY),
+                headers.get(OutboundMessage.KEY),
                 headers,
                 body.length == 0 ? null : body,
                 timeOf(id),

@@ -1,7 +1,7 @@
 package dev.eda.redis;
 
 import dev.eda.spi.Partition;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -52,7 +52,7 @@ final class RedisStream {
     }
 
     /** Adds a fetch's entries to the batch. */
-    void take(List<ByteRecord> entries, List<Fetched> batch) {
+    void take(List<ByteRecord> entries, List<InboundMessage> batch) {
         int first = batch.size();
         for (ByteRecord entry : entries) {
             cursor = entry.getId().getValue();
@@ -65,9 +65,9 @@ final class RedisStream {
     }
 
     /** How many entries of one stream to ask for, if they are like these. */
-    static int countAfter(List<Fetched> fetched) {
+    static int countAfter(List<InboundMessage> fetched) {
         int largest = 1;
-        for (Fetched message : fetched) {
+        for (InboundMessage message : fetched) {
             largest = Math.max(largest, message.body() == null ? 0 : message.body().length);
         }
         return Math.max(1, Math.min(MAX_COUNT, BYTES_A_FETCH / largest));

@@ -5,7 +5,7 @@ for i, stream in ipairs(KEYS) do
   if ARGV[at] == 'FOREIGN' and redis.call('EXISTS', stream) == 0 then
     return {i - 1, 'The stream ' .. stream .. ' is gone'}
   end
-  if ARGV[at] == 'SHELF' then
+  if ARGV[at] == 'DEAD_LETTERS' then
     -- This deletes nothing. Once a script has written, Redis lets it go on when memory is full, as a consumer must.
     redis.call('XDEL', stream, '0-1')
   end

@@ -253,8 +253,8 @@ class KafkaTests extends BrokerTests {
 
     @Test
     void holdsOnlyItsKeyWhileADeadLetterCannotBeStored() {
-        String shelf = site.namespace + "._dead.app";
-        plain().create(shelf, Map.of("max.message.bytes", "200"));
+        String deadLetters = site.namespace + "._dead.app";
+        plain().create(deadLetters, Map.of("max.message.bytes", "200"));
         App app = start(Steps.class, ONE_PARTITION);
         app.probe.failsOn(step -> step.key().equals("bad"));
 
@@ -264,7 +264,7 @@ class KafkaTests extends BrokerTests {
                         () -> assertThat(app.health().getDetails().toString()).contains("can't be stored"));
         done(plain().admin
                 .incrementalAlterConfigs(Map.of(
-                        new ConfigResource(ConfigResource.Type.TOPIC, shelf),
+                        new ConfigResource(ConfigResource.Type.TOPIC, deadLetters),
                         List.of(new AlterConfigOp(
                                 new ConfigEntry("max.message.bytes", "500000"), AlterConfigOp.OpType.SET))))
                 .all());

@@ -63,7 +63,7 @@ final class Site implements AfterEachCallback {
         }
 
         void awaitIdle() {
-            TestBus.of(context).awaitIdle(PATIENCE);
+            TestBus.of(context).awaitIdle(WAIT_TIMEOUT);
         }
 
         List<DeadLetterEntry> dead() {
@@ -120,7 +120,7 @@ final class Site implements AfterEachCallback {
         }
     }
 
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration WAIT_TIMEOUT = Duration.ofSeconds(60);
 
     final String namespace = newNamespace();
     private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
@@ -142,7 +142,7 @@ final class Site implements AfterEachCallback {
     }
 
     static ConditionFactory soon() {
-        return await().atMost(PATIENCE).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
+        return await().atMost(WAIT_TIMEOUT).pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(20));
     }
 
     static List<Object> numbers(Collection<EventEnvelope> events) {

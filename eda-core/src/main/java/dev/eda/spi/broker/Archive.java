@@ -12,5 +12,5 @@ public interface Archive {
 
     Map<Partition, History.Span> spans(Topic topic);
 
-    History.Tail<Fetched> open(List<Topic> topics, Map<Partition, Long> positions);
+    History.Tail<InboundMessage> open(List<Topic> topics, Map<Partition, Long> positions);
 }

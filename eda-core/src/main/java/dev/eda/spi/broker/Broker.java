@@ -60,7 +60,7 @@ public interface Broker extends AutoCloseable {
     }
 
     /** Returns once every packet is confirmed or has failed. Throwing says that none is confirmed. */
-    List<Unsent> send(List<Packet> batch);
+    List<Unsent> send(List<OutboundMessage> batch);
 
     /**
      * Whether a packet that fails is never overtaken by a later one of its key in the same batch. If not, a batch has
@@ -80,7 +80,7 @@ public interface Broker extends AutoCloseable {
     /** Nothing if a message is gone once it has been read. */
     Optional<Archive> archive();
 
-    /** Whether the broker itself compacts the topic, so that packets need their {@linkplain Packet#slot slot}. */
+    /** Whether the broker itself compacts the topic, so that packets need their {@linkplain OutboundMessage#slot slot}. */
     default boolean compacts(Topic topic) {
         return false;
     }
@@ -91,8 +91,8 @@ public interface Broker extends AutoCloseable {
     /** Takes away the group's places, and what is kept only for it. Nobody is reading for it. */
     void retire(List<Topic> topics, String group);
 
-    /** Shows the messages of a {@linkplain Topic.Kind#SHELF shelf}, oldest first, if it exists. */
-    void browse(Topic shelf, Function<Fetched, Verdict> visitor);
+    /** Shows the messages of a {@linkplain Topic.Kind#DEAD_LETTERS shelf}, oldest first, if it exists. */
+    void browse(Topic topic, Function<InboundMessage, Verdict> visitor);
 
     /** What is to become of a message on a shelf. */
     enum Verdict {

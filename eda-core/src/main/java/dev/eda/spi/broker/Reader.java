@@ -12,7 +12,7 @@ public interface Reader extends AutoCloseable {
     /** Adds a topic that the group has {@linkplain Broker#join joined}. */
     void follow(Topic topic);
 
-    List<Fetched> poll(Set<Partition> wanted, Duration wait);
+    List<InboundMessage> poll(Set<Partition> wanted, Duration wait);
 
     void acknowledge(Partition partition, long position);
 

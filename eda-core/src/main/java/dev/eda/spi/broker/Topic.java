@@ -24,7 +24,7 @@ public record Topic(
         /** A group's own: one partition, for its replayed dead letters. */
         REPLAYS,
         /** A group's dead letters: one partition that no group reads. Each message has a key of its own. */
-        SHELF,
+        DEAD_LETTERS,
         /** Somebody else's, which is never created or changed. */
         FOREIGN
     }
@@ -35,7 +35,7 @@ public record Topic(
 
     /** Whether its messages are events with a failure's description added, and so may pass the limit for events. */
     public boolean holdsDeadLetters() {
-        return kind == Kind.SHELF || kind == Kind.REPLAYS;
+        return kind == Kind.DEAD_LETTERS || kind == Kind.REPLAYS;
     }
 
     public Partition partition(int number) {

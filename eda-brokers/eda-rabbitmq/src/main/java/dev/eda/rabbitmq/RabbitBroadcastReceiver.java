@@ -10,13 +10,13 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads a queue of this instance's own, which gets every destination's events and goes with the connection. */
-final class RabbitBroadcastReader extends RabbitReader {
+final class RabbitBroadcastReceiver extends RabbitReceiver {
 
     private final ProviderContext context;
     private final Topic all;
     private final Map<String, Topic> byExchange = new ConcurrentHashMap<>();
 
-    RabbitBroadcastReader(
+    RabbitBroadcastReceiver(
             RabbitConnection connection,
             RabbitTopology topology,
             ProviderContext context,

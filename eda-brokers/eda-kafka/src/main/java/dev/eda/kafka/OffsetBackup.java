@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -26,42 +26,42 @@ import org.apache.kafka.common.errors.AuthorizationException;
  * which would then handle everything again, or skip to the end. An account that may not have the topic does without.
  * Thread-safe.
  */
-final class KafkaBookmarks {
+final class OffsetBackup {
 
-    private static final Log log = LogFactory.getLog(KafkaBookmarks.class);
+    private static final Log log = LogFactory.getLog(OffsetBackup.class);
 
     private final ProviderContext context;
     private final KafkaCluster cluster;
     private final KafkaSender sender;
-    private final KafkaShelf shelves;
+    private final CompactedTopicBrowser browser;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-    KafkaBookmarks(ProviderContext context, KafkaCluster cluster, KafkaSender sender, KafkaShelf shelves) {
+    OffsetBackup(ProviderContext context, KafkaCluster cluster, KafkaSender sender, CompactedTopicBrowser browser) {
         this.context = context;
         this.cluster = cluster;
         this.sender = sender;
-        this.shelves = shelves;
+        this.browser = browser;
     }
 
-    void keep(String group, Map<TopicPartition, Long> offsets) {
+    void save(String group, Map<TopicPartition, Long> offsets) {
         if (offsets.isEmpty()) {
             return;
         }
-        Topic shelf = shelfOf(group);
+        Topic topic = topicOf(group);
         ifAllowed(group, () -> {
-            if (cluster.prepare(shelf, context.mayCreate()) == 0) {
+            if (cluster.prepare(topic, context.mayCreate()) == 0) {
                 doWithout(group, "It doesn't exist.");
                 return;
             }
-            List<Packet> packets = new ArrayList<>();
+            List<OutboundMessage> messages = new ArrayList<>();
             byKey(offsets.keySet())
-                    .forEach((key, partition) -> packets.add(new Packet(
-                            shelf,
+                    .forEach((key, partition) -> messages.add(new OutboundMessage(
+                            topic,
                             0,
                             key,
                             Map.of(),
                             String.valueOf(offsets.get(partition)).getBytes(UTF_8))));
-            sender.sendOrThrow(packets);
+            sender.sendOrThrow(messages);
         });
     }
 
@@ -71,18 +71,18 @@ final class KafkaBookmarks {
         Map<TopicPartition, Long> offsets = new HashMap<>();
         ifAllowed(
                 group,
-                () -> shelves.browse(shelfOf(group), bookmark -> {
-                    TopicPartition partition = wanted.get(bookmark.key());
+                () -> browser.browse(topicOf(group), record -> {
+                    TopicPartition partition = wanted.get(record.key());
                     if (partition != null) {
-                        offsets.put(partition, Long.valueOf(new String(requireNonNull(bookmark.body()), UTF_8)));
+                        offsets.put(partition, Long.valueOf(new String(requireNonNull(record.body()), UTF_8)));
                     }
                     return Broker.Verdict.KEEP;
                 }));
         return offsets;
     }
 
-    void forget(String group) {
-        ifAllowed(group, () -> shelves.browse(shelfOf(group), bookmark -> Broker.Verdict.REMOVE));
+    void delete(String group) {
+        ifAllowed(group, () -> browser.browse(topicOf(group), record -> Broker.Verdict.REMOVE));
     }
 
     /** With the topic's id, because one that is created anew counts from 0 again. */
@@ -97,9 +97,9 @@ final class KafkaBookmarks {
         return byKey;
     }
 
-    private Topic shelfOf(String group) {
+    private Topic topicOf(String group) {
         String name = "_offsets." + group;
-        return new Topic(context.provider(), name, context.namespace() + "." + name, Topic.Kind.SHELF, 1, null);
+        return new Topic(context.provider(), name, context.namespace() + "." + name, Topic.Kind.DEAD_LETTERS, 1, null);
     }
 
     private void ifAllowed(String group, Runnable action) {
@@ -112,7 +112,7 @@ final class KafkaBookmarks {
 
     private void doWithout(String group, String reason) {
         if (warned.add(group)) {
-            log.warn("Without the compacted topic " + shelfOf(group).name() + ", group " + group
+            log.warn("Without the compacted topic " + topicOf(group).name() + ", group " + group
                     + " loses its place if it is away for longer than Kafka's offsets.retention.minutes. " + reason);
         }
     }

@@ -10,7 +10,7 @@ import dev.eda.spi.Message;
 import dev.eda.spi.Progress;
 import dev.eda.spi.Received;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,9 +30,9 @@ import org.springframework.dao.DataAccessResourceFailureException;
  * One group's dead letters on a broker, which has no index: each call reads them all once. A replay travels through the
  * group's own topic, so that no other group sees it, and any instance may ask for it.
  */
-public final class ShelvedDeadLetters implements DeadLetterSource {
+public final class BrokerDeadLetterStore implements DeadLetterSource {
 
-    private static final Log log = LogFactory.getLog(ShelvedDeadLetters.class);
+    private static final Log log = LogFactory.getLog(BrokerDeadLetterStore.class);
     private static final String PREFIX = "b-";
 
     private final Broker broker;
@@ -41,7 +41,7 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
     private final String group;
     private final ConsumerContext context;
 
-    ShelvedDeadLetters(Broker broker, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
+    BrokerDeadLetterStore(Broker broker, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
         this.broker = broker;
         this.topics = topics;
         this.sender = sender;
@@ -51,8 +51,9 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
 
     /** Returns the new entry once the broker has confirmed it. */
     public DeadLetterEntry add(String listenerId, Message message, Failure failure, int attempts) {
-        Letter letter = new Letter(PREFIX + UUID.randomUUID(), listenerId, message, failure, attempts);
-        sender.sendOrThrow(letter.on(topics.ready(topics.shelfOf(group))));
+        DeadLetterMessage letter =
+                new DeadLetterMessage(PREFIX + UUID.randomUUID(), listenerId, message, failure, attempts);
+        sender.sendOrThrow(letter.on(topics.ready(topics.deadLettersOf(group))));
         return entry(letter);
     }
 
@@ -94,7 +95,7 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
     }
 
     /** A job is only stopped between letters, so that none is both resent and kept. */
-    private long remove(DeadLetterFilter filter, Consumer<Letter> action, Progress progress) {
+    private long remove(DeadLetterFilter filter, Consumer<DeadLetterMessage> action, Progress progress) {
         return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, letter -> {
             progress.advance(1);
             action.accept(letter);
@@ -118,21 +119,22 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
                 letter -> counts.merge(letter.message().destination(), 1L, Long::sum));
     }
 
-    private void resend(Letter letter) {
+    private void resend(DeadLetterMessage letter) {
         sender.sendOrThrow(letter.on(topics.ready(topics.replaysOf(group))));
     }
 
-    private boolean forId(String given, Broker.Verdict verdict, Consumer<Letter> action) {
+    private boolean forId(String given, Broker.Verdict verdict, Consumer<DeadLetterMessage> action) {
         String id = given.strip();
         return id.startsWith(PREFIX) && forEach(letter -> letter.id().equals(id), verdict, action) > 0;
     }
 
     /** One call at a time, so that two threads don't both replay a letter. */
-    private synchronized long forEach(Predicate<Letter> chosen, Broker.Verdict verdict, Consumer<Letter> action) {
+    private synchronized long forEach(
+            Predicate<DeadLetterMessage> chosen, Broker.Verdict verdict, Consumer<DeadLetterMessage> action) {
         AtomicLong count = new AtomicLong();
         try {
-            broker.browse(topics.shelfOf(group), fetched -> {
-                Letter letter = readOrNull(fetched);
+            broker.browse(topics.deadLettersOf(group), inbound -> {
+                DeadLetterMessage letter = readOrNull(inbound);
                 if (letter == null || !chosen.test(letter)) {
                     return Broker.Verdict.KEEP;
                 }
@@ -149,22 +151,22 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
         return count.get();
     }
 
-    private static @Nullable Letter readOrNull(Fetched fetched) {
+    private static @Nullable DeadLetterMessage readOrNull(InboundMessage inbound) {
         try {
-            return Letter.read(fetched);
+            return DeadLetterMessage.read(inbound);
         } catch (IllegalArgumentException | DateTimeException e) {
-            log.warn("A message on " + fetched.topic().name() + " isn't a dead letter, and is left where it is");
+            log.warn("A message on " + inbound.topic().name() + " isn't a dead letter, and is left where it is");
             return null;
         }
     }
 
-    private boolean matches(DeadLetterFilter filter, Letter letter) {
+    private boolean matches(DeadLetterFilter filter, DeadLetterMessage letter) {
         return filter.equals(DeadLetterFilter.all()) || filter.matches(entry(letter));
     }
 
-    private DeadLetterEntry entry(Letter letter) {
+    private DeadLetterEntry entry(DeadLetterMessage letter) {
         Received event = new Received(
-                topics.shelfOf(group).partition(0),
+                topics.deadLettersOf(group).partition(0),
                 0,
                 letter.message(),
                 letter.failure().at());

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Signal;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Reader;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,14 +20,14 @@ import org.springframework.data.redis.connection.stream.ByteRecord;
  * Reads the streams that a subclass gives it, each from a position. Unlike {@code XREADGROUP}, that writes nothing, so a
  * fetch waits for no disk and can be repeated, and Redis keeps no list of pending entries.
  */
-abstract sealed class RedisReader implements Reader permits RedisGroupReader, RedisBroadcastReader {
+abstract sealed class RedisReceiver implements Reader permits RedisGroupReceiver, RedisBroadcastReceiver {
 
     final Redis redis;
 
     private final Signal signal;
     private final RedisWatcher watcher;
 
-    RedisReader(Redis redis, Workers workers) {
+    RedisReceiver(Redis redis, Workers workers) {
         this.signal = workers.newSignal();
         this.redis = redis;
         this.watcher = new RedisWatcher(redis, signal, workers);
@@ -49,13 +49,13 @@ abstract sealed class RedisReader implements Reader permits RedisGroupReader, Re
     }
 
     @Override
-    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
         Duration untilUpkeep = upkeep();
         if (mayHaveMore(wanted).isEmpty()) {
             watcher.resume();
             signal.await(untilUpkeep.compareTo(wait) < 0 ? untilUpkeep : wait);
         }
-        List<Fetched> batch = new ArrayList<>();
+        List<InboundMessage> batch = new ArrayList<>();
         stillHeld(mayHaveMore(wanted)).stream()
                 .collect(Collectors.groupingBy(RedisStream::count))
                 .forEach((count, from) -> fetch(from, count, batch));
@@ -68,7 +68,7 @@ abstract sealed class RedisReader implements Reader permits RedisGroupReader, Re
                 .toList();
     }
 
-    private void fetch(List<RedisStream> from, int count, List<Fetched> batch) {
+    private void fetch(List<RedisStream> from, int count, List<InboundMessage> batch) {
         Map<String, String> cursors =
                 from.stream().collect(Collectors.toMap(stream -> stream.key, RedisStream::cursor));
         Map<String, List<ByteRecord>> found =

@@ -23,36 +23,36 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /** A member of a consumer group. It commits up to the lowest unfinished event, and drains a partition before it lets go. */
-final class KafkaGroupReader extends KafkaReader implements ConsumerRebalanceListener {
+final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanceListener {
 
-    private static final Log log = LogFactory.getLog(KafkaGroupReader.class);
+    private static final Log log = LogFactory.getLog(KafkaGroupReceiver.class);
 
     /** After a crash, listeners that aren't transactional see at most this much of the past again. */
     private static final Duration COMMIT_EVERY = Duration.ofMillis(250);
 
     /** A group that is killed and then stays away until Kafka forgets it sees at most this much again. */
-    private static final Duration BOOKMARK_EVERY = Duration.ofMinutes(10);
+    private static final Duration BACK_UP_EVERY = Duration.ofMinutes(10);
 
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration OFFSETS_TIMEOUT = Duration.ofSeconds(5);
 
     private final String groupId;
-    private final Consumer<Map<TopicPartition, Long>> bookmarks;
-    private final Map<TopicPartition, Long> bookmarked = new HashMap<>();
-    private long lastBookmark = System.nanoTime();
+    private final Consumer<Map<TopicPartition, Long>> backup;
+    private final Map<TopicPartition, Long> backedUp = new HashMap<>();
+    private long lastBackup = System.nanoTime();
     private long lastCommit = System.nanoTime();
     private boolean closing;
     private volatile boolean assigned;
 
-    KafkaGroupReader(
+    KafkaGroupReceiver(
             KafkaSettings settings,
             KafkaCluster cluster,
             String groupId,
             GroupState group,
-            Consumer<Map<TopicPartition, Long>> bookmarks,
+            Consumer<Map<TopicPartition, Long>> backup,
             Assignments assignments) {
         super(() -> settings.newConsumer(groupId), cluster, group, assignments);
         this.groupId = groupId;
-        this.bookmarks = bookmarks;
+        this.backup = backup;
     }
 
     @Override
@@ -66,7 +66,8 @@ final class KafkaGroupReader extends KafkaReader implements ConsumerRebalanceLis
         if (!partitions.isEmpty()) {
             hold(
                     partitions,
-                    KafkaCluster.offsetsOf(undisturbed(() -> consumer().committed(Set.copyOf(partitions), PATIENCE))));
+                    KafkaCluster.offsetsOf(
+                            undisturbed(() -> consumer().committed(Set.copyOf(partitions), OFFSETS_TIMEOUT))));
         }
         assigned = true;
     }
@@ -101,8 +102,8 @@ final class KafkaGroupReader extends KafkaReader implements ConsumerRebalanceLis
 
     @Override
     Duration upkeep() {
-        if (System.nanoTime() - lastBookmark >= BOOKMARK_EVERY.toNanos()) {
-            bookmark();
+        if (System.nanoTime() - lastBackup >= BACK_UP_EVERY.toNanos()) {
+            backUp();
         }
         Duration left = COMMIT_EVERY.minusNanos(System.nanoTime() - lastCommit);
         if (held.values().stream().allMatch(each -> each.committed == each.next())) {
@@ -129,17 +130,17 @@ final class KafkaGroupReader extends KafkaReader implements ConsumerRebalanceLis
         return offsets;
     }
 
-    private void bookmark() {
-        lastBookmark = System.nanoTime();
+    private void backUp() {
+        lastBackup = System.nanoTime();
         Map<TopicPartition, Long> moved = new HashMap<>();
         held.forEach((partition, each) -> {
-            if (each.next() != bookmarked.getOrDefault(partition, 0L)) {
+            if (each.next() != backedUp.getOrDefault(partition, 0L)) {
                 moved.put(partition, each.next());
             }
         });
         try {
-            bookmarks.accept(moved);
-            bookmarked.putAll(moved);
+            backup.accept(moved);
+            backedUp.putAll(moved);
         } catch (KafkaException e) {
             log.warn("Kafka didn't take the copy of the offsets of " + groupId + ": " + e);
         }
@@ -148,7 +149,7 @@ final class KafkaGroupReader extends KafkaReader implements ConsumerRebalanceLis
     private boolean commitNow() {
         try {
             return undisturbed(() -> {
-                consumer().commitSync(offsets(), PATIENCE);
+                consumer().commitSync(offsets(), OFFSETS_TIMEOUT);
                 return true;
             });
         } catch (KafkaException e) {
@@ -167,7 +168,7 @@ final class KafkaGroupReader extends KafkaReader implements ConsumerRebalanceLis
     void finish() {
         closing = true;
         if (!held.isEmpty() && commitNow()) {
-            bookmark();
+            backUp();
         }
     }
 }

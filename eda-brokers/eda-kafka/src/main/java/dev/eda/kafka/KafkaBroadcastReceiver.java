@@ -7,9 +7,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.Map;
 
 /** Reads every partition by itself, and remembers its offsets only in memory. */
-final class KafkaBroadcastReader extends KafkaReader {
+final class KafkaBroadcastReceiver extends KafkaReceiver {
 
-    KafkaBroadcastReader(KafkaSettings settings, KafkaCluster cluster, GroupState group, Assignments assignments) {
+    KafkaBroadcastReceiver(KafkaSettings settings, KafkaCluster cluster, GroupState group, Assignments assignments) {
         super(() -> settings.newConsumer(null), cluster, group, assignments);
     }
 

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads every stream by itself, and remembers its positions only in memory. */
-final class RedisBroadcastReader extends RedisReader {
+final class RedisBroadcastReceiver extends RedisReceiver {
 
     private final RedisKeys keys;
     private final Map<String, String> positions;
@@ -19,7 +19,7 @@ final class RedisBroadcastReader extends RedisReader {
     private final Map<Partition, RedisStream> streams = new ConcurrentHashMap<>();
 
     /** The positions, by stream, outlive this reader. */
-    RedisBroadcastReader(
+    RedisBroadcastReceiver(
             Redis redis, Workers workers, RedisKeys keys, Map<String, String> positions, Assignments assignments) {
         super(redis, workers);
         this.keys = keys;

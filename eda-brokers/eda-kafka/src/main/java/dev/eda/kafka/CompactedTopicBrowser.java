@@ -1,8 +1,8 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.HashMap;
@@ -18,42 +18,42 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A compacted topic as a shelf. Only a key's last record counts, and a tombstone removes it, so it is read twice. */
-final class KafkaShelf {
+final class CompactedTopicBrowser {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(10);
 
     private final KafkaSettings settings;
     private final KafkaCluster cluster;
     private final KafkaSender sender;
 
-    KafkaShelf(KafkaSettings settings, KafkaCluster cluster, KafkaSender sender) {
+    CompactedTopicBrowser(KafkaSettings settings, KafkaCluster cluster, KafkaSender sender) {
         this.settings = settings;
         this.cluster = cluster;
         this.sender = sender;
     }
 
-    void browse(Topic shelf, Function<Fetched, Broker.Verdict> visitor) {
+    void browse(Topic topic, Function<InboundMessage, Broker.Verdict> visitor) {
         List<TopicPartition> partitions = KafkaCluster.partitions(
-                        shelf.withPartitions(cluster.partitionsOf(shelf.name())))
+                        topic.withPartitions(cluster.partitionsOf(topic.name())))
                 .toList();
         if (partitions.isEmpty()) {
             return;
         }
         KafkaConsumer<byte[], byte[]> consumer = settings.newConsumer(null);
         try {
-            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, PATIENCE);
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, FETCH_TIMEOUT);
             Map<@Nullable String, Long> present = new HashMap<>();
-            scan(consumer, shelf, ends, message -> {
+            scan(consumer, topic, ends, message -> {
                 if (message.body() == null) {
                     present.remove(message.key());
                 } else {
                     present.put(message.key(), message.position());
                 }
             });
-            scan(consumer, shelf, present.isEmpty() ? Map.of() : ends, message -> {
+            scan(consumer, topic, present.isEmpty() ? Map.of() : ends, message -> {
                 if (present.remove(message.key(), message.position())
                         && visitor.apply(message) == Broker.Verdict.REMOVE) {
-                    sender.sendOrThrow(List.of(new Packet(shelf, 0, message.key(), Map.of(), null)));
+                    sender.sendOrThrow(List.of(new OutboundMessage(topic, 0, message.key(), Map.of(), null)));
                 }
             });
         } finally {
@@ -63,20 +63,20 @@ final class KafkaShelf {
 
     private static void scan(
             KafkaConsumer<byte[], byte[]> consumer,
-            Topic shelf,
+            Topic topic,
             Map<TopicPartition, Long> ends,
-            Consumer<Fetched> action) {
+            Consumer<InboundMessage> action) {
         ends.forEach((partition, end) -> {
             consumer.assign(List.of(partition));
             consumer.seekToBeginning(List.of(partition));
-            for (long position = consumer.position(partition, PATIENCE); position < end; ) {
-                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(PATIENCE)) {
+            for (long position = consumer.position(partition, FETCH_TIMEOUT); position < end; ) {
+                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(FETCH_TIMEOUT)) {
                     if (record.offset() < end) {
-                        action.accept(KafkaRecords.read(shelf, shelf.partition(partition.partition()), record));
+                        action.accept(KafkaRecords.read(topic, topic.partition(partition.partition()), record));
                     }
                 }
                 long before = position;
-                position = consumer.position(partition, PATIENCE);
+                position = consumer.position(partition, FETCH_TIMEOUT);
                 if (position == before) {
                     throw new TimeoutException("Kafka doesn't hand out the records of " + partition);
                 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param place names the message among all of the broker's, if possible in the same way on every delivery
  */
 @SuppressWarnings("ArrayRecordComponent") // See Message.
-public record Fetched(
+public record InboundMessage(
         Topic topic,
         Partition partition,
         long position,

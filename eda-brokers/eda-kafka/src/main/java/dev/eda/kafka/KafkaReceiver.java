@@ -7,7 +7,7 @@ import dev.eda.spi.Cursor;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Reads the partitions that a subclass gives it, pausing those that the engine has no room for. */
-abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, KafkaBroadcastReader {
+abstract sealed class KafkaReceiver implements Reader permits KafkaGroupReceiver, KafkaBroadcastReceiver {
 
     /** A partition that this instance reads. */
     static final class Held {
@@ -66,7 +66,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
     private @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private volatile @Nullable WakeablePoller poller;
 
-    KafkaReader(
+    KafkaReceiver(
             Supplier<KafkaConsumer<byte[], byte[]>> consumers,
             KafkaCluster cluster,
             GroupState group,
@@ -129,7 +129,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
     }
 
     @Override
-    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
         WakeablePoller polling = poller;
         if (polling == null) {
             idle.await(wait);
@@ -157,8 +157,8 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
         }
     }
 
-    private List<Fetched> read(ConsumerRecords<byte[], byte[]> records) {
-        List<Fetched> batch = new ArrayList<>(records.count());
+    private List<InboundMessage> read(ConsumerRecords<byte[], byte[]> records) {
+        List<InboundMessage> batch = new ArrayList<>(records.count());
         for (TopicPartition partition : records.partitions()) {
             Held from = requireNonNull(held.get(partition));
             records.records(partition)

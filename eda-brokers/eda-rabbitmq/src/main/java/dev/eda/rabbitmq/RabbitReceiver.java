@@ -4,7 +4,7 @@ import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Reader;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
@@ -20,8 +20,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** Reads the queues that a subclass has the locks of. */
-abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
-        permits RabbitGroupReader, RabbitBroadcastReader {
+abstract sealed class RabbitReceiver implements Reader, Shares.Locks<RabbitIntake>
+        permits RabbitGroupReceiver, RabbitBroadcastReceiver {
 
     private static final long SHORTEST_WAIT_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
@@ -34,7 +34,7 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
 
     private long lastProgress = System.nanoTime();
 
-    RabbitReader(RabbitConnection connection, RabbitTopology topology, Assignments assignments) {
+    RabbitReceiver(RabbitConnection connection, RabbitTopology topology, Assignments assignments) {
         this.connection = connection;
         this.topology = topology;
         this.shares = new Shares<>(instance, assignments, this);
@@ -59,10 +59,10 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
     }
 
     @Override
-    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
         shares.held().values().forEach(RabbitIntake::throwIfBroken);
         Duration untilBalance = balance(shares.handOver());
-        List<Fetched> batch = take(wanted);
+        List<InboundMessage> batch = take(wanted);
         if (batch.isEmpty()) {
             signal.await(Collections.min(List.of(wait, untilBalance, untilAcknowledging())));
             return take(wanted);
@@ -77,8 +77,8 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
                 : ChronoUnit.FOREVER.getDuration();
     }
 
-    private List<Fetched> take(Set<Partition> wanted) {
-        List<Fetched> batch = new ArrayList<>();
+    private List<InboundMessage> take(Set<Partition> wanted) {
+        List<InboundMessage> batch = new ArrayList<>();
         shares.held().forEach((partition, intake) -> {
             if (wanted.contains(partition)) {
                 intake.take(batch);

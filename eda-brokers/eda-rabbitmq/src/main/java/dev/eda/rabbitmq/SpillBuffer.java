@@ -12,7 +12,7 @@ import java.util.Deque;
  * A queue of message bodies. RabbitMQ limits what it sends ahead by number and not by size, so those beyond a budget
  * wait in temporary files, which only this process can read and which go when it does.
  */
-final class Bodies implements AutoCloseable {
+final class SpillBuffer implements AutoCloseable {
 
     static final int BUDGET_BYTES = 2 << 20;
 

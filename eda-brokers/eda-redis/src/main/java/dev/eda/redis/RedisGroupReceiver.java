@@ -19,9 +19,9 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Holds this instance's share of a group's streams, each under a lease. A consumer group stores the position. */
-final class RedisGroupReader extends RedisReader implements Shares.Locks<RedisStream> {
+final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<RedisStream> {
 
-    private static final Log log = LogFactory.getLog(RedisGroupReader.class);
+    private static final Log log = LogFactory.getLog(RedisGroupReceiver.class);
     private static final Duration LEASE = Duration.ofSeconds(10);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
@@ -37,7 +37,7 @@ final class RedisGroupReader extends RedisReader implements Shares.Locks<RedisSt
     private long lastHeartbeat = System.nanoTime();
     private long lastAcknowledged = System.nanoTime();
 
-    RedisGroupReader(
+    RedisGroupReceiver(
             Redis redis,
             Workers workers,
             RedisKeys keys,

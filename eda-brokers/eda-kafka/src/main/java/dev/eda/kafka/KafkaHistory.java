@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import dev.eda.spi.broker.Archive;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads topics from given offsets, outside any consumer group. A position is the offset of the last record read. */
-record KafkaArchive(KafkaSettings settings, KafkaCluster cluster) implements Archive {
+record KafkaHistory(KafkaSettings settings, KafkaCluster cluster) implements Archive {
 
     @Override
     public History.Keeping keeping(Topic topic) {
@@ -51,7 +51,7 @@ record KafkaArchive(KafkaSettings settings, KafkaCluster cluster) implements Arc
     }
 
     @Override
-    public History.Tail<Fetched> open(List<Topic> topics, Map<Partition, Long> from) {
+    public History.Tail<InboundMessage> open(List<Topic> topics, Map<Partition, Long> from) {
         Map<String, Topic> byName = topics.stream().collect(Collectors.toMap(Topic::name, topic -> topic));
         Map<TopicPartition, Partition> partitions = new HashMap<>();
         topics.forEach(topic -> partitions.putAll(partitionsOf(topic)));
@@ -65,9 +65,9 @@ record KafkaArchive(KafkaSettings settings, KafkaCluster cluster) implements Arc
         });
         return new History.Tail<>() {
             @Override
-            public List<Fetched> poll(Duration wait) {
+            public List<InboundMessage> poll(Duration wait) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
-                List<Fetched> batch = new ArrayList<>(records.count());
+                List<InboundMessage> batch = new ArrayList<>(records.count());
                 for (TopicPartition kafkas : records.partitions()) {
                     Topic topic = requireNonNull(byName.get(kafkas.topic()));
                     Partition partition = requireNonNull(partitions.get(kafkas));

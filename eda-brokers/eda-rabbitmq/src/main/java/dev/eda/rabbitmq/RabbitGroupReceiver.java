@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Holds this instance's share of a group's queues. A single active consumer isn't told that it is the one, and the first
  * instance would get them all, so each queue also has a lock, and only its holder consumes.
  */
-final class RabbitGroupReader extends RabbitReader {
+final class RabbitGroupReceiver extends RabbitReceiver {
 
     private static final Duration BALANCE_EVERY = Duration.ofSeconds(1);
 
@@ -24,22 +24,22 @@ final class RabbitGroupReader extends RabbitReader {
     private final String namespace;
     private final Function<Topic, String> ownerOf;
     private final RabbitMembers members;
-    private final RabbitRests rests;
+    private final RedeliveryBackoff backoff;
     private final List<Topic> topics = new ArrayList<>();
     private long lastBalance = System.nanoTime();
 
     /** The owner is the name that stands for the group in a topic's queues. */
-    RabbitGroupReader(
+    RabbitGroupReceiver(
             RabbitConnection consuming,
             RabbitConnection publishing,
             RabbitTopology topology,
-            RabbitRests rests,
+            RedeliveryBackoff backoff,
             ProviderContext context,
             String group,
             Function<Topic, String> ownerOf,
             Assignments assignments) {
         super(consuming, topology, assignments);
-        this.rests = rests;
+        this.backoff = backoff;
         this.group = group;
         this.namespace = context.namespace();
         this.ownerOf = ownerOf;
@@ -57,7 +57,7 @@ final class RabbitGroupReader extends RabbitReader {
     @Override
     Duration balance(boolean now) {
         if (members.takeChanged() || now || System.nanoTime() - lastBalance >= BALANCE_EVERY.toNanos()) {
-            members.throwIfDeaf();
+            members.throwIfDisconnected();
             lastBalance = System.nanoTime();
             topics.forEach(topic -> shares.balance(topic, members.of(topic.destination())));
         }
@@ -66,14 +66,14 @@ final class RabbitGroupReader extends RabbitReader {
 
     @Override
     public @Nullable RabbitIntake acquire(Topic topic, int number) {
-        if (rests.isResting(topic.name()) || !topology.locks().tryLock(lockOf(topic, number))) {
+        if (backoff.isBackingOff(topic.name()) || !topology.locks().tryLock(lockOf(topic, number))) {
             return null;
         }
         try {
             String queue = RabbitTopology.queue(topic, ownerOf.apply(topic), number);
             // From 4.3 on a consumer can set its own time-out, which matters on a queue that EDA hasn't declared. A
             // classic queue has no time-out there, and refuses the argument.
-            return consume(topic, number, queue, RabbitIntake.NO_HURRY, exchange -> topic);
+            return consume(topic, number, queue, RabbitIntake.LONG_CONSUMER_TIMEOUT, exchange -> topic);
         } catch (RuntimeException e) {
             topology.locks().unlock(lockOf(topic, number));
             throw e;
@@ -84,7 +84,7 @@ final class RabbitGroupReader extends RabbitReader {
     public void release(RabbitIntake intake) {
         intake.close();
         if (intake.topic.isForeign()) {
-            rests.returned(intake.queue, intake.earlierReturns());
+            backoff.returned(intake.queue, intake.earlierReturns());
         }
         topology.locks().unlock(lockOf(intake.topic, intake.partition.number()));
     }

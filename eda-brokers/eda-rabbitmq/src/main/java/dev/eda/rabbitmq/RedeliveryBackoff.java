@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * message at its delivery limit, 20 by default on 4.x, and a reader that fails and reopens would reach that within a
  * minute. Waits that double make it two days. Thread-safe.
  */
-final class RabbitRests {
+final class RedeliveryBackoff {
 
     /** A restart or a hand-over returns a message too, and is no reason to wait. */
     private static final int FREE_RETURNS = 2;
@@ -22,7 +22,7 @@ final class RabbitRests {
     private final EngineClock clock;
     private final Map<String, Instant> ends = new ConcurrentHashMap<>();
 
-    RabbitRests(EngineClock clock) {
+    RedeliveryBackoff(EngineClock clock) {
         this.clock = clock;
     }
 
@@ -32,13 +32,13 @@ final class RabbitRests {
         }
     }
 
-    boolean isResting(String queue) {
+    boolean isBackingOff(String queue) {
         return clock.now().isBefore(ends.getOrDefault(queue, Instant.MIN));
     }
 
     Stream<Problem> problems() {
         return ends.keySet().stream()
-                .filter(this::isResting)
+                .filter(this::isBackingOff)
                 .map(queue -> Problem.failure("The queue " + queue + " isn't read until " + ends.get(queue)
                         + " or a restart, since its messages keep being handed back and may reach a delivery limit"));
     }

@@ -3,43 +3,43 @@ package dev.eda.rabbitmq;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;
 
 /** A queue as a shelf. It is read by taking every message without acknowledging it, one instance at a time. */
-final class RabbitShelf {
+final class RabbitDeadLetterStorage {
 
     private final RabbitConnection connection;
     private final RabbitTopology topology;
 
-    RabbitShelf(RabbitConnection connection, RabbitTopology topology) {
+    RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topology) {
         this.connection = connection;
         this.topology = topology;
     }
 
-    void browse(Topic shelf, Function<Fetched, Broker.Verdict> visitor) {
-        if (topology.messagesIn(shelf.name()).isPresent()) {
-            topology.locks().alone(shelf.name() + ":reading", () -> read(shelf, visitor));
+    void browse(Topic topic, Function<InboundMessage, Broker.Verdict> visitor) {
+        if (topology.messagesIn(topic.name()).isPresent()) {
+            topology.locks().alone(topic.name() + ":reading", () -> read(topic, visitor));
         }
     }
 
-    private void read(Topic shelf, Function<Fetched, Broker.Verdict> visitor) {
+    private void read(Topic topic, Function<InboundMessage, Broker.Verdict> visitor) {
         // Only those that are there now, since a replay may fail again meanwhile.
-        int count = topology.messagesIn(shelf.name()).orElse(0);
+        int count = topology.messagesIn(topic.name()).orElse(0);
         int removed = 0;
         Channel channel = connection.open();
         try {
             for (int i = 0; i < count; i++) {
-                GetResponse message = channel.basicGet(shelf.name(), false);
+                GetResponse message = channel.basicGet(topic.name(), false);
                 if (message == null) {
                     break;
                 }
                 long tag = message.getEnvelope().getDeliveryTag();
                 if (visitor.apply(RabbitMessages.read(
-                                shelf, shelf.partition(0), tag, message.getProps(), message.getBody()))
+                                topic, topic.partition(0), tag, message.getProps(), message.getBody()))
                         == Broker.Verdict.REMOVE) {
                     channel.basicAck(tag, false);
                     removed++;
@@ -53,7 +53,7 @@ final class RabbitShelf {
             int kept = count - removed;
             RabbitLocks.within(
                     Duration.ofSeconds(5),
-                    () -> topology.messagesIn(shelf.name()).orElse(kept) >= kept);
+                    () -> topology.messagesIn(topic.name()).orElse(kept) >= kept);
         }
     }
 }

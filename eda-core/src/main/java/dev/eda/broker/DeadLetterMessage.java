@@ -6,8 +6,8 @@ import dev.eda.Names;
 import dev.eda.spi.Failure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.time.Instant;
 import java.util.HashMap;
@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** A dead letter as a broker keeps it: the event's own bytes, with the rest in headers. */
-record Letter(String id, String listenerId, Message message, Failure failure, int attempts) {
+record DeadLetterMessage(String id, String listenerId, Message message, Failure failure, int attempts) {
 
     private static final String DESTINATION = "eda-destination";
     private static final String EVENT_KEY = "eda-event-key";
@@ -27,11 +27,11 @@ record Letter(String id, String listenerId, Message message, Failure failure, in
     private static final String STACK_TRACE = "eda-stack-trace";
 
     /** The key is the letter's id, by which a compacted topic can forget it. */
-    Packet on(Topic topic) {
+    OutboundMessage on(Topic topic) {
         Map<String, String> headers = new HashMap<>(Map.of(
-                Packet.TYPE,
+                OutboundMessage.TYPE,
                 message.eventType(),
-                Packet.ID,
+                OutboundMessage.ID,
                 message.eventId(),
                 DESTINATION,
                 message.destination(),
@@ -50,22 +50,22 @@ record Letter(String id, String listenerId, Message message, Failure failure, in
         if (message.key() != null) {
             headers.put(EVENT_KEY, message.key());
         }
-        return new Packet(topic, 0, id, headers, message.body());
+        return new OutboundMessage(topic, 0, id, headers, message.body());
     }
 
     /** Throws if the message isn't a letter. */
-    static Letter read(Fetched fetched) {
-        Map<String, String> headers = fetched.headers();
+    static DeadLetterMessage read(InboundMessage inbound) {
+        Map<String, String> headers = inbound.headers();
         UnaryOperator<String> name = header -> Names.check(header, headers.get(header));
-        return new Letter(
-                Names.check("key", fetched.key()),
+        return new DeadLetterMessage(
+                Names.check("key", inbound.key()),
                 name.apply(LISTENER),
                 new Message(
                         name.apply(DESTINATION),
                         ForeignNames.orNull(headers.get(EVENT_KEY)),
-                        name.apply(Packet.TYPE),
-                        name.apply(Packet.ID),
-                        requireNonNullElse(fetched.body(), new byte[0])),
+                        name.apply(OutboundMessage.TYPE),
+                        name.apply(OutboundMessage.ID),
+                        requireNonNullElse(inbound.body(), new byte[0])),
                 new Failure(
                         headers.getOrDefault(EXCEPTION, ""),
                         headers.getOrDefault(EXCEPTION_MESSAGE, ""),
@@ -74,7 +74,7 @@ record Letter(String id, String listenerId, Message message, Failure failure, in
                 Integer.parseInt(name.apply(ATTEMPTS)));
     }
 
-    Received asReplay(Fetched fetched) {
-        return new Received(fetched.partition(), fetched.position(), message, fetched.arrivedAt(), listenerId, null);
+    Received asReplay(InboundMessage inbound) {
+        return new Received(inbound.partition(), inbound.position(), message, inbound.arrivedAt(), listenerId, null);
     }
 }

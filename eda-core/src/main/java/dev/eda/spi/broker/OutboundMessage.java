@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param slot on a topic that the broker compacts, what a later packet of the key must have to replace this one
  */
 @SuppressWarnings("ArrayRecordComponent") // See Message.
-public record Packet(
+public record OutboundMessage(
         Topic topic,
         int spread,
         @Nullable String key,
@@ -28,7 +28,8 @@ public record Packet(
 
     public static final String CONTENT_TYPE = "content-type";
 
-    public Packet(Topic topic, int spread, @Nullable String key, Map<String, String> headers, byte @Nullable [] body) {
+    public OutboundMessage(
+            Topic topic, int spread, @Nullable String key, Map<String, String> headers, byte @Nullable [] body) {
         this(topic, spread, key, headers, body, null);
     }
 

@@ -6,7 +6,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import dev.eda.spi.broker.Archive;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import org.springframework.data.redis.connection.stream.ByteRecord;
 import org.springframework.util.Assert;
 
 /** Reads streams from given entries, outside any consumer group. A position holds both parts of an entry's id. */
-record RedisArchive(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping) implements Archive {
+record RedisHistory(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping) implements Archive {
 
     /** Enough for a million entries in a millisecond, and it leaves room for times up to the year 2248. */
     private static final int SEQUENCE_BITS = 20;
@@ -60,7 +60,7 @@ record RedisArchive(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
     }
 
     @Override
-    public History.Tail<Fetched> open(List<Topic> topics, Map<Partition, Long> from) {
+    public History.Tail<InboundMessage> open(List<Topic> topics, Map<Partition, Long> from) {
         Map<String, Source> sources = new HashMap<>();
         Map<Partition, Long> positions = new HashMap<>();
         for (Topic topic : topics) {
@@ -74,11 +74,11 @@ record RedisArchive(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
             private int count = RedisStream.FIRST_COUNT;
 
             @Override
-            public List<Fetched> poll(Duration wait) {
+            public List<InboundMessage> poll(Duration wait) {
                 Map<String, String> lastIds = new HashMap<>();
                 sources.forEach(
                         (stream, source) -> lastIds.put(stream, id(requireNonNull(positions.get(source.partition())))));
-                List<Fetched> batch = new ArrayList<>();
+                List<InboundMessage> batch = new ArrayList<>();
                 Redis.read(connection, lastIds, count, wait).forEach((stream, entries) -> {
                     Source source = requireNonNull(sources.get(stream));
                     for (ByteRecord entry : entries) {
