@@ -9,7 +9,8 @@ import dev.eda.spi.Failure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Progress;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.DeadLetterStorage;
+import dev.eda.spi.broker.DeadLetterStorage.Verdict;
 import dev.eda.spi.broker.InboundMessage;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -35,14 +36,15 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
     private static final Log log = LogFactory.getLog(BrokerDeadLetterStore.class);
     private static final String PREFIX = "b-";
 
-    private final Broker broker;
+    private final DeadLetterStorage storage;
     private final Topics topics;
     private final OrderedSender sender;
     private final String group;
     private final ConsumerContext context;
 
-    BrokerDeadLetterStore(Broker broker, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
-        this.broker = broker;
+    BrokerDeadLetterStore(
+            DeadLetterStorage storage, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
+        this.storage = storage;
         this.topics = topics;
         this.sender = sender;
         this.group = group;
@@ -60,7 +62,7 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
     @Override
     public Optional<DeadLetterEntry> find(String id) {
         List<DeadLetterEntry> found = new ArrayList<>();
-        forId(id, Broker.Verdict.KEEP, letter -> found.add(entry(letter)));
+        forId(id, Verdict.KEEP, letter -> found.add(entry(letter)));
         return found.stream().findFirst();
     }
 
@@ -69,19 +71,19 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
         List<DeadLetterEntry> found = new ArrayList<>();
         forEach(
                 letter -> found.size() < limit && matches(filter, letter),
-                Broker.Verdict.KEEP,
+                Verdict.KEEP,
                 letter -> found.add(entry(letter)));
         return found;
     }
 
     @Override
     public long count(DeadLetterFilter filter) {
-        return forEach(letter -> matches(filter, letter), Broker.Verdict.KEEP, letter -> {});
+        return forEach(letter -> matches(filter, letter), Verdict.KEEP, letter -> {});
     }
 
     @Override
     public boolean replay(String id) {
-        return forId(id, Broker.Verdict.REMOVE, this::resend);
+        return forId(id, Verdict.REMOVE, this::resend);
     }
 
     @Override
@@ -91,12 +93,12 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
 
     @Override
     public void forEach(DeadLetterFilter filter, Consumer<DeadLetterEntry> action) {
-        forEach(letter -> matches(filter, letter), Broker.Verdict.KEEP, letter -> action.accept(entry(letter)));
+        forEach(letter -> matches(filter, letter), Verdict.KEEP, letter -> action.accept(entry(letter)));
     }
 
     /** A job is only stopped between letters, so that none is both resent and kept. */
     private long remove(DeadLetterFilter filter, Consumer<DeadLetterMessage> action, Progress progress) {
-        return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, letter -> {
+        return forEach(letter -> matches(filter, letter), Verdict.REMOVE, letter -> {
             progress.advance(1);
             action.accept(letter);
         });
@@ -104,7 +106,7 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
 
     @Override
     public boolean discard(String id) {
-        return forId(id, Broker.Verdict.REMOVE, letter -> {});
+        return forId(id, Verdict.REMOVE, letter -> {});
     }
 
     @Override
@@ -115,7 +117,7 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
     void countByDestination(Map<String, Long> counts) {
         forEach(
                 letter -> true,
-                Broker.Verdict.KEEP,
+                Verdict.KEEP,
                 letter -> counts.merge(letter.message().destination(), 1L, Long::sum));
     }
 
@@ -123,20 +125,20 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
         sender.sendOrThrow(letter.on(topics.ready(topics.replaysOf(group))));
     }
 
-    private boolean forId(String given, Broker.Verdict verdict, Consumer<DeadLetterMessage> action) {
+    private boolean forId(String given, Verdict verdict, Consumer<DeadLetterMessage> action) {
         String id = given.strip();
         return id.startsWith(PREFIX) && forEach(letter -> letter.id().equals(id), verdict, action) > 0;
     }
 
     /** One call at a time, so that two threads don't both replay a letter. */
     private synchronized long forEach(
-            Predicate<DeadLetterMessage> chosen, Broker.Verdict verdict, Consumer<DeadLetterMessage> action) {
+            Predicate<DeadLetterMessage> chosen, Verdict verdict, Consumer<DeadLetterMessage> action) {
         AtomicLong count = new AtomicLong();
         try {
-            broker.browse(topics.deadLettersOf(group), inbound -> {
+            storage.browse(topics.deadLettersOf(group), inbound -> {
                 DeadLetterMessage letter = readOrNull(inbound);
                 if (letter == null || !chosen.test(letter)) {
-                    return Broker.Verdict.KEEP;
+                    return Verdict.KEEP;
                 }
                 action.accept(letter);
                 count.incrementAndGet();

@@ -18,6 +18,7 @@ import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Provisioning;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** A broker's adapter, made into a provider: behind an outbox if there is a database, and on its own if not. */
 public final class BrokerProvider implements Provider {
 
+    private final String provider;
     private final Broker broker;
     private final BrokerTransport transport;
     private final OrderedSender sender;
@@ -47,18 +49,19 @@ public final class BrokerProvider implements Provider {
             JsonMapper mapper,
             ConsumerContext consumers) {
         BrokerNames.checkNamespace(context.provider(), context.namespace());
+        this.provider = context.provider();
         this.broker = factory.creator().apply(context);
+        this.transport =
+                new BrokerTransport(broker, context, serializer, new JsonEventSerializer(mapper), storage == null);
         context.destinations().forEach((name, settings) -> {
             if (Destination.COMPACT.equals(settings.retention())
-                    && broker.archive().isEmpty()) {
+                    && transport.history().isEmpty()) {
                 throw new EdaConfigurationException(
                         "The destination '" + name + "' can't be compacted, since " + context.provider()
                                 + " keeps no history.",
                         "Set eda.destinations." + name + ".provider to database, kafka or redis.");
             }
         });
-        this.transport =
-                new BrokerTransport(broker, context, serializer, new JsonEventSerializer(mapper), storage == null);
         this.sender = new OrderedSender(broker, transport.topics(), serializer);
         this.sending = storage == null
                 ? new DirectSending(context.provider(), sender, consumers)
@@ -77,12 +80,21 @@ public final class BrokerProvider implements Provider {
 
     public BrokerDeadLetterStore deadLetters(String group) {
         return deadLetterStores.computeIfAbsent(
-                group, name -> new BrokerDeadLetterStore(broker, transport.topics(), sender, name, consumers));
+                group,
+                unused -> new BrokerDeadLetterStore(
+                        broker.deadLetterStorage()
+                                .orElseThrow(() -> new EdaConfigurationException(
+                                        "The provider " + provider + " can't keep dead letters.",
+                                        "Give the application a DataSource.")),
+                        transport.topics(),
+                        sender,
+                        group,
+                        consumers));
     }
 
     @Override
     public boolean hasPastOf(String group) {
-        Set<String> destinations = broker.destinations().stream()
+        Set<String> destinations = transport.topics().provisioning().destinations().stream()
                 .filter(name -> BrokerNames.isDestination(name) && !Channels.isFleeting(name))
                 .collect(Collectors.toSet());
         return transport
@@ -97,16 +109,19 @@ public final class BrokerProvider implements Provider {
     @Override
     public Map<String, Long> backlog(Set<String> groups, Predicate<String> destinations) {
         Topics topics = transport.topics();
+        Provisioning provisioning = topics.provisioning();
         Map<String, Long> counts = new HashMap<>();
-        broker.destinations().stream()
+        provisioning.destinations().stream()
                 .filter(name -> BrokerNames.isDestination(name) && destinations.test(name))
                 .flatMap(name -> topics.existing(topics.describe(name)).stream())
                 .forEach(topic -> groups.forEach(
-                        group -> counts.merge(topic.destination(), broker.unread(topic, group), Long::sum)));
+                        group -> counts.merge(topic.destination(), provisioning.unread(topic, group), Long::sum)));
         for (String group : groups) {
-            deadLetters(group).countByDestination(counts);
+            if (broker.deadLetterStorage().isPresent()) {
+                deadLetters(group).countByDestination(counts);
+            }
             topics.existing(topics.replaysOf(group))
-                    .ifPresent(replays -> counts.put(replays.destination(), broker.unread(replays, group)));
+                    .ifPresent(replays -> counts.put(replays.destination(), provisioning.unread(replays, group)));
         }
         return counts;
     }

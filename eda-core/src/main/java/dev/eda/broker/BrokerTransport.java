@@ -4,7 +4,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Assignments;
-import dev.eda.spi.GroupControl;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Membership;
@@ -17,12 +17,14 @@ import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Wanted;
 import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.DurabilityCheck;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -41,10 +43,13 @@ final class BrokerTransport implements Transport {
     private final Broker broker;
     private final ProviderContext context;
     private final Topics topics;
-    private final InboundWire wire;
+
     private final boolean storesDeadLetters;
     private final Map<Membership, Subscriptions> groups = new ConcurrentHashMap<>();
-    private final Set<BrokerReceiver> receivers = ConcurrentHashMap.newKeySet();
+
+    /** Each group's latest receiver, which is woken when the group has joined another topic. */
+    private final Map<Membership, Receiver> receivers = new ConcurrentHashMap<>();
+
     private final Loop loop;
 
     private final Stopwatch sincePing;
@@ -63,8 +68,11 @@ final class BrokerTransport implements Transport {
         this.storesDeadLetters = storesDeadLetters;
         this.sincePing = context.workers().stopwatch();
         this.loop = context.workers().loop("eda-discovery-" + context.provider(), this::discover);
-        this.topics = new Topics(broker, context, loop::wakeUp);
-        this.wire = new InboundWire(topics, serializer, json, context.clock());
+        this.topics = new Topics(
+                broker.provisioning().orElse((topic, create) -> topic.partitions()),
+                context,
+                new InboundWire(context, serializer, json),
+                loop::wakeUp);
     }
 
     Topics topics() {
@@ -83,6 +91,7 @@ final class BrokerTransport implements Transport {
     void stop() {
         loop.stop(Duration.ofSeconds(1));
         groups.clear();
+        receivers.clear();
     }
 
     @Override
@@ -93,9 +102,8 @@ final class BrokerTransport implements Transport {
         } else {
             subscriptions.forget();
         }
-        BrokerReceiver receiver = new BrokerReceiver(
-                broker.read(membership, assignments), subscriptions, wire, loop::wakeUp, receivers::remove);
-        receivers.add(receiver);
+        Receiver receiver = broker.open(subscriptions, assignments);
+        receivers.put(membership, receiver);
         loop.wakeUp();
         return receiver;
     }
@@ -103,7 +111,8 @@ final class BrokerTransport implements Transport {
     private Subscriptions subscribe(Membership membership, Supplier<Wanted> wanted) {
         BrokerNames.checkGroup(context.provider(), membership.group());
         wanted.get().named().stream().filter(context.serves()).forEach(topics::describe);
-        Subscriptions subscriptions = new Subscriptions(broker, topics, context, membership, wanted, storesDeadLetters);
+        Subscriptions subscriptions =
+                new Subscriptions(topics, loop::wakeUp, context, membership, wanted, storesDeadLetters);
         refuseMistakes(() -> {
             List<EdaConfigurationException> mistakes = new ArrayList<>(subscriptions.refresh());
             if (storesDeadLetters && !membership.broadcast()) {
@@ -166,8 +175,9 @@ final class BrokerTransport implements Transport {
             for (Subscriptions subscriptions : groups.values()) {
                 int before = subscriptions.joined().size();
                 subscriptions.refresh();
-                if (subscriptions.joined().size() != before) {
-                    receivers.forEach(Receiver::wakeUp);
+                Receiver receiver = receivers.get(subscriptions.membership());
+                if (receiver != null && subscriptions.joined().size() != before) {
+                    receiver.wakeUp();
                 }
             }
         } catch (RuntimeException e) {
@@ -185,27 +195,33 @@ final class BrokerTransport implements Transport {
     }
 
     @Override
-    public GroupControl groups() {
-        return new BrokerGroups(
-                broker,
-                topics,
-                context,
-                name -> groups.entrySet().stream()
-                        .filter(group -> outage == null
-                                && !group.getKey().broadcast()
-                                && group.getKey().group().equals(name))
-                        .flatMap(group -> group.getValue().joined().stream())
-                        .toList());
+    public GroupAdmin groups() {
+        return broker.groupAdmin(topics)
+                .orElseThrow(() -> new EdaConfigurationException(
+                        "The provider " + context.provider() + " can't administer groups.",
+                        "Use the broker's own tools."));
+    }
+
+    @Override
+    public OptionalLong lag(String group) {
+        return groups.values().stream()
+                .filter(each -> outage == null
+                        && !each.membership().broadcast()
+                        && each.membership().group().equals(group))
+                .flatMap(each -> each.joined().stream())
+                .mapToLong(topic -> topics.provisioning().unread(topic, group))
+                .reduce(Long::sum);
     }
 
     @Override
     public Set<String> destinations() {
-        return Stream.concat(broker.destinations().stream(), topics.used()).collect(Collectors.toSet());
+        return Stream.concat(topics.provisioning().destinations().stream(), topics.used())
+                .collect(Collectors.toSet());
     }
 
     @Override
     public Optional<History> history() {
-        return broker.archive().map(archive -> new BrokerHistory(archive, topics, wire));
+        return broker.history(topics);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
+import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Received;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
@@ -22,14 +23,14 @@ import org.springframework.lang.Contract;
 /** Reads whatever is on a broker. It never throws: a message that makes no sense becomes a dead letter. */
 final class InboundWire {
 
-    private final Topics topics;
+    private final ProviderContext context;
     private final EventSerializer serializer;
     private final JsonEventSerializer json;
     private final EngineClock clock;
 
-    InboundWire(Topics topics, EventSerializer serializer, JsonEventSerializer json, EngineClock clock) {
-        this.clock = clock;
-        this.topics = topics;
+    InboundWire(ProviderContext context, EventSerializer serializer, JsonEventSerializer json) {
+        this.clock = context.clock();
+        this.context = context;
         this.serializer = serializer;
         this.json = json;
     }
@@ -83,8 +84,9 @@ final class InboundWire {
     private EventEnvelope envelope(InboundMessage inbound) {
         byte[] body = inbound.body();
         Map<String, String> headers = inbound.headers();
-        Destination.Foreign foreign =
-                topics.settingsOf(inbound.topic().destination()).foreign();
+        Destination.Foreign foreign = context.destinations()
+                .getOrDefault(inbound.topic().destination(), Destination.DEFAULTS)
+                .foreign();
         Destination.Raw raw = foreign == null ? null : foreign.raw();
         CloudEventHeaders cloud = CloudEventHeaders.of(headers);
         Map<String, @Nullable Object> fields;

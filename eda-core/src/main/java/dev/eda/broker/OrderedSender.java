@@ -8,6 +8,7 @@ import dev.eda.consume.Work;
 import dev.eda.spi.Message;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Capabilities;
 import dev.eda.spi.broker.OutboundMessage;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,17 +24,19 @@ final class OrderedSender {
     private record Item(int index, Object lane, OutboundMessage outbound) {}
 
     private final Broker broker;
+    private final Capabilities capabilities;
     private final Topics topics;
     private final OutboundWire wire;
 
     OrderedSender(Broker broker, Topics topics, EventSerializer serializer) {
         this.broker = broker;
+        this.capabilities = broker.capabilities();
         this.topics = topics;
-        this.wire = new OutboundWire(broker, topics, serializer);
+        this.wire = new OutboundWire(topics, serializer, capabilities.maxBodySize());
     }
 
     long maxEventSize() {
-        return broker.maxBodySize();
+        return capabilities.maxBodySize();
     }
 
     void check(EventEnvelope event) {
@@ -45,7 +48,7 @@ final class OrderedSender {
         List<Unsent> unsent = new ArrayList<>(0);
         List<Item> items = items(batch, unsent);
         Map<Object, Throwable> stopped = new HashMap<>();
-        for (List<Item> wave : items.size() < 2 || broker.keepsOrderInBatch() ? List.of(items) : waves(items)) {
+        for (List<Item> wave : items.size() < 2 || capabilities.keepsOrderInBatch() ? List.of(items) : waves(items)) {
             send(wave, stopped, unsent);
         }
         if (unsent.isEmpty()) {

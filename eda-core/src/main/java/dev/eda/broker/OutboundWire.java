@@ -13,7 +13,6 @@ import dev.eda.spi.Destination;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Slots;
-import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.Map;
@@ -28,17 +27,15 @@ final class OutboundWire {
     /** Half of RabbitMQ's frame, which all of a message's headers must fit. */
     private static final int MAX_RAW_HEADER_BYTES = 64 << 10;
 
-    private final Broker broker;
     private final Topics topics;
     private final EventSerializer serializer;
     private final long maxBodySize;
     private final Set<String> checked = ConcurrentHashMap.newKeySet();
 
-    OutboundWire(Broker broker, Topics topics, EventSerializer serializer) {
-        this.broker = broker;
+    OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize) {
         this.topics = topics;
         this.serializer = serializer;
-        this.maxBodySize = broker.maxBodySize();
+        this.maxBodySize = maxBodySize;
     }
 
     /** What can be known without the broker is found now, while the publisher's transaction can still roll back. */
@@ -102,7 +99,7 @@ final class OutboundWire {
 
     /** An event that is always kept gets a slot of its own. So does an erasure, for which no later tombstone stands. */
     private @Nullable String slotOf(Topic topic, Message message) {
-        if (topic.kind() != Topic.Kind.EVENTS || !broker.compacts(topic)) {
+        if (topic.kind() != Topic.Kind.EVENTS || !topics.provisioning().compacts(topic)) {
             return null;
         }
         String slot = Erasure.is(message.eventType(), message.eventId()) ? null : new Slots(serializer).of(message);

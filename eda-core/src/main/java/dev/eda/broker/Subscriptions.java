@@ -8,8 +8,12 @@ import dev.eda.spi.Destination;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Received;
 import dev.eda.spi.Wanted;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.NamespaceSubscriptions;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -27,15 +32,17 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The topics that one group has joined on this instance. They only grow, until the group's receiver is replaced. */
-final class Subscriptions {
+final class Subscriptions implements ReceiverSpec {
 
     private static final Log log = LogFactory.getLog(Subscriptions.class);
 
     /** Stands for the destinations that don't exist yet. With its space, it is nobody's name on a broker. */
     private static final String NEW_DESTINATIONS = "new destinations";
 
-    private final Broker broker;
+    private final Provisioning provisioning;
     private final Topics topics;
+
+    private final Runnable discoverNow;
     private final ProviderContext context;
     private final Membership membership;
     private final Supplier<Wanted> wanted;
@@ -48,6 +55,9 @@ final class Subscriptions {
     private volatile List<Topic> joined = List.of();
     private volatile Set<String> listed = Set.of();
 
+    /** How many of the joined topics the current receiver has been given. */
+    private volatile int followed;
+
     /** The destinations that a new group found and is to skip the past of. Any that it finds later are read whole. */
     private @Nullable Set<String> skipping;
 
@@ -57,14 +67,16 @@ final class Subscriptions {
     private volatile boolean brokerIsTold;
 
     Subscriptions(
-            Broker broker,
             Topics topics,
+            Runnable discoverNow,
             ProviderContext context,
             Membership membership,
             Supplier<Wanted> wanted,
             boolean readsReplays) {
-        this.broker = broker;
+        this.provisioning = topics.provisioning();
         this.topics = topics;
+
+        this.discoverNow = discoverNow;
         this.context = context;
         this.membership = membership;
         this.wanted = wanted;
@@ -79,7 +91,34 @@ final class Subscriptions {
     synchronized void forget() {
         joined.forEach(topic -> topics.invalidate(topic.destination()));
         joined = List.of();
+        followed = 0;
         brokerIsTold = false;
+    }
+
+    @Override
+    public Membership membership() {
+        return membership;
+    }
+
+    @Override
+    public void followNewTopics(Consumer<Topic> follow) {
+        List<Topic> now = joined;
+        now.subList(followed, now.size()).forEach(follow);
+        followed = now.size();
+    }
+
+    @Override
+    public boolean followsAll() {
+        if (!isComplete()) {
+            discoverNow.run();
+            return false;
+        }
+        return followed == joined.size();
+    }
+
+    @Override
+    public List<Received> decode(List<InboundMessage> batch) {
+        return topics.decode(batch);
     }
 
     /**
@@ -92,10 +131,10 @@ final class Subscriptions {
         if (!wanted.get().all() && isComplete()) {
             return List.of();
         }
-        listed = broker.destinations();
-        if (broker instanceof NamespaceSubscriptions namespace && needsToTellBroker()) {
+        listed = provisioning.destinations();
+        if (provisioning instanceof NamespaceSubscriptions namespace && needsToTellBroker()) {
             attempt(NEW_DESTINATIONS, () -> tell(namespace));
-            listed = broker.destinations();
+            listed = provisioning.destinations();
         }
         if (skipping == null) {
             skipping = isNewGroupThatStartsAtTheEnd() ? unjoined() : new HashSet<>();
@@ -123,7 +162,7 @@ final class Subscriptions {
     }
 
     private boolean needsToTellBroker() {
-        return broker instanceof NamespaceSubscriptions
+        return provisioning instanceof NamespaceSubscriptions
                 && !membership.broadcast()
                 && (!brokerIsTold || (!hearsNamespace && wantsNewDestinations()));
     }
@@ -152,7 +191,7 @@ final class Subscriptions {
                 ? topics.existing(ownTopic()).isEmpty()
                 : unjoined().stream()
                         .flatMap(name -> topics.existing(topics.describe(name)).stream())
-                        .noneMatch(topic -> broker.hasJoined(topic, membership.group()));
+                        .noneMatch(topic -> provisioning.hasJoined(topic, membership.group()));
     }
 
     private boolean needsOwnTopic() {
@@ -178,7 +217,7 @@ final class Subscriptions {
         boolean atEnd = requireNonNull(skipping).contains(topic.destination());
         Destination.Foreign foreign = topics.settingsOf(topic.destination()).foreign();
         atEnd |= foreign != null && foreign.start() == EdaListener.Start.LATEST && !begun.contains(topic.destination());
-        broker.join(topic, membership, atEnd);
+        provisioning.join(topic, membership, atEnd);
         begun.add(topic.destination());
         skipping.remove(topic.destination());
         joined = Stream.concat(joined.stream(), Stream.of(topic)).toList();
@@ -231,7 +270,7 @@ final class Subscriptions {
         return joined.stream().anyMatch(topic -> topic.destination().equals(destination));
     }
 
-    boolean isComplete() {
+    private boolean isComplete() {
         return unjoined().isEmpty() && !needsOwnTopic() && !needsToTellBroker();
     }
 

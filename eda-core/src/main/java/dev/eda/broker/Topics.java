@@ -6,9 +6,14 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Destination;
 import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.Received;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.Provisioning;
 import dev.eda.spi.broker.Topic;
+import dev.eda.spi.broker.TopicResolver;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,19 +21,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** From destinations to the broker's topics, each of which is made ready on its first use. Thread-safe. */
-final class Topics {
+final class Topics implements TopicResolver {
 
     private static final int DEFAULT_PARTITIONS = 8;
 
-    private final Broker broker;
+    private final Provisioning provisioning;
     private final ProviderContext context;
+    private final InboundWire wire;
     private final Map<String, Topic> ready = new ConcurrentHashMap<>();
     private final Runnable onNew;
 
-    Topics(Broker broker, ProviderContext context, Runnable onNew) {
-        this.broker = broker;
+    Topics(Provisioning provisioning, ProviderContext context, InboundWire wire, Runnable onNew) {
+        this.provisioning = provisioning;
         this.context = context;
+        this.wire = wire;
         this.onNew = onNew;
+    }
+
+    Provisioning provisioning() {
+        return provisioning;
     }
 
     Destination settingsOf(String destination) {
@@ -67,7 +78,8 @@ final class Topics {
                 context.provider(), destination, context.namespace() + "." + destination, kind, partitions, retention);
     }
 
-    Topic ready(String destination) {
+    @Override
+    public Topic ready(String destination) {
         Topic topic = ready.get(destination);
         return topic != null ? topic : ready(describe(destination));
     }
@@ -94,8 +106,38 @@ final class Topics {
         return Optional.ofNullable(ready.get(wanted.destination())).or(() -> prepare(wanted, false));
     }
 
+    @Override
+    public Optional<Topic> find(String destination) {
+        return settingsOf(destination).foreign() != null || BrokerNames.isDestination(destination)
+                ? existing(describe(destination))
+                : Optional.empty();
+    }
+
+    @Override
+    public List<Topic> all() {
+        return Stream.concat(provisioning.destinations().stream(), context.destinations().keySet().stream())
+                .distinct()
+                .flatMap(name -> find(name).stream())
+                .toList();
+    }
+
+    @Override
+    public List<Topic> allOf(String group) {
+        return Stream.concat(all().stream(), existing(replaysOf(group)).stream())
+                .toList();
+    }
+
+    @Override
+    public List<Received> decode(List<InboundMessage> batch) {
+        List<Received> received = new ArrayList<>(batch.size());
+        for (InboundMessage inbound : batch) {
+            received.add(wire.read(inbound));
+        }
+        return received;
+    }
+
     private Optional<Topic> prepare(Topic wanted, boolean create) {
-        int partitions = broker.prepare(wanted, create);
+        int partitions = provisioning.prepare(wanted, create);
         Integer configured = settingsOf(wanted.destination()).partitions();
         if (partitions > 0 && configured != null && configured != partitions) {
             throw Destination.otherPartitionCount(wanted.destination(), configured, partitions);
@@ -105,7 +147,7 @@ final class Topics {
 
     private EdaConfigurationException missing(Topic topic) {
         return new EdaConfigurationException(
-                "The destination '" + topic.destination() + "' needs " + broker.requirements(topic) + " on "
+                "The destination '" + topic.destination() + "' needs " + provisioning.requirements(topic) + " on "
                         + context.provider() + ".",
                 topic.isForeign()
                         ? "EDA never creates a foreign destination. Create it, or correct its address."

@@ -145,7 +145,7 @@ record ShapeChanges(
 
     private static boolean has(History history, String destination, Predicate<Message> test) {
         Map<Partition, History.Span> spans = history.spans(Set.of(destination));
-        try (History.Tail<Received> tail = history.open(Set.of(destination), Map.of())) {
+        try (History.Tail tail = history.open(Set.of(destination), Map.of())) {
             while (spans.entrySet().stream()
                     .anyMatch(span -> tail.positions().getOrDefault(span.getKey(), History.START)
                             < span.getValue().end())) {

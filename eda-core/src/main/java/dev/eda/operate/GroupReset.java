@@ -1,6 +1,6 @@
 package dev.eda.operate;
 
-import dev.eda.spi.GroupControl;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Progress;
 import dev.eda.spi.Stopwatch;
@@ -22,7 +22,7 @@ final class GroupReset {
     private final Workers workers;
     private final String group;
     private final Instant time;
-    private final List<GroupControl> transports;
+    private final List<GroupAdmin> transports;
 
     GroupReset(Buses buses, Workers workers, String group, Instant time) {
         this.workers = workers;
@@ -101,6 +101,9 @@ final class GroupReset {
             storage.maintenance().deleteReceipts(group, time, progress);
         }
         progress.advance(0);
-        transports.forEach(transport -> transport.moveTo(group, time));
+        buses.providers()
+                .values()
+                .forEach(
+                        provider -> provider.transport().history().orElseThrow().moveGroup(group, time));
     }
 }

@@ -7,7 +7,7 @@ import dev.eda.Names;
 import dev.eda.deliver.AllDeadLetters;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.listener.ListenerRegistry;
-import dev.eda.spi.GroupControl;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Progress;
@@ -97,7 +97,7 @@ public record Operations(
     public Job retireGroup(String group) {
         Names.check("group", group);
         Storage storage = buses.storage();
-        List<GroupControl> transports = buses.providers().values().stream()
+        List<GroupAdmin> transports = buses.providers().values().stream()
                 .map(provider -> provider.transport().groups())
                 .toList();
         Runnable check = () -> {

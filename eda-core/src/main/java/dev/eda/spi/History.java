@@ -1,6 +1,7 @@
 package dev.eda.spi;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,10 +43,10 @@ public interface History {
     record Mark(long position, long stamp) {}
 
     /** Reads on and on. One thread uses it, and closes it after any exception. */
-    interface Tail<T> extends AutoCloseable {
+    interface Tail extends AutoCloseable {
 
         /** Returns the next events, in order per partition and bounded in number and size. */
-        List<T> poll(Duration wait);
+        List<Received> poll(Duration wait);
 
         /** How far the polls have come. */
         Map<Partition, Long> positions();
@@ -66,7 +67,10 @@ public interface History {
     Map<Partition, Span> spans(Set<String> destinations);
 
     /** Reads each partition from after its position, or from its start if it has none. */
-    Tail<Received> open(Set<String> destinations, Map<Partition, Long> positions);
+    Tail open(Set<String> destinations, Map<Partition, Long> positions);
+
+    /** Moves a group that nobody reads for to the first events that arrived at or after this time. */
+    void moveGroup(String group, Instant time);
 
     /** How far the history is known to be what it was at the mark. That is the mark's position if nothing was lost. */
     default long unchangedUpTo(Mark mark) {

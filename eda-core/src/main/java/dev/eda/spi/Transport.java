@@ -1,6 +1,7 @@
 package dev.eda.spi;
 
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 
@@ -15,7 +16,12 @@ public interface Transport {
      */
     Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments);
 
-    GroupControl groups();
+    GroupAdmin groups();
+
+    /** How many events the group has yet to finish, if this instance reads for it. {@link Inspection} has the log's. */
+    default OptionalLong lag(String group) {
+        return OptionalLong.empty();
+    }
 
     /** The destinations that exist on a broker. Those of the database's log are the {@link Maintenance}'s to list. */
     default Set<String> destinations() {

@@ -59,21 +59,13 @@ class InboundWireTests {
 
     private final EngineClock clock = new EngineClock();
 
-    // Reading never asks the broker.
-    private final Topics topics = new Topics(
-            null,
-            new ProviderContext(
-                    "test",
-                    "eda",
-                    DESTINATIONS,
-                    name -> true,
-                    false,
-                    Outlet.UNLIMITED,
-                    new Workers(clock),
-                    new Slots(JSON)),
-            () -> {});
+    private final ProviderContext context = new ProviderContext(
+            "test", "eda", DESTINATIONS, name -> true, false, Outlet.UNLIMITED, new Workers(clock), new Slots(JSON));
 
-    private final InboundWire wire = new InboundWire(topics, JSON, JSON, clock);
+    private final InboundWire wire = new InboundWire(context, JSON, JSON);
+
+    // Reading never asks the broker.
+    private final Topics topics = new Topics(null, context, wire, () -> {});
 
     @ParameterizedTest
     @CsvSource(

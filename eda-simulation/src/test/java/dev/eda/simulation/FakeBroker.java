@@ -2,26 +2,24 @@ package dev.eda.simulation;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Membership;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.Capabilities;
 import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A broker with one topic and one group. Each partition is a log, with an offset and a lease. */
-final class FakeBroker implements Broker {
+final class FakeBroker implements Broker, Provisioning {
 
     static final String NAME = "fake";
     static final String DESTINATION = "orders";
@@ -66,22 +64,19 @@ final class FakeBroker implements Broker {
     }
 
     @Override
-    public boolean keepsOrderInBatch() {
-        return false;
+    public Capabilities capabilities() {
+        return new Capabilities(1 << 20, false);
     }
 
     @Override
-    public Reader read(Membership membership, Assignments assignments) {
-        return new FakeReader(this, scheduler, network, "reader-" + readers++, assignments);
+    public Optional<Provisioning> provisioning() {
+        return Optional.of(this);
     }
 
     @Override
-    public long maxBodySize() {
-        return 1 << 20;
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        return new FakeReader(this, scheduler, network, "reader-" + readers++, spec, assignments);
     }
-
-    @Override
-    public void ping() {}
 
     @Override
     public Set<String> destinations() {
@@ -94,43 +89,5 @@ final class FakeBroker implements Broker {
     }
 
     @Override
-    public void join(Topic topic, Membership membership, boolean atEnd) {}
-
-    @Override
-    public Optional<Archive> archive() {
-        return Optional.empty();
-    }
-
-    @Override
     public void close() {}
-
-    @Override
-    public String requirements(Topic topic) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public long unread(Topic topic, String group) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public boolean isReading(List<Topic> topics, String group) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void moveTo(List<Topic> topics, String group, Instant time) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void retire(List<Topic> topics, String group) {
-        throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public void browse(Topic shelf, Function<InboundMessage, Verdict> visitor) {
-        throw new UnsupportedOperationException();
-    }
 }

@@ -2,9 +2,11 @@ package dev.eda.simulation;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -14,7 +16,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Reads the {@link FakeBroker}. The kernel's own assignor decides which partitions it asks for. */
-final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
+final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
 
     static final class Held {
         final Partition partition;
@@ -34,11 +36,19 @@ final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
     private final Scheduler scheduler;
     private final Network network;
     private final String name;
+    private final ReceiverSpec spec;
     private final Shares<Held> shares;
     private Topic topic;
     private boolean woken;
 
-    FakeReader(FakeBroker broker, Scheduler scheduler, Network network, String name, Assignments assignments) {
+    FakeReader(
+            FakeBroker broker,
+            Scheduler scheduler,
+            Network network,
+            String name,
+            ReceiverSpec spec,
+            Assignments assignments) {
+        this.spec = spec;
         this.broker = broker;
         this.scheduler = scheduler;
         this.network = network;
@@ -47,12 +57,8 @@ final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
     }
 
     @Override
-    public void follow(Topic followed) {
-        topic = followed;
-    }
-
-    @Override
-    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
+    public List<Received> poll(Set<Partition> wanted, Duration wait) {
+        spec.followNewTopics(followed -> topic = followed);
         network.call("heartbeat", this::heartbeat).forEach(shares::lost);
         if (topic != null) {
             shares.balance(topic, List.copyOf(broker.members.keySet()));
@@ -77,7 +83,7 @@ final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
                         () -> ""));
             }
         }
-        return batch;
+        return spec.decode(batch);
     }
 
     /** Stores the offsets and renews the leases, and returns the partitions whose lease had run out. */
@@ -126,7 +132,9 @@ final class FakeReader implements Reader, Shares.Locks<FakeReader.Held> {
 
     @Override
     public boolean isCaughtUp() {
-        return shares.isSettled() && held().stream().allMatch(held -> held.next == held.log.packets.size());
+        return spec.followsAll()
+                && shares.isSettled()
+                && held().stream().allMatch(held -> held.next == held.log.packets.size());
     }
 
     @Override

@@ -12,7 +12,6 @@ import dev.eda.engine.Engine;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
-import dev.eda.spi.Received;
 import dev.eda.state.Catalog.Listed;
 import dev.eda.state.Catalog.Priced;
 import dev.eda.state.Catalog.Retired;
@@ -61,7 +60,7 @@ class CompactionTests {
                 .orElseThrow();
         Map<Partition, History.Span> spans = history.spans(Set.of("products"));
         List<String> kept = new ArrayList<>();
-        try (History.Tail<Received> tail = history.open(Set.of("products"), Map.of())) {
+        try (History.Tail tail = history.open(Set.of("products"), Map.of())) {
             while (spans.entrySet().stream()
                     .anyMatch(span -> tail.positions().get(span.getKey())
                             < span.getValue().end())) {

@@ -124,7 +124,6 @@ final class Reporter {
         try {
             return requireNonNull(engine.buses().providers().get(provider))
                     .transport()
-                    .groups()
                     .lag(group)
                     .orElse(0);
         } catch (RuntimeException e) {

@@ -1,6 +1,6 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.DeadLetterStorage;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
@@ -18,7 +18,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A compacted topic as a shelf. Only a key's last record counts, and a tombstone removes it, so it is read twice. */
-final class CompactedTopicBrowser {
+final class CompactedTopicBrowser implements DeadLetterStorage {
 
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(10);
 
@@ -32,7 +32,8 @@ final class CompactedTopicBrowser {
         this.sender = sender;
     }
 
-    void browse(Topic topic, Function<InboundMessage, Broker.Verdict> visitor) {
+    @Override
+    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
         List<TopicPartition> partitions = KafkaCluster.partitions(
                         topic.withPartitions(cluster.partitionsOf(topic.name())))
                 .toList();
@@ -51,8 +52,7 @@ final class CompactedTopicBrowser {
                 }
             });
             scan(consumer, topic, present.isEmpty() ? Map.of() : ends, message -> {
-                if (present.remove(message.key(), message.position())
-                        && visitor.apply(message) == Broker.Verdict.REMOVE) {
+                if (present.remove(message.key(), message.position()) && visitor.apply(message) == Verdict.REMOVE) {
                     sender.sendOrThrow(List.of(new OutboundMessage(topic, 0, message.key(), Map.of(), null)));
                 }
             });

@@ -1,6 +1,7 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -9,12 +10,17 @@ import java.util.Map;
 /** Reads every partition by itself, and remembers its offsets only in memory. */
 final class KafkaBroadcastReceiver extends KafkaReceiver {
 
-    KafkaBroadcastReceiver(KafkaSettings settings, KafkaCluster cluster, GroupState group, Assignments assignments) {
-        super(() -> settings.newConsumer(null), cluster, group, assignments);
+    KafkaBroadcastReceiver(
+            KafkaSettings settings,
+            KafkaCluster cluster,
+            GroupState group,
+            ReceiverSpec spec,
+            Assignments assignments) {
+        super(() -> settings.newConsumer(null), cluster, group, spec, assignments);
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         topics.put(topic.name(), topic);
         consumer()
                 .assign(topics.values().stream()
@@ -30,7 +36,7 @@ final class KafkaBroadcastReceiver extends KafkaReceiver {
 
     @Override
     public boolean isCaughtUp() {
-        return hasFetchedAll(Map::of);
+        return spec.followsAll() && hasFetchedAll(Map::of);
     }
 
     @Override

@@ -1,38 +1,37 @@
 package dev.eda.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.DeadLetterStorage;
 import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
+import dev.eda.spi.broker.TopicResolver;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.springframework.util.Assert;
 
 /** A topic for each destination, and a consumer group for each group. */
-final class KafkaBroker implements Broker {
+final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
 
     /** Far within the week after which a broker's defaults delete. */
     private static final Duration CHECK_RETENTION_EVERY = Duration.ofHours(1);
@@ -61,8 +60,13 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public long maxBodySize() {
-        return settings.maxBodySize();
+    public Capabilities capabilities() {
+        return new Capabilities(settings.maxBodySize(), true);
+    }
+
+    @Override
+    public Optional<Provisioning> provisioning() {
+        return Optional.of(this);
     }
 
     @Override
@@ -136,20 +140,17 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public boolean keepsOrderInBatch() {
-        return true;
-    }
-
-    @Override
-    public Reader read(Membership membership, Assignments assignments) {
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        Membership membership = spec.membership();
         return membership.broadcast()
-                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), assignments)
+                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), spec, assignments)
                 : new KafkaGroupReceiver(
                         settings,
                         cluster,
                         prefix + membership.group(),
                         stateOf(membership),
                         offsets -> backup.save(membership.group(), offsets),
+                        spec,
                         assignments);
     }
 
@@ -166,13 +167,24 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public boolean isReading(List<Topic> topics, String group) {
+    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+        return Optional.of(this);
+    }
+
+    @Override
+    public boolean isReading(String group) {
         return cluster.hasMembers(prefix + group);
     }
 
     @Override
-    public Optional<Archive> archive() {
-        return Optional.of(new KafkaHistory(settings, cluster));
+    public void retire(String group) {
+        backup.delete(group);
+        cluster.deleteGroup(prefix + group);
+    }
+
+    @Override
+    public Optional<History> history(TopicResolver topics) {
+        return Optional.of(new KafkaHistory(topics, prefix, settings, cluster, backup));
     }
 
     /** Asked at the first send and not before, since a topic that is still empty can be made a compacted one. */
@@ -192,31 +204,8 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public void moveTo(List<Topic> topics, String group, Instant time) {
-        Map<TopicPartition, Long> ends = cluster.endOffsets(topics);
-        Map<TopicPartition, Long> offsets =
-                cluster.offsets(topics, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli())));
-        // A partition with nothing that recent has no offset for the time.
-        offsets.replaceAll((partition, offset) -> offset < 0 ? requireNonNull(ends.get(partition)) : offset);
-        Set<TopicPartition> places =
-                new HashSet<>(cluster.committed(prefix + group).keySet());
-        places.addAll(backup.find(group, topics).keySet());
-        offsets.keySet().retainAll(places);
-        Assert.state(
-                offsets.isEmpty() || cluster.commitIfEmpty(prefix + group, offsets),
-                "The consumer group has got a member meanwhile");
-        backup.save(group, offsets);
-    }
-
-    @Override
-    public void retire(List<Topic> topics, String group) {
-        backup.delete(group);
-        cluster.deleteGroup(prefix + group);
-    }
-
-    @Override
-    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
-        browser.browse(topic, visitor);
+    public Optional<DeadLetterStorage> deadLetterStorage() {
+        return Optional.of(browser);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -49,14 +50,15 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
             String groupId,
             GroupState group,
             Consumer<Map<TopicPartition, Long>> backup,
+            ReceiverSpec spec,
             Assignments assignments) {
-        super(() -> settings.newConsumer(groupId), cluster, group, assignments);
+        super(() -> settings.newConsumer(groupId), cluster, group, spec, assignments);
         this.groupId = groupId;
         this.backup = backup;
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         topics.put(topic.name(), topic);
         consumer().subscribe(Set.copyOf(topics.keySet()), this);
     }
@@ -161,7 +163,7 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
 
     @Override
     public boolean isCaughtUp() {
-        return (assigned || topics.isEmpty()) && hasFetchedAll(() -> cluster.committed(groupId));
+        return spec.followsAll() && (assigned || topics.isEmpty()) && hasFetchedAll(() -> cluster.committed(groupId));
     }
 
     @Override

@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
-import dev.eda.spi.broker.Archive;
+import dev.eda.spi.Received;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
+import dev.eda.spi.broker.TopicResolver;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -19,27 +23,58 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.springframework.util.Assert;
 
 /** Reads topics from given offsets, outside any consumer group. A position is the offset of the last record read. */
-record KafkaHistory(KafkaSettings settings, KafkaCluster cluster) implements Archive {
+record KafkaHistory(
+        TopicResolver resolver, String prefix, KafkaSettings settings, KafkaCluster cluster, OffsetBackup backup)
+        implements History {
 
     @Override
-    public History.Keeping keeping(Topic topic) {
-        return cluster.keeping(topic);
+    public Keeping keeping(String destination) {
+        return resolver.find(destination).map(cluster::keeping).orElse(Keeping.FOR_A_WHILE);
     }
 
     @Override
-    public Map<Partition, History.Span> spans(Topic topic) {
+    public Map<Partition, Span> spans(Set<String> destinations) {
+        Map<Partition, Span> spans = new HashMap<>();
+        destinations.forEach(destination -> addSpans(resolver.ready(destination), spans));
+        return spans;
+    }
+
+    private void addSpans(Topic topic, Map<Partition, Span> spans) {
         Map<TopicPartition, Partition> partitions = partitionsOf(topic);
         List<Topic> present = List.of(topic.withPartitions(partitions.size()));
         // Compaction leaves the first offset where it is. Its lag keeps it far behind any end that a reader has seen.
         Map<TopicPartition, Long> firsts = cluster.offsets(present, OffsetSpec.earliest());
-        Map<Partition, History.Span> spans = new HashMap<>();
+
         cluster.endOffsets(present)
                 .forEach((partition, end) -> spans.put(
                         requireNonNull(partitions.get(partition)),
-                        new History.Span(requireNonNull(firsts.get(partition)) - 1, History.START, end - 1)));
-        return spans;
+                        new Span(requireNonNull(firsts.get(partition)) - 1, START, end - 1)));
+    }
+
+    @Override
+    public void moveGroup(String group, Instant time) {
+        List<Topic> topics = resolver.all();
+        Map<TopicPartition, Long> ends = cluster.endOffsets(topics);
+        Map<TopicPartition, Long> offsets =
+                cluster.offsets(topics, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli())));
+        // A partition with nothing that recent has no offset for the time.
+        offsets.replaceAll((partition, offset) -> offset < 0 ? requireNonNull(ends.get(partition)) : offset);
+        Set<TopicPartition> places =
+                new HashSet<>(cluster.committed(prefix + group).keySet());
+        places.addAll(backup.find(group, topics).keySet());
+        offsets.keySet().retainAll(places);
+        Assert.state(
+                offsets.isEmpty() || cluster.commitIfEmpty(prefix + group, offsets),
+                "The consumer group has got a member meanwhile");
+        backup.save(group, offsets);
+    }
+
+    @Override
+    public boolean mayRepeat() {
+        return true;
     }
 
     private Map<TopicPartition, Partition> partitionsOf(Topic topic) {
@@ -51,7 +86,8 @@ record KafkaHistory(KafkaSettings settings, KafkaCluster cluster) implements Arc
     }
 
     @Override
-    public History.Tail<InboundMessage> open(List<Topic> topics, Map<Partition, Long> from) {
+    public Tail open(Set<String> destinations, Map<Partition, Long> from) {
+        List<Topic> topics = destinations.stream().map(resolver::ready).toList();
         Map<String, Topic> byName = topics.stream().collect(Collectors.toMap(Topic::name, topic -> topic));
         Map<TopicPartition, Partition> partitions = new HashMap<>();
         topics.forEach(topic -> partitions.putAll(partitionsOf(topic)));
@@ -59,13 +95,13 @@ record KafkaHistory(KafkaSettings settings, KafkaCluster cluster) implements Arc
         KafkaConsumer<byte[], byte[]> consumer = settings.newConsumer(null);
         consumer.assign(partitions.keySet());
         partitions.forEach((kafkas, partition) -> {
-            long position = from.getOrDefault(partition, History.START);
+            long position = from.getOrDefault(partition, START);
             positions.put(partition, position);
             consumer.seek(kafkas, position + 1);
         });
-        return new History.Tail<>() {
+        return new Tail() {
             @Override
-            public List<InboundMessage> poll(Duration wait) {
+            public List<Received> poll(Duration wait) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
                 List<InboundMessage> batch = new ArrayList<>(records.count());
                 for (TopicPartition kafkas : records.partitions()) {
@@ -77,7 +113,7 @@ record KafkaHistory(KafkaSettings settings, KafkaCluster cluster) implements Arc
                 records.nextOffsets()
                         .forEach((kafkas, next) ->
                                 positions.put(requireNonNull(partitions.get(kafkas)), next.offset() - 1));
-                return batch;
+                return resolver.decode(batch);
             }
 
             @Override

@@ -6,9 +6,11 @@ import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Signal;
 import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Reads the partitions that a subclass gives it, pausing those that the engine has no room for. */
-abstract sealed class KafkaReceiver implements Reader permits KafkaGroupReceiver, KafkaBroadcastReceiver {
+abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiver, KafkaBroadcastReceiver {
 
     /** A partition that this instance reads. */
     static final class Held {
@@ -59,6 +61,7 @@ abstract sealed class KafkaReceiver implements Reader permits KafkaGroupReceiver
     final KafkaCluster cluster;
     final GroupState group;
     final Assignments assignments;
+    final ReceiverSpec spec;
 
     private final Map<Partition, Held> byPartition = new HashMap<>();
     private final Supplier<KafkaConsumer<byte[], byte[]>> consumers;
@@ -70,12 +73,17 @@ abstract sealed class KafkaReceiver implements Reader permits KafkaGroupReceiver
             Supplier<KafkaConsumer<byte[], byte[]>> consumers,
             KafkaCluster cluster,
             GroupState group,
+            ReceiverSpec spec,
             Assignments assignments) {
+        this.spec = spec;
         this.consumers = consumers;
         this.cluster = cluster;
         this.group = group;
         this.assignments = assignments;
     }
+
+    /** Starts reading a topic that the group has joined. */
+    abstract void follow(Topic topic);
 
     /** Called before each poll. Returns how soon it needs to be called again. */
     abstract Duration upkeep();
@@ -129,7 +137,12 @@ abstract sealed class KafkaReceiver implements Reader permits KafkaGroupReceiver
     }
 
     @Override
-    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
+    public List<Received> poll(Set<Partition> wanted, Duration wait) {
+        spec.followNewTopics(this::follow);
+        return spec.decode(fetch(wanted, wait));
+    }
+
+    private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
         WakeablePoller polling = poller;
         if (polling == null) {
             idle.await(wait);

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.DeadLetterStorage.Verdict;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.ArrayList;
@@ -76,13 +76,13 @@ final class OffsetBackup {
                     if (partition != null) {
                         offsets.put(partition, Long.valueOf(new String(requireNonNull(record.body()), UTF_8)));
                     }
-                    return Broker.Verdict.KEEP;
+                    return Verdict.KEEP;
                 }));
         return offsets;
     }
 
     void delete(String group) {
-        ifAllowed(group, () -> browser.browse(topicOf(group), record -> Broker.Verdict.REMOVE));
+        ifAllowed(group, () -> browser.browse(topicOf(group), record -> Verdict.REMOVE));
     }
 
     /** With the topic's id, because one that is created anew counts from 0 again. */

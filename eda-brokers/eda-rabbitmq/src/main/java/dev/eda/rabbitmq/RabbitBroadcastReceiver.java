@@ -2,6 +2,7 @@ package dev.eda.rabbitmq;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -21,15 +22,16 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
             RabbitTopology topology,
             ProviderContext context,
             String queue,
+            ReceiverSpec spec,
             Assignments assignments) {
-        super(connection, topology, assignments);
+        super(connection, topology, spec, assignments);
         this.context = context;
         this.all = new Topic(context.provider(), "_broadcast", queue, Topic.Kind.EVENTS, 1, null);
     }
 
     /** Joining has bound the queue. */
     @Override
-    public void follow(Topic topic) {}
+    void follow(Topic topic) {}
 
     @Override
     Duration balance(boolean now) {

@@ -5,19 +5,22 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.rabbitmq.client.Channel;
 import dev.eda.EdaConfigurationException;
-import dev.eda.broker.NamespaceSubscriptions;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.DeadLetterStorage;
+import dev.eda.spi.broker.NamespaceSubscriptions;
 import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
-import java.time.Instant;
+import dev.eda.spi.broker.TopicResolver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,14 +28,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** An exchange for each destination, and quorum queues for each group. */
-final class RabbitBroker implements Broker, NamespaceSubscriptions {
+final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions {
 
     private static final Log log = LogFactory.getLog(RabbitBroker.class);
 
@@ -73,8 +75,14 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public long maxBodySize() {
-        return context.maxEventSizeOr(MAX_BODY_SIZE);
+    public Capabilities capabilities() {
+        // A full queue can refuse one message and take the next, so a batch keeps no order.
+        return new Capabilities(context.maxEventSizeOr(MAX_BODY_SIZE), false);
+    }
+
+    @Override
+    public Optional<Provisioning> provisioning() {
+        return Optional.of(this);
     }
 
     @Override
@@ -144,23 +152,17 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
         return sender.send(batch);
     }
 
-    /** A full queue refuses one message, and may take the next. */
     @Override
-    public boolean keepsOrderInBatch() {
-        return false;
-    }
-
-    @Override
-    public Reader read(Membership membership, Assignments assignments) {
-        String group = membership.group();
-        if (!membership.broadcast()) {
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        String group = spec.membership().group();
+        if (!spec.membership().broadcast()) {
             return new RabbitGroupReceiver(
                     consuming,
                     publishing,
                     topology,
                     backoff,
                     context,
-                    group,
+                    spec,
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
                     assignments);
         }
@@ -168,7 +170,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }
-        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, assignments);
+        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, spec, assignments);
     }
 
     @Override
@@ -179,29 +181,8 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public boolean isReading(List<Topic> topics, String group) {
-        return ownOf(topics).flatMap(topic -> queuesOf(topic, group)).anyMatch(topology::hasConsumers);
-    }
-
-    @Override
-    public Optional<Archive> archive() {
-        return Optional.empty();
-    }
-
-    @Override
-    public void moveTo(List<Topic> topics, String group, Instant time) {
-        throw new UnsupportedOperationException("RabbitMQ keeps no history");
-    }
-
-    @Override
-    public void retire(List<Topic> topics, String group) {
-        ownOf(topics)
-                .forEach(topic -> topology.changingQueues(
-                        topic, () -> queuesOf(topic, group).forEach(topology::deleteQueue)));
-    }
-
-    private static Stream<Topic> ownOf(List<Topic> topics) {
-        return topics.stream().filter(topic -> !topic.isForeign());
+    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+        return Optional.of(new RabbitGroupAdmin(topics, topology, subscribers, this::queuesOf));
     }
 
     private Stream<String> queuesOf(Topic topic, String group) {
@@ -211,8 +192,8 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
-        new RabbitDeadLetterStorage(consuming, topology).browse(topic, visitor);
+    public Optional<DeadLetterStorage> deadLetterStorage() {
+        return Optional.of(new RabbitDeadLetterStorage(consuming, topology));
     }
 
     @Override

@@ -2,7 +2,7 @@ package dev.eda.rabbitmq;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.DeadLetterStorage;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.io.IOException;
@@ -10,23 +10,16 @@ import java.time.Duration;
 import java.util.function.Function;
 
 /** A queue as a shelf. It is read by taking every message without acknowledging it, one instance at a time. */
-final class RabbitDeadLetterStorage {
+record RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topology) implements DeadLetterStorage {
 
-    private final RabbitConnection connection;
-    private final RabbitTopology topology;
-
-    RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topology) {
-        this.connection = connection;
-        this.topology = topology;
-    }
-
-    void browse(Topic topic, Function<InboundMessage, Broker.Verdict> visitor) {
+    @Override
+    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
         if (topology.messagesIn(topic.name()).isPresent()) {
             topology.locks().alone(topic.name() + ":reading", () -> read(topic, visitor));
         }
     }
 
-    private void read(Topic topic, Function<InboundMessage, Broker.Verdict> visitor) {
+    private void read(Topic topic, Function<InboundMessage, Verdict> visitor) {
         // Only those that are there now, since a replay may fail again meanwhile.
         int count = topology.messagesIn(topic.name()).orElse(0);
         int removed = 0;
@@ -40,7 +33,7 @@ final class RabbitDeadLetterStorage {
                 long tag = message.getEnvelope().getDeliveryTag();
                 if (visitor.apply(RabbitMessages.read(
                                 topic, topic.partition(0), tag, message.getProps(), message.getBody()))
-                        == Broker.Verdict.REMOVE) {
+                        == Verdict.REMOVE) {
                     channel.basicAck(tag, false);
                     removed++;
                 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,12 +36,12 @@ final class RabbitGroupReceiver extends RabbitReceiver {
             RabbitTopology topology,
             RedeliveryBackoff backoff,
             ProviderContext context,
-            String group,
+            ReceiverSpec spec,
             Function<Topic, String> ownerOf,
             Assignments assignments) {
-        super(consuming, topology, assignments);
+        super(consuming, topology, spec, assignments);
         this.backoff = backoff;
-        this.group = group;
+        this.group = spec.membership().group();
         this.namespace = context.namespace();
         this.ownerOf = ownerOf;
         this.members = new RabbitMembers(
@@ -48,7 +49,7 @@ final class RabbitGroupReceiver extends RabbitReceiver {
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         topics.add(topic);
         members.join(topic.destination());
         shares.balance(topic, members.of(topic.destination()));

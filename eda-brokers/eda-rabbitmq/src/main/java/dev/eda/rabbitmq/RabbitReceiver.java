@@ -3,9 +3,11 @@ package dev.eda.rabbitmq;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Signal;
 import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -20,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** Reads the queues that a subclass has the locks of. */
-abstract sealed class RabbitReceiver implements Reader, Shares.Locks<RabbitIntake>
+abstract sealed class RabbitReceiver implements Receiver, Shares.Locks<RabbitIntake>
         permits RabbitGroupReceiver, RabbitBroadcastReceiver {
 
     private static final long SHORTEST_WAIT_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
@@ -30,15 +32,20 @@ abstract sealed class RabbitReceiver implements Reader, Shares.Locks<RabbitIntak
     final RabbitTopology topology;
     final Shares<RabbitIntake> shares;
 
+    private final ReceiverSpec spec;
     private final Signal signal = Platform.SYSTEM.newSignal();
 
     private long lastProgress = System.nanoTime();
 
-    RabbitReceiver(RabbitConnection connection, RabbitTopology topology, Assignments assignments) {
+    RabbitReceiver(RabbitConnection connection, RabbitTopology topology, ReceiverSpec spec, Assignments assignments) {
+        this.spec = spec;
         this.connection = connection;
         this.topology = topology;
         this.shares = new Shares<>(instance, assignments, this);
     }
+
+    /** Starts reading a topic that the group has joined. */
+    abstract void follow(Topic topic);
 
     /**
      * Takes this instance's share. Returns how soon it needs to be called again.
@@ -59,7 +66,12 @@ abstract sealed class RabbitReceiver implements Reader, Shares.Locks<RabbitIntak
     }
 
     @Override
-    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
+    public List<Received> poll(Set<Partition> wanted, Duration wait) {
+        spec.followNewTopics(this::follow);
+        return spec.decode(fetch(wanted, wait));
+    }
+
+    private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
         shares.held().values().forEach(RabbitIntake::throwIfBroken);
         Duration untilBalance = balance(shares.handOver());
         List<InboundMessage> batch = take(wanted);
@@ -101,7 +113,9 @@ abstract sealed class RabbitReceiver implements Reader, Shares.Locks<RabbitIntak
 
     @Override
     public boolean isCaughtUp() {
-        return shares.held().values().stream().allMatch(RabbitIntake::isDrained) && shares.isSettled();
+        return spec.followsAll()
+                && shares.held().values().stream().allMatch(RabbitIntake::isDrained)
+                && shares.isSettled();
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.eda.redis;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Workers;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -20,15 +21,20 @@ final class RedisBroadcastReceiver extends RedisReceiver {
 
     /** The positions, by stream, outlive this reader. */
     RedisBroadcastReceiver(
-            Redis redis, Workers workers, RedisKeys keys, Map<String, String> positions, Assignments assignments) {
-        super(redis, workers);
+            Redis redis,
+            Workers workers,
+            RedisKeys keys,
+            Map<String, String> positions,
+            ReceiverSpec spec,
+            Assignments assignments) {
+        super(redis, workers, spec);
         this.keys = keys;
         this.positions = positions;
         this.assignments = assignments;
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         for (int number = 0; number < topic.partitions(); number++) {
             String key = keys.stream(topic, number);
             streams.put(

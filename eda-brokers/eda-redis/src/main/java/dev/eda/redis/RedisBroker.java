@@ -2,19 +2,24 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.broker.DurabilityCheck;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.GroupAdmin;
+import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.DeadLetterStorage;
+import dev.eda.spi.broker.DurabilityCheck;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
-import java.time.Instant;
+import dev.eda.spi.broker.TopicResolver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +37,7 @@ import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** A stream for each partition, and on it a consumer group for each group. */
-final class RedisBroker implements Broker, DurabilityCheck {
+final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, DurabilityCheck {
 
     private static final Log log = LogFactory.getLog(RedisBroker.class);
 
@@ -62,8 +67,13 @@ final class RedisBroker implements Broker, DurabilityCheck {
     }
 
     @Override
-    public long maxBodySize() {
-        return context.maxEventSizeOr(MAX_BODY_SIZE);
+    public Capabilities capabilities() {
+        return new Capabilities(context.maxEventSizeOr(MAX_BODY_SIZE), true);
+    }
+
+    @Override
+    public Optional<Provisioning> provisioning() {
+        return Optional.of(this);
     }
 
     @Override
@@ -184,20 +194,15 @@ final class RedisBroker implements Broker, DurabilityCheck {
     }
 
     @Override
-    public boolean keepsOrderInBatch() {
-        return true;
-    }
-
-    @Override
-    public Reader read(Membership membership, Assignments assignments) {
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        Membership membership = spec.membership();
         if (membership.broadcast()) {
-            return new RedisBroadcastReceiver(redis, context.workers(), keys, broadcastPositions, assignments);
+            return new RedisBroadcastReceiver(redis, context.workers(), keys, broadcastPositions, spec, assignments);
         }
-        return new RedisGroupReceiver(
-                redis, context.workers(), keys, membership.group(), assignments, (topic, count) -> {
-                    String where = topic.name() + " that group " + membership.group() + " hadn't read";
-                    log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
-                });
+        return new RedisGroupReceiver(redis, context.workers(), keys, spec, assignments, (topic, count) -> {
+            String where = topic.name() + " that group " + membership.group() + " hadn't read";
+            log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
+        });
     }
 
     private static String deletedText(String where, long count) {
@@ -209,35 +214,19 @@ final class RedisBroker implements Broker, DurabilityCheck {
         return redis.number(Redis.Script.UNREAD, keys.streams(topic), List.of(keys.consumerGroup(group)));
     }
 
-    /** The set of members expires with the last of them. */
     @Override
-    public boolean isReading(List<Topic> topics, String group) {
-        return topics.stream()
-                .anyMatch(topic -> Boolean.TRUE.equals(redis.call(
-                        connection -> connection.keyCommands().exists(Redis.bytes(keys.members(group, topic))))));
+    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+        return Optional.of(new RedisGroupAdmin(topics, redis, keys));
     }
 
     @Override
-    public Optional<Archive> archive() {
-        return Optional.of(new RedisHistory(redis, keys, housekeeping));
+    public Optional<History> history(TopicResolver topics) {
+        return Optional.of(new RedisHistory(topics, redis, keys, housekeeping));
     }
 
     @Override
-    public void moveTo(List<Topic> topics, String group, Instant time) {
-        move(
-                topics,
-                group,
-                time.toEpochMilli() < 1 ? "0" : (time.toEpochMilli() - 1) + "-" + Long.toUnsignedString(-1));
-    }
-
-    @Override
-    public void retire(List<Topic> topics, String group) {
-        move(topics, group, "");
-    }
-
-    private void move(List<Topic> topics, String group, String afterId) {
-        topics.forEach(topic ->
-                redis.run(Redis.Script.MOVE, keys.streams(topic), List.of(keys.consumerGroup(group), afterId)));
+    public Optional<DeadLetterStorage> deadLetterStorage() {
+        return Optional.of(this);
     }
 
     /** It stops at the entry that was the last when it began, since a replay may fail again meanwhile. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Workers;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -41,18 +42,18 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
             Redis redis,
             Workers workers,
             RedisKeys keys,
-            String group,
+            ReceiverSpec spec,
             Assignments assignments,
             ObjLongConsumer<Topic> onDeleted) {
-        super(redis, workers);
+        super(redis, workers, spec);
         this.onDeleted = onDeleted;
         this.keys = keys;
-        this.group = group;
+        this.group = spec.membership().group();
         this.shares = new Shares<>(instance, assignments, this);
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         topics.add(topic);
         heartbeat(topic);
     }
@@ -166,7 +167,7 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
 
     @Override
     public boolean isCaughtUp() {
-        return shares.isSettled() && super.isCaughtUp();
+        return spec.followsAll() && shares.isSettled() && super.isCaughtUp();
     }
 
     /** The membership goes first, so that the others find their shares grown when they see the free leases. */

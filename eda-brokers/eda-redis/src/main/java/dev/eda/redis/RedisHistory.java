@@ -5,21 +5,25 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
-import dev.eda.spi.broker.Archive;
+import dev.eda.spi.Received;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
+import dev.eda.spi.broker.TopicResolver;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 import org.springframework.util.Assert;
 
 /** Reads streams from given entries, outside any consumer group. A position holds both parts of an entry's id. */
-record RedisHistory(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping) implements Archive {
+record RedisHistory(TopicResolver resolver, Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
+        implements History {
 
     /** Enough for a million entries in a millisecond, and it leaves room for times up to the year 2248. */
     private static final int SEQUENCE_BITS = 20;
@@ -27,15 +31,24 @@ record RedisHistory(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
     private record Source(Topic topic, Partition partition) {}
 
     @Override
-    public History.Keeping keeping(Topic topic) {
-        Long millis = housekeeping.read(keys.retention()).get(topic.destination());
-        return History.Keeping.of(millis == null || topic.isForeign() ? null : Duration.ofMillis(millis));
+    public Keeping keeping(String destination) {
+        return Keeping.of(resolver.find(destination)
+                .filter(topic -> !topic.isForeign())
+                .map(topic -> housekeeping.read(keys.retention()).get(destination))
+                .map(Duration::ofMillis)
+                .orElse(null));
     }
 
     @Override
-    public Map<Partition, History.Span> spans(Topic topic) {
+    public Map<Partition, Span> spans(Set<String> destinations) {
+        Map<Partition, Span> spans = new HashMap<>();
+        destinations.forEach(destination -> spans.putAll(spansOf(resolver.ready(destination))));
+        return spans;
+    }
+
+    private Map<Partition, Span> spansOf(Topic topic) {
         housekeeping.start();
-        Map<Partition, History.Span> spans = new HashMap<>();
+        Map<Partition, Span> spans = new HashMap<>();
         for (int number = 0; number < topic.partitions(); number++) {
             List<String> found = redis
                     .run(
@@ -51,8 +64,8 @@ record RedisHistory(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
             }
             spans.put(
                     topic.partition(found.get(0), number),
-                    new History.Span(
-                            found.get(1).isEmpty() ? History.START : position(found.get(1)),
+                    new Span(
+                            found.get(1).isEmpty() ? START : position(found.get(1)),
                             position(found.get(3)),
                             position(found.get(2))));
         }
@@ -60,21 +73,22 @@ record RedisHistory(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
     }
 
     @Override
-    public History.Tail<InboundMessage> open(List<Topic> topics, Map<Partition, Long> from) {
+    public Tail open(Set<String> destinations, Map<Partition, Long> from) {
         Map<String, Source> sources = new HashMap<>();
         Map<Partition, Long> positions = new HashMap<>();
-        for (Topic topic : topics) {
-            for (Partition partition : spans(topic).keySet()) {
+        for (String destination : destinations) {
+            Topic topic = resolver.ready(destination);
+            for (Partition partition : spansOf(topic).keySet()) {
                 sources.put(keys.stream(topic, partition.number()), new Source(topic, partition));
-                positions.put(partition, Math.max(0, from.getOrDefault(partition, History.START)));
+                positions.put(partition, Math.max(0, from.getOrDefault(partition, START)));
             }
         }
         RedisConnection connection = redis.connect();
-        return new History.Tail<>() {
+        return new Tail() {
             private int count = RedisStream.FIRST_COUNT;
 
             @Override
-            public List<InboundMessage> poll(Duration wait) {
+            public List<Received> poll(Duration wait) {
                 Map<String, String> lastIds = new HashMap<>();
                 sources.forEach(
                         (stream, source) -> lastIds.put(stream, id(requireNonNull(positions.get(source.partition())))));
@@ -88,7 +102,7 @@ record RedisHistory(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
                     }
                 });
                 count = batch.isEmpty() ? count : RedisStream.countAfter(batch);
-                return batch;
+                return resolver.decode(batch);
             }
 
             @Override
@@ -101,6 +115,16 @@ record RedisHistory(Redis redis, RedisKeys keys, RedisHousekeeping housekeeping)
                 connection.close();
             }
         };
+    }
+
+    @Override
+    public void moveGroup(String group, Instant time) {
+        new RedisGroupAdmin(resolver, redis, keys).moveTo(group, time);
+    }
+
+    @Override
+    public boolean mayRepeat() {
+        return true;
     }
 
     private static long position(String id) {

@@ -3,10 +3,13 @@ package dev.eda.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Signal;
 import dev.eda.spi.Workers;
 import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.ReceiverSpec;
+import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,18 +23,23 @@ import org.springframework.data.redis.connection.stream.ByteRecord;
  * Reads the streams that a subclass gives it, each from a position. Unlike {@code XREADGROUP}, that writes nothing, so a
  * fetch waits for no disk and can be repeated, and Redis keeps no list of pending entries.
  */
-abstract sealed class RedisReceiver implements Reader permits RedisGroupReceiver, RedisBroadcastReceiver {
+abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiver, RedisBroadcastReceiver {
 
     final Redis redis;
 
+    final ReceiverSpec spec;
     private final Signal signal;
     private final RedisWatcher watcher;
 
-    RedisReceiver(Redis redis, Workers workers) {
+    RedisReceiver(Redis redis, Workers workers, ReceiverSpec spec) {
+        this.spec = spec;
         this.signal = workers.newSignal();
         this.redis = redis;
         this.watcher = new RedisWatcher(redis, signal, workers);
     }
+
+    /** Starts reading a topic that the group has joined. */
+    abstract void follow(Topic topic);
 
     abstract Map<Partition, RedisStream> streams();
 
@@ -49,7 +57,12 @@ abstract sealed class RedisReceiver implements Reader permits RedisGroupReceiver
     }
 
     @Override
-    public List<InboundMessage> poll(Set<Partition> wanted, Duration wait) {
+    public List<Received> poll(Set<Partition> wanted, Duration wait) {
+        spec.followNewTopics(this::follow);
+        return spec.decode(fetch(wanted, wait));
+    }
+
+    private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
         Duration untilUpkeep = upkeep();
         if (mayHaveMore(wanted).isEmpty()) {
             watcher.resume();
@@ -91,11 +104,13 @@ abstract sealed class RedisReceiver implements Reader permits RedisGroupReceiver
     /** A dry stream may have entries that the watcher is only about to see, so Redis is asked. */
     @Override
     public boolean isCaughtUp() {
-        return streams().values().stream().allMatch(stream -> {
-            String seen = watcher.lastIdOf(stream.key);
-            return seen != null
-                    && redis.range(stream.key, seen, Range.Bound.unbounded(), 1).isEmpty();
-        });
+        return spec.followsAll()
+                && streams().values().stream().allMatch(stream -> {
+                    String seen = watcher.lastIdOf(stream.key);
+                    return seen != null
+                            && redis.range(stream.key, seen, Range.Bound.unbounded(), 1)
+                                    .isEmpty();
+                });
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.eda.spi.broker;
 
+import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ public record Topic(
         return new Partition(provider + ":" + destination, number);
     }
 
-    /** A partition as an {@link Archive} names it. The incarnation tells a topic from an earlier one of its name. */
+    /** A partition as a {@link History} names it. The incarnation tells a topic from an earlier one of its name. */
     public Partition partition(String incarnation, int number) {
         return new Partition(provider + ":" + destination + "@" + incarnation, number);
     }

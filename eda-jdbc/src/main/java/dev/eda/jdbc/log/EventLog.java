@@ -9,7 +9,7 @@ import dev.eda.relay.Forwarder;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
-import dev.eda.spi.GroupControl;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
@@ -96,7 +96,7 @@ public final class EventLog implements Transport {
     }
 
     @Override
-    public GroupControl groups() {
+    public GroupAdmin groups() {
         return new LogGroups(database, namespace);
     }
 
@@ -133,7 +133,12 @@ public final class EventLog implements Transport {
 
     @Override
     public Optional<History> history() {
-        return Optional.of(new LogHistory(this, destinations, new Losses(database, namespace), new LogMarks(database)));
+        return Optional.of(new LogHistory(
+                this,
+                destinations,
+                new Losses(database, namespace),
+                new LogMarks(database),
+                new LogGroups(database, namespace)));
     }
 
     <R extends LogReceiver> R opened(R receiver) {

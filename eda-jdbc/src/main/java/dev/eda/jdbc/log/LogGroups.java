@@ -1,12 +1,11 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.GroupControl;
+import dev.eda.spi.GroupAdmin;
 import java.time.Instant;
-import java.util.OptionalLong;
 
 /** Operations on a group's cursors. */
-record LogGroups(Database database, String namespace) implements GroupControl {
+record LogGroups(Database database, String namespace) implements GroupAdmin {
 
     @Override
     public boolean isReading(String group) {
@@ -19,8 +18,7 @@ record LogGroups(Database database, String namespace) implements GroupControl {
                 > 0;
     }
 
-    @Override
-    public void moveTo(String group, Instant time) {
+    void moveTo(String group, Instant time) {
         database.own()
                 .update(
                         "update eda_cursor set pos = ?, owner = null, expires_at = 0 where consumer_group = ?",
@@ -45,11 +43,5 @@ record LogGroups(Database database, String namespace) implements GroupControl {
     @Override
     public void retire(String group) {
         database.own().update("delete from eda_cursor where consumer_group = ?", Database.scoped(namespace, group));
-    }
-
-    /** The log knows every group's, so that is read for all at once. */
-    @Override
-    public OptionalLong lag(String group) {
-        return OptionalLong.empty();
     }
 }

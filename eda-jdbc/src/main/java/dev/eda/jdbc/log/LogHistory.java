@@ -9,6 +9,7 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Storage;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +19,8 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** The log's past. Each destination counts as one partition, and a tail reads all of its own in the log's order. */
-record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMarks marks) implements History {
+record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMarks marks, LogGroups groups)
+        implements History {
 
     @Override
     public Keeping keeping(String destination) {
@@ -46,7 +48,7 @@ record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMar
     }
 
     @Override
-    public Tail<Received> open(Set<String> names, Map<Partition, Long> positions) {
+    public Tail open(Set<String> names, Map<Partition, Long> positions) {
         Map<String, Partition> partitions =
                 names.stream().collect(Collectors.toMap(name -> name, name -> partition(name, losses.of(name))));
         ToLongFunction<Partition> start = partition -> Math.max(0, positions.getOrDefault(partition, START));
@@ -58,7 +60,7 @@ record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMar
                 trail,
                 partitions.values().stream().mapToLong(start).min().orElseThrow(),
                 position -> {}));
-        return new Tail<>() {
+        return new Tail() {
             @Override
             public List<Received> poll(Duration wait) {
                 List<Received> batch = new ArrayList<>();
@@ -90,6 +92,11 @@ record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMar
                 receiver.close();
             }
         };
+    }
+
+    @Override
+    public void moveGroup(String group, Instant time) {
+        groups.moveTo(group, time);
     }
 
     @Override

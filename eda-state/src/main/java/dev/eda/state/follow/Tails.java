@@ -78,7 +78,7 @@ final class Tails implements AutoCloseable {
     }
 
     private void read(Sources.Source source, Bookmark from, BlockingQueue<Batch> queue) {
-        try (History.Tail<Received> tail = source.history().open(source.destinations(), from.positions())) {
+        try (History.Tail tail = source.history().open(source.destinations(), from.positions())) {
             // The tail notices what is lost from now on.
             Assert.state(source.holds(from.marks().get(source.name())), "The provider has lost its newest events");
             while (queue.equals(current)) {

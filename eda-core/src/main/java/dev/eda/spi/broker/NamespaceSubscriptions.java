@@ -1,4 +1,4 @@
-package dev.eda.broker;
+package dev.eda.spi.broker;
 
 /**
  * An ability of a broker that keeps no history. A group there gets only what is published after it has joined, so one

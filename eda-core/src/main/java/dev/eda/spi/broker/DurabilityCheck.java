@@ -1,4 +1,4 @@
-package dev.eda.broker;
+package dev.eda.spi.broker;
 
 import dev.eda.EdaConfigurationException;
 

@@ -1,0 +1,19 @@
+package dev.eda.spi.broker;
+
+import java.util.function.Function;
+
+/**
+ * The ability of a broker to keep dead letters, for applications that have no database. The engine adds one by sending it
+ * to a topic of the kind {@link Topic.Kind#DEAD_LETTERS}.
+ */
+public interface DeadLetterStorage {
+
+    /** Shows the topic's messages to the visitor, oldest first. A topic that doesn't exist has none. */
+    void browse(Topic topic, Function<InboundMessage, Verdict> visitor);
+
+    /** What is to become of a message that the visitor has seen. */
+    enum Verdict {
+        KEEP,
+        REMOVE
+    }
+}
