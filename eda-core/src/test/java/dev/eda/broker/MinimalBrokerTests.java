@@ -1,0 +1,156 @@
+package dev.eda.broker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.EventEnvelope;
+import dev.eda.codec.JsonEventSerializer;
+import dev.eda.spi.Assignments;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Message;
+import dev.eda.spi.Outlet;
+import dev.eda.spi.Partition;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
+import dev.eda.spi.Slots;
+import dev.eda.spi.Unsent;
+import dev.eda.spi.Wanted;
+import dev.eda.spi.Workers;
+import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
+import dev.eda.spi.broker.ReceiverSpec;
+import dev.eda.spi.broker.Topic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.json.JsonMapper;
+
+/** An adapter that has the required methods and no optional ability. */
+class MinimalBrokerTests {
+
+    private static final JsonEventSerializer JSON = new JsonEventSerializer(JsonMapper.shared());
+
+    private final ListBroker broker = new ListBroker();
+
+    private final BrokerTransport transport = new BrokerTransport(
+            broker,
+            new ProviderContext(
+                    "list",
+                    "eda",
+                    Map.of(),
+                    name -> true,
+                    true,
+                    Outlet.UNLIMITED,
+                    new Workers(new EngineClock()),
+                    new Slots(JSON)),
+            JSON,
+            JSON,
+            false);
+
+    @Test
+    void carriesEventsToAGroup() {
+        EventEnvelope event =
+                EventEnvelope.builder("orders", "placed").key("o1").build();
+        Message message = Message.of(event, JSON.serialize(event));
+
+        assertThat(new OrderedSender(broker, transport.topics(), JSON).send(List.of(message)))
+                .isEmpty();
+
+        try (Receiver receiver = open()) {
+            assertThat(receiver.poll(Set.of(), Duration.ZERO))
+                    .extracting(Received::message)
+                    .containsExactly(message);
+        }
+    }
+
+    @Test
+    void givesEachReceiverItsTopicsOnce() {
+        try (Receiver receiver = open()) {
+            assertThat(receiver.isCaughtUp()).isFalse();
+            receiver.poll(Set.of(), Duration.ZERO);
+            receiver.poll(Set.of(), Duration.ZERO);
+
+            assertThat(broker.followed).extracting(Topic::name).containsExactly("eda.orders");
+            assertThat(receiver.isCaughtUp()).isTrue();
+        }
+    }
+
+    @Test
+    void saysWhatItCannotDo() {
+        assertThat(transport.history()).isEmpty();
+        assertThatThrownBy(transport::groups)
+                .isInstanceOf(EdaConfigurationException.class)
+                .hasMessageContaining("list can't administer groups");
+    }
+
+    private Receiver open() {
+        return transport.open(Membership.of("app"), () -> new Wanted(false, Set.of("orders")), Assignments.IGNORED);
+    }
+
+    private static final class ListBroker implements Broker {
+
+        final List<OutboundMessage> sent = new ArrayList<>();
+        final List<Topic> followed = new ArrayList<>();
+
+        @Override
+        public Capabilities capabilities() {
+            return new Capabilities(1 << 20, true);
+        }
+
+        @Override
+        public List<Unsent> send(List<OutboundMessage> batch) {
+            sent.addAll(batch);
+            return List.of();
+        }
+
+        @Override
+        public Receiver open(ReceiverSpec spec, Assignments assignments) {
+            return new Receiver() {
+                @Override
+                public List<Received> poll(Set<Partition> wanted, Duration wait) {
+                    spec.followNewTopics(followed::add);
+                    return spec.decode(sent.stream().map(ListBroker::inbound).toList());
+                }
+
+                @Override
+                public void acknowledge(Partition partition, long position) {}
+
+                @Override
+                public boolean isCaughtUp() {
+                    return spec.followsAll();
+                }
+
+                @Override
+                public void wakeUp() {}
+
+                @Override
+                public void close() {}
+            };
+        }
+
+        private static InboundMessage inbound(OutboundMessage message) {
+            Topic topic = message.topic();
+            return new InboundMessage(
+                    topic,
+                    topic.partition(message.partition()),
+                    0,
+                    message.key(),
+                    message.headers(),
+                    message.body(),
+                    Instant.EPOCH,
+                    () -> "0");
+        }
+
+        @Override
+        public void close() {}
+    }
+}
