@@ -82,7 +82,10 @@ final class AfterCommitQueue {
         return committed -> complete(batch, committed);
     }
 
-    /** While the broker works, a commit returns only once it has the events, so a listener's aren't lost behind its acknowledgement. */
+    /**
+     * While the broker works, a commit returns only once the broker has its events. Otherwise a crash could lose the
+     * events that a listener has published, although the event that it handled is acknowledged.
+     */
     private synchronized void complete(Batch batch, boolean committed) {
         batch.committed = true;
         if (!committed) {

@@ -96,7 +96,7 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
         forEach(letter -> matches(filter, letter), Verdict.KEEP, letter -> action.accept(entry(letter)));
     }
 
-    /** A job is only stopped between letters, so that none is both resent and kept. */
+    /** A job can only be cancelled between dead letters, so that none is both resent and kept. */
     private long remove(DeadLetterFilter filter, Consumer<DeadLetterMessage> action, Progress progress) {
         return forEach(letter -> matches(filter, letter), Verdict.REMOVE, letter -> {
             progress.advance(1);
@@ -130,7 +130,7 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
         return id.startsWith(PREFIX) && forEach(letter -> letter.id().equals(id), verdict, action) > 0;
     }
 
-    /** One call at a time, so that two threads don't both replay a letter. */
+    /** Calls run one at a time, so that two threads don't both replay the same dead letter. */
     private synchronized long forEach(
             Predicate<DeadLetterMessage> chosen, Verdict verdict, Consumer<DeadLetterMessage> action) {
         AtomicLong count = new AtomicLong();

@@ -16,7 +16,7 @@ final class BrokerNames {
 
     private BrokerNames() {}
 
-    /** EDA's own start with an underscore, and so aren't. */
+    /** The names of EDA's internal topics start with an underscore, so they don't count as destinations. */
     static boolean isDestination(String name) {
         return name.length() <= MAX_DESTINATION && NAME.matcher(name).matches();
     }
@@ -35,7 +35,7 @@ final class BrokerNames {
         }
     }
 
-    /** With a dot in it, one namespace could be the beginning of another. */
+    /** A dot is refused because one namespace's prefix could then match the topics of another. */
     static void checkNamespace(String provider, String namespace) {
         if (namespace.length() > 60 || namespace.contains(".")) {
             throw new EdaConfigurationException(

@@ -30,7 +30,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A broker's adapter, made into a provider: behind an outbox if there is a database, and on its own if not. */
+/**
+ * Builds a provider from a broker's adapter. It sends through an outbox if there is a database, and directly if not.
+ */
 public final class BrokerProvider implements Provider {
 
     private final String provider;
@@ -105,7 +107,7 @@ public final class BrokerProvider implements Provider {
                         .anyMatch(count -> count > 0));
     }
 
-    /** It also counts the dead letters that are on the broker. */
+    /** The counts include the dead letters that are on the broker. */
     @Override
     public Map<String, Long> backlog(Set<String> groups, Predicate<String> destinations) {
         Topics topics = transport.topics();

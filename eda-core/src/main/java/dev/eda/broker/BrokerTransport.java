@@ -34,7 +34,10 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Reading from a broker. Its thread finds new destinations, so that no consumer waits for that. */
+/**
+ * Reads from a broker by destination, whereas its adapter knows only topics. A background loop finds and joins new
+ * destinations, so that no consumer has to wait for that.
+ */
 final class BrokerTransport implements Transport {
 
     private static final Log log = LogFactory.getLog(BrokerTransport.class);
@@ -147,7 +150,10 @@ final class BrokerTransport implements Transport {
         return mistakes;
     }
 
-    /** A broker that is down is no reason not to start, and is waited for only once. */
+    /**
+     * Fails the start on configuration mistakes. A broker that is down doesn't fail it, and only the first step waits
+     * for its time-out.
+     */
     private void refuseMistakes(Supplier<List<EdaConfigurationException>> step) {
         List<EdaConfigurationException> mistakes;
         try {

@@ -26,7 +26,7 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
     private static final String EXCEPTION_MESSAGE = "eda-exception-message";
     private static final String STACK_TRACE = "eda-stack-trace";
 
-    /** The key is the letter's id, by which a compacted topic can forget it. */
+    /** The message's key is the dead letter's id, so that a tombstone can remove it from a compacted topic. */
     OutboundMessage on(Topic topic) {
         Map<String, String> headers = new HashMap<>(Map.of(
                 OutboundMessage.TYPE,
@@ -53,7 +53,7 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
         return new OutboundMessage(topic, 0, id, headers, message.body());
     }
 
-    /** Throws if the message isn't a letter. */
+    /** Throws if the message isn't a dead letter. */
     static DeadLetterMessage read(InboundMessage inbound) {
         Map<String, String> headers = inbound.headers();
         UnaryOperator<String> name = header -> Names.check(header, headers.get(header));

@@ -26,7 +26,7 @@ final class DirectSending implements Sending {
         this.context = context;
     }
 
-    /** The broker won't have it, so memory is the only place. */
+    /** The broker has refused the event and there is no database, so its dead letter can only be kept in memory. */
     private void keepRefused(Message message, Throwable cause) {
         EventEnvelope event = context.reader()
                 .asStored(new Received(

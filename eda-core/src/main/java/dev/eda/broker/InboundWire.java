@@ -49,7 +49,10 @@ final class InboundWire {
         return new Received(inbound.partition(), inbound.position(), message, clock.at(inbound.arrivedAt()));
     }
 
-    /** EDA's own messages are routed by their headers, and parsed later, by many threads and only if they are wanted. */
+    /**
+     * EDA's own messages are routed by their headers. Their bodies are parsed later, on the listeners' threads, and
+     * only if a listener wants them.
+     */
     private Message message(InboundMessage inbound) {
         String type = inbound.headers().get(OutboundMessage.TYPE);
         String id = inbound.headers().get(OutboundMessage.ID);
@@ -62,12 +65,15 @@ final class InboundWire {
                     ForeignNames.fit(id),
                     body);
         }
-        // Parking stores only the bytes, so they have to say all that the headers and the configuration did.
+        // A parked event keeps only its body, so what the headers and the configuration say is written into that.
         EventEnvelope envelope = envelope(inbound);
         return Message.of(envelope, serializer.serialize(envelope));
     }
 
-    /** Quotes may be a part of the name or the work of a header mapper, and only the body tells which. */
+    /**
+     * A header in quotes can't be used for routing. The quotes may belong to the name or come from a header mapper, and
+     * only the body tells which.
+     */
     @Contract("null -> false")
     private static boolean isPlain(@Nullable String header) {
         return header != null && !header.startsWith("\"");

@@ -65,7 +65,7 @@ final class OrderedSender {
                 .toList();
     }
 
-    /** Sends a packet that isn't an event, and throws unless it is confirmed. */
+    /** Sends a message that isn't an event, such as a dead letter, and throws unless it is confirmed. */
     void sendOrThrow(OutboundMessage outbound) {
         boolean confirmed = false;
         try {
@@ -83,7 +83,10 @@ final class OrderedSender {
         }
     }
 
-    /** After a message that can't be made ready, none of its destination is sent. */
+    /**
+     * Encodes the batch. Once a message fails here, the later ones of its destination are held back to keep their
+     * order.
+     */
     private List<Item> items(List<Message> batch, List<Unsent> unsent) {
         List<Item> items = new ArrayList<>(batch.size());
         Map<String, RuntimeException> failed = new HashMap<>();
@@ -104,7 +107,7 @@ final class OrderedSender {
         return items;
     }
 
-    /** The first message of every key, then the second of every key, and so on. */
+    /** Splits a batch into waves: the first message of every key, then the second of every key, and so on. */
     private static List<List<Item>> waves(List<Item> items) {
         List<List<Item>> waves = new ArrayList<>();
         Map<Object, Integer> counts = new HashMap<>();

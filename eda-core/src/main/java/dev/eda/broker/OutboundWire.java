@@ -24,7 +24,7 @@ import org.springframework.util.Assert;
 /** Turns messages into what is written on a broker. */
 final class OutboundWire {
 
-    /** Half of RabbitMQ's frame, which all of a message's headers must fit. */
+    /** All of a message's headers must fit into one RabbitMQ frame, and this is half of that. */
     private static final int MAX_RAW_HEADER_BYTES = 64 << 10;
 
     private final Topics topics;
@@ -38,7 +38,7 @@ final class OutboundWire {
         this.maxBodySize = maxBodySize;
     }
 
-    /** What can be known without the broker is found now, while the publisher's transaction can still roll back. */
+    /** Makes the checks that need no broker now, while the publisher's transaction can still roll back. */
     void check(EventEnvelope event) {
         if (!checked.contains(event.destination())) {
             try {
@@ -97,7 +97,10 @@ final class OutboundWire {
                 slotOf(topic, message));
     }
 
-    /** An event that is always kept gets a slot of its own. So does an erasure, for which no later tombstone stands. */
+    /**
+     * An event that compaction must keep gets a unique slot. So does an erasure, because a later tombstone must not
+     * replace it.
+     */
     private @Nullable String slotOf(Topic topic, Message message) {
         if (topic.kind() != Topic.Kind.EVENTS || !topics.provisioning().compacts(topic)) {
             return null;

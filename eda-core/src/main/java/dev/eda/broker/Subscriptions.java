@@ -36,7 +36,7 @@ final class Subscriptions implements ReceiverSpec {
 
     private static final Log log = LogFactory.getLog(Subscriptions.class);
 
-    /** Stands for the destinations that don't exist yet. With its space, it is nobody's name on a broker. */
+    /** A placeholder for the destinations that don't exist yet. It contains a space, so no real name can equal it. */
     private static final String NEW_DESTINATIONS = "new destinations";
 
     private final Provisioning provisioning;
@@ -49,7 +49,10 @@ final class Subscriptions implements ReceiverSpec {
     private final boolean readsReplays;
     private final Map<String, Problem> problems = new ConcurrentHashMap<>();
 
-    /** The destinations that it has ever joined. If the broker loses its place in one, nothing there is to be skipped. */
+    /**
+     * The destinations that the group has ever joined here. If the broker loses its position in one, it must not rejoin
+     * at the end.
+     */
     private final Set<String> begun = new HashSet<>();
 
     private volatile List<Topic> joined = List.of();
@@ -58,10 +61,15 @@ final class Subscriptions implements ReceiverSpec {
     /** How many of the joined topics the current receiver has been given. */
     private volatile int followed;
 
-    /** The destinations that a new group found and is to skip the past of. Any that it finds later are read whole. */
+    /**
+     * The destinations that existed when a new group started, whose earlier events it skips. Those that it finds later
+     * are read from their beginning.
+     */
     private @Nullable Set<String> skipping;
 
-    /** Whether it has wanted the whole namespace. Listeners that go at a shutdown don't take that back. */
+    /**
+     * Whether a listener has ever wanted the whole namespace. It stays true when listeners are removed at a shutdown.
+     */
     private volatile boolean hearsNamespace;
 
     private volatile boolean brokerIsTold;
@@ -152,7 +160,7 @@ final class Subscriptions implements ReceiverSpec {
                 mistakes.add(mistake);
             }
         }
-        // The group's own topic comes last, since it also says that the group has begun.
+        // The group's own topic is joined last, because its existence tells later starts that the group isn't new.
         if (needsOwnTopic()
                 && attempt(ownTopic().destination(), this::joinOwnTopic) instanceof EdaConfigurationException mistake) {
             mistakes.add(mistake);
@@ -182,7 +190,10 @@ final class Subscriptions implements ReceiverSpec {
         brokerIsTold = true;
     }
 
-    /** Where an operator creates the topics, the group's own says nothing, but its places do. */
+    /**
+     * If an operator creates the topics, the group's own one exists from the outset. Only its subscriptions then show
+     * whether the group is new.
+     */
     private boolean isNewGroupThatStartsAtTheEnd() {
         if (membership.start() != EdaListener.Start.LATEST || membership.broadcast()) {
             return membership.broadcast();
@@ -238,7 +249,10 @@ final class Subscriptions implements ReceiverSpec {
         }
     }
 
-    /** Reading a foreign queue empties it, so a listener to everything isn't reason enough. */
+    /**
+     * Reading a foreign queue empties it, so a listener to the whole namespace gets one only if its settings say that
+     * it is to be read.
+     */
     private Set<String> named() {
         Wanted now = wanted.get();
         Set<String> named = new TreeSet<>(now.named());

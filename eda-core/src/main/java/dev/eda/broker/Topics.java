@@ -20,7 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** From destinations to the broker's topics, each of which is made ready on its first use. Thread-safe. */
+/** Maps destinations to the broker's topics, and makes each ready on its first use. Thread-safe. */
 final class Topics implements TopicResolver {
 
     private static final int DEFAULT_PARTITIONS = 8;
@@ -154,7 +154,7 @@ final class Topics implements TopicResolver {
                         : "Create what is missing, or set eda.create-destinations=true.");
     }
 
-    /** Has the next use ask the broker again, which may have lost the topic. */
+    /** Makes the next use ask the broker again, since it may have lost the topic. */
     void invalidate(String destination) {
         ready.remove(destination);
     }

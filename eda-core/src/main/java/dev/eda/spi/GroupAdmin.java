@@ -1,6 +1,6 @@
 package dev.eda.spi;
 
-/** What an operator can do to a group's place on a transport. */
+/** The ability of a transport to inspect and remove a consumer group. */
 public interface GroupAdmin {
 
     /** Whether some instance is reading for the group. */

@@ -17,7 +17,10 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A compacted topic as a shelf. Only a key's last record counts, and a tombstone removes it, so it is read twice. */
+/**
+ * Reads a compacted topic as a store of messages by key. Only a key's last record counts and a tombstone removes it, so
+ * the topic is read twice: to find the live records, and to show them.
+ */
 final class CompactedTopicBrowser implements DeadLetterStorage {
 
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(10);

@@ -9,7 +9,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.TopicPartition;
 
-/** What outlives a group's readers on this instance. Thread-safe. */
+/** The state of a group on this instance that has to survive when its receiver is replaced. Thread-safe. */
 final class GroupState {
 
     private static final Log log = LogFactory.getLog(GroupState.class);
@@ -38,7 +38,7 @@ final class GroupState {
         log.error(rewoundText(partition.toString()));
     }
 
-    /** These last until a restart, since nothing brings the events back. */
+    /** These problems are reported until a restart, since nothing brings the lost events back. */
     Stream<Problem> problems() {
         return Stream.concat(
                         missedByTopic.entrySet().stream().map(missed -> missedText(missed.getKey(), missed.getValue())),

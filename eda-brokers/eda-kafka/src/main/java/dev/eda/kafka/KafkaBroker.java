@@ -33,7 +33,7 @@ import org.apache.kafka.common.errors.TopicAuthorizationException;
 /** A topic for each destination, and a consumer group for each group. */
 final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
 
-    /** Far within the week after which a broker's defaults delete. */
+    /** This is much shorter than the week after which a broker's default retention deletes records. */
     private static final Duration CHECK_RETENTION_EVERY = Duration.ofHours(1);
 
     private final String prefix;
@@ -77,7 +77,10 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
                 .collect(Collectors.toSet());
     }
 
-    /** No send fails if a topic is deleted and the broker creates it again for the producer, so that is looked for here. */
+    /**
+     * Also checks retention. If a topic is deleted, the broker may create it again with its default retention, and no
+     * send fails to show that.
+     */
     @Override
     public void ping() {
         cluster.nodes();
@@ -187,7 +190,10 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
         return Optional.of(new KafkaHistory(topics, prefix, settings, cluster, backup));
     }
 
-    /** Asked at the first send and not before, since a topic that is still empty can be made a compacted one. */
+    /**
+     * The answer is fetched at the first send and no earlier, since a topic that is still empty can be changed to a
+     * compacted one.
+     */
     @Override
     public boolean compacts(Topic topic) {
         Boolean known = compacted.get(topic.name());

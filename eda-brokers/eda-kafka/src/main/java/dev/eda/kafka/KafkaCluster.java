@@ -61,7 +61,7 @@ final class KafkaCluster implements AutoCloseable {
         this.settings = settings;
     }
 
-    /** Late, because a host name that can't be resolved yet fails the client's creation. */
+    /** The client is created on first use, because its creation fails if a host name can't be resolved yet. */
     private synchronized Admin admin() {
         if (admin == null) {
             admin = settings.newAdmin();
@@ -69,12 +69,15 @@ final class KafkaCluster implements AutoCloseable {
         return admin;
     }
 
-    /** How many are up. */
+    /** Counts the brokers that are up. */
     int nodes() {
         return await(admin().describeCluster().nodes()).size();
     }
 
-    /** Also those that are down, or a topic that is created during a restart would have fewer replicas for good. */
+    /**
+     * Counts the brokers that are down too. Otherwise a topic that is created during a restart would keep too few
+     * replicas.
+     */
     private int registeredNodes() {
         try {
             return await(admin().describeCluster(new DescribeClusterOptions().includeFencedBrokers(true))
@@ -122,7 +125,7 @@ final class KafkaCluster implements AutoCloseable {
 
     /** Returns how many partitions the topic has, which another instance may just have created. */
     private int create(Topic topic) {
-        // A broker's defaults are one copy, and that one in sync.
+        // By default a topic has one replica, so losing one broker would lose its events.
         int replicas = Math.min(REPLICAS, registeredNodes());
         if (replicas == 2) {
             log.warn("Kafka shows only two nodes, so " + topic.name()

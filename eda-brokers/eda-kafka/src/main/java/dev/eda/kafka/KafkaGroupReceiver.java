@@ -28,10 +28,13 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
 
     private static final Log log = LogFactory.getLog(KafkaGroupReceiver.class);
 
-    /** After a crash, listeners that aren't transactional see at most this much of the past again. */
+    /** After a crash, listeners that aren't transactional get the events of at most this interval again. */
     private static final Duration COMMIT_EVERY = Duration.ofMillis(250);
 
-    /** A group that is killed and then stays away until Kafka forgets it sees at most this much again. */
+    /**
+     * If a group is killed and stays away until Kafka forgets its offsets, it gets the events of at most this interval
+     * again.
+     */
     private static final Duration BACK_UP_EVERY = Duration.ofMinutes(10);
 
     private static final Duration OFFSETS_TIMEOUT = Duration.ofSeconds(5);
@@ -74,7 +77,10 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
         assigned = true;
     }
 
-    /** The engine's patience with a listener is far shorter than the time that Kafka allows for this. */
+    /**
+     * Blocks until the listeners have finished. The engine stops waiting for a listener long before Kafka's rebalance
+     * would time out.
+     */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
         if (closing) {

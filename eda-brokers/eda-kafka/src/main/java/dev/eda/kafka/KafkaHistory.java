@@ -45,7 +45,8 @@ record KafkaHistory(
     private void addSpans(Topic topic, Map<Partition, Span> spans) {
         Map<TopicPartition, Partition> partitions = partitionsOf(topic);
         List<Topic> present = List.of(topic.withPartitions(partitions.size()));
-        // Compaction leaves the first offset where it is. Its lag keeps it far behind any end that a reader has seen.
+        // Compaction doesn't move the first offset. It needn't be reported either, since its minimum lag keeps it far
+        // behind any end that a reader has seen.
         Map<TopicPartition, Long> firsts = cluster.offsets(present, OffsetSpec.earliest());
 
         cluster.endOffsets(present)
@@ -109,7 +110,7 @@ record KafkaHistory(
                     Partition partition = requireNonNull(partitions.get(kafkas));
                     records.records(kafkas).forEach(record -> batch.add(KafkaRecords.read(topic, partition, record)));
                 }
-                // These also pass the markers of other people's transactions.
+                // The next offsets also skip the markers of other producers' transactions.
                 records.nextOffsets()
                         .forEach((kafkas, next) ->
                                 positions.put(requireNonNull(partitions.get(kafkas)), next.offset() - 1));

@@ -91,7 +91,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     /** Stores the positions before the consumer closes. */
     abstract void finish();
 
-    /** Created with the first topic, when the cluster is known to be there. */
+    /** The consumer is created with the first topic, when the cluster is known to be reachable. */
     KafkaConsumer<byte[], byte[]> consumer() {
         if (consumer == null) {
             consumer = consumers.get();
@@ -119,7 +119,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     private void hold(TopicPartition partition, long offset) {
         Held now = new Held(requireNonNull(topics.get(partition.topic())), partition.partition(), offset);
         consumer().seek(partition, offset);
-        // The engine asks for it on the next poll, when it has loaded what is parked for it.
+        // The partition starts paused. The engine asks for it on the next poll, once it has loaded its parked events.
         consumer().pause(List.of(partition));
         now.paused = true;
         held.put(partition, now);
@@ -178,7 +178,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
                     .forEach(record -> batch.add(KafkaRecords.read(from.topic, from.partition, record)));
             from.cursor.handOut(batch.get(batch.size() - 1).position());
         }
-        // These also pass the markers of other people's transactions.
+        // The next offsets also skip the markers of other producers' transactions.
         records.nextOffsets()
                 .forEach((partition, next) ->
                         requireNonNull(held.get(partition)).cursor.scannedTo(next.offset() - 1));
@@ -193,7 +193,8 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
             consumer().seek(partition, first);
             requireNonNull(held.get(partition)).cursor.scannedTo(first - 1);
         } else {
-            // The offsets have been given out anew. Unless Kafka knows from where on, any record may be unhandled.
+            // The log was truncated and its offsets reused. Unless Kafka knows where it diverged, any record may be
+            // unhandled.
             group.rewound(partition);
             assignments.lost(requireNonNull(drop(partition)).partition);
             hold(partition, divergence != null ? divergence.offset() : first);
@@ -208,7 +209,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
         }
     }
 
-    /** For partitions that others read, it goes by the offsets that they have reached. */
+    /** Whether every partition has been fetched to its end. For those of other instances, the given offsets decide. */
     boolean hasFetchedAll(Supplier<Map<TopicPartition, Long>> others) {
         Supplier<Map<TopicPartition, Long>> once = SingletonSupplier.of(others)::obtain;
         return topics.isEmpty()

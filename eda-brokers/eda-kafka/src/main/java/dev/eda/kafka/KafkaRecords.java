@@ -16,22 +16,23 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Utils;
 
-/** Between Kafka's records and the engine's. Keys and header values are UTF-8. */
+/** Converts between Kafka's records and the engine's messages. Keys and header values are UTF-8. */
 final class KafkaRecords {
 
-    /** On a compacted topic, it parts the event's key from its slot. No key has a control character. */
+    /** On a compacted topic, this separates the event's key from its slot. No key contains a control character. */
     private static final char SEPARATOR = '\u001F';
 
     private KafkaRecords() {}
 
-    /** Kafka's own partitioner chooses, so that other people's producers agree on a key's partition. */
+    /** Kafka's default partitioner chooses the partition, so that other producers put a key into the same one. */
     static ProducerRecord<byte[], byte[]> write(OutboundMessage message) {
         String key = message.key();
         byte[] bytes = key == null ? null : key.getBytes(UTF_8);
         String slot = message.slot();
         Integer partition = null;
         if (slot != null && !slot.equals(Slots.TOMBSTONE)) {
-            // Kafka compacts by the record's key, so that gets the slot, and the partition is chosen as if it hadn't.
+            // Kafka compacts by the record's key, so the slot is added to that. The partition is still chosen by the
+            // event's key alone.
             partition = bytes == null
                     ? null
                     : Utils.toPositive(Utils.murmur2(bytes)) % message.topic().partitions();
@@ -58,7 +59,7 @@ final class KafkaRecords {
                 headers,
                 record.value(),
                 Instant.ofEpochMilli(Math.max(0, record.timestamp())),
-                // With the time, because a topic that is created anew counts from 0 again.
+                // The timestamp is included because a topic that is created again counts its offsets from 0.
                 () -> record.topic() + "/" + record.partition() + "/" + record.offset() + "/" + record.timestamp());
     }
 

@@ -14,7 +14,7 @@ import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.TopicConfig;
 
-/** Between a destination's retention and a topic's settings. */
+/** Translates between a destination's retention and a topic's settings. */
 final class KafkaRetention {
 
     private static final String UNLIMITED = "-1";
@@ -22,10 +22,10 @@ final class KafkaRetention {
     static final Map<String, String> NO_LIMITS =
             Map.of(TopicConfig.RETENTION_MS_CONFIG, UNLIMITED, TopicConfig.RETENTION_BYTES_CONFIG, UNLIMITED);
 
-    /** Kafka compacts whether or not a group has read, so groups get this long. */
+    /** Kafka compacts records whether or not a group has read them, so groups are given this long to read. */
     private static final Duration COMPACTION_LAG = Duration.ofDays(7);
 
-    /** Kafka has no value for "never", and adds this one to a time. */
+    /** This stands for "never", for which Kafka has no value. Kafka adds it to a timestamp, so it must not overflow. */
     private static final Duration TOMBSTONES_STAY = Duration.ofDays(365_000);
 
     private KafkaRetention() {}

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The application's client settings, with what the promises need forced, and better defaults for the rest. */
 final class KafkaSettings {
 
-    /** For a record's key and headers, and the batch around it. */
+    /** The bytes that are reserved for a record's key and headers, and for the batch around it. */
     static final int OVERHEAD = 4 << 10;
 
     /** What a broker and a producer allow unless they are told otherwise. */
@@ -68,7 +68,7 @@ final class KafkaSettings {
                         ProducerConfig.RETRIES_CONFIG));
         all.put(ProducerConfig.ACKS_CONFIG, "all");
         all.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
-        // With more, a batch can be written although the one before it then fails for good.
+        // With more requests in flight, a batch could be written although the one before it then fails for good.
         all.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, maxDeadLetterSize());
         all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(32L << 20, 2L * maxDeadLetterSize()));
@@ -95,7 +95,8 @@ final class KafkaSettings {
         // These are set for the pace of the application's own listeners. Here no listener runs on the polling thread.
         all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1_000);
         all.remove(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
-        // A busy partition gets this much for each fetch, and has to wait out the one under way for the idle others.
+        // Fetches are large and short, because a busy partition's next fetch has to wait until the one for the idle
+        // partitions has returned.
         all.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
         all.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
         all.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);

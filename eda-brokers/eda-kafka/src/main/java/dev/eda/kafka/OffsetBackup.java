@@ -85,7 +85,7 @@ final class OffsetBackup {
         ifAllowed(group, () -> browser.browse(topicOf(group), record -> Verdict.REMOVE));
     }
 
-    /** With the topic's id, because one that is created anew counts from 0 again. */
+    /** The keys contain the topic's id, because a topic that is deleted and created again counts its offsets from 0. */
     private Map<String, TopicPartition> byKey(Collection<TopicPartition> partitions) {
         Map<String, Uuid> ids = new HashMap<>();
         Map<String, TopicPartition> byKey = new HashMap<>();
@@ -97,6 +97,7 @@ final class OffsetBackup {
         return byKey;
     }
 
+    /** It has the kind of a dead-letter topic, because it needs the same settings: one partition, compacted. */
     private Topic topicOf(String group) {
         String name = "_offsets." + group;
         return new Topic(context.provider(), name, context.namespace() + "." + name, Topic.Kind.DEAD_LETTERS, 1, null);

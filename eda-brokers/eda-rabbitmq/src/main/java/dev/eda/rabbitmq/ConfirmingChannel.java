@@ -82,7 +82,7 @@ final class ConfirmingChannel {
         }
     }
 
-    /** Such a message is confirmed too, just after this. */
+    /** Records a returned message as failed. RabbitMQ confirms it too, just after returning it. */
     private synchronized void unroutable(Return message) {
         returned.add(new RabbitMessages.Route(message.getExchange(), message.getRoutingKey()));
     }
@@ -139,7 +139,7 @@ final class ConfirmingChannel {
         }
     }
 
-    /** The broker doesn't say which message was over its limit, but the largest surely is. */
+    /** The broker doesn't say which message exceeded its size limit, but the largest one must have. */
     private int tooLarge(List<OutboundMessage> batch) {
         ShutdownSignalException closed = channel.getCloseReason();
         if (closed == null

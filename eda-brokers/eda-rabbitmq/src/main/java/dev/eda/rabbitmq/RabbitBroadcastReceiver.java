@@ -29,7 +29,7 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
         this.all = new Topic(context.provider(), "_broadcast", queue, Topic.Kind.EVENTS, 1, null);
     }
 
-    /** Joining has bound the queue. */
+    /** There is nothing to do, since joining the topic has already bound the queue to it. */
     @Override
     void follow(Topic topic) {}
 
@@ -47,7 +47,10 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
         return consume(all, 0, all.name(), Map.of(), exchange -> byExchange.computeIfAbsent(exchange, this::topicOf));
     }
 
-    /** An event may come before its destination has been heard of. */
+    /**
+     * The topic is derived from the exchange, since an event may arrive before this instance has discovered its
+     * destination.
+     */
     private Topic topicOf(String exchange) {
         String prefix = context.namespace() + ".";
         return exchange.startsWith(prefix)

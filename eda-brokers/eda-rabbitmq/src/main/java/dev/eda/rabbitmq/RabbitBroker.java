@@ -92,7 +92,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
         return names.orElse(Set.of());
     }
 
-    /** Heartbeats close a connection that has gone silent, so one that opens or is open will do. */
+    /** Heartbeats close a connection that has gone silent, so an open connection shows that the broker is reachable. */
     @Override
     public void ping() {
         consuming.call(Channel::isOpen);
@@ -166,7 +166,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
                     assignments);
         }
-        // Now if possible, for a destination's very first event.
+        // The queue is bound now if possible, so that it gets even a new destination's first event.
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }

@@ -28,15 +28,17 @@ import org.springframework.util.Assert;
  */
 final class RabbitCatalog {
 
-    /** A stream says only how long it was some seconds ago. Entries beyond that come well within this. */
+    /**
+     * A stream reports a length that is some seconds old. Any entries beyond that length arrive well within this time.
+     */
     private static final Duration FIRST_ENTRIES = Duration.ofMillis(100);
 
-    /** How long a busy broker may take over an entry that is known to be there. */
+    /** How long a busy broker may take to deliver an entry that is known to be there. */
     private static final Duration COUNTED_ENTRY = Duration.ofSeconds(3);
 
     private static final Duration DELIVERY_TIMEOUT = Duration.ofSeconds(15);
 
-    /** The header by which an instance knows an entry for its own. */
+    /** The header by which an instance recognizes an entry that it has appended itself. */
     private static final String MARK = "eda-mark";
 
     private record Mark(String id, Signal read) {}

@@ -97,7 +97,7 @@ final class RabbitConnection implements AutoCloseable {
         }
     }
 
-    /** The answer to a call that has timed out could be taken for the next one's. */
+    /** Drops the connection after a time-out, since a late answer could be mistaken for that of the next call. */
     private void dropIfSilent(IOException e) {
         if (e instanceof ChannelContinuationTimeoutException) {
             close();
@@ -200,7 +200,7 @@ final class RabbitConnection implements AutoCloseable {
     public void close() {
         Connection current = connection;
         if (current != null) {
-            // Saying goodbye takes the lock that a blocked write holds.
+            // An orderly close needs the lock that a blocked write holds.
             Socket own = socket;
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
                     .execute(() -> cut(own));

@@ -9,7 +9,9 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;
 
-/** A queue as a shelf. It is read by taking every message without acknowledging it, one instance at a time. */
+/**
+ * Browses a dead-letter queue by taking every message without acknowledging it. Only one instance does so at a time.
+ */
 record RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topology) implements DeadLetterStorage {
 
     @Override
@@ -20,7 +22,7 @@ record RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topol
     }
 
     private void read(Topic topic, Function<InboundMessage, Verdict> visitor) {
-        // Only those that are there now, since a replay may fail again meanwhile.
+        // Only the messages that are there now are read, since a replayed one may fail and come back meanwhile.
         int count = topology.messagesIn(topic.name()).orElse(0);
         int removed = 0;
         Channel channel = connection.open();
@@ -42,7 +44,7 @@ record RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topol
             throw RabbitConnection.unchecked(e);
         } finally {
             RabbitConnection.closeQuietly(channel);
-            // The others return a moment after the close, and the next reader must find them.
+            // The kept messages return to the queue a moment after the close, and the next reader must find them there.
             int kept = count - removed;
             RabbitLocks.within(
                     Duration.ofSeconds(5),

@@ -29,7 +29,7 @@ final class RabbitGroupReceiver extends RabbitReceiver {
     private final List<Topic> topics = new ArrayList<>();
     private long lastBalance = System.nanoTime();
 
-    /** The owner is the name that stands for the group in a topic's queues. */
+    /** {@code ownerOf} gives the name that stands for the group in the names of a topic's queues. */
     RabbitGroupReceiver(
             RabbitConnection consuming,
             RabbitConnection publishing,

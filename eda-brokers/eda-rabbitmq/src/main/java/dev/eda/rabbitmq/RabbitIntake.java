@@ -25,15 +25,15 @@ import org.jspecify.annotations.Nullable;
 final class RabbitIntake extends DefaultConsumer {
 
     /**
-     * The same for every consumer, always. A quorum queue puts what a channel returns behind what was returned earlier,
-     * so order holds only if each consumer takes, at once, all that the last one left.
+     * The prefetch must be the same for every consumer, always. A quorum queue puts what a channel returns behind what
+     * was returned earlier, so order holds only if each consumer takes at once all that the last one left.
      */
     private static final int PREFETCH = 1_000;
 
-    /** Somebody else's queue may count and reorder what a closed channel returns, so little is taken ahead. */
+    /** A foreign queue may count and reorder the messages that a closed channel returns, so its prefetch is small. */
     private static final int FOREIGN_PREFETCH = 32;
 
-    /** The default, 30 minutes, would take away an event that waits for a retry. */
+    /** With the default time-out of 30 minutes, RabbitMQ would take back an event that is waiting for a retry. */
     static final Map<String, Object> LONG_CONSUMER_TIMEOUT =
             Map.of("x-consumer-timeout", Duration.ofDays(7).toMillis());
 
@@ -149,7 +149,7 @@ final class RabbitIntake extends DefaultConsumer {
         }
     }
 
-    /** Not under the lock, since the connection's thread must never wait for a write. */
+    /** It writes without holding the lock, since the connection's thread must never wait for a write. */
     void acknowledge(long tag) {
         synchronized (this) {
             acknowledged = tag;
@@ -161,7 +161,7 @@ final class RabbitIntake extends DefaultConsumer {
         }
     }
 
-    /** How often the queue has already had back what is unacknowledged, if it counts that. */
+    /** How often the unacknowledged messages have already been returned to the queue, if it counts that. */
     synchronized long earlierReturns() {
         return acknowledged < lastRedelivered ? mostReturns : 0;
     }
@@ -171,7 +171,10 @@ final class RabbitIntake extends DefaultConsumer {
         return 2 * (delivered - acknowledged) >= prefetch;
     }
 
-    /** The second call's answer comes after any delivery that was on its way when the first was answered. */
+    /**
+     * It asks the broker twice, because the second answer arrives after any delivery that was on its way during the
+     * first.
+     */
     boolean isDrained() {
         try {
             for (int call = 0; call < 2; call++) {

@@ -15,7 +15,10 @@ final class RabbitLocks {
 
     private final RabbitConnection connection;
 
-    /** The broker lets a connection take its own lock again, so this instance's threads need one of their own. */
+    /**
+     * The broker lets a connection take a lock that it already holds, so this instance's threads also need a local
+     * lock.
+     */
     private final Map<String, Object> monitors = new ConcurrentHashMap<>();
 
     RabbitLocks(RabbitConnection connection) {
@@ -31,7 +34,9 @@ final class RabbitLocks {
                 .isPresent();
     }
 
-    /** A lock that can't be given back would stop its partition for good, so the whole connection goes then. */
+    /**
+     * A lock that can't be released would stop its partition for good, so in that case the whole connection is closed.
+     */
     void unlock(String name) {
         if (!connection.isOpen()) {
             return;
@@ -63,9 +68,9 @@ final class RabbitLocks {
         }
     }
 
-    /** Asks less and less often, since the broker logs every refusal. */
-    static boolean within(Duration patience, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    /** Waits for the condition, with growing pauses between the tries, since the broker logs every refusal. */
+    static boolean within(Duration timeout, BooleanSupplier condition) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         for (long pause = 2_000_000; !condition.getAsBoolean(); pause = Math.min(2 * pause, 500_000_000)) {
             if (System.nanoTime() - deadline > 0) {
                 return false;

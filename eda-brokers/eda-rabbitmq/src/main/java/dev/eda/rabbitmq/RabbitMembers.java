@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** A group's instances, each of which says once a second which destinations it reads. */
+/** Tracks a group's instances, each of which announces once a second which destinations it reads. */
 final class RabbitMembers implements AutoCloseable {
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
@@ -35,7 +35,7 @@ final class RabbitMembers implements AutoCloseable {
     private final AtomicBoolean changed = new AtomicBoolean();
     private @Nullable Channel listening;
 
-    /** Publishing can block, and the reader's thread must not. */
+    /** The announcements have a loop of their own, because publishing can block and the receiver's thread must not. */
     private final Loop loop;
 
     RabbitMembers(

@@ -21,13 +21,13 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
-/** Between AMQP's messages and the engine's. */
+/** Converts between AMQP's messages and the engine's. */
 final class RabbitMessages {
 
     private static final int PERSISTENT = 2;
     private static final byte[] TOMBSTONE = {};
 
-    /** Where a packet is published. Through the default exchange, a queue's name is its routing key. */
+    /** Where a message is published. Through the default exchange, a queue's name is its routing key. */
     record Route(String exchange, String routingKey) {
 
         static Route of(OutboundMessage message) {
@@ -58,7 +58,7 @@ final class RabbitMessages {
                 route.exchange(), route.routingKey(), true, properties, requireNonNullElse(message.body(), TOMBSTONE));
     }
 
-    /** Only a quorum queue says. */
+    /** How often the message has been returned to its queue. Only a quorum queue reports that. */
     static long returnsOf(AMQP.BasicProperties properties) {
         Map<String, Object> headers = properties.getHeaders();
         return headers != null && headers.get("x-delivery-count") instanceof Number count ? count.longValue() : 0;

@@ -82,7 +82,10 @@ abstract sealed class RabbitReceiver implements Receiver, Shares.Locks<RabbitInt
         return batch;
     }
 
-    /** The engine acknowledges between polls, so those are short while the broker waits for that and listeners are quick. */
+    /**
+     * The engine acknowledges only between polls. So polls are kept short while the broker is waiting for
+     * acknowledgements and the listeners are quick.
+     */
     private Duration untilAcknowledging() {
         return shares.held().values().stream().anyMatch(RabbitIntake::isShortOfCredit)
                 ? Duration.ofNanos(Math.max(SHORTEST_WAIT_NANOS, (System.nanoTime() - lastProgress) / 2))

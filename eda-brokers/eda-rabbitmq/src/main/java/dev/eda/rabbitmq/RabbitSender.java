@@ -35,7 +35,7 @@ final class RabbitSender {
         } catch (IOException e) {
             throw RabbitConnection.unchecked(e);
         } catch (TimeoutException e) {
-            // A channel's close would wait for an answer too.
+            // Closing only the channel would wait for an answer from the broker too.
             connection.close();
             throw RabbitConnection.unchecked(e);
         } finally {

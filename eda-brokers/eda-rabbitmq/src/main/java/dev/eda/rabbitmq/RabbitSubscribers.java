@@ -39,7 +39,7 @@ final class RabbitSubscribers {
         topology.clearFlag(flagOf(group));
     }
 
-    /** Gives each of them its queues on a destination that has had no event yet. */
+    /** Creates the queues of each subscribed group on a destination that has had no event yet. */
     void joinAll(Topic topic) {
         for (String group : named(GROUP, entries.announceAndCatchUp(DESTINATION + topic.destination()))) {
             // The flag is read under the lock that a retirement takes to delete the queues.

@@ -79,7 +79,7 @@ final class RabbitTopology {
         return partitions;
     }
 
-    /** The broker only says whether a value is the right one, so the likeliest is tried first. */
+    /** The broker can't be asked for the value, only whether a guess is right, so the likeliest is tried first. */
     private int agreeOnPartitions(Topic topic) {
         return IntStream.concat(IntStream.of(topic.partitions()), IntStream.rangeClosed(1, MAX_PARTITIONS))
                 .boxed()
@@ -115,7 +115,8 @@ final class RabbitTopology {
         connection.call(channel -> channel.exchangeDeclare(topic.name(), BuiltinExchangeType.TOPIC, true));
         declareEverything();
         connection.call(channel -> channel.exchangeBind(everything(), topic.name(), "#"));
-        // Once a group has them they are its own, and an operator who retires it may delete them.
+        // Once a group has claimed the first queues they belong to it, and an operator who retires the group may delete
+        // them.
         if (!exchangeExists(claim(topic))) {
             createQueues(topic, FIRST);
         }
@@ -134,12 +135,12 @@ final class RabbitTopology {
         return topic.name() + ":_unfinished";
     }
 
-    /** A flag is an exchange that gets no messages, and says something by being there. */
+    /** A flag is an exchange that gets no messages. It is set if the exchange exists. */
     void setFlag(String name) {
         connection.call(channel -> channel.exchangeDeclare(name, BuiltinExchangeType.FANOUT, true, false, true, null));
     }
 
-    /** It looks first, since deleting needs a permission even if there is nothing to delete. */
+    /** It checks that the flag exists first, since deleting needs a permission even if there is nothing to delete. */
     void clearFlag(String name) {
         if (exchangeExists(name)) {
             connection.call(channel -> channel.exchangeDelete(name));
@@ -180,7 +181,7 @@ final class RabbitTopology {
 
     private void declareQueue(Topic topic, String name) {
         Map<String, Object> arguments = new HashMap<>(QUORUM);
-        // A shelf is read message by message, which a single active consumer forbids.
+        // A dead-letter queue is read message by message, which a single active consumer forbids.
         if (topic.kind() != Topic.Kind.DEAD_LETTERS) {
             arguments.put("x-single-active-consumer", true);
             arguments.putAll(RabbitIntake.LONG_CONSUMER_TIMEOUT);
@@ -248,7 +249,7 @@ final class RabbitTopology {
         connection.call(channel -> channel.queueDelete(queue));
     }
 
-    /** Those that aren't with a consumer; nothing if there is no such queue. */
+    /** Counts the messages that no consumer holds. The result is empty if there is no such queue. */
     Optional<Integer> messagesIn(String queue) {
         return connection.attempt(channel -> channel.queueDeclarePassive(queue).getMessageCount(), AMQP.NOT_FOUND);
     }

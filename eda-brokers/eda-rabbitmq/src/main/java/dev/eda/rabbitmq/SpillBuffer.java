@@ -16,10 +16,10 @@ final class SpillBuffer implements AutoCloseable {
 
     static final int BUDGET_BYTES = 2 << 20;
 
-    /** A whole prefetch of these is within the budget. */
+    /** Bodies up to this size always stay in memory, since a whole prefetch of them fits into the budget. */
     private static final int SMALL_BYTES = 2_000;
 
-    /** A file goes once it has been read, so a backlog that never ends needs several. */
+    /** A file is deleted only once all of it has been read, so its size is limited in case the backlog never ends. */
     private static final int FILE_BYTES = 64 << 20;
 
     private record Spilled(FileChannel file, long offset, int length) {}

@@ -41,13 +41,13 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
 
     private static final Log log = LogFactory.getLog(RedisBroker.class);
 
-    /** Redis takes far more, but serves nobody else while it copies an entry. */
+    /** Redis accepts far larger entries, but it serves no other client while it copies one. */
     private static final long MAX_BODY_SIZE = 16 << 20;
 
     private static final int MAX_ENTRIES_A_CALL = 1_000;
     private static final int MAX_BYTES_A_CALL = 1 << 20;
 
-    /** Short, because an entry may be large. */
+    /** A page is short because an entry may be large. */
     private static final int DEAD_LETTER_PAGE = 20;
 
     private final ProviderContext context;
@@ -146,11 +146,12 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
         return last.isEmpty() ? "0-0" : last.get(0).getId().getValue();
     }
 
-    /** A script appends in order and with nothing between, so a failure can't be overtaken. */
+    /** A script appends in order and stops at its first failure, so no later message overtakes one that has failed. */
     @Override
     public List<Unsent> send(List<OutboundMessage> batch) {
         housekeeping.start();
-        // A dead letter's event is on this server already, and holding the letter back would stop its listener.
+        // Dead letters skip the check. Their events are on this server already, and refusing them would stop their
+        // listeners.
         if (!batch.stream().allMatch(message -> message.topic().holdsDeadLetters())) {
             durability.check();
         }

@@ -21,12 +21,15 @@ import org.springframework.data.redis.connection.stream.ByteRecord;
 /** Deletes the entries that later ones have replaced, among those that every group has acknowledged. */
 record RedisCompactor(Redis redis, RedisKeys keys, ProviderContext context) {
 
-    /** An erasure's slot is no entity's, since a later tombstone wouldn't make a journal forget the key. */
+    /**
+     * An erasure has a slot that no entity shares. A later tombstone must not replace it, since that wouldn't make a
+     * journal forget the key.
+     */
     private static final String NEVER_REPLACED = "!";
 
     private static final int PAGE = 100;
 
-    /** Passes a bounded number of each stream's entries, and returns whether there may be more. */
+    /** Compacts a bounded number of each stream's entries, and returns whether there may be more. */
     boolean compact(String destination, int partitions) {
         Topic topic = new Topic(
                 context.provider(),

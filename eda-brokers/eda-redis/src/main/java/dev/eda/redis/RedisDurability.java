@@ -59,7 +59,7 @@ final class RedisDurability {
         }
     }
 
-    /** Has the next check ask again, since a server that has been away may come back with other settings. */
+    /** Makes the next check ask the server again, since it may come back from an outage with other settings. */
     void invalidate() {
         cleared = false;
     }
@@ -118,7 +118,10 @@ final class RedisDurability {
         return found;
     }
 
-    /** By their names in redis.conf. Hosted servers often forbid CONFIG, and INFO has all but appendfsync. */
+    /**
+     * Returns the settings by their names in redis.conf. Hosted servers often forbid CONFIG, and INFO has all but
+     * appendfsync.
+     */
     private Properties settings() {
         // A server that is loading or busy fails here, and so isn't taken for one that hides its settings.
         redis.call(RedisConnection::ping);

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Between stream entries and the engine's messages. One field has the body, and the others are headers. */
+/** Converts between stream entries and the engine's messages. One field has the body, and the others are headers. */
 final class RedisEntries {
 
     private static final String BODY = "body";
@@ -35,7 +35,7 @@ final class RedisEntries {
         return fields;
     }
 
-    /** An entry with no such field is taken for a JSON object of its fields. */
+    /** An entry without a body field is read as a JSON object of its fields. */
     static InboundMessage read(Topic topic, Partition partition, long position, String stream, ByteRecord entry) {
         String id = entry.getId().getValue();
         Map<String, String> headers = new HashMap<>(8);

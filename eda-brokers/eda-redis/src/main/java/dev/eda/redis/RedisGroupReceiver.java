@@ -26,7 +26,7 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
     private static final Duration LEASE = Duration.ofSeconds(10);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
-    /** After a crash, listeners that aren't transactional see at most this much of the past again. */
+    /** After a crash, listeners that aren't transactional get the events of at most this interval again. */
     private static final Duration ACKNOWLEDGE_EVERY = Duration.ofMillis(100);
 
     private final String instance = UUID.randomUUID().toString();
@@ -170,7 +170,10 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
         return spec.followsAll() && shares.isSettled() && super.isCaughtUp();
     }
 
-    /** The membership goes first, so that the others find their shares grown when they see the free leases. */
+    /**
+     * The instance leaves the group first, so that the others already know their larger shares when they see the free
+     * leases.
+     */
     @Override
     void finish() {
         topics.forEach(topic -> redis.call(connection ->

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Trims and compacts the streams, and looks at the server's settings. Every instance does, and they do no harm to each other. */
+/** Trims and compacts the streams, and checks the server's settings. It is safe for every instance to do so at once. */
 final class RedisHousekeeping implements AutoCloseable {
 
     private static final Duration INTERVAL = Duration.ofSeconds(10);
@@ -39,7 +39,7 @@ final class RedisHousekeeping implements AutoCloseable {
         loop.start();
     }
 
-    /** Returns the destination's partition count, and writes it down again should Redis forget it. */
+    /** Registers the destination and returns its partition count. The registration is repeated if Redis loses it. */
     int register(Topic topic) {
         // Replays are of no use once they have been read.
         Duration retention = topic.kind() == Topic.Kind.REPLAYS ? Duration.ZERO : topic.retention();

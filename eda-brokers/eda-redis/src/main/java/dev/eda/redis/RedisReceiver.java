@@ -101,7 +101,7 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
         }
     }
 
-    /** A dry stream may have entries that the watcher is only about to see, so Redis is asked. */
+    /** It asks Redis, since a stream that was read to its end may have new entries that the watcher hasn't seen yet. */
     @Override
     public boolean isCaughtUp() {
         return spec.followsAll()

@@ -11,7 +11,7 @@ import org.springframework.data.redis.connection.stream.ByteRecord;
 /** One stream that a reader has, and how far it has got. Only the reader's thread changes it. */
 final class RedisStream {
 
-    /** Low, because nothing is known of the entries' size. */
+    /** The first fetch is small, because the size of the entries isn't known yet. */
     static final int FIRST_COUNT = 16;
 
     private static final int MAX_COUNT = 500;

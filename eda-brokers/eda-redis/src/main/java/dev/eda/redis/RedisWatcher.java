@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
 
 /**
- * Waits for new entries in the streams that have run dry. It has a thread of its own, because a blocked read can't be
- * woken, and it only looks: the reader takes the entries, once it has checked its leases and has room.
+ * Waits for new entries in the streams that have been read to their end, which are called dry here. It has a thread of
+ * its own, because a blocked read can't be woken. It only signals: the receiver fetches the entries, once it has
+ * checked its leases and has room.
  */
 final class RedisWatcher implements Loop.Job, AutoCloseable {
 
@@ -24,7 +25,10 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
     private final Map<String, String> lastIds = new ConcurrentHashMap<>();
     private final Loop loop;
 
-    /** The streams whose news the reader has yet to fetch. Most are dry again after that, and belong in the next read. */
+    /**
+     * The streams with new entries that the receiver has yet to fetch. Most are dry again after that, and belong in the
+     * next blocking read.
+     */
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
     private long reportedAt;
@@ -40,7 +44,7 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
     void fetched(String stream, @Nullable String lastId) {
         if (lastId != null) {
             lastIds.put(stream, lastId);
-            // Now, since the reader never rests while another stream has a backlog.
+            // This can't wait until the receiver is idle, which it never is while another stream has a backlog.
             loop.start();
         }
         reported.remove(stream);
@@ -56,7 +60,7 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         return lastIds.get(stream);
     }
 
-    /** Says that the reader has dealt with the news, and is watching what it wants watched. */
+    /** Tells the watcher that the receiver has fetched the new entries, so that the next blocking read can start. */
     void resume() {
         loop.start();
         loop.wakeUp();
@@ -77,7 +81,7 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         try {
             found = read(watched);
         } catch (RuntimeException e) {
-            // The reader then fetches by itself, and it is the one to find out whether Redis is really down.
+            // The receiver then fetches by itself, and so finds out whether Redis is really down.
             finish();
             loop.pause(BLOCK);
             lastIds.clear();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param position rises within the partition for as long as it is assigned
  * @param body null for a tombstone
- * @param place names the message among all of the broker's, if possible in the same way on every delivery
+ * @param place identifies the message on the broker, if possible with the same text on every delivery
  */
 @SuppressWarnings("ArrayRecordComponent") // See Message.
 public record InboundMessage(

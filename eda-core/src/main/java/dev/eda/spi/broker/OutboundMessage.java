@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param spread see {@link Message#spread()}
  * @param body null for a tombstone
- * @param slot on a topic that the broker compacts, what a later packet of the key must have to replace this one
+ * @param slot on a topic that the broker compacts, the value that a later message of the key must share to replace this one
  */
 @SuppressWarnings("ArrayRecordComponent") // See Message.
 public record OutboundMessage(

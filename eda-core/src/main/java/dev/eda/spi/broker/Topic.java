@@ -22,11 +22,11 @@ public record Topic(
     public enum Kind {
         /** One of the namespace's destinations. */
         EVENTS,
-        /** A group's own: one partition, for its replayed dead letters. */
+        /** A group's own topic, with one partition, through which its dead letters are replayed. */
         REPLAYS,
         /** A group's dead letters: one partition that no group reads. Each message has a key of its own. */
         DEAD_LETTERS,
-        /** Somebody else's, which is never created or changed. */
+        /** Another system's topic, which EDA never creates or changes. */
         FOREIGN
     }
 
@@ -34,7 +34,9 @@ public record Topic(
         return kind == Kind.FOREIGN;
     }
 
-    /** Whether its messages are events with a failure's description added, and so may pass the limit for events. */
+    /**
+     * Whether its messages are events with a failure's description added, which may exceed the size limit for events.
+     */
     public boolean holdsDeadLetters() {
         return kind == Kind.DEAD_LETTERS || kind == Kind.REPLAYS;
     }
