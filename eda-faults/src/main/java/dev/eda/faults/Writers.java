@@ -3,7 +3,9 @@ package dev.eda.faults;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventPublisher;
+import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -39,10 +41,11 @@ final class Writers implements SmartLifecycle {
         this.jdbc = jdbc;
         this.transactions = transactions;
         this.events = events;
+        Workers workers = new Workers(new EngineClock());
         SplittableRandom seeds = new SplittableRandom(seed);
         this.loops = Stream.generate(seeds::split)
                 .limit(THREADS)
-                .map(random -> Loop.daemon("writer", () -> write(random)))
+                .map(random -> workers.loop("writer", () -> write(random)))
                 .toList();
     }
 
