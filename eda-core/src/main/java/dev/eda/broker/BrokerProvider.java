@@ -18,6 +18,7 @@ import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.Provisioning;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,15 +30,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A broker's adapter, made into a provider: behind an outbox if there is a database, and on its own if not. */
+/**
+ * Builds a provider from a broker's adapter. It sends through an outbox if there is a database, and directly if not.
+ */
 public final class BrokerProvider implements Provider {
 
+    private final String provider;
     private final Broker broker;
     private final BrokerTransport transport;
     private final OrderedSender sender;
     private final Sending sending;
     private final ConsumerContext consumers;
-    private final Map<String, ShelvedDeadLetters> shelves = new ConcurrentHashMap<>();
+    private final Map<String, BrokerDeadLetterStore> deadLetterStores = new ConcurrentHashMap<>();
 
     public BrokerProvider(
             Broker.Factory factory,
@@ -47,18 +51,19 @@ public final class BrokerProvider implements Provider {
             JsonMapper mapper,
             ConsumerContext consumers) {
         BrokerNames.checkNamespace(context.provider(), context.namespace());
+        this.provider = context.provider();
         this.broker = factory.creator().apply(context);
+        this.transport =
+                new BrokerTransport(broker, context, serializer, new JsonEventSerializer(mapper), storage == null);
         context.destinations().forEach((name, settings) -> {
             if (Destination.COMPACT.equals(settings.retention())
-                    && broker.archive().isEmpty()) {
+                    && transport.history().isEmpty()) {
                 throw new EdaConfigurationException(
                         "The destination '" + name + "' can't be compacted, since " + context.provider()
                                 + " keeps no history.",
                         "Set eda.destinations." + name + ".provider to database, kafka or redis.");
             }
         });
-        this.transport =
-                new BrokerTransport(broker, context, serializer, new JsonEventSerializer(mapper), storage == null);
         this.sender = new OrderedSender(broker, transport.topics(), serializer);
         this.sending = storage == null
                 ? new DirectSending(context.provider(), sender, consumers)
@@ -75,14 +80,23 @@ public final class BrokerProvider implements Provider {
                 context.workers());
     }
 
-    public ShelvedDeadLetters deadLetters(String group) {
-        return shelves.computeIfAbsent(
-                group, name -> new ShelvedDeadLetters(broker, transport.topics(), sender, name, consumers));
+    public BrokerDeadLetterStore deadLetters(String group) {
+        return deadLetterStores.computeIfAbsent(
+                group,
+                unused -> new BrokerDeadLetterStore(
+                        broker.deadLetterStorage()
+                                .orElseThrow(() -> new EdaConfigurationException(
+                                        "The provider " + provider + " can't keep dead letters.",
+                                        "Give the application a DataSource.")),
+                        transport.topics(),
+                        sender,
+                        group,
+                        consumers));
     }
 
     @Override
     public boolean hasPastOf(String group) {
-        Set<String> destinations = broker.destinations().stream()
+        Set<String> destinations = transport.topics().provisioning().destinations().stream()
                 .filter(name -> BrokerNames.isDestination(name) && !Channels.isFleeting(name))
                 .collect(Collectors.toSet());
         return transport
@@ -93,20 +107,23 @@ public final class BrokerProvider implements Provider {
                         .anyMatch(count -> count > 0));
     }
 
-    /** It also counts the dead letters that are on the broker. */
+    /** The counts include the dead letters that are on the broker. */
     @Override
     public Map<String, Long> backlog(Set<String> groups, Predicate<String> destinations) {
         Topics topics = transport.topics();
+        Provisioning provisioning = topics.provisioning();
         Map<String, Long> counts = new HashMap<>();
-        broker.destinations().stream()
+        provisioning.destinations().stream()
                 .filter(name -> BrokerNames.isDestination(name) && destinations.test(name))
                 .flatMap(name -> topics.existing(topics.describe(name)).stream())
                 .forEach(topic -> groups.forEach(
-                        group -> counts.merge(topic.destination(), broker.unread(topic, group), Long::sum)));
+                        group -> counts.merge(topic.destination(), provisioning.unread(topic, group), Long::sum)));
         for (String group : groups) {
-            deadLetters(group).countByDestination(counts);
+            if (broker.deadLetterStorage().isPresent()) {
+                deadLetters(group).countByDestination(counts);
+            }
             topics.existing(topics.replaysOf(group))
-                    .ifPresent(replays -> counts.put(replays.destination(), broker.unread(replays, group)));
+                    .ifPresent(replays -> counts.put(replays.destination(), provisioning.unread(replays, group)));
         }
         return counts;
     }

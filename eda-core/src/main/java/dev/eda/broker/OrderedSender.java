@@ -8,7 +8,8 @@ import dev.eda.consume.Work;
 import dev.eda.spi.Message;
 import dev.eda.spi.Unsent;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.OutboundMessage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,20 +21,22 @@ import java.util.Set;
 /** Sends batches so that a failure leaves at most a prefix of each key's messages on the broker. Thread-safe. */
 final class OrderedSender {
 
-    private record Item(int index, Object lane, Packet packet) {}
+    private record Item(int index, Object lane, OutboundMessage outbound) {}
 
     private final Broker broker;
+    private final Capabilities capabilities;
     private final Topics topics;
     private final OutboundWire wire;
 
     OrderedSender(Broker broker, Topics topics, EventSerializer serializer) {
         this.broker = broker;
+        this.capabilities = broker.capabilities();
         this.topics = topics;
-        this.wire = new OutboundWire(broker, topics, serializer);
+        this.wire = new OutboundWire(topics, serializer, capabilities.maxBodySize());
     }
 
     long maxEventSize() {
-        return broker.maxBodySize();
+        return capabilities.maxBodySize();
     }
 
     void check(EventEnvelope event) {
@@ -45,7 +48,7 @@ final class OrderedSender {
         List<Unsent> unsent = new ArrayList<>(0);
         List<Item> items = items(batch, unsent);
         Map<Object, Throwable> stopped = new HashMap<>();
-        for (List<Item> wave : items.size() < 2 || broker.keepsOrderInBatch() ? List.of(items) : waves(items)) {
+        for (List<Item> wave : items.size() < 2 || capabilities.keepsOrderInBatch() ? List.of(items) : waves(items)) {
             send(wave, stopped, unsent);
         }
         if (unsent.isEmpty()) {
@@ -56,31 +59,34 @@ final class OrderedSender {
         return unsent.stream()
                 .map(failure -> {
                     Message message = batch.get(failure.index());
-                    topics.doubt(message.destination());
+                    topics.invalidate(message.destination());
                     return lanes.add(laneOf(message)) ? failure : new Unsent(failure.index(), failure.cause(), false);
                 })
                 .toList();
     }
 
-    /** Sends a packet that isn't an event, and throws unless it is confirmed. */
-    void sendOrThrow(Packet packet) {
+    /** Sends a message that isn't an event, such as a dead letter, and throws unless it is confirmed. */
+    void sendOrThrow(OutboundMessage outbound) {
         boolean confirmed = false;
         try {
-            List<Unsent> unsent = broker.send(List.of(packet));
+            List<Unsent> unsent = broker.send(List.of(outbound));
             confirmed = unsent.isEmpty();
             if (!confirmed) {
                 throw new EventPublishException(
-                        packet.topic().name() + " didn't take a message",
+                        outbound.topic().name() + " didn't take a message",
                         unsent.get(0).cause());
             }
         } finally {
             if (!confirmed) {
-                topics.doubt(packet.topic().destination());
+                topics.invalidate(outbound.topic().destination());
             }
         }
     }
 
-    /** After a message that can't be made ready, none of its destination is sent. */
+    /**
+     * Encodes the batch. Once a message fails here, the later ones of its destination are held back to keep their
+     * order.
+     */
     private List<Item> items(List<Message> batch, List<Unsent> unsent) {
         List<Item> items = new ArrayList<>(batch.size());
         Map<String, RuntimeException> failed = new HashMap<>();
@@ -101,7 +107,7 @@ final class OrderedSender {
         return items;
     }
 
-    /** The first message of every key, then the second of every key, and so on. */
+    /** Splits a batch into waves: the first message of every key, then the second of every key, and so on. */
     private static List<List<Item>> waves(List<Item> items) {
         List<List<Item>> waves = new ArrayList<>();
         Map<Object, Integer> counts = new HashMap<>();
@@ -117,21 +123,21 @@ final class OrderedSender {
 
     private void send(List<Item> wave, Map<Object, Throwable> stopped, List<Unsent> unsent) {
         List<Item> going = new ArrayList<>(wave.size());
-        List<Packet> packets = new ArrayList<>(wave.size());
+        List<OutboundMessage> outbound = new ArrayList<>(wave.size());
         for (Item item : wave) {
             Throwable cause = stopped.isEmpty() ? null : stopped.get(item.lane());
             if (cause != null) {
                 unsent.add(new Unsent(item.index(), cause, false));
             } else {
                 going.add(item);
-                packets.add(item.packet());
+                outbound.add(item.outbound());
             }
         }
         List<Unsent> failures;
         try {
-            failures = packets.isEmpty() ? List.of() : broker.send(packets);
+            failures = outbound.isEmpty() ? List.of() : broker.send(outbound);
         } catch (RuntimeException e) {
-            failures = Unsent.range(0, packets.size(), e);
+            failures = Unsent.range(0, outbound.size(), e);
         }
         for (Unsent failure : failures) {
             Item item = going.get(failure.index());

@@ -13,8 +13,7 @@ import dev.eda.spi.Destination;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Slots;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Packet;
+import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.Map;
 import java.util.Set;
@@ -25,23 +24,21 @@ import org.springframework.util.Assert;
 /** Turns messages into what is written on a broker. */
 final class OutboundWire {
 
-    /** Half of RabbitMQ's frame, which all of a message's headers must fit. */
+    /** All of a message's headers must fit into one RabbitMQ frame, and this is half of that. */
     private static final int MAX_RAW_HEADER_BYTES = 64 << 10;
 
-    private final Broker broker;
     private final Topics topics;
     private final EventSerializer serializer;
     private final long maxBodySize;
     private final Set<String> checked = ConcurrentHashMap.newKeySet();
 
-    OutboundWire(Broker broker, Topics topics, EventSerializer serializer) {
-        this.broker = broker;
+    OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize) {
         this.topics = topics;
         this.serializer = serializer;
-        this.maxBodySize = broker.maxBodySize();
+        this.maxBodySize = maxBodySize;
     }
 
-    /** What can be known without the broker is found now, while the publisher's transaction can still roll back. */
+    /** Makes the checks that need no broker now, while the publisher's transaction can still roll back. */
     void check(EventEnvelope event) {
         if (!checked.contains(event.destination())) {
             try {
@@ -69,12 +66,12 @@ final class OutboundWire {
         }
     }
 
-    Packet write(Topic topic, Message message) {
+    OutboundMessage write(Topic topic, Message message) {
         boolean tombstone = message.eventType().equals(EventEnvelope.TOMBSTONE);
         Destination.Raw raw = topic.isForeign() ? rawOf(message.destination()) : null;
         if (raw != null) {
             EventEnvelope event = serializer.deserialize(message.body());
-            return new Packet(
+            return new OutboundMessage(
                     topic,
                     message.spread(),
                     message.key(),
@@ -84,14 +81,14 @@ final class OutboundWire {
         // The content type is what tells a CloudEvents SDK that the event is in the structured mode.
         Map<String, String> headers = !tombstone && CloudEvents.wrote(message.body())
                 ? Map.of(
-                        Packet.TYPE,
+                        OutboundMessage.TYPE,
                         message.eventType(),
-                        Packet.ID,
+                        OutboundMessage.ID,
                         message.eventId(),
-                        Packet.CONTENT_TYPE,
+                        OutboundMessage.CONTENT_TYPE,
                         CloudEvents.CONTENT_TYPE)
-                : Map.of(Packet.TYPE, message.eventType(), Packet.ID, message.eventId());
-        return new Packet(
+                : Map.of(OutboundMessage.TYPE, message.eventType(), OutboundMessage.ID, message.eventId());
+        return new OutboundMessage(
                 topic,
                 message.spread(),
                 message.key(),
@@ -100,9 +97,12 @@ final class OutboundWire {
                 slotOf(topic, message));
     }
 
-    /** An event that is always kept gets a slot of its own. So does an erasure, for which no later tombstone stands. */
+    /**
+     * An event that compaction must keep gets a unique slot. So does an erasure, because a later tombstone must not
+     * replace it.
+     */
     private @Nullable String slotOf(Topic topic, Message message) {
-        if (topic.kind() != Topic.Kind.EVENTS || !broker.compacts(topic)) {
+        if (topic.kind() != Topic.Kind.EVENTS || !topics.provisioning().compacts(topic)) {
             return null;
         }
         String slot = Erasure.is(message.eventType(), message.eventId()) ? null : new Slots(serializer).of(message);

@@ -8,8 +8,12 @@ import dev.eda.spi.Destination;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Received;
 import dev.eda.spi.Wanted;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.NamespaceSubscriptions;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -27,44 +32,59 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The topics that one group has joined on this instance. They only grow, until the group's receiver is replaced. */
-final class Subscriptions {
+final class Subscriptions implements ReceiverSpec {
 
     private static final Log log = LogFactory.getLog(Subscriptions.class);
 
-    /** Stands for the destinations that don't exist yet. With its space, it is nobody's name on a broker. */
+    /** A placeholder for the destinations that don't exist yet. It contains a space, so no real name can equal it. */
     private static final String NEW_DESTINATIONS = "new destinations";
 
-    private final Broker broker;
+    private final Provisioning provisioning;
     private final Topics topics;
+
+    private final Runnable discoverNow;
     private final ProviderContext context;
     private final Membership membership;
     private final Supplier<Wanted> wanted;
     private final boolean readsReplays;
     private final Map<String, Problem> problems = new ConcurrentHashMap<>();
 
-    /** The destinations that it has ever joined. If the broker loses its place in one, nothing there is to be skipped. */
+    /**
+     * The destinations that the group has ever joined here. If the broker loses its position in one, it must not rejoin
+     * at the end.
+     */
     private final Set<String> begun = new HashSet<>();
 
     private volatile List<Topic> joined = List.of();
     private volatile Set<String> listed = Set.of();
 
-    /** The destinations that a new group found and is to skip the past of. Any that it finds later are read whole. */
+    /** How many of the joined topics the current receiver has been given. */
+    private volatile int followed;
+
+    /**
+     * The destinations that existed when a new group started, whose earlier events it skips. Those that it finds later
+     * are read from their beginning.
+     */
     private @Nullable Set<String> skipping;
 
-    /** Whether it has wanted the whole namespace. Listeners that go at a shutdown don't take that back. */
+    /**
+     * Whether a listener has ever wanted the whole namespace. It stays true when listeners are removed at a shutdown.
+     */
     private volatile boolean hearsNamespace;
 
     private volatile boolean brokerIsTold;
 
     Subscriptions(
-            Broker broker,
             Topics topics,
+            Runnable discoverNow,
             ProviderContext context,
             Membership membership,
             Supplier<Wanted> wanted,
             boolean readsReplays) {
-        this.broker = broker;
+        this.provisioning = topics.provisioning();
         this.topics = topics;
+
+        this.discoverNow = discoverNow;
         this.context = context;
         this.membership = membership;
         this.wanted = wanted;
@@ -77,9 +97,36 @@ final class Subscriptions {
 
     /** After a failure the broker may have lost anything, so all is prepared and joined again. */
     synchronized void forget() {
-        joined.forEach(topic -> topics.doubt(topic.destination()));
+        joined.forEach(topic -> topics.invalidate(topic.destination()));
         joined = List.of();
+        followed = 0;
         brokerIsTold = false;
+    }
+
+    @Override
+    public Membership membership() {
+        return membership;
+    }
+
+    @Override
+    public void followNewTopics(Consumer<Topic> follow) {
+        List<Topic> now = joined;
+        now.subList(followed, now.size()).forEach(follow);
+        followed = now.size();
+    }
+
+    @Override
+    public boolean followsAll() {
+        if (!isComplete()) {
+            discoverNow.run();
+            return false;
+        }
+        return followed == joined.size();
+    }
+
+    @Override
+    public List<Received> decode(List<InboundMessage> batch) {
+        return topics.decode(batch);
     }
 
     /**
@@ -92,10 +139,10 @@ final class Subscriptions {
         if (!wanted.get().all() && isComplete()) {
             return List.of();
         }
-        listed = broker.destinations();
-        if (broker instanceof NamespaceSubscriptions namespace && needsToTellBroker()) {
+        listed = provisioning.destinations();
+        if (provisioning instanceof NamespaceSubscriptions namespace && needsToTellBroker()) {
             attempt(NEW_DESTINATIONS, () -> tell(namespace));
-            listed = broker.destinations();
+            listed = provisioning.destinations();
         }
         if (skipping == null) {
             skipping = isNewGroupThatStartsAtTheEnd() ? unjoined() : new HashSet<>();
@@ -113,7 +160,7 @@ final class Subscriptions {
                 mistakes.add(mistake);
             }
         }
-        // The group's own topic comes last, since it also says that the group has begun.
+        // The group's own topic is joined last, because its existence tells later starts that the group isn't new.
         if (needsOwnTopic()
                 && attempt(ownTopic().destination(), this::joinOwnTopic) instanceof EdaConfigurationException mistake) {
             mistakes.add(mistake);
@@ -123,7 +170,7 @@ final class Subscriptions {
     }
 
     private boolean needsToTellBroker() {
-        return broker instanceof NamespaceSubscriptions
+        return provisioning instanceof NamespaceSubscriptions
                 && !membership.broadcast()
                 && (!brokerIsTold || (!hearsNamespace && wantsNewDestinations()));
     }
@@ -143,7 +190,10 @@ final class Subscriptions {
         brokerIsTold = true;
     }
 
-    /** Where an operator creates the topics, the group's own says nothing, but its places do. */
+    /**
+     * If an operator creates the topics, the group's own one exists from the outset. Only its subscriptions then show
+     * whether the group is new.
+     */
     private boolean isNewGroupThatStartsAtTheEnd() {
         if (membership.start() != EdaListener.Start.LATEST || membership.broadcast()) {
             return membership.broadcast();
@@ -152,7 +202,7 @@ final class Subscriptions {
                 ? topics.existing(ownTopic()).isEmpty()
                 : unjoined().stream()
                         .flatMap(name -> topics.existing(topics.describe(name)).stream())
-                        .noneMatch(topic -> broker.hasJoined(topic, membership.group()));
+                        .noneMatch(topic -> provisioning.hasJoined(topic, membership.group()));
     }
 
     private boolean needsOwnTopic() {
@@ -178,7 +228,7 @@ final class Subscriptions {
         boolean atEnd = requireNonNull(skipping).contains(topic.destination());
         Destination.Foreign foreign = topics.settingsOf(topic.destination()).foreign();
         atEnd |= foreign != null && foreign.start() == EdaListener.Start.LATEST && !begun.contains(topic.destination());
-        broker.join(topic, membership, atEnd);
+        provisioning.join(topic, membership, atEnd);
         begun.add(topic.destination());
         skipping.remove(topic.destination());
         joined = Stream.concat(joined.stream(), Stream.of(topic)).toList();
@@ -199,7 +249,10 @@ final class Subscriptions {
         }
     }
 
-    /** Reading a foreign queue empties it, so a listener to everything isn't reason enough. */
+    /**
+     * Reading a foreign queue empties it, so a listener to the whole namespace gets one only if its settings say that
+     * it is to be read.
+     */
     private Set<String> named() {
         Wanted now = wanted.get();
         Set<String> named = new TreeSet<>(now.named());
@@ -231,7 +284,7 @@ final class Subscriptions {
         return joined.stream().anyMatch(topic -> topic.destination().equals(destination));
     }
 
-    boolean isComplete() {
+    private boolean isComplete() {
         return unjoined().isEmpty() && !needsOwnTopic() && !needsToTellBroker();
     }
 

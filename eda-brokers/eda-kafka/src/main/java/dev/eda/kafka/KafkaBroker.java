@@ -1,40 +1,39 @@
 package dev.eda.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.DeadLetterStorage;
+import dev.eda.spi.broker.OutboundMessage;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
+import dev.eda.spi.broker.TopicResolver;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.springframework.util.Assert;
 
 /** A topic for each destination, and a consumer group for each group. */
-final class KafkaBroker implements Broker {
+final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
 
-    /** Far within the week after which a broker's defaults delete. */
+    /** This is much shorter than the week after which a broker's default retention deletes records. */
     private static final Duration CHECK_RETENTION_EVERY = Duration.ofHours(1);
 
     private final String prefix;
@@ -42,8 +41,8 @@ final class KafkaBroker implements Broker {
     private final KafkaSettings settings;
     private final KafkaCluster cluster;
     private final KafkaSender sender;
-    private final KafkaShelf shelves;
-    private final KafkaBookmarks bookmarks;
+    private final CompactedTopicBrowser browser;
+    private final OffsetBackup backup;
     private final Map<String, Topic> maintained = new ConcurrentHashMap<>();
     private final Map<Membership, GroupState> groups = new ConcurrentHashMap<>();
     private final Map<String, Boolean> compacted = new ConcurrentHashMap<>();
@@ -54,15 +53,20 @@ final class KafkaBroker implements Broker {
         this.settings = settings;
         this.cluster = new KafkaCluster(settings);
         this.sender = new KafkaSender(settings);
-        this.shelves = new KafkaShelf(settings, cluster, sender);
-        this.bookmarks = new KafkaBookmarks(context, cluster, sender, shelves);
+        this.browser = new CompactedTopicBrowser(settings, cluster, sender);
+        this.backup = new OffsetBackup(context, cluster, sender, browser);
         this.clock = context.clock();
         this.retentionCheckedAt = clock.now();
     }
 
     @Override
-    public long maxBodySize() {
-        return settings.maxBodySize();
+    public Capabilities capabilities() {
+        return new Capabilities(settings.maxBodySize(), true);
+    }
+
+    @Override
+    public Optional<Provisioning> provisioning() {
+        return Optional.of(this);
     }
 
     @Override
@@ -73,7 +77,10 @@ final class KafkaBroker implements Broker {
                 .collect(Collectors.toSet());
     }
 
-    /** No send fails if a topic is deleted and the broker creates it again for the producer, so that is looked for here. */
+    /**
+     * Also checks retention. If a topic is deleted, the broker may create it again with its default retention, and no
+     * send fails to show that.
+     */
     @Override
     public void ping() {
         cluster.nodes();
@@ -100,7 +107,7 @@ final class KafkaBroker implements Broker {
 
     @Override
     public String requirements(Topic topic) {
-        return "the topic " + topic.name() + (topic.kind() == Topic.Kind.SHELF ? ", compacted," : "");
+        return "the topic " + topic.name() + (topic.kind() == Topic.Kind.DEAD_LETTERS ? ", compacted," : "");
     }
 
     @Override
@@ -115,12 +122,12 @@ final class KafkaBroker implements Broker {
 
     /** A group's first offsets are committed at once, so that it can tell what it has missed even if it stops before reading. */
     private Map<TopicPartition, Long> place(Topic topic, String group, boolean atEnd) {
-        Map<TopicPartition, Long> forgotten = bookmarks.find(group, List.of(topic));
+        Map<TopicPartition, Long> forgotten = backup.find(group, List.of(topic));
         boolean skips = atEnd && forgotten.isEmpty();
         Map<TopicPartition, Long> start = edge(topic, skips);
         start.putAll(forgotten);
         if (skips) {
-            bookmarks.keep(group, start);
+            backup.save(group, start);
         }
         cluster.commitIfEmpty(prefix + group, start);
         return start;
@@ -131,25 +138,22 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public List<Unsent> send(List<Packet> batch) {
+    public List<Unsent> send(List<OutboundMessage> batch) {
         return sender.send(batch);
     }
 
     @Override
-    public boolean keepsOrderInBatch() {
-        return true;
-    }
-
-    @Override
-    public Reader read(Membership membership, Assignments assignments) {
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        Membership membership = spec.membership();
         return membership.broadcast()
-                ? new KafkaBroadcastReader(settings, cluster, stateOf(membership), assignments)
-                : new KafkaGroupReader(
+                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), spec, assignments)
+                : new KafkaGroupReceiver(
                         settings,
                         cluster,
                         prefix + membership.group(),
                         stateOf(membership),
-                        offsets -> bookmarks.keep(membership.group(), offsets),
+                        offsets -> backup.save(membership.group(), offsets),
+                        spec,
                         assignments);
     }
 
@@ -166,16 +170,30 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public boolean isReading(List<Topic> topics, String group) {
+    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+        return Optional.of(this);
+    }
+
+    @Override
+    public boolean isReading(String group) {
         return cluster.hasMembers(prefix + group);
     }
 
     @Override
-    public Optional<Archive> archive() {
-        return Optional.of(new KafkaArchive(settings, cluster));
+    public void retire(String group) {
+        backup.delete(group);
+        cluster.deleteGroup(prefix + group);
     }
 
-    /** Asked at the first send and not before, since a topic that is still empty can be made a compacted one. */
+    @Override
+    public Optional<History> history(TopicResolver topics) {
+        return Optional.of(new KafkaHistory(topics, prefix, settings, cluster, backup));
+    }
+
+    /**
+     * The answer is fetched at the first send and no earlier, since a topic that is still empty can be changed to a
+     * compacted one.
+     */
     @Override
     public boolean compacts(Topic topic) {
         Boolean known = compacted.get(topic.name());
@@ -192,31 +210,8 @@ final class KafkaBroker implements Broker {
     }
 
     @Override
-    public void moveTo(List<Topic> topics, String group, Instant time) {
-        Map<TopicPartition, Long> ends = cluster.endOffsets(topics);
-        Map<TopicPartition, Long> offsets =
-                cluster.offsets(topics, OffsetSpec.forTimestamp(Math.max(0, time.toEpochMilli())));
-        // A partition with nothing that recent has no offset for the time.
-        offsets.replaceAll((partition, offset) -> offset < 0 ? requireNonNull(ends.get(partition)) : offset);
-        Set<TopicPartition> places =
-                new HashSet<>(cluster.committed(prefix + group).keySet());
-        places.addAll(bookmarks.find(group, topics).keySet());
-        offsets.keySet().retainAll(places);
-        Assert.state(
-                offsets.isEmpty() || cluster.commitIfEmpty(prefix + group, offsets),
-                "The consumer group has got a member meanwhile");
-        bookmarks.keep(group, offsets);
-    }
-
-    @Override
-    public void retire(List<Topic> topics, String group) {
-        bookmarks.forget(group);
-        cluster.deleteGroup(prefix + group);
-    }
-
-    @Override
-    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
-        shelves.browse(shelf, visitor);
+    public Optional<DeadLetterStorage> deadLetterStorage() {
+        return Optional.of(browser);
     }
 
     @Override

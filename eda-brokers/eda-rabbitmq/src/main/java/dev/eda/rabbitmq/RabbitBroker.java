@@ -5,19 +5,22 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.rabbitmq.client.Channel;
 import dev.eda.EdaConfigurationException;
-import dev.eda.broker.NamespaceSubscriptions;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.DeadLetterStorage;
+import dev.eda.spi.broker.NamespaceSubscriptions;
+import dev.eda.spi.broker.OutboundMessage;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
-import java.time.Instant;
+import dev.eda.spi.broker.TopicResolver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,14 +28,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** An exchange for each destination, and quorum queues for each group. */
-final class RabbitBroker implements Broker, NamespaceSubscriptions {
+final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions {
 
     private static final Log log = LogFactory.getLog(RabbitBroker.class);
 
@@ -48,7 +50,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     private final RabbitSender sender;
     private final RabbitCatalog catalog;
     private final RabbitSubscribers subscribers;
-    private final RabbitRests rests;
+    private final RedeliveryBackoff backoff;
     private final String broadcastQueue;
     private final Map<Place, String> owners = new ConcurrentHashMap<>();
     private final Map<String, String> groupOfForeignQueue = new ConcurrentHashMap<>();
@@ -62,7 +64,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
         this.sender = new RabbitSender(publishing);
         this.catalog = new RabbitCatalog(consuming, sender, context, "_destinations");
         this.subscribers = new RabbitSubscribers(new RabbitCatalog(consuming, sender, context, "_groups"), topology);
-        this.rests = new RabbitRests(context.clock());
+        this.backoff = new RedeliveryBackoff(context.clock());
         this.broadcastQueue = context.namespace() + "._broadcast." + UUID.randomUUID();
         context.destinations().forEach((name, settings) -> {
             if (settings.retention() != null) {
@@ -73,8 +75,14 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public long maxBodySize() {
-        return context.maxEventSizeOr(MAX_BODY_SIZE);
+    public Capabilities capabilities() {
+        // A full queue can refuse one message and take the next, so a batch keeps no order.
+        return new Capabilities(context.maxEventSizeOr(MAX_BODY_SIZE), false);
+    }
+
+    @Override
+    public Optional<Provisioning> provisioning() {
+        return Optional.of(this);
     }
 
     @Override
@@ -84,7 +92,7 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
         return names.orElse(Set.of());
     }
 
-    /** Heartbeats close a connection that has gone silent, so one that opens or is open will do. */
+    /** Heartbeats close a connection that has gone silent, so an open connection shows that the broker is reachable. */
     @Override
     public void ping() {
         consuming.call(Channel::isOpen);
@@ -140,35 +148,29 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public List<Unsent> send(List<Packet> batch) {
+    public List<Unsent> send(List<OutboundMessage> batch) {
         return sender.send(batch);
     }
 
-    /** A full queue refuses one message, and may take the next. */
     @Override
-    public boolean keepsOrderInBatch() {
-        return false;
-    }
-
-    @Override
-    public Reader read(Membership membership, Assignments assignments) {
-        String group = membership.group();
-        if (!membership.broadcast()) {
-            return new RabbitGroupReader(
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        String group = spec.membership().group();
+        if (!spec.membership().broadcast()) {
+            return new RabbitGroupReceiver(
                     consuming,
                     publishing,
                     topology,
-                    rests,
+                    backoff,
                     context,
-                    group,
+                    spec,
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
                     assignments);
         }
-        // Now if possible, for a destination's very first event.
+        // The queue is bound now if possible, so that it gets even a new destination's first event.
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }
-        return new RabbitBroadcastReader(consuming, topology, context, broadcastQueue, assignments);
+        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, spec, assignments);
     }
 
     @Override
@@ -179,29 +181,8 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public boolean isReading(List<Topic> topics, String group) {
-        return ownOf(topics).flatMap(topic -> queuesOf(topic, group)).anyMatch(topology::hasConsumers);
-    }
-
-    @Override
-    public Optional<Archive> archive() {
-        return Optional.empty();
-    }
-
-    @Override
-    public void moveTo(List<Topic> topics, String group, Instant time) {
-        throw new UnsupportedOperationException("RabbitMQ keeps no history");
-    }
-
-    @Override
-    public void retire(List<Topic> topics, String group) {
-        ownOf(topics)
-                .forEach(topic -> topology.changingQueues(
-                        topic, () -> queuesOf(topic, group).forEach(topology::deleteQueue)));
-    }
-
-    private static Stream<Topic> ownOf(List<Topic> topics) {
-        return topics.stream().filter(topic -> !topic.isForeign());
+    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+        return Optional.of(new RabbitGroupAdmin(topics, topology, subscribers, this::queuesOf));
     }
 
     private Stream<String> queuesOf(Topic topic, String group) {
@@ -211,13 +192,13 @@ final class RabbitBroker implements Broker, NamespaceSubscriptions {
     }
 
     @Override
-    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
-        new RabbitShelf(consuming, topology).browse(shelf, visitor);
+    public Optional<DeadLetterStorage> deadLetterStorage() {
+        return Optional.of(new RabbitDeadLetterStorage(consuming, topology));
     }
 
     @Override
     public List<Problem> problems() {
-        List<Problem> problems = new ArrayList<>(rests.problems().toList());
+        List<Problem> problems = new ArrayList<>(backoff.problems().toList());
         if (catalogIsMissing) {
             problems.add(Problem.warning("Without the stream " + catalog.queue()
                     + " on RabbitMQ, listeners hear only the destinations that this application names or uses"));

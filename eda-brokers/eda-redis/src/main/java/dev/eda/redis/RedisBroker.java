@@ -2,19 +2,24 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.broker.DurabilityCheck;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.GroupAdmin;
+import dev.eda.spi.History;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Unsent;
-import dev.eda.spi.broker.Archive;
 import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Packet;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.Capabilities;
+import dev.eda.spi.broker.DeadLetterStorage;
+import dev.eda.spi.broker.DurabilityCheck;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.OutboundMessage;
+import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
-import java.time.Instant;
+import dev.eda.spi.broker.TopicResolver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,18 +37,18 @@ import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** A stream for each partition, and on it a consumer group for each group. */
-final class RedisBroker implements Broker, DurabilityCheck {
+final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, DurabilityCheck {
 
     private static final Log log = LogFactory.getLog(RedisBroker.class);
 
-    /** Redis takes far more, but serves nobody else while it copies an entry. */
+    /** Redis accepts far larger entries, but it serves no other client while it copies one. */
     private static final long MAX_BODY_SIZE = 16 << 20;
 
     private static final int MAX_ENTRIES_A_CALL = 1_000;
     private static final int MAX_BYTES_A_CALL = 1 << 20;
 
-    /** Short, because an entry may be large. */
-    private static final int SHELF_PAGE = 20;
+    /** A page is short because an entry may be large. */
+    private static final int DEAD_LETTER_PAGE = 20;
 
     private final ProviderContext context;
     private final Redis redis;
@@ -62,8 +67,13 @@ final class RedisBroker implements Broker, DurabilityCheck {
     }
 
     @Override
-    public long maxBodySize() {
-        return context.maxEventSizeOr(MAX_BODY_SIZE);
+    public Capabilities capabilities() {
+        return new Capabilities(context.maxEventSizeOr(MAX_BODY_SIZE), true);
+    }
+
+    @Override
+    public Optional<Provisioning> provisioning() {
+        return Optional.of(this);
     }
 
     @Override
@@ -76,7 +86,7 @@ final class RedisBroker implements Broker, DurabilityCheck {
         try {
             redis.call(RedisConnection::ping);
         } catch (RuntimeException e) {
-            durability.doubt();
+            durability.invalidate();
             throw e;
         }
     }
@@ -136,16 +146,17 @@ final class RedisBroker implements Broker, DurabilityCheck {
         return last.isEmpty() ? "0-0" : last.get(0).getId().getValue();
     }
 
-    /** A script appends in order and with nothing between, so a failure can't be overtaken. */
+    /** A script appends in order and stops at its first failure, so no later message overtakes one that has failed. */
     @Override
-    public List<Unsent> send(List<Packet> batch) {
+    public List<Unsent> send(List<OutboundMessage> batch) {
         housekeeping.start();
-        // A dead letter's event is on this server already, and holding the letter back would stop its listener.
-        if (!batch.stream().allMatch(packet -> packet.topic().holdsDeadLetters())) {
+        // Dead letters skip the check. Their events are on this server already, and refusing them would stop their
+        // listeners.
+        if (!batch.stream().allMatch(message -> message.topic().holdsDeadLetters())) {
             durability.check();
         }
         if (batch.size() == 1 && batch.get(0).topic().kind() == Topic.Kind.EVENTS) {
-            Packet only = batch.get(0);
+            OutboundMessage only = batch.get(0);
             redis.call(connection -> connection
                     .streamCommands()
                     .xAdd(Redis.bytes(keys.stream(only.topic(), only.partition())), RedisEntries.write(only)));
@@ -166,14 +177,14 @@ final class RedisBroker implements Broker, DurabilityCheck {
     }
 
     /** Appends as many as fit one call. */
-    private List<?> append(List<Packet> packets) {
+    private List<?> append(List<OutboundMessage> messages) {
         List<String> streams = new ArrayList<>();
         List<Object> arguments = new ArrayList<>();
-        for (int bytes = 0; streams.size() < packets.size() && bytes < MAX_BYTES_A_CALL; ) {
-            Packet packet = packets.get(streams.size());
-            streams.add(keys.stream(packet.topic(), packet.partition()));
-            Map<byte[], byte[]> fields = RedisEntries.write(packet);
-            arguments.addAll(List.of(packet.topic().kind(), 2 * fields.size()));
+        for (int bytes = 0; streams.size() < messages.size() && bytes < MAX_BYTES_A_CALL; ) {
+            OutboundMessage message = messages.get(streams.size());
+            streams.add(keys.stream(message.topic(), message.partition()));
+            Map<byte[], byte[]> fields = RedisEntries.write(message);
+            arguments.addAll(List.of(message.topic().kind(), 2 * fields.size()));
             for (Map.Entry<byte[], byte[]> field : fields.entrySet()) {
                 arguments.add(field.getKey());
                 arguments.add(field.getValue());
@@ -184,16 +195,12 @@ final class RedisBroker implements Broker, DurabilityCheck {
     }
 
     @Override
-    public boolean keepsOrderInBatch() {
-        return true;
-    }
-
-    @Override
-    public Reader read(Membership membership, Assignments assignments) {
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        Membership membership = spec.membership();
         if (membership.broadcast()) {
-            return new RedisBroadcastReader(redis, context.workers(), keys, broadcastPositions, assignments);
+            return new RedisBroadcastReceiver(redis, context.workers(), keys, broadcastPositions, spec, assignments);
         }
-        return new RedisGroupReader(redis, context.workers(), keys, membership.group(), assignments, (topic, count) -> {
+        return new RedisGroupReceiver(redis, context.workers(), keys, spec, assignments, (topic, count) -> {
             String where = topic.name() + " that group " + membership.group() + " hadn't read";
             log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
         });
@@ -208,50 +215,34 @@ final class RedisBroker implements Broker, DurabilityCheck {
         return redis.number(Redis.Script.UNREAD, keys.streams(topic), List.of(keys.consumerGroup(group)));
     }
 
-    /** The set of members expires with the last of them. */
     @Override
-    public boolean isReading(List<Topic> topics, String group) {
-        return topics.stream()
-                .anyMatch(topic -> Boolean.TRUE.equals(redis.call(
-                        connection -> connection.keyCommands().exists(Redis.bytes(keys.members(group, topic))))));
+    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+        return Optional.of(new RedisGroupAdmin(topics, redis, keys));
     }
 
     @Override
-    public Optional<Archive> archive() {
-        return Optional.of(new RedisArchive(redis, keys, housekeeping));
+    public Optional<History> history(TopicResolver topics) {
+        return Optional.of(new RedisHistory(topics, redis, keys, housekeeping));
     }
 
     @Override
-    public void moveTo(List<Topic> topics, String group, Instant time) {
-        move(
-                topics,
-                group,
-                time.toEpochMilli() < 1 ? "0" : (time.toEpochMilli() - 1) + "-" + Long.toUnsignedString(-1));
-    }
-
-    @Override
-    public void retire(List<Topic> topics, String group) {
-        move(topics, group, "");
-    }
-
-    private void move(List<Topic> topics, String group, String afterId) {
-        topics.forEach(topic ->
-                redis.run(Redis.Script.MOVE, keys.streams(topic), List.of(keys.consumerGroup(group), afterId)));
+    public Optional<DeadLetterStorage> deadLetterStorage() {
+        return Optional.of(this);
     }
 
     /** It stops at the entry that was the last when it began, since a replay may fail again meanwhile. */
     @Override
-    public void browse(Topic shelf, Function<Fetched, Verdict> visitor) {
-        String stream = keys.stream(shelf, 0);
+    public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
+        String stream = keys.stream(topic, 0);
         String end = lastId(stream);
         for (String after = "0-0"; ; ) {
-            List<ByteRecord> page = redis.range(stream, after, Range.Bound.inclusive(end), SHELF_PAGE);
+            List<ByteRecord> page = redis.range(stream, after, Range.Bound.inclusive(end), DEAD_LETTER_PAGE);
             if (page.isEmpty()) {
                 return;
             }
             for (ByteRecord entry : page) {
                 String id = entry.getId().getValue();
-                if (visitor.apply(RedisEntries.read(shelf, shelf.partition(0), 0, stream, entry)) == Verdict.REMOVE) {
+                if (visitor.apply(RedisEntries.read(topic, topic.partition(0), 0, stream, entry)) == Verdict.REMOVE) {
                     redis.call(connection -> connection.streamCommands().xDel(Redis.bytes(stream), id));
                 }
                 after = id;

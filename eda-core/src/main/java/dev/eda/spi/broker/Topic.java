@@ -1,5 +1,6 @@
 package dev.eda.spi.broker;
 
+import dev.eda.spi.History;
 import dev.eda.spi.Partition;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +22,11 @@ public record Topic(
     public enum Kind {
         /** One of the namespace's destinations. */
         EVENTS,
-        /** A group's own: one partition, for its replayed dead letters. */
+        /** A group's own topic, with one partition, through which its dead letters are replayed. */
         REPLAYS,
         /** A group's dead letters: one partition that no group reads. Each message has a key of its own. */
-        SHELF,
-        /** Somebody else's, which is never created or changed. */
+        DEAD_LETTERS,
+        /** Another system's topic, which EDA never creates or changes. */
         FOREIGN
     }
 
@@ -33,16 +34,18 @@ public record Topic(
         return kind == Kind.FOREIGN;
     }
 
-    /** Whether its messages are events with a failure's description added, and so may pass the limit for events. */
+    /**
+     * Whether its messages are events with a failure's description added, which may exceed the size limit for events.
+     */
     public boolean holdsDeadLetters() {
-        return kind == Kind.SHELF || kind == Kind.REPLAYS;
+        return kind == Kind.DEAD_LETTERS || kind == Kind.REPLAYS;
     }
 
     public Partition partition(int number) {
         return new Partition(provider + ":" + destination, number);
     }
 
-    /** A partition as an {@link Archive} names it. The incarnation tells a topic from an earlier one of its name. */
+    /** A partition as a {@link History} names it. The incarnation tells a topic from an earlier one of its name. */
     public Partition partition(String incarnation, int number) {
         return new Partition(provider + ":" + destination + "@" + incarnation, number);
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Workers;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -19,13 +20,13 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Holds this instance's share of a group's streams, each under a lease. A consumer group stores the position. */
-final class RedisGroupReader extends RedisReader implements Shares.Locks<RedisStream> {
+final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<RedisStream> {
 
-    private static final Log log = LogFactory.getLog(RedisGroupReader.class);
+    private static final Log log = LogFactory.getLog(RedisGroupReceiver.class);
     private static final Duration LEASE = Duration.ofSeconds(10);
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
-    /** After a crash, listeners that aren't transactional see at most this much of the past again. */
+    /** After a crash, listeners that aren't transactional get the events of at most this interval again. */
     private static final Duration ACKNOWLEDGE_EVERY = Duration.ofMillis(100);
 
     private final String instance = UUID.randomUUID().toString();
@@ -37,22 +38,22 @@ final class RedisGroupReader extends RedisReader implements Shares.Locks<RedisSt
     private long lastHeartbeat = System.nanoTime();
     private long lastAcknowledged = System.nanoTime();
 
-    RedisGroupReader(
+    RedisGroupReceiver(
             Redis redis,
             Workers workers,
             RedisKeys keys,
-            String group,
+            ReceiverSpec spec,
             Assignments assignments,
             ObjLongConsumer<Topic> onDeleted) {
-        super(redis, workers);
+        super(redis, workers, spec);
         this.onDeleted = onDeleted;
         this.keys = keys;
-        this.group = group;
+        this.group = spec.membership().group();
         this.shares = new Shares<>(instance, assignments, this);
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         topics.add(topic);
         heartbeat(topic);
     }
@@ -166,10 +167,13 @@ final class RedisGroupReader extends RedisReader implements Shares.Locks<RedisSt
 
     @Override
     public boolean isCaughtUp() {
-        return shares.isSettled() && super.isCaughtUp();
+        return spec.followsAll() && shares.isSettled() && super.isCaughtUp();
     }
 
-    /** The membership goes first, so that the others find their shares grown when they see the free leases. */
+    /**
+     * The instance leaves the group first, so that the others already know their larger shares when they see the free
+     * leases.
+     */
     @Override
     void finish() {
         topics.forEach(topic -> redis.call(connection ->

@@ -8,13 +8,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /**
- * Leaves somebody else's queue alone for a while after handing the same messages back again. A quorum queue drops a
- * message at its delivery limit, 20 by default on 4.x, and a reader that fails and reopens would reach that within a
- * minute. Waits that double make it two days. Thread-safe.
+ * Stops reading a foreign queue for a while when the same messages keep being returned to it. A quorum queue drops a
+ * message at its delivery limit, 20 by default on 4.x, and a receiver that fails and reopens would reach that within a
+ * minute. With waits that double, it takes two days. Thread-safe.
  */
-final class RabbitRests {
+final class RedeliveryBackoff {
 
-    /** A restart or a hand-over returns a message too, and is no reason to wait. */
+    /** This many returns cause no wait, since a restart or a rebalance also returns messages to the queue. */
     private static final int FREE_RETURNS = 2;
 
     private static final int MOST_DOUBLINGS = 16;
@@ -22,7 +22,7 @@ final class RabbitRests {
     private final EngineClock clock;
     private final Map<String, Instant> ends = new ConcurrentHashMap<>();
 
-    RabbitRests(EngineClock clock) {
+    RedeliveryBackoff(EngineClock clock) {
         this.clock = clock;
     }
 
@@ -32,13 +32,13 @@ final class RabbitRests {
         }
     }
 
-    boolean isResting(String queue) {
+    boolean isBackingOff(String queue) {
         return clock.now().isBefore(ends.getOrDefault(queue, Instant.MIN));
     }
 
     Stream<Problem> problems() {
         return ends.keySet().stream()
-                .filter(this::isResting)
+                .filter(this::isBackingOff)
                 .map(queue -> Problem.failure("The queue " + queue + " isn't read until " + ends.get(queue)
                         + " or a restart, since its messages keep being handed back and may reach a delivery limit"));
     }

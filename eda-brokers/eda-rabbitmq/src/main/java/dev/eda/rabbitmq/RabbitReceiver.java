@@ -3,9 +3,11 @@ package dev.eda.rabbitmq;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Shares;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
@@ -20,8 +22,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** Reads the queues that a subclass has the locks of. */
-abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
-        permits RabbitGroupReader, RabbitBroadcastReader {
+abstract sealed class RabbitReceiver implements Receiver, Shares.Locks<RabbitIntake>
+        permits RabbitGroupReceiver, RabbitBroadcastReceiver {
 
     private static final long SHORTEST_WAIT_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
@@ -30,15 +32,20 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
     final RabbitTopology topology;
     final Shares<RabbitIntake> shares;
 
+    private final ReceiverSpec spec;
     private final Signal signal = Platform.SYSTEM.newSignal();
 
     private long lastProgress = System.nanoTime();
 
-    RabbitReader(RabbitConnection connection, RabbitTopology topology, Assignments assignments) {
+    RabbitReceiver(RabbitConnection connection, RabbitTopology topology, ReceiverSpec spec, Assignments assignments) {
+        this.spec = spec;
         this.connection = connection;
         this.topology = topology;
         this.shares = new Shares<>(instance, assignments, this);
     }
+
+    /** Starts reading a topic that the group has joined. */
+    abstract void follow(Topic topic);
 
     /**
      * Takes this instance's share. Returns how soon it needs to be called again.
@@ -59,10 +66,15 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
     }
 
     @Override
-    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+    public List<Received> poll(Set<Partition> wanted, Duration wait) {
+        spec.followNewTopics(this::follow);
+        return spec.decode(fetch(wanted, wait));
+    }
+
+    private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
         shares.held().values().forEach(RabbitIntake::throwIfBroken);
         Duration untilBalance = balance(shares.handOver());
-        List<Fetched> batch = take(wanted);
+        List<InboundMessage> batch = take(wanted);
         if (batch.isEmpty()) {
             signal.await(Collections.min(List.of(wait, untilBalance, untilAcknowledging())));
             return take(wanted);
@@ -70,15 +82,18 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
         return batch;
     }
 
-    /** The engine acknowledges between polls, so those are short while the broker waits for that and listeners are quick. */
+    /**
+     * The engine acknowledges only between polls. So polls are kept short while the broker is waiting for
+     * acknowledgements and the listeners are quick.
+     */
     private Duration untilAcknowledging() {
         return shares.held().values().stream().anyMatch(RabbitIntake::isShortOfCredit)
                 ? Duration.ofNanos(Math.max(SHORTEST_WAIT_NANOS, (System.nanoTime() - lastProgress) / 2))
                 : ChronoUnit.FOREVER.getDuration();
     }
 
-    private List<Fetched> take(Set<Partition> wanted) {
-        List<Fetched> batch = new ArrayList<>();
+    private List<InboundMessage> take(Set<Partition> wanted) {
+        List<InboundMessage> batch = new ArrayList<>();
         shares.held().forEach((partition, intake) -> {
             if (wanted.contains(partition)) {
                 intake.take(batch);
@@ -101,7 +116,9 @@ abstract sealed class RabbitReader implements Reader, Shares.Locks<RabbitIntake>
 
     @Override
     public boolean isCaughtUp() {
-        return shares.held().values().stream().allMatch(RabbitIntake::isDrained) && shares.isSettled();
+        return spec.followsAll()
+                && shares.held().values().stream().allMatch(RabbitIntake::isDrained)
+                && shares.isSettled();
     }
 
     @Override

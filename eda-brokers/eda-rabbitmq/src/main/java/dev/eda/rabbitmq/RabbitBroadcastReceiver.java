@@ -2,6 +2,7 @@ package dev.eda.rabbitmq;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -10,26 +11,27 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads a queue of this instance's own, which gets every destination's events and goes with the connection. */
-final class RabbitBroadcastReader extends RabbitReader {
+final class RabbitBroadcastReceiver extends RabbitReceiver {
 
     private final ProviderContext context;
     private final Topic all;
     private final Map<String, Topic> byExchange = new ConcurrentHashMap<>();
 
-    RabbitBroadcastReader(
+    RabbitBroadcastReceiver(
             RabbitConnection connection,
             RabbitTopology topology,
             ProviderContext context,
             String queue,
+            ReceiverSpec spec,
             Assignments assignments) {
-        super(connection, topology, assignments);
+        super(connection, topology, spec, assignments);
         this.context = context;
         this.all = new Topic(context.provider(), "_broadcast", queue, Topic.Kind.EVENTS, 1, null);
     }
 
-    /** Joining has bound the queue. */
+    /** There is nothing to do, since joining the topic has already bound the queue to it. */
     @Override
-    public void follow(Topic topic) {}
+    void follow(Topic topic) {}
 
     @Override
     Duration balance(boolean now) {
@@ -45,7 +47,10 @@ final class RabbitBroadcastReader extends RabbitReader {
         return consume(all, 0, all.name(), Map.of(), exchange -> byExchange.computeIfAbsent(exchange, this::topicOf));
     }
 
-    /** An event may come before its destination has been heard of. */
+    /**
+     * The topic is derived from the exchange, since an event may arrive before this instance has discovered its
+     * destination.
+     */
     private Topic topicOf(String exchange) {
         String prefix = context.namespace() + ".";
         return exchange.startsWith(prefix)

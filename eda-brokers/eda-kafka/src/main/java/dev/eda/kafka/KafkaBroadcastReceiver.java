@@ -1,20 +1,26 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 
 /** Reads every partition by itself, and remembers its offsets only in memory. */
-final class KafkaBroadcastReader extends KafkaReader {
+final class KafkaBroadcastReceiver extends KafkaReceiver {
 
-    KafkaBroadcastReader(KafkaSettings settings, KafkaCluster cluster, GroupState group, Assignments assignments) {
-        super(() -> settings.newConsumer(null), cluster, group, assignments);
+    KafkaBroadcastReceiver(
+            KafkaSettings settings,
+            KafkaCluster cluster,
+            GroupState group,
+            ReceiverSpec spec,
+            Assignments assignments) {
+        super(() -> settings.newConsumer(null), cluster, group, spec, assignments);
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         topics.put(topic.name(), topic);
         consumer()
                 .assign(topics.values().stream()
@@ -30,7 +36,7 @@ final class KafkaBroadcastReader extends KafkaReader {
 
     @Override
     public boolean isCaughtUp() {
-        return hasFetchedAll(Map::of);
+        return spec.followsAll() && hasFetchedAll(Map::of);
     }
 
     @Override

@@ -9,8 +9,9 @@ import dev.eda.spi.Failure;
 import dev.eda.spi.Message;
 import dev.eda.spi.Progress;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Fetched;
+import dev.eda.spi.broker.DeadLetterStorage;
+import dev.eda.spi.broker.DeadLetterStorage.Verdict;
+import dev.eda.spi.broker.InboundMessage;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,19 +31,20 @@ import org.springframework.dao.DataAccessResourceFailureException;
  * One group's dead letters on a broker, which has no index: each call reads them all once. A replay travels through the
  * group's own topic, so that no other group sees it, and any instance may ask for it.
  */
-public final class ShelvedDeadLetters implements DeadLetterSource {
+public final class BrokerDeadLetterStore implements DeadLetterSource {
 
-    private static final Log log = LogFactory.getLog(ShelvedDeadLetters.class);
+    private static final Log log = LogFactory.getLog(BrokerDeadLetterStore.class);
     private static final String PREFIX = "b-";
 
-    private final Broker broker;
+    private final DeadLetterStorage storage;
     private final Topics topics;
     private final OrderedSender sender;
     private final String group;
     private final ConsumerContext context;
 
-    ShelvedDeadLetters(Broker broker, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
-        this.broker = broker;
+    BrokerDeadLetterStore(
+            DeadLetterStorage storage, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
+        this.storage = storage;
         this.topics = topics;
         this.sender = sender;
         this.group = group;
@@ -51,15 +53,16 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
 
     /** Returns the new entry once the broker has confirmed it. */
     public DeadLetterEntry add(String listenerId, Message message, Failure failure, int attempts) {
-        Letter letter = new Letter(PREFIX + UUID.randomUUID(), listenerId, message, failure, attempts);
-        sender.sendOrThrow(letter.on(topics.ready(topics.shelfOf(group))));
+        DeadLetterMessage letter =
+                new DeadLetterMessage(PREFIX + UUID.randomUUID(), listenerId, message, failure, attempts);
+        sender.sendOrThrow(letter.on(topics.ready(topics.deadLettersOf(group))));
         return entry(letter);
     }
 
     @Override
     public Optional<DeadLetterEntry> find(String id) {
         List<DeadLetterEntry> found = new ArrayList<>();
-        forId(id, Broker.Verdict.KEEP, letter -> found.add(entry(letter)));
+        forId(id, Verdict.KEEP, letter -> found.add(entry(letter)));
         return found.stream().findFirst();
     }
 
@@ -68,19 +71,19 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
         List<DeadLetterEntry> found = new ArrayList<>();
         forEach(
                 letter -> found.size() < limit && matches(filter, letter),
-                Broker.Verdict.KEEP,
+                Verdict.KEEP,
                 letter -> found.add(entry(letter)));
         return found;
     }
 
     @Override
     public long count(DeadLetterFilter filter) {
-        return forEach(letter -> matches(filter, letter), Broker.Verdict.KEEP, letter -> {});
+        return forEach(letter -> matches(filter, letter), Verdict.KEEP, letter -> {});
     }
 
     @Override
     public boolean replay(String id) {
-        return forId(id, Broker.Verdict.REMOVE, this::resend);
+        return forId(id, Verdict.REMOVE, this::resend);
     }
 
     @Override
@@ -90,12 +93,12 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
 
     @Override
     public void forEach(DeadLetterFilter filter, Consumer<DeadLetterEntry> action) {
-        forEach(letter -> matches(filter, letter), Broker.Verdict.KEEP, letter -> action.accept(entry(letter)));
+        forEach(letter -> matches(filter, letter), Verdict.KEEP, letter -> action.accept(entry(letter)));
     }
 
-    /** A job is only stopped between letters, so that none is both resent and kept. */
-    private long remove(DeadLetterFilter filter, Consumer<Letter> action, Progress progress) {
-        return forEach(letter -> matches(filter, letter), Broker.Verdict.REMOVE, letter -> {
+    /** A job can only be cancelled between dead letters, so that none is both resent and kept. */
+    private long remove(DeadLetterFilter filter, Consumer<DeadLetterMessage> action, Progress progress) {
+        return forEach(letter -> matches(filter, letter), Verdict.REMOVE, letter -> {
             progress.advance(1);
             action.accept(letter);
         });
@@ -103,7 +106,7 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
 
     @Override
     public boolean discard(String id) {
-        return forId(id, Broker.Verdict.REMOVE, letter -> {});
+        return forId(id, Verdict.REMOVE, letter -> {});
     }
 
     @Override
@@ -114,27 +117,28 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
     void countByDestination(Map<String, Long> counts) {
         forEach(
                 letter -> true,
-                Broker.Verdict.KEEP,
+                Verdict.KEEP,
                 letter -> counts.merge(letter.message().destination(), 1L, Long::sum));
     }
 
-    private void resend(Letter letter) {
+    private void resend(DeadLetterMessage letter) {
         sender.sendOrThrow(letter.on(topics.ready(topics.replaysOf(group))));
     }
 
-    private boolean forId(String given, Broker.Verdict verdict, Consumer<Letter> action) {
+    private boolean forId(String given, Verdict verdict, Consumer<DeadLetterMessage> action) {
         String id = given.strip();
         return id.startsWith(PREFIX) && forEach(letter -> letter.id().equals(id), verdict, action) > 0;
     }
 
-    /** One call at a time, so that two threads don't both replay a letter. */
-    private synchronized long forEach(Predicate<Letter> chosen, Broker.Verdict verdict, Consumer<Letter> action) {
+    /** Calls run one at a time, so that two threads don't both replay the same dead letter. */
+    private synchronized long forEach(
+            Predicate<DeadLetterMessage> chosen, Verdict verdict, Consumer<DeadLetterMessage> action) {
         AtomicLong count = new AtomicLong();
         try {
-            broker.browse(topics.shelfOf(group), fetched -> {
-                Letter letter = readOrNull(fetched);
+            storage.browse(topics.deadLettersOf(group), inbound -> {
+                DeadLetterMessage letter = readOrNull(inbound);
                 if (letter == null || !chosen.test(letter)) {
-                    return Broker.Verdict.KEEP;
+                    return Verdict.KEEP;
                 }
                 action.accept(letter);
                 count.incrementAndGet();
@@ -149,22 +153,22 @@ public final class ShelvedDeadLetters implements DeadLetterSource {
         return count.get();
     }
 
-    private static @Nullable Letter readOrNull(Fetched fetched) {
+    private static @Nullable DeadLetterMessage readOrNull(InboundMessage inbound) {
         try {
-            return Letter.read(fetched);
+            return DeadLetterMessage.read(inbound);
         } catch (IllegalArgumentException | DateTimeException e) {
-            log.warn("A message on " + fetched.topic().name() + " isn't a dead letter, and is left where it is");
+            log.warn("A message on " + inbound.topic().name() + " isn't a dead letter, and is left where it is");
             return null;
         }
     }
 
-    private boolean matches(DeadLetterFilter filter, Letter letter) {
+    private boolean matches(DeadLetterFilter filter, DeadLetterMessage letter) {
         return filter.equals(DeadLetterFilter.all()) || filter.matches(entry(letter));
     }
 
-    private DeadLetterEntry entry(Letter letter) {
+    private DeadLetterEntry entry(DeadLetterMessage letter) {
         Received event = new Received(
-                topics.shelfOf(group).partition(0),
+                topics.deadLettersOf(group).partition(0),
                 0,
                 letter.message(),
                 letter.failure().at());

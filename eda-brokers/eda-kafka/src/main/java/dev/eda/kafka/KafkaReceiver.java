@@ -6,9 +6,11 @@ import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
+import dev.eda.spi.Received;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.Fetched;
-import dev.eda.spi.broker.Reader;
+import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Reads the partitions that a subclass gives it, pausing those that the engine has no room for. */
-abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, KafkaBroadcastReader {
+abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiver, KafkaBroadcastReceiver {
 
     /** A partition that this instance reads. */
     static final class Held {
@@ -59,6 +61,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
     final KafkaCluster cluster;
     final GroupState group;
     final Assignments assignments;
+    final ReceiverSpec spec;
 
     private final Map<Partition, Held> byPartition = new HashMap<>();
     private final Supplier<KafkaConsumer<byte[], byte[]>> consumers;
@@ -66,16 +69,21 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
     private @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private volatile @Nullable WakeablePoller poller;
 
-    KafkaReader(
+    KafkaReceiver(
             Supplier<KafkaConsumer<byte[], byte[]>> consumers,
             KafkaCluster cluster,
             GroupState group,
+            ReceiverSpec spec,
             Assignments assignments) {
+        this.spec = spec;
         this.consumers = consumers;
         this.cluster = cluster;
         this.group = group;
         this.assignments = assignments;
     }
+
+    /** Starts reading a topic that the group has joined. */
+    abstract void follow(Topic topic);
 
     /** Called before each poll. Returns how soon it needs to be called again. */
     abstract Duration upkeep();
@@ -83,7 +91,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
     /** Stores the positions before the consumer closes. */
     abstract void finish();
 
-    /** Created with the first topic, when the cluster is known to be there. */
+    /** The consumer is created with the first topic, when the cluster is known to be reachable. */
     KafkaConsumer<byte[], byte[]> consumer() {
         if (consumer == null) {
             consumer = consumers.get();
@@ -111,7 +119,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
     private void hold(TopicPartition partition, long offset) {
         Held now = new Held(requireNonNull(topics.get(partition.topic())), partition.partition(), offset);
         consumer().seek(partition, offset);
-        // The engine asks for it on the next poll, when it has loaded what is parked for it.
+        // The partition starts paused. The engine asks for it on the next poll, once it has loaded its parked events.
         consumer().pause(List.of(partition));
         now.paused = true;
         held.put(partition, now);
@@ -129,7 +137,12 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
     }
 
     @Override
-    public List<Fetched> poll(Set<Partition> wanted, Duration wait) {
+    public List<Received> poll(Set<Partition> wanted, Duration wait) {
+        spec.followNewTopics(this::follow);
+        return spec.decode(fetch(wanted, wait));
+    }
+
+    private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
         WakeablePoller polling = poller;
         if (polling == null) {
             idle.await(wait);
@@ -157,15 +170,15 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
         }
     }
 
-    private List<Fetched> read(ConsumerRecords<byte[], byte[]> records) {
-        List<Fetched> batch = new ArrayList<>(records.count());
+    private List<InboundMessage> read(ConsumerRecords<byte[], byte[]> records) {
+        List<InboundMessage> batch = new ArrayList<>(records.count());
         for (TopicPartition partition : records.partitions()) {
             Held from = requireNonNull(held.get(partition));
             records.records(partition)
                     .forEach(record -> batch.add(KafkaRecords.read(from.topic, from.partition, record)));
             from.cursor.handOut(batch.get(batch.size() - 1).position());
         }
-        // These also pass the markers of other people's transactions.
+        // The next offsets also skip the markers of other producers' transactions.
         records.nextOffsets()
                 .forEach((partition, next) ->
                         requireNonNull(held.get(partition)).cursor.scannedTo(next.offset() - 1));
@@ -180,7 +193,8 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
             consumer().seek(partition, first);
             requireNonNull(held.get(partition)).cursor.scannedTo(first - 1);
         } else {
-            // The offsets have been given out anew. Unless Kafka knows from where on, any record may be unhandled.
+            // The log was truncated and its offsets reused. Unless Kafka knows where it diverged, any record may be
+            // unhandled.
             group.rewound(partition);
             assignments.lost(requireNonNull(drop(partition)).partition);
             hold(partition, divergence != null ? divergence.offset() : first);
@@ -195,7 +209,7 @@ abstract sealed class KafkaReader implements Reader permits KafkaGroupReader, Ka
         }
     }
 
-    /** For partitions that others read, it goes by the offsets that they have reached. */
+    /** Whether every partition has been fetched to its end. For those of other instances, the given offsets decide. */
     boolean hasFetchedAll(Supplier<Map<TopicPartition, Long>> others) {
         Supplier<Map<TopicPartition, Long>> once = SingletonSupplier.of(others)::obtain;
         return topics.isEmpty()

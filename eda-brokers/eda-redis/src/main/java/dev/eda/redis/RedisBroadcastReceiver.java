@@ -3,6 +3,7 @@ package dev.eda.redis;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Workers;
+import dev.eda.spi.broker.ReceiverSpec;
 import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -11,7 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads every stream by itself, and remembers its positions only in memory. */
-final class RedisBroadcastReader extends RedisReader {
+final class RedisBroadcastReceiver extends RedisReceiver {
 
     private final RedisKeys keys;
     private final Map<String, String> positions;
@@ -19,16 +20,21 @@ final class RedisBroadcastReader extends RedisReader {
     private final Map<Partition, RedisStream> streams = new ConcurrentHashMap<>();
 
     /** The positions, by stream, outlive this reader. */
-    RedisBroadcastReader(
-            Redis redis, Workers workers, RedisKeys keys, Map<String, String> positions, Assignments assignments) {
-        super(redis, workers);
+    RedisBroadcastReceiver(
+            Redis redis,
+            Workers workers,
+            RedisKeys keys,
+            Map<String, String> positions,
+            ReceiverSpec spec,
+            Assignments assignments) {
+        super(redis, workers, spec);
         this.keys = keys;
         this.positions = positions;
         this.assignments = assignments;
     }
 
     @Override
-    public void follow(Topic topic) {
+    void follow(Topic topic) {
         for (int number = 0; number < topic.partitions(); number++) {
             String key = keys.stream(topic, number);
             streams.put(
