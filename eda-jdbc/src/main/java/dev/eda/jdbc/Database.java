@@ -54,7 +54,8 @@ public final class Database {
     private final TransactionTemplate ownTransactions;
     private final JdbcTemplate ownTemplate;
     private final JdbcTemplate joinedTemplate;
-    private final Statements own;
+    private final String ownPrelude;
+private final Statements own;
     private final Statements joined;
 
     /** The function chooses the dialect by the name that the driver gives its database. */
@@ -75,8 +76,10 @@ public final class Database {
         if (!facts.readsCommitted() && dialect().readCommitted().isEmpty()) {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-        this.own = new Statements(dialect(), dialect().ownPrelude(), this::adapt, this::onOwnConnection);
-        this.joined = new Statements(dialect(), dialect().joinedPrelude(own), this::adapt, this::onJoinedConnection);
+        String prelude = dialect().prelude(new Statements(dialect(), "", this::adapt, this::onOwnConnection));
+this.ownPrelude = dialect().ownPrelude() + prelude;
+this.own = new Statements(dialect(), ownPrelude, this::adapt, this::onOwnConnection);
+ this.joined = new Statements(dialect(), prelude, this::adapt, this::onJoinedConnection);
     }
 
     private String adapt(String sql) {
@@ -141,7 +144,7 @@ public final class Database {
 
     public Statements own(Interceptor interceptor) {
         return new Statements(
-                dialect(), dialect().ownPrelude(), this::adapt, through(interceptor, this::onOwnConnection));
+                dialect(), ownPrelude, this::adapt, through(interceptor, this::onOwnConnection));
     }
 
     /** Statements in the application's running transaction. */

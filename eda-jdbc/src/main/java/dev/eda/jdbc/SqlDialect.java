@@ -55,8 +55,8 @@ public interface SqlDialect {
         return "";
     }
 
-    /** What goes before each statement that EDA runs in the application's transaction. */
-    default String joinedPrelude(Statements own) {
+    /** What goes before each of EDA's statements, also in the application's transaction. */
+    default String prelude(Statements own) {
         return "";
     }
 

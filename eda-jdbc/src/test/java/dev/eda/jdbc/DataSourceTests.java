@@ -345,7 +345,7 @@ class DataSourceTests {
         String url = Databases.MARIADB.create() + "&sessionVariables=innodb_snapshot_isolation=on";
         JdbcTemplate jdbc = Apps.jdbc(url);
         jdbc.batchUpdate("create table counter (n int) select 0 as n", "create table limits (n int) select 9 as n");
-        Database database = new Database(jdbc.getDataSource(), new TableNames(null, "eda_"));
+        Database database = new Database(jdbc.getDataSource(), new TableNames(null, "eda_"), Dialects::forProduct);
 
         try (Connection rival = jdbc.getDataSource().getConnection();
                 Statement statement = rival.createStatement()) {

@@ -47,10 +47,11 @@ final class MySqlDialect implements SqlDialect {
 
     /**
      * With snapshot isolation, its default from 11.6.2 on, MariaDB rolls back a transaction that locks a row which is
-     * newer than its snapshot. EDA means its rows as they are now. The application's own statements keep that check.
+     * newer than its snapshot, which at READ COMMITTED is the statement's own.
+     * EDA means its rows as they are now. The application's own statements keep that check.
      */
     @Override
-    public String joinedPrelude(Statements own) {
+    public String prelude(Statements own) {
         boolean hasSnapshotIsolation = !own.query("show variables like 'innodb_snapshot_isolation'", (row, n) -> n)
                 .isEmpty();
         return hasSnapshotIsolation ? "set statement innodb_snapshot_isolation = off for " : "";
