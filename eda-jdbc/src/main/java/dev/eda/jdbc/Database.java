@@ -55,7 +55,7 @@ public final class Database {
     private final JdbcTemplate ownTemplate;
     private final JdbcTemplate joinedTemplate;
     private final String ownPrelude;
-private final Statements own;
+    private final Statements own;
     private final Statements joined;
 
     /** The function chooses the dialect by the name that the driver gives its database. */
@@ -77,9 +77,9 @@ private final Statements own;
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
         String prelude = dialect().prelude(new Statements(dialect(), "", this::adapt, this::onOwnConnection));
-this.ownPrelude = dialect().ownPrelude() + prelude;
-this.own = new Statements(dialect(), ownPrelude, this::adapt, this::onOwnConnection);
- this.joined = new Statements(dialect(), prelude, this::adapt, this::onJoinedConnection);
+        this.ownPrelude = dialect().ownPrelude() + prelude;
+        this.own = new Statements(dialect(), ownPrelude, this::adapt, this::onOwnConnection);
+        this.joined = new Statements(dialect(), prelude, this::adapt, this::onJoinedConnection);
     }
 
     private String adapt(String sql) {
@@ -143,8 +143,7 @@ this.own = new Statements(dialect(), ownPrelude, this::adapt, this::onOwnConnect
     }
 
     public Statements own(Interceptor interceptor) {
-        return new Statements(
-                dialect(), ownPrelude, this::adapt, through(interceptor, this::onOwnConnection));
+        return new Statements(dialect(), ownPrelude, this::adapt, through(interceptor, this::onOwnConnection));
     }
 
     /** Statements in the application's running transaction. */

@@ -51,7 +51,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
     private final RabbitCatalog catalog;
     private final RabbitSubscribers subscribers;
     private final RedeliveryBackoff backoff;
-    private final String broadcastQueue;
+    private final String broadcastPrefix;
     private final Map<Place, String> owners = new ConcurrentHashMap<>();
     private final Map<String, String> groupOfForeignQueue = new ConcurrentHashMap<>();
     private volatile boolean catalogIsMissing;
@@ -65,7 +65,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
         this.catalog = new RabbitCatalog(consuming, sender, context, "_destinations");
         this.subscribers = new RabbitSubscribers(new RabbitCatalog(consuming, sender, context, "_groups"), topology);
         this.backoff = new RedeliveryBackoff(context.clock());
-        this.broadcastQueue = context.namespace() + "._broadcast." + UUID.randomUUID();
+        this.broadcastPrefix = context.namespace() + "._broadcast." + UUID.randomUUID() + ".";
         context.destinations().forEach((name, settings) -> {
             if (settings.retention() != null) {
                 log.warn("The retention of " + name
@@ -141,7 +141,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
                     "Give the other listeners destinations that leave out '" + topic.destination() + "'.");
         }
         if (membership.broadcast()) {
-            topology.bindBroadcast(broadcastQueue, topic);
+            topology.bindBroadcast(broadcastPrefix + group, topic);
         } else {
             owners.put(new Place(topic.destination(), group), topology.join(topic, group, !atEnd));
         }
@@ -166,7 +166,8 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
                     assignments);
         }
-        // The queue is bound now if possible, so that it gets even a new destination's first event.
+        String broadcastQueue = broadcastPrefix + group;
+// The queue is bound now if possible, so that it gets even a new destination's first event.
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }
