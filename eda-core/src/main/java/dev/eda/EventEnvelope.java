@@ -50,13 +50,13 @@ public final class EventEnvelope {
     }
 
     /** Starts a new envelope with this one's destination and type, and nothing else. */
-    public Builder another() {
+    public Builder newBuilder() {
         return new Builder(destination, eventType);
     }
 
     /** Starts a copy of this envelope, with the same id and timestamp. */
     public Builder toBuilder() {
-        Builder copy = another();
+        Builder copy = newBuilder();
         copy.eventId = eventId();
         copy.key = key;
         copy.version = version;

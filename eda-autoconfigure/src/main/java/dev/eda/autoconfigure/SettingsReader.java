@@ -12,7 +12,7 @@ import dev.eda.deliver.RetrySettings;
 import dev.eda.engine.EngineSettings;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Mailbox;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Spelling;
 import java.time.Duration;
 import java.util.HashMap;
@@ -165,7 +165,7 @@ final class SettingsReader {
                 atLeast(1, "eda.concurrency", properties.concurrency()),
                 atLeast(1, "eda.executor.queue-capacity", properties.executor().queueCapacity()),
                 atLeast(1, "eda.dead-letters.capacity", properties.deadLetters().capacity()),
-                size == null ? Outlet.UNLIMITED : size.toBytes(),
+                size == null ? PublishTarget.UNLIMITED : size.toBytes(),
                 Settings.duration("eda.shutdown-timeout", properties.shutdownTimeout()));
     }
 

@@ -4,10 +4,10 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Message;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -74,7 +74,7 @@ final class AfterCommitQueue {
         }
     }
 
-    synchronized Outlet.Staged stage(List<Message> messages) {
+    synchronized PublishTarget.Staged stage(List<Message> messages) {
         Batch batch = new Batch(messages);
         batches.add(batch);
         tally(messages, 1);
@@ -124,9 +124,9 @@ final class AfterCommitQueue {
         }
         List<Message> messages =
                 ready.stream().flatMap(batch -> batch.unsent.stream()).toList();
-        List<Unsent> unsent = sender.send(messages);
+        List<SendFailure> unsent = sender.send(messages);
         Set<Message> left = Collections.newSetFromMap(new IdentityHashMap<>());
-        for (Unsent each : unsent) {
+        for (SendFailure each : unsent) {
             if (each.refused()) {
                 onRefusal.accept(messages.get(each.index()), each.cause());
             } else {

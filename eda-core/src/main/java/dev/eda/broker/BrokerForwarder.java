@@ -8,7 +8,7 @@ import dev.eda.spi.LeaseStore;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.List;
@@ -102,7 +102,7 @@ final class BrokerForwarder implements Forwarder {
         if (batch.ids().isEmpty()) {
             return new Round(0, false);
         }
-        List<Unsent> unsent = sender.send(batch.messages());
+        List<SendFailure> unsent = sender.send(batch.messages());
         Set<Long> staying =
                 unsent.stream().map(failure -> batch.ids().get(failure.index())).collect(Collectors.toSet());
         outbox.delete(batch.ids().stream().filter(id -> !staying.contains(id)).toList());

@@ -16,7 +16,7 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Storage;
 import dev.eda.spi.Transport;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Provisioning;
 import java.util.HashMap;
@@ -140,7 +140,7 @@ public final class BrokerProvider implements Provider {
 
     @Override
     public void sendAtOnce(Outgoing message) {
-        for (Unsent unsent : sender.send(List.of(message.message()))) {
+        for (SendFailure unsent : sender.send(List.of(message.message()))) {
             throw new EventPublishException("The broker didn't take " + message.envelope(), unsent.cause());
         }
     }

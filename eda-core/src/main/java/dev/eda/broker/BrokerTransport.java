@@ -15,7 +15,7 @@ import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Transport;
-import dev.eda.spi.Wanted;
+import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.DurabilityCheck;
 import dev.eda.spi.broker.Topic;
@@ -98,7 +98,7 @@ final class BrokerTransport implements Transport {
     }
 
     @Override
-    public Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments) {
+    public Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
         Subscriptions subscriptions = groups.get(membership);
         if (subscriptions == null) {
             subscriptions = subscribe(membership, wanted);
@@ -111,7 +111,7 @@ final class BrokerTransport implements Transport {
         return receiver;
     }
 
-    private Subscriptions subscribe(Membership membership, Supplier<Wanted> wanted) {
+    private Subscriptions subscribe(Membership membership, Supplier<SubscribedDestinations> wanted) {
         BrokerNames.checkGroup(context.provider(), membership.group());
         wanted.get().named().stream().filter(context.serves()).forEach(topics::describe);
         Subscriptions subscriptions =

@@ -3,7 +3,7 @@ package dev.eda.broker;
 import dev.eda.EventEnvelope;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.spi.Message;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Received;
@@ -17,12 +17,12 @@ import java.util.function.BooleanSupplier;
 final class DirectSending implements Sending {
 
     private final AfterCommitQueue queue;
-    private final Outlet outlet;
+    private final PublishTarget publishTarget;
     private final ConsumerContext context;
 
     DirectSending(String provider, OrderedSender sender, ConsumerContext context) {
         this.queue = new AfterCommitQueue(provider, sender, this::keepRefused, context.workers());
-        this.outlet = new DirectOutlet(provider, sender, queue);
+        this.publishTarget = new DirectPublishTarget(provider, sender, queue);
         this.context = context;
     }
 
@@ -32,12 +32,12 @@ final class DirectSending implements Sending {
                 .asStored(new Received(
                         new Partition("memory", 0), 0, message, context.clock().now()));
         context.memoryDeadLetters()
-                .keep(OutboxSender.RELAY, event, 1, cause, () -> outlet.accept(event, message.body()));
+                .keep(OutboxSender.RELAY, event, 1, cause, () -> publishTarget.accept(event, message.body()));
     }
 
     @Override
-    public Outlet outlet() {
-        return outlet;
+    public PublishTarget publishTarget() {
+        return publishTarget;
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.consume.Work;
 import dev.eda.spi.Message;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Capabilities;
 import dev.eda.spi.broker.OutboundMessage;
@@ -44,8 +44,8 @@ final class OrderedSender {
     }
 
     /** Returns what isn't confirmed, in the batch's order. Only the first unsent message of a key counts as refused. */
-    List<Unsent> send(List<Message> batch) {
-        List<Unsent> unsent = new ArrayList<>(0);
+    List<SendFailure> send(List<Message> batch) {
+        List<SendFailure> unsent = new ArrayList<>(0);
         List<Item> items = items(batch, unsent);
         Map<Object, Throwable> stopped = new HashMap<>();
         for (List<Item> wave : items.size() < 2 || capabilities.keepsOrderInBatch() ? List.of(items) : waves(items)) {
@@ -54,13 +54,13 @@ final class OrderedSender {
         if (unsent.isEmpty()) {
             return unsent;
         }
-        unsent.sort(Comparator.comparingInt(Unsent::index));
+        unsent.sort(Comparator.comparingInt(SendFailure::index));
         Set<Object> lanes = new HashSet<>();
         return unsent.stream()
                 .map(failure -> {
                     Message message = batch.get(failure.index());
                     topics.invalidate(message.destination());
-                    return lanes.add(laneOf(message)) ? failure : new Unsent(failure.index(), failure.cause(), false);
+                    return lanes.add(laneOf(message)) ? failure : new SendFailure(failure.index(), failure.cause(), false);
                 })
                 .toList();
     }
@@ -69,7 +69,7 @@ final class OrderedSender {
     void sendOrThrow(OutboundMessage outbound) {
         boolean confirmed = false;
         try {
-            List<Unsent> unsent = broker.send(List.of(outbound));
+            List<SendFailure> unsent = broker.send(List.of(outbound));
             confirmed = unsent.isEmpty();
             if (!confirmed) {
                 throw new EventPublishException(
@@ -87,21 +87,21 @@ final class OrderedSender {
      * Encodes the batch. Once a message fails here, the later ones of its destination are held back to keep their
      * order.
      */
-    private List<Item> items(List<Message> batch, List<Unsent> unsent) {
+    private List<Item> items(List<Message> batch, List<SendFailure> unsent) {
         List<Item> items = new ArrayList<>(batch.size());
         Map<String, RuntimeException> failed = new HashMap<>();
         for (int i = 0; i < batch.size(); i++) {
             Message message = batch.get(i);
             RuntimeException earlier = failed.get(message.destination());
             if (earlier != null) {
-                unsent.add(new Unsent(i, earlier, false));
+                unsent.add(new SendFailure(i, earlier, false));
                 continue;
             }
             try {
                 items.add(new Item(i, laneOf(message), wire.write(topics.ready(message.destination()), message)));
             } catch (RuntimeException e) {
                 failed.put(message.destination(), e);
-                unsent.add(new Unsent(i, e, e instanceof EventSerializationException));
+                unsent.add(new SendFailure(i, e, e instanceof EventSerializationException));
             }
         }
         return items;
@@ -121,28 +121,28 @@ final class OrderedSender {
         return waves;
     }
 
-    private void send(List<Item> wave, Map<Object, Throwable> stopped, List<Unsent> unsent) {
+    private void send(List<Item> wave, Map<Object, Throwable> stopped, List<SendFailure> unsent) {
         List<Item> going = new ArrayList<>(wave.size());
         List<OutboundMessage> outbound = new ArrayList<>(wave.size());
         for (Item item : wave) {
             Throwable cause = stopped.isEmpty() ? null : stopped.get(item.lane());
             if (cause != null) {
-                unsent.add(new Unsent(item.index(), cause, false));
+                unsent.add(new SendFailure(item.index(), cause, false));
             } else {
                 going.add(item);
                 outbound.add(item.outbound());
             }
         }
-        List<Unsent> failures;
+        List<SendFailure> failures;
         try {
             failures = outbound.isEmpty() ? List.of() : broker.send(outbound);
         } catch (RuntimeException e) {
-            failures = Unsent.range(0, outbound.size(), e);
+            failures = SendFailure.range(0, outbound.size(), e);
         }
-        for (Unsent failure : failures) {
+        for (SendFailure failure : failures) {
             Item item = going.get(failure.index());
             stopped.put(item.lane(), failure.cause());
-            unsent.add(new Unsent(item.index(), failure.cause(), failure.refused()));
+            unsent.add(new SendFailure(item.index(), failure.cause(), failure.refused()));
         }
     }
 

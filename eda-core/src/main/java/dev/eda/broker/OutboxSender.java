@@ -14,7 +14,7 @@ import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +62,7 @@ final class OutboxSender {
     }
 
     /** Returns the messages that have to stay in the outbox. The others are confirmed, or parked as refused. */
-    List<Unsent> send(List<Message> batch) {
+    List<SendFailure> send(List<Message> batch) {
         if (held.isStale()) {
             held.reload();
         }
@@ -70,19 +70,19 @@ final class OutboxSender {
         while (true) {
             List<Integer> going =
                     left.stream().filter(index -> !parkIfHeld(batch.get(index))).toList();
-            List<Unsent> unsent = sender.send(going.stream().map(batch::get).toList()).stream()
-                    .map(failure -> new Unsent(going.get(failure.index()), failure.cause(), failure.refused()))
+            List<SendFailure> unsent = sender.send(going.stream().map(batch::get).toList()).stream()
+                    .map(failure -> new SendFailure(going.get(failure.index()), failure.cause(), failure.refused()))
                     .toList();
-            if (unsent.stream().noneMatch(Unsent::refused)) {
+            if (unsent.stream().noneMatch(SendFailure::refused)) {
                 return unsent;
             }
             // The others may have failed only because of the refusals, so they get another try.
             unsent.stream()
-                    .filter(Unsent::refused)
+                    .filter(SendFailure::refused)
                     .forEach(refusal -> parkRefused(batch.get(refusal.index()), refusal.cause()));
             left = unsent.stream()
                     .filter(failure -> !failure.refused())
-                    .map(Unsent::index)
+                    .map(SendFailure::index)
                     .toList();
         }
     }
@@ -139,7 +139,7 @@ final class OutboxSender {
                 }
                 break;
             }
-            List<Unsent> unsent = row.status().state() == ParkedEvent.State.DISCARDED
+            List<SendFailure> unsent = row.status().state() == ParkedEvent.State.DISCARDED
                     ? List.of()
                     : sender.send(List.of(row.received().message()));
             if (unsent.isEmpty()) {
@@ -166,7 +166,7 @@ final class OutboxSender {
         if (chain != null && parking.holds(chain)) {
             return false;
         }
-        List<Unsent> unsent = sender.send(List.of(oldest));
+        List<SendFailure> unsent = sender.send(List.of(oldest));
         if (!unsent.isEmpty() && !unsent.get(0).refused()) {
             throw new EventPublishException(
                     "The destination " + oldest.destination() + " still fails",

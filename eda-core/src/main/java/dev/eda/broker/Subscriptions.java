@@ -9,7 +9,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Received;
-import dev.eda.spi.Wanted;
+import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.NamespaceSubscriptions;
 import dev.eda.spi.broker.Provisioning;
@@ -45,7 +45,7 @@ final class Subscriptions implements ReceiverSpec {
     private final Runnable discoverNow;
     private final ProviderContext context;
     private final Membership membership;
-    private final Supplier<Wanted> wanted;
+    private final Supplier<SubscribedDestinations> wanted;
     private final boolean readsReplays;
     private final Map<String, Problem> problems = new ConcurrentHashMap<>();
 
@@ -79,7 +79,7 @@ final class Subscriptions implements ReceiverSpec {
             Runnable discoverNow,
             ProviderContext context,
             Membership membership,
-            Supplier<Wanted> wanted,
+            Supplier<SubscribedDestinations> wanted,
             boolean readsReplays) {
         this.provisioning = topics.provisioning();
         this.topics = topics;
@@ -254,7 +254,7 @@ final class Subscriptions implements ReceiverSpec {
      * it is to be read.
      */
     private Set<String> named() {
-        Wanted now = wanted.get();
+        SubscribedDestinations now = wanted.get();
         Set<String> named = new TreeSet<>(now.named());
         if (now.all()) {
             context.destinations().forEach((name, settings) -> {

@@ -123,7 +123,7 @@ public final class EventClass {
 
     /** Starts an envelope with this class's destination and type. */
     public EventEnvelope.Builder newEnvelope() {
-        return prototype.another();
+        return prototype.newBuilder();
     }
 
     /** The headers that say which class an event is of. It needs none unless it is of a subclass. */

@@ -40,7 +40,7 @@ public final class StateCodec<S> {
         this.type = type;
         this.mapper = applicationMapper
                 .rebuild()
-                .annotationIntrospector(new IgnoringNothing())
+                .annotationIntrospector(new AllFieldsIntrospector())
                 .changeDefaultVisibility(visibility -> visibility
                         .withFieldVisibility(JsonAutoDetect.Visibility.ANY)
                         .withGetterVisibility(JsonAutoDetect.Visibility.NONE)

@@ -2,7 +2,7 @@ package dev.eda.consume;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.deliver.Arrival;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.listener.Recipient;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -14,7 +14,7 @@ import java.util.Set;
 /** Hands events to their listeners, in order, and gathers them for listeners that take batches. */
 public final class FanOut {
 
-    private record Batch(Recipient recipient, List<Arrival> events) {}
+    private record Batch(Recipient recipient, List<DecodedEvent> events) {}
 
     private final Dispatcher dispatcher;
 
@@ -69,7 +69,7 @@ public final class FanOut {
         work.end(failure);
     }
 
-    public void deliver(Arrival event, List<Recipient> recipients) {
+    public void deliver(DecodedEvent event, List<Recipient> recipients) {
         for (int i = 0; i < recipients.size(); i++) {
             dispatcher.deliver(recipients.get(i), event);
         }
@@ -104,10 +104,10 @@ public final class FanOut {
 
     private void deliver(Batch batch) {
         Recipient recipient = batch.recipient();
-        List<Arrival> together = new ArrayList<>();
-        List<Arrival> apart = new ArrayList<>();
+        List<DecodedEvent> together = new ArrayList<>();
+        List<DecodedEvent> apart = new ArrayList<>();
         Set<Object> lanesApart = new HashSet<>();
-        for (Arrival event : batch.events()) {
+        for (DecodedEvent event : batch.events()) {
             Object lane = Work.laneOf(event.envelope());
             try {
                 if (lanesApart.contains(lane) || event.unreadable() != null || !dispatcher.mayRun(recipient, event)) {

@@ -43,7 +43,7 @@ public final class GroupConsumer {
     private final Workers workers;
     private final EngineClock clock;
     private final Duration shutdownTimeout;
-    private final Mode mode;
+    private final RetryStrategy strategy;
     private final Lanes lanes;
     private final Loop loop;
     private volatile @Nullable Windows current;
@@ -67,7 +67,7 @@ public final class GroupConsumer {
                 membership,
                 routes,
                 context,
-                self -> new ParkingMode(self, group, storage.parking(group), roster, routes, delivery, context));
+                self -> new ParkingStrategy(self, group, storage.parking(group), roster, routes, delivery, context));
     }
 
     /**
@@ -88,7 +88,7 @@ public final class GroupConsumer {
                 membership,
                 routes,
                 context,
-                self -> new InLaneMode(self, routes, delivery, context, giveUp));
+                self -> new InLaneStrategy(self, routes, delivery, context, giveUp));
     }
 
     private GroupConsumer(
@@ -96,7 +96,7 @@ public final class GroupConsumer {
             Membership membership,
             Supplier<Routes> localRoutes,
             ConsumerContext context,
-            Function<GroupConsumer, Mode> modeFactory) {
+            Function<GroupConsumer, RetryStrategy> strategyFactory) {
         this.transport = transport;
         this.membership = membership;
         this.localRoutes = localRoutes;
@@ -104,8 +104,8 @@ public final class GroupConsumer {
         this.workers = context.workers();
         this.clock = context.clock();
         this.shutdownTimeout = context.shutdownTimeout();
-        this.mode = modeFactory.apply(this);
-        this.lanes = new Lanes(workers, context.executor(), context.concurrency(), new FanOut(mode.dispatcher())::run);
+        this.strategy = strategyFactory.apply(this);
+        this.lanes = new Lanes(workers, context.executor(), context.concurrency(), new FanOut(strategy.dispatcher())::run);
 
         this.loop = workers.loopKeepingJvmAlive("eda-consumer-" + membership.group(), new Loop.Job() {
             @Override
@@ -153,11 +153,11 @@ public final class GroupConsumer {
 
     /** Says that a parked event has been made due. */
     public void lookAtParking() {
-        mode.lookAtParking();
+        strategy.lookAtParking();
     }
 
     public Stream<Problem> problems() {
-        return mode.problems().stream();
+        return strategy.problems().stream();
     }
 
     void wakeUp() {
@@ -168,14 +168,14 @@ public final class GroupConsumer {
     }
 
     public void pauseOnly(Set<String> listenerIds) {
-        mode.pauseOnly(listenerIds);
+        strategy.pauseOnly(listenerIds);
     }
 
     public ConsumerState state() {
         Windows windows = current;
         return windows == null
-                ? new ConsumerState(membership, Set.of(), Duration.ZERO, mode.tripped())
-                : new ConsumerState(membership, windows.where(Window::isOpen), windows.longestWait(), mode.tripped());
+                ? new ConsumerState(membership, Set.of(), Duration.ZERO, strategy.tripped())
+                : new ConsumerState(membership, windows.where(Window::isOpen), windows.longestWait(), strategy.tripped());
     }
 
     public long finished() {
@@ -192,7 +192,7 @@ public final class GroupConsumer {
             wakeUp();
             return Workload.BUSY;
         }
-        return mode.workload(windows).and(lanes.workload(clock));
+        return strategy.workload(windows).and(lanes.workload(clock));
     }
 
     private boolean awaitRound() {
@@ -221,7 +221,7 @@ public final class GroupConsumer {
         if (windows == null) {
             // Taking events only to hand them back repeats others, and somebody else's queue may count that against
             // them.
-            mode.checkStore();
+            strategy.checkStore();
             windows = open();
             current = windows;
         }
@@ -241,12 +241,12 @@ public final class GroupConsumer {
     private void fetch(Windows windows) {
         windows.throwIfFailed();
         windows.acknowledgeFinished();
-        Duration untilDue = mode.submitDue(windows, lanes);
+        Duration untilDue = strategy.submitDue(windows, lanes);
         Duration wait = windows.where(window -> !window.isEmpty()).isEmpty() ? WAIT_WHEN_IDLE : WAIT_WHEN_BUSY;
-        Set<Partition> wanted = mode.wantsMore() ? windows.where(Window::hasRoom) : Set.of();
+        Set<Partition> wanted = strategy.wantsMore() ? windows.where(Window::hasRoom) : Set.of();
         List<Received> batch = windows.receiver().poll(wanted, untilDue.compareTo(wait) < 0 ? untilDue : wait);
 
-        Routes routes = mode.afterFetch(windows, !batch.isEmpty());
+        Routes routes = strategy.afterFetch(windows, !batch.isEmpty());
         Instant now = clock.now();
         List<Work> work = new ArrayList<>(batch.size());
         for (Received received : batch) {
@@ -263,7 +263,7 @@ public final class GroupConsumer {
                 work.add(new FetchedEvent(windows, window, slot, received, route, reader, now));
             }
         }
-        if (mode.awaitReady(windows, () -> keepPartitions(windows))) {
+        if (strategy.awaitReady(windows, () -> keepPartitions(windows))) {
             lanes.submit(work);
             rounds.incrementAndGet();
         }

@@ -1,6 +1,6 @@
 package dev.eda.consume;
 
-import dev.eda.deliver.Arrival;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Attempt;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.Outcome;
@@ -16,13 +16,13 @@ public final class InLaneDispatcher implements Dispatcher {
 
     @FunctionalInterface
     public interface GiveUp {
-        void accept(Recipient recipient, Arrival event, int attempts, Throwable failure);
+        void accept(Recipient recipient, DecodedEvent event, int attempts, Throwable failure);
     }
 
     @FunctionalInterface
     interface Pause {
         /** Waits before a retry, and returns false to give up instead. */
-        boolean take(Arrival event, Duration wait);
+        boolean take(DecodedEvent event, Duration wait);
     }
 
     private final Delivery delivery;
@@ -42,7 +42,7 @@ public final class InLaneDispatcher implements Dispatcher {
     }
 
     @Override
-    public void deliver(Recipient recipient, Arrival event) {
+    public void deliver(Recipient recipient, DecodedEvent event) {
         Received source = event.source();
         deliver(
                 recipient,
@@ -51,7 +51,7 @@ public final class InLaneDispatcher implements Dispatcher {
     }
 
     @Override
-    public boolean tryBatch(Recipient recipient, List<Arrival> events) {
+    public boolean tryBatch(Recipient recipient, List<DecodedEvent> events) {
         return delivery.attempt(recipient.listener(), events) instanceof Outcome.Handled;
     }
 
@@ -60,11 +60,11 @@ public final class InLaneDispatcher implements Dispatcher {
         return new InLaneDispatcher(delivery, schedule, pause, other);
     }
 
-    public void replay(Recipient recipient, Arrival event) {
+    public void replay(Recipient recipient, DecodedEvent event) {
         deliver(recipient, event, Attempt.FIRST_OF_REPLAY);
     }
 
-    private void deliver(Recipient recipient, Arrival event, Attempt first) {
+    private void deliver(Recipient recipient, DecodedEvent event, Attempt first) {
         Attempt attempt = first;
         while (delivery.attempt(recipient, event, attempt) instanceof Outcome.Failed failed) {
             Throwable failure = failed.cause();

@@ -2,7 +2,7 @@ package dev.eda.consume;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.deliver.Arrival;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Attempt;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.Delivery;
@@ -62,12 +62,12 @@ final class ParkingDispatcher implements Dispatcher {
     }
 
     @Override
-    public boolean mayRun(Recipient recipient, Arrival event) {
+    public boolean mayRun(Recipient recipient, DecodedEvent event) {
         return policy.blockedUntil(recipient.listener().id()).isEmpty() && !isHeld(recipient, event);
     }
 
     @Override
-    public void deliver(Recipient recipient, Arrival event) {
+    public void deliver(Recipient recipient, DecodedEvent event) {
         if (isHeld(recipient, event)) {
             park(recipient, event, Status.untried(null));
             return;
@@ -92,7 +92,7 @@ final class ParkingDispatcher implements Dispatcher {
     }
 
     @Override
-    public boolean tryBatch(Recipient recipient, List<Arrival> events) {
+    public boolean tryBatch(Recipient recipient, List<DecodedEvent> events) {
         // Each event of a failed batch gets an attempt of its own, and the policies hear of those.
         Outcome outcome = policy.deliver(
                 recipient.listener(),
@@ -104,7 +104,7 @@ final class ParkingDispatcher implements Dispatcher {
     }
 
     /** Makes the next attempt at a parked event, and returns whether its row has gone. */
-    boolean deliverParked(Recipient recipient, Arrival event, Parking.Front front) {
+    boolean deliverParked(Recipient recipient, DecodedEvent event, Parking.Front front) {
         ParkedEvent row = front.event();
         AtomicBoolean removed = new AtomicBoolean();
         Attempt attempt = new Attempt(row.status().attempts() + 1, row.status().replay(), () -> {
@@ -132,7 +132,7 @@ final class ParkingDispatcher implements Dispatcher {
         return true;
     }
 
-    private Outcome attempt(Recipient recipient, Arrival event, Attempt attempt) {
+    private Outcome attempt(Recipient recipient, DecodedEvent event, Attempt attempt) {
         Outcome outcome =
                 policy.deliver(recipient.listener(), attempt, () -> delivery.attempt(recipient, event, attempt));
         // A listener's interrupt flag would fail the pool's wait for a connection.
@@ -147,7 +147,7 @@ final class ParkingDispatcher implements Dispatcher {
         }
     }
 
-    private Status after(Recipient recipient, Arrival event, Attempt attempt, Throwable thrown) {
+    private Status after(Recipient recipient, DecodedEvent event, Attempt attempt, Throwable thrown) {
         Instant now = clock.now();
         Failure failure = Failure.of(thrown, now);
         Duration wait = schedule.after(recipient.listener(), event.envelope(), attempt, thrown);
@@ -158,7 +158,7 @@ final class ParkingDispatcher implements Dispatcher {
         return new Status(State.WAITING, now.plus(wait), attempt.number(), attempt.replay(), failure);
     }
 
-    private void announce(long id, Recipient recipient, Arrival event, Status status, Throwable thrown) {
+    private void announce(long id, Recipient recipient, DecodedEvent event, Status status, Throwable thrown) {
         Instant dueAt = status.dueAt();
         if (dueAt != null) {
             dueTimes.expect(dueAt);
@@ -174,7 +174,7 @@ final class ParkingDispatcher implements Dispatcher {
         }
     }
 
-    private OptionalLong park(Recipient recipient, Arrival event, Status status) {
+    private OptionalLong park(Recipient recipient, DecodedEvent event, Status status) {
         Chain chain = chainOf(recipient, event);
         try {
             return parking.add(
@@ -187,12 +187,12 @@ final class ParkingDispatcher implements Dispatcher {
         }
     }
 
-    private boolean isHeld(Recipient recipient, Arrival event) {
+    private boolean isHeld(Recipient recipient, DecodedEvent event) {
         Chain chain = chainOf(recipient, event);
         return chain != null && held.holds(chain);
     }
 
-    private static @Nullable Chain chainOf(Recipient recipient, Arrival event) {
+    private static @Nullable Chain chainOf(Recipient recipient, DecodedEvent event) {
         return recipient.chainOf(requireNonNull(event.source()).message());
     }
 }

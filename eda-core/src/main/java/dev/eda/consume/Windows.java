@@ -7,7 +7,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
-import dev.eda.spi.Wanted;
+import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Comparator;
@@ -39,7 +39,7 @@ final class Windows implements Assignments {
     Windows(
             Transport transport,
             Membership membership,
-            Supplier<Wanted> wanted,
+            Supplier<SubscribedDestinations> wanted,
             Workers workers,
             Duration shutdownTimeout) {
         this.workers = workers;

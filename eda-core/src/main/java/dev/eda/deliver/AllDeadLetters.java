@@ -45,7 +45,7 @@ public final class AllDeadLetters implements DeadLetters {
 
     /** Store by store, and oldest first in each. */
     public List<Listed> page(DeadLetterFilter filter, @Nullable String after, int max) {
-        return Cursors.page(
+        return PageTokens.page(
                 parts.get(),
                 after,
                 max,

@@ -4,7 +4,7 @@ import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
 import dev.eda.ListenerInterceptor;
 import dev.eda.listener.Recipient;
-import dev.eda.spi.Handling;
+import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
 import java.util.List;
 import java.util.function.Supplier;
@@ -20,7 +20,7 @@ public final class Delivery {
         this.transactions = transactions;
     }
 
-    public Outcome attempt(Recipient recipient, Arrival event, Attempt attempt) {
+    public Outcome attempt(Recipient recipient, DecodedEvent event, Attempt attempt) {
         if (event.unreadable() != null) {
             return new Outcome.Failed(event.unreadable());
         }
@@ -36,16 +36,16 @@ public final class Delivery {
     }
 
     /** Makes a first attempt with several events, which the listener is known to want. */
-    public Outcome attempt(Listener listener, List<Arrival> batch) {
+    public Outcome attempt(Listener listener, List<DecodedEvent> batch) {
         try {
-            run(listener, batch.stream().map(Arrival::envelope).toList(), batch.get(0), Attempt.FIRST);
+            run(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch.get(0), Attempt.FIRST);
             return Outcome.HANDLED;
         } catch (Throwable failure) {
             return new Outcome.Failed(failure);
         }
     }
 
-    private void run(Listener listener, List<EventEnvelope> events, Arrival first, Attempt attempt) throws Exception {
+    private void run(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt) throws Exception {
         DeliveryContext context = new DeliveryContext(
                 listener.id(),
                 attempt.number(),
@@ -53,13 +53,13 @@ public final class Delivery {
                 first.envelope().timestamp(),
                 first.arrivedAt(),
                 first.receivedAt());
-        Handling handling = Handling.ofThread();
+        CurrentEvent currentEvent = CurrentEvent.ofThread();
         // No one event of a batch is the cause of what its listener publishes.
-        EventEnvelope outer = handling.swap(events.size() == 1 ? first.envelope() : null);
+        EventEnvelope outer = currentEvent.swap(events.size() == 1 ? first.envelope() : null);
         try {
             proceed(listener, events, context, attempt, 0);
         } finally {
-            handling.swap(outer);
+            currentEvent.swap(outer);
         }
     }
 

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and upcasts an event once for all its listeners. It never throws: the arrival carries any failure. */
+/** Reads and upcasts an event once for all its listeners. It never throws: the result carries any failure. */
 public final class EventReader {
 
     private final EventSerializer serializer;
@@ -27,17 +27,17 @@ public final class EventReader {
         this.upcasters = upcasters;
     }
 
-    public Arrival read(Received source, String presentType, Instant receivedAt) {
+    public DecodedEvent read(Received source, String presentType, Instant receivedAt) {
         if (source.message().eventType().equals(Message.UNREADABLE)) {
             EventSerializationException reason = new EventSerializationException(
                     requireNonNullElse(source.unreadable(), "The message couldn't be read when it arrived"));
-            return new Arrival(standIn(source), reason, source, source.arrivedAt(), receivedAt);
+            return new DecodedEvent(standIn(source), reason, source, source.arrivedAt(), receivedAt);
         }
         EventEnvelope stored;
         try {
             stored = serializer.deserialize(source.message().body());
         } catch (Throwable e) {
-            return new Arrival(
+            return new DecodedEvent(
                     standIn(source),
                     unreadable("The EventSerializer failed", e),
                     source,
@@ -47,7 +47,7 @@ public final class EventReader {
         return lift(stored, presentType, source, source.arrivedAt(), receivedAt);
     }
 
-    public Arrival read(EventEnvelope envelope, String presentType, Instant arrivedAt, Instant receivedAt) {
+    public DecodedEvent read(EventEnvelope envelope, String presentType, Instant arrivedAt, Instant receivedAt) {
         return lift(envelope, presentType, null, arrivedAt, receivedAt);
     }
 
@@ -62,16 +62,16 @@ public final class EventReader {
         }
     }
 
-    private Arrival lift(
+    private DecodedEvent lift(
             EventEnvelope stored,
             String presentType,
             @Nullable Received source,
             Instant arrivedAt,
             Instant receivedAt) {
         try {
-            return new Arrival(upcasters.get().lift(stored, presentType), null, source, arrivedAt, receivedAt);
+            return new DecodedEvent(upcasters.get().lift(stored, presentType), null, source, arrivedAt, receivedAt);
         } catch (Throwable e) {
-            return new Arrival(stored, unreadable("An upcaster failed", e), source, arrivedAt, receivedAt);
+            return new DecodedEvent(stored, unreadable("An upcaster failed", e), source, arrivedAt, receivedAt);
         }
     }
 

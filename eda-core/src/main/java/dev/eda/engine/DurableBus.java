@@ -58,20 +58,20 @@ final class DurableBus {
     synchronized void startConsuming() {
         register();
         consuming = true;
-        steer(GroupConsumer::start);
+        applyState(GroupConsumer::start);
     }
 
     synchronized void applyPauses(Map<String, Set<String>> byGroup) {
         if (!byGroup.equals(pauses)) {
             pauses = byGroup;
-            steer(GroupConsumer::resume);
+            applyState(GroupConsumer::resume);
         }
     }
 
     /** Returns what waits until the group's consumer has stopped. */
     synchronized Runnable beginReset(String name) {
         resetting.add(name);
-        steer(GroupConsumer::resume);
+        applyState(GroupConsumer::resume);
         return () -> groups.stream()
                 .filter(group -> group.is(name))
                 .forEach(group -> group.consumer().stop());
@@ -79,10 +79,10 @@ final class DurableBus {
 
     synchronized void endReset(String name) {
         resetting.remove(name);
-        steer(GroupConsumer::resume);
+        applyState(GroupConsumer::resume);
     }
 
-    private void steer(Consumer<GroupConsumer> run) {
+    private void applyState(Consumer<GroupConsumer> run) {
         for (Group group : groups) {
             String name = group.membership().group();
             Set<String> paused = group.is(name) ? pauses.getOrDefault(name, Set.of()) : Set.of();

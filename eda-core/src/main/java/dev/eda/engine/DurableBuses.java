@@ -17,7 +17,7 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Provider;
 import dev.eda.spi.ProviderContext;
-import dev.eda.spi.Slots;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Storage;
 import java.util.Collection;
 import java.util.HashMap;
@@ -108,7 +108,7 @@ final class DurableBuses implements Buses {
                 settings.brokers().mayCreate(),
                 settings.limits().maxEventSize(),
                 parts.workers(),
-                new Slots(parts.serializer()));
+                new CompactionKeys(parts.serializer()));
     }
 
     private Optional<BrokerProvider> broker(String name, @Nullable Storage outbox) {
@@ -184,7 +184,7 @@ final class DurableBuses implements Buses {
     Stream<DeadLetterSource> deadLetters() {
         Set<String> groups = groups();
         if (storage == null) {
-            return groups.stream().flatMap(group -> shelvesOf(group).stream());
+            return groups.stream().flatMap(group -> deadLetterTopicsOf(group).stream());
         }
         Stream<DeadLetterSource> refused = byProvider.keySet().stream()
                 .filter(name -> !name.equals(Storage.PROVIDER))
@@ -235,7 +235,7 @@ final class DurableBuses implements Buses {
     }
 
     @Override
-    public List<DeadLetterSource> shelvesOf(String group) {
+    public List<DeadLetterSource> deadLetterTopicsOf(String group) {
         return storage != null
                 ? List.of()
                 : all().stream()

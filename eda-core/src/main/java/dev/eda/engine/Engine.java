@@ -30,7 +30,7 @@ import dev.eda.spi.History;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Message;
 import dev.eda.spi.Monitor;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Workers;
@@ -82,14 +82,14 @@ public final class Engine implements AutoCloseable {
         this.durables = new DurableBuses(given, parts, context);
         this.settings = durables.settings();
         this.inProcess = new InProcessBuses(settings, parts, context);
-        Map<String, Outlet> outlets = new HashMap<>();
+        Map<String, PublishTarget> publishTargets = new HashMap<>();
         settings.providersInUse()
-                .forEach(name -> outlets.put(
+                .forEach(name -> publishTargets.put(
                         name,
                         EngineSettings.isInProcess(name)
                                 ? inProcess.of(name)
-                                : durables.of(name).provider().outlet()));
-        this.pipeline = publisher(outlets, parts);
+                                : durables.of(name).provider().publishTarget()));
+        this.pipeline = publisher(publishTargets, parts);
         this.publisher = new EnginePublisher(this, listeners, pipeline);
         this.deadLetters = new AllDeadLetters(
                 () -> Stream.concat(context.memoryDeadLetters().withSiblings(), durables.deadLetters())
@@ -120,8 +120,8 @@ public final class Engine implements AutoCloseable {
                 monitor);
     }
 
-    private Publisher publisher(Map<String, Outlet> byProvider, EngineParts parts) {
-        Outlet usual = requireNonNull(byProvider.get(settings.provider()));
+    private Publisher publisher(Map<String, PublishTarget> byProvider, EngineParts parts) {
+        PublishTarget usual = requireNonNull(byProvider.get(settings.provider()));
 
         return new Publisher(
                 new Envelopes(
@@ -175,7 +175,7 @@ public final class Engine implements AutoCloseable {
                         == null
                 && provider.transport()
                         .history()
-                        .filter(history -> history.keeping(destination) != History.Keeping.FOR_A_WHILE)
+                        .filter(history -> history.retentionKind(destination) != History.RetentionKind.FOR_A_WHILE)
                         .isPresent()) {
             pipeline.publish(Erasure.of(destination, key));
         }

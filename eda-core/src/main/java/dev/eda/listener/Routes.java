@@ -10,7 +10,7 @@ import dev.eda.spi.Mailbox;
 import dev.eda.spi.Message;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Selector;
-import dev.eda.spi.Wanted;
+import dev.eda.spi.SubscribedDestinations;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -94,11 +94,11 @@ public final class Routes {
         return new Recipient(id, listener, any, true);
     }
 
-    public Wanted wanted() {
+    public SubscribedDestinations wanted() {
         List<Selector> selectors = all.stream()
                 .flatMap(recipient -> recipient.selectors().stream())
                 .toList();
-        return new Wanted(
+        return new SubscribedDestinations(
                 selectors.stream().anyMatch(selector -> selector.destinations().isEmpty()),
                 selectors.stream()
                         .flatMap(selector -> selector.destinations().isEmpty()

@@ -4,7 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.consume.Lanes;
 import dev.eda.deliver.MemoryDeadLetters;
-import dev.eda.spi.Handling;
+import dev.eda.spi.CurrentEvent;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.apache.commons.logging.Log;
@@ -16,13 +16,13 @@ final class Admission {
     private static final Log log = LogFactory.getLog(Admission.class);
 
     /** A transaction that waits for room holds a connection and locks, which the listeners ahead may need. */
-    private static final Duration PATIENCE_IN_TRANSACTION = Duration.ofSeconds(10);
+    private static final Duration ROOM_TIMEOUT_IN_TRANSACTION = Duration.ofSeconds(10);
 
     /**
      * A publisher may be a thread that a listener is waiting for, such as that of an {@code @Async} call. Nothing
      * tells it from any other, so a wait for listeners that lasts this long is taken for a deadlock.
      */
-    static final Duration PATIENCE_WITH_LISTENERS = Duration.ofSeconds(5);
+    static final Duration DEADLOCK_TIMEOUT = Duration.ofSeconds(5);
 
     private enum State {
         NEW,
@@ -75,7 +75,7 @@ final class Admission {
         // A listener is never made to wait: the queue may be waiting for it.
         if ((state == State.STOPPED || lanes.pending() >= capacity) && !isListener.getAsBoolean()) {
             // Another provider's listener may still be draining, and what it publishes mustn't be refused.
-            if (state == State.STOPPED && Handling.ofThread().event() != null) {
+            if (state == State.STOPPED && CurrentEvent.ofThread().event() != null) {
                 return;
             }
             refuseIfStopped();
@@ -91,14 +91,14 @@ final class Admission {
 
     private void awaitRoom(EventEnvelope event, boolean inTransaction) throws InterruptedException {
         if (state == State.NEW || inTransaction) {
-            Duration patience = state == State.NEW ? Duration.ZERO : PATIENCE_IN_TRANSACTION;
-            if (!lanes.awaitFewerThan(capacity, patience)) {
+            Duration timeout = state == State.NEW ? Duration.ZERO : ROOM_TIMEOUT_IN_TRANSACTION;
+            if (!lanes.awaitFewerThan(capacity, timeout)) {
                 throw full(event, "queued");
             }
             return;
         }
         long finished = lanes.finished();
-        while (!lanes.awaitFewerThan(capacity, PATIENCE_WITH_LISTENERS)) {
+        while (!lanes.awaitFewerThan(capacity, DEADLOCK_TIMEOUT)) {
             refuseIfStopped();
             long before = finished;
             finished = lanes.finished();

@@ -8,7 +8,7 @@ import dev.eda.EventPublishException;
 import dev.eda.consume.ConsumerContext;
 import dev.eda.consume.Lanes;
 import dev.eda.consume.Work;
-import dev.eda.deliver.Arrival;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
@@ -16,7 +16,7 @@ import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
 import dev.eda.spi.Workload;
 import java.time.Duration;
@@ -34,10 +34,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * The outlet of {@code memory} and {@code executor}. Events run in lanes; only on {@code memory}, and outside a
+ * The publish target of {@code memory} and {@code executor}. Events run in lanes; only on {@code memory}, and outside a
  * transaction, do they run on the publisher's thread instead.
  */
-public final class InProcessBus implements Outlet {
+public final class InProcessBus implements PublishTarget {
 
     private static final Log log = LogFactory.getLog(InProcessBus.class);
 
@@ -57,7 +57,7 @@ public final class InProcessBus implements Outlet {
     private final Consumer<EventEnvelope> deliverAtOnce;
     private final Lanes lanes;
     private final DelayedEvents delayed;
-    private final ThreadLocal<Caller> callers = ThreadLocal.withInitial(Caller::new);
+    private final ThreadLocal<PublishingThread> callers = ThreadLocal.withInitial(PublishingThread::new);
     private final Admission admission;
     private final Loop executorWatch;
 
@@ -74,7 +74,7 @@ public final class InProcessBus implements Outlet {
                 settings.concurrency(),
                 run -> callers.get().inLane(() -> listeners.run(run)));
         this.delayed = new DelayedEvents(
-                context.workers(), due -> lanes.submit(List.of(new Queued(listeners, due, Gate.open(clock.now())))));
+                context.workers(), due -> lanes.submit(List.of(new Queued(listeners, due, CommitOutcome.open(clock.now())))));
         // The application's executor may drop a worker, and no later event need come to show that.
         this.executorWatch = context.workers().loop("eda-executor-watch", () -> {
             lanes.ensureWorker();
@@ -105,11 +105,11 @@ public final class InProcessBus implements Outlet {
     }
 
     /** Waits for what is queued, and for what that publishes in turn. Returns how many events are left. */
-    public int drain(Duration patience) {
+    public int drain(Duration timeout) {
         try {
             // A listener that stops the bus can't wait for itself.
             if (admission.hasOpened() && !callers.get().isListener()) {
-                lanes.awaitFewerThan(1, patience);
+                lanes.awaitFewerThan(1, timeout);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -142,30 +142,30 @@ public final class InProcessBus implements Outlet {
 
     @Override
     public void accept(EventEnvelope event, byte @Nullable [] body) {
-        Caller caller = callers.get();
+        PublishingThread caller = callers.get();
         if (runsOn(caller) && event.deliverAt() == null && !caller.isListener() && lanes.pending() == 0) {
             // The common case: nothing to wait for, and nothing to gather.
             caller.runFirst(deliverAtOnce, event);
         } else {
-            Outlet.super.accept(event, body);
+            PublishTarget.super.accept(event, body);
         }
     }
 
     @Override
     public void accept(List<Outgoing> events) {
-        Caller caller = callers.get();
+        PublishingThread caller = callers.get();
         if (!runsOn(caller)) {
-            lanes.submit(queue(events, Gate.open(clock.now()), delayed::add));
+            lanes.submit(queue(events, CommitOutcome.open(clock.now()), delayed::add));
             return;
         }
         List<EventEnvelope> now = dueNow(events, delayed::add);
-        Turn turn = Turn.reserve(lanes, now);
+        KeyBarrier barrier = KeyBarrier.reserve(lanes, now);
         caller.run(() -> {
-            if (caller.isDiverted() || !turn.await()) {
+            if (caller.isDiverted() || !barrier.await()) {
                 caller.divert();
-                Gate gate = Gate.open(clock.now());
+                CommitOutcome outcome = CommitOutcome.open(clock.now());
                 lanes.submit(now.stream()
-                        .map(event -> new Queued(listeners, event, gate))
+                        .map(event -> new Queued(listeners, event, outcome))
                         .toList());
                 return;
             }
@@ -174,11 +174,11 @@ public final class InProcessBus implements Outlet {
     }
 
     @Override
-    public void acceptForGood(Outgoing outgoing) {
+    public void acceptDurably(Outgoing outgoing) {
         EventEnvelope event = outgoing.envelope();
         CompletableFuture<Boolean> outcome = new CompletableFuture<>();
         Runnable deliver = () -> listeners.deliverReporting(event, outcome);
-        Caller caller = callers.get();
+        PublishingThread caller = callers.get();
         // An event with a key takes its lane, so that two callers' events of that key don't run at once.
         if (runsOn(caller) && !caller.isListener() && event.key() == null) {
             caller.run(deliver);
@@ -200,14 +200,14 @@ public final class InProcessBus implements Outlet {
     /** The events take their place in line now: after the commit, the next holder of a lock could overtake them. */
     @Override
     public Staged stage(List<Outgoing> events) {
-        Gate gate = new Gate();
+        CommitOutcome outcome = new CommitOutcome();
         List<EventEnvelope> later = new ArrayList<>();
-        List<Queued> queued = queue(events, gate, later::add);
+        List<Queued> queued = queue(events, outcome, later::add);
         lanes.submit(queued);
         return committed ->
                 // If this thread is delivering an event, that one's other listeners must see it before these.
                 callers.get().afterCurrentEvent(() -> {
-                    gate.decide(committed ? clock.now() : null);
+                    outcome.decide(committed ? clock.now() : null);
                     lanes.reconsider(queued);
                     if (committed) {
                         later.forEach(delayed::add);
@@ -215,14 +215,14 @@ public final class InProcessBus implements Outlet {
                 });
     }
 
-    private boolean runsOn(Caller caller) {
+    private boolean runsOn(PublishingThread caller) {
         return settings.onCallersThread() && admission.hasOpened() && !caller.isInLane();
     }
 
-    private List<Queued> queue(List<Outgoing> events, Gate gate, Consumer<EventEnvelope> ifDelayed) {
+    private List<Queued> queue(List<Outgoing> events, CommitOutcome outcome, Consumer<EventEnvelope> ifDelayed) {
         List<Queued> queued = new ArrayList<>(events.size());
         for (EventEnvelope event : dueNow(events, ifDelayed)) {
-            queued.add(new Queued(listeners, event, gate));
+            queued.add(new Queued(listeners, event, outcome));
         }
         return queued;
     }
@@ -240,7 +240,7 @@ public final class InProcessBus implements Outlet {
         return now;
     }
 
-    private void giveUp(Recipient recipient, Arrival event, int attempts, Throwable failure) {
+    private void giveUp(Recipient recipient, DecodedEvent event, int attempts, Throwable failure) {
         String listenerId = recipient.listener().id();
         if (settings.deadLetters()) {
             deadLetters.keep(
@@ -265,7 +265,7 @@ public final class InProcessBus implements Outlet {
     private void replay(String listenerId, EventEnvelope event) {
         admission.refuseIfStopped();
         Runnable replay = listeners.replayOf(listenerId, event);
-        Caller caller = callers.get();
+        PublishingThread caller = callers.get();
         if (runsOn(caller) && !TransactionSynchronizationManager.isActualTransactionActive()) {
             caller.run(replay);
         } else {

@@ -15,14 +15,14 @@ final class Queued implements Work.Event {
 
     private final LocalListeners listeners;
     private final EventEnvelope event;
-    private final Gate gate;
+    private final CommitOutcome outcome;
     private final Object lane;
     private final boolean forBatch;
 
-    Queued(LocalListeners listeners, EventEnvelope event, Gate gate) {
+    Queued(LocalListeners listeners, EventEnvelope event, CommitOutcome outcome) {
         this.listeners = listeners;
         this.event = event;
-        this.gate = gate;
+        this.outcome = outcome;
         this.lane = Work.laneOf(event);
         this.forBatch = listeners.routeOf(event).batch();
     }
@@ -34,7 +34,7 @@ final class Queued implements Work.Event {
 
     @Override
     public boolean isReady() {
-        return gate.isDecided();
+        return outcome.isDecided();
     }
 
     @Override
@@ -44,7 +44,7 @@ final class Queued implements Work.Event {
 
     @Override
     public @Nullable Routed begin() {
-        Instant committedAt = gate.committedAt();
+        Instant committedAt = outcome.committedAt();
         return committedAt == null ? null : listeners.routed(event, committedAt);
     }
 

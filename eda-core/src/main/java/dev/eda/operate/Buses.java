@@ -31,7 +31,7 @@ public interface Buses {
     Map<String, List<ConsumerState>> consumers();
 
     /** A group's dead letters on the brokers, where there is no database. It may be another application's. */
-    List<DeadLetterSource> shelvesOf(String group);
+    List<DeadLetterSource> deadLetterTopicsOf(String group);
 
     /** The paused listeners, as this instance last read them. */
     Set<String> paused();

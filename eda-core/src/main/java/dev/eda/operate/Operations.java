@@ -118,7 +118,7 @@ public record Operations(
         check.run();
         return runner.submit(who, "retire group " + group, progress -> {
             check.run();
-            discard(buses.shelvesOf(group), DeadLetterFilter.all(), progress);
+            discard(buses.deadLetterTopicsOf(group), DeadLetterFilter.all(), progress);
             if (storage != null) {
                 storage.maintenance().retireGroup(group, progress);
             }

@@ -6,7 +6,7 @@ import dev.eda.Payload;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.Payloads;
 import dev.eda.spi.EngineClock;
-import dev.eda.spi.Handling;
+import dev.eda.spi.CurrentEvent;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,7 @@ public final class Envelopes {
         MessageKey key = type.keyOf(event);
         Payload payload = payloads.capture(event);
         Instant now = clock.now();
-        EventEnvelope cause = Handling.ofThread().event();
+        EventEnvelope cause = CurrentEvent.ofThread().event();
         return type.newEnvelope()
                 .key(key)
                 .headers(type.headersOf(event))
@@ -98,7 +98,7 @@ public final class Envelopes {
 
     private EventEnvelope finish(EventEnvelope.Builder builder, Object payload) {
         return builder.payload(payloads.capture(payload))
-                .origin(sender, Handling.ofThread().event())
+                .origin(sender, CurrentEvent.ofThread().event())
                 .build();
     }
 }

@@ -7,7 +7,7 @@ import dev.eda.EventTooLargeException;
 import dev.eda.PublishInterceptor;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.PublishTracer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,12 +18,12 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Takes an event from the caller to its provider's outlet, by way of the caller's transaction if there is one. */
+/** Takes an event from the caller to its provider's publish target, by way of the caller's transaction if there is one. */
 public final class Publisher {
 
     private final Envelopes envelopes;
     private final Supplier<List<PublishInterceptor>> interceptors;
-    private final Function<String, Outlet> outletOf;
+    private final Function<String, PublishTarget> targetOf;
     private final Transactions transactions;
     private final EventSerializer serializer;
     private final long maxEventSize;
@@ -34,12 +34,12 @@ public final class Publisher {
      * Creates a publisher.
      *
      * @param interceptors looked up late, because they may themselves need the publisher
-     * @param outletOf from a destination to its outlet
+     * @param targetOf from a destination to its publish target
      */
     public Publisher(
             Envelopes envelopes,
             Supplier<List<PublishInterceptor>> interceptors,
-            Function<String, Outlet> outletOf,
+            Function<String, PublishTarget> targetOf,
             Transactions transactions,
             EventSerializer serializer,
             long maxEventSize,
@@ -49,7 +49,7 @@ public final class Publisher {
         this.tracer = tracer;
         this.envelopes = envelopes;
         this.interceptors = interceptors;
-        this.outletOf = outletOf;
+        this.targetOf = targetOf;
         this.transactions = transactions;
         this.serializer = serializer;
         this.maxEventSize = maxEventSize;
@@ -81,25 +81,25 @@ public final class Publisher {
 
     private Outgoing prepare(Object event, @Nullable TransactionBuffer transaction) {
         EventEnvelope given = intercept(envelopes.of(event), transaction);
-        Outlet outlet = outletOf.apply(given.destination());
+        PublishTarget publishTarget = targetOf.apply(given.destination());
         Function<EventEnvelope, Outgoing> admit =
-                envelope -> new Outgoing(envelope, admit(envelope, outlet, transaction));
+                envelope -> new Outgoing(envelope, admit(envelope, publishTarget, transaction));
         return tracer == null ? admit.apply(given) : tracer.trace(given, PublishTracer.Operation.CREATE, admit);
     }
 
     /** The rest of {@code publish}, in this thread's transaction if there is one. Only the given monitor is told. */
     public void publishPrepared(List<Outgoing> events, Monitor told) {
         TransactionBuffer transaction = transactions.current();
-        Map<Outlet, List<Outgoing>> byOutlet = new LinkedHashMap<>();
+        Map<PublishTarget, List<Outgoing>> byOutlet = new LinkedHashMap<>();
         for (Outgoing event : events) {
-            byOutlet.computeIfAbsent(outletOf.apply(event.envelope().destination()), unused -> new ArrayList<>())
+            byOutlet.computeIfAbsent(targetOf.apply(event.envelope().destination()), unused -> new ArrayList<>())
                     .add(event);
         }
-        byOutlet.forEach((outlet, batch) -> {
+        byOutlet.forEach((publishTarget, batch) -> {
             if (transaction != null) {
-                transaction.add(outlet, batch, told);
+                transaction.add(publishTarget, batch, told);
             } else {
-                outlet.accept(batch);
+                publishTarget.accept(batch);
                 batch.forEach(event -> told.published(event.envelope()));
             }
         });
@@ -116,8 +116,8 @@ public final class Publisher {
         return transaction != null && transaction.hasEnded();
     }
 
-    public Outlet outletOf(String destination) {
-        return outletOf.apply(destination);
+    public PublishTarget targetOf(String destination) {
+        return targetOf.apply(destination);
     }
 
     private void send(EventEnvelope given) {
@@ -134,13 +134,13 @@ public final class Publisher {
     }
 
     private void handOver(EventEnvelope envelope, @Nullable TransactionBuffer transaction) {
-        Outlet outlet = outletOf.apply(envelope.destination());
-        byte[] body = admit(envelope, outlet, transaction);
+        PublishTarget publishTarget = targetOf.apply(envelope.destination());
+        byte[] body = admit(envelope, publishTarget, transaction);
         if (transaction == null) {
-            outlet.accept(envelope, body);
+            publishTarget.accept(envelope, body);
             monitor.get().published(envelope);
         } else {
-            transaction.add(outlet, List.of(new Outgoing(envelope, body)), monitor.get());
+            transaction.add(publishTarget, List.of(new Outgoing(envelope, body)), monitor.get());
         }
     }
 
@@ -158,14 +158,14 @@ public final class Publisher {
     }
 
     /** Returns the event's bytes, if it had to be serialized. */
-    private byte @Nullable [] admit(EventEnvelope envelope, Outlet outlet, @Nullable TransactionBuffer transaction) {
-        long limit = Math.min(maxEventSize, outlet.maxEventSize());
-        byte[] body = limit == Outlet.UNLIMITED ? null : serializer.serialize(envelope);
+    private byte @Nullable [] admit(EventEnvelope envelope, PublishTarget publishTarget, @Nullable TransactionBuffer transaction) {
+        long limit = Math.min(maxEventSize, publishTarget.maxEventSize());
+        byte[] body = limit == PublishTarget.UNLIMITED ? null : serializer.serialize(envelope);
         if (body != null && body.length > limit) {
             throw new EventTooLargeException("Can't publish " + envelope + ": it has " + body.length
                     + " bytes, and the limit (eda.max-event-size, or what the provider can carry) is " + limit);
         }
-        outlet.admit(envelope, transaction == null || transaction.hasEnded() ? null : transaction);
+        publishTarget.admit(envelope, transaction == null || transaction.hasEnded() ? null : transaction);
         return body;
     }
 }

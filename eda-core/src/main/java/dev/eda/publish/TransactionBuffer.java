@@ -3,7 +3,7 @@ package dev.eda.publish;
 import dev.eda.EventPublishException;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -35,7 +35,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
 
     private static final @Nullable Class<?> JPA = jpaFactoryType();
 
-    private record Buffered(Outlet outlet, List<Outgoing> events, Monitor monitor) {
+    private record Buffered(PublishTarget publishTarget, List<Outgoing> events, Monitor monitor) {
 
         void report() {
             events.forEach(event -> monitor.published(event.envelope()));
@@ -50,7 +50,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     private final boolean readOnly = TransactionSynchronizationManager.isCurrentTransactionReadOnly();
 
     private final List<Buffered> buffered = new ArrayList<>();
-    private final List<Outlet.Staged> staged = new ArrayList<>();
+    private final List<PublishTarget.Staged> staged = new ArrayList<>();
     private final List<Mark> marks = new ArrayList<>();
     private Phase phase = Phase.OPEN;
     private boolean suspended;
@@ -71,22 +71,22 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         this.status = status;
     }
 
-    void add(Outlet outlet, List<Outgoing> events, Monitor monitor) {
-        Buffered entry = new Buffered(outlet, events, monitor);
+    void add(PublishTarget publishTarget, List<Outgoing> events, Monitor monitor) {
+        Buffered entry = new Buffered(publishTarget, events, monitor);
         switch (phase) {
             case OPEN -> buffered.add(entry);
             case COMMITTING -> {
                 flushesPublish.set(true);
-                staged.add(reporting(outlet.stage(events), List.of(entry)));
+                staged.add(reporting(publishTarget.stage(events), List.of(entry)));
             }
             case ENDED -> {
-                outlet.acceptAfter(this, events);
+                publishTarget.acceptAfter(this, events);
                 entry.report();
             }
         }
     }
 
-    private static Outlet.Staged reporting(Outlet.Staged staged, List<Buffered> entries) {
+    private static PublishTarget.Staged reporting(PublishTarget.Staged staged, List<Buffered> entries) {
         return committed -> {
             if (committed) {
                 entries.forEach(Buffered::report);
@@ -193,21 +193,21 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         if (buffered.isEmpty()) {
             return;
         }
-        Map<Outlet, List<Buffered>> byOutlet = new LinkedHashMap<>(4);
+        Map<PublishTarget, List<Buffered>> byOutlet = new LinkedHashMap<>(4);
         for (Buffered entry : buffered) {
-            byOutlet.computeIfAbsent(entry.outlet(), unused -> new ArrayList<>())
+            byOutlet.computeIfAbsent(entry.publishTarget(), unused -> new ArrayList<>())
                     .add(entry);
         }
         buffered.clear();
         boolean last = onlyCommitFollows && byOutlet.size() == 1;
-        byOutlet.forEach((outlet, entries) -> {
+        byOutlet.forEach((publishTarget, entries) -> {
             List<Outgoing> events = new ArrayList<>();
             entries.forEach(entry -> events.addAll(entry.events()));
-            staged.add(reporting(last ? outlet.stageLast(this, events) : outlet.stage(events), entries));
+            staged.add(reporting(last ? publishTarget.stageLast(this, events) : publishTarget.stage(events), entries));
         });
     }
 
-    private static void complete(List<Outlet.Staged> batches, boolean committed) {
+    private static void complete(List<PublishTarget.Staged> batches, boolean committed) {
         batches.forEach(batch -> batch.complete(committed));
         batches.clear();
     }

@@ -1,4 +1,4 @@
-/** From {@code publish} to a provider's outlet: envelopes, interceptors and the transaction buffer. */
+/** From {@code publish} to a provider's publish target: envelopes, interceptors and the transaction buffer. */
 @NullMarked
 package dev.eda.publish;
 

@@ -1,7 +1,7 @@
 package dev.eda.relay;
 
 import dev.eda.EventEnvelope;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Problem;
 import java.util.List;
 
@@ -19,7 +19,7 @@ public interface Forwarder {
 
     /** The most bytes that the transport can carry. Any thread may ask. */
     default long maxEventSize() {
-        return Outlet.UNLIMITED;
+        return PublishTarget.UNLIMITED;
     }
 
     /** Throws {@link IllegalArgumentException} if the transport could never take the event. Any thread may ask. */

@@ -4,7 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
 import dev.eda.spi.OutboxStore;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Stopwatch;
@@ -35,7 +35,7 @@ public final class Relay implements Sending {
     private final Forwarder forwarder;
     private final Workers workers;
     private final EngineClock clock;
-    private final Outlet outlet;
+    private final PublishTarget publishTarget;
     private final Loop loop;
     private final AtomicBoolean rowsExpected = new AtomicBoolean();
     private final AtomicBoolean delayedChanged = new AtomicBoolean();
@@ -68,7 +68,7 @@ public final class Relay implements Sending {
                 }
             }
         });
-        this.outlet = outbox.outlet(new OutboxStore.Reader() {
+        this.publishTarget = outbox.publishTarget(new OutboxStore.Reader() {
             @Override
             public long maxEventSize() {
                 return forwarder.maxEventSize();
@@ -88,8 +88,8 @@ public final class Relay implements Sending {
     }
 
     @Override
-    public Outlet outlet() {
-        return outlet;
+    public PublishTarget publishTarget() {
+        return publishTarget;
     }
 
     @Override

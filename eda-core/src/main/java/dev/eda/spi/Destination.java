@@ -19,7 +19,7 @@ public record Destination(
 
     public static final Duration FOREVER = Duration.ofMillis(Long.MAX_VALUE);
 
-    /** For ever, but only the last event of each {@linkplain Slots slot}. */
+    /** For ever, but only the last event of each {@linkplain CompactionKeys slot}. */
     public static final Duration COMPACT = FOREVER.minusMillis(1);
 
     public static final Destination DEFAULTS = new Destination(null, null, null, null);

@@ -13,12 +13,12 @@ public interface History {
     /** The position before a partition's first event. */
     long START = -1;
 
-    enum Keeping {
+    enum RetentionKind {
         FOR_A_WHILE,
         FOREVER,
         COMPACTED;
 
-        public static Keeping of(@Nullable Duration retention) {
+        public static RetentionKind of(@Nullable Duration retention) {
             if (Destination.COMPACT.equals(retention)) {
                 return COMPACTED;
             }
@@ -61,7 +61,7 @@ public interface History {
     }
 
     /** What the transport really does, whichever application has set it. */
-    Keeping keeping(String destination);
+    RetentionKind retentionKind(String destination);
 
     /** Creates the destinations if need be. One that is ever created anew gets partitions with other names. */
     Map<Partition, Span> spans(Set<String> destinations);

@@ -39,7 +39,7 @@ public interface OutboxStore {
     String name();
 
     /** Where {@code publish} puts events, in the caller's transaction if there is one. */
-    Outlet outlet(Reader reader);
+    PublishTarget publishTarget(Reader reader);
 
     /** Without the look for rows, which can be slow, it says that there are none. */
     Status status(boolean lookForRows);

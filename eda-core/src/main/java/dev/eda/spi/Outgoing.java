@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An event that has passed {@code publish}'s checks.
  *
- * @param body its bytes, for an outlet that has a size limit
+ * @param body its bytes, for a target that has a size limit
  */
 @SuppressWarnings("ArrayRecordComponent") // See Message.
 public record Outgoing(EventEnvelope envelope, byte @Nullable [] body) {

@@ -15,8 +15,8 @@ public interface Provider extends Sending {
     Sending sending();
 
     @Override
-    default Outlet outlet() {
-        return sending().outlet();
+    default PublishTarget publishTarget() {
+        return sending().publishTarget();
     }
 
     @Override
@@ -44,7 +44,7 @@ public interface Provider extends Sending {
 
     /** Sends now, whatever transaction is open, and past the outbox if that can be done. It keeps no order. */
     default void sendAtOnce(Outgoing message) {
-        outlet().accept(List.of(message));
+        publishTarget().accept(List.of(message));
     }
 
     /** Gives its connections back, for good. */

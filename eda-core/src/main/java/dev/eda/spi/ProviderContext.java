@@ -9,7 +9,7 @@ import java.util.function.Predicate;
  * @param destinations those that are configured and use this provider
  * @param serves whether a destination uses this provider
  * @param mayCreate whether to create what is missing on a broker
- * @param maxEventSize what is configured, or {@link Outlet#UNLIMITED}
+ * @param maxEventSize what is configured, or {@link PublishTarget#UNLIMITED}
  */
 public record ProviderContext(
         String provider,
@@ -19,7 +19,7 @@ public record ProviderContext(
         boolean mayCreate,
         long maxEventSize,
         Workers workers,
-        Slots slots) {
+        CompactionKeys slots) {
 
     public EngineClock clock() {
         return workers.clock();
@@ -27,6 +27,6 @@ public record ProviderContext(
 
     /** The configured limit, which says what the broker has been set up to carry, or else the one that it comes with. */
     public long maxEventSizeOr(long brokersDefault) {
-        return maxEventSize == Outlet.UNLIMITED ? brokersDefault : maxEventSize;
+        return maxEventSize == PublishTarget.UNLIMITED ? brokersDefault : maxEventSize;
     }
 }

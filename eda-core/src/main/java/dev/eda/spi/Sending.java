@@ -7,7 +7,7 @@ import java.util.function.BooleanSupplier;
 /** Takes published events, and sees them to their transport. Thread-safe. */
 public interface Sending {
 
-    Outlet outlet();
+    PublishTarget publishTarget();
 
     /** What has been published and not yet sent. */
     Workload workload();
@@ -18,7 +18,7 @@ public interface Sending {
     /** Starts the background work. It may be called again after {@link #stop()}. */
     void start();
 
-    /** Stops the background work and waits for it. The outlet keeps working. */
+    /** Stops the background work and waits for it. The publish target keeps working. */
     void stop();
 
     /** Says that there may be work which no publisher has announced. */

@@ -14,7 +14,7 @@ public interface Transport {
      *
      * @param wanted may grow; a transport may also deliver more than that
      */
-    Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments);
+    Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments);
 
     GroupAdmin groups();
 

@@ -14,10 +14,10 @@ import dev.eda.spi.Destination.Raw;
 import dev.eda.spi.Destination.Source;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Received;
-import dev.eda.spi.Slots;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Workers;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
@@ -60,7 +60,7 @@ class InboundWireTests {
     private final EngineClock clock = new EngineClock();
 
     private final ProviderContext context = new ProviderContext(
-            "test", "eda", DESTINATIONS, name -> true, false, Outlet.UNLIMITED, new Workers(clock), new Slots(JSON));
+            "test", "eda", DESTINATIONS, name -> true, false, PublishTarget.UNLIMITED, new Workers(clock), new CompactionKeys(JSON));
 
     private final InboundWire wire = new InboundWire(context, JSON, JSON);
 

@@ -10,14 +10,14 @@ import dev.eda.spi.Assignments;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Partition;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.Slots;
-import dev.eda.spi.Unsent;
-import dev.eda.spi.Wanted;
+import dev.eda.spi.CompactionKeys;
+import dev.eda.spi.SendFailure;
+import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Workers;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Capabilities;
@@ -49,9 +49,9 @@ class MinimalBrokerTests {
                     Map.of(),
                     name -> true,
                     true,
-                    Outlet.UNLIMITED,
+                    PublishTarget.UNLIMITED,
                     new Workers(new EngineClock()),
-                    new Slots(JSON)),
+                    new CompactionKeys(JSON)),
             JSON,
             JSON,
             false);
@@ -93,7 +93,7 @@ class MinimalBrokerTests {
     }
 
     private Receiver open() {
-        return transport.open(Membership.of("app"), () -> new Wanted(false, Set.of("orders")), Assignments.IGNORED);
+        return transport.open(Membership.of("app"), () -> new SubscribedDestinations(false, Set.of("orders")), Assignments.IGNORED);
     }
 
     private static final class ListBroker implements Broker {
@@ -107,7 +107,7 @@ class MinimalBrokerTests {
         }
 
         @Override
-        public List<Unsent> send(List<OutboundMessage> batch) {
+        public List<SendFailure> send(List<OutboundMessage> batch) {
             sent.addAll(batch);
             return List.of();
         }

@@ -3,7 +3,7 @@ package dev.eda.simulation;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Capabilities;
 import dev.eda.spi.broker.OutboundMessage;
@@ -50,14 +50,14 @@ final class FakeBroker implements Broker, Provisioning {
 
     /** Each packet travels by itself, so that a batch can arrive in part, and another relay's can come in between. */
     @Override
-    public List<Unsent> send(List<OutboundMessage> batch) {
-        List<Unsent> unsent = new ArrayList<>();
+    public List<SendFailure> send(List<OutboundMessage> batch) {
+        List<SendFailure> unsent = new ArrayList<>();
         for (int i = 0; i < batch.size(); i++) {
             OutboundMessage packet = batch.get(i);
             try {
                 network.run("send", () -> logs.get(packet.partition()).packets.add(packet));
             } catch (Network.Fault e) {
-                unsent.add(new Unsent(i, e, false));
+                unsent.add(new SendFailure(i, e, false));
             }
         }
         return unsent;

@@ -16,7 +16,7 @@ import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
 import dev.eda.spi.Workers;
@@ -100,7 +100,7 @@ final class Instance {
                 breaker,
                 true,
                 true,
-                new EngineSettings.Limits(3, 100, 100, Outlet.UNLIMITED, Duration.ofSeconds(8)),
+                new EngineSettings.Limits(3, 100, 100, PublishTarget.UNLIMITED, Duration.ofSeconds(8)),
                 new EngineSettings.Brokers(true, Set.of()));
     }
 

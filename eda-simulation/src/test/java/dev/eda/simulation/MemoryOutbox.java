@@ -4,7 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
 import java.time.Instant;
 import java.util.List;
@@ -31,8 +31,8 @@ final class MemoryOutbox implements OutboxStore {
     }
 
     @Override
-    public Outlet outlet(Reader reader) {
-        return new Outlet() {
+    public PublishTarget publishTarget(Reader reader) {
+        return new PublishTarget() {
             @Override
             public long maxEventSize() {
                 return Math.min(1 << 20, reader.maxEventSize());

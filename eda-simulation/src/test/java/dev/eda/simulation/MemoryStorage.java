@@ -45,7 +45,7 @@ final class MemoryStorage implements Storage {
 
     @Override
     public OutboxStore outbox(String provider) {
-        return network.remote(OutboxStore.class, outbox, "name", "outlet", "passed", "rewind");
+        return network.remote(OutboxStore.class, outbox, "name", "publish target", "passed", "rewind");
     }
 
     @Override

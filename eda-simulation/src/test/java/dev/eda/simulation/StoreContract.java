@@ -12,7 +12,7 @@ import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.ParkedEvent.State;
 import dev.eda.spi.ParkedEvent.Status;
@@ -172,7 +172,7 @@ abstract class StoreContract {
     void anOutboxGivesItsOldestRowsUntilTheyAreDeleted() {
         withStores(stores -> {
             OutboxStore outbox = stores.storage().outbox("broker");
-            outbox.outlet(new IdleReader())
+            outbox.publishTarget(new IdleReader())
                     .accept(Stream.of("a", "b", "a")
                             .map(destination -> new Outgoing(
                                     EventEnvelope.builder(destination, "placed").build(), new byte[] {1}))
@@ -232,7 +232,7 @@ abstract class StoreContract {
     private static final class IdleReader implements OutboxStore.Reader {
         @Override
         public long maxEventSize() {
-            return Outlet.UNLIMITED;
+            return PublishTarget.UNLIMITED;
         }
 
         @Override

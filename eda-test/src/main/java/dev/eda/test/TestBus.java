@@ -24,7 +24,7 @@ import org.springframework.util.Assert;
 /** Waits for the bus, and moves its clock, so that tests need no sleeps. */
 public final class TestBus {
 
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration FARTHEST_LEFTOVER = Duration.ofDays(3650);
     private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
@@ -43,7 +43,7 @@ public final class TestBus {
 
     /** {@link #awaitIdle(Duration)}, for up to ten seconds. */
     public void awaitIdle() {
-        awaitIdle(PATIENCE);
+        awaitIdle(DEFAULT_TIMEOUT);
     }
 
     /**
@@ -52,8 +52,8 @@ public final class TestBus {
      *
      * @throws AssertionError if there is a dead letter, or the time runs out
      */
-    public void awaitIdle(Duration patience) {
-        Workload left = await(workload -> !workload.busy() && workload.nextRetry() == null, patience);
+    public void awaitIdle(Duration timeout) {
+        Workload left = await(workload -> !workload.busy() && workload.nextRetry() == null, timeout);
         List<DeadLetterEntry> dead = engine.deadLetters().find(DeadLetterFilter.all(), 10);
         if (!dead.isEmpty()) {
             throw new AssertionError(dead.stream()
@@ -61,11 +61,11 @@ public final class TestBus {
                     .collect(Collectors.joining("\n", "There are dead letters:\n", "")));
         }
         if (left.busy()) {
-            throw stillBusy(patience);
+            throw stillBusy(timeout);
         }
         if (left.nextRetry() != null) {
             throw new AssertionError(
-                    "A listener has failed, and its retry is still waiting after " + patience.toMillis()
+                    "A listener has failed, and its retry is still waiting after " + timeout.toMillis()
                             + " ms. The log has the exception; advance(...) moves the clock past retries.");
         }
     }
@@ -105,14 +105,14 @@ public final class TestBus {
     /** Leaves nothing for the next test: what is running finishes, and what waits is dropped with the dead letters. */
     void reset(Leftovers leftovers) {
         if (engine.isPublishing()) {
-            await(workload -> !workload.busy(), PATIENCE);
+            await(workload -> !workload.busy(), DEFAULT_TIMEOUT);
             leftovers.dropDuring(this::runOut);
         }
         clock.reset();
     }
 
     private void runOut() {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + DEFAULT_TIMEOUT.toNanos();
         Instant horizon = clock.now().plus(FARTHEST_LEFTOVER);
         while (System.nanoTime() - deadline < 0) {
             Instant next = await(workload -> !workload.busy(), Duration.ofNanos(deadline - System.nanoTime()))
@@ -126,9 +126,9 @@ public final class TestBus {
     }
 
     private Workload settled() {
-        Workload workload = await(now -> !now.busy(), PATIENCE);
+        Workload workload = await(now -> !now.busy(), DEFAULT_TIMEOUT);
         if (workload.busy()) {
-            throw stillBusy(PATIENCE);
+            throw stillBusy(DEFAULT_TIMEOUT);
         }
         return workload;
     }
@@ -137,8 +137,8 @@ public final class TestBus {
         return new AssertionError("The bus is still busy after " + waited.toMillis() + " ms");
     }
 
-    private Workload await(Predicate<Workload> done, Duration patience) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    private Workload await(Predicate<Workload> done, Duration timeout) {
+        long deadline = System.nanoTime() + timeout.toNanos();
         Workload workload = engine.workload();
         while (!done.test(workload) && System.nanoTime() - deadline < 0) {
             LockSupport.parkNanos(LOOK_EVERY_NANOS);

@@ -1,6 +1,6 @@
 package dev.eda.autoconfigure.endpoint;
 
-import dev.eda.deliver.Cursors;
+import dev.eda.deliver.PageTokens;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.Partition;
@@ -26,7 +26,7 @@ record DelayedResource(Engine engine) implements EdaResource {
         Storage storage = engine.buses().storage();
         List<Delayed> page = storage == null
                 ? List.of()
-                : Cursors.page(
+                : PageTokens.page(
                         List.copyOf(engine.buses().providers().keySet()),
                         request.text("after"),
                         request.limit(),

@@ -1,6 +1,6 @@
 package dev.eda.autoconfigure.endpoint;
 
-import dev.eda.deliver.Cursors;
+import dev.eda.deliver.PageTokens;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Failure;
 import dev.eda.spi.ParkedEvent;
@@ -33,7 +33,7 @@ record ParkedResource(Engine engine) implements EdaResource {
         Storage storage = engine.buses().storage();
         List<Parked> page = storage == null
                 ? List.of()
-                : Cursors.page(
+                : PageTokens.page(
                         List.copyOf(engine.buses().groups()),
                         request.text("after"),
                         request.limit(),

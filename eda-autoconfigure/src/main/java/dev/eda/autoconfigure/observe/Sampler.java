@@ -213,7 +213,7 @@ public final class Sampler implements SmartLifecycle {
         for (String group : engine.buses().groups()) {
             deadOnBrokers.put(
                     group,
-                    engine.buses().shelvesOf(group).stream()
+                    engine.buses().deadLetterTopicsOf(group).stream()
                             .mapToLong(shelf -> shelf.count(DeadLetterFilter.all()))
                             .sum());
         }

@@ -9,7 +9,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Capabilities;
 import dev.eda.spi.broker.DeadLetterStorage;
@@ -138,7 +138,7 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
     }
 
     @Override
-    public List<Unsent> send(List<OutboundMessage> batch) {
+    public List<SendFailure> send(List<OutboundMessage> batch) {
         return sender.send(batch);
     }
 
@@ -199,7 +199,7 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
         Boolean known = compacted.get(topic.name());
         if (known == null) {
             try {
-                known = cluster.keeping(topic) == History.Keeping.COMPACTED;
+                known = cluster.retentionKind(topic) == History.RetentionKind.COMPACTED;
             } catch (TopicAuthorizationException e) {
                 // An account may be allowed to write to a topic, and not to see its settings.
                 known = Destination.COMPACT.equals(topic.retention());

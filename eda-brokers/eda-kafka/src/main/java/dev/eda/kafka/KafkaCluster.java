@@ -167,8 +167,8 @@ final class KafkaCluster implements AutoCloseable {
         throw new UnknownTopicOrPartitionException(name + " exists, and the brokers don't know it yet");
     }
 
-    History.Keeping keeping(Topic topic) {
-        return KafkaRetention.keeping(configOf(topic));
+    History.RetentionKind retentionKind(Topic topic) {
+        return KafkaRetention.retentionKind(configOf(topic));
     }
 
     private void applyRetention(Topic topic) {

@@ -31,8 +31,8 @@ record KafkaHistory(
         implements History {
 
     @Override
-    public Keeping keeping(String destination) {
-        return resolver.find(destination).map(cluster::keeping).orElse(Keeping.FOR_A_WHILE);
+    public RetentionKind retentionKind(String destination) {
+        return resolver.find(destination).map(cluster::retentionKind).orElse(RetentionKind.FOR_A_WHILE);
     }
 
     @Override

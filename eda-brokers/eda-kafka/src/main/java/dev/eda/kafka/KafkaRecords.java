@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.spi.Partition;
-import dev.eda.spi.Slots;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
@@ -30,7 +30,7 @@ final class KafkaRecords {
         byte[] bytes = key == null ? null : key.getBytes(UTF_8);
         String slot = message.slot();
         Integer partition = null;
-        if (slot != null && !slot.equals(Slots.TOMBSTONE)) {
+        if (slot != null && !slot.equals(CompactionKeys.TOMBSTONE)) {
             // Kafka compacts by the record's key, so the slot is added to that. The partition is still chosen by the
             // event's key alone.
             partition = bytes == null

@@ -36,7 +36,7 @@ final class KafkaRetention {
             return Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
         }
         Duration retention = requireNonNullElse(topic.retention(), Destination.FOREVER);
-        return switch (History.Keeping.of(retention)) {
+        return switch (History.RetentionKind.of(retention)) {
             case FOR_A_WHILE -> Map.of(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()));
             case FOREVER -> NO_LIMITS;
             case COMPACTED ->
@@ -50,7 +50,7 @@ final class KafkaRetention {
     /** What to set on a topic that exists. One that is already compacted keeps the lag that its operator has chosen. */
     static Map<String, String> changesFor(Topic topic, Config present, BooleanSupplier isEmpty) {
         boolean wanted = Destination.COMPACT.equals(topic.retention());
-        if (keeping(present) == History.Keeping.COMPACTED) {
+        if (retentionKind(present) == History.RetentionKind.COMPACTED) {
             if (!wanted) {
                 throw Destination.staysCompacted(topic.destination());
             }
@@ -72,21 +72,21 @@ final class KafkaRetention {
 
     /** Whether records expire although nobody has chosen that for this topic. */
     static boolean expiresByDefault(Config config) {
-        return keeping(config) == History.Keeping.FOR_A_WHILE
+        return retentionKind(config) == History.RetentionKind.FOR_A_WHILE
                 && NO_LIMITS.keySet().stream()
                         .noneMatch(name -> config.get(name).source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG);
     }
 
-    static History.Keeping keeping(Config config) {
+    static History.RetentionKind retentionKind(Config config) {
         String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
         boolean expires = policy.contains(TopicConfig.CLEANUP_POLICY_DELETE)
                 && NO_LIMITS.keySet().stream()
                         .anyMatch(name -> !config.get(name).value().equals(UNLIMITED));
         if (expires) {
-            return History.Keeping.FOR_A_WHILE;
+            return History.RetentionKind.FOR_A_WHILE;
         }
         return policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT)
-                ? History.Keeping.COMPACTED
-                : History.Keeping.FOREVER;
+                ? History.RetentionKind.COMPACTED
+                : History.RetentionKind.FOREVER;
     }
 }

@@ -1,6 +1,6 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.OutboundMessage;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class KafkaSender implements AutoCloseable {
         this.pool = new ProducerPool(settings::newProducer);
     }
 
-    List<Unsent> send(List<OutboundMessage> batch) {
+    List<SendFailure> send(List<OutboundMessage> batch) {
         // A single record has none behind it to stop, so its failure never closes the producer.
         ProducerPool.Entry entry = pool.borrow(
                 batch.size() < 2
@@ -39,10 +39,10 @@ final class KafkaSender implements AutoCloseable {
         }
     }
 
-    private static List<Unsent> send(List<OutboundMessage> batch, ProducerPool.Entry entry) {
+    private static List<SendFailure> send(List<OutboundMessage> batch, ProducerPool.Entry entry) {
         Producer<byte[], byte[]> producer = entry.producer();
         Thread caller = Thread.currentThread();
-        Queue<Unsent> unsent = new ConcurrentLinkedQueue<>();
+        Queue<SendFailure> unsent = new ConcurrentLinkedQueue<>();
         Map<String, Exception> stopped = new ConcurrentHashMap<>();
         CountDownLatch answers = new CountDownLatch(batch.size());
         for (int i = 0; i < batch.size(); i++) {
@@ -51,7 +51,7 @@ final class KafkaSender implements AutoCloseable {
             Callback answer = (written, failure) -> {
                 if (failure != null) {
                     stopped.putIfAbsent(topic, failure);
-                    unsent.add(new Unsent(
+                    unsent.add(new SendFailure(
                             index,
                             failure,
                             failure instanceof RecordTooLargeException || failure instanceof InvalidRecordException));
@@ -85,7 +85,7 @@ final class KafkaSender implements AutoCloseable {
     }
 
     void sendOrThrow(List<OutboundMessage> batch) {
-        List<Unsent> unsent = send(batch);
+        List<SendFailure> unsent = send(batch);
         if (!unsent.isEmpty()) {
             Throwable cause = unsent.get(0).cause();
             throw cause instanceof KafkaException kafkas ? kafkas : new KafkaException(cause);

@@ -7,7 +7,7 @@ import com.rabbitmq.client.AlreadyClosedException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.OutboundMessage;
 import java.io.IOException;
 import java.time.Duration;
@@ -46,7 +46,7 @@ final class ConfirmingChannel {
         return channel.isOpen();
     }
 
-    List<Unsent> send(List<OutboundMessage> batch) throws IOException, TimeoutException {
+    List<SendFailure> send(List<OutboundMessage> batch) throws IOException, TimeoutException {
         expect(batch.size());
         try {
             for (OutboundMessage message : batch) {
@@ -91,25 +91,25 @@ final class ConfirmingChannel {
         notifyAll();
     }
 
-    private synchronized List<Unsent> outcome(List<OutboundMessage> batch) throws TimeoutException {
+    private synchronized List<SendFailure> outcome(List<OutboundMessage> batch) throws TimeoutException {
         awaitAnswers();
         if (unanswered.isEmpty() && rejected.isEmpty() && returned.isEmpty()) {
             return List.of();
         }
         int tooLarge = tooLarge(batch);
-        List<Unsent> unsent = new ArrayList<>();
+        List<SendFailure> unsent = new ArrayList<>();
         for (int index = 0; index < batch.size(); index++) {
             RabbitMessages.Route route = RabbitMessages.Route.of(batch.get(index));
             if (unanswered.get(index)) {
-                unsent.add(new Unsent(index, channel.getCloseReason(), index == tooLarge));
+                unsent.add(new SendFailure(index, channel.getCloseReason(), index == tooLarge));
             } else if (returned.contains(route)) {
-                unsent.add(new Unsent(
+                unsent.add(new SendFailure(
                         index,
                         new IOException("No queue is bound to '" + route.exchange() + "' with the routing key "
                                 + route.routingKey()),
                         false));
             } else if (rejected.get(index)) {
-                unsent.add(new Unsent(
+                unsent.add(new SendFailure(
                         index,
                         new IOException("A queue of " + batch.get(index).topic().name() + " is full or unavailable"),
                         false));

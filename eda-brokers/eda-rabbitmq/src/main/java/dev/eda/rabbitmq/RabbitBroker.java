@@ -11,7 +11,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Capabilities;
 import dev.eda.spi.broker.DeadLetterStorage;
@@ -148,7 +148,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
     }
 
     @Override
-    public List<Unsent> send(List<OutboundMessage> batch) {
+    public List<SendFailure> send(List<OutboundMessage> batch) {
         return sender.send(batch);
     }
 

@@ -1,6 +1,6 @@
 package dev.eda.rabbitmq;
 
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.OutboundMessage;
 import java.io.IOException;
 import java.util.Deque;
@@ -23,13 +23,13 @@ final class RabbitSender {
         this.connection = connection;
     }
 
-    List<Unsent> send(List<OutboundMessage> batch) {
+    List<SendFailure> send(List<OutboundMessage> batch) {
         channels.acquireUninterruptibly();
         try {
             String alarm = connection.blockedBy();
             Assert.state(alarm == null, () -> "RabbitMQ takes no messages for now: " + alarm);
             ConfirmingChannel channel = take();
-            List<Unsent> unsent = channel.send(batch);
+            List<SendFailure> unsent = channel.send(batch);
             idle.push(channel);
             return unsent;
         } catch (IOException e) {

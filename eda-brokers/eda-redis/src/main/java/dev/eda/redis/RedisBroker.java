@@ -9,7 +9,7 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.broker.Broker;
 import dev.eda.spi.broker.Capabilities;
 import dev.eda.spi.broker.DeadLetterStorage;
@@ -148,7 +148,7 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
 
     /** A script appends in order and stops at its first failure, so no later message overtakes one that has failed. */
     @Override
-    public List<Unsent> send(List<OutboundMessage> batch) {
+    public List<SendFailure> send(List<OutboundMessage> batch) {
         housekeeping.start();
         // Dead letters skip the check. Their events are on this server already, and refusing them would stop their
         // listeners.
@@ -167,10 +167,10 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
                 List<?> reply = append(batch.subList(from, Math.min(batch.size(), from + MAX_ENTRIES_A_CALL)));
                 from += ((Long) reply.get(0)).intValue();
                 if (reply.size() > 1) {
-                    return Unsent.range(from, batch.size(), new IllegalStateException(Redis.text(reply.get(1))));
+                    return SendFailure.range(from, batch.size(), new IllegalStateException(Redis.text(reply.get(1))));
                 }
             } catch (RuntimeException e) {
-                return Unsent.range(from, batch.size(), e);
+                return SendFailure.range(from, batch.size(), e);
             }
         }
         return List.of();

@@ -8,7 +8,7 @@ import dev.eda.spi.Digest;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.ProviderContext;
-import dev.eda.spi.Slots;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
@@ -64,7 +64,7 @@ record RedisCompactor(Redis redis, RedisKeys keys, ProviderContext context) {
             String slot = slotOf(entry, id);
             String entity = slot == null ? "" : Digest.of(requireNonNull(entry.key()));
             String own = slot == null ? "" : entity + Digest.of(slot);
-            boolean tombstone = Slots.TOMBSTONE.equals(slot);
+            boolean tombstone = CompactionKeys.TOMBSTONE.equals(slot);
             boolean erasure = tombstone
                     && Erasure.is(EventEnvelope.TOMBSTONE, entry.headers().getOrDefault(OutboundMessage.ID, ""));
             arguments.addAll(List.of(id, erasure ? NEVER_REPLACED : own, tombstone ? entity : own));

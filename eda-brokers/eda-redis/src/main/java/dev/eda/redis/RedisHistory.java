@@ -31,8 +31,8 @@ record RedisHistory(TopicResolver resolver, Redis redis, RedisKeys keys, RedisHo
     private record Source(Topic topic, Partition partition) {}
 
     @Override
-    public Keeping keeping(String destination) {
-        return Keeping.of(resolver.find(destination)
+    public RetentionKind retentionKind(String destination) {
+        return RetentionKind.of(resolver.find(destination)
                 .filter(topic -> !topic.isForeign())
                 .map(topic -> housekeeping.read(keys.retention()).get(destination))
                 .map(Duration::ofMillis)

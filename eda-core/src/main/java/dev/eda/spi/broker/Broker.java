@@ -6,7 +6,7 @@ import dev.eda.spi.History;
 import dev.eda.spi.Problem;
 import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -21,7 +21,7 @@ public interface Broker extends AutoCloseable {
     Capabilities capabilities();
 
     /** Returns once every message is confirmed or has failed. If it throws, no message counts as confirmed. */
-    List<Unsent> send(List<OutboundMessage> batch);
+    List<SendFailure> send(List<OutboundMessage> batch);
 
     /** Opens a receiver. It needn't wait for a connection. */
     Receiver open(ReceiverSpec spec, Assignments assignments);

@@ -4,7 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
 import java.time.Duration;
@@ -34,8 +34,8 @@ public final class Aggregates {
         this.backend = events.backend();
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
                 && engine.buses().storage() != null;
-        this.groups = durable && backend.ledger() instanceof Ledger.BulkLocking ledger
-                ? new GroupCommit(events, ledger, engine, MAX_WAIT_FOR_GROUP)
+        this.groups = durable && backend.streamStore() instanceof StreamStore.BulkLocking streamStore
+                ? new GroupCommit(events, streamStore, engine, MAX_WAIT_FOR_GROUP)
                 : null;
     }
 
@@ -59,14 +59,14 @@ public final class Aggregates {
         return execution.result();
     }
 
-    private Ledger.Head lock(@Nullable String lockKey, String stream) {
+    private StreamStore.Head lock(@Nullable String lockKey, String stream) {
         if (lockKey != null) {
-            backend.ledger().lock(lockKey);
+            backend.streamStore().lock(lockKey);
         }
-        return backend.ledger().lockStream(stream);
+        return backend.streamStore().lockStream(stream);
     }
 
-    private List<StoredEvent> alone(Execution execution, Ledger.Head head, boolean usesBeans) {
+    private List<StoredEvent> alone(Execution execution, StreamStore.Head head, boolean usesBeans) {
         Instance instance = execution.repository.take(execution.stream, head);
         deciding.get().add(execution.stream);
         try {

@@ -6,7 +6,7 @@ import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import dev.eda.spi.Outgoing;
 import java.util.List;
 import java.util.function.Function;
@@ -24,7 +24,7 @@ final class Execution {
     private final Events events;
 
     List<Outgoing> outgoing = List.of();
-    List<Ledger.Row> rows = List.of();
+    List<StreamStore.Row> rows = List.of();
     private List<StoredEvent> stored = List.of();
     private boolean decided;
     private @Nullable Throwable failure;
@@ -54,7 +54,7 @@ final class Execution {
             List<Object> decision = model.decide(instance.state, command);
             decided = true;
             List<Outgoing> published = publish.apply(events.keyed(decision, id));
-            List<Ledger.Row> made = events.rows(stream, before, published);
+            List<StreamStore.Row> made = events.rows(stream, before, published);
             published.forEach(event -> instance.apply(model, event.envelope()));
             outgoing = published;
             rows = made;

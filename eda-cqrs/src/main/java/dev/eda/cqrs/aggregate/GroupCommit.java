@@ -3,7 +3,7 @@ package dev.eda.cqrs.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Monitor;
 import java.time.Duration;
@@ -68,7 +68,7 @@ final class GroupCommit {
     private record Group(Queue<Execution> decided, Semaphore finished) {}
 
     private final Events events;
-    private final Ledger.BulkLocking ledger;
+    private final StreamStore.BulkLocking streamStore;
     private final Engine engine;
     private final long maxWaitNanos;
     private final Queue<Member> waiting = new ConcurrentLinkedQueue<>();
@@ -77,9 +77,9 @@ final class GroupCommit {
     /** How many callers there were at the last commit. Those that it released are probably about to come back. */
     private volatile int company;
 
-    GroupCommit(Events events, Ledger.BulkLocking ledger, Engine engine, Duration maxWait) {
+    GroupCommit(Events events, StreamStore.BulkLocking streamStore, Engine engine, Duration maxWait) {
         this.events = events;
-        this.ledger = ledger;
+        this.streamStore = streamStore;
         this.engine = engine;
         this.maxWaitNanos = maxWait.toNanos();
     }
@@ -196,10 +196,10 @@ final class GroupCommit {
     }
 
     /** Callers of one aggregate wait for it together. Alone, they would keep it locked in turns, and never meet again. */
-    private Map<String, Ledger.Head> lock(List<String> streams) {
+    private Map<String, StreamStore.Head> lock(List<String> streams) {
         return streams.size() == 1
-                ? Map.of(streams.get(0), ledger.lockStream(streams.get(0)))
-                : ledger.tryLockStreams(streams);
+                ? Map.of(streams.get(0), streamStore.lockStream(streams.get(0)))
+                : streamStore.tryLockStreams(streams);
     }
 
     private void decide(Member member) {

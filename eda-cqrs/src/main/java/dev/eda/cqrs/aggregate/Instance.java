@@ -2,7 +2,7 @@ package dev.eda.cqrs.aggregate;
 
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.model.AggregateModel;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import org.jspecify.annotations.Nullable;
 
 /** One aggregate as of some event. One thread has it at a time. */
@@ -12,7 +12,7 @@ final class Instance {
     @Nullable
     Object state;
 
-    Ledger.Head head = Ledger.Head.NONE;
+    StreamStore.Head head = StreamStore.Head.NONE;
 
     /** The version of its last snapshot, as far as is known. */
     long savedAt;
@@ -23,7 +23,7 @@ final class Instance {
     void apply(AggregateModel model, EventEnvelope event) {
         spoiled = true;
         state = model.evolve(state, event);
-        head = new Ledger.Head(head.version() + 1, event.eventId());
+        head = new StreamStore.Head(head.version() + 1, event.eventId());
         spoiled = false;
     }
 }

@@ -6,7 +6,7 @@ import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.EventStore;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import dev.eda.spi.Digest;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -65,7 +65,7 @@ public final class Repository {
     }
 
     /** The aggregate of a stream that is locked. It leaves the cache until it is {@linkplain #giveBack given back}. */
-    Instance take(String stream, Ledger.Head head) {
+    Instance take(String stream, StreamStore.Head head) {
         Instance cached = cache.remove(stream);
         if (cached != null && cached.head.equals(head)) {
             return cached;
@@ -136,7 +136,7 @@ public final class Repository {
                     try {
                         Instance instance = new Instance();
                         instance.state = codec.read(parts[2].getBytes(UTF_8));
-                        instance.head = new Ledger.Head(snapshot.version(), parts[1]);
+                        instance.head = new StreamStore.Head(snapshot.version(), parts[1]);
                         instance.savedAt = snapshot.version();
                         return instance;
                     } catch (JacksonException e) {
@@ -149,21 +149,21 @@ public final class Repository {
 
     /** Returns false if the instance's last event isn't the stream's. */
     private boolean catchUp(String stream, Instance instance, long upTo) {
-        Ledger ledger = events.backend().ledger();
-        List<Ledger.Row> rows = ledger.read(stream, Math.max(0, instance.head.version() - 1));
+        StreamStore streamStore = events.backend().streamStore();
+        List<StreamStore.Row> rows = streamStore.read(stream, Math.max(0, instance.head.version() - 1));
         if (instance.head.version() > 0
                 && (rows.isEmpty() || !rows.get(0).message().eventId().equals(instance.head.eventId()))) {
             return false;
         }
         while (!rows.isEmpty()) {
-            for (Ledger.Row row : rows) {
+            for (StreamStore.Row row : rows) {
                 if (row.version() > instance.head.version()) {
                     instance.apply(
                             model,
                             events.envelope(row, model.presentType(row.message().eventType())));
                 }
             }
-            rows = instance.head.version() < upTo ? ledger.read(stream, instance.head.version()) : List.of();
+            rows = instance.head.version() < upTo ? streamStore.read(stream, instance.head.version()) : List.of();
         }
         return true;
     }

@@ -11,7 +11,7 @@ import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.aggregate.Repository;
 import dev.eda.cqrs.saga.Sagas;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import dev.eda.operate.Audit;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -105,11 +105,11 @@ public record CqrsResource(
 
     private Views.Page<String> ids(Repository repository, EdaRequest request) {
         String prefix = repository.streamOf("");
-        Ledger ledger = events.backend().ledger();
+        StreamStore streamStore = events.backend().streamStore();
         List<String> ids = Stream.iterate(
-                        ledger.streamAfter(prefix + request.parameters().getOrDefault("after", "")),
+                        streamStore.streamAfter(prefix + request.parameters().getOrDefault("after", "")),
                         next -> next.filter(stream -> stream.startsWith(prefix)).isPresent(),
-                        last -> last.flatMap(ledger::streamAfter))
+                        last -> last.flatMap(streamStore::streamAfter))
                 .limit(request.limit())
                 .map(stream -> stream.orElseThrow().substring(prefix.length()))
                 .toList();

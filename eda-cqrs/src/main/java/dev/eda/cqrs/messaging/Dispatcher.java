@@ -6,7 +6,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClass;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.CqrsInterceptor;
-import dev.eda.deliver.Arrival;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.Outcome;
 import dev.eda.engine.Engine;
@@ -98,7 +98,7 @@ public final class Dispatcher {
     /** As a delivery, so that it is traced, timed and shown as it would be on the bus. A rejection is no failure there. */
     List<?> call(EventEnvelope message) {
         Handlers.Local local = requireNonNull(local(message));
-        Arrival arrival = engine.reader()
+        DecodedEvent arrival = engine.reader()
                 .read(message, message.eventType(), message.timestamp(), message.timestamp())
                 .readable();
         AtomicReference<List<?>> results = new AtomicReference<>(List.of());

@@ -66,7 +66,7 @@ public final class Handlers {
             Function<EventEnvelope, @Nullable String> lockKey = lockKeyOf(type, handler);
             return command -> backend.locked(
                     () -> {
-                        Optional.ofNullable(lockKey.apply(command)).ifPresent(backend.ledger()::lock);
+                        Optional.ofNullable(lockKey.apply(command)).ifPresent(backend.streamStore()::lock);
                         return true;
                     },
                     locked -> store(command, Handler.listOf(handler.call(call, handler.read(command), command))));
@@ -82,7 +82,7 @@ public final class Handlers {
         String stream = AggregateModel.NO_AGGREGATE + "/" + command.eventId();
         return events.appendLocked(
                 stream,
-                events.backend().ledger().lockStream(stream).version(),
+                events.backend().streamStore().lockStream(stream).version(),
                 key == null ? decision : events.keyed(decision, key.partitionKey()));
     }
 

@@ -3,8 +3,8 @@ package dev.eda.cqrs.projector;
 import dev.eda.Names;
 import dev.eda.cqrs.Projector;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
-import dev.eda.deliver.Arrival;
+import dev.eda.cqrs.store.StreamStore;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.Outcome;
 import dev.eda.listener.BeanMethod;
@@ -25,7 +25,7 @@ import org.springframework.util.ReflectionUtils;
 final class Projection {
 
     /** An event, and those of the projector's listeners that it is for. */
-    record Routed(Arrival event, List<Recipient> recipients) {}
+    record Routed(DecodedEvent event, List<Recipient> recipients) {}
 
     final String name;
     final int version;
@@ -59,9 +59,9 @@ final class Projection {
     }
 
     /** Reads only the events that are wanted.  */
-    List<Routed> route(List<Ledger.Row> rows, Events events) {
+    List<Routed> route(List<StreamStore.Row> rows, Events events) {
         List<Routed> routed = new ArrayList<>(rows.size());
-        for (Ledger.Row row : rows) {
+        for (StreamStore.Row row : rows) {
             Route route = routes.get()
                     .route(row.message().destination(), row.message().eventType());
             if (!route.recipients().isEmpty()) {
@@ -73,11 +73,11 @@ final class Projection {
 
     /** In order. A listener that takes a list gets each run of events that no other listener's call interrupts. */
     void apply(List<Routed> events, Runnable onProgress) {
-        List<Arrival> run = new ArrayList<>();
+        List<DecodedEvent> run = new ArrayList<>();
         Listener gathering = null;
         for (Routed routed : events) {
             onProgress.run();
-            Arrival event = routed.event();
+            DecodedEvent event = routed.event();
             check(event.unreadable(), event);
             for (Recipient recipient : routed.recipients()) {
                 Listener listener = recipient.listener();
@@ -102,13 +102,13 @@ final class Projection {
         }
     }
 
-    private void deliver(Listener listener, List<Arrival> events) {
+    private void deliver(Listener listener, List<DecodedEvent> events) {
         if (delivery.attempt(listener, events) instanceof Outcome.Failed failed) {
             check(failed.cause(), events.get(0));
         }
     }
 
-    private void check(@Nullable Throwable failure, Arrival at) {
+    private void check(@Nullable Throwable failure, DecodedEvent at) {
         if (failure != null) {
             throw new IllegalStateException("The projector '" + name + "' failed at " + at.envelope(), failure);
         }

@@ -3,7 +3,7 @@ package dev.eda.cqrs.projector;
 import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import dev.eda.operate.Refused;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Problem;
@@ -35,7 +35,7 @@ final class Tracker implements Loop.Job {
         }
     }
 
-    private record Fetched(long from, long to, List<Ledger.Row> rows) {}
+    private record Fetched(long from, long to, List<StreamStore.Row> rows) {}
 
     final Projection projection;
     final Loop loop;
@@ -79,7 +79,7 @@ final class Tracker implements Loop.Job {
     private void locked(Consumer<Optional<Place>> action) {
         backend.locked(
                 () -> {
-                    backend.ledger().lock(kind + "\0" + projection.name);
+                    backend.streamStore().lock(kind + "\0" + projection.name);
                     return backend.documents().lock(kind, projection.name).map(Place::parse);
                 },
                 place -> {
@@ -144,7 +144,7 @@ final class Tracker implements Loop.Job {
     }
 
     private Fetched read(long from, int limit) {
-        Ledger.Page page = backend.ledger().readAll(from, limit);
+        StreamStore.Page page = backend.streamStore().readAll(from, limit);
         return new Fetched(from, page.position(), page.rows());
     }
 
@@ -177,7 +177,7 @@ final class Tracker implements Loop.Job {
                 projection.name,
                 projection.version,
                 place.position(),
-                backend.ledger().lastPosition(),
+                backend.streamStore().lastPosition(),
                 problem);
     }
 }

@@ -79,7 +79,7 @@ public final class Sagas {
         }
         String link = kindOf(target.association());
         if (target.starts()) {
-            backend.ledger().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
+            backend.streamStore().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
         }
         boolean reached = false;
         for (String id : Pages.flatten(documents.ids(link, "", 1_000), last -> documents.ids(link, last, 1_000))

@@ -21,7 +21,7 @@ import org.springframework.transaction.support.TransactionTemplate;
  * @param hasEnded whether the thread's transaction is past its commit
  */
 public record Backend(
-        Ledger ledger,
+        StreamStore streamStore,
         Documents documents,
         PlatformTransactionManager manager,
         TransactionDefinition definition,
@@ -32,7 +32,7 @@ public record Backend(
     public static Backend inMemory() {
         MemoryTransactions transactions = new MemoryTransactions();
         return new Backend(
-                new MemoryLedger(transactions),
+                new MemoryStreamStore(transactions),
                 new MemoryDocuments(transactions),
                 transactions,
                 TransactionDefinition.withDefaults(),
@@ -49,7 +49,7 @@ public record Backend(
 
         CqrsDialect dialect = CqrsDialect.of(database, namespace);
         return new Backend(
-                dialect.ledger(),
+                dialect.streamStore(),
                 new JdbcDocuments(database, namespace, dialect.upsertDocument()),
                 manager,
                 definition,

@@ -8,7 +8,7 @@ import dev.eda.jdbc.Statements;
  *
  * @param upsertDocument a statement that takes a document's kind, id and content
  */
-record CqrsDialect(Ledger ledger, String upsertDocument) {
+record CqrsDialect(StreamStore streamStore, String upsertDocument) {
 
     private static final String DOCUMENT = " into eda_document (kind, id, content) values (?, ?, ?)";
     private static final String INSERT_HEAD = "insert into eda_head (name) values (?)";
@@ -17,14 +17,14 @@ record CqrsDialect(Ledger ledger, String upsertDocument) {
         return switch (database.dialect().product()) {
             case POSTGRESQL ->
                 new CqrsDialect(
-                        new PostgresLedger(database, namespace),
+                        new PostgresStreamStore(database, namespace),
                         "insert" + DOCUMENT + " on conflict (kind, id) do update set content = excluded.content");
             case MYSQL ->
                 new CqrsDialect(
-                        new RowLockingLedger(database, namespace, CqrsDialect::createHeadOnMySql),
+                        new RowLockingStreamStore(database, namespace, CqrsDialect::createHeadOnMySql),
                         "insert" + DOCUMENT + " on duplicate key update content = values(content)");
             case H2 ->
-                new CqrsDialect(new RowLockingLedger(database, namespace, CqrsDialect::createHead), "merge" + DOCUMENT);
+                new CqrsDialect(new RowLockingStreamStore(database, namespace, CqrsDialect::createHead), "merge" + DOCUMENT);
         };
     }
 

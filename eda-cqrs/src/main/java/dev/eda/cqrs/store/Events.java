@@ -8,7 +8,7 @@ import dev.eda.codec.EventClass;
 import dev.eda.cqrs.EventStore;
 import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.VersionConflictException;
-import dev.eda.deliver.Arrival;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Channels;
 import dev.eda.spi.EngineClock;
@@ -39,7 +39,7 @@ public final class Events implements EventStore, PastReader {
     private static final String SNAPSHOTS = "snapshot";
     private static final int MAX_STREAM_NAME = 2 * Names.MAX_LENGTH + 1;
     private static final int PAGE = 2_000;
-    private static final Ledger.Page NO_PAGE = new Ledger.Page(List.of(), -1);
+    private static final StreamStore.Page NO_PAGE = new StreamStore.Page(List.of(), -1);
     private static final Partition NOWHERE = new Partition("store", 0);
 
     private final Supplier<Backend> backend;
@@ -90,7 +90,7 @@ public final class Events implements EventStore, PastReader {
                         && stream.length() <= MAX_STREAM_NAME
                         && stream.chars().noneMatch(Character::isISOControl),
                 "A stream's name needs 1 to " + MAX_STREAM_NAME + " characters, and no control character");
-        return backend().locked(() -> backend().ledger().lockStream(stream), head -> {
+        return backend().locked(() -> backend().streamStore().lockStream(stream), head -> {
             if (head.version() != expectedVersion) {
                 throw new VersionConflictException(expectedVersion, head.version());
             }
@@ -133,11 +133,11 @@ public final class Events implements EventStore, PastReader {
         return keyed;
     }
 
-    public List<Ledger.Row> rows(String stream, long afterVersion, List<Outgoing> events) {
-        List<Ledger.Row> rows = new ArrayList<>(events.size());
+    public List<StreamStore.Row> rows(String stream, long afterVersion, List<Outgoing> events) {
+        List<StreamStore.Row> rows = new ArrayList<>(events.size());
         for (Outgoing event : events) {
             byte[] body = event.body() != null ? event.body() : serializer.serialize(event.envelope());
-            rows.add(new Ledger.Row(stream, afterVersion + rows.size() + 1, Message.of(event.envelope(), body)));
+            rows.add(new StreamStore.Row(stream, afterVersion + rows.size() + 1, Message.of(event.envelope(), body)));
         }
         return rows;
     }
@@ -150,28 +150,28 @@ public final class Events implements EventStore, PastReader {
     }
 
     /** For streams that the thread's transaction has locked. */
-    public void insert(List<Ledger.Row> rows) {
+    public void insert(List<StreamStore.Row> rows) {
         if (!rows.isEmpty()) {
-            backend().ledger().insert(rows);
+            backend().streamStore().insert(rows);
             TransactionSynchronizationManager.registerSynchronization(announcement);
         }
     }
 
     @Override
     public Stream<StoredEvent> read(String stream, long afterVersion) {
-        Ledger ledger = backend().ledger();
-        return Pages.flatten(ledger.read(stream, afterVersion), last -> ledger.read(stream, last.version()))
+        StreamStore streamStore = backend().streamStore();
+        return Pages.flatten(streamStore.read(stream, afterVersion), last -> streamStore.read(stream, last.version()))
                 .map(this::stored);
     }
 
     @Override
     public Page readAll(long afterPosition, int limit) {
         Assert.isTrue(afterPosition >= 0 && limit >= 1, "The position must be 0 or more, and the limit 1 or more");
-        Ledger.Page page = backend().ledger().readAll(afterPosition, limit);
+        StreamStore.Page page = backend().streamStore().readAll(afterPosition, limit);
         return new Page(page.rows().stream().map(this::stored).toList(), page.position());
     }
 
-    private StoredEvent stored(Ledger.Row row) {
+    private StoredEvent stored(StreamStore.Row row) {
         return new StoredEvent(
                 row.stream(),
                 row.version(),
@@ -179,32 +179,32 @@ public final class Events implements EventStore, PastReader {
     }
 
     /** Upcast, and under its present type. */
-    public EventEnvelope envelope(Ledger.Row row, String presentType) {
+    public EventEnvelope envelope(StreamStore.Row row, String presentType) {
         return arrival(row, presentType).readable().envelope();
     }
 
     /** The same, but a failure is in the result. */
-    public Arrival arrival(Ledger.Row row, String presentType) {
+    public DecodedEvent arrival(StreamStore.Row row, String presentType) {
         Instant now = clock.now();
         return engine.reader().read(new Received(NOWHERE, row.version(), row.message(), now), presentType, now);
     }
 
     @Override
     public Stream<Message> storedEvents(Set<String> types) {
-        Ledger ledger = backend().ledger();
-        UnaryOperator<Ledger.Page> next = page -> {
-            Ledger.Page following = ledger.readAll(page.position(), PAGE);
+        StreamStore streamStore = backend().streamStore();
+        UnaryOperator<StreamStore.Page> next = page -> {
+            StreamStore.Page following = streamStore.readAll(page.position(), PAGE);
             return following.position() > page.position() ? following : NO_PAGE;
         };
-        return Stream.iterate(ledger.readAll(0, PAGE), page -> !page.equals(NO_PAGE), next)
+        return Stream.iterate(streamStore.readAll(0, PAGE), page -> !page.equals(NO_PAGE), next)
                 .flatMap(page -> page.rows().stream())
-                .map(Ledger.Row::message)
+                .map(StreamStore.Row::message)
                 .filter(message -> types.contains(message.eventType()));
     }
 
     public boolean holds(String destination, String key) {
         try {
-            return backend().ledger().holds(destination, key);
+            return backend().streamStore().holds(destination, key);
         } catch (EdaConfigurationException noStore) {
             // An application that only sends commands or answers queries needs none.
             return false;

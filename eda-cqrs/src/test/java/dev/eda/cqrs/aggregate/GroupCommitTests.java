@@ -11,7 +11,7 @@ import dev.eda.cqrs.empty.Root;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.Ledger;
+import dev.eda.cqrs.store.StreamStore;
 import dev.eda.engine.Engine;
 import dev.eda.spi.EngineClock;
 import java.lang.reflect.Method;
@@ -49,13 +49,13 @@ class GroupCommitTests {
     private final Queue<String> calls = new ConcurrentLinkedQueue<>();
     private volatile String failingCall = "";
 
-    private final Ledger.BulkLocking ledger = (Ledger.BulkLocking) Proxy.newProxyInstance(
+    private final StreamStore.BulkLocking streamStore = (StreamStore.BulkLocking) Proxy.newProxyInstance(
             getClass().getClassLoader(),
-            new Class<?>[] {Ledger.BulkLocking.class},
+            new Class<?>[] {StreamStore.BulkLocking.class},
             (proxy, method, arguments) -> onLedger(method, arguments));
 
     private final Events events = new Events(
-            () -> new Backend(ledger, memory.documents(), memory.manager(), memory.definition(), this::hasEnded),
+            () -> new Backend(streamStore, memory.documents(), memory.manager(), memory.definition(), this::hasEnded),
             engine,
             context.getBean(EventSerializer.class),
             new EngineClock(),
@@ -64,7 +64,7 @@ class GroupCommitTests {
     private final Repository accounts =
             new Repository(new AggregateModel(Account.class, parameter -> null), events, new JsonMapper());
 
-    private GroupCommit groups = new GroupCommit(events, ledger, engine, Duration.ofHours(1));
+    private GroupCommit groups = new GroupCommit(events, streamStore, engine, Duration.ofHours(1));
 
     @BeforeAll
     static void start() {
@@ -85,13 +85,13 @@ class GroupCommitTests {
         calls.add(method.getName());
         Assert.state(!method.getName().equals(failingCall), "the database is gone");
         if (!method.getName().equals("tryLockStreams")) {
-            return method.invoke(memory.ledger(), arguments);
+            return method.invoke(memory.streamStore(), arguments);
         }
         return ((List<?>) arguments[0])
                 .stream()
                         .map(String.class::cast)
                         .filter(stream -> !stream.equals("account/busy"))
-                        .collect(Collectors.toMap(stream -> stream, memory.ledger()::lockStream));
+                        .collect(Collectors.toMap(stream -> stream, memory.streamStore()::lockStream));
     }
 
     /** The leader asks this just before it begins its transaction, which is when the others can still join. */
@@ -136,7 +136,7 @@ class GroupCommitTests {
     }
 
     private int version(String id) {
-        return memory.ledger().read("account/" + id, 0).size();
+        return memory.streamStore().read("account/" + id, 0).size();
     }
 
     @Test
@@ -182,7 +182,7 @@ class GroupCommitTests {
 
     @Test
     void nobodyWaitsLongForALeaderThatIsStuck() {
-        groups = new GroupCommit(events, ledger, engine, Duration.ofMillis(10));
+        groups = new GroupCommit(events, streamStore, engine, Duration.ofMillis(10));
         Execution late = executionOf(new Open("b", 1));
         CompletableFuture<String> outcome = new CompletableFuture<>();
         beforeTransaction.add(() -> {

@@ -51,14 +51,14 @@ public final class JdbcInspection implements Inspection {
 
     @Override
     public List<LogGroup> logGroups() {
-        record Cursors(String group, long lowest, long lag, int instances) {}
+        record PageTokens(String group, long lowest, long lag, int instances) {}
         // Each partition has about its share of the events after its position.
         return sql
                 .query(
                         "select consumer_group, min(pos), (select coalesce(max(pos), 0) from eda_log) * count(*) - sum(pos), count(*),"
                                 + " (select count(*) from eda_member m where m.consumer_group = c.consumer_group and m.expires_at > {now})"
                                 + " from eda_cursor c where namespace = ? group by consumer_group order by consumer_group",
-                        (row, n) -> new Cursors(
+                        (row, n) -> new PageTokens(
                                 row.getString(1),
                                 row.getLong(2),
                                 (long) Math.ceil(row.getDouble(3) / row.getInt(4)),

@@ -2,7 +2,7 @@ package dev.eda.jdbc.admin;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.jdbc.log.Losses;
+import dev.eda.jdbc.log.RetentionMarks;
 import dev.eda.jdbc.store.ChainRepair;
 import dev.eda.spi.Maintenance;
 import dev.eda.spi.Progress;
@@ -103,7 +103,7 @@ public final class JdbcMaintenance implements Maintenance {
     /** Upstream first, so that an event that moves on meanwhile is found further down. */
     @Override
     public void erase(String destination, String key, Progress progress) {
-        new Losses(database, namespace).remember(destination);
+        new RetentionMarks(database, namespace).remember(destination);
         for (String application : Distinct.owners(sql, "eda_delayed", "application", namespace)) {
             eraseFrom("eda_delayed", "id", "application", application, destination, key, progress);
         }

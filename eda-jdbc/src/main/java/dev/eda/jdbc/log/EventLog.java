@@ -16,7 +16,7 @@ import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Transport;
-import dev.eda.spi.Wanted;
+import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Workers;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -114,7 +114,7 @@ public final class EventLog implements Transport {
     }
 
     @Override
-    public Receiver open(Membership membership, Supplier<Wanted> wanted, Assignments assignments) {
+    public Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
         LogReceiver receiver;
         if (membership.broadcast()) {
             receiver = broadcastReceiver(assignments);
@@ -144,7 +144,7 @@ public final class EventLog implements Transport {
         return Optional.of(new LogHistory(
                 this,
                 destinations,
-                new Losses(database, namespace),
+                new RetentionMarks(database, namespace),
                 new LogMarks(database),
                 new LogGroups(database, namespace)));
     }

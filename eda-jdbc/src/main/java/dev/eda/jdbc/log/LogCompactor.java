@@ -7,7 +7,7 @@ import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Digest;
 import dev.eda.spi.Erasure;
-import dev.eda.spi.Slots;
+import dev.eda.spi.CompactionKeys;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,17 +27,17 @@ public final class LogCompactor {
     private final Statements sql;
     private final String namespace;
     private final EventLog log;
-    private final Slots slots;
+    private final CompactionKeys slots;
     private final Destinations destinations;
-    private final Losses losses;
+    private final RetentionMarks losses;
 
-    public LogCompactor(Database database, String namespace, EventLog log, Slots slots) {
+    public LogCompactor(Database database, String namespace, EventLog log, CompactionKeys slots) {
         this.sql = database.own();
         this.namespace = namespace;
         this.log = log;
         this.slots = slots;
         this.destinations = new Destinations(database, namespace);
-        this.losses = new Losses(database, namespace);
+        this.losses = new RetentionMarks(database, namespace);
     }
 
     /** Passes a bounded number of events, and returns whether there may be more. */
@@ -72,7 +72,7 @@ public final class LogCompactor {
             String entity = Digest.of(
                     namespace, destination, requireNonNull(row.message().key()));
             Map<String, Long> last = slotsByEntity.computeIfAbsent(entity, unused -> new HashMap<>());
-            if (slot.equals(Slots.TOMBSTONE)) {
+            if (slot.equals(CompactionKeys.TOMBSTONE)) {
                 deletedEntities.add(entity);
                 replaced.addAll(last.values());
                 last.clear();

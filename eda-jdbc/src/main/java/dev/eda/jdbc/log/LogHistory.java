@@ -19,15 +19,15 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** The log's past. Each destination counts as one partition, and a tail reads all of its own in the log's order. */
-record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMarks marks, LogGroups groups)
+record LogHistory(EventLog log, Destinations destinations, RetentionMarks losses, LogMarks marks, LogGroups groups)
         implements History {
 
     @Override
-    public Keeping keeping(String destination) {
+    public RetentionKind retentionKind(String destination) {
         if (destinations.compacted().contains(destination)) {
-            return Keeping.COMPACTED;
+            return RetentionKind.COMPACTED;
         }
-        return destinations.keptFor(Destination.FOREVER).contains(destination) ? Keeping.FOREVER : Keeping.FOR_A_WHILE;
+        return destinations.keptFor(Destination.FOREVER).contains(destination) ? RetentionKind.FOREVER : RetentionKind.FOR_A_WHILE;
     }
 
     @Override
@@ -37,13 +37,13 @@ record LogHistory(EventLog log, Destinations destinations, Losses losses, LogMar
         log.announce(head);
         Map<Partition, Span> spans = new HashMap<>();
         for (String name : names) {
-            Losses.Loss loss = losses.of(name);
+            RetentionMarks.Loss loss = losses.of(name);
             spans.put(partition(name, loss), new Span(loss.prunedTo(), loss.compactedTo(), head));
         }
         return spans;
     }
 
-    private static Partition partition(String destination, Losses.Loss loss) {
+    private static Partition partition(String destination, RetentionMarks.Loss loss) {
         return new Partition(Storage.PROVIDER + ":" + destination + "@" + loss.incarnation(), 0);
     }
 

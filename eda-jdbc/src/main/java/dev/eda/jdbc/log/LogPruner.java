@@ -23,7 +23,7 @@ public final class LogPruner {
 
     private final Statements sql;
     private final String namespace;
-    private final Losses losses;
+    private final RetentionMarks losses;
 
     /** How far each rule has got, so that events that are kept longer aren't passed again and again. */
     private final Map<Rule, Long> prunedTo = new HashMap<>();
@@ -31,7 +31,7 @@ public final class LogPruner {
     public LogPruner(Database database, String namespace) {
         this.sql = database.own();
         this.namespace = namespace;
-        this.losses = new Losses(database, namespace);
+        this.losses = new RetentionMarks(database, namespace);
     }
 
     /** Deletes a bounded number of rows, and returns whether there may be more. */

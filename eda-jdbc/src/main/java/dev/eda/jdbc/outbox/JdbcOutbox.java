@@ -6,7 +6,7 @@ import dev.eda.jdbc.Statements;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,8 +32,8 @@ public class JdbcOutbox implements OutboxStore {
     }
 
     @Override
-    public Outlet outlet(Reader reader) {
-        return new OutboxOutlet(database, this, new DelayedOutbox(database, this), reader, clock);
+    public PublishTarget publishTarget(Reader reader) {
+        return new OutboxWriter(database, this, new DelayedOutbox(database, this), reader, clock);
     }
 
     @Override

@@ -98,7 +98,7 @@ public final class Sources {
         for (Source source : all) {
             for (String destination : source.destinations()) {
                 Map<Partition, History.Span> spans = source.history().spans(Set.of(destination));
-                verifyKeeping(destination, source.history().keeping(destination));
+                verifyKeeping(destination, source.history().retentionKind(destination));
                 spans.forEach((partition, span) ->
                         verifySpan(destination, positions.getOrDefault(partition, History.START), span));
                 partitions.addAll(spans.keySet());
@@ -158,15 +158,15 @@ public final class Sources {
         }
     }
 
-    private void verifyKeeping(String destination, History.Keeping keeping) {
+    private void verifyKeeping(String destination, History.RetentionKind retentionKind) {
         String retention = "eda.destinations." + destination + ".retention";
-        if (keeping == History.Keeping.FOR_A_WHILE) {
+        if (retentionKind == History.RetentionKind.FOR_A_WHILE) {
             throw new EdaConfigurationException(
                     "The " + reader + " needs all events of '" + destination + "', which are deleted after a while.",
                     "Set " + retention
                             + " to forever or compact. For somebody else's topic, have its owner keep everything.");
         }
-        if (keeping == History.Keeping.COMPACTED && !takesCompacted) {
+        if (retentionKind == History.RetentionKind.COMPACTED && !takesCompacted) {
             throw new EdaConfigurationException(
                     "The " + reader + " reads '" + destination + "', which is compacted (" + retention
                             + "). A fold that counts or adds would miss the replaced events.",

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EventEnvelope;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Pages;
-import dev.eda.spi.Slots;
+import dev.eda.spi.CompactionKeys;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -129,8 +129,8 @@ final class IndexedStore implements MessageStore {
         if (key == null || !(mode == Mode.COMPACTING || Erasure.is(event.eventType(), event.eventId()))) {
             return null;
         }
-        String slot = requireNonNull(Slots.of(event));
-        return slot.equals(Slots.TOMBSTONE)
+        String slot = requireNonNull(CompactionKeys.of(event));
+        return slot.equals(CompactionKeys.TOMBSTONE)
                 ? Terms.key(event.destination(), key)
                 : Terms.slot(event.destination(), key, slot);
     }

@@ -8,10 +8,10 @@ import dev.eda.autoconfigure.Settings;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
-import dev.eda.jdbc.outbox.OutboxOutlet;
+import dev.eda.jdbc.outbox.OutboxWriter;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.webhooks.autoconfigure.WebhookProperties.Store;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.receipt.Acceptor;
@@ -51,7 +51,7 @@ final class Acceptors implements SmartLifecycle {
     private final BeanFactory beans;
     private final Duration timeToLive;
     private final Map<Store, ClaimStore> stores = new ConcurrentHashMap<>();
-    private final Map<Outlet, Acceptor> byOutlet = new HashMap<>();
+    private final Map<PublishTarget, Acceptor> byOutlet = new HashMap<>();
     private final Loop pruning;
     private volatile boolean running;
 
@@ -73,16 +73,16 @@ final class Acceptors implements SmartLifecycle {
 
     Acceptor of(Endpoint endpoint) {
         return byOutlet.computeIfAbsent(
-                engine.pipeline().outletOf(endpoint.naming().destination()), this::create);
+                engine.pipeline().targetOf(endpoint.naming().destination()), this::create);
     }
 
-    private Acceptor create(Outlet outlet) {
-        boolean outbox = JDBC && Jdbc.isOutbox(outlet);
+    private Acceptor create(PublishTarget publishTarget) {
+        boolean outbox = JDBC && Jdbc.isOutbox(publishTarget);
         Store kind = requireNonNullElse(properties.store(), outbox ? Store.DATABASE : Store.MEMORY);
         ClaimStore store = stores.computeIfAbsent(kind, this::store);
         return outbox && kind == Store.DATABASE && Jdbc.isEdasOwn(beans, properties.connection())
-                ? Jdbc.atomic(outlet, store, timeToLive)
-                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::outletOf, clock);
+                ? Jdbc.atomic(publishTarget, store, timeToLive)
+                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::targetOf, clock);
     }
 
     private ClaimStore store(Store kind) {
@@ -157,8 +157,8 @@ final class Acceptors implements SmartLifecycle {
     /** Loaded only if eda-jdbc is there. */
     private static final class Jdbc {
 
-        static boolean isOutbox(Outlet outlet) {
-            return outlet instanceof OutboxOutlet;
+        static boolean isOutbox(PublishTarget publishTarget) {
+            return publishTarget instanceof OutboxWriter;
         }
 
         static boolean isEdasOwn(BeanFactory beans, @Nullable String connection) {
@@ -175,8 +175,8 @@ final class Acceptors implements SmartLifecycle {
             return new JdbcClaimStore(database, clock);
         }
 
-        static Acceptor atomic(Outlet outlet, ClaimStore store, Duration timeToLive) {
-            return new OutboxAcceptor((OutboxOutlet) outlet, (JdbcClaimStore) store, timeToLive);
+        static Acceptor atomic(PublishTarget publishTarget, ClaimStore store, Duration timeToLive) {
+            return new OutboxAcceptor((OutboxWriter) publishTarget, (JdbcClaimStore) store, timeToLive);
         }
     }
 }

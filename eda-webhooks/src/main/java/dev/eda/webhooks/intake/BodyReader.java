@@ -32,7 +32,7 @@ final class BodyReader {
     private static final int COPIES = 8;
 
     /** Within the ten seconds after which GitHub gives up, and it doesn't try again. */
-    private static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration MEMORY_TIMEOUT = Duration.ofSeconds(8);
 
     private final int kilobytes;
     private final Semaphore room;
@@ -46,12 +46,12 @@ final class BodyReader {
     Reply withBody(Incoming request, int limit, Function<Bytes, Reply> work) throws IOException {
         long declared = declaredLength(request.headers());
         // Opening the stream would tell a sender that expects 100 Continue to go on.
-        Arrival.checkSize(declared, limit);
-        try (Arrival sent = Arrival.read(request.body().getInputStream(), declared, limit)) {
+        DecodedEvent.checkSize(declared, limit);
+        try (DecodedEvent sent = DecodedEvent.read(request.body().getInputStream(), declared, limit)) {
             if (sent.isEmpty() || !declaresGzip(request.headers())) {
                 return withRoom(sent.spooledBytes(), () -> work.apply(new Bytes(sent.bytes(), null)));
             }
-            try (Arrival inflated = inflate(sent, limit)) {
+            try (DecodedEvent inflated = inflate(sent, limit)) {
                 return withRoom(
                         sent.spooledBytes() + inflated.spooledBytes(),
                         () -> work.apply(new Bytes(inflated.bytes(), sent.bytes())));
@@ -67,9 +67,9 @@ final class BodyReader {
         }
     }
 
-    private static Arrival inflate(Arrival sent, int limit) {
+    private static DecodedEvent inflate(DecodedEvent sent, int limit) {
         try (InputStream gzip = new GZIPInputStream(sent.stream())) {
-            return Arrival.read(gzip, -1, limit);
+            return DecodedEvent.read(gzip, -1, limit);
         } catch (IOException e) {
             throw new Refusal(
                     Refusal.Code.PAYLOAD_INVALID, "The content encoding is gzip, but the body isn't valid gzip.");
@@ -99,7 +99,7 @@ final class BodyReader {
 
     private void reserve(int needed) {
         try {
-            if (room.tryAcquire(needed, PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (room.tryAcquire(needed, MEMORY_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                 return;
             }
         } catch (InterruptedException e) {

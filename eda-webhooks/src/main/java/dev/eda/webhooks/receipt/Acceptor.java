@@ -7,7 +7,7 @@ import java.util.List;
 public interface Acceptor {
 
     /**
-     * An event that is ready for its outlet.
+     * An event that is ready for its publish target.
      *
      * @param receipts it is a duplicate if any of these is known
      */

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.EventPublishException;
 import dev.eda.MessageKey;
 import dev.eda.spi.EngineClock;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,12 +29,12 @@ public final class ClaimingAcceptor implements Acceptor {
     /** After a crash, the sender's retries are answered 503 for this long, and then taken. */
     private static final Duration LEASE = Duration.ofMinutes(1);
 
-    private static final Duration PATIENCE = Duration.ofSeconds(8);
+    private static final Duration CLAIM_TIMEOUT = Duration.ofSeconds(8);
     private static final Duration LOOK_EVERY = Duration.ofMillis(20);
 
     private final ClaimStore store;
     private final Duration timeToLive;
-    private final Function<String, Outlet> outletOf;
+    private final Function<String, PublishTarget> targetOf;
     private final EngineClock clock;
 
     /**
@@ -44,10 +44,10 @@ public final class ClaimingAcceptor implements Acceptor {
     private final Map<String, Instant> inProgress = new ConcurrentHashMap<>();
 
     public ClaimingAcceptor(
-            ClaimStore store, Duration timeToLive, Function<String, Outlet> outletOf, EngineClock clock) {
+            ClaimStore store, Duration timeToLive, Function<String, PublishTarget> targetOf, EngineClock clock) {
         this.store = store;
         this.timeToLive = timeToLive;
-        this.outletOf = outletOf;
+        this.targetOf = targetOf;
         this.clock = clock;
     }
 
@@ -88,7 +88,7 @@ public final class ClaimingAcceptor implements Acceptor {
                 }
                 claimed.add(receipt);
             }
-            outletOf.apply(candidate.event().envelope().destination()).acceptForGood(candidate.event());
+            targetOf.apply(candidate.event().envelope().destination()).acceptDurably(candidate.event());
             published = true;
             return true;
         } finally {
@@ -100,7 +100,7 @@ public final class ClaimingAcceptor implements Acceptor {
 
     /** Returns false if the receipt is confirmed, waiting for the outcome of anyone who holds a claim on it. */
     private boolean claim(String receipt) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + CLAIM_TIMEOUT.toNanos();
         while (true) {
             ClaimStore.Outcome outcome = tryClaim(receipt);
             if (outcome != ClaimStore.Outcome.HELD) {

@@ -1,6 +1,6 @@
 package dev.eda.webhooks.receipt;
 
-import dev.eda.jdbc.outbox.OutboxOutlet;
+import dev.eda.jdbc.outbox.OutboxWriter;
 import dev.eda.spi.Outgoing;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ public final class OutboxAcceptor implements Acceptor {
 
     private record Waiting(List<Candidate> candidates, CompletableFuture<List<Boolean>> outcome) {}
 
-    private final OutboxOutlet outbox;
+    private final OutboxWriter outbox;
     private final JdbcClaimStore receipts;
     private final Duration timeToLive;
     private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
@@ -36,7 +36,7 @@ public final class OutboxAcceptor implements Acceptor {
     /** One thread, which ends when it is idle. */
     private final Executor committer;
 
-    public OutboxAcceptor(OutboxOutlet outbox, JdbcClaimStore receipts, Duration timeToLive) {
+    public OutboxAcceptor(OutboxWriter outbox, JdbcClaimStore receipts, Duration timeToLive) {
         this.outbox = outbox;
         this.receipts = receipts;
         this.timeToLive = timeToLive;

@@ -4,20 +4,20 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.spi.Message;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
-import dev.eda.spi.Unsent;
+import dev.eda.spi.SendFailure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Publishing to a broker with no outbox. Outside a transaction the publisher's own thread sends, and waits. */
-final class DirectOutlet implements Outlet {
+final class DirectPublishTarget implements PublishTarget {
 
     private final String provider;
     private final OrderedSender sender;
     private final AfterCommitQueue queue;
 
-    DirectOutlet(String provider, OrderedSender sender, AfterCommitQueue queue) {
+    DirectPublishTarget(String provider, OrderedSender sender, AfterCommitQueue queue) {
         this.provider = provider;
         this.sender = sender;
         this.queue = queue;
@@ -44,9 +44,9 @@ final class DirectOutlet implements Outlet {
     public void accept(List<Outgoing> events) {
         List<Message> messages = messages(events);
         queue.awaitEarlierOnesOf(messages);
-        List<Unsent> unsent = sender.send(messages);
+        List<SendFailure> unsent = sender.send(messages);
         if (!unsent.isEmpty()) {
-            Unsent first = unsent.stream().filter(Unsent::refused).findFirst().orElse(unsent.get(0));
+            SendFailure first = unsent.stream().filter(SendFailure::refused).findFirst().orElse(unsent.get(0));
             throw new EventPublishException(
                     provider + (first.refused() ? " refused " : " didn't confirm ")
                             + events.get(first.index()).envelope()

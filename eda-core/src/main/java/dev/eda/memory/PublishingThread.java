@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What one thread is doing for the bus. What its listeners publish is queued here and run after the current event,
  * so that a cascade neither recurses nor overtakes the event that caused it.
  */
-final class Caller {
+final class PublishingThread {
 
     private final Queue<Runnable> steps = new ArrayDeque<>();
     private boolean delivering;
@@ -65,7 +65,7 @@ final class Caller {
         Throwable thrown = failure;
         if (thrown != null) {
             failure = null;
-            Caller.<RuntimeException>throwUnchanged(thrown);
+            PublishingThread.<RuntimeException>throwUnchanged(thrown);
         }
     }
 
@@ -73,7 +73,7 @@ final class Caller {
         try {
             step.accept(argument);
         } catch (RuntimeException | Error e) {
-            // The remaining steps still run: some of them open gates that other threads wait at.
+            // The remaining steps still run: some of them release events that other threads wait for.
             throwToPublisher(e);
         }
     }

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Where streams are. It works in the thread's transaction, until whose end its locks are held. */
-public interface Ledger {
+public interface StreamStore {
 
     /** A stream's last event. */
     record Head(long version, @Nullable String eventId) {
@@ -19,8 +19,8 @@ public interface Ledger {
 
     record Page(List<Row> rows, long position) {}
 
-    /** A ledger that can lock many streams in one round trip, which makes it worthwhile for commands to share a commit. */
-    interface BulkLocking extends Ledger {
+    /** A store that can lock many streams in one round trip, which makes it worthwhile for commands to share a commit. */
+    interface BulkLocking extends StreamStore {
 
         /** Locks those that nobody else holds, without waiting, and returns their heads. */
         Map<String, Head> tryLockStreams(List<String> streams);

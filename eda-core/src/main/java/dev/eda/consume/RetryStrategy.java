@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /** What differs between a group with parking and one without. All but the dispatcher run on the consumer's thread. */
-interface Mode {
+interface RetryStrategy {
 
     Dispatcher dispatcher();
 

@@ -9,12 +9,12 @@ import java.util.stream.IntStream;
  * @param index its place in the batch
  * @param refused whether the broker objects to this very message, and will do so again
  */
-public record Unsent(int index, Throwable cause, boolean refused) {
+public record SendFailure(int index, Throwable cause, boolean refused) {
 
     /** The same failure for every message from one index up to another. */
-    public static List<Unsent> range(int from, int until, Throwable cause) {
+    public static List<SendFailure> range(int from, int until, Throwable cause) {
         return IntStream.range(from, until)
-                .mapToObj(index -> new Unsent(index, cause, false))
+                .mapToObj(index -> new SendFailure(index, cause, false))
                 .toList();
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Which of a key's values an event sets. Compaction keeps the last event in each slot of each key. The texts are part
  * of the stored format.
  */
-public record Slots(EventSerializer serializer) {
+public record CompactionKeys(EventSerializer serializer) {
 
     /** No other event has a tombstone's slot, so none can replace it and bring back what it deleted. */
     public static final String TOMBSTONE = "";

@@ -20,7 +20,7 @@ import org.springframework.jdbc.core.RowMapper;
  * never guesses which. It inserts a filler with that id, which waits for an open transaction and fails if that commits.
  * A writer that finds a filler in the place of its id draws another.
  */
-abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLockingLedger {
+abstract sealed class JdbcStreamStore implements StreamStore permits PostgresStreamStore, RowLockingStreamStore {
 
     static final String COLUMNS = "stream, version, " + MessageRows.COLUMNS;
     private static final String SELECT = "select id, " + MessageRows.SELECT + ", stream, version from eda_event where ";
@@ -40,7 +40,7 @@ abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLo
     /** The gaps below this have had their grace. */
     private volatile long settled;
 
-    JdbcLedger(Database database, String namespace) {
+    JdbcStreamStore(Database database, String namespace) {
         this.database = database;
         this.prefix = Database.scoped(namespace, "");
     }
@@ -50,7 +50,7 @@ abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLo
     }
 
     /** What goes before a filler's insert, so that it doesn't wait for ever. */
-    abstract String impatience();
+    abstract String lockTimeoutSql();
 
     boolean isLockTimeout(DataAccessException failure) {
         return failure instanceof TransientDataAccessException;
@@ -125,7 +125,7 @@ abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLo
                     }
                     database.own()
                             .insertIfAbsent(
-                                    impatience() + "insert into eda_event (id, " + COLUMNS
+                                    lockTimeoutSql() + "insert into eda_event (id, " + COLUMNS
                                             + ") values (?, '', ?, '', null, '', '', ?)",
                                     id,
                                     id,
@@ -137,7 +137,7 @@ abstract sealed class JdbcLedger implements Ledger permits PostgresLedger, RowLo
             if (!isLockTimeout(e)) {
                 throw e;
             }
-            LogFactory.getLog(JdbcLedger.class).debug("The transaction with event " + id + " is still open", e);
+            LogFactory.getLog(JdbcStreamStore.class).debug("The transaction with event " + id + " is still open", e);
         }
     }
 

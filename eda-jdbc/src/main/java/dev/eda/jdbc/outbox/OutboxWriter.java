@@ -11,7 +11,7 @@ import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Outlet;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.jta.JtaTransactionManager;
 
 /** Takes published events into the outbox, in the publisher's transaction if there is one. */
-public final class OutboxOutlet implements Outlet {
+public final class OutboxWriter implements PublishTarget {
 
     private static final long MAX_EVENT_SIZE = 32 << 20;
 
@@ -39,7 +39,7 @@ public final class OutboxOutlet implements Outlet {
     private final EngineClock clock;
     private final long maxEventSize;
 
-    OutboxOutlet(
+    OutboxWriter(
             Database database, JdbcOutbox outbox, DelayedOutbox delayed, OutboxStore.Reader relay, EngineClock clock) {
 
         this.database = database;

@@ -16,7 +16,7 @@ import tools.jackson.databind.introspect.AnnotatedMethod;
 import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 
 /** A field that is hidden, masked or shortened for the application's clients is state all the same. */
-final class IgnoringNothing extends JacksonAnnotationIntrospector {
+final class AllFieldsIntrospector extends JacksonAnnotationIntrospector {
     @Override
     public boolean hasIgnoreMarker(MapperConfig<?> config, AnnotatedMember member) {
         return member.getMember() instanceof Field field && Fields.isLazyProperty(field);

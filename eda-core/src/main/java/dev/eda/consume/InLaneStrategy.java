@@ -2,7 +2,7 @@ package dev.eda.consume;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.deliver.Arrival;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.deliver.RetrySchedule;
@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Consuming with no parking: retries wait in their lane, and after the last one the key goes on. */
-final class InLaneMode implements Mode {
+final class InLaneStrategy implements RetryStrategy {
 
-    private static final Log log = LogFactory.getLog(InLaneMode.class);
+    private static final Log log = LogFactory.getLog(InLaneStrategy.class);
     private static final Duration STORE_AGAIN = Duration.ofSeconds(2);
 
     private final Map<Object, Problem> unstored = new ConcurrentHashMap<>();
@@ -37,7 +37,7 @@ final class InLaneMode implements Mode {
     private final @Nullable MemoryDeadLetters inMemory;
 
     /** Without a {@code giveUp}, dead letters stay in memory. */
-    InLaneMode(
+    InLaneStrategy(
             GroupConsumer consumer,
             Supplier<Routes> routes,
             Delivery delivery,
@@ -69,7 +69,7 @@ final class InLaneMode implements Mode {
         };
     }
 
-    private boolean tryToStore(Object lane, Arrival event, Runnable store) {
+    private boolean tryToStore(Object lane, DecodedEvent event, Runnable store) {
         try {
             store.run();
             return true;
@@ -89,7 +89,7 @@ final class InLaneMode implements Mode {
     }
 
     /** Once the partition has gone to another instance, that one makes the retries. */
-    private boolean pause(Arrival event, Duration wait) {
+    private boolean pause(DecodedEvent event, Duration wait) {
         sleep(
                 wait,
                 inMemory != null
@@ -109,7 +109,7 @@ final class InLaneMode implements Mode {
         Assert.state(!gone.getAsBoolean(), "The partition has gone");
     }
 
-    private void keepInMemory(Recipient recipient, Arrival event, int attempts, Throwable failure) {
+    private void keepInMemory(Recipient recipient, DecodedEvent event, int attempts, Throwable failure) {
         Work replay = new Work.Action(Work.laneOf(event.envelope()), () -> dispatcher.replay(recipient, event));
         requireNonNull(inMemory)
                 .keep(

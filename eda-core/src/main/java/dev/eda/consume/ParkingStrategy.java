@@ -26,9 +26,9 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Consuming as one of a group, with all that waits kept in the group's parking. */
-final class ParkingMode implements Mode {
+final class ParkingStrategy implements RetryStrategy {
 
-    private static final Log log = LogFactory.getLog(ParkingMode.class);
+    private static final Log log = LogFactory.getLog(ParkingStrategy.class);
 
     private final String group;
     private final Parking parking;
@@ -49,7 +49,7 @@ final class ParkingMode implements Mode {
     private boolean adoptionDue;
     private @Nullable CompletableFuture<Void> loading;
 
-    ParkingMode(
+    ParkingStrategy(
             GroupConsumer consumer,
             String group,
             Parking parking,

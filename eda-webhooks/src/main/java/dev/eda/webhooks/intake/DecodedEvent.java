@@ -6,7 +6,7 @@ import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A body that has been read to its end. A small one is on the heap, and a large one waits in a temporary file. */
-final class Arrival implements AutoCloseable {
+final class DecodedEvent implements AutoCloseable {
 
     /** Bodies up to this size never wait: the number of request threads bounds them. */
     private static final int SMALL = 32 << 10;
@@ -14,7 +14,7 @@ final class Arrival implements AutoCloseable {
     private final byte[] start;
     private final @Nullable Spool spool;
 
-    private Arrival(byte[] start, @Nullable Spool spool) {
+    private DecodedEvent(byte[] start, @Nullable Spool spool) {
         this.start = start;
         this.spool = spool;
     }
@@ -24,12 +24,12 @@ final class Arrival implements AutoCloseable {
      *
      * @param declared the length that the sender has named, which is within the limit, or -1
      */
-    static Arrival read(InputStream stream, long declared, int limit) throws IOException {
+    static DecodedEvent read(InputStream stream, long declared, int limit) throws IOException {
         int small = Math.toIntExact(Math.min(SMALL, declared >= 0 ? declared : limit));
         byte[] start = stream.readNBytes(small + 1);
         checkSize(start.length, limit);
         if (start.length <= small) {
-            return new Arrival(start, null);
+            return new DecodedEvent(start, null);
         }
         Spool spool = new Spool();
         try {
@@ -39,7 +39,7 @@ final class Arrival implements AutoCloseable {
                 checkSize((long) spool.size() + count, limit);
                 spool.append(chunk, count);
             }
-            return new Arrival(start, spool);
+            return new DecodedEvent(start, spool);
         } catch (IOException | RuntimeException e) {
             spool.close();
             throw e;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Pages through several lists, one after the other. A cursor is a list's number and a position in it. */
-public final class Cursors {
+public final class PageTokens {
 
     private static final Pattern CURSOR = Pattern.compile("(\\d{1,4})-(\\d{1,18})");
 
@@ -21,7 +21,7 @@ public final class Cursors {
         List<T> read(S source, long after, int max);
     }
 
-    private Cursors() {}
+    private PageTokens() {}
 
     public static <S, T, R> List<R> page(
             List<S> sources,

@@ -7,7 +7,7 @@ import java.util.UUID;
 import java.util.function.LongUnaryOperator;
 
 /** How far pruning and compaction have come in each of a namespace's destinations. */
-public record Losses(Database database, String namespace) {
+public record RetentionMarks(Database database, String namespace) {
 
     private static final String ROW = " where namespace = ? and destination = ?";
 

@@ -13,7 +13,7 @@ import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
 
 /** Advisory locks, which write nothing. A head is read by a statement of its own, whose snapshot comes after the lock. */
-final class PostgresLedger extends JdbcLedger implements Ledger.BulkLocking {
+final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.BulkLocking {
 
     private static final String LOCK = "select pg_advisory_xact_lock(?)";
     private static final String LAST =
@@ -33,7 +33,7 @@ final class PostgresLedger extends JdbcLedger implements Ledger.BulkLocking {
 
     private static final RowMapper<Head> HEAD = (row, n) -> new Head(row.getLong(1), row.getString(2));
 
-    PostgresLedger(Database database, String namespace) {
+    PostgresStreamStore(Database database, String namespace) {
         super(database, namespace);
     }
 
@@ -99,7 +99,7 @@ final class PostgresLedger extends JdbcLedger implements Ledger.BulkLocking {
     }
 
     @Override
-    String impatience() {
+    String lockTimeoutSql() {
         return "select set_config('lock_timeout', '1s', true); ";
     }
 

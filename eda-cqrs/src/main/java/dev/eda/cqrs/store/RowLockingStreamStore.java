@@ -12,13 +12,13 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 import org.springframework.util.Assert;
 
 /** MySQL and H2, where each stream has a row to lock. That row is read as it is now, whatever the transaction's snapshot. */
-final class RowLockingLedger extends JdbcLedger {
+final class RowLockingStreamStore extends JdbcStreamStore {
 
     private static final int TRIES = 100;
 
     private final BiConsumer<Statements, String> createHeadIfMissing;
 
-    RowLockingLedger(Database database, String namespace, BiConsumer<Statements, String> createHeadIfMissing) {
+    RowLockingStreamStore(Database database, String namespace, BiConsumer<Statements, String> createHeadIfMissing) {
         super(database, namespace);
         this.createHeadIfMissing = createHeadIfMissing;
     }
@@ -85,7 +85,7 @@ final class RowLockingLedger extends JdbcLedger {
 
     /** Their own settings bound the wait. */
     @Override
-    String impatience() {
+    String lockTimeoutSql() {
         return "";
     }
 }

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Streams on the heap, for tests. Its transactions already run one at a time, so it needs no locks. */
-final class MemoryLedger implements Ledger {
+final class MemoryStreamStore implements StreamStore {
 
     private static final int PAGE = 1_000;
 
@@ -15,7 +15,7 @@ final class MemoryLedger implements Ledger {
     private final List<Row> all = new ArrayList<>();
     private final NavigableMap<String, List<Row>> streams = new TreeMap<>();
 
-    MemoryLedger(MemoryTransactions transactions) {
+    MemoryStreamStore(MemoryTransactions transactions) {
         this.transactions = transactions;
     }
 

@@ -6,9 +6,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where a provider takes published events. Every method is called on the publisher's thread. */
-public interface Outlet {
+public interface PublishTarget {
 
-    /** The limit of an outlet that passes objects and not bytes. */
+    /** The limit of a target that passes objects and not bytes. */
     long UNLIMITED = Long.MAX_VALUE;
 
     /** The most bytes an event may have. Unless it is {@link #UNLIMITED}, events come serialized. */
@@ -25,7 +25,7 @@ public interface Outlet {
     /** Takes events that were published outside a transaction, all or none. */
     void accept(List<Outgoing> events);
 
-    /** The same for one event, which an outlet may take without the wrapping. */
+    /** The same for one event, which a target may take without the wrapping. */
     default void accept(EventEnvelope event, byte @Nullable [] body) {
         accept(List.of(new Outgoing(event, body)));
     }
@@ -35,7 +35,7 @@ public interface Outlet {
      * handled it. In that case a listener's final failure is thrown as the cause of an {@link EventPublishException},
      * and makes no dead letter, since the event's source still has it.
      */
-    default void acceptForGood(Outgoing event) {
+    default void acceptDurably(Outgoing event) {
         accept(List.of(event));
     }
 
@@ -46,7 +46,7 @@ public interface Outlet {
     Staged stage(List<Outgoing> events);
 
     /**
-     * The same, when only the manager's own commit follows. An outlet that knows that to be a bare commit of its
+     * The same, when only the manager's own commit follows. A target that knows that to be a bare commit of its
      * connection may send it along with the events.
      */
     default Staged stageLast(TransactionInfo transaction, List<Outgoing> events) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param unreadable why no listener can have it, if so; the envelope is then a stand-in
  * @param source how it came, unless it was passed in memory
  */
-public record Arrival(
+public record DecodedEvent(
         EventEnvelope envelope,
         @Nullable EventSerializationException unreadable,
         @Nullable Received source,
@@ -20,7 +20,7 @@ public record Arrival(
         Instant receivedAt) {
 
     /** This, or else it throws why the event can't be read. */
-    public Arrival readable() {
+    public DecodedEvent readable() {
         if (unreadable != null) {
             throw unreadable;
         }

@@ -4,15 +4,15 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome of a transaction, for which its events wait in their lanes. */
-final class Gate {
+final class CommitOutcome {
 
     private @Nullable Instant committedAt;
     private volatile boolean decided;
 
-    static Gate open(Instant at) {
-        Gate gate = new Gate();
-        gate.decide(at);
-        return gate;
+    static CommitOutcome open(Instant at) {
+        CommitOutcome outcome = new CommitOutcome();
+        outcome.decide(at);
+        return outcome;
     }
 
     /** Null stands for a rollback. */

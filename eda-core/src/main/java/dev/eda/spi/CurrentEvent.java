@@ -4,15 +4,15 @@ import dev.eda.EventEnvelope;
 import org.jspecify.annotations.Nullable;
 
 /** The event that a thread's listener is handling, which becomes the cause of what that listener publishes. */
-public final class Handling {
+public final class CurrentEvent {
 
-    private static final ThreadLocal<Handling> OF_THREAD = ThreadLocal.withInitial(Handling::new);
+    private static final ThreadLocal<CurrentEvent> OF_THREAD = ThreadLocal.withInitial(CurrentEvent::new);
 
     private @Nullable EventEnvelope event;
 
-    private Handling() {}
+    private CurrentEvent() {}
 
-    public static Handling ofThread() {
+    public static CurrentEvent ofThread() {
         return OF_THREAD.get();
     }
 

@@ -8,4 +8,4 @@ import java.util.Set;
  * @param all whether one of them hears the whole namespace
  * @param named those that a listener names, itself or through its event class
  */
-public record Wanted(boolean all, Set<String> named) {}
+public record SubscribedDestinations(boolean all, Set<String> named) {}

@@ -10,19 +10,19 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** A publisher's place behind the events of the same keys that were committed earlier and are still in their lanes. */
-final class Turn {
+final class KeyBarrier {
 
-    private static final Log log = LogFactory.getLog(Turn.class);
+    private static final Log log = LogFactory.getLog(KeyBarrier.class);
 
     private final List<EventEnvelope> events;
     private final CountDownLatch passed;
 
-    private Turn(List<EventEnvelope> events, CountDownLatch passed) {
+    private KeyBarrier(List<EventEnvelope> events, CountDownLatch passed) {
         this.events = events;
         this.passed = passed;
     }
 
-    static Turn reserve(Lanes lanes, List<EventEnvelope> events) {
+    static KeyBarrier reserve(Lanes lanes, List<EventEnvelope> events) {
         List<Object> busy = lanes.pending() == 0
                 ? List.of()
                 : events.stream()
@@ -36,14 +36,14 @@ final class Turn {
                     .map(lane -> new Work.Action(lane, passed::countDown))
                     .toList());
         }
-        return new Turn(events, passed);
+        return new KeyBarrier(events, passed);
     }
 
     /** Returns false if it gave up. */
     boolean await() {
         try {
             if (passed.getCount() == 0
-                    || passed.await(Admission.PATIENCE_WITH_LISTENERS.toMillis(), TimeUnit.MILLISECONDS)) {
+                    || passed.await(Admission.DEADLOCK_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                 return true;
             }
             log.warn("An earlier event of the same key is still being handled, so " + events.get(0)
