@@ -10,9 +10,10 @@
 
   <modules>
     <module>eda-bom</module>
-    <module>eda-testbed</module>
+    <module>tests/testbed</module>
     <module>eda-core</module>
     <module>eda-autoconfigure</module>
+    <module>eda-actuator</module>
     <module>eda-spring-boot-starter</module>
     <module>eda-test</module>
     <module>eda-jdbc</module>
@@ -21,18 +22,18 @@
     <module>eda-brokers/eda-kafka</module>
     <module>eda-brokers/eda-rabbitmq</module>
     <module>eda-brokers/eda-redis</module>
-    <module>eda-brokers/tests</module>
+    <module>tests/brokers</module>
     <module>eda-state</module>
     <module>eda-cqrs</module>
     <module>eda-console</module>
-    <module>eda-faults</module>
-    <module>eda-simulation</module>
+    <module>tests/faults</module>
+    <module>tests/simulation</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/catalog</module>
     <module>eda-samples/bank</module>
     <module>eda-samples/snippets</module>
     <module>eda-benchmarks</module>
-    <module>eda-build-checks</module>
+    <module>tests/build-checks</module>
   </modules>
 
   <properties>

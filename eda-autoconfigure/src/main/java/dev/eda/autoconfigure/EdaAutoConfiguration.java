@@ -9,7 +9,6 @@ import dev.eda.EventSerializer;
 import dev.eda.ListenerInterceptor;
 import dev.eda.PublishInterceptor;
 import dev.eda.Upcaster;
-import dev.eda.autoconfigure.catalog.Catalog;
 import dev.eda.codec.EventClasses;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Payloads;
@@ -101,7 +100,7 @@ public final class EdaAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     EventClasses edaEventClasses(ApplicationContext context) {
-        return SingletonSupplier.of(() -> Catalog.scan(context))::obtain;
+        return SingletonSupplier.of(() -> ApplicationClasses.events(context))::obtain;
     }
 
     @Bean

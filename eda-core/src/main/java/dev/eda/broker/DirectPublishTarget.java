@@ -5,8 +5,8 @@ import dev.eda.EventPublishException;
 import dev.eda.spi.Message;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
-import dev.eda.spi.TransactionInfo;
 import dev.eda.spi.SendFailure;
+import dev.eda.spi.TransactionInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +46,8 @@ final class DirectPublishTarget implements PublishTarget {
         queue.awaitEarlierOnesOf(messages);
         List<SendFailure> unsent = sender.send(messages);
         if (!unsent.isEmpty()) {
-            SendFailure first = unsent.stream().filter(SendFailure::refused).findFirst().orElse(unsent.get(0));
+            SendFailure first =
+                    unsent.stream().filter(SendFailure::refused).findFirst().orElse(unsent.get(0));
             throw new EventPublishException(
                     provider + (first.refused() ? " refused " : " didn't confirm ")
                             + events.get(first.index()).envelope()

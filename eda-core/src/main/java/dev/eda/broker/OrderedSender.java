@@ -60,7 +60,9 @@ final class OrderedSender {
                 .map(failure -> {
                     Message message = batch.get(failure.index());
                     topics.invalidate(message.destination());
-                    return lanes.add(laneOf(message)) ? failure : new SendFailure(failure.index(), failure.cause(), false);
+                    return lanes.add(laneOf(message))
+                            ? failure
+                            : new SendFailure(failure.index(), failure.cause(), false);
                 })
                 .toList();
     }

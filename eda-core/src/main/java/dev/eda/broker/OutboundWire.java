@@ -9,10 +9,10 @@ import dev.eda.EventSerializer;
 import dev.eda.EventTooLargeException;
 import dev.eda.Names;
 import dev.eda.codec.CloudEvents;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
-import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;
 import java.util.Map;
@@ -105,7 +105,8 @@ final class OutboundWire {
         if (topic.kind() != Topic.Kind.EVENTS || !topics.provisioning().compacts(topic)) {
             return null;
         }
-        String slot = Erasure.is(message.eventType(), message.eventId()) ? null : new CompactionKeys(serializer).of(message);
+        String slot =
+                Erasure.is(message.eventType(), message.eventId()) ? null : new CompactionKeys(serializer).of(message);
         return requireNonNullElse(slot, "@" + message.eventId());
     }
 

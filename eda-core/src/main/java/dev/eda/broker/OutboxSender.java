@@ -70,7 +70,9 @@ final class OutboxSender {
         while (true) {
             List<Integer> going =
                     left.stream().filter(index -> !parkIfHeld(batch.get(index))).toList();
-            List<SendFailure> unsent = sender.send(going.stream().map(batch::get).toList()).stream()
+            List<SendFailure> unsent = sender
+                    .send(going.stream().map(batch::get).toList())
+                    .stream()
                     .map(failure -> new SendFailure(going.get(failure.index()), failure.cause(), failure.refused()))
                     .toList();
             if (unsent.stream().noneMatch(SendFailure::refused)) {

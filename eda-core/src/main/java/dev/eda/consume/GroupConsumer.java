@@ -105,7 +105,8 @@ public final class GroupConsumer {
         this.clock = context.clock();
         this.shutdownTimeout = context.shutdownTimeout();
         this.strategy = strategyFactory.apply(this);
-        this.lanes = new Lanes(workers, context.executor(), context.concurrency(), new FanOut(strategy.dispatcher())::run);
+        this.lanes =
+                new Lanes(workers, context.executor(), context.concurrency(), new FanOut(strategy.dispatcher())::run);
 
         this.loop = workers.loopKeepingJvmAlive("eda-consumer-" + membership.group(), new Loop.Job() {
             @Override
@@ -175,7 +176,8 @@ public final class GroupConsumer {
         Windows windows = current;
         return windows == null
                 ? new ConsumerState(membership, Set.of(), Duration.ZERO, strategy.tripped())
-                : new ConsumerState(membership, windows.where(Window::isOpen), windows.longestWait(), strategy.tripped());
+                : new ConsumerState(
+                        membership, windows.where(Window::isOpen), windows.longestWait(), strategy.tripped());
     }
 
     public long finished() {

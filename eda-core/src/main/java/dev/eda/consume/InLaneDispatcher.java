@@ -1,7 +1,7 @@
 package dev.eda.consume;
 
-import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Attempt;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.Outcome;
 import dev.eda.deliver.RetrySchedule;

@@ -2,9 +2,9 @@ package dev.eda.consume;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Attempt;
 import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.DeliveryPolicy;
 import dev.eda.deliver.Outcome;

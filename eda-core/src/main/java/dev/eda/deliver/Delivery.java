@@ -45,7 +45,8 @@ public final class Delivery {
         }
     }
 
-    private void run(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt) throws Exception {
+    private void run(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt)
+            throws Exception {
         DeliveryContext context = new DeliveryContext(
                 listener.id(),
                 attempt.number(),

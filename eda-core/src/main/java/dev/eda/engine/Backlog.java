@@ -12,8 +12,8 @@ import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Transport;
 import dev.eda.spi.SubscribedDestinations;
+import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,7 +23,12 @@ import java.util.Set;
 
 /** The events that a group has yet to read from one transport, while none of its instances is running. */
 record Backlog(
-        Transport transport, Membership group, SubscribedDestinations wanted, Parking parking, Workers workers, Runnable onProgress) {
+        Transport transport,
+        Membership group,
+        SubscribedDestinations wanted,
+        Parking parking,
+        Workers workers,
+        Runnable onProgress) {
 
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration SILENCE_TIMEOUT = Duration.ofMinutes(1);

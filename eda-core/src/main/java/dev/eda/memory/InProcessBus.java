@@ -74,7 +74,8 @@ public final class InProcessBus implements PublishTarget {
                 settings.concurrency(),
                 run -> callers.get().inLane(() -> listeners.run(run)));
         this.delayed = new DelayedEvents(
-                context.workers(), due -> lanes.submit(List.of(new Queued(listeners, due, CommitOutcome.open(clock.now())))));
+                context.workers(),
+                due -> lanes.submit(List.of(new Queued(listeners, due, CommitOutcome.open(clock.now())))));
         // The application's executor may drop a worker, and no later event need come to show that.
         this.executorWatch = context.workers().loop("eda-executor-watch", () -> {
             lanes.ensureWorker();

@@ -42,8 +42,7 @@ final class KeyBarrier {
     /** Returns false if it gave up. */
     boolean await() {
         try {
-            if (passed.getCount() == 0
-                    || passed.await(Admission.DEADLOCK_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (passed.getCount() == 0 || passed.await(Admission.DEADLOCK_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)) {
                 return true;
             }
             log.warn("An earlier event of the same key is still being handled, so " + events.get(0)

@@ -158,7 +158,8 @@ public final class Publisher {
     }
 
     /** Returns the event's bytes, if it had to be serialized. */
-    private byte @Nullable [] admit(EventEnvelope envelope, PublishTarget publishTarget, @Nullable TransactionBuffer transaction) {
+    private byte @Nullable [] admit(
+            EventEnvelope envelope, PublishTarget publishTarget, @Nullable TransactionBuffer transaction) {
         long limit = Math.min(maxEventSize, publishTarget.maxEventSize());
         byte[] body = limit == PublishTarget.UNLIMITED ? null : serializer.serialize(envelope);
         if (body != null && body.length > limit) {

@@ -9,15 +9,15 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.MessageKey;
 import dev.eda.codec.JsonEventSerializer;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Destination.Raw;
 import dev.eda.spi.Destination.Source;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
-import dev.eda.spi.PublishTarget;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Received;
-import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Workers;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.Topic;
@@ -60,7 +60,14 @@ class InboundWireTests {
     private final EngineClock clock = new EngineClock();
 
     private final ProviderContext context = new ProviderContext(
-            "test", "eda", DESTINATIONS, name -> true, false, PublishTarget.UNLIMITED, new Workers(clock), new CompactionKeys(JSON));
+            "test",
+            "eda",
+            DESTINATIONS,
+            name -> true,
+            false,
+            PublishTarget.UNLIMITED,
+            new Workers(clock),
+            new CompactionKeys(JSON));
 
     private final InboundWire wire = new InboundWire(context, JSON, JSON);
 

@@ -7,15 +7,15 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
-import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Partition;
 import dev.eda.spi.ProviderContext;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.SendFailure;
 import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Workers;
@@ -93,7 +93,8 @@ class MinimalBrokerTests {
     }
 
     private Receiver open() {
-        return transport.open(Membership.of("app"), () -> new SubscribedDestinations(false, Set.of("orders")), Assignments.IGNORED);
+        return transport.open(
+                Membership.of("app"), () -> new SubscribedDestinations(false, Set.of("orders")), Assignments.IGNORED);
     }
 
     private static final class ListBroker implements Broker {

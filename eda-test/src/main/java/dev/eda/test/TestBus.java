@@ -64,9 +64,8 @@ public final class TestBus {
             throw stillBusy(timeout);
         }
         if (left.nextRetry() != null) {
-            throw new AssertionError(
-                    "A listener has failed, and its retry is still waiting after " + timeout.toMillis()
-                            + " ms. The log has the exception; advance(...) moves the clock past retries.");
+            throw new AssertionError("A listener has failed, and its retry is still waiting after " + timeout.toMillis()
+                    + " ms. The log has the exception; advance(...) moves the clock past retries.");
         }
     }
 

@@ -3,8 +3,8 @@ package dev.eda.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.eda.spi.Partition;
 import dev.eda.spi.CompactionKeys;
+import dev.eda.spi.Partition;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;

@@ -167,7 +167,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
                     assignments);
         }
         String broadcastQueue = broadcastPrefix + group;
-// The queue is bound now if possible, so that it gets even a new destination's first event.
+        // The queue is bound now if possible, so that it gets even a new destination's first event.
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }

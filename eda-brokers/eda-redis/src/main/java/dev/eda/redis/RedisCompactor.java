@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventEnvelope;
+import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Digest;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.ProviderContext;
-import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.broker.InboundMessage;
 import dev.eda.spi.broker.OutboundMessage;
 import dev.eda.spi.broker.Topic;

@@ -3,7 +3,7 @@ package dev.eda.cqrs.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.autoconfigure.catalog.ApplicationClasses;
+import dev.eda.autoconfigure.ApplicationClasses;
 import dev.eda.autoconfigure.catalog.Catalog;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.EventClasses;

@@ -24,7 +24,8 @@ record CqrsDialect(StreamStore streamStore, String upsertDocument) {
                         new RowLockingStreamStore(database, namespace, CqrsDialect::createHeadOnMySql),
                         "insert" + DOCUMENT + " on duplicate key update content = values(content)");
             case H2 ->
-                new CqrsDialect(new RowLockingStreamStore(database, namespace, CqrsDialect::createHead), "merge" + DOCUMENT);
+                new CqrsDialect(
+                        new RowLockingStreamStore(database, namespace, CqrsDialect::createHead), "merge" + DOCUMENT);
         };
     }
 

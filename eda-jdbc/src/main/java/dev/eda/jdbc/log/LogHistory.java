@@ -27,7 +27,9 @@ record LogHistory(EventLog log, Destinations destinations, RetentionMarks losses
         if (destinations.compacted().contains(destination)) {
             return RetentionKind.COMPACTED;
         }
-        return destinations.keptFor(Destination.FOREVER).contains(destination) ? RetentionKind.FOREVER : RetentionKind.FOR_A_WHILE;
+        return destinations.keptFor(Destination.FOREVER).contains(destination)
+                ? RetentionKind.FOREVER
+                : RetentionKind.FOR_A_WHILE;
     }
 
     @Override

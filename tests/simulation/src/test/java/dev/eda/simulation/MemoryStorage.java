@@ -1,0 +1,175 @@
+package dev.eda.simulation;
+
+import dev.eda.spi.Deployments;
+import dev.eda.spi.Inspection;
+import dev.eda.spi.LeaseStore;
+import dev.eda.spi.Maintenance;
+import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Pauses;
+import dev.eda.spi.Provider;
+import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Receipts;
+import dev.eda.spi.Roster;
+import dev.eda.spi.Storage;
+import java.lang.reflect.Proxy;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.springframework.transaction.PlatformTransactionManager;
+
+/** The tables of one application with one group, as its instances see them through the network. */
+final class MemoryStorage implements Storage {
+
+    final MemoryParking parking;
+    final MemoryOutbox outbox;
+    final Set<String> paused = new HashSet<>();
+
+    private final MemoryDatabase database;
+    private final Network network;
+    private final MemoryParking refused;
+    private final MemoryLeases leases;
+    private final MemoryRosters rosters;
+
+    MemoryStorage(MemoryDatabase database, Network network) {
+        this.database = database;
+        this.network = network;
+        this.parking = new MemoryParking(database);
+        this.refused = new MemoryParking(database);
+        this.outbox = new MemoryOutbox(database);
+        this.leases = new MemoryLeases(database);
+        this.rosters = new MemoryRosters(database);
+    }
+
+    @Override
+    public OutboxStore outbox(String provider) {
+        return network.remote(OutboxStore.class, outbox, "name", "publishTarget", "passed", "rewind");
+    }
+
+    @Override
+    public LeaseStore leases() {
+        return network.remote(LeaseStore.class, leases);
+    }
+
+    @Override
+    public Parking refused(String provider) {
+        return network.remote(Parking.class, refused);
+    }
+
+    @Override
+    public Parking parking(String group) {
+        return network.remote(Parking.class, parking);
+    }
+
+    @Override
+    public Receipts receipts(String group) {
+        return network.remote(Receipts.class, database.receipts(group));
+    }
+
+    @Override
+    public Roster roster(String group) {
+        return network.remote(Roster.class, rosters.ofNewInstance(), "join", "leave", "heartbeat");
+    }
+
+    @Override
+    public Pauses pauses() {
+        return new Pauses() {
+            @Override
+            public void pause(String group, String listenerId) {
+                paused.add(listenerId);
+            }
+
+            @Override
+            public void resume(String group, String listenerId) {
+                paused.remove(listenerId);
+            }
+
+            @Override
+            public Map<String, Set<String>> of(Set<String> groups) {
+                return paused.isEmpty() ? Map.of() : Map.of(groups.iterator().next(), Set.copyOf(paused));
+            }
+        };
+    }
+
+    /** No application is ever renamed or regrouped here, so every start finds nothing recorded. */
+    @Override
+    public Deployments deployments() {
+        return answering(
+                Deployments.class,
+                Map.of(
+                        "identities",
+                        Map.of(),
+                        "placements",
+                        List.of(),
+                        "shapes",
+                        Optional.empty(),
+                        "hasStarted",
+                        true));
+    }
+
+    @Override
+    public Maintenance maintenance() {
+        return answering(Maintenance.class, Map.of("knows", true));
+    }
+
+    private static <T> T answering(Class<T> port, Map<String, Object> answers) {
+        return port.cast(Proxy.newProxyInstance(
+                port.getClassLoader(),
+                new Class<?>[] {port},
+                (proxy, method, arguments) -> answers.get(method.getName())));
+    }
+
+    @Override
+    public Map<String, String> routes() {
+        return Map.of("", FakeBroker.NAME);
+    }
+
+    @Override
+    public boolean joins(PlatformTransactionManager manager) {
+        return true;
+    }
+
+    /** More than there are threads, since a wait for a permit would block outside the scheduler. */
+    @Override
+    public int transactionLimit() {
+        return 100;
+    }
+
+    @Override
+    public boolean survivesRestart() {
+        return true;
+    }
+
+    @Override
+    public void start() {}
+
+    @Override
+    public void stop() {}
+
+    @Override
+    public Provider log(ProviderContext context) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Map<String, Boolean> groupsWith(String listenerId) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Inspection inspection() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void saveRoutes(Map<String, String> providerByDestination) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Map<String, Long> backlog(String provider, Set<String> groups) {
+        throw new UnsupportedOperationException();
+    }
+}

@@ -1,0 +1,244 @@
+package dev.eda.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.eda.DeadLetterFilter;
+import dev.eda.EventEnvelope;
+import dev.eda.spi.Chain;
+import dev.eda.spi.Failure;
+import dev.eda.spi.LeaseStore;
+import dev.eda.spi.Message;
+import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Outgoing;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.ParkedEvent.State;
+import dev.eda.spi.ParkedEvent.Status;
+import dev.eda.spi.Parking;
+import dev.eda.spi.Partition;
+import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Receipts;
+import dev.eda.spi.Received;
+import dev.eda.spi.Roster;
+import dev.eda.spi.Storage;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** What the kernel relies on in its stores. The simulation proves something only while its own stores agree with the SQL ones. */
+abstract class StoreContract {
+
+    private static final Partition PARTITION = new Partition("orders", 0);
+    private static final Instant NOW = Instant.parse("2027-03-01T00:00:00Z");
+    private static final Chain CHAIN = new Chain("billing", "orders", "k");
+    private static final Failure FAILURE = new Failure("java.io.IOException", "down", "", NOW);
+
+    /** Empty stores, the application's transactions, and a way to let every lease run out. */
+    record Stores(Storage storage, TransactionTemplate transactions, Runnable expireLeases) {}
+
+    abstract void withStores(Consumer<Stores> test);
+
+    @Test
+    void aLeaseHasOneHolderUntilItRunsOutOrIsReleased() {
+        withStores(stores -> {
+            LeaseStore leases = stores.storage().leases();
+            assertThat(List.of(leases.acquire("l", "a"), leases.acquire("l", "a"), leases.acquire("other", "b")))
+                    .containsOnly(true);
+            leases.release("l", "b");
+            assertThat(List.of(leases.acquire("l", "b"), leases.renew("l", "b")))
+                    .containsOnly(false);
+
+            stores.expireLeases().run();
+            assertThat(leases.renew("l", "a"))
+                    .as("nobody has taken it meanwhile")
+                    .isTrue();
+            stores.expireLeases().run();
+            assertThat(leases.acquire("l", "b")).isTrue();
+            leases.release("l", "b");
+
+            assertThat(leases.renew("l", "a")).isFalse();
+            assertThat(leases.acquire("l", "a")).isTrue();
+        });
+    }
+
+    @Test
+    void aReceiptCountsOnlyIfItsTransactionCommits() {
+        withStores(stores -> {
+            Receipts receipts = stores.storage().receipts("g");
+            stores.transactions().executeWithoutResult(transaction -> {
+                assertThat(receipts.record("charge", "e1")).isTrue();
+                transaction.setRollbackOnly();
+            });
+            stores.transactions()
+                    .executeWithoutResult(transaction -> assertThat(
+                                    List.of(receipts.record("charge", "e1"), receipts.record("charge", "e1")))
+                            .containsExactly(true, false));
+            stores.transactions()
+                    .executeWithoutResult(transaction -> assertThat(
+                                    List.of(receipts.record("charge", "e1"), receipts.record("mail", "e1")))
+                            .containsExactly(false, true));
+        });
+    }
+
+    @Test
+    void anEventIsParkedOnceAndHoldsItsChain() {
+        withStores(stores -> {
+            Parking parking = stores.storage().parking("g");
+            assertThat(parking.add(row("e1", Status.untried(NOW)))).isPresent();
+            assertThat(parking.add(row("e1", Status.untried(NOW)))).isEmpty();
+
+            Set<Long> hashes = new HashSet<>();
+            parking.forEachChain(hashes::add);
+            assertThat(hashes).containsExactly(CHAIN.hash());
+            assertThat(parking.holds(CHAIN)).isTrue();
+            assertThat(parking.holds(new Chain("billing", "orders", "other"))).isFalse();
+            assertThat(due(parking)).hasSize(1);
+            assertThat(parking.due(Set.of(PARTITION), Set.of("charge"), NOW.minusMillis(1), 9))
+                    .isEmpty();
+            assertThat(parking.due(Set.of(PARTITION), Set.of("mail"), NOW, 9)).isEmpty();
+            assertThat(parking.due(Set.of(new Partition("orders", 1)), Set.of("charge"), NOW, 9))
+                    .isEmpty();
+        });
+    }
+
+    @Test
+    void removingARowMakesTheNextOfItsChainDueUnlessItIsRolledBack() {
+        withStores(stores -> {
+            Parking parking = stores.storage().parking("g");
+            long first = parking.add(row("e1", Status.untried(NOW))).orElseThrow();
+            long second = parking.add(row("e2", Status.untried(null))).orElseThrow();
+            Parking.Front front = parking.front(due(parking).get(0)).orElseThrow();
+            assertThat(front.nextId()).isEqualTo(second);
+
+            stores.transactions().executeWithoutResult(transaction -> {
+                parking.removeInTransaction(front);
+                transaction.setRollbackOnly();
+            });
+            assertThat(due(parking)).extracting(Parking.Due::id).containsExactly(first);
+            stores.transactions().executeWithoutResult(transaction -> parking.removeInTransaction(front));
+            assertThat(due(parking)).extracting(Parking.Due::id).containsExactly(second);
+
+            parking.remove(parking.front(due(parking).get(0)).orElseThrow());
+            assertThat(parking.holds(CHAIN)).isFalse();
+            assertThat(parking.update(second, Status.untried(NOW))).isFalse();
+        });
+    }
+
+    @Test
+    void aDeadLetterIsDueOnlyOnceItIsReplayed() {
+        withStores(stores -> {
+            Parking parking = stores.storage().parking("g");
+            long id = parking.add(row("e1", new Status(State.DEAD, null, 3, false, FAILURE)))
+                    .orElseThrow();
+            parking.setDue(id, NOW);
+            assertThat(due(parking)).isEmpty();
+            assertThat(parking.deadIds(DeadLetterFilter.all(), 0, 9)).containsExactly(id);
+
+            assertThat(parking.revive(List.of(id), State.WAITING)).isOne();
+            assertThat(parking.revive(List.of(id), State.WAITING)).isZero();
+
+            assertThat(parking.front(due(parking).get(0)).orElseThrow().event().status())
+                    .extracting(Status::state, Status::attempts, Status::replay)
+                    .containsExactly(State.WAITING, 0, true);
+        });
+    }
+
+    @Test
+    void theEarliestOfEquallyDueRowsIsTheNewestAndRowsFollowTheirListener() {
+        withStores(stores -> {
+            Parking parking = stores.storage().parking("g");
+            parking.add(row("e1", Status.untried(NOW)));
+            long newest = parking.add(row("e2", Status.untried(NOW))).orElseThrow();
+            parking.add(row("e3", Status.untried(NOW.plusSeconds(1))));
+            assertThat(parking.earliest(Set.of(PARTITION), Set.of("charge")))
+                    .map(Parking.Due::id)
+                    .contains(newest);
+
+            assertThat(parking.adopt(Set.of(PARTITION), listener -> "payments")).isEqualTo(Map.of("charge", 3L));
+
+            assertThat(parking.holds(CHAIN)).isFalse();
+            assertThat(parking.holds(new Chain("payments", "orders", "k"))).isTrue();
+        });
+    }
+
+    @Test
+    void anOutboxGivesItsOldestRowsUntilTheyAreDeleted() {
+        withStores(stores -> {
+            OutboxStore outbox = stores.storage().outbox("broker");
+            outbox.publishTarget(new IdleReader())
+                    .accept(Stream.of("a", "b", "a")
+                            .map(destination -> new Outgoing(
+                                    EventEnvelope.builder(destination, "placed").build(), new byte[] {1}))
+                            .toList());
+
+            OutboxStore.Batch two = outbox.oldest(Set.of(), 2);
+            assertThat(two.messages()).extracting(Message::destination).containsExactly("a", "b");
+            assertThat(two.full()).isTrue();
+            assertThat(outbox.oldest(Set.of("a"), 9).ids())
+                    .containsExactly(two.ids().get(1));
+            assertThat(outbox.oldestOf("a").ids()).containsExactly(two.ids().get(0));
+            assertThat(outbox.newest(Set.of("b"), Long.MAX_VALUE))
+                    .isEqualTo(two.ids().get(1));
+
+            outbox.delete(two.ids());
+            assertThat(outbox.status(true).hasRows()).isTrue();
+            outbox.delete(outbox.oldest(Set.of(), 9).ids());
+            assertThat(outbox.status(true).hasRows()).isFalse();
+        });
+    }
+
+    @Test
+    void aRosterRemembersANewerInstanceThatHasLeftAndForgetsAnOlderOne() {
+        withStores(stores -> {
+            Roster older = stores.storage().roster("g");
+            Roster newer = stores.storage().roster("g");
+            older.join(listeners("charge"));
+            newer.join(listeners("mail"));
+            assertThat(older.others()).containsExactly(new Roster.Member(listeners("mail"), true));
+
+            newer.leave();
+            await().pollInSameThread()
+                    .untilAsserted(() ->
+                            assertThat(older.others()).containsExactly(new Roster.Member(listeners("mail"), false)));
+
+            Roster newest = stores.storage().roster("g");
+            newest.join(listeners("index"));
+            older.leave();
+            await().pollInSameThread()
+                    .untilAsserted(() -> assertThat(newest.others()).isEmpty());
+        });
+    }
+
+    private static List<Roster.Entry> listeners(String id) {
+        return List.of(new Roster.Entry(id, Set.of(), id, true, List.of()));
+    }
+
+    private static List<Parking.Due> due(Parking parking) {
+        return parking.due(Set.of(PARTITION), Set.of("charge"), NOW, 9);
+    }
+
+    private static ParkedEvent row(String eventId, Status status) {
+        Message message = new Message("orders", "k", "placed", eventId, eventId.getBytes(UTF_8));
+        return new ParkedEvent(0, "charge", CHAIN, new Received(PARTITION, 0, message, NOW), status);
+    }
+
+    private static final class IdleReader implements OutboxStore.Reader {
+        @Override
+        public long maxEventSize() {
+            return PublishTarget.UNLIMITED;
+        }
+
+        @Override
+        public void check(EventEnvelope event) {}
+
+        @Override
+        public void committed(boolean someDelayed) {}
+    }
+}
