@@ -42,7 +42,7 @@ public final class Schema {
             found = storedVersion();
         }
         String table = database.names().apply(tables.versionTable());
-        if (found > tables.version()) {
+        if (found > tables.version() && !isUsableDespiteNewerVersions()) {
             throw new EdaConfigurationException(
                     "EDA's tables (" + table + ") are at version " + found + ", and this release knows only version "
                             + tables.version() + ".",
@@ -62,6 +62,16 @@ public final class Schema {
             return Math.toIntExact(database.own().number("select max(version) from " + tables.versionTable()));
         } catch (BadSqlGrammarException missing) {
             return 0;
+        }
+    }
+
+    /** A later script that only adds things says so in a column of its row, so that its release can be rolled back. */
+    private boolean isUsableDespiteNewerVersions() {
+        try {
+            return database.own().number("select max(coalesce(usable_from, version)) from " + tables.versionTable())
+                    <= tables.version();
+        } catch (BadSqlGrammarException noScriptHasSaidSo) {
+            return false;
         }
     }
 

@@ -120,6 +120,21 @@ class SchemaTests {
         assertRefused(() -> apps.start(url), "version 99", "Upgrade EDA");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void startsOnNewerTablesThatSayThatItCanUseThem(Databases database) {
+        String url = database.create();
+        apps.start(url).close();
+        Apps.jdbc(url)
+                .batchUpdate(
+                        "alter table eda_schema add column usable_from int",
+                        "insert into eda_schema values (98, " + Schema.CORE.version() + ")");
+        assertThat(apps.start(url).isRunning()).isTrue();
+
+        Apps.jdbc(url).update("insert into eda_schema values (99, 98)");
+        assertRefused(() -> apps.start(url), "version 99", "Upgrade EDA");
+    }
+
     @Test
     void refusesAnotherPartitionCount() {
         String url = Databases.H2.create();
