@@ -12,7 +12,9 @@ import dev.eda.spi.Selector;
 import dev.eda.spi.Spelling;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -27,7 +29,7 @@ final class MisspeltListeners {
     private static final Log log = LogFactory.getLog(MisspeltListeners.class);
 
     private final Set<String> destinations = new TreeSet<>();
-    private final Set<String> types = new TreeSet<>();
+    private final Map<String, EventPattern> types = new TreeMap<>();
     /** Those of which it isn't known which types they carry. */
     private final Set<String> openDestinations = new TreeSet<>();
 
@@ -37,7 +39,7 @@ final class MisspeltListeners {
             if (events.types() == null) {
                 openDestinations.add(events.destination());
             } else {
-                types.add(events.types().toString());
+                types.put(events.types().toString(), events.types());
             }
         }
     }
@@ -74,10 +76,12 @@ final class MisspeltListeners {
                 .filter(destination -> !destinations.contains(destination))
                 .forEach(destination -> warn(listener, "destination", destination, destinations));
         if (selector.destinations().stream().noneMatch(openDestinations::contains)) {
+            // Most patterns are a known type itself, which spares comparing each with every type.
             selector.patterns().stream()
+                    .filter(pattern -> !types.containsKey(pattern.toString()))
                     .filter(pattern -> !pattern.matches(EventEnvelope.TOMBSTONE)
-                            && types.stream().map(EventPattern::of).noneMatch(pattern::overlaps))
-                    .forEach(pattern -> warn(listener, "event type", pattern.toString(), types));
+                            && types.values().stream().noneMatch(pattern::overlaps))
+                    .forEach(pattern -> warn(listener, "event type", pattern.toString(), types.keySet()));
         }
     }
 
