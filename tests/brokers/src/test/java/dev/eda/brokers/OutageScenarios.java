@@ -10,15 +10,14 @@ import dev.eda.EventPublishException;
 import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Steps;
 import dev.eda.test.conformance.Step;
-import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.BrokerServer;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -63,26 +62,37 @@ interface OutageScenarios extends BrokerScenarios {
                         "eda.retry-delay=1ms");
         app.probe.failsOn(step -> step.n() % 100 == 0);
         Set<Step> confirmed = ConcurrentHashMap.newKeySet();
-        AtomicInteger goal = new AtomicInteger(Integer.MAX_VALUE);
-        CompletableFuture<Void> load = CompletableFuture.runAsync(() -> Threads.inParallel(4, thread -> {
-            AtomicInteger n = new AtomicInteger();
-            Site.soon()
-                    .pollInSameThread()
-                    .pollInterval(Duration.ofMillis(2))
-                    .ignoreException(EventPublishException.class)
-                    .until(() -> {
-                        Step step = new Step("k" + thread, n.incrementAndGet());
-                        app.events().publish(step);
-                        confirmed.add(step);
-                        return confirmed.size() >= goal.get();
-                    });
-        }));
-        // RabbitMQ 3.10 doesn't recover a queue that was created a moment before it was killed.
-        soon().during(Duration.ofSeconds(2)).until(() -> confirmed.size() > 500);
+        AtomicBoolean enough = new AtomicBoolean();
+        List<Thread> publishers = IntStream.range(0, 4)
+                .mapToObj(thread -> new Thread(() -> {
+                    AtomicInteger n = new AtomicInteger();
+                    // The deadlines are those below, which don't count the time that the server takes to start.
+                    soon().forever()
+                            .pollInSameThread()
+                            .pollInterval(Duration.ofMillis(2))
+                            .until(() -> {
+                                Step step = new Step("k" + thread, n.incrementAndGet());
+                                if (isConfirmed(app, step)) {
+                                    confirmed.add(step);
+                                }
+                                return enough.get();
+                            });
+                }))
+                .toList();
+        publishers.forEach(Thread::start);
+        try {
+            // RabbitMQ 3.10 doesn't recover a queue that was created a moment before it was killed.
+            soon().during(Duration.ofSeconds(2)).until(() -> confirmed.size() > 500);
 
-        server.restart();
-        goal.set(confirmed.size() + 500);
-        load.join();
+            server.restart();
+            int goal = confirmed.size() + 500;
+            soon().untilAsserted(() -> assertThat(confirmed.size())
+                    .as("confirmed events, with health %s", app.health())
+                    .isGreaterThanOrEqualTo(goal));
+        } finally {
+            enough.set(true);
+        }
+        soon().until(() -> publishers.stream().noneMatch(Thread::isAlive));
 
         soon().ignoreException(DataAccessException.class).untilAsserted(() -> {
             Set<Step> accountedFor = new HashSet<>(app.probe.handled());
@@ -96,6 +106,15 @@ interface OutageScenarios extends BrokerScenarios {
                                 .filter(n -> confirmed.contains(new Step("k" + thread, n)))
                                 .toList())
                         .isSorted());
+    }
+
+    private static boolean isConfirmed(App app, Step step) {
+        try {
+            app.events().publish(step);
+            return true;
+        } catch (EventPublishException e) {
+            return false;
+        }
     }
 
     @Test
