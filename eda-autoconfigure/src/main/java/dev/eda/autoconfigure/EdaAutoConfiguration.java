@@ -17,6 +17,9 @@ import dev.eda.engine.Engine;
 import dev.eda.engine.EngineParts;
 import dev.eda.listener.EdaListenerPostProcessor;
 import dev.eda.listener.ListenerRegistry;
+import dev.eda.operate.Jobs;
+import dev.eda.operate.KnownDestinations;
+import dev.eda.operate.Operations;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.KnownEvents;
@@ -24,8 +27,8 @@ import dev.eda.spi.Monitor;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
+import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.Broker;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -120,12 +123,12 @@ public final class EdaAutoConfiguration {
             EventSerializer serializer,
             Workers workers,
             Optional<Storage.Factory> storage,
-            List<Broker.Factory> brokers,
+            List<Transport.Factory> brokers,
             ApplicationContext context) {
         MisspeltKeys.reportProperties(context, context.getEnvironment());
         ProviderNames providers = new ProviderNames(
                 storage.isPresent(),
-                brokers.stream().map(Broker.Factory::name).toList(),
+                brokers.stream().map(Transport.Factory::name).toList(),
                 context.getBeanNamesForType(WithoutBrokers.class).length == 0);
         return new Engine(
                 new SettingsReader(properties, context.getEnvironment(), providers).read(),
@@ -147,7 +150,6 @@ public final class EdaAutoConfiguration {
                                 .toList(),
                         () -> all(context, Monitor.class),
                         () -> all(context, PastReader.class),
-                        () -> knownEvents(context),
                         context.getBeanProvider(PublishTracer.class).getIfUnique()));
     }
 
@@ -165,8 +167,15 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    EdaOperations edaOperations(Engine engine) {
-        return engine.operations();
+    EdaOperations edaOperations(Engine engine, Jobs jobs, BeanFactory beans) {
+        return new Operations(engine, new KnownDestinations(() -> knownEvents(beans), engine), jobs, "the application");
+    }
+
+    /** It takes the engine so that Spring closes it first, while a running job still has its connections. */
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Jobs edaJobs(Engine engine) {
+        return new Jobs(engine.workers());
     }
 
     @Bean

@@ -101,11 +101,11 @@ final class AfterCommitQueue {
         if (count == 0) {
             return;
         }
-        Set<Object> lanes = messages.stream().map(OrderedSender::laneOf).collect(Collectors.toSet());
+        Set<Object> lanes = messages.stream().map(Message::lane).collect(Collectors.toSet());
         synchronized (this) {
             List<Batch> earlier = batches.stream()
                     .filter(batch -> batch.committed
-                            && batch.unsent.stream().map(OrderedSender::laneOf).anyMatch(lanes::contains))
+                            && batch.unsent.stream().map(Message::lane).anyMatch(lanes::contains))
                     .toList();
             if (!await(() -> earlier.stream().allMatch(batch -> batch.unsent.isEmpty()))) {
                 throw new EventPublishException("An earlier event of the same key is still waiting for " + provider);

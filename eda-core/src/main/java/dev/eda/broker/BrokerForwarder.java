@@ -1,9 +1,9 @@
 package dev.eda.broker;
 
 import dev.eda.EventEnvelope;
-import dev.eda.relay.Forwarder;
 import dev.eda.relay.Lease;
 import dev.eda.relay.Relay;
+import dev.eda.spi.Forwarder;
 import dev.eda.spi.LeaseStore;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Problem;
@@ -11,6 +11,7 @@ import dev.eda.spi.SendFailure;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Workers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,20 +20,21 @@ import java.util.stream.Collectors;
 /**
  * Sends outbox rows to a broker, and deletes those that it has confirmed. No connection or lock is held meanwhile.
  * The instance that has rows to send takes the lease, and keeps it for as long as rows keep coming, from any instance.
- * The lease only spares duplicates: every relay sends a key's oldest rows first, so two at once can't change the order
- * in which events are first seen.
+ * Every relay sends a key's oldest rows first, so even two at once can't change the order in which events are first
+ * seen. {@link ResendMarks} deals with the duplicates.
  */
 final class BrokerForwarder implements Forwarder {
 
     private static final Duration RELEASE_WHEN_IDLE_FOR = Duration.ofSeconds(1);
 
     /** A round with this many events of one key may take a round trip for each, and has to end well within the lease. */
-    private static final int MAX_ROWS = 1_000;
+    static final int MAX_ROWS = 1_000;
 
     private final OutboxStore outbox;
     private final OutboxSender sender;
     private final Lease lease;
     private final FailingDestinations failing;
+    private final ResendMarks marks = new ResendMarks();
     private final Workers workers;
     private final Stopwatch sinceMoved;
     private volatile boolean replaysDue;
@@ -41,7 +43,7 @@ final class BrokerForwarder implements Forwarder {
         this.outbox = outbox;
         this.sender = sender;
         this.lease = new Lease(leases, outbox.name(), workers);
-        this.failing = new FailingDestinations(outbox, sender, provider, workers);
+        this.failing = new FailingDestinations(outbox, sender, lease, provider, workers);
         this.workers = workers;
         this.sinceMoved = workers.stopwatch();
     }
@@ -58,10 +60,8 @@ final class BrokerForwarder implements Forwarder {
 
     @Override
     public Round forward(int max) {
-        failing.recovered().set(false);
         if (!lease.keep() && !takeOver()) {
-            // The holder looks for rows all the time. Asking for its lease after every commit would only load the
-            // database.
+            // The holder looks for rows all the time, so asking for its lease after every commit would be wasted.
             workers.pause(Relay.GATHER);
             return new Round(0, false);
         }
@@ -70,59 +70,98 @@ final class BrokerForwarder implements Forwarder {
         if (round.moved() > 0) {
             sinceMoved.restart();
         } else if (sinceMoved.hasReached(RELEASE_WHEN_IDLE_FOR)) {
-            lease.release();
+            release();
         }
         return new Round(round.moved(), round.full() || moreReplays);
     }
 
     private boolean takeOver() {
-        if (!lease.acquire()) {
+        LeaseStore.Acquisition acquisition = lease.acquire();
+        if (acquisition == LeaseStore.Acquisition.REFUSED) {
             return false;
+        }
+        if (acquisition == LeaseStore.Acquisition.UNFINISHED) {
+            marks.begin();
         }
         try {
             sender.takeOver();
         } catch (RuntimeException e) {
-            lease.release();
+            release();
             throw e;
         }
         sinceMoved.restart();
         return true;
     }
 
+    /** While a destination fails, its thread may be about to send a row. */
+    private void release() {
+        lease.release(!marks.isActive() && failing.names().isEmpty());
+    }
+
     private boolean resend() {
         Set<String> passedOver = failing.names();
         Map<String, Throwable> failures = sender.resend(destination -> !passedOver.contains(destination));
         failures.forEach(failing::add);
-        return hasOtherWork() && passedOver.isEmpty() && failures.isEmpty();
+        replaysDue = sender.hasReplays();
+        return replaysDue && passedOver.isEmpty() && failures.isEmpty();
     }
 
     private Round send(int max) {
         Set<String> passedOver = failing.names();
-        OutboxStore.Batch batch = outbox.oldest(passedOver, max);
-        if (batch.ids().isEmpty()) {
-            return new Round(0, false);
+        OutboxStore.Batch batch = passedOver.isEmpty() ? outbox.oldest(max) : oldestExcept(passedOver, max);
+        // The lease is checked after the read, which is what ResendMarks relies on.
+        if (!lease.keep()) {
+            return new Round(0, true);
         }
-        List<SendFailure> unsent = sender.send(batch.messages());
-        Set<Long> staying =
-                unsent.stream().map(failure -> batch.ids().get(failure.index())).collect(Collectors.toSet());
-        outbox.delete(batch.ids().stream().filter(id -> !staying.contains(id)).toList());
+        int moved = batch.ids().isEmpty() ? 0 : send(batch);
+        if (passedOver.isEmpty() && moved == batch.ids().size()) {
+            if (moved > 0) {
+                outbox.passed(batch);
+            }
+            if (!batch.full()) {
+                marks.end();
+            }
+        }
+        return new Round(moved, batch.full());
+    }
+
+    private OutboxStore.Batch oldestExcept(Set<String> passedOver, int max) {
+        List<String> working = outbox.destinations().stream()
+                .filter(name -> !passedOver.contains(name))
+                .toList();
+        if (working.isEmpty()) {
+            return new OutboxStore.Batch(List.of(), List.of(), false);
+        }
+        OutboxStore.Batch batch = outbox.oldestOf(working.get(0), max);
+        return new OutboxStore.Batch(batch.ids(), batch.messages(), batch.full() || working.size() > 1);
+    }
+
+    /** Returns how many rows have left the outbox. */
+    private int send(OutboxStore.Batch batch) {
+        List<SendFailure> unsent = sender.send(batch.messages(), marks::marks);
+        Set<Integer> staying = unsent.stream().map(SendFailure::index).collect(Collectors.toSet());
+        List<Long> done = new ArrayList<>(batch.ids().size());
+        for (int i = 0; i < batch.ids().size(); i++) {
+            if (!staying.contains(i)) {
+                done.add(batch.ids().get(i));
+                marks.countSent(batch.messages().get(i));
+            }
+        }
+        outbox.delete(done);
         unsent.forEach(
                 failure -> failing.add(batch.messages().get(failure.index()).destination(), failure.cause()));
-        if (passedOver.isEmpty() && unsent.isEmpty()) {
-            outbox.passed(batch);
-        }
-        return new Round(batch.ids().size() - unsent.size(), batch.full());
+        return done.size();
     }
 
     @Override
     public boolean isOnDuty() {
-        return lease.isHeld() || failing.recovered().get();
+        return lease.isHeld();
     }
 
     @Override
     public boolean hasOtherWork() {
         replaysDue = sender.hasReplays();
-        return replaysDue;
+        return replaysDue || !failing.names().isEmpty();
     }
 
     @Override
@@ -138,8 +177,11 @@ final class BrokerForwarder implements Forwarder {
 
     @Override
     public void finish() {
-        failing.stop();
-        lease.release();
+        try {
+            release();
+        } finally {
+            failing.stop();
+        }
     }
 
     @Override

@@ -1,103 +1,126 @@
 package dev.eda.broker;
 
+import dev.eda.DeadLetterFilter;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EventPublishException;
 import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
-import dev.eda.consume.ConsumerContext;
+import dev.eda.deliver.ConsumerContext;
+import dev.eda.deliver.EventReader;
 import dev.eda.relay.Relay;
+import dev.eda.spi.Assignments;
 import dev.eda.spi.Channels;
+import dev.eda.spi.DeadLetterStorage;
 import dev.eda.spi.Destination;
+import dev.eda.spi.Membership;
+import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
+import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
-import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Provisioning;
+import dev.eda.spi.Receiver;
 import dev.eda.spi.SendFailure;
 import dev.eda.spi.Sending;
 import dev.eda.spi.Storage;
+import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Transport;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Provisioning;
+import dev.eda.spi.TransportContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * Builds a provider from a broker's adapter. It sends through an outbox if there is a database, and directly if not.
- */
+/** A broker's adapter as a provider. It sends through an outbox if there is a database, and directly if not. */
 public final class BrokerProvider implements Provider {
 
-    private final String provider;
-    private final Broker broker;
-    private final BrokerTransport transport;
+    private final String name;
+    private final Topics topics;
+    private final Transport transport;
+    private final Discovery discovery;
     private final OrderedSender sender;
     private final Sending sending;
-    private final ConsumerContext consumers;
-    private final Map<String, BrokerDeadLetterStore> deadLetterStores = new ConcurrentHashMap<>();
+    private final EventReader reader;
+    private final Map<String, BrokerDeadLetters> deadLetters = new ConcurrentHashMap<>();
 
     public BrokerProvider(
-            Broker.Factory factory,
-            ProviderContext context,
+            Transport.Factory factory,
+            TransportContext context,
             @Nullable Storage storage,
             EventSerializer serializer,
             JsonMapper mapper,
             ConsumerContext consumers) {
         BrokerNames.checkNamespace(context.provider(), context.namespace());
-        this.provider = context.provider();
-        this.broker = factory.creator().apply(context);
-        this.transport =
-                new BrokerTransport(broker, context, serializer, new JsonEventSerializer(mapper), storage == null);
-        context.destinations().forEach((name, settings) -> {
+        this.name = context.provider();
+        this.reader = consumers.reader();
+        this.topics = new Topics(context, new InboundWire(context, serializer, new JsonEventSerializer(mapper)));
+        this.transport = factory.creator().apply(context, topics);
+        this.discovery = new Discovery(transport, topics, context, storage == null);
+        context.destinations().forEach((destination, settings) -> {
             if (Destination.COMPACT.equals(settings.retention())
                     && transport.history().isEmpty()) {
                 throw new EdaConfigurationException(
-                        "The destination '" + name + "' can't be compacted, since " + context.provider()
+                        "The destination '" + destination + "' can't be compacted, since " + name
                                 + " keeps no history.",
-                        "Set eda.destinations." + name + ".provider to database, kafka or redis.");
+                        "Set eda.destinations." + destination + ".provider to database, kafka or redis.");
             }
         });
-        this.sender = new OrderedSender(broker, transport.topics(), serializer);
-        this.sending = storage == null
-                ? new DirectSending(context.provider(), sender, consumers)
-                : relay(storage, context, consumers);
-        this.consumers = consumers;
+        this.sender = new OrderedSender(transport, topics, serializer);
+        this.sending = storage == null ? new DirectSending(name, sender, consumers) : relay(storage, consumers);
     }
 
-    private Relay relay(Storage storage, ProviderContext context, ConsumerContext consumers) {
-        OutboxStore outbox = storage.outbox(context.provider());
-        OutboxSender outboxSender = new OutboxSender(sender, storage.refused(context.provider()), consumers);
+    private Relay relay(Storage storage, ConsumerContext consumers) {
+        OutboxStore outbox = storage.outbox(name);
+        OutboxSender outboxSender = new OutboxSender(sender, storage.refused(name), consumers);
         return new Relay(
                 outbox,
-                new BrokerForwarder(outbox, storage.leases(), outboxSender, context.provider(), context.workers()),
-                context.workers());
+                new BrokerForwarder(outbox, storage.leases(), outboxSender, name, consumers.workers()),
+                consumers.workers());
     }
 
-    public BrokerDeadLetterStore deadLetters(String group) {
-        return deadLetterStores.computeIfAbsent(
-                group,
-                unused -> new BrokerDeadLetterStore(
-                        broker.deadLetterStorage()
-                                .orElseThrow(() -> new EdaConfigurationException(
-                                        "The provider " + provider + " can't keep dead letters.",
-                                        "Give the application a DataSource.")),
-                        transport.topics(),
-                        sender,
-                        group,
-                        consumers));
+    @Override
+    public Transport transport() {
+        return transport;
+    }
+
+    @Override
+    public Sending sending() {
+        return sending;
+    }
+
+    @Override
+    public Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
+        return discovery.open(membership, wanted, assignments);
+    }
+
+    /** Where a group keeps its dead letters if there is no database. */
+    public BrokerDeadLetters deadLetters(String group) {
+        DeadLetterStorage storage = transport
+                .deadLetterStorage()
+                .orElseThrow(() -> new EdaConfigurationException(
+                        "The provider " + name + " can't keep dead letters.", "Give the application a DataSource."));
+        return deadLetters.computeIfAbsent(
+                group, unused -> new BrokerDeadLetters(storage, topics, sender, group, reader));
+    }
+
+    @Override
+    public Partition partitionOf(Message message) {
+        return topics.ready(message.destination()).partition(0);
     }
 
     @Override
     public boolean hasPastOf(String group) {
-        Set<String> destinations = transport.topics().provisioning().destinations().stream()
-                .filter(name -> BrokerNames.isDestination(name) && !Channels.isFleeting(name))
+        Set<String> destinations = topics.provisioning().destinations().stream()
+                .filter(each -> BrokerNames.isDestination(each) && !Channels.isFleeting(each))
                 .collect(Collectors.toSet());
         return transport
                 .history()
@@ -107,35 +130,41 @@ public final class BrokerProvider implements Provider {
                         .anyMatch(count -> count > 0));
     }
 
+    @Override
+    public OptionalLong lag(String group) {
+        return discovery
+                .joinedBy(group)
+                .mapToLong(topic -> topics.provisioning().unread(topic, group))
+                .reduce(Long::sum);
+    }
+
+    @Override
+    public Set<String> destinations() {
+        return Stream.concat(topics.provisioning().destinations().stream(), topics.used())
+                .collect(Collectors.toSet());
+    }
+
     /** The counts include the dead letters that are on the broker. */
     @Override
     public Map<String, Long> backlog(Set<String> groups, Predicate<String> destinations) {
-        Topics topics = transport.topics();
         Provisioning provisioning = topics.provisioning();
         Map<String, Long> counts = new HashMap<>();
         provisioning.destinations().stream()
-                .filter(name -> BrokerNames.isDestination(name) && destinations.test(name))
-                .flatMap(name -> topics.existing(topics.describe(name)).stream())
+                .filter(each -> BrokerNames.isDestination(each) && destinations.test(each))
+                .flatMap(each -> topics.existing(topics.describe(each)).stream())
                 .forEach(topic -> groups.forEach(
                         group -> counts.merge(topic.destination(), provisioning.unread(topic, group), Long::sum)));
         for (String group : groups) {
-            if (broker.deadLetterStorage().isPresent()) {
-                deadLetters(group).countByDestination(counts);
+            if (transport.deadLetterStorage().isPresent()) {
+                deadLetters(group)
+                        .scan(
+                                DeadLetterFilter.all(),
+                                letter -> counts.merge(letter.entry().envelope().destination(), 1L, Long::sum));
             }
             topics.existing(topics.replaysOf(group))
                     .ifPresent(replays -> counts.put(replays.destination(), provisioning.unread(replays, group)));
         }
         return counts;
-    }
-
-    @Override
-    public Sending sending() {
-        return sending;
-    }
-
-    @Override
-    public Transport transport() {
-        return transport;
     }
 
     @Override
@@ -147,26 +176,20 @@ public final class BrokerProvider implements Provider {
 
     @Override
     public void start() {
-        transport.start();
+        discovery.start();
         sending.start();
     }
 
     @Override
     public void stop() {
         sending.stop();
-        transport.stop();
+        discovery.stop();
     }
 
     @Override
     public List<Problem> problems() {
-        return Stream.of(sending.problems().stream(), transport.problems(), broker.problems().stream())
+        return Stream.of(sending.problems().stream(), discovery.problems(), transport.problems().stream())
                 .flatMap(problems -> problems)
                 .toList();
-    }
-
-    @Override
-    public void close() {
-        stop();
-        broker.close();
     }
 }

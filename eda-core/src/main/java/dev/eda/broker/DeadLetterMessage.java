@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.Names;
 import dev.eda.spi.Failure;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Message;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -75,6 +75,7 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
     }
 
     Received asReplay(InboundMessage inbound) {
-        return new Received(inbound.partition(), inbound.position(), message, inbound.arrivedAt(), listenerId, null);
+        return new Received(
+                inbound.partition(), inbound.position(), message, inbound.arrivedAt(), listenerId, null, false);
     }
 }

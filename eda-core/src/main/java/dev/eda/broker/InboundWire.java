@@ -9,12 +9,12 @@ import dev.eda.Names;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Message;
-import dev.eda.spi.ProviderContext;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +23,12 @@ import org.springframework.lang.Contract;
 /** Reads whatever is on a broker. It never throws: a message that makes no sense becomes a dead letter. */
 final class InboundWire {
 
-    private final ProviderContext context;
+    private final TransportContext context;
     private final EventSerializer serializer;
     private final JsonEventSerializer json;
     private final EngineClock clock;
 
-    InboundWire(ProviderContext context, EventSerializer serializer, JsonEventSerializer json) {
+    InboundWire(TransportContext context, EventSerializer serializer, JsonEventSerializer json) {
         this.clock = context.clock();
         this.context = context;
         this.serializer = serializer;
@@ -46,7 +46,14 @@ final class InboundWire {
     }
 
     private Received received(InboundMessage inbound, Message message) {
-        return new Received(inbound.partition(), inbound.position(), message, clock.at(inbound.arrivedAt()));
+        return new Received(
+                inbound.partition(),
+                inbound.position(),
+                message,
+                clock.at(inbound.arrivedAt()),
+                null,
+                null,
+                inbound.headers().containsKey(OutboundMessage.RESENT));
     }
 
     /**
@@ -144,6 +151,6 @@ final class InboundWire {
                 ForeignNames.fit(inbound.place().get()),
                 requireNonNullElse(inbound.body(), new byte[0]));
         return new Received(
-                inbound.partition(), inbound.position(), message, clock.at(inbound.arrivedAt()), null, reason);
+                inbound.partition(), inbound.position(), message, clock.at(inbound.arrivedAt()), null, reason, false);
     }
 }

@@ -4,12 +4,11 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
-import dev.eda.consume.Work;
+import dev.eda.spi.Capabilities;
 import dev.eda.spi.Message;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.SendFailure;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Capabilities;
-import dev.eda.spi.broker.OutboundMessage;
+import dev.eda.spi.Transport;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,18 +16,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Sends batches so that a failure leaves at most a prefix of each key's messages on the broker. Thread-safe. */
 final class OrderedSender {
 
     private record Item(int index, Object lane, OutboundMessage outbound) {}
 
-    private final Broker broker;
+    private final Transport broker;
     private final Capabilities capabilities;
     private final Topics topics;
     private final OutboundWire wire;
 
-    OrderedSender(Broker broker, Topics topics, EventSerializer serializer) {
+    OrderedSender(Transport broker, Topics topics, EventSerializer serializer) {
         this.broker = broker;
         this.capabilities = broker.capabilities();
         this.topics = topics;
@@ -45,8 +45,13 @@ final class OrderedSender {
 
     /** Returns what isn't confirmed, in the batch's order. Only the first unsent message of a key counts as refused. */
     List<SendFailure> send(List<Message> batch) {
+        return send(batch, message -> false);
+    }
+
+    /** The same, with {@link OutboundMessage#RESENT} on those that pass the test. */
+    List<SendFailure> send(List<Message> batch, Predicate<Message> resent) {
         List<SendFailure> unsent = new ArrayList<>(0);
-        List<Item> items = items(batch, unsent);
+        List<Item> items = items(batch, resent, unsent);
         Map<Object, Throwable> stopped = new HashMap<>();
         for (List<Item> wave : items.size() < 2 || capabilities.keepsOrderInBatch() ? List.of(items) : waves(items)) {
             send(wave, stopped, unsent);
@@ -60,7 +65,7 @@ final class OrderedSender {
                 .map(failure -> {
                     Message message = batch.get(failure.index());
                     topics.invalidate(message.destination());
-                    return lanes.add(laneOf(message))
+                    return lanes.add(message.lane())
                             ? failure
                             : new SendFailure(failure.index(), failure.cause(), false);
                 })
@@ -89,7 +94,7 @@ final class OrderedSender {
      * Encodes the batch. Once a message fails here, the later ones of its destination are held back to keep their
      * order.
      */
-    private List<Item> items(List<Message> batch, List<SendFailure> unsent) {
+    private List<Item> items(List<Message> batch, Predicate<Message> resent, List<SendFailure> unsent) {
         List<Item> items = new ArrayList<>(batch.size());
         Map<String, RuntimeException> failed = new HashMap<>();
         for (int i = 0; i < batch.size(); i++) {
@@ -100,7 +105,10 @@ final class OrderedSender {
                 continue;
             }
             try {
-                items.add(new Item(i, laneOf(message), wire.write(topics.ready(message.destination()), message)));
+                items.add(new Item(
+                        i,
+                        message.lane(),
+                        wire.write(topics.ready(message.destination()), message, resent.test(message))));
             } catch (RuntimeException e) {
                 failed.put(message.destination(), e);
                 unsent.add(new SendFailure(i, e, e instanceof EventSerializationException));
@@ -146,9 +154,5 @@ final class OrderedSender {
             stopped.put(item.lane(), failure.cause());
             unsent.add(new SendFailure(item.index(), failure.cause(), failure.refused()));
         }
-    }
-
-    static Object laneOf(Message message) {
-        return Work.laneOf(message.destination(), message.key());
     }
 }

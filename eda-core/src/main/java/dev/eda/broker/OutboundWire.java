@@ -13,8 +13,9 @@ import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.OutboundMessage;
+import dev.eda.spi.Topic;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -66,7 +67,7 @@ final class OutboundWire {
         }
     }
 
-    OutboundMessage write(Topic topic, Message message) {
+    OutboundMessage write(Topic topic, Message message, boolean resent) {
         boolean tombstone = message.eventType().equals(EventEnvelope.TOMBSTONE);
         Destination.Raw raw = topic.isForeign() ? rawOf(message.destination()) : null;
         if (raw != null) {
@@ -88,6 +89,10 @@ final class OutboundWire {
                         OutboundMessage.CONTENT_TYPE,
                         CloudEvents.CONTENT_TYPE)
                 : Map.of(OutboundMessage.TYPE, message.eventType(), OutboundMessage.ID, message.eventId());
+        if (resent) {
+            headers = new HashMap<>(headers);
+            headers.put(OutboundMessage.RESENT, "true");
+        }
         return new OutboundMessage(
                 topic,
                 message.spread(),

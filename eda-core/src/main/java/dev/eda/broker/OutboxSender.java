@@ -1,12 +1,9 @@
 package dev.eda.broker;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
-import dev.eda.consume.ConsumerContext;
-import dev.eda.consume.HeldChains;
-import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.deliver.ConsumerContext;
+import dev.eda.deliver.ParkedChains;
 import dev.eda.spi.Chain;
 import dev.eda.spi.Failure;
 import dev.eda.spi.Message;
@@ -38,13 +35,13 @@ final class OutboxSender {
 
     private final OrderedSender sender;
     private final Parking parking;
-    private final HeldChains held;
+    private final ParkedChains held;
     private final ConsumerContext context;
 
     OutboxSender(OrderedSender sender, Parking parking, ConsumerContext context) {
         this.sender = sender;
         this.parking = parking;
-        this.held = new HeldChains(parking);
+        this.held = new ParkedChains(parking);
         this.context = context;
     }
 
@@ -62,7 +59,7 @@ final class OutboxSender {
     }
 
     /** Returns the messages that have to stay in the outbox. The others are confirmed, or parked as refused. */
-    List<SendFailure> send(List<Message> batch) {
+    List<SendFailure> send(List<Message> batch, Predicate<Message> resent) {
         if (held.isStale()) {
             held.reload();
         }
@@ -71,7 +68,7 @@ final class OutboxSender {
             List<Integer> going =
                     left.stream().filter(index -> !parkIfHeld(batch.get(index))).toList();
             List<SendFailure> unsent = sender
-                    .send(going.stream().map(batch::get).toList())
+                    .send(going.stream().map(batch::get).toList(), resent)
                     .stream()
                     .map(failure -> new SendFailure(going.get(failure.index()), failure.cause(), failure.refused()))
                     .toList();
@@ -91,7 +88,7 @@ final class OutboxSender {
 
     private boolean parkIfHeld(Message message) {
         Chain chain = chainOf(message);
-        if (chain == null || !held.holds(chain)) {
+        if (!held.holds(chain)) {
             return false;
         }
         parking.add(new ParkedEvent(0, RELAY, chain, received(message), ParkedEvent.Status.untried(null)));
@@ -99,15 +96,8 @@ final class OutboxSender {
     }
 
     private void parkRefused(Message message, Throwable cause) {
-        Chain chain = chainOf(message);
-        ParkedEvent row = new ParkedEvent(0, RELAY, chain, received(message), dead(cause, false));
-        try {
-            parking.add(row).ifPresent(id -> report(id, row.received(), row.status(), cause));
-        } finally {
-            if (chain != null) {
-                held.added(chain);
-            }
-        }
+        ParkedEvent row = new ParkedEvent(0, RELAY, chainOf(message), received(message), dead(cause, false));
+        held.park(row).ifPresent(id -> report(id, row.received(), row.status(), cause));
     }
 
     /** Whether a refused event has been replayed or discarded, and awaits {@link #resend}. Any thread may ask. */
@@ -120,41 +110,31 @@ final class OutboxSender {
         Map<String, Throwable> failures = new HashMap<>();
         for (Parking.Due due : due(PAGE)) {
             if (destinations.test(due.destination()) && !failures.containsKey(due.destination())) {
-                resend(due).ifPresent(cause -> failures.put(due.destination(), cause));
+                // Removing a row makes the next one due, so a long chain goes on in the next round.
+                held.run(due, PAGE, front -> resend(front, failures));
             }
         }
         return failures;
     }
 
-    /** Sends a page of one chain. Removing a row makes the next one due, so a long chain goes on in the next round. */
-    private Optional<Throwable> resend(Parking.Due due) {
-        for (int i = 0; i < PAGE; i++) {
-            Parking.Front front = parking.front(due).orElse(null);
-            if (front == null) {
-                break;
-            }
-            ParkedEvent row = front.event();
-            if (row.status().state() == ParkedEvent.State.DEAD) {
-                // A row behind it waits. The dead one itself may just have been replayed or discarded, and so be due.
-                if (row.id() < due.id()) {
-                    parking.setDue(due.id(), null);
-                }
-                break;
-            }
-            List<SendFailure> unsent = row.status().state() == ParkedEvent.State.DISCARDED
-                    ? List.of()
-                    : sender.send(List.of(row.received().message()));
-            if (unsent.isEmpty()) {
-                parking.remove(front);
-            } else if (!unsent.get(0).refused()) {
-                return Optional.of(unsent.get(0).cause());
-            } else {
-                ParkedEvent.Status status = dead(unsent.get(0).cause(), true);
-                parking.update(row.id(), status);
-                report(row.id(), row.received(), status, unsent.get(0).cause());
-            }
+    /** Returns whether the row has gone. */
+    private boolean resend(Parking.Front front, Map<String, Throwable> failures) {
+        ParkedEvent row = front.event();
+        Optional<SendFailure> failure = sendAgain(row.received().message());
+        if (failure.isEmpty()) {
+            parking.remove(front);
+        } else if (failure.get().refused()) {
+            ParkedEvent.Status status = dead(failure.get().cause(), true);
+            parking.update(row.id(), status);
+            report(row.id(), row.received(), status, failure.get().cause());
+        } else {
+            failures.put(row.received().message().destination(), failure.get().cause());
         }
-        return Optional.empty();
+        return failure.isEmpty();
+    }
+
+    private Optional<SendFailure> sendAgain(Message message) {
+        return sender.send(List.of(message), resent -> true).stream().findFirst();
     }
 
     /**
@@ -168,13 +148,13 @@ final class OutboxSender {
         if (chain != null && parking.holds(chain)) {
             return false;
         }
-        List<SendFailure> unsent = sender.send(List.of(oldest));
-        if (!unsent.isEmpty() && !unsent.get(0).refused()) {
+        Optional<SendFailure> failure = sendAgain(oldest);
+        if (failure.isPresent() && !failure.get().refused()) {
             throw new EventPublishException(
                     "The destination " + oldest.destination() + " still fails",
-                    unsent.get(0).cause());
+                    failure.get().cause());
         }
-        return unsent.isEmpty();
+        return failure.isEmpty();
     }
 
     private List<Parking.Due> due(int max) {
@@ -195,15 +175,7 @@ final class OutboxSender {
     }
 
     private void report(long id, Received event, ParkedEvent.Status status, Throwable cause) {
-        context.reporter()
-                .report(
-                        DeadLetterReporter.entry(
-                                Long.toString(id),
-                                RELAY,
-                                context.reader().asStored(event),
-                                requireNonNull(status.failure()),
-                                1),
-                        cause);
+        context.reporter().report(id, RELAY, context.reader().asStored(event), status, cause);
     }
 
     private static @Nullable Chain chainOf(Message message) {

@@ -7,7 +7,7 @@ import dev.eda.Payload;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.JsonText;
 import dev.eda.spi.Destination;
-import dev.eda.spi.broker.OutboundMessage;
+import dev.eda.spi.OutboundMessage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

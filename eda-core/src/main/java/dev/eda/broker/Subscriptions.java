@@ -6,15 +6,13 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
 import dev.eda.spi.Destination;
 import dev.eda.spi.Membership;
+import dev.eda.spi.NamespaceSubscriptions;
 import dev.eda.spi.Problem;
-import dev.eda.spi.ProviderContext;
-import dev.eda.spi.Received;
+import dev.eda.spi.Provisioning;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SubscribedDestinations;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.NamespaceSubscriptions;
-import dev.eda.spi.broker.Provisioning;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -43,7 +41,7 @@ final class Subscriptions implements ReceiverSpec {
     private final Topics topics;
 
     private final Runnable discoverNow;
-    private final ProviderContext context;
+    private final TransportContext context;
     private final Membership membership;
     private final Supplier<SubscribedDestinations> wanted;
     private final boolean readsReplays;
@@ -77,7 +75,7 @@ final class Subscriptions implements ReceiverSpec {
     Subscriptions(
             Topics topics,
             Runnable discoverNow,
-            ProviderContext context,
+            TransportContext context,
             Membership membership,
             Supplier<SubscribedDestinations> wanted,
             boolean readsReplays) {
@@ -122,11 +120,6 @@ final class Subscriptions implements ReceiverSpec {
             return false;
         }
         return followed == joined.size();
-    }
-
-    @Override
-    public List<Received> decode(List<InboundMessage> batch) {
-        return topics.decode(batch);
     }
 
     /**

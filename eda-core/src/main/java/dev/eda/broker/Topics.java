@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Destination;
-import dev.eda.spi.ProviderContext;
+import dev.eda.spi.InboundMessage;
+import dev.eda.spi.Provisioning;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.Provisioning;
-import dev.eda.spi.broker.Topic;
-import dev.eda.spi.broker.TopicResolver;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
+import dev.eda.spi.Transport;
+import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,17 +26,21 @@ final class Topics implements TopicResolver {
 
     private static final int DEFAULT_PARTITIONS = 8;
 
-    private final Provisioning provisioning;
-    private final ProviderContext context;
+    private final TransportContext context;
     private final InboundWire wire;
     private final Map<String, Topic> ready = new ConcurrentHashMap<>();
-    private final Runnable onNew;
+    private Provisioning provisioning = (topic, create) -> topic.partitions();
+    private Runnable onNew = () -> {};
 
-    Topics(Provisioning provisioning, ProviderContext context, InboundWire wire, Runnable onNew) {
-        this.provisioning = provisioning;
+    Topics(TransportContext context, InboundWire wire) {
         this.context = context;
         this.wire = wire;
-        this.onNew = onNew;
+    }
+
+    /** The transport is created with this object, and so can only be given to it afterwards. */
+    void connect(Transport transport, Runnable onNewTopic) {
+        transport.provisioning().ifPresent(ability -> provisioning = ability);
+        onNew = onNewTopic;
     }
 
     Provisioning provisioning() {

@@ -19,7 +19,7 @@ record FetchedEvent(
 
     @Override
     public Object lane() {
-        return Work.laneOf(received.message().destination(), received.message().key());
+        return received.message().lane();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.eda.consume;
 
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
 import dev.eda.listener.Route;
@@ -10,11 +11,11 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Provider;
 import dev.eda.spi.Received;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Storage;
-import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.time.Duration;
@@ -30,13 +31,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one group's events from a transport, and runs them in lanes. Its own thread only fetches and acknowledges. */
+/** Reads one group's events from a provider, and runs them in lanes. Its own thread only fetches and acknowledges. */
 public final class GroupConsumer {
 
     private static final Duration WAIT_WHEN_IDLE = Duration.ofSeconds(1);
     private static final Duration WAIT_WHEN_BUSY = Duration.ofMillis(100);
 
-    private final Transport transport;
+    private final Provider provider;
     private final Membership membership;
     private final Supplier<Routes> localRoutes;
     private final EventReader reader;
@@ -53,7 +54,7 @@ public final class GroupConsumer {
 
     /** A consumer that shares the group's events with its other instances, and parks what has to wait. */
     public static GroupConsumer parking(
-            Transport transport,
+            Provider provider,
             Storage storage,
             Membership membership,
             Roster roster,
@@ -63,7 +64,7 @@ public final class GroupConsumer {
         String group = membership.group();
         Delivery delivery = context.delivery(storage.receipts(group), connections);
         return new GroupConsumer(
-                transport,
+                provider,
                 membership,
                 routes,
                 context,
@@ -76,7 +77,7 @@ public final class GroupConsumer {
      * @param giveUp stores a dead letter before it returns; null to keep them in memory
      */
     public static GroupConsumer inLane(
-            Transport transport,
+            Provider provider,
             Membership membership,
             InLaneDispatcher.@Nullable GiveUp giveUp,
             Supplier<Routes> routes,
@@ -84,7 +85,7 @@ public final class GroupConsumer {
             ConsumerContext context) {
         Delivery delivery = context.delivery(null, connections);
         return new GroupConsumer(
-                transport,
+                provider,
                 membership,
                 routes,
                 context,
@@ -92,12 +93,12 @@ public final class GroupConsumer {
     }
 
     private GroupConsumer(
-            Transport transport,
+            Provider provider,
             Membership membership,
             Supplier<Routes> localRoutes,
             ConsumerContext context,
             Function<GroupConsumer, RetryStrategy> strategyFactory) {
-        this.transport = transport;
+        this.provider = provider;
         this.membership = membership;
         this.localRoutes = localRoutes;
         this.reader = context.reader();
@@ -138,7 +139,7 @@ public final class GroupConsumer {
     }
 
     private Windows open() {
-        return new Windows(transport, membership, () -> localRoutes.get().wanted(), workers, shutdownTimeout);
+        return new Windows(provider, membership, () -> localRoutes.get().wanted(), workers, shutdownTimeout);
     }
 
     /** Stops fetching. Several consumers can wind down side by side before {@link #stop} waits for each. */

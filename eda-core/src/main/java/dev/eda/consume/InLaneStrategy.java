@@ -2,6 +2,7 @@ package dev.eda.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.MemoryDeadLetters;

@@ -1,7 +1,9 @@
 package dev.eda.consume;
 
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeliveryPolicy;
 import dev.eda.deliver.EventReader;
+import dev.eda.deliver.ParkedChains;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
@@ -40,6 +42,7 @@ final class ParkedRunner {
     private static final Instant FAR_FUTURE = Instant.MAX.minusSeconds(1);
 
     private final Parking parking;
+    private final ParkedChains chains;
     private final ParkingDispatcher dispatcher;
     private final DeliveryPolicy policy;
     private final DueTimes dueTimes;
@@ -51,12 +54,14 @@ final class ParkedRunner {
 
     ParkedRunner(
             Parking parking,
+            ParkedChains chains,
             ParkingDispatcher dispatcher,
             DeliveryPolicy policy,
             DueTimes dueTimes,
             Supplier<Routes> routes,
             ConsumerContext context) {
         this.parking = parking;
+        this.chains = chains;
         this.dispatcher = dispatcher;
         this.policy = policy;
         this.dueTimes = dueTimes;
@@ -123,10 +128,12 @@ final class ParkedRunner {
 
     private Work task(Windows windows, Parking.Due due) {
         Window window = windows.of(due.partition());
-        return new Work.Action(Work.laneOf(due.destination(), due.key()), () -> {
+        return new Work.Action(Message.laneOf(due.destination(), due.key()), () -> {
             if (window.begin(null)) {
                 try {
-                    runChain(due, window);
+                    if (!chains.run(due, MAX_IN_A_ROW, front -> window.isOpen() && run(front))) {
+                        dueTimes.lookNow();
+                    }
                 } catch (RuntimeException | Error e) {
                     windows.fail(window, e);
                 } finally {
@@ -140,38 +147,11 @@ final class ParkedRunner {
         });
     }
 
-    private void runChain(Parking.Due due, Window window) {
-        for (int i = 0; i < MAX_IN_A_ROW && window.isOpen(); i++) {
-            Parking.Front front = parking.front(due).orElse(null);
-            if (front == null) {
-                return;
-            }
-            if (!run(front)) {
-                // It is due behind a row that stays. That row's removal will make it due again.
-                if (front.event().id() < due.id()) {
-                    parking.setDue(due.id(), null);
-                }
-                return;
-            }
-            if (front.nextId() == null) {
-                return;
-            }
-        }
-        dueTimes.lookNow();
-    }
-
     /** Returns whether the row has gone. */
     private boolean run(Parking.Front front) {
         ParkedEvent row = front.event();
         Instant dueAt = row.status().dueAt();
         Instant now = clock.now();
-        if (row.status().state() == ParkedEvent.State.DISCARDED) {
-            parking.remove(front);
-            return true;
-        }
-        if (row.status().state() == ParkedEvent.State.DEAD) {
-            return false;
-        }
         if (dueAt != null && dueAt.isAfter(now)) {
             dueTimes.expect(dueAt);
             return false;

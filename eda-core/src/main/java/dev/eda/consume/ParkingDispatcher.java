@@ -3,11 +3,13 @@ package dev.eda.consume;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.deliver.Attempt;
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.DeliveryPolicy;
 import dev.eda.deliver.Outcome;
+import dev.eda.deliver.ParkedChains;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.spi.Chain;
@@ -35,7 +37,7 @@ final class ParkingDispatcher implements Dispatcher {
 
     private final Set<String> absent = ConcurrentHashMap.newKeySet();
     private final Parking parking;
-    private final HeldChains held;
+    private final ParkedChains held;
     private final DeliveryPolicy policy;
     private final DueTimes dueTimes;
     private final Delivery delivery;
@@ -45,7 +47,7 @@ final class ParkingDispatcher implements Dispatcher {
 
     ParkingDispatcher(
             Parking parking,
-            HeldChains held,
+            ParkedChains held,
             DeliveryPolicy policy,
             RetrySchedule schedule,
             DueTimes dueTimes,
@@ -163,33 +165,17 @@ final class ParkingDispatcher implements Dispatcher {
         if (dueAt != null) {
             dueTimes.expect(dueAt);
         } else {
-            reporter.report(
-                    DeadLetterReporter.entry(
-                            Long.toString(id),
-                            recipient.listener().id(),
-                            event.envelope(),
-                            requireNonNull(status.failure()),
-                            status.attempts()),
-                    thrown);
+            reporter.report(id, recipient.listener().id(), event.envelope(), status, thrown);
         }
     }
 
     private OptionalLong park(Recipient recipient, DecodedEvent event, Status status) {
-        Chain chain = chainOf(recipient, event);
-        try {
-            return parking.add(
-                    new ParkedEvent(0, recipient.listener().id(), chain, requireNonNull(event.source()), status));
-        } finally {
-            // Also after an exception, since the row may have been stored all the same.
-            if (chain != null) {
-                held.added(chain);
-            }
-        }
+        return held.park(new ParkedEvent(
+                0, recipient.listener().id(), chainOf(recipient, event), requireNonNull(event.source()), status));
     }
 
     private boolean isHeld(Recipient recipient, DecodedEvent event) {
-        Chain chain = chainOf(recipient, event);
-        return chain != null && held.holds(chain);
+        return held.holds(chainOf(recipient, event));
     }
 
     private static @Nullable Chain chainOf(Recipient recipient, DecodedEvent event) {

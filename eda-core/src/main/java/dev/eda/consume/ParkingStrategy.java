@@ -1,8 +1,10 @@
 package dev.eda.consume;
 
 import dev.eda.deliver.CircuitBreaker;
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.DeliveryPolicy;
+import dev.eda.deliver.ParkedChains;
 import dev.eda.deliver.PausePolicy;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
@@ -34,7 +36,7 @@ final class ParkingStrategy implements RetryStrategy {
     private final Parking parking;
     private final Roster roster;
     private final Supplier<Routes> localRoutes;
-    private final HeldChains held;
+    private final ParkedChains held;
     private final DueTimes dueTimes;
     private final ParkingDispatcher dispatcher;
     private final ParkedRunner runner;
@@ -63,7 +65,7 @@ final class ParkingStrategy implements RetryStrategy {
         this.localRoutes = localRoutes;
         this.local = localRoutes.get();
         this.routes = local;
-        this.held = new HeldChains(parking);
+        this.held = new ParkedChains(parking);
         this.dueTimes = new DueTimes(context.clock(), consumer::wakeUp);
         this.executor = context.executor();
         RetrySchedule schedule = new RetrySchedule(context.retries(), ConsumerContext.RETRIES_PARKED);
@@ -71,7 +73,7 @@ final class ParkingStrategy implements RetryStrategy {
         this.breaker = new CircuitBreaker(context.breaker(), schedule, context.clock(), dueTimes::expect);
         DeliveryPolicy policy = pauses.around(breaker);
         this.dispatcher = new ParkingDispatcher(parking, held, policy, schedule, dueTimes, delivery, context);
-        this.runner = new ParkedRunner(parking, dispatcher, policy, dueTimes, () -> routes, context);
+        this.runner = new ParkedRunner(parking, held, dispatcher, policy, dueTimes, () -> routes, context);
     }
 
     @Override

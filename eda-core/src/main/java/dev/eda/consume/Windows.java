@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Provider;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.SubscribedDestinations;
-import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Comparator;
@@ -37,14 +37,14 @@ final class Windows implements Assignments {
     private volatile @Nullable Throwable failure;
 
     Windows(
-            Transport transport,
+            Provider provider,
             Membership membership,
             Supplier<SubscribedDestinations> wanted,
             Workers workers,
             Duration shutdownTimeout) {
         this.workers = workers;
         this.shutdownTimeout = shutdownTimeout;
-        receiver = transport.open(membership, wanted, this);
+        receiver = provider.open(membership, wanted, this);
     }
 
     Receiver receiver() {

@@ -2,6 +2,7 @@ package dev.eda.consume;
 
 import dev.eda.EventEnvelope;
 import dev.eda.MessageKey;
+import dev.eda.spi.Message;
 import org.jspecify.annotations.Nullable;
 
 /** Something that runs in a lane. */
@@ -15,15 +16,9 @@ public sealed interface Work {
         return true;
     }
 
-    /** An event without a key has no order, and so a lane of its own. */
-    static Object laneOf(String destination, @Nullable String key) {
-        record Lane(String destination, String key) {}
-        return key == null ? new Object() : new Lane(destination, key);
-    }
-
     static Object laneOf(EventEnvelope event) {
         MessageKey key = event.key();
-        return laneOf(event.destination(), key == null ? null : key.partitionKey());
+        return Message.laneOf(event.destination(), key == null ? null : key.partitionKey());
     }
 
     /** An event for all its listeners. Several may be delivered together, as a batch. */

@@ -3,7 +3,11 @@ package dev.eda.deliver;
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
+import dev.eda.deliver.DeadLetterSource.Action;
+import dev.eda.deliver.DeadLetterSource.Stored;
 import dev.eda.spi.Cause;
+import dev.eda.spi.Progress;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -25,10 +29,6 @@ public final class AllDeadLetters implements DeadLetters {
         this.parts = parts;
     }
 
-    public List<DeadLetterSource> parts() {
-        return parts.get();
-    }
-
     /** The most frequent first. */
     public List<Cause> causes(DeadLetterFilter filter) {
         Map<List<String>, Cause> causes = new HashMap<>();
@@ -40,7 +40,7 @@ public final class AllDeadLetters implements DeadLetters {
 
     /** How many events wait behind a dead letter. */
     public long heldBehind(String id) {
-        return parts.get().stream().mapToLong(part -> part.heldBehind(id)).sum();
+        return stored(id).map(stored -> stored.held().getAsLong()).orElse(0L);
     }
 
     /** Store by store, and oldest first in each. */
@@ -49,24 +49,37 @@ public final class AllDeadLetters implements DeadLetters {
                 parts.get(),
                 after,
                 max,
-                (part, position, room) -> part.page(filter, position, room),
-                DeadLetterSource.Listed::position,
-                (listed, cursor) -> new Listed(listed.entry(), listed.held(), cursor));
+                (part, position, room) -> some(part, filter, position, room),
+                Stored::position,
+                (stored, cursor) -> new Listed(stored.entry(), stored.held().getAsLong(), cursor));
     }
 
     @Override
     public Optional<DeadLetterEntry> find(String id) {
-        return parts.get().stream().flatMap(part -> part.find(id).stream()).findFirst();
+        return stored(id).map(Stored::entry);
+    }
+
+    private Optional<Stored> stored(String id) {
+        return parts.get().stream()
+                .flatMap(part -> part.find(id.strip()).stream())
+                .findFirst();
     }
 
     @Override
     public List<DeadLetterEntry> find(DeadLetterFilter filter, int limit) {
         Assert.isTrue(limit >= 0, "The limit must not be negative");
         return parts.get().stream()
-                .flatMap(part -> part.find(filter, limit).stream())
+                .flatMap(part -> some(part, filter, 0, limit).stream())
+                .map(Stored::entry)
                 .sorted(Comparator.comparing(DeadLetterEntry::failedAt))
                 .limit(limit)
                 .toList();
+    }
+
+    private static List<Stored> some(DeadLetterSource part, DeadLetterFilter filter, long after, int max) {
+        List<Stored> found = new ArrayList<>();
+        part.scan(filter, after, max, found::add);
+        return found;
     }
 
     @Override
@@ -76,21 +89,27 @@ public final class AllDeadLetters implements DeadLetters {
 
     @Override
     public boolean replay(String id) {
-        return parts.get().stream().anyMatch(part -> part.replay(id));
+        return parts.get().stream().anyMatch(part -> part.apply(Action.REPLAY, id.strip()));
     }
 
     @Override
     public long replay(DeadLetterFilter filter) {
-        return parts.get().stream().mapToLong(part -> part.replay(filter)).sum();
+        return apply(Action.REPLAY, filter, Progress.NONE);
     }
 
     @Override
     public boolean discard(String id) {
-        return parts.get().stream().anyMatch(part -> part.discard(id));
+        return parts.get().stream().anyMatch(part -> part.apply(Action.DISCARD, id.strip()));
     }
 
     @Override
     public long discard(DeadLetterFilter filter) {
-        return parts.get().stream().mapToLong(part -> part.discard(filter)).sum();
+        return apply(Action.DISCARD, filter, Progress.NONE);
+    }
+
+    public long apply(Action action, DeadLetterFilter filter, Progress progress) {
+        return parts.get().stream()
+                .mapToLong(part -> part.apply(action, filter, progress))
+                .sum();
     }
 }

@@ -1,11 +1,14 @@
 package dev.eda.deliver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterStore;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.spi.Failure;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.ParkedEvent;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -38,6 +41,11 @@ public final class DeadLetterReporter {
                 failure.stackTrace(),
                 attempts,
                 failure.at());
+    }
+
+    /** Reports a row that has just become a dead letter. */
+    public void report(long id, String listenerId, EventEnvelope event, ParkedEvent.Status status, Throwable cause) {
+        report(entry(Long.toString(id), listenerId, event, requireNonNull(status.failure()), status.attempts()), cause);
     }
 
     public void report(DeadLetterEntry entry, Throwable cause) {

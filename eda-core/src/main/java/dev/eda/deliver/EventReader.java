@@ -31,14 +31,15 @@ public final class EventReader {
         if (source.message().eventType().equals(Message.UNREADABLE)) {
             EventSerializationException reason = new EventSerializationException(
                     requireNonNullElse(source.unreadable(), "The message couldn't be read when it arrived"));
-            return new DecodedEvent(standIn(source), reason, source, source.arrivedAt(), receivedAt);
+            return new DecodedEvent(
+                    standIn(source.message(), source.arrivedAt()), reason, source, source.arrivedAt(), receivedAt);
         }
         EventEnvelope stored;
         try {
             stored = serializer.deserialize(source.message().body());
         } catch (Throwable e) {
             return new DecodedEvent(
-                    standIn(source),
+                    standIn(source.message(), source.arrivedAt()),
                     unreadable("The EventSerializer failed", e),
                     source,
                     source.arrivedAt(),
@@ -53,12 +54,16 @@ public final class EventReader {
 
     /** The event as it was stored, or a stand-in that holds its bytes. */
     public EventEnvelope asStored(Received source) {
+        return asStored(source.message(), source.arrivedAt());
+    }
+
+    public EventEnvelope asStored(Message message, Instant arrivedAt) {
         try {
-            return source.message().eventType().equals(Message.UNREADABLE)
-                    ? standIn(source)
-                    : serializer.deserialize(source.message().body());
+            return message.eventType().equals(Message.UNREADABLE)
+                    ? standIn(message, arrivedAt)
+                    : serializer.deserialize(message.body());
         } catch (Throwable e) {
-            return standIn(source);
+            return standIn(message, arrivedAt);
         }
     }
 
@@ -82,12 +87,11 @@ public final class EventReader {
                 : new EventSerializationException(message, cause);
     }
 
-    private static EventEnvelope standIn(Received source) {
-        Message message = source.message();
+    private static EventEnvelope standIn(Message message, Instant arrivedAt) {
         return EventEnvelope.builder(message.destination(), message.eventType())
                 .eventId(message.eventId())
                 .key(message.key() == null ? null : MessageKey.of(message.key()))
-                .timestamp(source.arrivedAt())
+                .timestamp(arrivedAt)
                 .payload(Map.of(DeadLetterEntry.UNREADABLE, Base64.getEncoder().encodeToString(message.body())))
                 .build();
     }

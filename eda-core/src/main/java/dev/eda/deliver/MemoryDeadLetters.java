@@ -7,23 +7,23 @@ import dev.eda.EventPublishException;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
 import dev.eda.spi.Progress;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The dead letters of listeners that have no parking. It never evicts; once it is full, its events stop coming. */
 public final class MemoryDeadLetters implements DeadLetterSource {
 
-    private record Kept(DeadLetterEntry entry, Runnable replay) {}
+    private record Kept(Stored stored, Runnable replay) {}
 
-    private final Map<String, Kept> kept = new LinkedHashMap<>();
+    private final Map<String, Kept> kept = new HashMap<>();
     private final List<MemoryDeadLetters> siblings = new CopyOnWriteArrayList<>();
     private final AtomicLong ids;
     private final int capacity;
@@ -61,10 +61,9 @@ public final class MemoryDeadLetters implements DeadLetterSource {
     /** Keeps a dead letter even beyond the capacity, since its event was accepted while there was room. */
     public synchronized DeadLetterEntry add(
             String listenerId, EventEnvelope event, Failure failure, int attempts, Runnable replay) {
-        DeadLetterEntry entry =
-                DeadLetterReporter.entry("m" + ids.incrementAndGet(), listenerId, event, failure, attempts);
-        kept.put(entry.id(), new Kept(entry, replay));
-        full = kept.size() >= capacity;
+        long number = ids.incrementAndGet();
+        DeadLetterEntry entry = DeadLetterReporter.entry("m" + number, listenerId, event, failure, attempts);
+        set(entry.id(), new Kept(new Stored(entry, number, () -> 0), replay));
         return entry;
     }
 
@@ -73,76 +72,50 @@ public final class MemoryDeadLetters implements DeadLetterSource {
     }
 
     @Override
-    public synchronized Optional<DeadLetterEntry> find(String id) {
-        return Optional.ofNullable(kept.get(id.strip())).map(Kept::entry);
+    public synchronized Optional<Stored> find(String id) {
+        return Optional.ofNullable(kept.get(id)).map(Kept::stored);
     }
 
     @Override
-    public synchronized List<DeadLetterEntry> find(DeadLetterFilter filter, int limit) {
-        return kept.values().stream()
-                .map(Kept::entry)
-                .filter(filter::matches)
-                .limit(limit)
-                .toList();
+    public void scan(DeadLetterFilter filter, long after, int max, Consumer<Stored> visitor) {
+        matches(filter).filter(stored -> stored.position() > after).limit(max).forEach(visitor);
+    }
+
+    private synchronized Stream<Stored> matches(DeadLetterFilter filter) {
+        return List.copyOf(kept.values()).stream()
+                .map(Kept::stored)
+                .filter(stored -> filter.matches(stored.entry()))
+                .sorted(Comparator.comparingLong(Stored::position));
     }
 
     @Override
-    public long count(DeadLetterFilter filter) {
-        return find(filter).size();
-    }
-
-    @Override
-    public boolean replay(String id) {
-        Kept letter = remove(id);
-        if (letter == null) {
-            return false;
+    public boolean apply(Action action, String id) {
+        Kept letter = set(id, null);
+        if (letter != null && action == Action.REPLAY) {
+            try {
+                letter.replay().run();
+            } catch (EventPublishException refused) {
+                set(id, letter);
+                throw refused;
+            }
         }
-        try {
-            letter.replay().run();
-        } catch (EventPublishException refused) {
-            putBack(letter);
-            throw refused;
-        }
-        return true;
+        return letter != null;
     }
 
     @Override
-    public long replay(DeadLetterFilter filter, Progress progress) {
-        return change(filter, this::replay, progress);
-    }
-
-    @Override
-    public void forEach(DeadLetterFilter filter, Consumer<DeadLetterEntry> action) {
-        find(filter).forEach(action);
-    }
-
-    private long change(DeadLetterFilter filter, Predicate<String> byId, Progress progress) {
+    public long apply(Action action, DeadLetterFilter filter, Progress progress) {
         long changed = 0;
-        for (DeadLetterEntry entry : find(filter)) {
-            changed += byId.test(entry.id()) ? 1 : 0;
+        for (Stored stored : matches(filter).toList()) {
+            changed += apply(action, stored.entry().id()) ? 1 : 0;
             progress.advance(1);
         }
         return changed;
     }
 
-    @Override
-    public boolean discard(String id) {
-        return remove(id) != null;
-    }
-
-    @Override
-    public long discard(DeadLetterFilter filter, Progress progress) {
-        return change(filter, this::discard, progress);
-    }
-
-    private synchronized @Nullable Kept remove(String id) {
-        Kept letter = kept.remove(id.strip());
+    /** Adds or removes one, and returns what was there. */
+    private synchronized @Nullable Kept set(String id, @Nullable Kept letter) {
+        Kept before = letter == null ? kept.remove(id) : kept.put(id, letter);
         full = kept.size() >= capacity;
-        return letter;
-    }
-
-    private synchronized void putBack(Kept letter) {
-        kept.put(letter.entry().id(), letter);
-        full = kept.size() >= capacity;
+        return before;
     }
 }

@@ -9,11 +9,11 @@ import dev.eda.spi.Message;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Provider;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.SubscribedDestinations;
-import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,9 +21,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The events that a group has yet to read from one transport, while none of its instances is running. */
+/** The events that a group has yet to read from one provider, while none of its instances is running. */
 record Backlog(
-        Transport transport,
+        Provider provider,
         Membership group,
         SubscribedDestinations wanted,
         Parking parking,
@@ -36,7 +36,7 @@ record Backlog(
     /** Reads them all, and parks each for those of the listeners that want it. */
     void parkFor(Routes listeners) {
         Owned owned = new Owned(new HashSet<>());
-        try (Receiver receiver = transport.open(group, () -> wanted, owned)) {
+        try (Receiver receiver = provider.open(group, () -> wanted, owned)) {
             Stopwatch silence = workers.stopwatch();
             do {
                 List<Received> batch = receiver.poll(Set.copyOf(owned.partitions()), POLL);

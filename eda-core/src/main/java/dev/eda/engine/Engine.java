@@ -2,39 +2,39 @@ package dev.eda.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetterStore;
-import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializer;
 import dev.eda.codec.Payloads;
 import dev.eda.codec.Upcasters;
-import dev.eda.consume.ConsumerContext;
 import dev.eda.deliver.AllDeadLetters;
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeadLetterReporter;
+import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
+import dev.eda.deliver.ParkedDeadLetters;
 import dev.eda.deliver.ParkedMail;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
-import dev.eda.operate.Buses;
-import dev.eda.operate.Jobs;
-import dev.eda.operate.KnownDestinations;
-import dev.eda.operate.Operations;
-import dev.eda.operate.Refused;
 import dev.eda.publish.Envelopes;
 import dev.eda.publish.Publisher;
-import dev.eda.spi.Destination;
-import dev.eda.spi.Erasure;
-import dev.eda.spi.History;
+import dev.eda.spi.Failure;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Message;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Received;
+import dev.eda.spi.Storage;
 import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,14 +60,15 @@ public final class Engine implements AutoCloseable {
     private final Payloads payloads;
 
     private final InProcessBuses inProcess;
-    private final DurableBuses durables;
+    private final Providers providers;
+    private final Memberships memberships;
+    private final Consumers consumers;
+    private final StartChecks startChecks;
     private final SingletonSupplier<Upcasters> upcasters;
     private final ConsumerContext context;
     private final Publisher pipeline;
-    private final EventPublisher publisher;
     private final AllDeadLetters deadLetters;
-    private final KnownDestinations destinations;
-    private final Jobs jobs;
+
     private volatile boolean publishing;
     private volatile boolean consuming;
 
@@ -75,28 +76,19 @@ public final class Engine implements AutoCloseable {
         this.listeners = parts.listeners();
         this.serializer = parts.serializer();
         this.payloads = parts.payloads();
-        this.jobs = new Jobs(parts.workers());
         this.upcasters =
                 SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.payloads()));
         this.context = consumerContext(given, parts);
-        this.durables = new DurableBuses(given, parts, context);
-        this.settings = durables.settings();
+        this.providers = new Providers(given, parts, context);
+        this.settings = providers.settings();
         this.inProcess = new InProcessBuses(settings, parts, context);
-        Map<String, PublishTarget> publishTargets = new HashMap<>();
-        settings.providersInUse()
-                .forEach(name -> publishTargets.put(
-                        name,
-                        EngineSettings.isInProcess(name)
-                                ? inProcess.of(name)
-                                : durables.of(name).provider().publishTarget()));
-        this.pipeline = publisher(publishTargets, parts);
-        this.publisher = new EnginePublisher(this, listeners, pipeline);
-        this.deadLetters = new AllDeadLetters(
-                () -> Stream.concat(context.memoryDeadLetters().withSiblings(), durables.deadLetters())
-                        .toList());
-        this.destinations =
-                new KnownDestinations(parts.knownEvents(), listeners, context.monitor(), durables, deadLetters);
-        listeners.onAddition(durables::listenersAdded);
+        this.memberships = new Memberships(settings, listeners);
+        this.consumers = new Consumers(providers, memberships, context);
+        this.startChecks = new StartChecks(given.identity(), providers, memberships, parts);
+        this.pipeline = publisher(parts);
+        this.deadLetters = new AllDeadLetters(this::deadLetterSources);
+        listeners.onAddition(consumers::listenersAdded);
+        listeners.onAddition(startChecks::listenersAdded);
     }
 
     private ConsumerContext consumerContext(EngineSettings settings, EngineParts parts) {
@@ -120,7 +112,12 @@ public final class Engine implements AutoCloseable {
                 monitor);
     }
 
-    private Publisher publisher(Map<String, PublishTarget> byProvider, EngineParts parts) {
+    private Publisher publisher(EngineParts parts) {
+        Map<String, PublishTarget> byProvider = new HashMap<>(inProcess.byProvider());
+        providers
+                .all()
+                .forEach((name, provider) ->
+                        byProvider.put(name, provider.sending().publishTarget()));
         PublishTarget usual = requireNonNull(byProvider.get(settings.provider()));
 
         return new Publisher(
@@ -139,8 +136,23 @@ public final class Engine implements AutoCloseable {
                 parts.tracer());
     }
 
+    private List<DeadLetterSource> deadLetterSources() {
+        List<DeadLetterSource> sources =
+                new ArrayList<>(context.memoryDeadLetters().withSiblings().toList());
+        Storage storage = providers.storage();
+        for (String group : consumers.groups()) {
+            sources.addAll(
+                    storage == null
+                            ? providers.deadLetterTopicsOf(group)
+                            : List.of(
+                                    new ParkedDeadLetters(storage.parking(group), reader(), consumers::lookAtParking)));
+        }
+        sources.addAll(providers.refused());
+        return sources;
+    }
+
     public EventPublisher publisher() {
-        return publisher;
+        return new EnginePublisher(this, listeners, pipeline);
     }
 
     /** The steps of publishing one by one, for modules. */
@@ -152,42 +164,24 @@ public final class Engine implements AutoCloseable {
         return deadLetters;
     }
 
-    public EdaOperations operations() {
-        return new Operations(
-                durables,
-                deadLetters,
-                listeners,
-                destinations,
-                jobs,
-                workers(),
-                this::announceErasure,
-                "the application");
+    /** How many dead letters are only in this process's memory. */
+    public long deadLettersInMemory() {
+        return context.memoryDeadLetters()
+                .withSiblings()
+                .mapToLong(store -> store.count(DeadLetterFilter.all()))
+                .sum();
     }
 
-    /** Other instances' views and journals learn of it from a tombstone, and so do those that are built later. */
-    private void announceErasure(String destination, String key) {
-        monitor().erased(destination, key);
-        Provider provider = durables.providers().get(settings.providerOf(destination));
-        if (provider != null
-                && settings.destinations()
-                                .getOrDefault(destination, Destination.DEFAULTS)
-                                .foreign()
-                        == null
-                && provider.transport()
-                        .history()
-                        .filter(history -> history.retentionKind(destination) != History.RetentionKind.FOR_A_WHILE)
-                        .isPresent()) {
-            pipeline.publish(Erasure.of(destination, key));
-        }
-        List<String> left = monitor().stillHolding(destination, key);
-        if (!left.isEmpty()) {
-            throw new Refused("The key has been erased, except from " + String.join(", and from ", left) + ".");
-        }
+    public Providers providers() {
+        return providers;
     }
 
-    /** The durable providers, for those that look at them. */
-    public Buses buses() {
-        return durables;
+    public Consumers consumers() {
+        return consumers;
+    }
+
+    public ListenerRegistry listeners() {
+        return listeners;
     }
 
     public Workers workers() {
@@ -213,13 +207,16 @@ public final class Engine implements AutoCloseable {
 
     /** What waits in the mailboxes of the application's group, if there is a database. */
     public Optional<ParkedMail> parkedMail() {
-        return durables.parkedMail();
+        return Optional.ofNullable(providers.storage())
+                .map(storage -> new ParkedMail(
+                        storage.parking(memberships.usual().group()), reader(), consumers::lookAtParking));
     }
 
     /** What the providers, the background loops and the modules know to be wrong. It asks no database or broker. */
     public List<Problem> problems() {
         return Stream.of(
-                        durables.all().stream().flatMap(DurableBus::problems),
+                        providers.all().values().stream().flatMap(provider -> provider.problems().stream()),
+                        consumers.problems(),
                         workers().problems().stream(),
                         monitor().problems().stream())
                 .flatMap(problems -> problems)
@@ -232,23 +229,39 @@ public final class Engine implements AutoCloseable {
 
     /** The default {@link DeadLetterStore}. */
     public DeadLetterStore deadLetterStore() {
-        return new DeadLetterView(deadLetters, entry -> {
-            String provider = settings.providerOf(entry.envelope().destination());
-            if (EngineSettings.isInProcess(provider)) {
-                inProcess.of(provider).store(entry);
-            } else {
-                durables.of(provider)
-                        .store(entry, Message.of(entry.envelope(), serializer.serialize(entry.envelope())));
-            }
-        });
+        return new DeadLetterView(deadLetters, this::store);
+    }
+
+    /** The dead letter holds up no key, since it didn't come in its key's order. */
+    private void store(DeadLetterEntry entry) {
+        String name = settings.providerOf(entry.envelope().destination());
+        Provider provider = providers.all().get(name);
+        if (provider == null) {
+            requireNonNull(inProcess.byProvider().get(name)).store(entry);
+            return;
+        }
+        Message message = Message.of(entry.envelope(), serializer.serialize(entry.envelope()));
+        String group = memberships.groupOf(entry.listenerId());
+        Storage storage = providers.storage();
+        if (storage == null) {
+            providers
+                    .deadLetterTopic(name, group)
+                    .add(entry.listenerId(), message, Failure.of(entry), entry.attempts());
+        } else {
+            Received received = new Received(provider.partitionOf(message), 0, message, entry.failedAt());
+            ParkedEvent.Status dead =
+                    new ParkedEvent.Status(ParkedEvent.State.DEAD, null, entry.attempts(), false, Failure.of(entry));
+            storage.parking(group).add(new ParkedEvent(0, entry.listenerId(), null, received, dead));
+        }
     }
 
     public synchronized void startPublishing() {
         if (!publishing) {
             // The upcasters are read now, so that a mistake among them stops the start.
-            durables.checkChanges(upcasters.obtain());
+            startChecks.run(upcasters.obtain());
             publishing = true;
-            durables.startPublishing();
+            providers.start();
+            consumers.prepare(settings.consumersEnabled());
             inProcess.all().forEach(InProcessBus::start);
             log.info(summary());
         }
@@ -258,7 +271,7 @@ public final class Engine implements AutoCloseable {
         if (!consuming) {
             consuming = true;
             if (settings.consumersEnabled()) {
-                durables.all().forEach(DurableBus::startConsuming);
+                consumers.start();
             }
         }
     }
@@ -267,7 +280,7 @@ public final class Engine implements AutoCloseable {
 
     public void stopConsuming() {
         consuming = false;
-        durables.stopConsuming();
+        consumers.stop();
     }
 
     public void stopPublishing() {
@@ -279,7 +292,8 @@ public final class Engine implements AutoCloseable {
             inProcess.all().forEach(InProcessBus::stop);
         }
         inProcess.drain();
-        durables.stopPublishing();
+        consumers.leave();
+        providers.stop();
     }
 
     public boolean isPublishing() {
@@ -295,29 +309,33 @@ public final class Engine implements AutoCloseable {
     public Workload workload() {
         // Each part looks upstream first, so an event can only slip past by a listener publishing or failing.
         long before = finished();
-        Workload workload = Stream.concat(
-                        durables.all().stream().map(DurableBus::workload),
+        Workload workload = Stream.of(
+                        providers.all().values().stream()
+                                .map(provider -> provider.sending().workload()),
+                        consumers.workloads(),
                         inProcess.all().stream().map(InProcessBus::workload))
+                .flatMap(part -> part)
                 .reduce(Workload.IDLE, Workload::and);
         return !monitor().isBusy() && finished() == before ? workload : workload.and(Workload.BUSY);
     }
 
     private long finished() {
-        return durables.all().stream().mapToLong(DurableBus::finished).sum() + inProcess.finished();
+        return consumers.finished() + inProcess.finished();
     }
 
     @Override
     public void close() {
-        jobs.close();
+
         stopConsuming();
         stopPublishing();
         inProcess.all().forEach(InProcessBus::close);
-        durables.all().forEach(bus -> bus.provider().close());
+        providers.close();
     }
 
     private String summary() {
         long count = listeners.listeners().stream().map(Listener::id).distinct().count();
-        boolean durable = inProcess.all().isEmpty() && durables.surviveRestart();
+        Storage storage = providers.storage();
+        boolean durable = inProcess.all().isEmpty() && (storage == null || storage.survivesRestart());
         return "EDA started: provider " + String.join(" + ", settings.providersInUse())
                 + ", group " + settings.groupOrApplication()
                 + ", " + count + (count == 1 ? " listener" : " listeners")

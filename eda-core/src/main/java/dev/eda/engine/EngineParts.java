@@ -9,13 +9,12 @@ import dev.eda.codec.EventClasses;
 import dev.eda.codec.Payloads;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
-import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Storage;
+import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.Broker;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -36,7 +35,7 @@ public record EngineParts(
         EventSerializer serializer,
         Supplier<List<Upcaster>> upcasters,
         Storage.@Nullable Factory storage,
-        List<Broker.Factory> brokers,
+        List<Transport.Factory> brokers,
         Workers workers,
         Supplier<Executor> executor,
         Supplier<List<PublishInterceptor>> publishInterceptors,
@@ -44,5 +43,5 @@ public record EngineParts(
         Supplier<List<DeadLetterStore>> deadLetterStores,
         Supplier<List<Monitor>> monitors,
         Supplier<List<PastReader>> pastReaders,
-        Supplier<List<KnownEvents>> knownEvents,
+
         @Nullable PublishTracer tracer) {}

@@ -78,6 +78,10 @@ public record EngineSettings(
                 brokers);
     }
 
+    Deployments.Identity identity() {
+        return new Deployments.Identity(groupOrApplication(), storedName);
+    }
+
     /** The group, or what stands for it where none is needed. */
     public String groupOrApplication() {
         return requireNonNullElse(group, application);

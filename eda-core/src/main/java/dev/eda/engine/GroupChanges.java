@@ -6,6 +6,7 @@ import dev.eda.relay.Lease;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.Deployments.Placement;
+import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Storage;
@@ -86,14 +87,14 @@ final class GroupChanges {
     /** No namespace has a colon, so no outbox has this lease's name. Long work calls what it is given every few seconds. */
     private void exclusively(Consumer<Runnable> work) {
         Lease lease = new Lease(storage.leases(), "start:" + settings.namespace() + "/" + owner, workers);
-        while (!lease.acquire()) {
+        while (lease.acquire() == LeaseStore.Acquisition.REFUSED) {
             workers.pause(Duration.ofMillis(100));
             Assert.state(!Thread.currentThread().isInterrupted(), "Interrupted while another instance was starting");
         }
         try {
             work.accept(() -> Assert.state(lease.keep(), "Another instance has taken over the move of the listeners"));
         } finally {
-            lease.release();
+            lease.release(true);
         }
     }
 

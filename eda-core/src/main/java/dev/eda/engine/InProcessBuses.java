@@ -1,8 +1,6 @@
 package dev.eda.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.eda.consume.ConsumerContext;
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.memory.InProcessBus;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Workers;
@@ -55,8 +53,8 @@ final class InProcessBuses {
         return byProvider.values();
     }
 
-    InProcessBus of(String provider) {
-        return requireNonNull(byProvider.get(provider));
+    Map<String, InProcessBus> byProvider() {
+        return byProvider;
     }
 
     /** One bus's listeners may publish to another, so this goes round until nothing more has run. */

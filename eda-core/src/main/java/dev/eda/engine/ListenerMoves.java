@@ -10,7 +10,6 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Storage;
-import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Collection;
@@ -76,15 +75,14 @@ record ListenerMoves(Memberships memberships, Storage storage, Collection<Provid
         Membership target = targetIsEmpty ? new Membership(to, EdaListener.Start.LATEST, false) : route.to();
         log.info("Moving " + moving + " from the group " + route.from() + " to " + to);
 
-        List<Transport> uncopied = providers.stream()
-                .map(Provider::transport)
-                .filter(transport -> !(targetIsEmpty && transport.groups().copy(route.from(), to)))
+        List<Provider> uncopied = providers.stream()
+                .filter(provider -> !(targetIsEmpty && provider.groups().copy(route.from(), to)))
                 .toList();
         // The new group comes first, so that no event falls between the two.
-        for (Transport transport : uncopied) {
-            backlog(transport, target, inTargetAfterwards, keepTurn)
+        for (Provider provider : uncopied) {
+            backlog(provider, target, inTargetAfterwards, keepTurn)
                     .parkFor(memberships.listeners().routes(inTarget).get());
-            backlog(transport, Membership.of(route.from()), inSource, keepTurn)
+            backlog(provider, Membership.of(route.from()), inSource, keepTurn)
                     .parkFor(memberships.listeners().routes(inSource).get());
         }
         for (Move move : moves) {
@@ -95,13 +93,13 @@ record ListenerMoves(Memberships memberships, Storage storage, Collection<Provid
             groupNow.put(move.listener().id(), to);
         }
         // Both groups have got what arrived meanwhile. Parking recognizes those events, and keeps each once.
-        uncopied.forEach(transport -> backlog(transport, target, inTarget, keepTurn)
+        uncopied.forEach(provider -> backlog(provider, target, inTarget, keepTurn)
                 .parkFor(memberships.listeners().routes(inTarget).get()));
     }
 
-    private Backlog backlog(Transport transport, Membership group, Predicate<Listener> readers, Runnable keepTurn) {
+    private Backlog backlog(Provider provider, Membership group, Predicate<Listener> readers, Runnable keepTurn) {
         return new Backlog(
-                transport,
+                provider,
                 group,
                 memberships.listeners().routes(readers).get().wanted(),
                 storage.parking(group.group()),
@@ -147,7 +145,7 @@ record ListenerMoves(Memberships memberships, Storage storage, Collection<Provid
                         .noneMatch(membership -> membership.group().equals(group))
                 && storage.deployments().placements().stream()
                         .noneMatch(placement -> placement.group().equals(group))) {
-            providers.forEach(provider -> provider.transport().groups().retire(group));
+            providers.forEach(provider -> provider.groups().retire(group));
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.EdaListener;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
@@ -16,6 +17,17 @@ import java.util.stream.Stream;
 
 /** Which group each of the application's listeners is in. */
 record Memberships(Membership usual, ListenerRegistry listeners) {
+
+    Memberships(EngineSettings settings, ListenerRegistry listeners) {
+        this(
+                new Membership(
+                        settings.groupOrApplication(),
+                        settings.succession().start() == EdaListener.Start.LATEST
+                                ? EdaListener.Start.LATEST
+                                : EdaListener.Start.EARLIEST,
+                        false),
+                listeners);
+    }
 
     Membership of(Listener listener) {
         return requireNonNullElse(listener.options().membership(), usual);

@@ -4,10 +4,9 @@ import dev.eda.spi.Loop;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Workers;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 
 /** Applies the operators' pauses to this instance's consumers. */
 final class PauseWatcher {
@@ -16,18 +15,17 @@ final class PauseWatcher {
 
     private final Pauses pauses;
     private final Memberships memberships;
-    private final Collection<DurableBus> buses;
+    private final Consumer<Map<String, Set<String>>> byGroup;
     private final Loop loop;
-    private volatile Set<String> paused = Set.of();
 
-    PauseWatcher(Pauses pauses, Memberships memberships, Collection<DurableBus> buses, Workers workers) {
+    PauseWatcher(Pauses pauses, Memberships memberships, Consumer<Map<String, Set<String>>> byGroup, Workers workers) {
         this.loop = workers.loop("eda-pauses", () -> {
             apply();
             return LOOK_EVERY;
         });
         this.pauses = pauses;
         this.memberships = memberships;
-        this.buses = buses;
+        this.byGroup = byGroup;
     }
 
     /** They apply before this returns, so that a restart doesn't let a paused listener run for a moment. */
@@ -41,15 +39,6 @@ final class PauseWatcher {
     }
 
     synchronized void apply() {
-        Map<String, Set<String>> byGroup = pauses.of(memberships.durableGroups());
-        paused = byGroup.values().stream()
-                .flatMap(Set::stream)
-                .filter(id -> !id.equals(Pauses.WHOLE_GROUP))
-                .collect(Collectors.toUnmodifiableSet());
-        buses.forEach(bus -> bus.applyPauses(byGroup));
-    }
-
-    Set<String> paused() {
-        return paused;
+        byGroup.accept(pauses.of(memberships.durableGroups()));
     }
 }

@@ -3,7 +3,7 @@ package dev.eda.engine;
 import dev.eda.EdaConfigurationException;
 import dev.eda.broker.BrokerProvider;
 import dev.eda.spi.Storage;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.Transport;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,13 +26,13 @@ final class ProviderChanges {
 
     private final EngineSettings settings;
     private final @Nullable Storage storage;
-    private final List<Broker.Factory> factories;
+    private final List<Transport.Factory> factories;
     private final Function<String, Optional<BrokerProvider>> brokers;
 
     ProviderChanges(
             EngineSettings settings,
             @Nullable Storage storage,
-            List<Broker.Factory> factories,
+            List<Transport.Factory> factories,
             Function<String, Optional<BrokerProvider>> brokers) {
         this.settings = settings;
         this.storage = storage;
@@ -69,7 +69,7 @@ final class ProviderChanges {
         return factories.stream()
                 .filter(factory ->
                         factory.isConfigured() || settings.providersInUse().contains(factory.name()))
-                .map(Broker.Factory::name)
+                .map(Transport.Factory::name)
                 .toList();
     }
 

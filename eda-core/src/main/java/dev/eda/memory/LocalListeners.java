@@ -2,12 +2,12 @@ package dev.eda.memory;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
-import dev.eda.consume.ConsumerContext;
 import dev.eda.consume.Dispatcher;
 import dev.eda.consume.FanOut;
 import dev.eda.consume.InLaneDispatcher;
 import dev.eda.consume.Routed;
 import dev.eda.consume.Work;
+import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
 import dev.eda.deliver.RetrySchedule;

@@ -1,5 +1,6 @@
 package dev.eda.operate;
 
+import dev.eda.engine.Engine;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Progress;
@@ -18,19 +19,19 @@ final class GroupReset {
     /** Longer than a listener is waited for, and than the lease of an instance that has died. */
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(60);
 
-    private final Buses buses;
+    private final Engine engine;
     private final Workers workers;
     private final String group;
     private final Instant time;
     private final List<GroupAdmin> transports;
 
-    GroupReset(Buses buses, Workers workers, String group, Instant time) {
-        this.workers = workers;
-        this.buses = buses;
+    GroupReset(Engine engine, String group, Instant time) {
+        this.engine = engine;
+        this.workers = engine.workers();
         this.group = group;
         this.time = time;
-        this.transports = buses.providers().values().stream()
-                .map(provider -> provider.transport().groups())
+        this.transports = engine.providers().all().values().stream()
+                .map(provider -> provider.groups())
                 .toList();
     }
 
@@ -38,16 +39,18 @@ final class GroupReset {
         if (transports.isEmpty()) {
             throw new Refused("In memory, no events are kept to go back to.");
         }
-        Assert.isTrue(buses.groups().contains(group), () -> "This application has the groups " + buses.groups());
+        Assert.isTrue(
+                engine.consumers().groups().contains(group),
+                () -> "This application has the groups " + engine.consumers().groups());
         // A mistyped year would skip the whole backlog.
         Assert.isTrue(
                 time.isBefore(workers.clock().now().plus(Duration.ofMinutes(1))), () -> time + " is in the future");
-        buses.providers().forEach((name, provider) -> {
+        engine.providers().all().forEach((name, provider) -> {
             if (provider.transport().history().isEmpty()) {
                 throw new Refused("The provider " + name + " keeps no events to go back to.");
             }
         });
-        Storage storage = buses.storage();
+        Storage storage = engine.providers().storage();
         if (storage != null && storage.maintenance().hasParkedSince(group, time)) {
             throw new Refused(
                     "Group " + group
@@ -56,7 +59,7 @@ final class GroupReset {
     }
 
     void run(Progress progress) {
-        Storage storage = buses.storage();
+        Storage storage = engine.providers().storage();
         Runnable keepOthersStill = () -> {
             if (storage != null) {
                 storage.pauses().pause(group, Pauses.WHOLE_GROUP);
@@ -64,24 +67,25 @@ final class GroupReset {
         };
         keepOthersStill.run();
         try {
-            buses.withoutConsuming(
-                    group,
-                    () -> move(storage, new Progress() {
-                        @Override
-                        public void expect(long more) {
-                            progress.expect(more);
-                        }
+            engine.consumers()
+                    .withoutConsuming(
+                            group,
+                            () -> move(storage, new Progress() {
+                                @Override
+                                public void expect(long more) {
+                                    progress.expect(more);
+                                }
 
-                        @Override
-                        public void advance(long done) {
-                            keepOthersStill.run();
-                            progress.advance(done);
-                        }
-                    }));
+                                @Override
+                                public void advance(long done) {
+                                    keepOthersStill.run();
+                                    progress.advance(done);
+                                }
+                            }));
         } finally {
             if (storage != null) {
                 storage.pauses().resume(group, Pauses.WHOLE_GROUP);
-                buses.applyPauses();
+                engine.consumers().applyPauses();
             }
         }
     }
@@ -101,7 +105,8 @@ final class GroupReset {
             storage.maintenance().deleteReceipts(group, time, progress);
         }
         progress.advance(0);
-        buses.providers()
+        engine.providers()
+                .all()
                 .values()
                 .forEach(
                         provider -> provider.transport().history().orElseThrow().moveGroup(group, time));

@@ -2,9 +2,9 @@ package dev.eda.operate;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
+import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.KnownEvents;
-import dev.eda.spi.Monitor;
 import dev.eda.spi.Spelling;
 import dev.eda.spi.Storage;
 import java.util.Collection;
@@ -25,20 +25,15 @@ public final class KnownDestinations {
     /** An erasure may delete the last trace of its destination, and can still be repeated. */
     private final Set<String> accepted = ConcurrentHashMap.newKeySet();
 
-    public KnownDestinations(
-            Supplier<List<KnownEvents>> declared,
-            ListenerRegistry listeners,
-            Supplier<Monitor> modules,
-            Buses buses,
-            DeadLetters deadLetters) {
-        this.deadLetters = deadLetters;
+    public KnownDestinations(Supplier<List<KnownEvents>> declared, Engine engine) {
+        this.deadLetters = engine.deadLetters();
         this.sources = List.of(
                 () -> accepted,
                 () -> declared.get().stream().map(KnownEvents::destination).toList(),
-                () -> heardBy(listeners),
-                () -> modules.get().destinations(),
-                () -> stored(buses),
-                () -> onTransports(buses));
+                () -> heardBy(engine.listeners()),
+                () -> engine.monitor().destinations(),
+                () -> stored(engine),
+                () -> onTransports(engine));
     }
 
     void require(String destination) {
@@ -61,14 +56,14 @@ public final class KnownDestinations {
                 .toList();
     }
 
-    private static Set<String> stored(Buses buses) {
-        Storage storage = buses.storage();
+    private static Set<String> stored(Engine engine) {
+        Storage storage = engine.providers().storage();
         return storage == null ? Set.of() : storage.maintenance().destinations();
     }
 
-    private static List<String> onTransports(Buses buses) {
-        return buses.providers().values().stream()
-                .flatMap(provider -> provider.transport().destinations().stream())
+    private static List<String> onTransports(Engine engine) {
+        return engine.providers().all().values().stream()
+                .flatMap(provider -> provider.destinations().stream())
                 .toList();
     }
 }

@@ -4,67 +4,58 @@ import dev.eda.DeadLetterFilter;
 import dev.eda.EdaOperations;
 import dev.eda.Job;
 import dev.eda.Names;
-import dev.eda.deliver.AllDeadLetters;
 import dev.eda.deliver.DeadLetterSource;
-import dev.eda.listener.ListenerRegistry;
+import dev.eda.deliver.DeadLetterSource.Action;
+import dev.eda.engine.Engine;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Erasure;
 import dev.eda.spi.GroupAdmin;
+import dev.eda.spi.History;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Pauses;
 import dev.eda.spi.Progress;
 import dev.eda.spi.Storage;
-import dev.eda.spi.Workers;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import org.springframework.util.Assert;
 
 /** The operations, on behalf of one person or program. */
-public record Operations(
-        Buses buses,
-        AllDeadLetters deadLetters,
-        ListenerRegistry listeners,
-        KnownDestinations destinations,
-        Jobs runner,
-        Workers workers,
-        BiConsumer<String, String> onErased,
-        String who)
+public record Operations(Engine engine, KnownDestinations destinations, Jobs runner, String who)
         implements EdaOperations {
 
     @Override
     public EdaOperations by(String name) {
-        return new Operations(buses, deadLetters, listeners, destinations, runner, workers, onErased, name);
+        return new Operations(engine, destinations, runner, name);
     }
 
     @Override
     public boolean replay(String deadLetterId) {
         Audit.asked(who, "replay dead letter " + deadLetterId);
-        return deadLetters.replay(deadLetterId);
+        return engine.deadLetters().replay(deadLetterId);
     }
 
     @Override
     public Job replay(DeadLetterFilter filter) {
-        return runner.submit(who, "replay " + Audit.describe(filter), progress -> {
-            progress.expect(deadLetters.count(filter));
-            deadLetters.parts().forEach(part -> part.replay(filter, progress));
-        });
+        return runner.submit(
+                who, "replay " + Audit.describe(filter), progress -> apply(Action.REPLAY, filter, progress));
     }
 
     @Override
     public boolean discard(String deadLetterId) {
         Audit.asked(who, "discard dead letter " + deadLetterId);
-        return deadLetters.discard(deadLetterId);
+        return engine.deadLetters().discard(deadLetterId);
     }
 
     @Override
     public Job discard(DeadLetterFilter filter) {
         return runner.submit(
-                who, "discard " + Audit.describe(filter), progress -> discard(deadLetters.parts(), filter, progress));
+                who, "discard " + Audit.describe(filter), progress -> apply(Action.DISCARD, filter, progress));
     }
 
-    private static void discard(List<DeadLetterSource> sources, DeadLetterFilter filter, Progress progress) {
-        sources.forEach(source -> progress.expect(source.count(filter)));
-        sources.forEach(source -> source.discard(filter, progress));
+    private void apply(Action action, DeadLetterFilter filter, Progress progress) {
+        progress.expect(engine.deadLetters().count(filter));
+        engine.deadLetters().apply(action, filter, progress);
     }
 
     @Override
@@ -72,33 +63,34 @@ public record Operations(
         Listener listener = local(listenerId)
                 .orElseThrow(
                         () -> new IllegalArgumentException("This application has no listener '" + listenerId + "'"));
-        String group = buses.groupOf(listener)
+        String group = engine.consumers()
+                .groupOf(listener)
                 .orElseThrow(() ->
                         new Refused("A broadcast listener has no parking to keep its events in while it is paused."));
         Pauses pauses = storage("A paused listener's events are parked").pauses();
         Audit.asked(who, "pause listener " + listener.id());
         pauses.pause(group, listener.id());
-        buses.applyPauses();
+        engine.consumers().applyPauses();
     }
 
     @Override
     public void resume(String listenerId) {
         String id = local(listenerId).map(Listener::id).orElse(listenerId);
         Assert.isTrue(
-                local(id).isPresent() || buses.paused().contains(id),
+                local(id).isPresent() || engine.consumers().paused().contains(id),
                 () -> "This application has no listener '" + listenerId + "'");
         Pauses pauses = storage("A paused listener's events are parked").pauses();
         Audit.asked(who, "resume listener " + id);
-        buses.groups().forEach(group -> pauses.resume(group, id));
-        buses.applyPauses();
+        engine.consumers().groups().forEach(group -> pauses.resume(group, id));
+        engine.consumers().applyPauses();
     }
 
     @Override
     public Job retireGroup(String group) {
         Names.check("group", group);
-        Storage storage = buses.storage();
-        List<GroupAdmin> transports = buses.providers().values().stream()
-                .map(provider -> provider.transport().groups())
+        Storage storage = engine.providers().storage();
+        List<GroupAdmin> transports = engine.providers().all().values().stream()
+                .map(provider -> provider.groups())
                 .toList();
         Runnable check = () -> {
             if ((storage != null && storage.maintenance().isRunning(group))
@@ -111,14 +103,17 @@ public record Operations(
         }
         Assert.isTrue(
                 storage == null
-                        || buses.providers().size() > 1
-                        || !buses.providers().containsKey(Storage.PROVIDER)
+                        || engine.providers().all().size() > 1
+                        || !engine.providers().all().containsKey(Storage.PROVIDER)
                         || storage.maintenance().knows(group),
                 () -> "Nothing is stored for a group '" + group + "'");
         check.run();
         return runner.submit(who, "retire group " + group, progress -> {
             check.run();
-            discard(buses.deadLetterTopicsOf(group), DeadLetterFilter.all(), progress);
+            for (DeadLetterSource topic : engine.providers().deadLetterTopicsOf(group)) {
+                progress.expect(topic.count(DeadLetterFilter.all()));
+                topic.apply(Action.DISCARD, DeadLetterFilter.all(), progress);
+            }
             if (storage != null) {
                 storage.maintenance().retireGroup(group, progress);
             }
@@ -129,11 +124,11 @@ public record Operations(
     @Override
     public Job retireListener(String listenerId) {
         Names.check("listener id", listenerId);
-        Storage storage = buses.storage();
+        Storage storage = engine.providers().storage();
         Runnable check = () -> {
             if (local(listenerId).isPresent()
                     || (storage != null
-                            && buses.groups().stream()
+                            && engine.consumers().groups().stream()
                                     .anyMatch(group -> storage.inspection()
                                             .liveListeners(group)
                                             .contains(listenerId)))) {
@@ -143,26 +138,28 @@ public record Operations(
         };
         check.run();
         Assert.isTrue(
-                buses.paused().contains(listenerId)
+                engine.consumers().paused().contains(listenerId)
                         || (storage != null
-                                && buses.groups().stream()
+                                && engine.consumers().groups().stream()
                                         .anyMatch(group -> storage.inspection()
                                                 .parkedListeners(group)
                                                 .contains(listenerId)))
-                        || deadLetters.count(DeadLetterFilter.all().listener(listenerId)) > 0,
+                        || engine.deadLetters().count(DeadLetterFilter.all().listener(listenerId)) > 0,
                 () -> "Nothing is stored for a listener '" + listenerId + "'");
         return runner.submit(who, "retire listener " + listenerId, progress -> {
             check.run();
             if (storage != null) {
-                buses.groups().forEach(group -> storage.maintenance().retireListener(group, listenerId, progress));
+                engine.consumers()
+                        .groups()
+                        .forEach(group -> storage.maintenance().retireListener(group, listenerId, progress));
             }
-            discard(deadLetters.parts(), DeadLetterFilter.all().listener(listenerId), progress);
+            apply(Action.DISCARD, DeadLetterFilter.all().listener(listenerId), progress);
         });
     }
 
     @Override
     public Job reset(String group, Instant time) {
-        GroupReset reset = new GroupReset(buses, workers, group, time);
+        GroupReset reset = new GroupReset(engine, group, time);
         reset.check();
         return runner.submit(who, "reset group " + group + " to " + time, reset::run);
     }
@@ -173,14 +170,36 @@ public record Operations(
                 .destination(Names.check("destination", destination))
                 .key(Names.check("key", key));
         destinations.require(destination);
-        Storage storage = buses.storage();
+        Storage storage = engine.providers().storage();
         return runner.submit(who, "erase one key of " + destination, progress -> {
             if (storage != null) {
                 storage.maintenance().erase(destination, key, progress);
             }
-            discard(deadLetters.parts(), filter, progress);
-            onErased.accept(destination, key);
+            apply(Action.DISCARD, filter, progress);
+            announceErasure(destination, key);
         });
+    }
+
+    /** Other instances' views and journals learn of it from a tombstone, and so do those that are built later. */
+    private void announceErasure(String destination, String key) {
+        engine.monitor().erased(destination, key);
+        boolean isOwn = engine.settings()
+                        .destinations()
+                        .getOrDefault(destination, Destination.DEFAULTS)
+                        .foreign()
+                == null;
+        if (isOwn
+                && engine.providers()
+                        .of(destination)
+                        .flatMap(provider -> provider.transport().history())
+                        .filter(history -> history.retentionKind(destination) != History.RetentionKind.FOR_A_WHILE)
+                        .isPresent()) {
+            engine.pipeline().publish(Erasure.of(destination, key));
+        }
+        List<String> left = engine.monitor().stillHolding(destination, key);
+        if (!left.isEmpty()) {
+            throw new Refused("The key has been erased, except from " + String.join(", and from ", left) + ".");
+        }
     }
 
     @Override
@@ -189,13 +208,13 @@ public record Operations(
     }
 
     private Optional<Listener> local(String name) {
-        return listeners.listeners().stream()
+        return engine.listeners().listeners().stream()
                 .filter(listener -> listener.isNamed(name))
                 .findFirst();
     }
 
     private Storage storage(String reason) {
-        Storage storage = buses.storage();
+        Storage storage = engine.providers().storage();
         if (storage == null) {
             throw new Refused(reason + ", and that needs a database.");
         }

@@ -4,52 +4,59 @@ import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Workers;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** One instance's hold on a lease. One thread uses it. */
+/** One instance's hold on a lease. One thread uses it, and any may ask {@link #isHeld()}. */
 public final class Lease {
 
     private final LeaseStore store;
     private final String name;
     private final String owner = UUID.randomUUID().toString();
-    private final Stopwatch sinceRenewed;
-    private boolean held;
+    private final Workers workers;
+
+    /** It started before the store was last asked, and is null while the lease isn't held. */
+    private volatile @Nullable Stopwatch sinceRenewed;
 
     public Lease(LeaseStore store, String name, Workers workers) {
         this.store = store;
         this.name = name;
-        this.sinceRenewed = workers.stopwatch();
+        this.workers = workers;
     }
 
+    /** Whether nobody else can have the lease now. */
     public boolean isHeld() {
-        return held;
+        Stopwatch age = sinceRenewed;
+        return age != null && !age.hasReached(LeaseStore.DURATION);
     }
 
-    public boolean acquire() {
-        held = false;
-        sinceRenewed.restart();
-        held = store.acquire(name, owner);
-        return held;
+    public LeaseStore.Acquisition acquire() {
+        Stopwatch age = workers.stopwatch();
+        sinceRenewed = null;
+        LeaseStore.Acquisition result = store.acquire(name, owner);
+        sinceRenewed = result == LeaseStore.Acquisition.REFUSED ? null : age;
+        return result;
     }
 
     /** Renews a lease that is held, when that is due, and returns whether nobody else can have had it meanwhile. */
     public boolean keep() {
-        if (held && sinceRenewed.hasReached(LeaseStore.HEARTBEAT)) {
-            held = false;
-            sinceRenewed.restart();
-            held = store.renew(name, owner);
+        Stopwatch age = sinceRenewed;
+        if (age != null && age.hasReached(LeaseStore.HEARTBEAT)) {
+            Stopwatch next = workers.stopwatch();
+            sinceRenewed = null;
+            sinceRenewed = store.renew(name, owner) ? next : null;
         }
-        return held;
+        return sinceRenewed != null;
     }
 
-    public void release() {
-        if (held) {
-            held = false;
-            store.release(name, owner);
+    public void release(boolean finished) {
+        if (sinceRenewed != null) {
+            sinceRenewed = null;
+            store.release(name, owner, finished);
         }
     }
 
     /** After an error the store may be another server, so the lease counts as lost until it has been acquired again. */
     public void invalidate() {
-        held = false;
+        sinceRenewed = null;
     }
 }

@@ -2,6 +2,7 @@ package dev.eda.relay;
 
 import dev.eda.EventEnvelope;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Forwarder;
 import dev.eda.spi.Loop;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Problem;

@@ -11,12 +11,21 @@ public interface LeaseStore {
     /** How often a holder renews. */
     Duration HEARTBEAT = Duration.ofSeconds(3);
 
+    enum Acquisition {
+        /** Somebody else has the lease. */
+        REFUSED,
+        /** Its last holder had finished. */
+        CLEAN,
+        /** Its last holder didn't finish, and may be frozen in the middle of its work. */
+        UNFINISHED
+    }
+
     /** Takes the lease if it is free, has run out or is the owner's already. */
-    boolean acquire(String name, String owner);
+    Acquisition acquire(String name, String owner);
 
     /** Extends the lease, and returns false if anybody else has taken it since the owner did. */
     boolean renew(String name, String owner);
 
-    /** Frees the lease if it is the owner's. */
-    void release(String name, String owner);
+    /** Frees the lease if it is the owner's, and tells its next holder whether the work was finished. */
+    void release(String name, String owner, boolean finished);
 }

@@ -33,4 +33,14 @@ public record Message(String destination, @Nullable String key, String eventType
     public int spread() {
         return (int) (((key != null ? key : eventId).hashCode() * 0x9E3779B97F4A7C15L) >>> 33);
     }
+
+    /** Events with equal lanes keep their order. One without a key has no order, and so a lane of its own. */
+    public static Object laneOf(String destination, @Nullable String key) {
+        record Lane(String destination, String key) {}
+        return key == null ? new Object() : new Lane(destination, key);
+    }
+
+    public Object lane() {
+        return laneOf(destination, key);
+    }
 }

@@ -48,13 +48,17 @@ public interface OutboxStore {
     void releaseDue(Instant now);
 
     /** Only the relay's thread calls it. */
-    Batch oldest(Set<String> exceptDestinations, int max);
+    Batch oldest(int max);
 
-    Batch oldestOf(String destination);
+    /** The destinations that have rows, in the order of their oldest ones. The cost doesn't grow with the rows. */
+    List<String> destinations();
+
+    /** The cost doesn't grow with the rows of other destinations. */
+    Batch oldestOf(String destination, int max);
 
     void delete(List<Long> ids);
 
-    /** Tells the store that it has deleted the whole of a batch that left out no destination, which lets it skip ahead. */
+    /** Tells the store that it has deleted the whole of a batch from {@link #oldest}, which lets it skip ahead. */
     default void passed(Batch batch) {}
 
     /** Has the next {@link #oldest} look at the whole outbox again. */

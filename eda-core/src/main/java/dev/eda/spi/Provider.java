@@ -1,41 +1,64 @@
 package dev.eda.spi;
 
+import dev.eda.EdaConfigurationException;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 
-/** A provider that stores events. Thread-safe. */
-public interface Provider extends Sending {
+/** A transport, together with the sending that fills it. Thread-safe. */
+public interface Provider {
 
     Transport transport();
 
     /** Its outbox, or whatever else takes its events. */
     Sending sending();
 
-    @Override
-    default PublishTarget publishTarget() {
-        return sending().publishTarget();
-    }
+    /**
+     * Starts reading. A new group's starting point is fixed before this returns, or as soon as a broker that is down
+     * can be reached.
+     *
+     * @param wanted may grow; a transport may also deliver more than that
+     */
+    Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments);
 
-    @Override
-    default Workload workload() {
-        return sending().workload();
-    }
-
-    @Override
-    default BooleanSupplier sentSoFar(Set<String> destinations) {
-        return sending().sentSoFar(destinations);
-    }
-
-    @Override
-    default void wakeUp() {
-        sending().wakeUp();
-    }
+    /** A partition of the message's destination; its own, if the transport can tell. */
+    Partition partitionOf(Message message);
 
     /** Whether a new group that took this one's place would repeat events, or leave some of its unread ones behind. */
     boolean hasPastOf(String group);
+
+    /** It may be called again after {@link #stop()}. */
+    void start();
+
+    void stop();
+
+    /** Gives its connections back, for good. */
+    default void close() {
+        stop();
+        transport().close();
+    }
+
+    List<Problem> problems();
+
+    default GroupAdmin groups() {
+        return transport()
+                .groupAdmin()
+                .orElseThrow(() -> new EdaConfigurationException(
+                        "This provider can't administer groups.", "Use the broker's own tools."));
+    }
+
+    /** How many events the group has yet to finish, if this instance reads for it. {@link Inspection} has the log's. */
+    default OptionalLong lag(String group) {
+        return OptionalLong.empty();
+    }
+
+    /** The destinations that exist on a broker. Those of the database's log are the {@link Maintenance}'s to list. */
+    default Set<String> destinations() {
+        return Set.of();
+    }
 
     /** By destination, how many events these groups have yet to read, where they aren't in the database. */
     default Map<String, Long> backlog(Set<String> groups, Predicate<String> destinations) {
@@ -44,9 +67,6 @@ public interface Provider extends Sending {
 
     /** Sends now, whatever transaction is open, and past the outbox if that can be done. It keeps no order. */
     default void sendAtOnce(Outgoing message) {
-        publishTarget().accept(List.of(message));
+        sending().publishTarget().accept(List.of(message));
     }
-
-    /** Gives its connections back, for good. */
-    default void close() {}
 }

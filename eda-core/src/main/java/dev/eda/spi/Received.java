@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param arrivedAt when the provider took it
  * @param replayFor the one listener that it is for, if it is a replayed dead letter
  * @param unreadable why the message has the type {@link Message#UNREADABLE}, if it has and that is still known
+ * @param resent whether another copy may follow much later; see {@link OutboundMessage#RESENT}
  */
 public record Received(
         Partition partition,
@@ -17,9 +18,10 @@ public record Received(
         Message message,
         Instant arrivedAt,
         @Nullable String replayFor,
-        @Nullable String unreadable) {
+        @Nullable String unreadable,
+        boolean resent) {
 
     public Received(Partition partition, long position, Message message, Instant arrivedAt) {
-        this(partition, position, message, arrivedAt, null, null);
+        this(partition, position, message, arrivedAt, null, null, false);
     }
 }

@@ -16,9 +16,9 @@ public interface Storage {
         Storage open(String namespace, String application, Workers workers);
     }
 
-    Provider log(ProviderContext context);
+    LogTransport log(TransportContext context);
 
-    /** The outbox for a broker. */
+    /** Each provider has an outbox of its own. */
     OutboxStore outbox(String provider);
 
     LeaseStore leases();

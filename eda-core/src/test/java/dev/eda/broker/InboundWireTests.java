@@ -14,13 +14,13 @@ import dev.eda.spi.Destination;
 import dev.eda.spi.Destination.Raw;
 import dev.eda.spi.Destination.Source;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Message;
-import dev.eda.spi.ProviderContext;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Received;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.Topic;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -59,7 +59,7 @@ class InboundWireTests {
 
     private final EngineClock clock = new EngineClock();
 
-    private final ProviderContext context = new ProviderContext(
+    private final TransportContext context = new TransportContext(
             "test",
             "eda",
             DESTINATIONS,
@@ -72,7 +72,7 @@ class InboundWireTests {
     private final InboundWire wire = new InboundWire(context, JSON, JSON);
 
     // Reading never asks the broker.
-    private final Topics topics = new Topics(null, context, wire, () -> {});
+    private final Topics topics = new Topics(context, wire);
 
     @ParameterizedTest
     @CsvSource(

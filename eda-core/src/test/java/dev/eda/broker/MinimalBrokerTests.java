@@ -1,30 +1,28 @@
 package dev.eda.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Capabilities;
 import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Partition;
-import dev.eda.spi.ProviderContext;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SendFailure;
 import dev.eda.spi.SubscribedDestinations;
+import dev.eda.spi.Topic;
+import dev.eda.spi.Transport;
+import dev.eda.spi.TransportContext;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Capabilities;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,20 +39,17 @@ class MinimalBrokerTests {
 
     private final ListBroker broker = new ListBroker();
 
-    private final BrokerTransport transport = new BrokerTransport(
-            broker,
-            new ProviderContext(
-                    "list",
-                    "eda",
-                    Map.of(),
-                    name -> true,
-                    true,
-                    PublishTarget.UNLIMITED,
-                    new Workers(new EngineClock()),
-                    new CompactionKeys(JSON)),
-            JSON,
-            JSON,
-            false);
+    private final TransportContext context = new TransportContext(
+            "list",
+            "eda",
+            Map.of(),
+            name -> true,
+            true,
+            PublishTarget.UNLIMITED,
+            new Workers(new EngineClock()),
+            new CompactionKeys(JSON));
+    private final Topics topics = new Topics(context, new InboundWire(context, JSON, JSON));
+    private final Discovery discovery = new Discovery(broker, topics, context, false);
 
     @Test
     void carriesEventsToAGroup() {
@@ -62,7 +57,7 @@ class MinimalBrokerTests {
                 EventEnvelope.builder("orders", "placed").key("o1").build();
         Message message = Message.of(event, JSON.serialize(event));
 
-        assertThat(new OrderedSender(broker, transport.topics(), JSON).send(List.of(message)))
+        assertThat(new OrderedSender(broker, topics, JSON).send(List.of(message)))
                 .isEmpty();
 
         try (Receiver receiver = open()) {
@@ -84,20 +79,12 @@ class MinimalBrokerTests {
         }
     }
 
-    @Test
-    void saysWhatItCannotDo() {
-        assertThat(transport.history()).isEmpty();
-        assertThatThrownBy(transport::groups)
-                .isInstanceOf(EdaConfigurationException.class)
-                .hasMessageContaining("list can't administer groups");
-    }
-
     private Receiver open() {
-        return transport.open(
+        return discovery.open(
                 Membership.of("app"), () -> new SubscribedDestinations(false, Set.of("orders")), Assignments.IGNORED);
     }
 
-    private static final class ListBroker implements Broker {
+    private final class ListBroker implements Transport {
 
         final List<OutboundMessage> sent = new ArrayList<>();
         final List<Topic> followed = new ArrayList<>();
@@ -119,7 +106,7 @@ class MinimalBrokerTests {
                 @Override
                 public List<Received> poll(Set<Partition> wanted, Duration wait) {
                     spec.followNewTopics(followed::add);
-                    return spec.decode(sent.stream().map(ListBroker::inbound).toList());
+                    return topics.decode(sent.stream().map(ListBroker::inbound).toList());
                 }
 
                 @Override

@@ -7,6 +7,7 @@ import dev.eda.spi.EngineClock;
 import dev.eda.spi.LeaseStore;
 import dev.eda.spi.ManualPlatform;
 import dev.eda.spi.Workers;
+import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
 
@@ -17,8 +18,8 @@ class LeaseTests {
     private final Lease lease = new Lease(
             new LeaseStore() {
                 @Override
-                public boolean acquire(String name, String owner) {
-                    return true;
+                public Acquisition acquire(String name, String owner) {
+                    return Acquisition.CLEAN;
                 }
 
                 @Override
@@ -27,7 +28,7 @@ class LeaseTests {
                 }
 
                 @Override
-                public void release(String name, String owner) {}
+                public void release(String name, String owner, boolean finished) {}
             },
             "outbox",
             new Workers(new EngineClock(platform)));
@@ -53,6 +54,16 @@ class LeaseTests {
         platform.advance(LeaseStore.HEARTBEAT);
 
         assertThatIllegalStateException().isThrownBy(lease::keep);
+        assertThat(lease.isHeld()).isFalse();
+    }
+
+    @Test
+    void itEndsByItselfWhileItsHolderIsFrozen() {
+        lease.acquire();
+        platform.advance(LeaseStore.DURATION.minusMillis(1));
+        assertThat(lease.isHeld()).isTrue();
+
+        platform.advance(Duration.ofMillis(1));
         assertThat(lease.isHeld()).isFalse();
     }
 }

@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.EdaConfigurationException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.BadSqlGrammarException;
+import org.springframework.jdbc.datasource.init.ScriptStatementFailedException;
 import org.springframework.jdbc.datasource.init.ScriptUtils;
 
 /** Creates EDA's tables or brings them up to date, and refuses a schema that this code can't use. */
@@ -105,8 +108,8 @@ public final class Schema {
 
     private void run(String script) {
         try {
-            execute(database.names()
-                    .apply(new ClassPathResource(script, Schema.class.getClassLoader()).getContentAsString(UTF_8)));
+            String sql = new ClassPathResource(script, Schema.class.getClassLoader()).getContentAsString(UTF_8);
+            Pattern.compile(";\\R").splitAsStream(database.names().apply(sql)).forEach(this::execute);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -114,7 +117,14 @@ public final class Schema {
 
     private void execute(String sql) {
         database.onOwnConnection(connection -> {
-            ScriptUtils.executeSqlScript(connection, new ByteArrayResource(sql.getBytes(UTF_8)));
+            try {
+                ScriptUtils.executeSqlScript(connection, new ByteArrayResource((sql + ";").getBytes(UTF_8)));
+            } catch (ScriptStatementFailedException e) {
+                if (!(e.getCause() instanceof SQLException cause
+                        && database.dialect().isAlreadyApplied(cause))) {
+                    throw e;
+                }
+            }
             return true;
         });
     }

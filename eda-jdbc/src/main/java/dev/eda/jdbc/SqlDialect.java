@@ -1,7 +1,7 @@
 package dev.eda.jdbc;
 
-import dev.eda.relay.Forwarder;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Forwarder;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Workers;
 import java.sql.DatabaseMetaData;
@@ -107,6 +107,11 @@ public interface SqlDialect {
     /** Runs a migration that another instance may be running too. By default the scripts themselves allow that. */
     default void migrate(Database database, Runnable migration) {
         database.inTransaction(migration);
+    }
+
+    /** Whether a statement of a script has failed only because it had been run before. */
+    default boolean isAlreadyApplied(SQLException failure) {
+        return false;
     }
 
     /** Whether the open transaction can try to read the table, and go on if it turns out to be missing. */

@@ -50,8 +50,8 @@ class CompactionTests {
     /** What the provider holds now, of one key. */
     private static List<String> kept(Site.App app, String key) {
         Engine engine = app.bean(Engine.class);
-        History history = engine.buses()
-                .providers()
+        History history = engine.providers()
+                .all()
                 .values()
                 .iterator()
                 .next()

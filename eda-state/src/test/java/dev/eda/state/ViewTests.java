@@ -47,7 +47,7 @@ class ViewTests {
                 new Listed("3", "Sofa"),
                 new Retired("2"));
         // These stay in the outbox, for the next instance to send.
-        publisher.bean(Engine.class).buses().providers().values().forEach(Provider::stop);
+        publisher.bean(Engine.class).providers().all().values().forEach(Provider::stop);
         publisher.publish(new Priced("1", 800), EventEnvelope.tombstone("products", "3"), new Priced("4", 5));
         publisher.close();
 
@@ -131,7 +131,7 @@ class ViewTests {
     void aStuckOutboxFailsTheStartWhileAnotherApplicationPublishes() {
         Site.App other = site.on("h2").publisher("spring.application.name=other");
         Site.App own = site.publisher();
-        own.bean(Engine.class).buses().providers().values().forEach(Provider::stop);
+        own.bean(Engine.class).providers().all().values().forEach(Provider::stop);
         own.publish(new Listed("stuck", "Lamp")).close();
         other.jdbc().execute("alter table eda_log add constraint stuck check (event_key <> 'stuck')");
 
@@ -190,8 +190,8 @@ class ViewTests {
         Site.soon().until(() -> handled.getCount() == 0);
         History history = publisher
                 .bean(Engine.class)
-                .buses()
                 .providers()
+                .all()
                 .values()
                 .iterator()
                 .next()

@@ -23,11 +23,11 @@ record DelayedResource(Engine engine) implements EdaResource {
     @Override
     public @Nullable Object read(EdaRequest request) {
         request.allow("after", "limit");
-        Storage storage = engine.buses().storage();
+        Storage storage = engine.providers().storage();
         List<Delayed> page = storage == null
                 ? List.of()
                 : PageTokens.page(
-                        List.copyOf(engine.buses().providers().keySet()),
+                        List.copyOf(engine.providers().all().keySet()),
                         request.text("after"),
                         request.limit(),
                         storage.inspection()::delayed,

@@ -62,7 +62,7 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
 
     private Hits search(Inspection.Field field, String value, EdaRequest request) {
         Inspection.Found found = hasLog()
-                ? requireNonNull(engine.buses().storage())
+                ? requireNonNull(engine.providers().storage())
                         .inspection()
                         .search(field, value, request.text("after"), request.limit())
                 : new Inspection.Found(List.of(), null, 1);
@@ -108,7 +108,7 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
     }
 
     private boolean hasLog() {
-        return engine.buses().providers().containsKey(Storage.PROVIDER);
+        return engine.providers().all().containsKey(Storage.PROVIDER);
     }
 
     private static String parameter(Inspection.Field field) {

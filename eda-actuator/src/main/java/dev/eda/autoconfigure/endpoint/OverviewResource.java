@@ -63,7 +63,7 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
                         settings.namespace(),
                         settings.provider(),
                         settings.providersInUse(),
-                        engine.buses().storage() != null,
+                        engine.providers().storage() != null,
                         writable,
                         request.showValues(),
                         sample.at(),
@@ -91,7 +91,7 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
 
     /** Of all the application's instances. A pause is shown at once, and not only with the next sample. */
     private List<Report.ListenerInfo> listeners(Sample sample) {
-        Set<String> paused = engine.buses().paused();
+        Set<String> paused = engine.consumers().paused();
         return sample
                 .siblings()
                 .flatMap(report -> report.listeners().stream())

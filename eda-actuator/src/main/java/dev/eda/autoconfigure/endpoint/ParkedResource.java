@@ -30,11 +30,11 @@ record ParkedResource(Engine engine) implements EdaResource {
     @Override
     public @Nullable Object read(EdaRequest request) {
         request.allow("listener", "after", "limit");
-        Storage storage = engine.buses().storage();
+        Storage storage = engine.providers().storage();
         List<Parked> page = storage == null
                 ? List.of()
                 : PageTokens.page(
-                        List.copyOf(engine.buses().groups()),
+                        List.copyOf(engine.consumers().groups()),
                         request.text("after"),
                         request.limit(),
                         (group, after, max) ->

@@ -59,7 +59,7 @@ final class Reporter {
             handled = traffic.takeHandled(seconds);
         }
         EngineSettings settings = engine.settings();
-        Map<String, List<ConsumerState>> consumers = engine.buses().consumers();
+        Map<String, List<ConsumerState>> consumers = engine.consumers().states();
         return new Report(
                 instance,
                 settings.application(),
@@ -91,7 +91,7 @@ final class Reporter {
                 .stream()
                 .map(overloads -> new Report.ListenerInfo(
                         overloads.getKey(),
-                        engine.buses().groupOf(overloads.getValue().get(0)).orElse(null),
+                        engine.consumers().groupOf(overloads.getValue().get(0)).orElse(null),
                         overloads.getValue().stream()
                                 .flatMap(listener -> listener.selectors().stream())
                                 .map(selector -> new Roster.Interest(
@@ -101,7 +101,7 @@ final class Reporter {
                                         selector.destinations()))
                                 .toList(),
                         overloads.getValue().get(0).options().transaction() != null,
-                        engine.buses().paused().contains(overloads.getKey()),
+                        engine.consumers().paused().contains(overloads.getKey()),
                         tripped.contains(overloads.getKey())))
                 .toList();
     }
@@ -122,8 +122,7 @@ final class Reporter {
 
     private long lag(String provider, String group) {
         try {
-            return requireNonNull(engine.buses().providers().get(provider))
-                    .transport()
+            return requireNonNull(engine.providers().all().get(provider))
                     .lag(group)
                     .orElse(0);
         } catch (RuntimeException e) {

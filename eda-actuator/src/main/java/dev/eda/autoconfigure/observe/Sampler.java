@@ -2,7 +2,6 @@ package dev.eda.autoconfigure.observe;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.engine.Engine;
-import dev.eda.operate.Buses;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Message;
@@ -102,7 +101,7 @@ public final class Sampler implements SmartLifecycle {
     }
 
     private Optional<Inspection> inspection() {
-        return Optional.ofNullable(engine.buses().storage()).map(Storage::inspection);
+        return Optional.ofNullable(engine.providers().storage()).map(Storage::inspection);
     }
 
     private void sample() {
@@ -117,11 +116,11 @@ public final class Sampler implements SmartLifecycle {
                     .map(json -> JSON.readValue(json, Report.class))
                     .filter(report -> !report.instance().equals(own.instance()))
                     .forEach(reports::add);
-            engine.buses().providers().keySet().forEach(provider -> outboxes.put(provider, stored.outbox(provider)));
+            engine.providers().all().keySet().forEach(provider -> outboxes.put(provider, stored.outbox(provider)));
             Set<String> local =
                     own.listeners().stream().map(Report.ListenerInfo::id).collect(Collectors.toSet());
             // Subscriptions and durable Spring listeners aren't on the roster.
-            engine.buses().groups().stream()
+            engine.consumers().groups().stream()
                     .flatMap(group -> orphans(stored, group))
                     .filter(orphan -> !local.contains(orphan.listener()))
                     .forEach(orphans::add);
@@ -135,12 +134,12 @@ public final class Sampler implements SmartLifecycle {
     private List<Sample.Group> groups(@Nullable Inspection stored, List<Report> reports) {
 
         Map<String, Inspection.LogGroup> onLog = new HashMap<>();
-        if (stored != null && engine.buses().providers().containsKey(Storage.PROVIDER)) {
+        if (stored != null && engine.providers().all().containsKey(Storage.PROVIDER)) {
             stored.logGroups().forEach(group -> onLog.put(group.name(), group));
         }
-        Set<String> own = engine.buses().groups().isEmpty()
+        Set<String> own = engine.consumers().groups().isEmpty()
                 ? Set.of(engine.settings().groupOrApplication())
-                : engine.buses().groups();
+                : engine.consumers().groups();
         Set<String> names = new TreeSet<>(own);
         names.addAll(onLog.keySet());
         reports.forEach(report -> report.readings().forEach(reading -> names.add(reading.group())));
@@ -170,7 +169,7 @@ public final class Sampler implements SmartLifecycle {
                 .filter(report -> report.readings().stream()
                         .anyMatch(reading -> reading.group().equals(name)))
                 .count();
-        int instances = engine.buses().providers().isEmpty()
+        int instances = engine.providers().all().isEmpty()
                 ? 1
                 : Math.max((int) reporting, onLog == null ? 0 : onLog.instances());
         boolean abandoned = onLog != null
@@ -189,17 +188,13 @@ public final class Sampler implements SmartLifecycle {
 
     /** What is in memory, and what a broker has refused, is counted with the application's usual group. */
     private long dead(String group, @Nullable Inspection stored) {
-        Buses buses = engine.buses();
         long dead = stored != null ? stored.countDead(group) : deadOnBrokers.getOrDefault(group, 0L);
-        if (buses.groups().isEmpty() || group.equals(engine.settings().group())) {
-            dead += engine.deadLetters().parts().get(0).count(DeadLetterFilter.all());
-            Storage storage = buses.storage();
-            if (storage != null) {
-                dead += buses.providers().keySet().stream()
-                        .filter(name -> !name.equals(Storage.PROVIDER))
-                        .mapToLong(name -> storage.refused(name).countDead(DeadLetterFilter.all()))
-                        .sum();
-            }
+        if (engine.consumers().groups().isEmpty()
+                || group.equals(engine.settings().group())) {
+            dead += engine.deadLettersInMemory();
+            dead += engine.providers().refused().stream()
+                    .mapToLong(source -> source.count(DeadLetterFilter.all()))
+                    .sum();
         }
         return dead;
     }
@@ -210,10 +205,10 @@ public final class Sampler implements SmartLifecycle {
         if (start - nextShelfCount < 0 || engine.problems().stream().anyMatch(Problem::failing)) {
             return;
         }
-        for (String group : engine.buses().groups()) {
+        for (String group : engine.consumers().groups()) {
             deadOnBrokers.put(
                     group,
-                    engine.buses().deadLetterTopicsOf(group).stream()
+                    engine.providers().deadLetterTopicsOf(group).stream()
                             .mapToLong(shelf -> shelf.count(DeadLetterFilter.all()))
                             .sum());
         }

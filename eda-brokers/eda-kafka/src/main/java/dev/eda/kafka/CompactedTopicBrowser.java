@@ -1,9 +1,9 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.broker.DeadLetterStorage;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.DeadLetterStorage;
+import dev.eda.spi.InboundMessage;
+import dev.eda.spi.OutboundMessage;
+import dev.eda.spi.Topic;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

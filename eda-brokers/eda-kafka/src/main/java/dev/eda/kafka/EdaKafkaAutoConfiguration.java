@@ -2,7 +2,7 @@ package dev.eda.kafka;
 
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.Transport;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -20,17 +20,18 @@ public final class EdaKafkaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "edaKafkaBroker")
-    Broker.Factory edaKafkaBroker(
+    Transport.Factory edaKafkaBroker(
             ObjectProvider<ProducerFactory<?, ?>> producers,
             ObjectProvider<ConsumerFactory<?, ?>> consumers,
             ObjectProvider<KafkaAdmin> admins,
             Environment environment) {
-        return new Broker.Factory(
+        return new Transport.Factory(
                 NAME,
                 Settings.isAnySet(
                         environment, "spring.kafka.bootstrap-servers", "spring.kafka.consumer.bootstrap-servers"),
-                context -> new KafkaBroker(
+                (context, topics) -> new KafkaTransport(
                         context,
+                        topics,
                         new KafkaSettings(
                                 Settings.connectionBean(producers, NAME, "ProducerFactory")
                                         .getConfigurationProperties(),

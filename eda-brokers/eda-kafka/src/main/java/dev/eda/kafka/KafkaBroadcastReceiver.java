@@ -1,8 +1,9 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Assignments;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
@@ -15,8 +16,9 @@ final class KafkaBroadcastReceiver extends KafkaReceiver {
             KafkaCluster cluster,
             GroupState group,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Assignments assignments) {
-        super(() -> settings.newConsumer(null), cluster, group, spec, assignments);
+        super(() -> settings.newConsumer(null), cluster, group, spec, resolver, assignments);
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.History;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

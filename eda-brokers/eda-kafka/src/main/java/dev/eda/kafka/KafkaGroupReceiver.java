@@ -1,8 +1,9 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Assignments;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -54,8 +55,9 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
             GroupState group,
             Consumer<Map<TopicPartition, Long>> backup,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Assignments assignments) {
-        super(() -> settings.newConsumer(groupId), cluster, group, spec, assignments);
+        super(() -> settings.newConsumer(groupId), cluster, group, spec, resolver, assignments);
         this.groupId = groupId;
         this.backup = backup;
     }

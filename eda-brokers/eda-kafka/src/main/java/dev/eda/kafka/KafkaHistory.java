@@ -3,11 +3,11 @@ package dev.eda.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.History;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.Topic;
-import dev.eda.spi.broker.TopicResolver;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

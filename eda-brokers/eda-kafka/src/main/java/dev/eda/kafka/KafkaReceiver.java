@@ -4,14 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -63,6 +64,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     final Assignments assignments;
     final ReceiverSpec spec;
 
+    private final TopicResolver resolver;
     private final Map<Partition, Held> byPartition = new HashMap<>();
     private final Supplier<KafkaConsumer<byte[], byte[]>> consumers;
     private final Signal idle = Platform.SYSTEM.newSignal();
@@ -74,8 +76,10 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
             KafkaCluster cluster,
             GroupState group,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Assignments assignments) {
         this.spec = spec;
+        this.resolver = resolver;
         this.consumers = consumers;
         this.cluster = cluster;
         this.group = group;
@@ -139,7 +143,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         spec.followNewTopics(this::follow);
-        return spec.decode(fetch(wanted, wait));
+        return resolver.decode(fetch(wanted, wait));
     }
 
     private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.spi.CompactionKeys;
+import dev.eda.spi.InboundMessage;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Partition;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;

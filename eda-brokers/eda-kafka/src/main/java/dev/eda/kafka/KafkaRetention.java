@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Destination;
 import dev.eda.spi.History;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.eda.kafka;
 
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.SendFailure;
-import dev.eda.spi.broker.OutboundMessage;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;

@@ -1,6 +1,6 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.ProviderContext;
+import dev.eda.spi.TransportContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,7 @@ final class KafkaSettings {
             Map<String, Object> producer,
             Map<String, Object> consumer,
             Map<String, Object> admin,
-            ProviderContext context) {
+            TransportContext context) {
         this.producer = producer;
         this.consumer = consumer;
         this.admin = admin;

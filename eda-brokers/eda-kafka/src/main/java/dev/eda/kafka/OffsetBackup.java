@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.DeadLetterStorage.Verdict;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.DeadLetterStorage.Verdict;
+import dev.eda.spi.OutboundMessage;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -30,13 +30,13 @@ final class OffsetBackup {
 
     private static final Log log = LogFactory.getLog(OffsetBackup.class);
 
-    private final ProviderContext context;
+    private final TransportContext context;
     private final KafkaCluster cluster;
     private final KafkaSender sender;
     private final CompactedTopicBrowser browser;
     private final Set<String> warned = ConcurrentHashMap.newKeySet();
 
-    OffsetBackup(ProviderContext context, KafkaCluster cluster, KafkaSender sender, CompactedTopicBrowser browser) {
+    OffsetBackup(TransportContext context, KafkaCluster cluster, KafkaSender sender, CompactedTopicBrowser browser) {
         this.context = context;
         this.cluster = cluster;
         this.sender = sender;

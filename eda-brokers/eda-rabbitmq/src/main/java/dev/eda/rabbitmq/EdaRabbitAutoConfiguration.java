@@ -3,7 +3,7 @@ package dev.eda.rabbitmq;
 import dev.eda.EdaConfigurationException;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.Transport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
 import org.springframework.aot.hint.ExecutableMode;
@@ -25,15 +25,18 @@ public final class EdaRabbitAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "edaRabbitBroker")
-    Broker.Factory edaRabbitBroker(
+    Transport.Factory edaRabbitBroker(
             ObjectProvider<org.springframework.amqp.rabbit.connection.ConnectionFactory> factories,
             Environment environment) {
-        return new Broker.Factory(
-                NAME, Settings.isAnySet(environment, "spring.rabbitmq.host", "spring.rabbitmq.addresses"), context -> {
+        return new Transport.Factory(
+                NAME,
+                Settings.isAnySet(environment, "spring.rabbitmq.host", "spring.rabbitmq.addresses"),
+                (context, topics) -> {
                     if (Settings.connectionBean(factories, NAME, "ConnectionFactory")
                             instanceof AbstractConnectionFactory factory) {
-                        return new RabbitBroker(
+                        return new RabbitTransport(
                                 context,
+                                topics,
                                 new RabbitConnection(factory, "eda-consuming"),
                                 new RabbitConnection(factory, "eda-publishing"));
                     }

@@ -1,9 +1,10 @@
 package dev.eda.rabbitmq;
 
 import dev.eda.spi.Assignments;
-import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
+import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -13,18 +14,19 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Reads a queue of this instance's own, which gets every destination's events and goes with the connection. */
 final class RabbitBroadcastReceiver extends RabbitReceiver {
 
-    private final ProviderContext context;
+    private final TransportContext context;
     private final Topic all;
     private final Map<String, Topic> byExchange = new ConcurrentHashMap<>();
 
     RabbitBroadcastReceiver(
             RabbitConnection connection,
             RabbitTopology topology,
-            ProviderContext context,
+            TransportContext context,
             String queue,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Assignments assignments) {
-        super(connection, topology, spec, assignments);
+        super(connection, topology, spec, resolver, assignments);
         this.context = context;
         this.all = new Topic(context.provider(), "_broadcast", queue, Topic.Kind.EVENTS, 1, null);
     }

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Platform;
-import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -51,7 +51,7 @@ final class RabbitCatalog {
     private volatile @Nullable Channel following;
     private volatile @Nullable Mark awaited;
 
-    RabbitCatalog(RabbitConnection connection, RabbitSender sender, ProviderContext context, String name) {
+    RabbitCatalog(RabbitConnection connection, RabbitSender sender, TransportContext context, String name) {
         this.connection = connection;
         this.sender = sender;
         this.mayCreate = context.mayCreate();

@@ -2,9 +2,9 @@ package dev.eda.rabbitmq;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
-import dev.eda.spi.broker.DeadLetterStorage;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.DeadLetterStorage;
+import dev.eda.spi.InboundMessage;
+import dev.eda.spi.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;

@@ -3,9 +3,10 @@ package dev.eda.rabbitmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.eda.spi.Assignments;
-import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
+import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,11 +36,12 @@ final class RabbitGroupReceiver extends RabbitReceiver {
             RabbitConnection publishing,
             RabbitTopology topology,
             RedeliveryBackoff backoff,
-            ProviderContext context,
+            TransportContext context,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Function<Topic, String> ownerOf,
             Assignments assignments) {
-        super(consuming, topology, spec, assignments);
+        super(consuming, topology, spec, resolver, assignments);
         this.backoff = backoff;
         this.group = spec.membership().group();
         this.namespace = context.namespace();

@@ -1,15 +1,16 @@
 package dev.eda.rabbitmq;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Platform;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Shares;
 import dev.eda.spi.Signal;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Shares;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -32,13 +33,20 @@ abstract sealed class RabbitReceiver implements Receiver, Shares.Locks<RabbitInt
     final RabbitTopology topology;
     final Shares<RabbitIntake> shares;
 
+    private final TopicResolver resolver;
     private final ReceiverSpec spec;
     private final Signal signal = Platform.SYSTEM.newSignal();
 
     private long lastProgress = System.nanoTime();
 
-    RabbitReceiver(RabbitConnection connection, RabbitTopology topology, ReceiverSpec spec, Assignments assignments) {
+    RabbitReceiver(
+            RabbitConnection connection,
+            RabbitTopology topology,
+            ReceiverSpec spec,
+            TopicResolver resolver,
+            Assignments assignments) {
         this.spec = spec;
+        this.resolver = resolver;
         this.connection = connection;
         this.topology = topology;
         this.shares = new Shares<>(instance, assignments, this);
@@ -68,7 +76,7 @@ abstract sealed class RabbitReceiver implements Receiver, Shares.Locks<RabbitInt
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         spec.followNewTopics(this::follow);
-        return spec.decode(fetch(wanted, wait));
+        return resolver.decode(fetch(wanted, wait));
     }
 
     private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {

@@ -3,8 +3,8 @@ package dev.eda.rabbitmq;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.BuiltinExchangeType;
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,12 +38,12 @@ final class RabbitTopology {
             "reject-publish");
 
     private final RabbitConnection connection;
-    private final ProviderContext context;
+    private final TransportContext context;
 
     /** Queues are created under a lock: one that somebody else is still creating can be declared, and refuses messages. */
     private final RabbitLocks locks;
 
-    RabbitTopology(RabbitConnection connection, ProviderContext context) {
+    RabbitTopology(RabbitConnection connection, TransportContext context) {
         this.connection = connection;
         this.context = context;
         this.locks = new RabbitLocks(connection);

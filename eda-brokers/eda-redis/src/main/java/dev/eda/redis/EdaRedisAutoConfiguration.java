@@ -3,7 +3,7 @@ package dev.eda.redis;
 import dev.eda.EdaConfigurationException;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.spi.broker.Broker;
+import dev.eda.spi.Transport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
@@ -28,26 +28,27 @@ public final class EdaRedisAutoConfiguration {
     /** The list makes Spring close the factories only after the engine. */
     @Bean
     @ConditionalOnMissingBean(name = "edaRedisBroker")
-    Broker.Factory edaRedisBroker(
+    Transport.Factory edaRedisBroker(
             ObjectProvider<RedisConnectionFactory> factories,
             List<RedisConnectionFactory> unused,
             EdaRedisProperties properties,
             Environment environment) {
-        return new Broker.Factory(
+        return new Transport.Factory(
                 NAME,
                 Settings.isAnySet(
                         environment,
                         "spring.data.redis.host",
                         "spring.data.redis.url",
                         "spring.data.redis.sentinel.nodes"),
-                context -> {
+                (context, topics) -> {
                     if (Settings.isAnySet(environment, "spring.data.redis.cluster.nodes")) {
                         throw new EdaConfigurationException(
                                 "The redis provider doesn't work on Redis Cluster, where one script can't reach several streams.",
                                 "Use a single server, or Sentinel.");
                     }
-                    return new RedisBroker(
+                    return new RedisTransport(
                             context,
+                            topics,
                             new Redis(Settings.connectionBean(factories, NAME, "RedisConnectionFactory")),
                             properties);
                 });

@@ -3,7 +3,7 @@ package dev.eda.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.broker.InboundMessage;
+import dev.eda.spi.InboundMessage;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;

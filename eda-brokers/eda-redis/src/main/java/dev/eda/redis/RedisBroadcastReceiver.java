@@ -2,9 +2,10 @@ package dev.eda.redis;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -26,8 +27,9 @@ final class RedisBroadcastReceiver extends RedisReceiver {
             RedisKeys keys,
             Map<String, String> positions,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Assignments assignments) {
-        super(redis, workers, spec);
+        super(redis, workers, spec, resolver);
         this.keys = keys;
         this.positions = positions;
         this.assignments = assignments;

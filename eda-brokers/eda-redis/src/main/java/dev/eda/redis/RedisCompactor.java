@@ -7,11 +7,11 @@ import dev.eda.EventEnvelope;
 import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Digest;
 import dev.eda.spi.Erasure;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Message;
-import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.OutboundMessage;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ import org.springframework.data.domain.Range;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** Deletes the entries that later ones have replaced, among those that every group has acknowledged. */
-record RedisCompactor(Redis redis, RedisKeys keys, ProviderContext context) {
+record RedisCompactor(Redis redis, RedisKeys keys, TransportContext context) {
 
     /**
      * An erasure has a slot that no entity shares. A later tombstone must not replace it, since that wouldn't make a

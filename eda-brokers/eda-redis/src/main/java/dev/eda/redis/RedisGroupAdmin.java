@@ -1,8 +1,8 @@
 package dev.eda.redis;
 
 import dev.eda.spi.GroupAdmin;
-import dev.eda.spi.broker.Topic;
-import dev.eda.spi.broker.TopicResolver;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import java.time.Instant;
 import java.util.List;
 

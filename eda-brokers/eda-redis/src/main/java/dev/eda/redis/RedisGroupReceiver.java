@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Partition;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Shares;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Shares;
-import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -43,9 +44,10 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
             Workers workers,
             RedisKeys keys,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Assignments assignments,
             ObjLongConsumer<Topic> onDeleted) {
-        super(redis, workers, spec);
+        super(redis, workers, spec, resolver);
         this.onDeleted = onDeleted;
         this.keys = keys;
         this.group = spec.membership().group();

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Destination;
 import dev.eda.spi.Loop;
-import dev.eda.spi.ProviderContext;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -21,11 +21,11 @@ final class RedisHousekeeping implements AutoCloseable {
     private final Redis redis;
     private final RedisKeys keys;
     private final RedisDurability durability;
-    private final ProviderContext context;
+    private final TransportContext context;
     private final Map<String, Topic> used = new ConcurrentHashMap<>();
     private final Loop loop;
 
-    RedisHousekeeping(Redis redis, RedisKeys keys, RedisDurability durability, ProviderContext context) {
+    RedisHousekeeping(Redis redis, RedisKeys keys, RedisDurability durability, TransportContext context) {
         this.redis = redis;
         this.keys = keys;
         this.durability = durability;

@@ -2,14 +2,15 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Signal;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,11 +29,13 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     final Redis redis;
 
     final ReceiverSpec spec;
+    private final TopicResolver resolver;
     private final Signal signal;
     private final RedisWatcher watcher;
 
-    RedisReceiver(Redis redis, Workers workers, ReceiverSpec spec) {
+    RedisReceiver(Redis redis, Workers workers, ReceiverSpec spec, TopicResolver resolver) {
         this.spec = spec;
+        this.resolver = resolver;
         this.signal = workers.newSignal();
         this.redis = redis;
         this.watcher = new RedisWatcher(redis, signal, workers);
@@ -59,7 +62,7 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         spec.followNewTopics(this::follow);
-        return spec.decode(fetch(wanted, wait));
+        return resolver.decode(fetch(wanted, wait));
     }
 
     private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {

@@ -33,7 +33,7 @@ public final class Aggregates {
         this.engine = engine;
         this.backend = events.backend();
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
-                && engine.buses().storage() != null;
+                && engine.providers().storage() != null;
         this.groups = durable && backend.streamStore() instanceof StreamStore.BulkLocking streamStore
                 ? new GroupCommit(events, streamStore, engine, MAX_WAIT_FOR_GROUP)
                 : null;

@@ -21,7 +21,7 @@ record Backends(Engine engine, @Nullable EdaDatabases databases, ObjectProvider<
 
     Backend open() {
         if (databases == null) {
-            if (!engine.buses().providers().isEmpty()) {
+            if (!engine.providers().all().isEmpty()) {
                 throw new EdaConfigurationException(
                         "Command handlers, projectors and sagas need a database, or a restart would lose their state while the broker keeps their events.",
                         "Add a DataSource. An application that only sends commands or answers queries needs none.");

@@ -62,7 +62,7 @@ public record CommandListeners(
     }
 
     private void refuseRivals(Handlers.Local local) {
-        Storage storage = engine.buses().storage();
+        Storage storage = engine.providers().storage();
         if (storage != null && engine.settings().consumersEnabled()) {
             storage.groupsWith(local.listenerId())
                     .forEach((group, running) -> local.handler()

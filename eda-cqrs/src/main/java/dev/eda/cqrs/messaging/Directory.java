@@ -93,7 +93,7 @@ final class Directory {
     }
 
     private Set<String> groupsInRoster(String listenerId) {
-        Storage storage = engine.buses().storage();
+        Storage storage = engine.providers().storage();
         if (storage == null) {
             return Set.of();
         }

@@ -34,7 +34,7 @@ public record RemovedHandlers(Engine engine) {
 
     /** They stay off the roster, so that senders learn that the handler is gone. */
     public void register(Handlers handlers, ListenerRegistry registry) {
-        Storage storage = engine.buses().storage();
+        Storage storage = engine.providers().storage();
         if (storage == null) {
             return;
         }

@@ -69,7 +69,7 @@ public final class Requests {
 
     void sendAtOnce(EventEnvelope message) {
         Outgoing outgoing = engine.pipeline().prepare(message);
-        requireNonNull(engine.buses().providers().get(engine.settings().providerOf(message.destination())))
+        requireNonNull(engine.providers().all().get(engine.settings().providerOf(message.destination())))
                 .sendAtOnce(outgoing);
         engine.monitor().published(outgoing.envelope());
     }

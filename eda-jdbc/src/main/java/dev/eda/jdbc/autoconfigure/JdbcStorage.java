@@ -13,20 +13,19 @@ import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.jdbc.store.StoredRoutes;
-import dev.eda.relay.Relay;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.LeaseStore;
+import dev.eda.spi.LogTransport;
 import dev.eda.spi.Maintenance;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Pauses;
-import dev.eda.spi.Provider;
-import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receipts;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Storage;
+import dev.eda.spi.TransportContext;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Map;
@@ -63,16 +62,17 @@ final class JdbcStorage implements Storage {
     }
 
     @Override
-    public Provider log(ProviderContext context) {
+    public LogTransport log(TransportContext context) {
         EventLog log = new EventLog(database, namespace, context.destinations(), workers);
         housekeeping.compactWith(new LogCompactor(database, namespace, log, context.slots()));
-        OutboxStore outbox = database.dialect().outbox(database, application, clock);
-        return new DatabaseProvider(new Relay(outbox, log.forwarder(outbox), workers), log);
+        return log;
     }
 
     @Override
     public OutboxStore outbox(String provider) {
-        housekeeping.expectBrokers();
+        if (!provider.equals(PROVIDER)) {
+            housekeeping.expectBrokers();
+        }
         return database.dialect().outbox(database, outboxOf(provider), clock);
     }
 

@@ -20,6 +20,9 @@ final class MySqlDialect implements SqlDialect {
     /** MySQL's driver gives this error the SQL state of a text that is too long. */
     private static final int OVERFLOW = 1690;
 
+    private static final int DUPLICATE_COLUMN = 1060;
+    private static final int DUPLICATE_INDEX = 1061;
+
     @Override
     public Product product() {
         return Product.MYSQL;
@@ -68,6 +71,12 @@ final class MySqlDialect implements SqlDialect {
     @Override
     public void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere) {
         RollbackCheck.watch(firstWriteIsThere);
+    }
+
+    /** MySQL has no "if not exists" for a column or an index, and doesn't apply a script atomically. */
+    @Override
+    public boolean isAlreadyApplied(SQLException failure) {
+        return failure.getErrorCode() == DUPLICATE_COLUMN || failure.getErrorCode() == DUPLICATE_INDEX;
     }
 
     @Override

@@ -3,8 +3,8 @@ package dev.eda.jdbc.dialect;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.log.Destinations;
-import dev.eda.relay.Forwarder;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Forwarder;
 import java.util.function.LongConsumer;
 
 /**

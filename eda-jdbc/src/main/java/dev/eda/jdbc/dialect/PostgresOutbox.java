@@ -76,6 +76,12 @@ final class PostgresOutbox extends JdbcOutbox {
         return " and id > " + OutboxFloor.BOUND;
     }
 
+    /** The index is partial, so that events for the log don't pay for it. A broker's outbox has a colon in its name. */
+    @Override
+    protected String byDestination() {
+        return " and strpos(application, ':') > 0" + super.byDestination();
+    }
+
     @Override
     public void passed(Batch batch) {
         floor.afterRound(batch.ids().get(batch.ids().size() - 1), batch.full());

@@ -1,22 +1,28 @@
 package dev.eda.jdbc.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.EdaListener;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Notifications;
-import dev.eda.relay.Forwarder;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Capabilities;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
+import dev.eda.spi.Forwarder;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
+import dev.eda.spi.LogTransport;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Message;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Partition;
+import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.SubscribedDestinations;
-import dev.eda.spi.Transport;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.SendFailure;
 import dev.eda.spi.Workers;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,7 +37,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One namespace's view of the log. Positions are consecutive over all namespaces, and become visible in order. */
-public final class EventLog implements Transport {
+public final class EventLog implements LogTransport {
 
     static final String STREAM = "log";
 
@@ -61,37 +67,26 @@ public final class EventLog implements Transport {
         destinations.register(configured);
     }
 
-    /** How this application's outbox gets into the log. */
-    public Forwarder forwarder(OutboxStore outbox) {
-        return database.dialect()
-                .forwarderInServer(database, namespace, outbox.name(), clock, this::announce)
-                .orElse(max -> forward(outbox, max));
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(PublishTarget.UNLIMITED, true);
     }
 
-    /** Appends the oldest visible rows and deletes exactly those, in one transaction. */
-    private Forwarder.Round forward(OutboxStore outbox, int max) {
-        OutboxStore.Batch moved = database.underLogLock(() -> {
-            OutboxStore.Batch batch = outbox.oldest(Set.of(), max);
-            if (!batch.ids().isEmpty()) {
-                append(batch.messages());
-                outbox.delete(batch.ids());
-            }
-            return batch;
-        });
-        if (!moved.ids().isEmpty()) {
-            announce(head());
-        }
-        return new Forwarder.Round(moved.ids().size(), moved.full());
-    }
-
-    /** Joins the relay's transaction. The lock, held until the commit, makes positions appear in order. */
-    private void append(List<Message> batch) {
+    /** The lock, which is held until the commit, makes positions appear in order. */
+    @Override
+    public List<SendFailure> send(List<OutboundMessage> batch) {
         database.underLogLock(() -> {
             long position = head();
             long now = clock.now().toEpochMilli();
             ToIntFunction<Message> partitioner = destinations.partitioner();
             List<@Nullable Object[]> rows = new ArrayList<>(batch.size());
-            for (Message message : batch) {
+            for (OutboundMessage outbound : batch) {
+                Message message = new Message(
+                        outbound.topic().destination(),
+                        outbound.key(),
+                        requireNonNull(outbound.headers().get(OutboundMessage.TYPE)),
+                        requireNonNull(outbound.headers().get(OutboundMessage.ID)),
+                        requireNonNull(outbound.body()));
                 rows.add(MessageRows.values(message, ++position, namespace, partitioner.applyAsInt(message), now));
             }
             database.own()
@@ -101,11 +96,24 @@ public final class EventLog implements Transport {
                             rows);
             return position;
         });
+        return List.of();
     }
 
     @Override
-    public GroupAdmin groups() {
-        return new LogGroups(database, namespace);
+    public <T> T exclusively(Supplier<T> work) {
+        T result = database.underLogLock(work);
+        announce(head());
+        return result;
+    }
+
+    @Override
+    public Optional<Forwarder> forwarderInServer(OutboxStore outbox) {
+        return database.dialect().forwarderInServer(database, namespace, outbox.name(), clock, this::announce);
+    }
+
+    @Override
+    public Optional<GroupAdmin> groupAdmin() {
+        return Optional.of(new LogGroups(database, namespace));
     }
 
     @Override
@@ -114,7 +122,8 @@ public final class EventLog implements Transport {
     }
 
     @Override
-    public Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
+    public Receiver open(ReceiverSpec spec, Assignments assignments) {
+        Membership membership = spec.membership();
         LogReceiver receiver;
         if (membership.broadcast()) {
             receiver = broadcastReceiver(assignments);
@@ -155,7 +164,8 @@ public final class EventLog implements Transport {
         return receiver;
     }
 
-    public void stop() {
+    @Override
+    public void close() {
         notifications.stop();
         broadcastTrail = null;
     }
@@ -172,6 +182,7 @@ public final class EventLog implements Transport {
         receivers.forEach(receiver -> receiver.headIsAt(head));
     }
 
+    @Override
     public boolean hasEvents() {
         return !database.own()
                 .longs("select pos from eda_log where namespace = ? limit 1", namespace)

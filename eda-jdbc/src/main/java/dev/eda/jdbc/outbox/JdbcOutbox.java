@@ -10,7 +10,10 @@ import dev.eda.spi.PublishTarget;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** One application's outbox rows for one provider, in standard SQL. A dialect may override what it can do faster. */
@@ -81,14 +84,34 @@ public class JdbcOutbox implements OutboxStore {
     }
 
     @Override
-    public Batch oldest(Set<String> exceptDestinations, int max) {
+    public Batch oldest(int max) {
         List<Object> values = new ArrayList<>();
-        String condition = lowerBound(values);
-        if (!exceptDestinations.isEmpty()) {
-            condition += " and not (destination in (?))";
-            values.add(exceptDestinations);
+        return read(lowerBound(values) + " order by id", values, max);
+    }
+
+    /** It takes one step through the index for each, since a {@code select distinct} would read every row. */
+    @Override
+    public List<String> destinations() {
+        NavigableMap<Long, String> byOldestRow = new TreeMap<>();
+        for (String last = ""; ; ) {
+            List<Map.Entry<Long, String>> next = database.own()
+                    .query(
+                            "select id, destination from eda_outbox where application = ? and destination > ?"
+                                    + byDestination() + " limit 1",
+                            (row, n) -> Map.entry(row.getLong(1), row.getString(2)),
+                            application,
+                            last);
+            if (next.isEmpty()) {
+                return List.copyOf(byOldestRow.values());
+            }
+            last = next.get(0).getValue();
+            byOldestRow.put(next.get(0).getKey(), last);
         }
-        return read(condition, values, max);
+    }
+
+    /** The end of a query, which has it use the index by destination. */
+    protected String byDestination() {
+        return " order by application, destination, id";
     }
 
     /**
@@ -110,8 +133,10 @@ public class JdbcOutbox implements OutboxStore {
     }
 
     @Override
-    public Batch oldestOf(String destination) {
-        return read(" and destination = ?", List.of(destination), 1);
+    public Batch oldestOf(String destination, int max) {
+        // With an equality, the index by id would give the same order, and a planner might choose that one.
+        return read(
+                " and destination >= ? and destination <= ?" + byDestination(), List.of(destination, destination), max);
     }
 
     @Override
@@ -122,8 +147,7 @@ public class JdbcOutbox implements OutboxStore {
     private Batch read(String condition, List<Object> values, int max) {
         MessageRows.Page<Integer> page = MessageRows.read(
                 database.own(),
-                "select id, " + MessageRows.SELECT + " from eda_outbox where application = ?" + condition
-                        + " order by id limit ?",
+                "select id, " + MessageRows.SELECT + " from eda_outbox where application = ?" + condition + " limit ?",
                 ids -> database.own()
                         .query(
                                 "select id, body from eda_outbox where application = ? and id in (?)",

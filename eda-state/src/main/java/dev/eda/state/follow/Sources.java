@@ -40,7 +40,7 @@ public final class Sources {
         destinations.stream()
                 .collect(Collectors.groupingBy(engine.settings()::providerOf, Collectors.toCollection(TreeSet::new)))
                 .forEach((name, own) -> {
-                    Provider provider = engine.buses().providers().get(name);
+                    Provider provider = engine.providers().all().get(name);
                     History history = provider == null
                             ? null
                             : provider.transport().history().orElse(null);
@@ -74,7 +74,7 @@ public final class Sources {
     /** A test for whether the providers have all that this application has committed by now. */
     BooleanSupplier sentSoFar() {
         List<BooleanSupplier> tests = all.stream()
-                .map(source -> source.provider().sentSoFar(source.destinations()))
+                .map(source -> source.provider().sending().sentSoFar(source.destinations()))
                 .toList();
         return () -> tests.stream().allMatch(BooleanSupplier::getAsBoolean);
     }

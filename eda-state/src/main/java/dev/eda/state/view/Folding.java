@@ -96,7 +96,7 @@ final class Folding<T> implements Sink {
         if (key == null) {
             throw new EventSerializationException("It has no key, so it belongs to no entity");
         }
-        if (!mayRepeat || recent.add(received.partition(), event)) {
+        if (!mayRepeat || recent.add(received, event)) {
             repository.compute(key.partitionKey(), entity -> folds.apply(entity, event));
             if (snapshots != null) {
                 snapshots.changed(Erasure.is(message.eventType(), message.eventId()));

@@ -4,6 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.spi.Digest;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Received;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -15,7 +16,8 @@ import java.util.Set;
 
 /**
  * Recognizes what a relay has sent twice. A relay repeats at most its last batch, so it is enough to remember each
- * sender's latest events in each partition, however much other senders write meanwhile.
+ * sender's latest events in each partition, however much other senders write meanwhile. Only a
+ * relay that was frozen repeats them much later, and its successor has then marked the first copies.
  */
 final class RecentIds {
 
@@ -27,6 +29,23 @@ final class RecentIds {
     private static final class Window {
         private Set<Long> older = new HashSet<>();
         private Set<Long> newer = new HashSet<>();
+
+        boolean contains(Long id) {
+            return older.contains(id) || newer.contains(id);
+        }
+
+        boolean add(Long id) {
+            if (older.contains(id) || !newer.add(id)) {
+                return false;
+            }
+            if (newer.size() == GENERATION) {
+                Set<Long> emptied = older;
+                emptied.clear();
+                older = newer;
+                newer = emptied;
+            }
+            return true;
+        }
     }
 
     private final Map<Long, Window> windows = new LinkedHashMap<>(16, 0.75f, true) {
@@ -37,21 +56,19 @@ final class RecentIds {
     };
 
     /** Remembers the event, and returns whether it is new. */
-    boolean add(Partition partition, EventEnvelope event) {
+    boolean add(Received received, EventEnvelope event) {
+        Partition partition = received.partition();
         long source = (partition.stream().hashCode() * 31L + partition.number()) * 0x9E3779B97F4A7C15L
                 + event.headers().getOrDefault(EventHeaders.SENDER, "").hashCode();
-        Window window = windows.computeIfAbsent(source, unused -> new Window());
         Long id = Digest.quick(event.eventId());
-        if (window.older.contains(id) || !window.newer.add(id)) {
-            return false;
+        boolean isNew = windows.computeIfAbsent(source, unused -> new Window()).add(id);
+        // Marked events are few and have a window of their own, so that no number of others pushes them out.
+        long ofMarked = ~source;
+        if (received.resent()) {
+            return windows.computeIfAbsent(ofMarked, unused -> new Window()).add(id) && isNew;
         }
-        if (window.newer.size() == GENERATION) {
-            Set<Long> emptied = window.older;
-            emptied.clear();
-            window.older = window.newer;
-            window.newer = emptied;
-        }
-        return true;
+        Window marked = windows.get(ofMarked);
+        return isNew && (marked == null || !marked.contains(id));
     }
 
     void write(DataOutput out) throws IOException {

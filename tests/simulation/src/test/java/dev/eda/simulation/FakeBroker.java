@@ -1,15 +1,16 @@
 package dev.eda.simulation;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Capabilities;
 import dev.eda.spi.LeaseStore;
+import dev.eda.spi.OutboundMessage;
+import dev.eda.spi.Provisioning;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SendFailure;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Capabilities;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Provisioning;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
+import dev.eda.spi.Transport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** A broker with one topic and one group. Each partition is a log, with an offset and a lease. */
-final class FakeBroker implements Broker, Provisioning {
+final class FakeBroker implements Provisioning {
 
     static final String NAME = "fake";
     static final String DESTINATION = "orders";
@@ -48,34 +49,45 @@ final class FakeBroker implements Broker, Provisioning {
         return scheduler.now() + LeaseStore.DURATION.toNanos();
     }
 
-    /** Each packet travels by itself, so that a batch can arrive in part, and another relay's can come in between. */
-    @Override
-    public List<SendFailure> send(List<OutboundMessage> batch) {
-        List<SendFailure> unsent = new ArrayList<>();
-        for (int i = 0; i < batch.size(); i++) {
-            OutboundMessage packet = batch.get(i);
-            try {
-                network.run("send", () -> logs.get(packet.partition()).packets.add(packet));
-            } catch (Network.Fault e) {
-                unsent.add(new SendFailure(i, e, false));
+    /** One instance's adapter for it. */
+    Transport connect(TopicResolver topics) {
+        return new Transport() {
+            /** Each packet travels by itself, so that a batch can arrive in part, and another relay's can come in between. */
+            @Override
+            public List<SendFailure> send(List<OutboundMessage> batch) {
+                List<SendFailure> unsent = new ArrayList<>();
+                for (int i = 0; i < batch.size(); i++) {
+                    OutboundMessage packet = batch.get(i);
+                    try {
+                        network.run(
+                                "send",
+                                () -> logs.get(packet.partition()).packets.add(packet));
+                    } catch (Network.Fault e) {
+                        unsent.add(new SendFailure(i, e, false));
+                    }
+                }
+                return unsent;
             }
-        }
-        return unsent;
-    }
 
-    @Override
-    public Capabilities capabilities() {
-        return new Capabilities(1 << 20, false);
-    }
+            @Override
+            public Capabilities capabilities() {
+                return new Capabilities(1 << 20, false);
+            }
 
-    @Override
-    public Optional<Provisioning> provisioning() {
-        return Optional.of(this);
-    }
+            @Override
+            public Optional<Provisioning> provisioning() {
+                return Optional.of(FakeBroker.this);
+            }
 
-    @Override
-    public Receiver open(ReceiverSpec spec, Assignments assignments) {
-        return new FakeReader(this, scheduler, network, "reader-" + readers++, spec, assignments);
+            @Override
+            public Receiver open(ReceiverSpec spec, Assignments assignments) {
+                return new FakeReader(
+                        FakeBroker.this, scheduler, network, "reader-" + readers++, spec, topics, assignments);
+            }
+
+            @Override
+            public void close() {}
+        };
     }
 
     @Override
@@ -87,7 +99,4 @@ final class FakeBroker implements Broker, Provisioning {
     public int prepare(Topic topic, boolean create) {
         return logs.size();
     }
-
-    @Override
-    public void close() {}
 }

@@ -1,14 +1,15 @@
 package dev.eda.simulation;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.InboundMessage;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Shares;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Shares;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -37,6 +38,7 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
     private final Network network;
     private final String name;
     private final ReceiverSpec spec;
+    private final TopicResolver resolver;
     private final Shares<Held> shares;
     private Topic topic;
     private boolean woken;
@@ -47,7 +49,9 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
             Network network,
             String name,
             ReceiverSpec spec,
+            TopicResolver resolver,
             Assignments assignments) {
+        this.resolver = resolver;
         this.spec = spec;
         this.broker = broker;
         this.scheduler = scheduler;
@@ -83,7 +87,7 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
                         () -> ""));
             }
         }
-        return spec.decode(batch);
+        return resolver.decode(batch);
     }
 
     /** Stores the offsets and renews the leases, and returns the partitions whose lease had run out. */

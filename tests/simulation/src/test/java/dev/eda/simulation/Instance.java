@@ -19,8 +19,8 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
+import dev.eda.spi.Transport;
 import dev.eda.spi.Workers;
-import dev.eda.spi.broker.Broker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -69,10 +69,10 @@ final class Instance {
                         SERIALIZER,
                         List::of,
                         (namespace, application, unused) -> world.storage,
-                        List.of(new Broker.Factory(FakeBroker.NAME, true, context -> world.broker)),
+                        List.of(new Transport.Factory(
+                                FakeBroker.NAME, true, (context, topics) -> world.broker.connect(topics))),
                         workers,
                         () -> Runnable::run,
-                        List::of,
                         List::of,
                         List::of,
                         List::of,

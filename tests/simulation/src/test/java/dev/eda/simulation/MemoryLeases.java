@@ -16,12 +16,12 @@ final class MemoryLeases implements LeaseStore {
     }
 
     @Override
-    public boolean acquire(String name, String owner) {
+    public Acquisition acquire(String name, String owner) {
         Held held = leases.get(name);
         if (held == null || held.expiresAt() <= database.millis()) {
             leases.put(name, new Held(owner, 0));
         }
-        return renew(name, owner);
+        return !renew(name, owner) ? Acquisition.REFUSED : held == null ? Acquisition.CLEAN : Acquisition.UNFINISHED;
     }
 
     @Override
@@ -34,9 +34,9 @@ final class MemoryLeases implements LeaseStore {
     }
 
     @Override
-    public void release(String name, String owner) {
+    public void release(String name, String owner, boolean finished) {
         if (isOwner(name, owner)) {
-            leases.remove(name);
+            leases.compute(name, (same, held) -> finished ? null : new Held(owner, 0));
         }
     }
 

@@ -80,13 +80,18 @@ final class MemoryOutbox implements OutboxStore {
     }
 
     @Override
-    public Batch oldest(Set<String> exceptDestinations, int max) {
-        return oldest(message -> !exceptDestinations.contains(message.destination()), max);
+    public Batch oldest(int max) {
+        return oldest(message -> true, max);
     }
 
     @Override
-    public Batch oldestOf(String destination) {
-        return oldest(message -> message.destination().equals(destination), 1);
+    public List<String> destinations() {
+        return rows.values().stream().map(Message::destination).distinct().toList();
+    }
+
+    @Override
+    public Batch oldestOf(String destination, int max) {
+        return oldest(message -> message.destination().equals(destination), max);
     }
 
     private Batch oldest(Predicate<Message> test, int max) {

@@ -3,15 +3,15 @@ package dev.eda.simulation;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.LeaseStore;
+import dev.eda.spi.LogTransport;
 import dev.eda.spi.Maintenance;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Pauses;
-import dev.eda.spi.Provider;
-import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receipts;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Storage;
+import dev.eda.spi.TransportContext;
 import java.lang.reflect.Proxy;
 import java.util.HashSet;
 import java.util.List;
@@ -149,7 +149,7 @@ final class MemoryStorage implements Storage {
     public void stop() {}
 
     @Override
-    public Provider log(ProviderContext context) {
+    public LogTransport log(TransportContext context) {
         throw new UnsupportedOperationException();
     }
 

@@ -9,6 +9,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.spi.Chain;
 import dev.eda.spi.Failure;
 import dev.eda.spi.LeaseStore;
+import dev.eda.spi.LeaseStore.Acquisition;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
@@ -49,22 +50,25 @@ abstract class StoreContract {
     void aLeaseHasOneHolderUntilItRunsOutOrIsReleased() {
         withStores(stores -> {
             LeaseStore leases = stores.storage().leases();
-            assertThat(List.of(leases.acquire("l", "a"), leases.acquire("l", "a"), leases.acquire("other", "b")))
-                    .containsOnly(true);
-            leases.release("l", "b");
-            assertThat(List.of(leases.acquire("l", "b"), leases.renew("l", "b")))
-                    .containsOnly(false);
+            assertThat(List.of(leases.acquire("l", "a"), leases.acquire("other", "b")))
+                    .containsOnly(Acquisition.CLEAN);
+            assertThat(leases.acquire("l", "a")).isEqualTo(Acquisition.UNFINISHED);
+            leases.release("l", "b", true);
+            assertThat(leases.acquire("l", "b")).isEqualTo(Acquisition.REFUSED);
+            assertThat(leases.renew("l", "b")).isFalse();
 
             stores.expireLeases().run();
             assertThat(leases.renew("l", "a"))
                     .as("nobody has taken it meanwhile")
                     .isTrue();
-            stores.expireLeases().run();
-            assertThat(leases.acquire("l", "b")).isTrue();
-            leases.release("l", "b");
 
+            stores.expireLeases().run();
+            assertThat(leases.acquire("l", "b")).isEqualTo(Acquisition.UNFINISHED);
+            leases.release("l", "b", true);
             assertThat(leases.renew("l", "a")).isFalse();
-            assertThat(leases.acquire("l", "a")).isTrue();
+            assertThat(leases.acquire("l", "a")).isEqualTo(Acquisition.CLEAN);
+            leases.release("l", "a", false);
+            assertThat(leases.acquire("l", "b")).isEqualTo(Acquisition.UNFINISHED);
         });
     }
 
@@ -178,18 +182,18 @@ abstract class StoreContract {
                                     EventEnvelope.builder(destination, "placed").build(), new byte[] {1}))
                             .toList());
 
-            OutboxStore.Batch two = outbox.oldest(Set.of(), 2);
+            OutboxStore.Batch two = outbox.oldest(2);
             assertThat(two.messages()).extracting(Message::destination).containsExactly("a", "b");
             assertThat(two.full()).isTrue();
-            assertThat(outbox.oldest(Set.of("a"), 9).ids())
-                    .containsExactly(two.ids().get(1));
-            assertThat(outbox.oldestOf("a").ids()).containsExactly(two.ids().get(0));
+            assertThat(outbox.destinations()).containsExactly("a", "b");
+            assertThat(outbox.oldestOf("b", 9).ids()).containsExactly(two.ids().get(1));
+            assertThat(outbox.oldestOf("a", 1).ids()).containsExactly(two.ids().get(0));
             assertThat(outbox.newest(Set.of("b"), Long.MAX_VALUE))
                     .isEqualTo(two.ids().get(1));
 
             outbox.delete(two.ids());
             assertThat(outbox.status(true).hasRows()).isTrue();
-            outbox.delete(outbox.oldest(Set.of(), 9).ids());
+            outbox.delete(outbox.oldest(9).ids());
             assertThat(outbox.status(true).hasRows()).isFalse();
         });
     }

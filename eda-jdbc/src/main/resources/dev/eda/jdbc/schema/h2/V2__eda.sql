@@ -28,4 +28,7 @@ create table if not exists eda_shape (
     primary key (namespace, owner)
 );
 
+-- Lets the relay pass over a failing destination, however many rows that has.
+create index if not exists eda_outbox_destination_idx on eda_outbox (application, destination, id);
+
 merge into eda_schema (version) values (2);

@@ -28,4 +28,7 @@ create table if not exists eda_shape (
     primary key (namespace, owner)
 ) engine = InnoDB default charset = utf8mb4;
 
+-- Lets the relay pass over a failing destination, however many rows that has.
+create index eda_outbox_destination_idx on eda_outbox (application, destination, id);
+
 insert ignore into eda_schema (version) values (2);

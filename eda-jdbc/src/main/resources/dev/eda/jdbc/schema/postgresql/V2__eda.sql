@@ -28,4 +28,7 @@ create table eda_shape (
     primary key (namespace, owner)
 );
 
+-- Lets the relay pass over a failing destination, however many rows that has.
+create index eda_outbox_destination_idx on eda_outbox (application, destination, id) where strpos(application, ':') > 0;
+
 insert into eda_schema (version) values (2);

@@ -72,7 +72,7 @@ class StoredDataTest {
             engine.stopConsuming();
             events.publish(new Noted("a", "in the log"));
             TestBus.of(app).settle();
-            engine.buses().providers().values().forEach(Provider::stop);
+            engine.providers().all().values().forEach(Provider::stop);
             events.publish(new Noted("a", "in the outbox"));
         }
         // It names this machine.

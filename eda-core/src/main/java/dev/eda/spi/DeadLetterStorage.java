@@ -1,4 +1,4 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
 import java.util.function.Function;
 

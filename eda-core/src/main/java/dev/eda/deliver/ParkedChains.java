@@ -1,16 +1,19 @@
-package dev.eda.consume;
+package dev.eda.deliver;
 
 import dev.eda.spi.Chain;
+import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whether a chain has parked events, mostly without asking the store. A Bloom filter of bounded size rules
+ * Parks and runs chains, and tells whether one has events, mostly without asking the store. A Bloom filter of bounded size rules
  * healthy keys out; the rest are looked up. Bits are never cleared, so the filter is rebuilt once it misleads often.
  */
-public final class HeldChains {
+public final class ParkedChains {
 
     private static final class Filter {
         final AtomicLongArray words;
@@ -44,14 +47,54 @@ public final class HeldChains {
     private volatile Filter filter = new Filter(0);
     private volatile @Nullable Filter loading;
 
-    public HeldChains(Parking parking) {
+    public ParkedChains(Parking parking) {
         this.parking = parking;
     }
 
+    /** Stores a row, and returns its id unless it was there already. */
+    public OptionalLong park(ParkedEvent row) {
+        try {
+            return parking.add(row);
+        } finally {
+            // Also after an exception, since the row may have been stored all the same.
+            if (row.chain() != null) {
+                added(row.chain());
+            }
+        }
+    }
+
+    /**
+     * Hands the rows of a due row's chain to the action, oldest first, for as long as that removes them.
+     *
+     * @return false if it has stopped at the limit
+     */
+    public boolean run(Parking.Due due, int max, Predicate<Parking.Front> removes) {
+        for (int i = 0; i < max; i++) {
+            Parking.Front front = parking.front(due).orElse(null);
+            if (front == null) {
+                return true;
+            }
+            ParkedEvent.State state = front.event().status().state();
+            if (state == ParkedEvent.State.DISCARDED) {
+                parking.remove(front);
+            } else if (state == ParkedEvent.State.DEAD || !removes.test(front)) {
+                // It is due behind a row that stays. That row's removal will make it due again.
+                if (front.event().id() < due.id()) {
+                    parking.setDue(due.id(), null);
+                }
+                return true;
+            }
+            if (front.nextId() == null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Exact when called in the chain's lane, where nothing else changes the chain. */
-    public boolean holds(Chain chain) {
+    public boolean holds(@Nullable Chain chain) {
         Filter current = filter;
-        if (current.added.get() == 0 || !current.mayHave(chain.hash())) {
+        if (chain == null || current.added.get() == 0 || !current.mayHave(chain.hash())) {
             return false;
         }
         boolean held = parking.holds(chain);
@@ -62,7 +105,7 @@ public final class HeldChains {
     }
 
     /** To be called after the row is stored, so that a reload either reads the row or is told of it here. */
-    public void added(Chain chain) {
+    private void added(Chain chain) {
         Filter next = loading;
         if (next != null) {
             next.add(chain.hash());

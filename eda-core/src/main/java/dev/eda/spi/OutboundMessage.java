@@ -1,6 +1,5 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
-import dev.eda.spi.Message;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +24,9 @@ public record OutboundMessage(
 
     /** For brokers whose messages have no key. */
     public static final String KEY = "eda-key";
+
+    /** Marks an event that a relay which has lost its lease may still send too. */
+    public static final String RESENT = "eda-resent";
 
     public static final String CONTENT_TYPE = "content-type";
 

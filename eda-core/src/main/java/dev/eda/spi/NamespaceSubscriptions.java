@@ -1,4 +1,4 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
 /**
  * An addition to {@link Provisioning}, for a broker that keeps no history. A group there gets only what is published

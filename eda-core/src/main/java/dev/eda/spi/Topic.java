@@ -1,7 +1,5 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
-import dev.eda.spi.History;
-import dev.eda.spi.Partition;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

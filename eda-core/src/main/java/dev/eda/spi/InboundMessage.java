@@ -1,8 +1,7 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.eda.spi.Partition;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.HexFormat;

@@ -1,8 +1,6 @@
-package dev.eda.relay;
+package dev.eda.spi;
 
 import dev.eda.EventEnvelope;
-import dev.eda.spi.Problem;
-import dev.eda.spi.PublishTarget;
 import java.util.List;
 
 /** Moves a batch of outbox rows to their provider. Only the relay's thread calls it, but every instance has one. */

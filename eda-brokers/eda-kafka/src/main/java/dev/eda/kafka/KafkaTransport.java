@@ -1,23 +1,23 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Capabilities;
+import dev.eda.spi.DeadLetterStorage;
 import dev.eda.spi.Destination;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
 import dev.eda.spi.Membership;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Problem;
-import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Provisioning;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SendFailure;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Capabilities;
-import dev.eda.spi.broker.DeadLetterStorage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Provisioning;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
-import dev.eda.spi.broker.TopicResolver;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
+import dev.eda.spi.Transport;
+import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,11 +31,12 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 
 /** A topic for each destination, and a consumer group for each group. */
-final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
+final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
 
     /** This is much shorter than the week after which a broker's default retention deletes records. */
     private static final Duration CHECK_RETENTION_EVERY = Duration.ofHours(1);
 
+    private final TopicResolver topics;
     private final String prefix;
     private final EngineClock clock;
     private final KafkaSettings settings;
@@ -48,7 +49,8 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
     private final Map<String, Boolean> compacted = new ConcurrentHashMap<>();
     private volatile Instant retentionCheckedAt;
 
-    KafkaBroker(ProviderContext context, KafkaSettings settings) {
+    KafkaTransport(TransportContext context, TopicResolver topics, KafkaSettings settings) {
+        this.topics = topics;
         this.prefix = context.namespace() + ".";
         this.settings = settings;
         this.cluster = new KafkaCluster(settings);
@@ -146,7 +148,7 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
     public Receiver open(ReceiverSpec spec, Assignments assignments) {
         Membership membership = spec.membership();
         return membership.broadcast()
-                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), spec, assignments)
+                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), spec, topics, assignments)
                 : new KafkaGroupReceiver(
                         settings,
                         cluster,
@@ -154,6 +156,7 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
                         stateOf(membership),
                         offsets -> backup.save(membership.group(), offsets),
                         spec,
+                        topics,
                         assignments);
     }
 
@@ -170,7 +173,7 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
     }
 
     @Override
-    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+    public Optional<GroupAdmin> groupAdmin() {
         return Optional.of(this);
     }
 
@@ -186,7 +189,7 @@ final class KafkaBroker implements Broker, Provisioning, GroupAdmin {
     }
 
     @Override
-    public Optional<History> history(TopicResolver topics) {
+    public Optional<History> history() {
         return Optional.of(new KafkaHistory(topics, prefix, settings, cluster, backup));
     }
 

@@ -1,31 +1,21 @@
 package dev.eda.broker;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.EventSerializer;
-import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Assignments;
-import dev.eda.spi.GroupAdmin;
-import dev.eda.spi.History;
+import dev.eda.spi.DurabilityCheck;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Membership;
-import dev.eda.spi.Message;
-import dev.eda.spi.Partition;
 import dev.eda.spi.Problem;
-import dev.eda.spi.ProviderContext;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.SubscribedDestinations;
+import dev.eda.spi.Topic;
 import dev.eda.spi.Transport;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.DurabilityCheck;
-import dev.eda.spi.broker.Topic;
+import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,16 +25,16 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads from a broker by destination, whereas its adapter knows only topics. A background loop finds and joins new
- * destinations, so that no consumer has to wait for that.
+ * Joins groups to the topics of the destinations that they want. A background loop finds new destinations, so that no
+ * consumer has to wait for that, and notices when the broker can't be reached.
  */
-final class BrokerTransport implements Transport {
+final class Discovery {
 
-    private static final Log log = LogFactory.getLog(BrokerTransport.class);
+    private static final Log log = LogFactory.getLog(Discovery.class);
     private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
 
-    private final Broker broker;
-    private final ProviderContext context;
+    private final Transport broker;
+    private final TransportContext context;
     private final Topics topics;
 
     private final boolean storesDeadLetters;
@@ -60,26 +50,14 @@ final class BrokerTransport implements Transport {
     /** Null while the broker answers. */
     private volatile @Nullable Problem outage;
 
-    BrokerTransport(
-            Broker broker,
-            ProviderContext context,
-            EventSerializer serializer,
-            JsonEventSerializer json,
-            boolean storesDeadLetters) {
+    Discovery(Transport broker, Topics topics, TransportContext context, boolean storesDeadLetters) {
         this.broker = broker;
+        this.topics = topics;
         this.context = context;
         this.storesDeadLetters = storesDeadLetters;
         this.sincePing = context.workers().stopwatch();
         this.loop = context.workers().loop("eda-discovery-" + context.provider(), this::discover);
-        this.topics = new Topics(
-                broker.provisioning().orElse((topic, create) -> topic.partitions()),
-                context,
-                new InboundWire(context, serializer, json),
-                loop::wakeUp);
-    }
-
-    Topics topics() {
-        return topics;
+        topics.connect(broker, loop::wakeUp);
     }
 
     /** Checks the server and prepares the configured destinations now, so that a mistake in them stops the start. */
@@ -97,8 +75,7 @@ final class BrokerTransport implements Transport {
         receivers.clear();
     }
 
-    @Override
-    public Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
+    Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
         Subscriptions subscriptions = groups.get(membership);
         if (subscriptions == null) {
             subscriptions = subscribe(membership, wanted);
@@ -200,39 +177,13 @@ final class BrokerTransport implements Transport {
         return problem;
     }
 
-    @Override
-    public GroupAdmin groups() {
-        return broker.groupAdmin(topics)
-                .orElseThrow(() -> new EdaConfigurationException(
-                        "The provider " + context.provider() + " can't administer groups.",
-                        "Use the broker's own tools."));
-    }
-
-    @Override
-    public OptionalLong lag(String group) {
+    /** The topics that this instance reads for the group, or none while the broker can't be reached. */
+    Stream<Topic> joinedBy(String group) {
         return groups.values().stream()
                 .filter(each -> outage == null
                         && !each.membership().broadcast()
                         && each.membership().group().equals(group))
-                .flatMap(each -> each.joined().stream())
-                .mapToLong(topic -> topics.provisioning().unread(topic, group))
-                .reduce(Long::sum);
-    }
-
-    @Override
-    public Set<String> destinations() {
-        return Stream.concat(topics.provisioning().destinations().stream(), topics.used())
-                .collect(Collectors.toSet());
-    }
-
-    @Override
-    public Optional<History> history() {
-        return broker.history(topics);
-    }
-
-    @Override
-    public Partition partitionOf(Message message) {
-        return topics.ready(message.destination()).partition(0);
+                .flatMap(each -> each.joined().stream());
     }
 
     Stream<Problem> problems() {

@@ -1,6 +1,5 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
-import dev.eda.spi.Received;
 import java.util.List;
 import java.util.Optional;
 

@@ -6,21 +6,21 @@ import static java.util.Objects.requireNonNullElseGet;
 import com.rabbitmq.client.Channel;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Capabilities;
+import dev.eda.spi.DeadLetterStorage;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.Membership;
+import dev.eda.spi.NamespaceSubscriptions;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Problem;
-import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Provisioning;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SendFailure;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Capabilities;
-import dev.eda.spi.broker.DeadLetterStorage;
-import dev.eda.spi.broker.NamespaceSubscriptions;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Provisioning;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
-import dev.eda.spi.broker.TopicResolver;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
+import dev.eda.spi.Transport;
+import dev.eda.spi.TransportContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,16 +34,17 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** An exchange for each destination, and quorum queues for each group. */
-final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions {
+final class RabbitTransport implements Transport, Provisioning, NamespaceSubscriptions {
 
-    private static final Log log = LogFactory.getLog(RabbitBroker.class);
+    private static final Log log = LogFactory.getLog(RabbitTransport.class);
 
     /** The default of RabbitMQ 4. That of 3.x is higher. */
     private static final long MAX_BODY_SIZE = 16 << 20;
 
     private record Place(String destination, String group) {}
 
-    private final ProviderContext context;
+    private final TopicResolver topics;
+    private final TransportContext context;
     private final RabbitConnection consuming;
     private final RabbitConnection publishing;
     private final RabbitTopology topology;
@@ -56,7 +57,9 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
     private final Map<String, String> groupOfForeignQueue = new ConcurrentHashMap<>();
     private volatile boolean catalogIsMissing;
 
-    RabbitBroker(ProviderContext context, RabbitConnection consuming, RabbitConnection publishing) {
+    RabbitTransport(
+            TransportContext context, TopicResolver topics, RabbitConnection consuming, RabbitConnection publishing) {
+        this.topics = topics;
         this.context = context;
         this.consuming = consuming;
         this.publishing = publishing;
@@ -163,6 +166,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
                     backoff,
                     context,
                     spec,
+                    topics,
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
                     assignments);
         }
@@ -171,7 +175,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }
-        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, spec, assignments);
+        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, spec, topics, assignments);
     }
 
     @Override
@@ -182,7 +186,7 @@ final class RabbitBroker implements Broker, Provisioning, NamespaceSubscriptions
     }
 
     @Override
-    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+    public Optional<GroupAdmin> groupAdmin() {
         return Optional.of(new RabbitGroupAdmin(topics, topology, subscribers, this::queuesOf));
     }
 

@@ -1,4 +1,4 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
 /**
  * What the engine has to know of a broker in order to send to it. It never changes, and is known without a connection.

@@ -1,4 +1,4 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
 import dev.eda.EdaConfigurationException;
 

@@ -3,23 +3,23 @@ package dev.eda.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Capabilities;
+import dev.eda.spi.DeadLetterStorage;
+import dev.eda.spi.DurabilityCheck;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Membership;
+import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Problem;
-import dev.eda.spi.ProviderContext;
+import dev.eda.spi.Provisioning;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SendFailure;
-import dev.eda.spi.broker.Broker;
-import dev.eda.spi.broker.Capabilities;
-import dev.eda.spi.broker.DeadLetterStorage;
-import dev.eda.spi.broker.DurabilityCheck;
-import dev.eda.spi.broker.InboundMessage;
-import dev.eda.spi.broker.OutboundMessage;
-import dev.eda.spi.broker.Provisioning;
-import dev.eda.spi.broker.ReceiverSpec;
-import dev.eda.spi.broker.Topic;
-import dev.eda.spi.broker.TopicResolver;
+import dev.eda.spi.Topic;
+import dev.eda.spi.TopicResolver;
+import dev.eda.spi.Transport;
+import dev.eda.spi.TransportContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,9 +37,9 @@ import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** A stream for each partition, and on it a consumer group for each group. */
-final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, DurabilityCheck {
+final class RedisTransport implements Transport, Provisioning, DeadLetterStorage, DurabilityCheck {
 
-    private static final Log log = LogFactory.getLog(RedisBroker.class);
+    private static final Log log = LogFactory.getLog(RedisTransport.class);
 
     /** Redis accepts far larger entries, but it serves no other client while it copies one. */
     private static final long MAX_BODY_SIZE = 16 << 20;
@@ -50,7 +50,8 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
     /** A page is short because an entry may be large. */
     private static final int DEAD_LETTER_PAGE = 20;
 
-    private final ProviderContext context;
+    private final TopicResolver topics;
+    private final TransportContext context;
     private final Redis redis;
     private final RedisKeys keys;
     private final RedisDurability durability;
@@ -58,7 +59,8 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
     private final Map<String, String> broadcastPositions = new ConcurrentHashMap<>();
     private final Map<String, Long> deletedUnread = new ConcurrentHashMap<>();
 
-    RedisBroker(ProviderContext context, Redis redis, EdaRedisProperties properties) {
+    RedisTransport(TransportContext context, TopicResolver topics, Redis redis, EdaRedisProperties properties) {
+        this.topics = topics;
         this.context = context;
         this.redis = redis;
         this.keys = new RedisKeys(context.namespace());
@@ -198,9 +200,10 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
     public Receiver open(ReceiverSpec spec, Assignments assignments) {
         Membership membership = spec.membership();
         if (membership.broadcast()) {
-            return new RedisBroadcastReceiver(redis, context.workers(), keys, broadcastPositions, spec, assignments);
+            return new RedisBroadcastReceiver(
+                    redis, context.workers(), keys, broadcastPositions, spec, topics, assignments);
         }
-        return new RedisGroupReceiver(redis, context.workers(), keys, spec, assignments, (topic, count) -> {
+        return new RedisGroupReceiver(redis, context.workers(), keys, spec, topics, assignments, (topic, count) -> {
             String where = topic.name() + " that group " + membership.group() + " hadn't read";
             log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
         });
@@ -216,12 +219,12 @@ final class RedisBroker implements Broker, Provisioning, DeadLetterStorage, Dura
     }
 
     @Override
-    public Optional<GroupAdmin> groupAdmin(TopicResolver topics) {
+    public Optional<GroupAdmin> groupAdmin() {
         return Optional.of(new RedisGroupAdmin(topics, redis, keys));
     }
 
     @Override
-    public Optional<History> history(TopicResolver topics) {
+    public Optional<History> history() {
         return Optional.of(new RedisHistory(topics, redis, keys, housekeeping));
     }
 

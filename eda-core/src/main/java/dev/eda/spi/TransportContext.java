@@ -11,7 +11,7 @@ import java.util.function.Predicate;
  * @param mayCreate whether to create what is missing on a broker
  * @param maxEventSize what is configured, or {@link PublishTarget#UNLIMITED}
  */
-public record ProviderContext(
+public record TransportContext(
         String provider,
         String namespace,
         Map<String, Destination> destinations,

@@ -1,10 +1,7 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Partition;
-import dev.eda.spi.PartitionAssignor;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;

@@ -2,20 +2,19 @@ package dev.eda.broker;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
-import dev.eda.consume.ConsumerContext;
+import dev.eda.EventEnvelope;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.DeadLetterSource;
+import dev.eda.deliver.EventReader;
+import dev.eda.spi.DeadLetterStorage;
+import dev.eda.spi.DeadLetterStorage.Verdict;
 import dev.eda.spi.Failure;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Message;
 import dev.eda.spi.Progress;
-import dev.eda.spi.Received;
-import dev.eda.spi.broker.DeadLetterStorage;
-import dev.eda.spi.broker.DeadLetterStorage.Verdict;
-import dev.eda.spi.broker.InboundMessage;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;
@@ -31,24 +30,24 @@ import org.springframework.dao.DataAccessResourceFailureException;
  * One group's dead letters on a broker, which has no index: each call reads them all once. A replay travels through the
  * group's own topic, so that no other group sees it, and any instance may ask for it.
  */
-public final class BrokerDeadLetterStore implements DeadLetterSource {
+public final class BrokerDeadLetters implements DeadLetterSource {
 
-    private static final Log log = LogFactory.getLog(BrokerDeadLetterStore.class);
+    private static final Log log = LogFactory.getLog(BrokerDeadLetters.class);
     private static final String PREFIX = "b-";
 
     private final DeadLetterStorage storage;
     private final Topics topics;
     private final OrderedSender sender;
     private final String group;
-    private final ConsumerContext context;
+    private final EventReader reader;
 
-    BrokerDeadLetterStore(
-            DeadLetterStorage storage, Topics topics, OrderedSender sender, String group, ConsumerContext context) {
+    BrokerDeadLetters(
+            DeadLetterStorage storage, Topics topics, OrderedSender sender, String group, EventReader reader) {
         this.storage = storage;
         this.topics = topics;
         this.sender = sender;
         this.group = group;
-        this.context = context;
+        this.reader = reader;
     }
 
     /** Returns the new entry once the broker has confirmed it. */
@@ -60,20 +59,20 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
     }
 
     @Override
-    public Optional<DeadLetterEntry> find(String id) {
-        List<DeadLetterEntry> found = new ArrayList<>();
-        forId(id, Verdict.KEEP, letter -> found.add(entry(letter)));
+    public Optional<Stored> find(String id) {
+        List<Stored> found = new ArrayList<>();
+        forId(id, Verdict.KEEP, letter -> found.add(new Stored(entry(letter), 1, () -> 0)));
         return found.stream().findFirst();
     }
 
+    /** A broker has no lasting positions, so a dead letter's is its place among the matches. */
     @Override
-    public List<DeadLetterEntry> find(DeadLetterFilter filter, int limit) {
-        List<DeadLetterEntry> found = new ArrayList<>();
+    public void scan(DeadLetterFilter filter, long after, int max, Consumer<Stored> visitor) {
+        AtomicLong seen = new AtomicLong();
         forEach(
-                letter -> found.size() < limit && matches(filter, letter),
+                letter -> seen.get() - after < max && matches(filter, letter) && seen.incrementAndGet() > after,
                 Verdict.KEEP,
-                letter -> found.add(entry(letter)));
-        return found;
+                letter -> visitor.accept(new Stored(entry(letter), seen.get(), () -> 0)));
     }
 
     @Override
@@ -82,51 +81,26 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
     }
 
     @Override
-    public boolean replay(String id) {
-        return forId(id, Verdict.REMOVE, this::resend);
-    }
-
-    @Override
-    public long replay(DeadLetterFilter filter, Progress progress) {
-        return remove(filter, this::resend, progress);
-    }
-
-    @Override
-    public void forEach(DeadLetterFilter filter, Consumer<DeadLetterEntry> action) {
-        forEach(letter -> matches(filter, letter), Verdict.KEEP, letter -> action.accept(entry(letter)));
+    public boolean apply(Action action, String id) {
+        return forId(id, Verdict.REMOVE, letter -> resendIf(action, letter));
     }
 
     /** A job can only be cancelled between dead letters, so that none is both resent and kept. */
-    private long remove(DeadLetterFilter filter, Consumer<DeadLetterMessage> action, Progress progress) {
+    @Override
+    public long apply(Action action, DeadLetterFilter filter, Progress progress) {
         return forEach(letter -> matches(filter, letter), Verdict.REMOVE, letter -> {
             progress.advance(1);
-            action.accept(letter);
+            resendIf(action, letter);
         });
     }
 
-    @Override
-    public boolean discard(String id) {
-        return forId(id, Verdict.REMOVE, letter -> {});
+    private void resendIf(Action action, DeadLetterMessage letter) {
+        if (action == Action.REPLAY) {
+            sender.sendOrThrow(letter.on(topics.ready(topics.replaysOf(group))));
+        }
     }
 
-    @Override
-    public long discard(DeadLetterFilter filter, Progress progress) {
-        return remove(filter, letter -> {}, progress);
-    }
-
-    void countByDestination(Map<String, Long> counts) {
-        forEach(
-                letter -> true,
-                Verdict.KEEP,
-                letter -> counts.merge(letter.message().destination(), 1L, Long::sum));
-    }
-
-    private void resend(DeadLetterMessage letter) {
-        sender.sendOrThrow(letter.on(topics.ready(topics.replaysOf(group))));
-    }
-
-    private boolean forId(String given, Verdict verdict, Consumer<DeadLetterMessage> action) {
-        String id = given.strip();
+    private boolean forId(String id, Verdict verdict, Consumer<DeadLetterMessage> action) {
         return id.startsWith(PREFIX) && forEach(letter -> letter.id().equals(id), verdict, action) > 0;
     }
 
@@ -167,16 +141,7 @@ public final class BrokerDeadLetterStore implements DeadLetterSource {
     }
 
     private DeadLetterEntry entry(DeadLetterMessage letter) {
-        Received event = new Received(
-                topics.deadLettersOf(group).partition(0),
-                0,
-                letter.message(),
-                letter.failure().at());
-        return DeadLetterReporter.entry(
-                letter.id(),
-                letter.listenerId(),
-                context.reader().asStored(event),
-                letter.failure(),
-                letter.attempts());
+        EventEnvelope event = reader.asStored(letter.message(), letter.failure().at());
+        return DeadLetterReporter.entry(letter.id(), letter.listenerId(), event, letter.failure(), letter.attempts());
     }
 }

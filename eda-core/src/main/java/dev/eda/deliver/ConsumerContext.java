@@ -1,13 +1,6 @@
-package dev.eda.consume;
+package dev.eda.deliver;
 
 import dev.eda.ListenerInterceptor;
-import dev.eda.deliver.CircuitBreaker;
-import dev.eda.deliver.DeadLetterReporter;
-import dev.eda.deliver.Delivery;
-import dev.eda.deliver.EventReader;
-import dev.eda.deliver.ListenerTransactions;
-import dev.eda.deliver.MemoryDeadLetters;
-import dev.eda.deliver.RetrySettings;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Receipts;
@@ -42,7 +35,7 @@ public record ConsumerContext(
     public static final int RETRIES_IN_LANE = 3;
 
     /** Half an hour, at the default delay. */
-    static final int RETRIES_PARKED = 60;
+    public static final int RETRIES_PARKED = 60;
 
     /** The threads on which listeners run. */
     public Executor executor() {

@@ -1,7 +1,6 @@
-package dev.eda.spi.broker;
+package dev.eda.spi;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.Membership;
 import java.util.Set;
 
 /** The ability of a broker to create and inspect topics, and the subscriptions of groups to them. Thread-safe. */

@@ -1,0 +1,58 @@
+package dev.eda.engine;
+
+import dev.eda.codec.Upcasters;
+import dev.eda.spi.Deployments;
+import dev.eda.spi.Storage;
+import org.jspecify.annotations.Nullable;
+
+/** Compares the application with its last start, and refuses what would lose, repeat or misread events. */
+final class StartChecks {
+
+    private final Deployments.Identity given;
+    private final Providers providers;
+    private final Memberships memberships;
+    private final EngineParts parts;
+    private final @Nullable GroupChanges groupChanges;
+
+    StartChecks(Deployments.Identity given, Providers providers, Memberships memberships, EngineParts parts) {
+        this.given = given;
+        this.providers = providers;
+        this.memberships = memberships;
+        this.parts = parts;
+        Storage storage = providers.storage();
+        this.groupChanges = storage == null || !providers.settings().consumersEnabled()
+                ? null
+                : new GroupChanges(
+                        providers.settings(),
+                        memberships,
+                        storage,
+                        providers.all().values(),
+                        parts.workers());
+    }
+
+    void run(Upcasters upcasters) {
+        if (providers.all().isEmpty()) {
+            return;
+        }
+        EngineSettings settings = providers.settings();
+        Storage storage = providers.storage();
+        if (groupChanges != null) {
+            groupChanges.refuseUnexplainedRename();
+        }
+        new ProviderChanges(settings, storage, parts.brokers(), name -> providers.newBroker(name, null))
+                .check(memberships.durableGroups());
+        if (groupChanges != null) {
+            groupChanges.apply();
+        }
+        if (storage != null) {
+            upcasters.expect(new ShapeChanges(settings, parts, memberships, storage, providers.all()).check());
+            storage.deployments().saveIdentity(given, settings.identity());
+        }
+    }
+
+    void listenersAdded() {
+        if (groupChanges != null) {
+            groupChanges.recordNewListeners();
+        }
+    }
+}

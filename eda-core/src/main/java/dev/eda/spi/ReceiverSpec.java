@@ -1,0 +1,17 @@
+package dev.eda.spi;
+
+import java.util.function.Consumer;
+
+/** What a {@link Receiver} is to read. The topics grow in number while it runs, as the engine discovers them. */
+public interface ReceiverSpec {
+
+    Membership membership();
+
+    /** Passes each topic that the group has joined since the last call. A receiver begins every poll with this. */
+    default void followNewTopics(Consumer<Topic> follow) {}
+
+    /** Whether the receiver has been given all its topics. Until then it isn't caught up. Any thread may ask. */
+    default boolean followsAll() {
+        return true;
+    }
+}
