@@ -78,6 +78,36 @@ public @interface EdaListener {
     /** The base delay between attempts, with its unit, such as {@code 500ms}. By default, {@code eda.retry-delay}. */
     String retryDelay() default "";
 
+    /**
+     * How long an attempt may take, with its unit. It is then interrupted, rolled back and counted as failed. By
+     * default, {@code eda.timeout}.
+     */
+    String timeout() default "";
+
+    /** How many keys it handles at once on each instance. By default, {@code eda.concurrency}. */
+    int concurrency() default AS_CONFIGURED;
+
+    /**
+     * How many attempts it may make, such as {@code 10/s} or {@code 600/m}. They are spread evenly, and a batch counts
+     * as one. With a database the rate holds for all instances together, and otherwise for each.
+     */
+    String rate() default "";
+
+    /**
+     * Runs it once, with a key's newest event, after that key has been quiet for so long. The method is then outside
+     * its bean's order.
+     */
+    String debounce() default "";
+
+    /** For a method that takes a {@code List}: the most events in one call. By default 500. */
+    int maxBatch() default AS_CONFIGURED;
+
+    /** For a method that takes a {@code List}: how long events wait for a batch to fill. By default they don't. */
+    String maxWait() default "";
+
+    /** The value of {@link #concurrency()} and {@link #maxBatch()} that stands for their default. */
+    int AS_CONFIGURED = Integer.MIN_VALUE;
+
     /** The value of {@link #retries()} that stands for "as configured". */
     int DEFAULT_RETRIES = Integer.MIN_VALUE;
 

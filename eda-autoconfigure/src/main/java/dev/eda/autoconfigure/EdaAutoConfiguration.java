@@ -43,6 +43,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.thread.Threading;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
@@ -64,8 +65,8 @@ public final class EdaAutoConfiguration {
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    static ListenerRegistry edaListenerRegistry() {
-        return new ListenerRegistry();
+    static ListenerRegistry edaListenerRegistry(Environment environment) {
+        return new ListenerRegistry(SettingsReader.flowControls(environment));
     }
 
     @Bean
@@ -90,8 +91,8 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Workers edaWorkers(EngineClock clock) {
-        return new Workers(clock);
+    Workers edaWorkers(EngineClock clock, Environment environment) {
+        return new Workers(clock, Threading.VIRTUAL.isActive(environment));
     }
 
     @Bean

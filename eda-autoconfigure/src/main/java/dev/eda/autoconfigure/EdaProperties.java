@@ -17,7 +17,8 @@ import org.springframework.util.unit.DataSize;
  * @param formerGroups Groups whose progress this application takes over, as after a change of its name.
  * @param start Where the application's group begins if it is new: earliest, the default, or latest.
  * @param namespace Applications on one database or broker hear each other's events only if they have the same namespace.
- * @param concurrency How many keys a group handles at once on each instance.
+ * @param concurrency How many keys each listener handles at once on each instance.
+ * @param timeout How long one attempt of a listener may take, with its unit.
  * @param retries Retries after the first attempt. Defaults to 60 with a database, 0 on memory, and 3 otherwise.
  * @param retryDelay Base delay between attempts, with its unit.
  * @param backoff How the delay grows from one retry to the next.
@@ -39,6 +40,7 @@ public record EdaProperties(
         EdaListener.@Nullable Start start,
         @DefaultValue("eda") String namespace,
         @DefaultValue("8") int concurrency,
+        @DefaultValue("30m") String timeout,
         @Nullable Integer retries,
         @DefaultValue("1s") String retryDelay,
         @DefaultValue("linear") Backoff backoff,
@@ -86,7 +88,7 @@ public record EdaProperties(
      * Pausing a failing listener, with a database.
      *
      * @param failures How many events in a row must fail their first attempt to pause a listener. 0 never pauses.
-     * @param probeInterval How often a paused listener is tried with one event, with its unit.
+     * @param probeInterval The longest time between two tries of a paused listener, with its unit.
      */
     public record CircuitBreakerProperties(
             @DefaultValue("50") int failures,
@@ -96,7 +98,13 @@ public record EdaProperties(
     public record ListenerProperties(
             @Nullable Integer retries,
             @Nullable String retryDelay,
-            @Nullable Backoff backoff) {}
+            @Nullable Backoff backoff,
+            @Nullable String timeout,
+            @Nullable Integer concurrency,
+            @Nullable String rate,
+            @Nullable String debounce,
+            @Nullable Integer maxBatch,
+            @Nullable String maxWait) {}
 
     /** Under {@code eda.destinations.<name>}. */
     public record DestinationProperties(

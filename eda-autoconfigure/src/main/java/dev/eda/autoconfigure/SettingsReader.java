@@ -10,7 +10,9 @@ import dev.eda.codec.JsonEventSerializer;
 import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.RetrySettings;
 import dev.eda.engine.EngineSettings;
+import dev.eda.listener.FlowControls;
 import dev.eda.spi.Destination;
+import dev.eda.spi.FlowControl;
 import dev.eda.spi.Mailbox;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Spelling;
@@ -19,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
@@ -48,6 +51,30 @@ final class SettingsReader {
                         properties.serializationFormat(),
                         "Use json or cloudevents. For a format of your own, remove the property and declare an EventSerializer bean.");
         };
+    }
+
+    /** From a listener's id to the limits under {@code eda.listeners.<id>}. */
+    static Function<String, FlowControl> flowControls(Environment environment) {
+        Map<String, FlowControl> byId = new HashMap<>();
+        Keys.sections(Keys.LISTENERS, EdaProperties.ListenerProperties.class, environment)
+                .forEach((id, given) -> {
+                    try {
+                        byId.putIfAbsent(
+                                Spelling.relaxed(id),
+                                FlowControls.read(
+                                        given.timeout(),
+                                        given.concurrency(),
+                                        given.rate(),
+                                        given.debounce(),
+                                        given.maxBatch(),
+                                        given.maxWait()));
+                    } catch (IllegalArgumentException e) {
+                        throw new EdaConfigurationException(
+                                "A property under eda.listeners." + id + " can't be used.", e.getMessage() + ".");
+                    }
+                });
+        return id ->
+                byId.isEmpty() ? FlowControl.DEFAULTS : byId.getOrDefault(Spelling.relaxed(id), FlowControl.DEFAULTS);
     }
 
     EngineSettings read() {
@@ -166,6 +193,7 @@ final class SettingsReader {
                 atLeast(1, "eda.executor.queue-capacity", properties.executor().queueCapacity()),
                 atLeast(1, "eda.dead-letters.capacity", properties.deadLetters().capacity()),
                 size == null ? PublishTarget.UNLIMITED : size.toBytes(),
+                positiveDuration("eda.timeout", properties.timeout()),
                 Settings.duration("eda.shutdown-timeout", properties.shutdownTimeout()));
     }
 

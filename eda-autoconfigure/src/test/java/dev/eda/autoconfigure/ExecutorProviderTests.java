@@ -86,13 +86,16 @@ class ExecutorProviderTests extends BusTestSupport {
     void drainsOnShutdownWithWhatListenersPublishMeanwhile() throws Exception {
         set("eda.destinations.local.provider=memory");
         EventPublisher events = startWithASlowListener();
-        events.subscribe("order.*", event -> events.publish("local", "echo", Map.of()));
+        events.subscribe("order.*", event -> {
+            release.await();
+            events.publish("local", "echo", Map.of());
+        });
         events.subscribe("echo", event -> seen.all.add("echo"));
         events.publishAll(List.of(new Placed("k", 1), new Placed("k", 2)));
         Future<?> closing = blockedIn(context::close);
         release.countDown();
         closing.get();
-        assertThat(seen.all).containsExactly(1, "echo", 2, "echo");
+        assertThat(seen.all).containsExactlyInAnyOrder(1, 2, "echo", "echo").containsSubsequence(1, 2);
         assertThatThrownBy(() -> events.publish(new Placed("k", 3))).isInstanceOf(EventPublishException.class);
     }
 

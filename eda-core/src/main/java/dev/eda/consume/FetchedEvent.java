@@ -1,45 +1,52 @@
 package dev.eda.consume;
 
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.EventReader;
-import dev.eda.listener.Route;
 import dev.eda.spi.Received;
+import dev.eda.spi.Stopwatch;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** An event between its fetch and its end. It is read only when its turn comes, on the lane's thread. */
-record FetchedEvent(
-        Windows windows,
-        Window window,
-        Window.Slot slot,
-        Received received,
-        Route route,
-        EventReader reader,
-        Instant receivedAt)
-        implements Work.Event {
+/** An event between its fetch and its end. It is read once for all its listeners, when the first has its turn. */
+final class FetchedEvent {
 
-    @Override
-    public Object lane() {
-        return received.message().lane();
+    final Window window;
+    final Received received;
+    final Object lane;
+
+    /** It has run since the fetch. */
+    final Stopwatch age;
+
+    private final String presentType;
+    private final EventReader reader;
+    private final Instant receivedAt;
+    private @Nullable DecodedEvent decoded;
+
+    FetchedEvent(
+            Window window,
+            Received received,
+            String presentType,
+            EventReader reader,
+            Instant receivedAt,
+            Stopwatch age) {
+        this.window = window;
+        this.received = received;
+        this.lane = received.message().lane();
+        this.presentType = presentType;
+        this.reader = reader;
+        this.receivedAt = receivedAt;
+        this.age = age;
     }
 
-    @Override
-    public boolean isForBatch() {
-        return route.batch();
+    /** About how much memory it takes for each listener, before it is read. */
+    int bytes() {
+        return received.message().body().length + 500;
     }
 
-    @Override
-    public @Nullable Routed begin() {
-        return window.begin(slot)
-                ? new Routed(reader.read(received, route.presentType(), receivedAt), route.recipients())
-                : null;
-    }
-
-    @Override
-    public void end(@Nullable Throwable engineFailure) {
-        // What an abandoned window hasn't finished is delivered again anyway.
-        if (engineFailure != null && !window.isAbandoned()) {
-            windows.fail(window, engineFailure);
+    synchronized DecodedEvent decoded() {
+        if (decoded == null) {
+            decoded = reader.read(received, presentType, receivedAt);
         }
-        window.end(engineFailure == null ? slot : null);
+        return decoded;
     }
 }

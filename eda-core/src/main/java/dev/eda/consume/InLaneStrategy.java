@@ -2,148 +2,170 @@ package dev.eda.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.DeadLetterEntry;
 import dev.eda.deliver.ConsumerContext;
+import dev.eda.deliver.DeadLetterTopic;
 import dev.eda.deliver.DecodedEvent;
-import dev.eda.deliver.Delivery;
+import dev.eda.deliver.DeliveryPolicy;
+import dev.eda.deliver.Dispatcher;
+import dev.eda.deliver.InLaneTask;
 import dev.eda.deliver.MemoryDeadLetters;
-import dev.eda.deliver.RetrySchedule;
+import dev.eda.deliver.PendingEvent;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
+import dev.eda.schedule.Scheduler;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Message;
+import dev.eda.spi.ParkedEvent.Status;
 import dev.eda.spi.Problem;
-import dev.eda.spi.Workload;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.Assert;
 
 /** Consuming with no parking: retries wait in their lane, and after the last one the key goes on. */
 final class InLaneStrategy implements RetryStrategy {
 
     private static final Log log = LogFactory.getLog(InLaneStrategy.class);
+
     private static final Duration STORE_AGAIN = Duration.ofSeconds(2);
 
-    private final Map<Object, Problem> unstored = new ConcurrentHashMap<>();
-    private final GroupConsumer consumer;
+    private final Map<FetchedTask, Problem> unstored = new ConcurrentHashMap<>();
+    private final Scheduler scheduler;
     private final Supplier<Routes> routes;
     private final ConsumerContext context;
-    private final InLaneDispatcher dispatcher;
+    private final Dispatcher dispatcher;
+    private final @Nullable DeadLetterTopic topic;
     private final @Nullable MemoryDeadLetters inMemory;
 
-    /** Without a {@code giveUp}, dead letters stay in memory. */
+    /** Without a topic, dead letters stay in memory. */
     InLaneStrategy(
-            GroupConsumer consumer,
-            Supplier<Routes> routes,
-            Delivery delivery,
-            ConsumerContext context,
-            InLaneDispatcher.@Nullable GiveUp giveUp) {
-        this.consumer = consumer;
+            Scheduler scheduler, Supplier<Routes> routes, ConsumerContext context, @Nullable DeadLetterTopic topic) {
+        this.scheduler = scheduler;
         this.routes = routes;
         this.context = context;
-        this.inMemory = giveUp == null ? context.memoryDeadLetters().newSibling() : null;
-        this.dispatcher = new InLaneDispatcher(
-                delivery,
-                new RetrySchedule(context.retries(), ConsumerContext.RETRIES_IN_LANE),
-                this::pause,
-                giveUp != null ? persistently(giveUp) : this::keepInMemory);
+        this.topic = topic;
+        this.inMemory = topic == null ? context.memoryDeadLetters().newSibling() : null;
+        this.dispatcher = new Dispatcher(
+                context.delivery(null, null),
+                DeliveryPolicy.NONE,
+                context.schedule(ConsumerContext.RETRIES_IN_LANE),
+                context,
+                Listener::isTransactional);
     }
 
-    /** Giving the partition up instead would deliver all its other events again, for as long as the store fails. */
-    private InLaneDispatcher.GiveUp persistently(InLaneDispatcher.GiveUp store) {
-        return (recipient, event, attempts, failure) -> {
-            BooleanSupplier gone = consumer.watch(requireNonNull(event.source()).partition());
-            Object lane = new Object();
-            try {
-                while (!tryToStore(lane, event, () -> store.accept(recipient, event, attempts, failure))) {
-                    sleep(STORE_AGAIN, gone);
+    @Override
+    public FetchedTask newTask(FetchedEvent event, Recipient recipient, Window.Slot slot) {
+        return new FetchedTask(dispatcher, event, recipient, slot) {
+
+            /** Set while the dead letter waits to be stored. */
+            private @Nullable Throwable lastFailure;
+
+            @Override
+            protected List<PendingEvent> begin(int max) {
+                if (!enterWindow()) {
+                    return List.of();
                 }
-            } finally {
-                unstored.remove(lane);
+                if (lastFailure == null) {
+                    return List.of(this);
+                }
+                giveUp(status(), lastFailure);
+                return List.of();
+            }
+
+            /** Giving the partition up instead would deliver all its other events again, for as long as the store fails. */
+            @Override
+            protected void giveUp(Status dead, Throwable cause) {
+                lastFailure = cause;
+                if (tryToStore(this, dead, cause)) {
+                    handled();
+                } else {
+                    resumeAt(context.clock().now().plus(STORE_AGAIN), false);
+                }
             }
         };
     }
 
-    private boolean tryToStore(Object lane, DecodedEvent event, Runnable store) {
+    private boolean tryToStore(FetchedTask task, Status dead, Throwable cause) {
+        if (topic == null) {
+            keepInMemory(task.recipient(), task.event(), dead, cause);
+            return true;
+        }
         try {
-            store.run();
+            DeadLetterEntry entry = topic.add(
+                    task.recipient().listener().id(),
+                    task.fetched.received.message(),
+                    requireNonNull(dead.failure()),
+                    dead.attempts());
+            unstored.remove(task);
+            context.reporter().report(entry, cause);
             return true;
         } catch (RuntimeException e) {
             Problem problem = Problem.failure(
-                    "The dead letter of " + event.envelope() + " can't be stored, and holds up its key", e);
-            if (unstored.put(lane, problem) == null) {
+                    "The dead letter of " + task.event().envelope() + " can't be stored, and holds up its key", e);
+            if (unstored.put(task, problem) == null) {
                 log.error(problem.text());
             }
             return false;
         }
     }
 
-    @Override
-    public Collection<Problem> problems() {
-        return unstored.values();
-    }
-
-    /** Once the partition has gone to another instance, that one makes the retries. */
-    private boolean pause(DecodedEvent event, Duration wait) {
-        sleep(
-                wait,
-                inMemory != null
-                        ? () -> false
-                        : consumer.watch(requireNonNull(event.source()).partition()));
-        return true;
-    }
-
-    private void sleep(Duration wait, BooleanSupplier gone) {
-        // The thread is EDA's own, so an interrupt is only something that the listener left behind.
-        Thread.interrupted();
-        try {
-            context.clock().sleep(wait, gone);
-        } catch (InterruptedException e) {
-            return;
-        }
-        Assert.state(!gone.getAsBoolean(), "The partition has gone");
-    }
-
-    private void keepInMemory(Recipient recipient, DecodedEvent event, int attempts, Throwable failure) {
-        Work replay = new Work.Action(Work.laneOf(event.envelope()), () -> dispatcher.replay(recipient, event));
+    private void keepInMemory(Recipient recipient, DecodedEvent event, Status dead, Throwable cause) {
         requireNonNull(inMemory)
                 .keep(
                         recipient.listener().id(),
                         event.envelope(),
-                        attempts,
-                        failure,
-                        () -> consumer.lanes().submit(List.of(replay)));
+                        dead.attempts(),
+                        cause,
+                        () -> scheduler.submit(List.of(new Replay(recipient, event))));
+    }
+
+    /** A dead letter from memory, whose event has long been acknowledged. */
+    private final class Replay extends InLaneTask {
+
+        private final DecodedEvent event;
+
+        Replay(Recipient recipient, DecodedEvent event) {
+            super(dispatcher, Message.laneOf(event.envelope()), recipient, 0, true);
+            this.event = event;
+        }
+
+        @Override
+        public DecodedEvent event() {
+            return event;
+        }
+
+        @Override
+        protected List<PendingEvent> begin(int max) {
+            return List.of(this);
+        }
+
+        @Override
+        protected void giveUp(Status dead, Throwable cause) {
+            keepInMemory(recipient(), event, dead, cause);
+            handled();
+        }
     }
 
     @Override
-    public Dispatcher dispatcher() {
-        return dispatcher;
+    public Stream<Problem> problems() {
+        unstored.keySet().removeIf(task -> task.fetched.window.isAbandoned());
+        return unstored.values().stream();
     }
 
     @Override
-    public Routes afterFetch(Windows windows, boolean fetched) {
+    public Routes afterFetch(boolean fetched) {
         return routes.get();
-    }
-
-    @Override
-    public Duration submitDue(Windows windows, Lanes lanes) {
-        return ChronoUnit.FOREVER.getDuration();
     }
 
     /** Publishers elsewhere can't be refused, so with no room for dead letters the events wait at their source. */
     @Override
     public boolean wantsMore() {
         return inMemory == null || !inMemory.isFull();
-    }
-
-    @Override
-    public Workload workload(Windows windows) {
-        return Workload.IDLE;
     }
 }

@@ -1,180 +1,157 @@
 package dev.eda.consume;
 
-import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeliveryPolicy;
-import dev.eda.deliver.EventReader;
-import dev.eda.deliver.ParkedChains;
-import dev.eda.listener.Recipient;
-import dev.eda.listener.Route;
+import dev.eda.deliver.Dispatcher;
 import dev.eda.listener.Routes;
+import dev.eda.schedule.Scheduler;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Workload;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 
-/** Finds the parked events that are due, and runs each chain from its oldest row on, in the key's lane. */
+/** Finds the parked events that are due, and gives each a task. Every listener has its own bound on those. */
 final class ParkedRunner {
 
-    private static final Log log = LogFactory.getLog(ParkedRunner.class);
-    private static final int MAX_IN_FLIGHT = 256;
+    private static final int MAX_IN_FLIGHT = 512;
 
-    /** After this many rows of one chain, other keys get a turn. */
-    private static final int MAX_IN_A_ROW = 50;
+    /** Its multiples are spread evenly between 0 and 1, however many are taken. */
+    private static final double GOLDEN_RATIO = 0.6180339887498949;
 
-    private static final Duration WAIT_FOR_NEWER_VERSION = Duration.ofSeconds(5);
-
-    private static final Instant FAR_FUTURE = Instant.MAX.minusSeconds(1);
-
-    private final Parking parking;
-    private final ParkedChains chains;
-    private final ParkingDispatcher dispatcher;
+    private final GroupParking parking;
+    private final Dispatcher dispatcher;
     private final DeliveryPolicy policy;
-    private final DueTimes dueTimes;
-    private final Supplier<Routes> routes;
-    private final EventReader reader;
+    private final Scheduler scheduler;
+    private final Windows windows;
     private final EngineClock clock;
-    private final Set<Long> inFlight = ConcurrentHashMap.newKeySet();
+
+    /** By listener id, the rows that have a task. */
+    private final Map<String, Set<Long>> inFlight = new ConcurrentHashMap<>();
+
     private volatile boolean moreDue;
+    private long probes;
 
     ParkedRunner(
-            Parking parking,
-            ParkedChains chains,
-            ParkingDispatcher dispatcher,
-            DeliveryPolicy policy,
-            DueTimes dueTimes,
-            Supplier<Routes> routes,
-            ConsumerContext context) {
+            GroupParking parking, Dispatcher dispatcher, DeliveryPolicy policy, Scheduler scheduler, Windows windows) {
         this.parking = parking;
-        this.chains = chains;
         this.dispatcher = dispatcher;
         this.policy = policy;
-        this.dueTimes = dueTimes;
-        this.routes = routes;
-        this.reader = context.reader();
-        this.clock = context.clock();
+        this.scheduler = scheduler;
+        this.windows = windows;
+        this.clock = parking.context().clock();
     }
 
-    void submitDue(Windows windows, Lanes lanes) {
+    void submitDue() {
         Set<Partition> owned = windows.where(Window::isOpen);
         Instant now = clock.now();
-        List<Parking.Due> due = new ArrayList<>(nextOfBlocked(owned, now)
-                .filter(row -> !row.dueAt().isAfter(now))
-                .toList());
-        if (inFlight.size() <= MAX_IN_FLIGHT / 2) {
-            List<Parking.Due> page = parking.due(owned, unblockedNames(), now, MAX_IN_FLIGHT);
-            moreDue = page.size() == MAX_IN_FLIGHT;
-            due.addAll(page);
-        } else {
-            moreDue = true;
+        Set<String> withRoom = localIds()
+                .filter(id -> policy.blockedUntil(id).isEmpty() && inFlight(id).size() <= MAX_IN_FLIGHT / 2)
+                .collect(Collectors.toSet());
+        // Those that have a task are found again.
+        int limit = MAX_IN_FLIGHT
+                + withRoom.stream().mapToInt(id -> inFlight(id).size()).sum();
+        moreDue = true;
+        List<Parking.Due> due = new ArrayList<>(parking.store().due(owned, names(withRoom::contains), now, limit));
+        moreDue = due.size() == limit
+                || localIds()
+                        .anyMatch(id -> !withRoom.contains(id) && inFlight(id).size() > 0);
+        if (due.size() == limit) {
+            // One listener may have filled the page.
+            parking.dueTimes().lookNow();
         }
-        lanes.submit(due.stream()
-                .filter(row -> inFlight.add(row.id()))
-                .map(row -> task(windows, row))
-                .toList());
+        localIds()
+                .filter(id -> policy.blockedUntil(id)
+                                .filter(until -> !until.isAfter(now))
+                                .isPresent()
+                        && inFlight(id).isEmpty())
+                .forEach(id -> probe(owned, id, now).ifPresent(due::add));
+        scheduler.submit(due.stream().flatMap(row -> taskFor(row).stream()).toList());
     }
 
-    Workload workload(Windows windows) {
+    /** A blocked listener is tried with its newest event, and with others from all over its backlog. */
+    private Optional<Parking.Due> probe(Set<Partition> owned, String listenerId, Instant now) {
+        Set<String> names = names(listenerId::equals);
+        Optional<Parking.Due> any = ++probes % 3 == 0
+                ? Optional.empty()
+                : parking.store().dueAround(probes * GOLDEN_RATIO % 1, owned, names, now);
+        return any.or(() -> parking.store()
+                .earliest(owned, names)
+                .filter(row -> !row.dueAt().isAfter(now)));
+    }
+
+    private Optional<ParkedTask> taskFor(Parking.Due due) {
+        Routes routes = parking.routes().get();
+        return routes.named(due.listenerId())
+                .map(named -> routes.route(due.destination(), due.eventType())
+                        .recipient(named.listener().id())
+                        .orElse(named))
+                .filter(recipient -> inFlight(recipient.listener().id()).add(due.id()))
+                .map(recipient -> new ParkedTask(
+                        dispatcher,
+                        parking,
+                        due,
+                        recipient,
+                        windows.of(due.partition()),
+                        () -> ended(recipient.listener().id(), due.id())));
+    }
+
+    private void ended(String listenerId, long rowId) {
+        Set<Long> rows = inFlight(listenerId);
+        rows.remove(rowId);
+        if (moreDue && (rows.size() == MAX_IN_FLIGHT / 2 || rows.isEmpty())) {
+            parking.dueTimes().lookNow();
+        }
+    }
+
+    /** The scheduler speaks for the listeners that have tasks. */
+    Workload workload() {
         Set<Partition> owned = windows.where(Window::isOpen);
+        Stream<Instant> probeTimes = localIds()
+                .flatMap(id -> policy
+                        .blockedUntil(id)
+                        .filter(until -> !until.equals(Instant.MAX))
+                        .flatMap(until -> parking.store()
+                                .earliest(owned, names(id::equals))
+                                .map(row -> row.dueAt().isAfter(until) ? row.dueAt() : until))
+                        .stream());
+        Set<String> others =
+                names(id -> policy.blockedUntil(id).isEmpty() && inFlight(id).isEmpty());
         Optional<Instant> next = Stream.concat(
-                        nextOfBlocked(owned, FAR_FUTURE), parking.earliest(owned, unblockedNames()).stream())
-                .map(Parking.Due::dueAt)
+                        probeTimes, parking.store().earliest(owned, others).map(Parking.Due::dueAt).stream())
                 .min(Comparator.naturalOrder());
         if (next.isPresent() && !next.get().isAfter(clock.now())) {
-            dueTimes.lookNow();
+            parking.dueTimes().lookNow();
             return Workload.BUSY;
         }
         return new Workload(false, next.orElse(null), null);
     }
 
-    /** For each blocked listener that may be tried by then, the row to try, due no sooner than the policy allows. */
-    private Stream<Parking.Due> nextOfBlocked(Set<Partition> owned, Instant by) {
-        return routes.get().localIds().stream()
-                .flatMap(id -> policy
-                        .blockedUntil(id)
-                        .filter(until -> !until.isAfter(by))
-                        .flatMap(until ->
-                                parking.earliest(owned, names(id::equals)).map(row -> row.notBefore(until)))
-                        .stream());
+    private Set<Long> inFlight(String listenerId) {
+        return inFlight.computeIfAbsent(listenerId, unused -> ConcurrentHashMap.newKeySet());
     }
 
-    private Set<String> unblockedNames() {
-        return names(id -> policy.blockedUntil(id).isEmpty());
+    /** An event that can't be read belongs to a listener that has a name, and no registration. */
+    private Stream<String> localIds() {
+        return Stream.concat(parking.routes().get().localIds().stream(), Stream.of(Message.UNREADABLE));
     }
 
     /** The ids and aliases of the local listeners whose id passes. */
     private Set<String> names(Predicate<String> listenerId) {
-        Routes current = routes.get();
+        Routes current = parking.routes().get();
         return current.localNames().stream()
                 .filter(name -> listenerId.test(
                         current.named(name).orElseThrow().listener().id()))
                 .collect(Collectors.toSet());
-    }
-
-    private Work task(Windows windows, Parking.Due due) {
-        Window window = windows.of(due.partition());
-        return new Work.Action(Message.laneOf(due.destination(), due.key()), () -> {
-            if (window.begin(null)) {
-                try {
-                    if (!chains.run(due, MAX_IN_A_ROW, front -> window.isOpen() && run(front))) {
-                        dueTimes.lookNow();
-                    }
-                } catch (RuntimeException | Error e) {
-                    windows.fail(window, e);
-                } finally {
-                    window.end(null);
-                }
-            }
-            inFlight.remove(due.id());
-            if (moreDue && inFlight.size() <= MAX_IN_FLIGHT / 2) {
-                dueTimes.lookNow();
-            }
-        });
-    }
-
-    /** Returns whether the row has gone. */
-    private boolean run(Parking.Front front) {
-        ParkedEvent row = front.event();
-        Instant dueAt = row.status().dueAt();
-        Instant now = clock.now();
-        if (dueAt != null && dueAt.isAfter(now)) {
-            dueTimes.expect(dueAt);
-            return false;
-        }
-        Routes current = routes.get();
-        if (!current.localNames().contains(row.listenerId())) {
-            return false;
-        }
-        Message message = row.received().message();
-        Route route = current.route(message.destination(), message.eventType());
-        String listenerId =
-                current.named(row.listenerId()).orElseThrow().listener().id();
-        Recipient recipient = route.recipient(listenerId).orElse(null);
-        if (recipient == null) {
-            log.warn("Listener " + listenerId + " no longer listens to " + message.eventType() + " on "
-                    + message.destination() + ", so its parked event " + message.eventId() + " is skipped");
-            parking.remove(front);
-            return true;
-        }
-        if (!recipient.local()) {
-            parking.setDue(row.id(), now.plus(WAIT_FOR_NEWER_VERSION));
-            return false;
-        }
-        return dispatcher.deliverParked(recipient, reader.read(row.received(), route.presentType(), now), front);
     }
 }

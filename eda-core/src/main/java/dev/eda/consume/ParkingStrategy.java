@@ -2,17 +2,22 @@ package dev.eda.consume;
 
 import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.ConsumerContext;
-import dev.eda.deliver.Delivery;
 import dev.eda.deliver.DeliveryPolicy;
+import dev.eda.deliver.Dispatcher;
 import dev.eda.deliver.ParkedChains;
 import dev.eda.deliver.PausePolicy;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
+import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Chain;
+import dev.eda.spi.Listener;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Problem;
 import dev.eda.spi.Roster;
+import dev.eda.spi.Storage;
+import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.util.HashSet;
@@ -23,6 +28,7 @@ import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -33,16 +39,17 @@ final class ParkingStrategy implements RetryStrategy {
     private static final Log log = LogFactory.getLog(ParkingStrategy.class);
 
     private final String group;
-    private final Parking parking;
+    private final Windows windows;
     private final Roster roster;
     private final Supplier<Routes> localRoutes;
-    private final ParkedChains held;
-    private final DueTimes dueTimes;
-    private final ParkingDispatcher dispatcher;
+    private final GroupParking parking;
+    private final Dispatcher dispatcher;
     private final ParkedRunner runner;
+    private final Overflow overflow;
     private final PausePolicy pauses;
     private final CircuitBreaker breaker;
     private final Executor executor;
+    private final Set<String> reportedAbsent = new HashSet<>();
     private final Set<String> reportedOrphans = new HashSet<>();
 
     private Set<Roster.Member> others = Set.of();
@@ -52,43 +59,78 @@ final class ParkingStrategy implements RetryStrategy {
     private @Nullable CompletableFuture<Void> loading;
 
     ParkingStrategy(
-            GroupConsumer consumer,
             String group,
-            Parking parking,
+            Windows windows,
+            Scheduler scheduler,
+            Storage storage,
             Roster roster,
             Supplier<Routes> localRoutes,
-            Delivery delivery,
             ConsumerContext context) {
         this.group = group;
-        this.parking = parking;
+        this.windows = windows;
         this.roster = roster;
         this.localRoutes = localRoutes;
         this.local = localRoutes.get();
         this.routes = local;
-        this.held = new ParkedChains(parking);
-        this.dueTimes = new DueTimes(context.clock(), consumer::wakeUp);
-        this.executor = context.executor();
-        RetrySchedule schedule = new RetrySchedule(context.retries(), ConsumerContext.RETRIES_PARKED);
+        Workers workers = context.workers();
+        this.executor = workers.listenerThreads();
+
+        DueTimes dueTimes = new DueTimes(context.clock(), windows::wakeUp);
+        RetrySchedule schedule = context.schedule(ConsumerContext.RETRIES_PARKED);
         this.pauses = new PausePolicy(dueTimes::lookNow);
         this.breaker = new CircuitBreaker(context.breaker(), schedule, context.clock(), dueTimes::expect);
         DeliveryPolicy policy = pauses.around(breaker);
-        this.dispatcher = new ParkingDispatcher(parking, held, policy, schedule, dueTimes, delivery, context);
-        this.runner = new ParkedRunner(parking, held, dispatcher, policy, dueTimes, () -> routes, context);
+        this.dispatcher = new Dispatcher(
+                context.delivery(storage.receipts(group), storage.rates(group)),
+                policy,
+                schedule,
+                context,
+                Listener::isTransactional);
+
+        Parking store = storage.parking(group);
+        ParkedChains chains = new ParkedChains(store);
+        RowLeases leases = new RowLeases(store, workers);
+        this.parking = new GroupParking(
+                store,
+                chains,
+                new ParkingWriter(group, chains, leases, dueTimes, workers),
+                leases,
+                new ListenerOrder(store, policy, () -> routes, dueTimes),
+                new CrashGuard(workers),
+                dueTimes,
+                () -> routes,
+                context);
+        this.runner = new ParkedRunner(parking, dispatcher, policy, scheduler, windows);
+        this.overflow = new Overflow(windows, scheduler, workers);
     }
 
     @Override
-    public Dispatcher dispatcher() {
-        return dispatcher;
+    public FetchedTask newTask(FetchedEvent event, Recipient recipient, Window.Slot slot) {
+        if (!recipient.local() && reportedAbsent.add(recipient.listener().id())) {
+            log.warn("This instance has no listener '" + recipient.listener().id()
+                    + "', so its events are parked until one that has it takes them over");
+        }
+        return new ParkingTask(dispatcher, parking, event, recipient, slot);
+    }
+
+    @Override
+    public void start() {
+        parking.writer().start();
     }
 
     @Override
     public void checkStore() {
-        parking.holds(new Chain("", "", ""));
+        parking.store().holds(new Chain("", "", ""));
+    }
+
+    @Override
+    public void stop() {
+        parking.writer().stop();
     }
 
     /** The roster is read after the fetch, so it has every listener that was registered before these events. */
     @Override
-    public Routes afterFetch(Windows windows, boolean fetched) {
+    public Routes afterFetch(boolean fetched) {
         boolean gained = windows.takeGained();
         boolean beat = roster.heartbeat();
         boolean changed = refreshRoutes(gained || beat || fetched ? roster.others() : others);
@@ -98,9 +140,9 @@ final class ParkingStrategy implements RetryStrategy {
 
     /** Reading a large parking table can take longer than a lease lasts, so another thread does it. */
     @Override
-    public boolean awaitReady(Windows windows, BooleanSupplier keepPartitions) {
-        while (loading != null || adoptionDue || held.isStale()) {
-            CompletableFuture<Void> load = loading != null ? loading : startLoading(windows);
+    public boolean awaitReady(BooleanSupplier keepPartitions) {
+        while (loading != null || adoptionDue || parking.chains().isStale()) {
+            CompletableFuture<Void> load = loading != null ? loading : startLoading();
             loading = load;
             while (!load.isDone()) {
                 if (!keepPartitions.getAsBoolean()) {
@@ -115,7 +157,7 @@ final class ParkingStrategy implements RetryStrategy {
         return true;
     }
 
-    private CompletableFuture<Void> startLoading(Windows windows) {
+    private CompletableFuture<Void> startLoading() {
         boolean adopts = adoptionDue;
         adoptionDue = false;
         Set<Partition> owned = windows.where(Window::isOpen);
@@ -123,11 +165,12 @@ final class ParkingStrategy implements RetryStrategy {
                 () -> {
                     if (adopts) {
                         adopt(owned);
+                        parking.crashes().noteCrashes(roster.recentCrashes());
                     }
-                    held.reload();
+                    parking.chains().reload();
                 },
                 executor);
-        var unused = load.whenComplete((done, failure) -> windows.receiver().wakeUp());
+        var unused = load.whenComplete((done, failure) -> windows.wakeUp());
         return load;
     }
 
@@ -144,8 +187,10 @@ final class ParkingStrategy implements RetryStrategy {
 
     /** An orphan gets a chain of its own, so that a removed listener doesn't hold up the rest of its bean for good. */
     private void adopt(Set<Partition> partitions) {
-        Map<String, Long> rows = parking.adopt(
-                partitions, id -> routes.named(id).map(Recipient::subscriberId).orElse(id));
+        Map<String, Long> rows = parking.store()
+                .adopt(
+                        partitions,
+                        id -> routes.named(id).map(Recipient::subscriberId).orElse(id));
         rows.forEach((id, count) -> {
             if (routes.named(id).isEmpty() && reportedOrphans.add(id)) {
                 log.warn("Group " + group + " has at least " + count + " parked event(s) for the listener '" + id
@@ -153,20 +198,36 @@ final class ParkingStrategy implements RetryStrategy {
                         + "\" to its @EdaListener, and they will be delivered.");
             }
         });
-        dueTimes.lookNow();
+        parking.dueTimes().lookNow();
     }
 
     @Override
-    public Duration submitDue(Windows windows, Lanes lanes) {
-        if (dueTimes.takeDue()) {
-            runner.submitDue(windows, lanes);
+    public Duration upkeep() {
+        overflow.relieve(() -> local.localIds().size() > 1);
+        if (parking.dueTimes().takeDue()) {
+            runner.submitDue();
         }
-        return dueTimes.untilNext();
+        return parking.dueTimes().untilNext();
+    }
+
+    @Override
+    public void letGo(Window window) {
+        overflow.evict(window, task -> true);
+    }
+
+    @Override
+    public boolean isBusy() {
+        return !parking.writer().isIdle() || !parking.leases().isEmpty();
+    }
+
+    @Override
+    public Stream<Problem> problems() {
+        return breaker.problems();
     }
 
     @Override
     public void lookAtParking() {
-        dueTimes.lookNow();
+        parking.dueTimes().lookNow();
     }
 
     @Override
@@ -183,12 +244,7 @@ final class ParkingStrategy implements RetryStrategy {
     }
 
     @Override
-    public boolean wantsMore() {
-        return true;
-    }
-
-    @Override
-    public Workload workload(Windows windows) {
-        return runner.workload(windows);
+    public Workload workload() {
+        return parking.writer().isIdle() ? runner.workload() : Workload.BUSY;
     }
 }

@@ -1,24 +1,29 @@
 package dev.eda.consume;
 
+import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Workload;
 import java.time.Duration;
-import java.util.Collection;
-import java.util.List;
+import java.time.temporal.ChronoUnit;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
-/** What differs between a group with parking and one without. All but the dispatcher run on the consumer's thread. */
+/** Where a group's events wait when they can't be handled now: in its parking, or else in their lanes. */
 interface RetryStrategy {
 
-    Dispatcher dispatcher();
+    // The consumer's thread calls these.
+
+    FetchedTask newTask(FetchedEvent event, Recipient recipient, Window.Slot slot);
+
+    default void start() {}
 
     /** Throws if events couldn't be parked now. */
     default void checkStore() {}
 
     /** Called after each fetch and before its events are submitted. Returns the routes to use for them. */
-    Routes afterFetch(Windows windows, boolean fetched);
+    Routes afterFetch(boolean fetched);
 
     /**
      * Waits until the fetched events may be submitted.
@@ -26,20 +31,34 @@ interface RetryStrategy {
      * @param keepPartitions waits a moment while it keeps the assignment alive, and returns false if the consumer stops
      * @return false if the consumer stops first
      */
-    default boolean awaitReady(Windows windows, BooleanSupplier keepPartitions) {
+    default boolean awaitReady(BooleanSupplier keepPartitions) {
         return true;
     }
 
-    /** Submits anything that has fallen due, and returns how long until more might. */
-    Duration submitDue(Windows windows, Lanes lanes);
+    /** Called before each fetch. Returns how soon it needs to be called again. */
+    default Duration upkeep() {
+        return ChronoUnit.FOREVER.getDuration();
+    }
 
-    boolean wantsMore();
+    default boolean wantsMore() {
+        return true;
+    }
+
+    /** Deals with what a partition that is leaving hasn't finished in time. */
+    default void letGo(Window window) {
+        window.abandon();
+    }
+
+    /** Whether it has work that a stop should wait for, beyond that in the windows. */
+    default boolean isBusy() {
+        return false;
+    }
+
+    default void stop() {}
 
     // Any thread may call the rest.
 
-    default Collection<Problem> problems() {
-        return List.of();
-    }
+    Stream<Problem> problems();
 
     default void lookAtParking() {}
 
@@ -50,5 +69,7 @@ interface RetryStrategy {
         return Set.of();
     }
 
-    Workload workload(Windows windows);
+    default Workload workload() {
+        return Workload.IDLE;
+    }
 }

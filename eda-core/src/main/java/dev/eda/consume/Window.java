@@ -5,21 +5,29 @@ import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One partition's events between being fetched and being acknowledged. They finish in any order, and are
- * acknowledged up to the lowest unfinished one. Thread-safe.
+ * One partition's events between being fetched and being acknowledged, with a slot for each listener that wants one.
+ * They finish in any order, and are acknowledged up to the lowest unfinished one. Thread-safe.
  */
 final class Window {
 
-    private static final int MAX_EVENTS = 1_000;
-    private static final long MAX_BYTES = 1 << 20;
+    private static final int MAX_WAITING = 1_000;
+    private static final long MAX_WAITING_BYTES = 1 << 20;
 
-    /** A finished event may wait long for its turn to be acknowledged, so its slot doesn't hold its bytes. */
+    /** A broker may stop delivering when a little more than this is unacknowledged. */
+    private static final int CROWDED = 900;
+
+    /** A finished event may wait long for its turn to be acknowledged, so its slot then holds nothing of it. */
     static final class Slot {
         private final long position;
         private final int bytes;
+        private @Nullable FetchedTask task;
+        private boolean waiting = true;
         private boolean finished;
 
         private Slot(long position, int bytes) {
@@ -28,19 +36,22 @@ final class Window {
         }
     }
 
-    private final Deque<Slot> slots = new ArrayDeque<>();
     private final Runnable wakeConsumer;
-    private long unfinishedBytes;
+    private final Stopwatch sinceClosing;
+    private final Stopwatch sinceMoved;
+    private Deque<Slot> slots = new ArrayDeque<>();
+    private int waiting;
+    private long waitingBytes;
     private int unfinished;
+    private long unfinishedBytes;
     private int running;
     private long highestBegun = -1;
 
     /** Nothing above this position begins. */
     private long cutoff = Long.MAX_VALUE;
 
-    private final Stopwatch sinceClosing;
     private boolean consumerWaits;
-    private final Stopwatch sinceMoved;
+    private @Nullable Throwable failure;
 
     Window(Workers workers, Runnable wakeConsumer) {
         this.sinceClosing = workers.stopwatch();
@@ -48,76 +59,140 @@ final class Window {
         this.wakeConsumer = wakeConsumer;
     }
 
-    synchronized Slot add(long position, int bytes) {
+    /** Adds a slot, and returns the task that the function makes for it. */
+    synchronized <T extends FetchedTask> T add(long position, int bytes, Function<Slot, T> newTask) {
         Slot slot = new Slot(position, bytes);
+        T task = newTask.apply(slot);
+        slot.task = task;
         slots.add(slot);
+        waiting++;
+        waitingBytes += bytes;
         unfinished++;
         unfinishedBytes += bytes;
-        return slot;
+        return task;
     }
 
     /** Notes an event that no listener wants. */
     synchronized void skip(long position) {
         Slot slot = new Slot(position, 0);
         slot.finished = true;
-        if (!slots.isEmpty() && slots.getLast().finished) {
-            slots.removeLast();
-        }
         slots.add(slot);
     }
 
     /** Whether to fetch more. If not, the consumer is woken when half is done. */
     synchronized boolean hasRoom() {
-        // Finished slots are small, so one slow event doesn't stop its partition until many have passed it.
-        boolean room = unfinished < MAX_EVENTS && unfinishedBytes < MAX_BYTES && slots.size() < 20 * MAX_EVENTS;
-        consumerWaits = !room;
-        return room && isOpen();
+        consumerWaits = isFull();
+        return !consumerWaits && isOpen();
+    }
+
+    private boolean isFull() {
+        return waiting >= MAX_WAITING || waitingBytes >= MAX_WAITING_BYTES;
+    }
+
+    /** Whether its unfinished events keep later ones from being fetched, or soon may. */
+    synchronized boolean isCrowded() {
+        return isFull() || slots.size() >= CROWDED;
     }
 
     synchronized boolean isOpen() {
         return cutoff == Long.MAX_VALUE;
     }
 
-    /** Whether nothing more may begin, so that an event that is running has no reason to go on either. */
+    /** Whether nothing more may begin. */
     synchronized boolean isAbandoned() {
         return cutoff < 0;
     }
 
     /** Returns whether the event may run; if so, {@link #end} must follow. Null stands for a parked event. */
     synchronized boolean begin(@Nullable Slot slot) {
-        if (slot == null ? !isOpen() : slot.position > cutoff) {
+        if (slot == null ? !isOpen() : !admit(slot)) {
             return false;
         }
-        highestBegun = Math.max(highestBegun, slot == null ? -1 : slot.position);
         running++;
         return true;
     }
 
-    /** Ends what began, marking the slot finished unless it is null. */
-    synchronized void end(@Nullable Slot finished) {
-        running--;
-        if (finished != null) {
-            finished.finished = true;
-            unfinished--;
-            unfinishedBytes -= finished.bytes;
+    private boolean admit(Slot slot) {
+        if (slot.position > cutoff) {
+            return false;
         }
-        boolean halfDone = unfinished <= MAX_EVENTS / 2 && unfinishedBytes <= MAX_BYTES / 2;
-        if ((consumerWaits && halfDone) || (!isOpen() && running == 0)) {
+        highestBegun = Math.max(highestBegun, slot.position);
+        return true;
+    }
+
+    synchronized void end() {
+        if (--running == 0 && !isOpen()) {
+            wakeConsumer.run();
+        }
+    }
+
+    /** Says that the event is on its way to being parked, and so takes up no room. Returns false if it may not be. */
+    synchronized boolean leave(Slot slot) {
+        boolean admitted = admit(slot);
+        if (admitted) {
+            stopWaiting(slot);
+        }
+        return admitted;
+    }
+
+    synchronized void finish(Slot slot) {
+        stopWaiting(slot);
+        slot.finished = true;
+        unfinished--;
+        unfinishedBytes -= slot.bytes;
+        if (unfinished == 0 && !isOpen()) {
+            wakeConsumer.run();
+        }
+    }
+
+    private void stopWaiting(Slot slot) {
+        if (slot.waiting) {
+            slot.waiting = false;
+            slot.task = null;
+            waiting--;
+            waitingBytes -= slot.bytes;
+        }
+        if (consumerWaits && waiting <= MAX_WAITING / 2 && waitingBytes <= MAX_WAITING_BYTES / 2) {
             consumerWaits = false;
             wakeConsumer.run();
         }
     }
 
-    /** Removes the finished prefix, and returns its last position, or -1. */
+    /** The tasks that are neither finished nor being parked, oldest first. */
+    synchronized List<FetchedTask> waitingTasks() {
+        return waiting == 0
+                ? List.of()
+                : slots.stream().map(slot -> slot.task).filter(Objects::nonNull).toList();
+    }
+
+    /** Removes the finished prefix, and returns the last position whose every slot was in it, or -1. */
     synchronized long takeFinished() {
         long position = -1;
         while (!slots.isEmpty() && slots.element().finished) {
-            position = slots.remove().position;
+            long removed = slots.remove().position;
+            if (slots.isEmpty() || slots.element().position != removed) {
+                position = removed;
+            }
         }
         if (position >= 0 || slots.isEmpty()) {
             sinceMoved.restart();
         }
+        if (slots.size() > 4 * unfinished + 20 * MAX_WAITING) {
+            compact();
+        }
         return position;
+    }
+
+    /** Any number of events may pass one that is stuck. Of those in a row, only the last position matters. */
+    private void compact() {
+        Deque<Slot> kept = new ArrayDeque<>();
+        for (Slot slot : slots) {
+            if (slot.finished && !kept.isEmpty() && kept.getLast().finished) {
+                kept.removeLast();
+            }
+            kept.add(slot);
+        }
+        slots = kept;
     }
 
     /** How long the lowest unfinished event has been that. */
@@ -129,16 +204,18 @@ final class Window {
         return slots.isEmpty();
     }
 
+    synchronized long bytes() {
+        return unfinishedBytes;
+    }
+
     /**
      * Winds down, and returns whether that is complete. Events below one that has begun still run, because the
-     * finished ones above them would otherwise be delivered twice; but only for as long as the time-out allows.
+     * finished ones above them would otherwise be delivered twice.
      */
-    synchronized boolean drain(Duration timeout) {
+    synchronized boolean drain() {
         if (isOpen()) {
             cutoff = highestBegun;
             sinceClosing.restart();
-        } else if (hasDrainedLongerThan(timeout)) {
-            abandon();
         }
         return running == 0 && slots.stream().allMatch(slot -> slot.finished || slot.position > cutoff);
     }
@@ -154,5 +231,21 @@ final class Window {
             sinceClosing.restart();
         }
         cutoff = -1;
+    }
+
+    /**
+     * Says that the engine itself has failed, parking for example. The event is unfinished, so the later ones of its
+     * key must not begin, and everything is fetched again by a new receiver.
+     */
+    synchronized void fail(Throwable cause) {
+        if (!isAbandoned()) {
+            failure = cause;
+            abandon();
+            wakeConsumer.run();
+        }
+    }
+
+    synchronized @Nullable Throwable failure() {
+        return failure;
     }
 }

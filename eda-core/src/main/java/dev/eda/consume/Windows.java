@@ -2,26 +2,28 @@ package dev.eda.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Assignments;
-import dev.eda.spi.Membership;
 import dev.eda.spi.Partition;
-import dev.eda.spi.Provider;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Workers;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** The partitions that one receiver has been given, each with its window. */
+/** The partitions that one group has on this instance, each with its window, and the receiver that reads them. */
 final class Windows implements Assignments {
 
     private static final Log log = LogFactory.getLog(Windows.class);
@@ -29,66 +31,87 @@ final class Windows implements Assignments {
     /** How long a partition that is leaving may go on starting events. */
     private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(5);
 
+    /** Events are on the heap several times over while they are read and handled. */
+    private static final long MAX_BYTES =
+            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
+
     private final Map<Partition, Window> windows = new ConcurrentHashMap<>();
     private final Workers workers;
-    private final Receiver receiver;
-    private final Duration shutdownTimeout;
-    private boolean gained;
-    private volatile @Nullable Throwable failure;
+    private final Scheduler scheduler;
 
-    Windows(
-            Provider provider,
-            Membership membership,
-            Supplier<SubscribedDestinations> wanted,
-            Workers workers,
-            Duration shutdownTimeout) {
+    private volatile @Nullable Receiver receiver;
+    private Consumer<Window> whenOverdue = Window::abandon;
+    private Supplier<Duration> longestAttempt = () -> Duration.ZERO;
+    private boolean gained;
+
+    Windows(Workers workers, Scheduler scheduler) {
         this.workers = workers;
-        this.shutdownTimeout = shutdownTimeout;
-        receiver = provider.open(membership, wanted, this);
+        this.scheduler = scheduler;
     }
 
+    /**
+     * Starts reading.
+     *
+     * @param whenOverdue deals with what a leaving partition hasn't finished in time
+     * @param longestAttempt how long a leaving partition waits for an attempt that is running
+     */
+    void open(Function<Assignments, Receiver> opener, Consumer<Window> whenOverdue, Supplier<Duration> longestAttempt) {
+        this.whenOverdue = whenOverdue;
+        this.longestAttempt = longestAttempt;
+        receiver = opener.apply(this);
+    }
+
+    /** Null while it isn't reading. */
+    @Nullable
     Receiver receiver() {
         return receiver;
     }
 
+    /** Ends the consumer's wait for events. Any thread may call it. */
+    void wakeUp() {
+        Receiver current = receiver;
+        if (current != null) {
+            current.wakeUp();
+        }
+    }
+
     @Override
     public void gained(Partition partition) {
-        windows.put(partition, new Window(workers, receiver::wakeUp));
+        windows.put(partition, new Window(workers, this::wakeUp));
         // The poll that is under way was told that there is no room in it.
-        receiver.wakeUp();
+        wakeUp();
         gained = true;
     }
 
     @Override
     public boolean revoking(Partition partition) {
         Window window = of(partition);
-        boolean drained = window.drain(DRAIN_TIMEOUT);
+        boolean drained = drain(window);
         acknowledge(partition, window);
         if (!drained) {
-            // Nothing new begins meanwhile, so a listener that hangs would stop all the partition's keys for good.
-            if (!window.hasDrainedLongerThan(shutdownTimeout)) {
+            if (!window.hasDrainedLongerThan(longestAttempt.get().plus(DRAIN_TIMEOUT))) {
                 return false;
             }
-            log.warn("A listener is still running after eda.shutdown-timeout. " + partition
+            log.warn("A listener is still running after its time-out. " + partition
                     + " is handed over all the same, and its unfinished events will be delivered again.");
-            window.abandon();
         }
-        windows.remove(partition);
+        lost(partition);
         return true;
     }
 
     @Override
     public void lost(Partition partition) {
-        requireNonNull(windows.remove(partition)).abandon();
-    }
-
-    @Nullable
-    Window find(Partition partition) {
-        return windows.get(partition);
+        Window window = requireNonNull(windows.remove(partition));
+        window.abandon();
+        scheduler.withdraw(window.waitingTasks());
     }
 
     Window of(Partition partition) {
         return requireNonNull(windows.get(partition), "window");
+    }
+
+    Collection<Window> all() {
+        return windows.values();
     }
 
     /** Whether a partition has been gained since this was last asked. */
@@ -108,6 +131,11 @@ final class Windows implements Assignments {
         return found;
     }
 
+    /** Whether the events in all windows together have reached their bound on memory. */
+    boolean areFull() {
+        return windows.values().stream().mapToLong(Window::bytes).sum() >= MAX_BYTES;
+    }
+
     Duration longestWait() {
         return windows.values().stream()
                 .map(Window::waited)
@@ -122,36 +150,39 @@ final class Windows implements Assignments {
     private void acknowledge(Partition partition, Window window) {
         long position = window.takeFinished();
         if (position >= 0) {
-            receiver.acknowledge(partition, position);
+            requireNonNull(receiver).acknowledge(partition, position);
         }
     }
 
     /** Winds every partition down, and returns whether that is complete. */
     boolean drain() {
-        return where(window -> !window.drain(DRAIN_TIMEOUT)).isEmpty();
+        return where(window -> !drain(window)).isEmpty();
     }
 
-    /**
-     * Called in a lane when the engine itself failed, parking for example. The event is unfinished, so the later
-     * ones of its key must not begin; everything is fetched again by a new receiver.
-     */
-    void fail(Window window, Throwable cause) {
-        window.abandon();
-        failure = cause;
-        receiver.wakeUp();
+    private boolean drain(Window window) {
+        if (!window.drain() && window.hasDrainedLongerThan(DRAIN_TIMEOUT)) {
+            whenOverdue.accept(window);
+        }
+        return window.drain();
     }
 
     void throwIfFailed() {
-        Throwable cause = failure;
-        if (cause != null) {
-            throw new IllegalStateException("An event could be neither handled nor parked", cause);
+        for (Window window : windows.values()) {
+            Throwable cause = window.failure();
+            if (cause != null) {
+                throw new IllegalStateException("An event could be neither handled nor parked", cause);
+            }
         }
     }
 
+    /** Stops reading, until it is opened again. */
     void close() {
         windows.values().forEach(Window::abandon);
-        try (receiver) {
+        try (Receiver closing = receiver) {
             acknowledgeFinished();
+        } finally {
+            receiver = null;
+            List.copyOf(windows.keySet()).forEach(this::lost);
         }
     }
 }

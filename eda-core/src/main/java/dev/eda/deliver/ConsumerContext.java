@@ -3,19 +3,18 @@ package dev.eda.deliver;
 import dev.eda.ListenerInterceptor;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.RateStore;
 import dev.eda.spi.Receipts;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What all consumers share.
  *
- * @param concurrency how many keys a group handles at once
+ * @param concurrency how many keys a listener handles at once, unless it has a number of its own
  * @param shutdownTimeout how long a stop waits for running listeners
  */
 public record ConsumerContext(
@@ -25,28 +24,28 @@ public record ConsumerContext(
         CircuitBreaker.Settings breaker,
         DeadLetterReporter reporter,
         MemoryDeadLetters memoryDeadLetters,
-
+        Watchdog watchdog,
         int concurrency,
         Duration shutdownTimeout,
         Workers workers,
         Supplier<Monitor> monitor) {
 
-    /** Few, because each holds up its key and a thread. */
+    /** Few, because each holds up its key, and is lost in a restart. */
     public static final int RETRIES_IN_LANE = 3;
 
     /** Half an hour, at the default delay. */
     public static final int RETRIES_PARKED = 60;
 
-    /** The threads on which listeners run. */
-    public Executor executor() {
-        return workers.executor("eda-listener-");
-    }
-
     public EngineClock clock() {
         return workers.clock();
     }
 
-    public Delivery delivery(@Nullable Receipts receipts, Semaphore connections) {
-        return new Delivery(interceptors, new ListenerTransactions(receipts, connections, monitor));
+    public Delivery delivery(@Nullable Receipts receipts, @Nullable RateStore rates) {
+        return new Delivery(
+                interceptors, new ListenerTransactions(receipts, monitor), new RateLimits(rates, clock()), watchdog);
+    }
+
+    public RetrySchedule schedule(int defaultRetries) {
+        return new RetrySchedule(retries, defaultRetries);
     }
 }

@@ -3,21 +3,31 @@ package dev.eda.deliver;
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
 import dev.eda.ListenerInterceptor;
+import dev.eda.ListenerTimeoutException;
 import dev.eda.listener.Recipient;
-import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Rate;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** One attempt: filter, intercept, open the transaction, write the receipt, invoke.  */
+/** One attempt: filter, keep to the rate, intercept, open the transaction, write the receipt, invoke. */
 public final class Delivery {
 
     private final Supplier<List<ListenerInterceptor>> interceptors;
     private final ListenerTransactions transactions;
+    private final RateLimits rates;
+    private final Watchdog watchdog;
 
-    public Delivery(Supplier<List<ListenerInterceptor>> interceptors, ListenerTransactions transactions) {
+    public Delivery(
+            Supplier<List<ListenerInterceptor>> interceptors,
+            ListenerTransactions transactions,
+            RateLimits rates,
+            Watchdog watchdog) {
         this.interceptors = interceptors;
         this.transactions = transactions;
+        this.rates = rates;
+        this.watchdog = watchdog;
     }
 
     public Outcome attempt(Recipient recipient, DecodedEvent event, Attempt attempt) {
@@ -28,25 +38,29 @@ public final class Delivery {
             if (!recipient.accepts(event.envelope())) {
                 return Outcome.SKIPPED;
             }
-            run(recipient.listener(), List.of(event.envelope()), event, attempt);
-            return Outcome.HANDLED;
         } catch (Throwable failure) {
             return new Outcome.Failed(failure);
         }
+        return withinRate(recipient.listener(), List.of(event.envelope()), event, attempt);
     }
 
     /** Makes a first attempt with several events, which the listener is known to want. */
-    public Outcome attempt(Listener listener, List<DecodedEvent> batch) {
-        try {
-            run(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch.get(0), Attempt.FIRST);
-            return Outcome.HANDLED;
-        } catch (Throwable failure) {
-            return new Outcome.Failed(failure);
-        }
+    public Outcome attemptBatch(Listener listener, List<DecodedEvent> batch) {
+        return withinRate(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch.get(0), Attempt.FIRST);
     }
 
-    private void run(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt)
-            throws Exception {
+    /** The same for a module whose caller can't wait, so that the outcome is never deferred. */
+    public Outcome attempt(Listener listener, List<DecodedEvent> batch) {
+        return run(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch.get(0), Attempt.FIRST);
+    }
+
+    private Outcome withinRate(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt) {
+        Rate rate = listener.options().flow().rate();
+        Instant later = rate == null ? null : rates.acquire(listener.id(), rate);
+        return later != null ? new Outcome.Deferred(later, Outcome.Reason.RATE) : run(listener, events, first, attempt);
+    }
+
+    private Outcome run(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt) {
         DeliveryContext context = new DeliveryContext(
                 listener.id(),
                 attempt.number(),
@@ -54,14 +68,23 @@ public final class Delivery {
                 first.envelope().timestamp(),
                 first.arrivedAt(),
                 first.receivedAt());
-        CurrentEvent currentEvent = CurrentEvent.ofThread();
+        Watchdog.Attempts thread = watchdog.ofThread();
         // No one event of a batch is the cause of what its listener publishes.
-        EventEnvelope outer = currentEvent.swap(events.size() == 1 ? first.envelope() : null);
+        EventEnvelope outer = thread.current.swap(events.size() == 1 ? first.envelope() : null);
+        boolean watched = thread.begin(listener);
+        Throwable failure = null;
         try {
             proceed(listener, events, context, attempt, 0);
-        } finally {
-            currentEvent.swap(outer);
+        } catch (Throwable e) {
+            failure = e;
         }
+        ListenerTimeoutException timeout = watched ? thread.end() : null;
+        thread.current.swap(outer);
+        // A transaction that has committed did so in time.
+        if (timeout != null && (failure != null || listener.options().transaction() == null)) {
+            failure = timeout;
+        }
+        return failure == null ? Outcome.HANDLED : new Outcome.Failed(failure);
     }
 
     private void proceed(
@@ -75,6 +98,8 @@ public final class Delivery {
             transactions.run(transaction, listener, events, context, attempt);
         } else {
             listener.handler().handle(events, context);
+            // The interceptors, such as the meters, have to see that it has failed.
+            watchdog.ofThread().current.throwIfTimedOut();
         }
     }
 

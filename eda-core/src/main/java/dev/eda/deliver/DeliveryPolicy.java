@@ -10,6 +10,18 @@ import java.util.stream.Stream;
 /** Stands before a listener, and decides whether an attempt is made now. Thread-safe. */
 public interface DeliveryPolicy {
 
+    DeliveryPolicy NONE = new DeliveryPolicy() {
+        @Override
+        public Outcome deliver(Listener listener, Attempt attempt, Supplier<Outcome> next) {
+            return next.get();
+        }
+
+        @Override
+        public Optional<Instant> blockedUntil(String listenerId) {
+            return Optional.empty();
+        }
+    };
+
     /** Either calls {@code next} and returns its outcome, or defers the event. */
     Outcome deliver(Listener listener, Attempt attempt, Supplier<Outcome> next);
 

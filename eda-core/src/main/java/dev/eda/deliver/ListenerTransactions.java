@@ -2,12 +2,12 @@ package dev.eda.deliver;
 
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
+import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Receipts;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -17,19 +17,18 @@ import org.springframework.transaction.TransactionStatus;
 public final class ListenerTransactions {
 
     private final @Nullable Receipts receipts;
-    private final Semaphore connections;
+
     private final Supplier<Monitor> monitor;
 
     /**
      * Creates the runner.
      *
      * @param receipts null where there is no database to keep them
-     * @param connections one permit is held for each open transaction
+     *
      */
-    public ListenerTransactions(@Nullable Receipts receipts, Semaphore connections, Supplier<Monitor> monitor) {
+    public ListenerTransactions(@Nullable Receipts receipts, Supplier<Monitor> monitor) {
         this.monitor = monitor;
         this.receipts = receipts;
-        this.connections = connections;
     }
 
     void run(
@@ -39,14 +38,19 @@ public final class ListenerTransactions {
             DeliveryContext context,
             Attempt attempt)
             throws Exception {
-        connections.acquireUninterruptibly();
+        CurrentEvent current = CurrentEvent.ofThread();
+        Runnable outerAbort = current.abort();
+        TransactionStatus status = transaction.manager().getTransaction(transaction.definition());
         try {
-            TransactionStatus status = transaction.manager().getTransaction(transaction.definition());
             try {
+                if (receipts != null) {
+                    current.setAbort(receipts.abortOfTransaction());
+                }
                 List<EventEnvelope> fresh = withoutDuplicates(listener, events);
                 if (!fresh.isEmpty()) {
                     listener.handler().handle(fresh, context);
                 }
+                current.throwIfTimedOut();
                 if (attempt.withCommit() != null) {
                     attempt.withCommit().run();
                 }
@@ -57,7 +61,7 @@ public final class ListenerTransactions {
             }
             transaction.manager().commit(status);
         } finally {
-            connections.release();
+            current.setAbort(outerAbort);
         }
     }
 

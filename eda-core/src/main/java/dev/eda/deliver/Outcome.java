@@ -9,7 +9,7 @@ public sealed interface Outcome {
     Outcome SKIPPED = new Skipped();
 
     /** For as long as a policy {@linkplain DeliveryPolicy#blockedUntil blocks} the listener, and no longer. */
-    Outcome BLOCKED = new Deferred(Instant.EPOCH);
+    Deferred BLOCKED = new Deferred(Instant.EPOCH, Reason.BLOCKED);
 
     record Handled() implements Outcome {}
 
@@ -18,6 +18,15 @@ public sealed interface Outcome {
 
     record Failed(Throwable cause) implements Outcome {}
 
-    /** The listener wasn't called. The event spends no attempt, holds no thread, and keeps its place in its key. */
-    record Deferred(Instant until) implements Outcome {}
+    /** Not now. The event spends no attempt, holds no thread, and keeps its place in its key. */
+    record Deferred(Instant until, Reason reason) implements Outcome {}
+
+    enum Reason {
+        /** The listener is paused, or its circuit breaker is open. */
+        BLOCKED,
+        /** The listener has used up its rate, so all its events wait. */
+        RATE,
+        /** Only this event has to wait. */
+        EVENT
+    }
 }

@@ -3,6 +3,8 @@ package dev.eda.deliver;
 import dev.eda.spi.Chain;
 import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Parking;
+import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -60,6 +62,18 @@ public final class ParkedChains {
             if (row.chain() != null) {
                 added(row.chain());
             }
+        }
+    }
+
+    public void parkAll(List<ParkedEvent> rows) {
+        try {
+            parking.addAll(rows);
+        } finally {
+            rows.stream()
+                    .map(ParkedEvent::chain)
+                    .filter(Objects::nonNull)
+                    .distinct()
+                    .forEach(this::added);
         }
     }
 

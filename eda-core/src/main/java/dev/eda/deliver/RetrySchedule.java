@@ -5,8 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.NotRetryable;
+import dev.eda.RetryAfterException;
+import dev.eda.spi.Failure;
 import dev.eda.spi.Listener;
+import dev.eda.spi.ParkedEvent.State;
+import dev.eda.spi.ParkedEvent.Status;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
@@ -22,6 +27,9 @@ public final class RetrySchedule {
     /** Keeps any due time far inside what a clock and a column can hold. */
     private static final double LONGEST_WAIT_MILLIS =
             (double) Duration.ofDays(3650).toMillis();
+
+    /** For how long a listener may put an event off before it becomes a dead letter, so that somebody sees it. */
+    private static final Duration LONGEST_PUT_OFF = Duration.ofDays(1);
 
     private final RetrySettings settings;
     private final int defaultRetries;
@@ -40,6 +48,43 @@ public final class RetrySchedule {
         return requireNonNullElse(
                 settings.overridesOf().apply(listener.id()).retries(),
                 requireNonNullElse(listener.options().retries(), defaultRetries));
+    }
+
+    /** What becomes of an event whose attempt has just failed. */
+    public Status after(Listener listener, EventEnvelope event, Status before, Throwable thrown, Instant now) {
+        RetryAfterException request = retryAfter(thrown);
+        if (request != null) {
+            Failure last = before.failure();
+            boolean again = last != null
+                    && last.exceptionClass().equals(request.getClass().getName())
+                    && !isFirstOfReplay(before);
+            Failure first = Failure.of(request, last != null && again ? last.at() : now);
+            if (request.delay().compareTo(LONGEST_PUT_OFF.minus(Duration.between(first.at(), now))) <= 0) {
+                return new Status(State.WAITING, now.plus(request.delay()), before.attempts(), before.replay(), first);
+            }
+        }
+        Attempt attempt = new Attempt(before.attempts() + 1, before.replay(), null);
+        Duration wait = request != null ? null : after(listener, event, attempt, thrown);
+        return new Status(
+                wait == null ? State.DEAD : State.WAITING,
+                wait == null ? null : now.plus(wait),
+                attempt.number(),
+                attempt.replay(),
+                Failure.of(thrown, now));
+    }
+
+    /** A replay keeps the dead letter's failure until it has one of its own, and makes the row due since ever. */
+    private static boolean isFirstOfReplay(Status status) {
+        return status.replay() && Instant.EPOCH.equals(status.dueAt());
+    }
+
+    /** The request to be called later that this failure is, or is caused by. */
+    public static @Nullable RetryAfterException retryAfter(Throwable failure) {
+        return causesOf(failure)
+                .filter(RetryAfterException.class::isInstance)
+                .map(RetryAfterException.class::cast)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Returns how long to wait after this failed attempt, or null if it was the last. */
@@ -78,11 +123,14 @@ public final class RetrySchedule {
     }
 
     private boolean isFinal(Throwable failure) {
-        // Causes can form a ring.
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(100)
+        return causesOf(failure)
                 .anyMatch(cause -> cause instanceof EventSerializationException
                         || cause instanceof NotRetryable
                         || settings.nonRetryable().stream().anyMatch(type -> type.isInstance(cause)));
+    }
+
+    private static Stream<Throwable> causesOf(Throwable failure) {
+        // Causes can form a ring.
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(100);
     }
 }

@@ -2,16 +2,13 @@ package dev.eda.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.DeadLetterEntry;
 import dev.eda.EdaConfigurationException;
-import dev.eda.broker.BrokerDeadLetters;
 import dev.eda.consume.ConsumerState;
 import dev.eda.consume.GroupConsumer;
-import dev.eda.consume.InLaneDispatcher;
 import dev.eda.deliver.ConsumerContext;
+import dev.eda.deliver.DeadLetterTopic;
 import dev.eda.listener.ListenerRegistry;
-import dev.eda.listener.Routes;
-import dev.eda.spi.Failure;
+import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Pauses;
@@ -28,9 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +51,7 @@ public final class Consumers {
     private final ListenerRegistry listeners;
     private final ConsumerContext context;
     private final @Nullable Storage storage;
-    private final Semaphore connections;
+    private final Scheduler scheduler;
     private final @Nullable PauseWatcher pauseWatcher;
     private final List<Group> groups = new CopyOnWriteArrayList<>();
 
@@ -72,10 +67,18 @@ public final class Consumers {
         this.listeners = memberships.listeners();
         this.context = context;
         this.storage = providers.storage();
-        this.connections = new Semaphore(storage == null ? Integer.MAX_VALUE : storage.transactionLimit());
+        this.scheduler = new Scheduler(
+                context.workers(),
+                context.workers().listenerThreads(),
+                storage == null ? Scheduler.Shares.UNLIMITED : connections(storage.transactionLimit()));
         this.pauseWatcher = storage == null
                 ? null
                 : new PauseWatcher(storage.pauses(), memberships, this::apply, context.workers());
+    }
+
+    /** The usual limit is half the pool, so this leaves the application a fifth of it at the least. */
+    private static Scheduler.Shares connections(int usual) {
+        return new Scheduler.Shares(usual, usual * 8 / 5);
     }
 
     /** Listeners join the roster before this instance takes requests, whose events an older one might consume. */
@@ -142,33 +145,16 @@ public final class Consumers {
     }
 
     private Group newGroup(String name, Provider provider, Membership membership) {
-        Supplier<Routes> routes = listeners.routes(memberships.isIn(membership));
+        GroupConsumer.Source source =
+                new GroupConsumer.Source(provider, membership, listeners.routes(memberships.isIn(membership)));
         if (storage != null && !membership.broadcast()) {
             Roster roster = storage.roster(membership.group());
             return new Group(
-                    name,
-                    membership,
-                    GroupConsumer.parking(provider, storage, membership, roster, routes, connections, context),
-                    roster);
+                    name, membership, GroupConsumer.parking(source, storage, roster, scheduler, context), roster);
         }
-        InLaneDispatcher.GiveUp giveUp =
-                membership.broadcast() ? null : storeIn(providers.deadLetterTopic(name, membership.group()));
-        return new Group(
-                name,
-                membership,
-                GroupConsumer.inLane(provider, membership, giveUp, routes, connections, context),
-                null);
-    }
-
-    private InLaneDispatcher.GiveUp storeIn(BrokerDeadLetters store) {
-        return (recipient, event, attempts, cause) -> {
-            // A listener's interrupt flag would fail the wait for the broker's confirmation.
-            Thread.interrupted();
-            Failure failure = Failure.of(cause, context.clock().now());
-            DeadLetterEntry entry = store.add(
-                    recipient.listener().id(), requireNonNull(event.source()).message(), failure, attempts);
-            context.reporter().report(entry, cause);
-        };
+        DeadLetterTopic topic =
+                membership.broadcast() ? null : providers.deadLetterTopic(name, membership.group())::add;
+        return new Group(name, membership, GroupConsumer.inLane(source, topic, scheduler, context), null);
     }
 
     /** Without a database there are no receipts, so any transaction will do. */
@@ -265,11 +251,17 @@ public final class Consumers {
     }
 
     Stream<Workload> workloads() {
-        return running().map(group -> group.consumer().workload());
+        return Stream.concat(
+                running().map(group -> group.consumer().workload()),
+                Stream.of(scheduler).filter(any -> consuming).map(Scheduler::workload));
     }
 
     long finished() {
-        return groups.stream().mapToLong(group -> group.consumer().finished()).sum();
+        return scheduler.finished();
+    }
+
+    void close() {
+        scheduler.close();
     }
 
     private Stream<Group> running() {

@@ -18,6 +18,7 @@ import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.deliver.ParkedDeadLetters;
 import dev.eda.deliver.ParkedMail;
+import dev.eda.deliver.Watchdog;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
 import dev.eda.publish.Envelopes;
@@ -35,11 +36,11 @@ import dev.eda.spi.Storage;
 import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -89,6 +90,18 @@ public final class Engine implements AutoCloseable {
         this.deadLetters = new AllDeadLetters(this::deadLetterSources);
         listeners.onAddition(consumers::listenersAdded);
         listeners.onAddition(startChecks::listenersAdded);
+        listeners.onAddition(() -> {
+            if (publishing) {
+                expectTimeouts();
+            }
+        });
+    }
+
+    private void expectTimeouts() {
+        listeners.listeners().stream()
+                .map(context.watchdog()::timeoutOf)
+                .min(Comparator.naturalOrder())
+                .ifPresent(context.watchdog()::expect);
     }
 
     private ConsumerContext consumerContext(EngineSettings settings, EngineParts parts) {
@@ -106,6 +119,7 @@ public final class Engine implements AutoCloseable {
                         settings.limits().deadLetterCapacity(),
                         reporter,
                         parts.workers().clock()),
+                new Watchdog(parts.workers(), settings.limits().timeout()),
                 settings.limits().concurrency(),
                 settings.limits().shutdownTimeout(),
                 parts.workers(),
@@ -198,7 +212,7 @@ public final class Engine implements AutoCloseable {
 
     /** Runs a listener as the bus would, with its interceptors but no receipt, for a module that has its own events. */
     public Delivery delivery() {
-        return context.delivery(null, new Semaphore(Integer.MAX_VALUE));
+        return context.delivery(null, null);
     }
 
     public Monitor monitor() {
@@ -217,6 +231,7 @@ public final class Engine implements AutoCloseable {
         return Stream.of(
                         providers.all().values().stream().flatMap(provider -> provider.problems().stream()),
                         consumers.problems(),
+                        context.watchdog().problems().stream(),
                         workers().problems().stream(),
                         monitor().problems().stream())
                 .flatMap(problems -> problems)
@@ -260,6 +275,8 @@ public final class Engine implements AutoCloseable {
             // The upcasters are read now, so that a mistake among them stops the start.
             startChecks.run(upcasters.obtain());
             publishing = true;
+            expectTimeouts();
+            context.watchdog().start();
             providers.start();
             consumers.prepare(settings.consumersEnabled());
             inProcess.all().forEach(InProcessBus::start);
@@ -329,6 +346,8 @@ public final class Engine implements AutoCloseable {
         stopConsuming();
         stopPublishing();
         inProcess.all().forEach(InProcessBus::close);
+        consumers.close();
+        context.watchdog().stop();
         providers.close();
     }
 

@@ -44,7 +44,12 @@ public record EngineSettings(
     public static final String EXECUTOR = "executor";
 
     public record Limits(
-            int concurrency, int queueCapacity, int deadLetterCapacity, long maxEventSize, Duration shutdownTimeout) {}
+            int concurrency,
+            int queueCapacity,
+            int deadLetterCapacity,
+            long maxEventSize,
+            Duration timeout,
+            Duration shutdownTimeout) {}
 
     /**
      * What concerns only brokers.

@@ -2,6 +2,7 @@ package dev.eda.engine;
 
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.memory.InProcessBus;
+import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Workers;
 import java.util.Collection;
@@ -26,14 +27,15 @@ final class InProcessBuses {
         this.workers = parts.workers();
         settings.providersInUse().stream().filter(EngineSettings::isInProcess).forEach(name -> {
             boolean memory = name.equals(EngineSettings.MEMORY);
-            Executor executor = memory ? context.executor() : parts.executor().get();
+            Executor executor =
+                    memory ? workers.listenerThreads() : parts.executor().get();
             byProvider.put(
                     name,
                     new InProcessBus(
                             new InProcessBus.Settings(
                                     memory,
                                     executor,
-                                    concurrencyOn(executor),
+                                    threadsOf(executor),
                                     settings.limits().queueCapacity(),
                                     settings.deadLettersEnabled()),
                             parts.listeners().routes(listener -> true),
@@ -41,12 +43,14 @@ final class InProcessBuses {
         });
     }
 
-    /** One of a shared pool's threads stays free, or listeners that await an {@code @Async} call would deadlock. */
-    private int concurrencyOn(Executor executor) {
-        int wanted = settings.limits().concurrency();
+    /**
+     * One of a shared pool's threads stays free, or listeners that await an {@code @Async} call would deadlock. Another
+     * is kept for a listener that has none.
+     */
+    private static Scheduler.Shares threadsOf(Executor executor) {
         return executor instanceof ThreadPoolTaskExecutor pool && pool.getQueueCapacity() > 0
-                ? Math.max(1, Math.min(wanted, pool.getCorePoolSize() - 1))
-                : wanted;
+                ? new Scheduler.Shares(Math.max(1, pool.getCorePoolSize() - 2), Math.max(1, pool.getCorePoolSize() - 1))
+                : Scheduler.Shares.UNLIMITED;
     }
 
     Collection<InProcessBus> all() {

@@ -4,6 +4,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EventHandler;
 import dev.eda.Subscription;
 import dev.eda.spi.EventPattern;
+import dev.eda.spi.FlowControl;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Selector;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -25,6 +27,7 @@ import org.springframework.util.StringUtils;
 /** The application's listeners. They may come and go while events flow. Thread-safe. */
 public final class ListenerRegistry {
 
+    private final Function<String, FlowControl> configured;
     private final Map<String, Subscriber> subscribers = new LinkedHashMap<>();
 
     /** From each id and alias to the id of the listener that has it. */
@@ -34,6 +37,15 @@ public final class ListenerRegistry {
     private final Set<String> hostedIds = new HashSet<>();
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private volatile int version;
+
+    public ListenerRegistry() {
+        this(id -> FlowControl.DEFAULTS);
+    }
+
+    /** The function gives the limits that are configured for a listener's id. */
+    public ListenerRegistry(Function<String, FlowControl> configured) {
+        this.configured = configured;
+    }
 
     /**
      * Adds a subscriber.
@@ -93,7 +105,8 @@ public final class ListenerRegistry {
         return id;
     }
 
-    private synchronized void add(Subscriber subscriber) {
+    private synchronized void add(Subscriber given) {
+        Subscriber subscriber = FlowControls.apply(given, configured);
         Map<String, String> claimed = new HashMap<>();
         Map<String, String> renamed = new HashMap<>();
         for (Listener listener : subscriber.listeners()) {
@@ -176,7 +189,8 @@ public final class ListenerRegistry {
         List<Recipient> recipients = new ArrayList<>();
         subscribers.forEach((id, subscriber) -> subscriber.listeners().stream()
                 .filter(chosen)
-                .forEach(listener -> recipients.add(new Recipient(id, listener, listener.selectors(), true))));
+                .forEach(listener -> recipients.add(
+                        new Recipient(subscriber.idFor(listener), listener, listener.selectors(), true))));
         return new Snapshot(version, new Routes(recipients, Map.copyOf(renamedTypes)));
     }
 
@@ -196,7 +210,7 @@ public final class ListenerRegistry {
         return new Roster.Entry(
                 listener.id(),
                 listener.aliases(),
-                subscriber.id(),
+                subscriber.idFor(listener),
                 listener.options().ordered(),
                 interests);
     }

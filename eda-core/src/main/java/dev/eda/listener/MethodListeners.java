@@ -102,7 +102,14 @@ final class MethodListeners {
                 batch,
                 retries >= 0 ? retries : null,
                 delay.isEmpty() ? null : Durations.parse("retryDelay", delay),
-                transaction);
+                transaction,
+                FlowControls.read(
+                        resolve(annotation.timeout()),
+                        annotation.concurrency() == EdaListener.AS_CONFIGURED ? null : annotation.concurrency(),
+                        resolve(annotation.rate()),
+                        resolve(annotation.debounce()),
+                        annotation.maxBatch() == EdaListener.AS_CONFIGURED ? null : annotation.maxBatch(),
+                        resolve(annotation.maxWait())));
     }
 
     private @Nullable Membership membership(EdaListener annotation) {
@@ -125,7 +132,7 @@ final class MethodListeners {
     private static Listener merge(Listener first, Listener second) {
         Assert.isTrue(
                 first.options().equals(second.options()),
-                "Its annotations share an id but differ in group, start, broadcast, ordered, retries or retryDelay;"
+                "Its annotations share an id but differ in group, start, broadcast, ordered, retries or a limit;"
                         + " make them agree, or give each an id");
         return new Listener(
                 first.id(),

@@ -35,7 +35,11 @@ public record Recipient(String subscriberId, Listener listener, List<Selector> s
                 : new Chain(subscriberId, message.destination(), message.key());
     }
 
-    int order() {
-        return selectors.stream().mapToInt(Selector::order).min().orElse(0);
+    public int order() {
+        int lowest = selectors.isEmpty() ? 0 : Integer.MAX_VALUE;
+        for (int i = 0; i < selectors.size(); i++) {
+            lowest = Math.min(lowest, selectors.get(i).order());
+        }
+        return local ? lowest : Integer.MAX_VALUE;
     }
 }

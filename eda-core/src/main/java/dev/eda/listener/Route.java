@@ -8,9 +8,9 @@ import java.util.Optional;
  *
  * @param presentType the type, or the type of which it is an alias
  * @param recipients in the order in which they run
- * @param batch whether any of them takes batches
+ * @param delays whether any of them may make an event wait, for its rate, its debounce or a full batch
  */
-public record Route(String presentType, List<Recipient> recipients, boolean batch) {
+public record Route(String presentType, List<Recipient> recipients, boolean delays) {
 
     /** The recipient that has or had this id. */
     public Optional<Recipient> recipient(String listenerId) {

@@ -133,9 +133,9 @@ public final class Routes {
         }
         recipients.sort(Comparator.comparing((Recipient recipient) -> !recipient.local())
                 .thenComparingInt(Recipient::order));
-        boolean batch = recipients.stream()
-                .anyMatch(recipient -> recipient.listener().options().batch());
-        return new Route(presentType, List.copyOf(recipients), batch);
+        boolean delays = recipients.stream()
+                .anyMatch(recipient -> recipient.listener().options().flow().delays());
+        return new Route(presentType, List.copyOf(recipients), delays);
     }
 
     /** An event in one of this group's mailboxes is kept for its listener, even if nobody has that listener now. */
@@ -150,11 +150,12 @@ public final class Routes {
                         false));
     }
 
+    public Stream<Listener> localListeners() {
+        return all.stream().filter(Recipient::local).map(Recipient::listener);
+    }
+
     public Set<String> localIds() {
-        return all.stream()
-                .filter(Recipient::local)
-                .map(recipient -> recipient.listener().id())
-                .collect(Collectors.toCollection(LinkedHashSet::new));
+        return localListeners().map(Listener::id).collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     /** The ids and aliases of this instance's listeners. */

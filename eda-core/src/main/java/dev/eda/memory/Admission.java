@@ -2,8 +2,8 @@ package dev.eda.memory;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
-import dev.eda.consume.Lanes;
 import dev.eda.deliver.MemoryDeadLetters;
+import dev.eda.schedule.Scheduler;
 import dev.eda.spi.CurrentEvent;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -31,7 +31,8 @@ final class Admission {
     }
 
     private final int capacity;
-    private final Lanes lanes;
+    private final Scheduler scheduler;
+    private final EventQueue queue;
     private final DelayedEvents delayed;
     private final MemoryDeadLetters deadLetters;
     private final BooleanSupplier isListener;
@@ -39,12 +40,14 @@ final class Admission {
 
     Admission(
             int capacity,
-            Lanes lanes,
+            Scheduler scheduler,
+            EventQueue queue,
             DelayedEvents delayed,
             MemoryDeadLetters deadLetters,
             BooleanSupplier isListener) {
         this.capacity = capacity;
-        this.lanes = lanes;
+        this.scheduler = scheduler;
+        this.queue = queue;
         this.delayed = delayed;
         this.deadLetters = deadLetters;
         this.isListener = isListener;
@@ -73,7 +76,7 @@ final class Admission {
             throw full(event, "delayed");
         }
         // A listener is never made to wait: the queue may be waiting for it.
-        if ((state == State.STOPPED || lanes.pending() >= capacity) && !isListener.getAsBoolean()) {
+        if ((state == State.STOPPED || queue.pending() >= capacity) && !isListener.getAsBoolean()) {
             // Another provider's listener may still be draining, and what it publishes mustn't be refused.
             if (state == State.STOPPED && CurrentEvent.ofThread().event() != null) {
                 return;
@@ -91,18 +94,17 @@ final class Admission {
 
     private void awaitRoom(EventEnvelope event, boolean inTransaction) throws InterruptedException {
         if (state == State.NEW || inTransaction) {
-            Duration timeout = state == State.NEW ? Duration.ZERO : ROOM_TIMEOUT_IN_TRANSACTION;
-            if (!lanes.awaitFewerThan(capacity, timeout)) {
+            if (state == State.NEW || !scheduler.awaitFewerThan(capacity, ROOM_TIMEOUT_IN_TRANSACTION)) {
                 throw full(event, "queued");
             }
             return;
         }
-        long finished = lanes.finished();
-        while (!lanes.awaitFewerThan(capacity, DEADLOCK_TIMEOUT)) {
+        long finished = scheduler.finished();
+        while (!scheduler.awaitFewerThan(capacity, DEADLOCK_TIMEOUT)) {
             refuseIfStopped();
             long before = finished;
-            finished = lanes.finished();
-            if (finished == before && lanes.pending() < 2L * capacity) {
+            finished = scheduler.finished();
+            if (finished == before && queue.pending() < 2L * capacity) {
                 log.warn("The queue is full and has stopped moving, so " + event + " is let in beyond"
                         + " eda.executor.queue-capacity. A listener may be waiting for this thread.");
                 return;

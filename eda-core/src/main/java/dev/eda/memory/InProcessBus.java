@@ -1,20 +1,22 @@
 package dev.eda.memory;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.eda.DeadLetterEntry;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
-import dev.eda.consume.Lanes;
-import dev.eda.consume.Work;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DecodedEvent;
+import dev.eda.deliver.Delivery;
+import dev.eda.deliver.DeliveryPolicy;
+import dev.eda.deliver.Dispatcher;
+import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
+import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
+import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
+import dev.eda.schedule.Scheduler;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Failure;
-import dev.eda.spi.Loop;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
@@ -23,9 +25,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -45,45 +49,46 @@ public final class InProcessBus implements PublishTarget {
      * How the bus runs.
      *
      * @param onCallersThread true for {@code memory}
+     * @param threads how many of the executor's threads listeners may take
      * @param capacity how many events may be queued, and how many delayed
      */
     public record Settings(
-            boolean onCallersThread, Executor executor, int concurrency, int capacity, boolean deadLetters) {}
+            boolean onCallersThread, Executor executor, Scheduler.Shares threads, int capacity, boolean deadLetters) {}
 
     private final Settings settings;
+    private final Supplier<Routes> routes;
+    private final EventReader reader;
     private final MemoryDeadLetters deadLetters;
     private final EngineClock clock;
-    private final LocalListeners listeners;
-    private final Consumer<EventEnvelope> deliverAtOnce;
-    private final Lanes lanes;
-    private final DelayedEvents delayed;
     private final ThreadLocal<PublishingThread> callers = ThreadLocal.withInitial(PublishingThread::new);
+    private final Scheduler scheduler;
+    private final EventQueue queue;
+    private final DirectDelivery direct;
+    private final Consumer<EventEnvelope> deliverAtOnce = this::deliverAtOnce;
+    private final DelayedEvents delayed;
     private final Admission admission;
-    private final Loop executorWatch;
 
     public InProcessBus(Settings settings, Supplier<Routes> routes, ConsumerContext context) {
         this.settings = settings;
+        this.routes = routes;
+        this.reader = context.reader();
         this.deadLetters = context.memoryDeadLetters();
         this.clock = context.clock();
-        int defaultRetries = settings.onCallersThread() ? 0 : ConsumerContext.RETRIES_IN_LANE;
-        this.listeners = new LocalListeners(routes, context, defaultRetries, this::giveUp);
-        this.deliverAtOnce = listeners::deliverAtOnce;
-        this.lanes = new Lanes(
-                context.workers(),
-                settings.executor(),
-                settings.concurrency(),
-                run -> callers.get().inLane(() -> listeners.run(run)));
-        this.delayed = new DelayedEvents(
-                context.workers(),
-                due -> lanes.submit(List.of(new Queued(listeners, due, CommitOutcome.open(clock.now())))));
-        // The application's executor may drop a worker, and no later event need come to show that.
-        this.executorWatch = context.workers().loop("eda-executor-watch", () -> {
-            lanes.ensureWorker();
-            return Duration.ofSeconds(1);
-        });
+        Delivery delivery = context.delivery(null, null);
+        RetrySchedule schedule = context.schedule(settings.onCallersThread() ? 0 : ConsumerContext.RETRIES_IN_LANE);
+        this.scheduler = new Scheduler(context.workers(), settings.executor(), settings.threads());
+        this.queue = new EventQueue(
+                scheduler,
+                new Dispatcher(delivery, DeliveryPolicy.NONE, schedule, context, listener -> true),
+                routes,
+                context,
+                callers::get);
+        this.direct = new DirectDelivery(delivery, schedule, context, queue, callers::get, this::giveUp, true);
+        this.delayed = new DelayedEvents(context.workers(), due -> enqueue(List.of(due)));
         this.admission = new Admission(
                 settings.capacity(),
-                lanes,
+                scheduler,
+                queue,
                 delayed,
                 deadLetters,
                 () -> callers.get().isListener());
@@ -91,10 +96,11 @@ public final class InProcessBus implements PublishTarget {
 
     /** Until then events only queue, because their listeners may not be registered yet. */
     public void start() {
+        queue.open();
         admission.open();
-        lanes.open();
+        // The application's executor may drop a worker, and no later event need come to show that.
         if (!settings.onCallersThread()) {
-            executorWatch.start();
+            scheduler.start();
         }
         delayed.hold(false);
     }
@@ -110,25 +116,25 @@ public final class InProcessBus implements PublishTarget {
         try {
             // A listener that stops the bus can't wait for itself.
             if (admission.hasOpened() && !callers.get().isListener()) {
-                lanes.awaitFewerThan(1, timeout);
+                scheduler.awaitFewerThan(1, timeout);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        return lanes.pending();
+        return queue.pending();
     }
 
     public void close() {
-        executorWatch.requestStop();
+        scheduler.close();
         delayed.close();
     }
 
     public Workload workload() {
-        return delayed.workload().and(lanes.workload(clock));
+        return delayed.workload().and(scheduler.workload());
     }
 
     public long finished() {
-        return lanes.finished();
+        return scheduler.finished();
     }
 
     @Override
@@ -144,7 +150,7 @@ public final class InProcessBus implements PublishTarget {
     @Override
     public void accept(EventEnvelope event, byte @Nullable [] body) {
         PublishingThread caller = callers.get();
-        if (runsOn(caller) && event.deliverAt() == null && !caller.isListener() && lanes.pending() == 0) {
+        if (runsOn(caller) && event.deliverAt() == null && !caller.isListener() && queue.pending() == 0) {
             // The common case: nothing to wait for, and nothing to gather.
             caller.runFirst(deliverAtOnce, event);
         } else {
@@ -152,44 +158,61 @@ public final class InProcessBus implements PublishTarget {
         }
     }
 
-    @Override
-    public void accept(List<Outgoing> events) {
-        PublishingThread caller = callers.get();
-        if (!runsOn(caller)) {
-            lanes.submit(queue(events, CommitOutcome.open(clock.now()), delayed::add));
-            return;
+    /** The event has only just been made, so the clock needn't be read again. */
+    private void deliverAtOnce(EventEnvelope event) {
+        Route route = routeOf(event);
+        if (route.delays()) {
+            enqueue(List.of(event));
+        } else {
+            direct.deliver(
+                    reader.read(event, route.presentType(), event.timestamp(), event.timestamp()), route.recipients());
         }
-        List<EventEnvelope> now = dueNow(events, delayed::add);
-        KeyBarrier barrier = KeyBarrier.reserve(lanes, now);
-        caller.run(() -> {
-            if (caller.isDiverted() || !barrier.await()) {
-                caller.divert();
-                CommitOutcome outcome = CommitOutcome.open(clock.now());
-                lanes.submit(now.stream()
-                        .map(event -> new Queued(listeners, event, outcome))
-                        .toList());
-                return;
-            }
-            listeners.deliver(now);
-        });
     }
 
     @Override
+    public void accept(List<Outgoing> events) {
+        PublishingThread caller = callers.get();
+        List<EventEnvelope> now = dueNow(events, delayed::add);
+        if (!runsOn(caller)) {
+            enqueue(now);
+            return;
+        }
+        BooleanSupplier mayRun =
+                now.stream().anyMatch(event -> routeOf(event).delays()) ? () -> false : queue.reservePlace(now);
+        caller.run(() -> {
+            if (caller.isDiverted() || !mayRun.getAsBoolean()) {
+                caller.divert();
+                enqueue(now);
+            } else {
+                direct.deliver(now.stream()
+                        .map(event -> new DirectDelivery.Routed(
+                                read(event), routeOf(event).recipients()))
+                        .toList());
+            }
+        });
+    }
+
+    /** The first final failure is the outcome, and makes no dead letter. */
+    @Override
     public void acceptDurably(Outgoing outgoing) {
         EventEnvelope event = outgoing.envelope();
-        CompletableFuture<Boolean> outcome = new CompletableFuture<>();
-        Runnable deliver = () -> listeners.deliverReporting(event, outcome);
+        Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
+        GiveUp report = (recipient, failed, attempts, failure) -> failures.add(failure);
         PublishingThread caller = callers.get();
         // An event with a key takes its lane, so that two callers' events of that key don't run at once.
-        if (runsOn(caller) && !caller.isListener() && event.key() == null) {
-            caller.run(deliver);
+        if (runsOn(caller)
+                && !caller.isListener()
+                && event.key() == null
+                && !routeOf(event).delays()) {
+            caller.run(() -> direct.reportingTo(report)
+                    .deliver(read(event), routeOf(event).recipients()));
         } else {
-            lanes.submit(List.of(new Work.Action(Work.laneOf(event), deliver)));
+            CompletableFuture<Boolean> ended = new CompletableFuture<>();
+            queue.submit(List.of(event), CommitOutcome.open(event.timestamp()), report, () -> ended.complete(true));
+            ended.join();
         }
-        try {
-            outcome.join();
-        } catch (CompletionException e) {
-            throw new EventPublishException("A listener gave up on " + event, requireNonNullElse(e.getCause(), e));
+        if (!failures.isEmpty()) {
+            throw new EventPublishException("A listener gave up on " + event, failures.element());
         }
     }
 
@@ -203,29 +226,24 @@ public final class InProcessBus implements PublishTarget {
     public Staged stage(List<Outgoing> events) {
         CommitOutcome outcome = new CommitOutcome();
         List<EventEnvelope> later = new ArrayList<>();
-        List<Queued> queued = queue(events, outcome, later::add);
-        lanes.submit(queued);
+        EventQueue.Submission queued = queue.submit(dueNow(events, later::add), outcome, this::giveUp, () -> {});
         return committed ->
                 // If this thread is delivering an event, that one's other listeners must see it before these.
                 callers.get().afterCurrentEvent(() -> {
                     outcome.decide(committed ? clock.now() : null);
-                    lanes.reconsider(queued);
+                    queued.reconsider();
                     if (committed) {
                         later.forEach(delayed::add);
                     }
                 });
     }
 
-    private boolean runsOn(PublishingThread caller) {
-        return settings.onCallersThread() && admission.hasOpened() && !caller.isInLane();
+    private void enqueue(List<EventEnvelope> events) {
+        queue.submit(events, CommitOutcome.open(clock.now()), this::giveUp, () -> {});
     }
 
-    private List<Queued> queue(List<Outgoing> events, CommitOutcome outcome, Consumer<EventEnvelope> ifDelayed) {
-        List<Queued> queued = new ArrayList<>(events.size());
-        for (EventEnvelope event : dueNow(events, ifDelayed)) {
-            queued.add(new Queued(listeners, event, outcome));
-        }
-        return queued;
+    private boolean runsOn(PublishingThread caller) {
+        return settings.onCallersThread() && admission.hasOpened() && !caller.isInLane();
     }
 
     private List<EventEnvelope> dueNow(List<Outgoing> events, Consumer<EventEnvelope> ifDelayed) {
@@ -239,6 +257,14 @@ public final class InProcessBus implements PublishTarget {
             }
         }
         return now;
+    }
+
+    private Route routeOf(EventEnvelope event) {
+        return routes.get().route(event.destination(), event.eventType());
+    }
+
+    private DecodedEvent read(EventEnvelope event) {
+        return reader.read(event, routeOf(event).presentType(), event.timestamp(), clock.now());
     }
 
     private void giveUp(Recipient recipient, DecodedEvent event, int attempts, Throwable failure) {
@@ -263,14 +289,17 @@ public final class InProcessBus implements PublishTarget {
                 () -> replay(entry.listenerId(), entry.envelope()));
     }
 
+    /** It throws at once if the listener is gone, so that its dead letter is kept. */
     private void replay(String listenerId, EventEnvelope event) {
         admission.refuseIfStopped();
-        Runnable replay = listeners.replayOf(listenerId, event);
+        Route route = routeOf(event);
+        Recipient recipient = route.recipient(listenerId)
+                .orElseThrow(() -> new EventPublishException("No listener '" + listenerId + "' listens to " + event));
         PublishingThread caller = callers.get();
-        if (runsOn(caller) && !TransactionSynchronizationManager.isActualTransactionActive()) {
-            caller.run(replay);
+        if (runsOn(caller) && !TransactionSynchronizationManager.isActualTransactionActive() && !route.delays()) {
+            caller.run(() -> direct.deliver(recipient, read(event), true));
         } else {
-            lanes.submit(List.of(new Work.Action(Work.laneOf(event), replay)));
+            queue.submitFor(recipient, read(event), true, null, this::giveUp);
         }
     }
 }

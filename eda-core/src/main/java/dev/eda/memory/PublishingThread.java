@@ -13,16 +13,16 @@ final class PublishingThread {
 
     private final Queue<Runnable> steps = new ArrayDeque<>();
     private boolean delivering;
-    private boolean inLane;
+    private int lanesEntered;
     private boolean diverted;
     private @Nullable Throwable failure;
 
     boolean isInLane() {
-        return inLane;
+        return lanesEntered > 0;
     }
 
     boolean isListener() {
-        return delivering || inLane;
+        return delivering || isInLane();
     }
 
     /** Sends the rest of this cascade to the lanes, so that it stays behind an event that had to go there. */
@@ -34,14 +34,12 @@ final class PublishingThread {
         return diverted;
     }
 
-    void inLane(Runnable work) {
-        boolean before = inLane;
-        inLane = true;
-        try {
-            work.run();
-        } finally {
-            inLane = before;
-        }
+    void enterLane() {
+        lanesEntered++;
+    }
+
+    void leaveLane() {
+        lanesEntered--;
     }
 
     /** Runs a delivery and all that follows from it, or queues it if one is under way. */

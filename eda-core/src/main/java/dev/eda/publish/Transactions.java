@@ -2,6 +2,7 @@ package dev.eda.publish;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
+import dev.eda.spi.CurrentEvent;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -133,6 +134,7 @@ public final class Transactions implements BeanPostProcessor, DisposableBean {
         public void beforeCommit(TransactionExecution transaction) {
             TransactionBuffer buffer = withoutFinished().peek();
             if (buffer != null && buffer.isOf(transaction)) {
+                CurrentEvent.ofThread().throwIfTimedOut();
                 buffer.aboutToCommit(isLastListener());
             }
         }

@@ -1,14 +1,17 @@
 package dev.eda.spi;
 
 import dev.eda.EventEnvelope;
+import dev.eda.ListenerTimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** The event that a thread's listener is handling, which becomes the cause of what that listener publishes. */
+/** What a thread's listener is doing. Its event becomes the cause of what that listener publishes. */
 public final class CurrentEvent {
 
     private static final ThreadLocal<CurrentEvent> OF_THREAD = ThreadLocal.withInitial(CurrentEvent::new);
 
     private @Nullable EventEnvelope event;
+    private volatile @Nullable ListenerTimeoutException timeout;
+    private volatile @Nullable Runnable abort;
 
     private CurrentEvent() {}
 
@@ -25,5 +28,27 @@ public final class CurrentEvent {
         EventEnvelope previous = event;
         event = next;
         return previous;
+    }
+
+    /** Another thread sets this when the attempt has run out of time. */
+    public void setTimeout(@Nullable ListenerTimeoutException failure) {
+        timeout = failure;
+    }
+
+    /** To be called before a commit, so that an attempt which has ignored its interrupt has no effect. */
+    public void throwIfTimedOut() {
+        ListenerTimeoutException failure = timeout;
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Sets how another thread can end the attempt's transaction, if an interrupt doesn't end the attempt. */
+    public void setAbort(@Nullable Runnable action) {
+        abort = action;
+    }
+
+    public @Nullable Runnable abort() {
+        return abort;
     }
 }

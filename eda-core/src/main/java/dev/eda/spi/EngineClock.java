@@ -4,13 +4,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
@@ -22,7 +20,7 @@ public final class EngineClock {
     private static final Duration LONGEST_NAP = Duration.ofMillis(200);
 
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
-    private final Map<Thread, Instant> sleepers = new ConcurrentHashMap<>();
+    private final Set<Thread> sleepers = ConcurrentHashMap.newKeySet();
     private final AtomicLong offsetMillis = new AtomicLong();
 
     private final Platform platform;
@@ -52,7 +50,7 @@ public final class EngineClock {
     public void advance(Duration by) {
         Assert.isTrue(!by.isNegative(), "The clock only moves forward");
         offsetMillis.addAndGet(by.toMillis());
-        sleepers.keySet().forEach(LockSupport::unpark);
+        sleepers.forEach(LockSupport::unpark);
         watchers.forEach(Runnable::run);
     }
 
@@ -67,15 +65,10 @@ public final class EngineClock {
     }
 
     public void sleep(Duration duration) throws InterruptedException {
-        sleep(duration, () -> false);
-    }
-
-    /** The same, but it ends early once the test passes, which is made a few times a second. */
-    public void sleep(Duration duration, BooleanSupplier pointless) throws InterruptedException {
         Instant end = now().plus(duration);
-        sleepers.put(Thread.currentThread(), end);
+        sleepers.add(Thread.currentThread());
         try {
-            for (Instant now = now(); now.isBefore(end) && !pointless.getAsBoolean(); now = now()) {
+            for (Instant now = now(); now.isBefore(end); now = now()) {
                 platform.pause(Collections.min(List.of(LONGEST_NAP, Duration.between(now, end))));
                 if (Thread.interrupted()) {
                     throw new InterruptedException();
@@ -84,11 +77,5 @@ public final class EngineClock {
         } finally {
             sleepers.remove(Thread.currentThread());
         }
-    }
-
-    /** When the thread's {@link #sleep} ends, or null if it isn't in one. */
-    public @Nullable Instant wakeTimeOf(Thread thread) {
-        Instant end = sleepers.get(thread);
-        return end != null && end.isAfter(now()) ? end : null;
     }
 }

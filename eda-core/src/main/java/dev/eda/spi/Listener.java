@@ -30,6 +30,10 @@ public record Listener(
         return id.equals(name) || aliases.contains(name);
     }
 
+    public boolean isTransactional() {
+        return options.transaction() != null;
+    }
+
     /**
      * How events are delivered; null stands for what is configured.
      *
@@ -43,9 +47,24 @@ public record Listener(
             boolean batch,
             @Nullable Integer retries,
             @Nullable Duration retryDelay,
-            @Nullable Transaction transaction) {
+            @Nullable Transaction transaction,
+            FlowControl flow) {
 
         public static final Options DEFAULTS = new Options(null, true, false, null, null, null);
+
+        public Options(
+                @Nullable Membership membership,
+                boolean ordered,
+                boolean batch,
+                @Nullable Integer retries,
+                @Nullable Duration retryDelay,
+                @Nullable Transaction transaction) {
+            this(membership, ordered, batch, retries, retryDelay, transaction, FlowControl.DEFAULTS);
+        }
+
+        public Options with(FlowControl other) {
+            return new Options(membership, ordered, batch, retries, retryDelay, transaction, other);
+        }
     }
 
     public record Transaction(PlatformTransactionManager manager, TransactionDefinition definition) {}

@@ -98,7 +98,7 @@ public final class Loop {
     }
 
     /** The innermost call outside the JDK names the driver, the client or the application's code that it waits in. */
-    private static String placeOf(Thread stuck) {
+    public static String placeOf(Thread stuck) {
         return Arrays.stream(stuck.getStackTrace())
                 .filter(frame -> !frame.getClassName().matches("(java|jdk|sun)\\..*"))
                 .map(frame -> frame.getClassName() + "." + frame.getMethodName())

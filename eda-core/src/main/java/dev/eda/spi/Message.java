@@ -40,6 +40,11 @@ public record Message(String destination, @Nullable String key, String eventType
         return key == null ? new Object() : new Lane(destination, key);
     }
 
+    public static Object laneOf(EventEnvelope event) {
+        MessageKey key = event.key();
+        return laneOf(event.destination(), key == null ? null : key.partitionKey());
+    }
+
     public Object lane() {
         return laneOf(destination, key);
     }

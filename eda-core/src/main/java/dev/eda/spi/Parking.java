@@ -1,5 +1,7 @@
 package dev.eda.spi;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.eda.DeadLetterFilter;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +22,20 @@ public interface Parking {
     /** Stores a row and returns its id, or nothing if this listener already has a row with the same id and bytes. */
     OptionalLong add(ParkedEvent event);
 
+    /** Stores rows in order, all or none. If any is there already, it may instead add them one by one, each as due. */
+    default void addAll(List<ParkedEvent> events) {
+        events.forEach(event -> add(new ParkedEvent(
+                0,
+                event.listenerId(),
+                event.chain(),
+                event.received(),
+                event.status().dueAt(Instant.EPOCH))));
+    }
+
     boolean holds(Chain chain);
+
+    /** A listener's row for an event. */
+    Optional<ParkedEvent> find(String listenerId, String eventId);
 
     /** Calls back with {@link Chain#hash()} of every chain that has rows, perhaps repeatedly. */
     void forEachChain(LongConsumer hashes);
@@ -31,8 +46,15 @@ public interface Parking {
     /** The row with the earliest due time; among equals, the newest. */
     Optional<Due> earliest(Set<Partition> partitions, Set<String> listenerIds);
 
-    /** The oldest row of the due row's chain, or the row itself if it has none. */
-    Optional<Front> front(Due due);
+    /** The first due row after this fraction of the way from the oldest row to the newest. */
+    Optional<Due> dueAround(double fraction, Set<Partition> partitions, Set<String> listenerIds, Instant now);
+
+    /** The oldest rows of the due row's chain, as far as their size allows, or the row itself if it has none. */
+    List<Front> fronts(Due due, int max);
+
+    default Optional<Front> front(Due due) {
+        return fronts(due, 1).stream().findFirst();
+    }
 
     /** Returns false if the row has gone. */
     boolean update(long id, ParkedEvent.Status status);
@@ -40,8 +62,15 @@ public interface Parking {
     /** Changes only the due time, of a row that isn't dead. */
     void setDue(long id, @Nullable Instant dueAt);
 
-    /** Removes the row, and makes the one behind it due, atomically. */
-    void remove(Front front);
+    /** The same for several rows. */
+    void postpone(List<Long> ids, Instant dueAt);
+
+    /** Removes the oldest rows of a chain, and makes the one behind them due, atomically. */
+    void removeAll(List<Front> fronts);
+
+    default void remove(Front front) {
+        removeAll(List.of(front));
+    }
 
     /** The same, as part of the listener's transaction. */
     void removeInTransaction(Front front);
@@ -78,17 +107,30 @@ public interface Parking {
     /** Enough of a row to put it in its lane. */
     record Due(
             long id,
+            String listenerId,
             Partition partition,
             String destination,
             @Nullable String key,
+            String eventType,
+            int bytes,
             @Nullable Chain chain,
             Instant dueAt) {
 
-        public Due notBefore(Instant time) {
-            return dueAt.isBefore(time) ? new Due(id, partition, destination, key, chain, time) : this;
+        public static Due of(ParkedEvent row) {
+            Message message = row.received().message();
+            return new Due(
+                    row.id(),
+                    row.listenerId(),
+                    row.received().partition(),
+                    message.destination(),
+                    message.key(),
+                    message.eventType(),
+                    message.body().length,
+                    row.chain(),
+                    requireNonNullElse(row.status().dueAt(), Instant.MAX));
         }
     }
 
-    /** The first row of a chain, and the id of the second. */
+    /** A row at the front of its chain, and the id of the one behind it. */
     record Front(ParkedEvent event, @Nullable Long nextId) {}
 }

@@ -15,6 +15,9 @@ public interface Roster {
     /** The listeners of the other instances whose {@link #join} has returned. One that has left may be seen a moment longer. Cheap to call for every batch. */
     Set<Member> others();
 
+    /** How many of the group's instances have lately ended without leaving. */
+    int recentCrashes();
+
     void leave();
 
     /** A listener, without its code. */

@@ -30,6 +30,8 @@ public interface Storage {
 
     Receipts receipts(String group);
 
+    RateStore rates(String group);
+
     Roster roster(String group);
 
     /** The namespace's groups that have this listener, each with whether it is running or has only lately been. */

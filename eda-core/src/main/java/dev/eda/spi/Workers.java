@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /**
  * Owns the clock and the background threads of one application. Every loop is made here, so one that fails or is stuck
@@ -17,10 +18,16 @@ public final class Workers implements AutoCloseable {
 
     private final EngineClock clock;
     private final Platform platform;
+    private final boolean virtualThreads;
     private final Set<Loop> running = ConcurrentHashMap.newKeySet();
     private final Map<String, ExecutorService> pools = new ConcurrentHashMap<>();
 
     public Workers(EngineClock clock) {
+        this(clock, false);
+    }
+
+    public Workers(EngineClock clock, boolean virtualThreads) {
+        this.virtualThreads = virtualThreads;
         this.clock = clock;
         this.platform = clock.platform();
     }
@@ -42,6 +49,11 @@ public final class Workers implements AutoCloseable {
     /** Runs each task at once, on a daemon thread. */
     public Executor executor(String threadNamePrefix) {
         return pools.computeIfAbsent(threadNamePrefix, platform::newPool);
+    }
+
+    /** The threads on which listeners run. */
+    public Executor listenerThreads() {
+        return virtualThreads ? new VirtualThreadTaskExecutor("eda-listener-") : executor("eda-listener-");
     }
 
     /** Runs one task on a thread of its own, which keeps the JVM alive and is there even after {@link #close}. */

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.ManualPlatform;
 import dev.eda.spi.Workers;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,77 +16,104 @@ import org.junit.jupiter.api.Test;
 
 class WindowTests {
 
-    private static final Duration TIMEOUT = Duration.ofSeconds(5);
-
-    private final ManualPlatform platform = new ManualPlatform();
     private final AtomicInteger wakeUps = new AtomicInteger();
-    private final Window window = new Window(new Workers(new EngineClock(platform)), wakeUps::incrementAndGet);
+    private final Window window =
+            new Window(new Workers(new EngineClock(new ManualPlatform())), wakeUps::incrementAndGet);
 
     @Test
     void itAcknowledgesUpToTheLowestUnfinishedEventInAnyOrder() {
-        List<Window.Slot> slots = add(200);
+        List<Window.Slot> slots = add(IntStream.range(0, 600).map(slot -> slot / 3));
         TreeSet<Integer> unfinished =
-                new TreeSet<>(IntStream.range(0, 200).boxed().toList());
+                new TreeSet<>(IntStream.range(0, 600).boxed().toList());
         List<Integer> order = new ArrayList<>(unfinished);
         Collections.shuffle(order, new Random(1));
-        long acknowledged = -1;
 
-        for (Integer position : order) {
-            run(slots.get(position));
-            unfinished.remove(position);
+        long acknowledged = -1;
+        for (Integer index : order) {
+            run(slots.get(index));
+            unfinished.remove(index);
             acknowledged = Math.max(acknowledged, window.takeFinished());
 
-            assertThat(acknowledged).isEqualTo(unfinished.isEmpty() ? 199 : unfinished.first() - 1);
+            assertThat(acknowledged).isEqualTo(unfinished.isEmpty() ? 199 : unfinished.first() / 3 - 1);
         }
     }
 
     @Test
     void aFullOneWakesTheConsumerOnceWhenHalfIsDone() {
-        List<Window.Slot> slots = add(1_000);
+        List<Window.Slot> slots = add(IntStream.range(0, 1_000));
         assertThat(window.hasRoom()).isFalse();
 
         slots.subList(0, 499).forEach(this::run);
         assertThat(wakeUps).hasValue(0);
-        slots.subList(499, 600).forEach(this::run);
 
+        slots.subList(499, 600).forEach(this::run);
         assertThat(wakeUps).hasValue(1);
         assertThat(window.hasRoom()).isTrue();
     }
 
     @Test
+    void eventsThatAreBeingParkedMakeRoomAndAreNotAcknowledgedYet() {
+        List<Window.Slot> slots = add(IntStream.range(0, 1_000));
+
+        slots.forEach(window::leave);
+
+        assertThat(window.hasRoom()).isTrue();
+        assertThat(window.bytes()).isEqualTo(10_000);
+        assertThat(window.takeFinished()).isEqualTo(-1);
+    }
+
+    @Test
+    void anyNumberOfEventsPassOneThatIsStuck() {
+        Window.Slot stuck = add(IntStream.of(0)).get(0);
+
+        IntStream.rangeClosed(1, 100_000).forEach(position -> {
+            window.skip(position);
+            assertThat(window.takeFinished()).isEqualTo(-1);
+        });
+        assertThat(window.hasRoom()).isTrue();
+
+        run(stuck);
+        assertThat(window.takeFinished()).isEqualTo(100_000);
+    }
+
+    @Test
     void drainingFinishesWhatIsBelowABegunEventAndNothingAbove() {
-        List<Window.Slot> slots = add(3);
+        List<Window.Slot> slots = add(IntStream.range(0, 3));
         run(slots.get(1));
 
-        assertThat(window.drain(TIMEOUT)).isFalse();
+        assertThat(window.drain()).isFalse();
         assertThat(window.begin(slots.get(2))).isFalse();
+        assertThat(window.leave(slots.get(2))).isFalse();
         run(slots.get(0));
 
-        assertThat(window.drain(TIMEOUT)).isTrue();
+        assertThat(window.drain()).isTrue();
         assertThat(window.takeFinished()).isOne();
     }
 
     @Test
-    void drainingLetsNothingBeginAfterItsTimeout() {
-        List<Window.Slot> slots = add(2);
+    void aFailureLetsNothingMoreBegin() {
+        List<Window.Slot> slots = add(IntStream.range(0, 2));
         run(slots.get(1));
-        window.drain(TIMEOUT);
 
-        platform.advance(TIMEOUT);
+        window.fail(new IllegalStateException());
 
-        assertThat(window.drain(TIMEOUT)).isTrue();
         assertThat(window.begin(slots.get(0))).isFalse();
+        assertThat(window.drain()).isTrue();
         assertThat(window.takeFinished()).isEqualTo(-1);
     }
 
-    private List<Window.Slot> add(int count) {
-        return IntStream.range(0, count)
-                .mapToObj(position -> window.add(position, 10))
-                .toList();
+    private List<Window.Slot> add(IntStream positions) {
+        List<Window.Slot> slots = new ArrayList<>();
+        positions.forEach(position -> window.add(position, 10, slot -> {
+            slots.add(slot);
+            return null;
+        }));
+        return slots;
     }
 
     private void run(Window.Slot slot) {
         assertThat(window.begin(slot)).isTrue();
-        window.end(slot);
+        window.finish(slot);
+        window.end();
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.deliver;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.EventSerializationException;
+import dev.eda.RetryAfterException;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Listener;
 import dev.eda.spi.ManualPlatform;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.Test;
 class DeliveryPolicyTests {
 
     private static final Duration PROBE_INTERVAL = Duration.ofSeconds(5);
+    private static final Duration FIRST_PROBE = Duration.ofMillis(100);
     private static final Outcome FAILED = new Outcome.Failed(new IllegalStateException());
     private static final Listener MAILER = listener("mailer");
 
@@ -44,8 +46,8 @@ class DeliveryPolicyTests {
         assertThat(policy.blockedUntil("mailer")).isEmpty();
 
         assertThat(deliver(FAILED, Outcome.HANDLED)).containsExactly(FAILED, Outcome.BLOCKED);
-        assertThat(policy.blockedUntil("mailer")).contains(clock.now().plus(PROBE_INTERVAL));
-        assertThat(looks).containsExactly(clock.now().plus(PROBE_INTERVAL));
+        assertThat(policy.blockedUntil("mailer")).contains(clock.now().plus(FIRST_PROBE));
+        assertThat(looks).containsExactly(clock.now().plus(FIRST_PROBE));
         assertThat(policy.deliver(listener("other"), Attempt.FIRST, () -> Outcome.HANDLED))
                 .isEqualTo(Outcome.HANDLED);
     }
@@ -55,7 +57,9 @@ class DeliveryPolicyTests {
         deliver(FAILED, Outcome.SKIPPED, FAILED, Outcome.SKIPPED, FAILED);
         platform.advance(PROBE_INTERVAL);
 
-        assertThat(deliver(Outcome.SKIPPED, FAILED, FAILED)).containsExactly(Outcome.SKIPPED, FAILED, Outcome.BLOCKED);
+        assertThat(deliver(Outcome.SKIPPED, FAILED, FAILED))
+                .containsExactly(Outcome.SKIPPED, Outcome.BLOCKED, Outcome.BLOCKED);
+        assertThat(policy.blockedUntil("mailer").orElseThrow()).isAfter(clock.now());
     }
 
     @Test
@@ -73,10 +77,55 @@ class DeliveryPolicyTests {
         deliver(FAILED, FAILED, FAILED);
 
         platform.advance(PROBE_INTERVAL);
-        assertThat(deliver(FAILED, Outcome.HANDLED)).containsExactly(FAILED, Outcome.BLOCKED);
+        assertThat(deliver(FAILED, Outcome.HANDLED))
+                .as("a try spends no attempt")
+                .containsOnly(Outcome.BLOCKED);
         platform.advance(PROBE_INTERVAL);
         assertThat(deliver(Outcome.HANDLED, Outcome.HANDLED)).containsOnly(Outcome.HANDLED);
         assertThat(looks).endsWith(Instant.EPOCH);
+    }
+
+    @Test
+    void theTriesSlowDownToTheInterval() {
+        deliver(FAILED, FAILED, FAILED);
+        List<Duration> waits = new ArrayList<>();
+
+        for (int i = 0; i < 30; i++) {
+            waits.add(
+                    Duration.between(clock.now(), policy.blockedUntil("mailer").orElseThrow()));
+            platform.advance(waits.get(i));
+            deliver(FAILED);
+        }
+
+        assertThat(waits).isSorted().startsWith(FIRST_PROBE).endsWith(PROBE_INTERVAL, PROBE_INTERVAL);
+    }
+
+    @Test
+    void anExceptionThatOutlastsARecoveryBelongsToItsEventsForAWhile() {
+        deliver(FAILED, FAILED, FAILED);
+        platform.advance(PROBE_INTERVAL);
+
+        assertThat(deliver(Outcome.HANDLED, FAILED, FAILED, FAILED, FAILED)).doesNotContain(Outcome.BLOCKED);
+
+        platform.advance(Duration.ofMinutes(6));
+        assertThat(deliver(FAILED, FAILED, FAILED, FAILED)).endsWith(FAILED, Outcome.BLOCKED);
+    }
+
+    @Test
+    void aSecondOutageBlocksAgain() {
+        deliver(FAILED, FAILED, FAILED);
+        platform.advance(PROBE_INTERVAL);
+        deliver(Outcome.HANDLED);
+        platform.advance(PROBE_INTERVAL);
+
+        assertThat(deliver(FAILED, FAILED, FAILED, FAILED)).endsWith(FAILED, Outcome.BLOCKED);
+    }
+
+    @Test
+    void aRequestToBeCalledLaterIsNoFailure() {
+        Outcome later = new Outcome.Failed(new RetryAfterException(Duration.ofSeconds(1)));
+
+        assertThat(deliver(later, later, later, later)).containsOnly(later);
     }
 
     @Test

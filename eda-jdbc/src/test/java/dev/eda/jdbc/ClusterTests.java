@@ -208,7 +208,7 @@ class ClusterTests {
     }
 
     @Test
-    void handsOverAPartitionWhoseListenerHangs() {
+    void handsOverPartitionsAndLeavesTheirLongAttemptsWhereTheyRun() {
         String url = Databases.POSTGRESQL.create();
         Rig stuck = apps.rig(url).with("eda.shutdown-timeout", "1s").with("eda.concurrency", 100);
         Rig joining = apps.rig(url);
@@ -225,13 +225,22 @@ class ClusterTests {
         await().until(() ->
                 Apps.count(joining.jdbc(), "(select 1 from eda_cursor group by owner having count(owner) = 8) shares")
                         == 2);
+        stuck.events()
+                .publishAll(IntStream.range(0, 64)
+                        .mapToObj(key -> new Step("other" + key, 1))
+                        .toList());
         await().until(() -> !joining.second.handled().isEmpty());
+        assertThat(joining.first.envelopes())
+                .allMatch(event -> event.payloadAs(Step.class).key().startsWith("other"));
         release.countDown();
 
-        await().until(() -> stuck.second.handled().size() == 64);
+        await().until(() ->
+                stuck.second.handled().size() + joining.second.handled().size() == 128);
         stuck.bus().awaitIdle();
         joining.bus().awaitIdle();
-        assertThat(Apps.count(joining.jdbc(), "ledger")).isEqualTo(64);
+        assertThat(stuck.first.attempts().size() + joining.first.attempts().size())
+                .isEqualTo(128);
+        assertThat(Apps.count(joining.jdbc(), "ledger")).isEqualTo(128);
     }
 
     @Test

@@ -43,9 +43,12 @@ class OutageTests {
                 rig.publish("k" + key, n);
             }
         }
-        // Long enough for every retry to be used up, and for three probes.
+        // Long enough for every retry to be used up.
         rig.bus().advance(Duration.ofMinutes(35));
-        assertThat(rig.first.attempts()).hasSize(5 + 3);
+        assertThat(rig.first.attempts())
+                .as("five failures, and tries that slow down")
+                .hasSizeBetween(5 + 3, 5 + 40);
+        assertThat(Apps.count(rig.jdbc(), "eda_parked where attempts > 0")).isEqualTo(5);
         assertThat(rig.second.handled()).hasSize(60);
         assertThat(rig.dead()).isEmpty();
 

@@ -10,6 +10,7 @@ import dev.eda.jdbc.log.EventLog;
 import dev.eda.jdbc.log.LogCompactor;
 import dev.eda.jdbc.store.JdbcLeases;
 import dev.eda.jdbc.store.JdbcParking;
+import dev.eda.jdbc.store.JdbcRates;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.jdbc.store.StoredRoutes;
@@ -22,6 +23,7 @@ import dev.eda.spi.Maintenance;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Pauses;
+import dev.eda.spi.RateStore;
 import dev.eda.spi.Receipts;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Storage;
@@ -101,6 +103,11 @@ final class JdbcStorage implements Storage {
     public Receipts receipts(String group) {
         housekeeping.lookAfter(scoped(group));
         return new JdbcReceipts(database, scoped(group), clock);
+    }
+
+    @Override
+    public RateStore rates(String group) {
+        return new JdbcRates(database, scoped(group));
     }
 
     @Override

@@ -26,6 +26,7 @@ import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
 
 /** One group's parking. Rows are changed only by id, so that no statement locks a range that another needs. */
 public final class JdbcParking implements Parking {
@@ -36,6 +37,10 @@ public final class JdbcParking implements Parking {
     // The hash finds the rows, and the names rule out a collision.
     private static final String IN_CHAIN =
             "chain_hash = ? and consumer_group = ? and subscriber = ? and destination = ? and event_key = ?";
+    private static final String TABLE =
+            "eda_parked (consumer_group, listener, subscriber, chain_hash, source, arrived_at, "
+                    + ParkedRows.STATUS_COLUMNS + ", " + MessageRows.COLUMNS + ")";
+
     private static final String BY_EVENT = "event_id = ? and listener = ? and consumer_group = ?";
     private static final String CHAIN_ORDER = " order by chain_hash, id limit ";
     private static final String RUNNABLE =
@@ -69,7 +74,26 @@ public final class JdbcParking implements Parking {
                         ParkedRows.fingerprint(row.received().message()).equals(ParkedRows.fingerprint(message)));
     }
 
-    private OptionalLong insert(ParkedEvent event, Message message) {
+    @Override
+    public void addAll(List<ParkedEvent> events) {
+        List<@Nullable Object[]> rows = events.stream()
+                .<@Nullable Object[]>map(
+                        event -> valuesOf(event, event.received().message()))
+                .toList();
+        try {
+            database.inTransaction(() -> sql.insertAll(TABLE, rows));
+        } catch (DuplicateKeyException someAreThere) {
+            Parking.super.addAll(events);
+        }
+    }
+
+    @Override
+    public Optional<ParkedEvent> find(String listenerId, String eventId) {
+        return ParkedRows.read(sql, BY_EVENT, eventId, listenerId, group).stream()
+                .findFirst();
+    }
+
+    private @Nullable Object[] valuesOf(ParkedEvent event, Message message) {
         Chain chain = event.chain();
         Received received = event.received();
         List<@Nullable Object> values = new ArrayList<>(Arrays.asList(
@@ -80,11 +104,13 @@ public final class JdbcParking implements Parking {
                 ParkedRows.source(received.partition()),
                 received.arrivedAt().toEpochMilli()));
         values.addAll(ParkedRows.values(event.status()));
+        return MessageRows.values(message, values.toArray());
+    }
+
+    private OptionalLong insert(ParkedEvent event, Message message) {
+        @Nullable Object[] values = valuesOf(event, message);
         boolean added = sql.insertIfAbsent(
-                "insert into eda_parked (consumer_group, listener, subscriber, chain_hash, source, arrived_at, "
-                        + ParkedRows.STATUS_COLUMNS + ", " + MessageRows.COLUMNS + ") values (?" + ", ?".repeat(18)
-                        + ")",
-                MessageRows.values(message, values.toArray()));
+                "insert into " + TABLE + " values (?" + ", ?".repeat(values.length - 1) + ")", values);
         return added
                 ? sql
                         .longs(
@@ -130,6 +156,20 @@ public final class JdbcParking implements Parking {
                 .findFirst();
     }
 
+    @Override
+    public Optional<Due> dueAround(double fraction, Set<Partition> partitions, Set<String> listenerIds, Instant now) {
+        String waiting = "(id) from eda_parked where consumer_group = ? and state = 'WAITING'";
+        long oldest = sql.number("select min" + waiting, group);
+        long from = oldest + Math.round(fraction * (double) (sql.number("select max" + waiting, group) - oldest));
+        return runnable(
+                        " and state = 'WAITING' and id >= " + from + " order by id limit 1",
+                        partitions,
+                        listenerIds,
+                        now.toEpochMilli())
+                .stream()
+                .findFirst();
+    }
+
     private List<Due> runnable(String tail, Set<Partition> partitions, Set<String> listenerIds, long dueBy) {
         if (partitions.isEmpty() || listenerIds.isEmpty()) {
             return List.of();
@@ -144,16 +184,19 @@ public final class JdbcParking implements Parking {
     }
 
     @Override
-    public Optional<Front> front(Due due) {
+    public List<Front> fronts(Due due, int max) {
         Chain chain = due.chain();
         List<Long> ids = chain == null
                 ? List.of(due.id())
-                : sql.longs("select id from eda_parked where " + IN_CHAIN + CHAIN_ORDER + 2, valuesOf(chain));
-        return ids.stream()
-                .limit(1)
-                .flatMap(id -> ParkedRows.read(sql, "id = ?", id).stream())
-                .map(row -> new Front(row, ids.size() > 1 ? ids.get(1) : null))
-                .findFirst();
+                : sql.longs("select id from eda_parked where " + IN_CHAIN + CHAIN_ORDER + (max + 1), valuesOf(chain));
+        List<Front> fronts = new ArrayList<>();
+        for (ParkedEvent row :
+                ParkedRows.read(sql, "id in (?) order by id", ids.subList(0, Math.min(max, ids.size())))) {
+            // A row may have been erased between the two queries.
+            int next = ids.indexOf(row.id()) + 1;
+            fronts.add(new Front(row, next < ids.size() ? ids.get(next) : null));
+        }
+        return fronts;
     }
 
     @Override
@@ -170,23 +213,32 @@ public final class JdbcParking implements Parking {
     }
 
     @Override
-    public void remove(Front front) {
-        if (front.nextId() == null) {
-            remove(sql, front);
+    public void postpone(List<Long> ids, Instant dueAt) {
+        sql.update("update eda_parked set due_at = ? where id in (?) and state = 'WAITING'", dueAt.toEpochMilli(), ids);
+    }
+
+    @Override
+    public void removeAll(List<Front> fronts) {
+        if (fronts.size() == 1 && fronts.get(0).nextId() == null) {
+            remove(sql, fronts);
         } else {
-            database.inTransaction(() -> remove(sql, front));
+            database.inTransaction(() -> remove(sql, fronts));
         }
     }
 
     @Override
     public void removeInTransaction(Front front) {
-        remove(database.joined(), front);
+        remove(database.joined(), List.of(front));
     }
 
-    private static void remove(Statements statements, Front front) {
-        statements.update("delete from eda_parked where id = ?", front.event().id());
-        if (front.nextId() != null) {
-            makeDue(statements, List.of(front.nextId()));
+    private static void remove(Statements statements, List<Front> fronts) {
+        for (Front front : fronts) {
+            statements.update(
+                    "delete from eda_parked where id = ?", front.event().id());
+        }
+        Long next = fronts.get(fronts.size() - 1).nextId();
+        if (next != null) {
+            makeDue(statements, List.of(next));
         }
     }
 
@@ -304,7 +356,7 @@ public final class JdbcParking implements Parking {
     @Override
     public int revive(List<Long> ids, ParkedEvent.State state) {
         return sql.update(
-                "update eda_parked set state = ?, due_at = 0, attempts = 0, replayed = true where id in (?) and consumer_group = ? and state = 'DEAD'",
+                "update eda_parked set state = ?, due_at = 0, attempts = 0, crashes = 0, replayed = true where id in (?) and consumer_group = ? and state = 'DEAD'",
                 state.name(),
                 ids,
                 group);

@@ -2,6 +2,7 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Roster;
 import java.lang.reflect.Member;
 import java.time.Duration;
@@ -30,6 +31,9 @@ public final class JdbcRoster implements Roster {
      * instance that joins with other listeners waits that long, so that every look in use has seen it.
      */
     private static final Duration FRESH_FOR = Duration.ofMillis(100);
+
+    /** Long enough for several restarts, between which Kubernetes waits up to five minutes. */
+    private static final Duration CRASHES_COUNT_FOR = Duration.ofMinutes(20);
 
     private static final JsonMapper JSON = JsonMapper.shared();
 
@@ -85,11 +89,12 @@ public final class JdbcRoster implements Roster {
     }
 
     private void write() {
-        String update = "update eda_roster set revision = ?, listeners = ?, started_at = ?, expires_at = "
-                + Database.LEASE_END + " where consumer_group = ? and instance = ?";
+        String update =
+                "update eda_roster set running = true, revision = ?, listeners = ?, started_at = ?, expires_at = "
+                        + Database.LEASE_END + " where consumer_group = ? and instance = ?";
         if (sql.update(update, revision, listeners, startedAt, group, instance) == 0) {
             sql.update(
-                    "insert into eda_roster (revision, listeners, started_at, expires_at, consumer_group, instance) values (?, ?, ?, "
+                    "insert into eda_roster (running, revision, listeners, started_at, expires_at, consumer_group, instance) values (true, ?, ?, ?, "
                             + Database.LEASE_END + ", ?, ?)",
                     revision,
                     listeners,
@@ -153,12 +158,22 @@ public final class JdbcRoster implements Roster {
                 .toList();
     }
 
+    /** An instance that was killed a moment ago has missed its heartbeat, although its row hasn't expired yet. */
+    @Override
+    public int recentCrashes() {
+        return (int) sql.number(
+                "select count(*) from eda_roster where consumer_group = ? and running = true and expires_at < {now} + ? and expires_at > {now} - ?",
+                group,
+                LeaseStore.DURATION.minus(LeaseStore.HEARTBEAT.multipliedBy(2)).toMillis(),
+                CRASHES_COUNT_FOR.toMillis());
+    }
+
     @Override
     public synchronized void leave() {
         startedAt = 0;
         try {
             sql.update(
-                    "update eda_roster set expires_at = {now} where consumer_group = ? and instance = ?",
+                    "update eda_roster set expires_at = {now}, running = false where consumer_group = ? and instance = ?",
                     group,
                     instance);
         } catch (DataAccessException | TransactionException e) {

@@ -28,8 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class ParkedRows {
 
     static final String STATUS_COLUMNS =
-            "state, due_at, attempts, replayed, exception_class, exception_message, stack_trace, failed_at";
-    static final String DUE_COLUMNS = "id, source, destination, event_key, subscriber, due_at";
+            "state, due_at, attempts, replayed, exception_class, exception_message, stack_trace, failed_at, crashes";
+    static final String DUE_COLUMNS =
+            "id, source, destination, event_key, subscriber, due_at, listener, event_type, octet_length(body)";
 
     /** No id holds a control character. */
     private static final String ID_SEPARATOR = "\u001F";
@@ -50,7 +51,8 @@ final class ParkedRows {
                 failure.map(Failure::exceptionClass).orElse(null),
                 failure.map(Failure::message).orElse(null),
                 failure.map(Failure::stackTrace).orElse(null),
-                failure.map(known -> millis(known.at())).orElse(null));
+                failure.map(known -> millis(known.at())).orElse(null),
+                status.crashes());
     }
 
     /** Reads the rows that a {@code where} clause selects, as far as their size allows. */
@@ -115,7 +117,8 @@ final class ParkedRows {
                                 row.getString("exception_class"),
                                 row.getString("exception_message"),
                                 row.getString("stack_trace"),
-                                failedAt));
+                                failedAt),
+                row.getInt("crashes"));
     }
 
     /** Reads {@link #DUE_COLUMNS}. */
@@ -124,9 +127,12 @@ final class ParkedRows {
         String key = row.getString(4);
         return new Parking.Due(
                 row.getLong(1),
+                row.getString(7),
                 partition(row.getString(2)),
                 destination,
                 key,
+                row.getString(8),
+                row.getInt(9),
                 chain(row.getString(5), destination, key),
                 Instant.ofEpochMilli(row.getLong(6)));
     }

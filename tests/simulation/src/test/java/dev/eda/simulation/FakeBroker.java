@@ -3,6 +3,7 @@ package dev.eda.simulation;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Capabilities;
 import dev.eda.spi.LeaseStore;
+import dev.eda.spi.Message;
 import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Provisioning;
 import dev.eda.spi.Receiver;
@@ -12,6 +13,7 @@ import dev.eda.spi.Topic;
 import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Transport;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +38,9 @@ final class FakeBroker implements Provisioning {
     /** From each reader to the time at which its membership runs out. */
     final Map<String, Long> members = new TreeMap<>();
 
+    /** By process and partition number. */
+    final Map<List<Object>, Long> losses = new HashMap<>();
+
     private final Scheduler scheduler;
     private final Network network;
     private int readers;
@@ -43,6 +48,12 @@ final class FakeBroker implements Provisioning {
     FakeBroker(Scheduler scheduler, Network network) {
         this.scheduler = scheduler;
         this.network = network;
+    }
+
+    /** When the process was told that it has lost the key's partition, or null if it hasn't or has it again. */
+    Long timeOfLoss(Scheduler.Jvm process, String key) {
+        return losses.get(
+                List.of(process.name, new Message(DESTINATION, key, "", "", new byte[0]).spread() % logs.size()));
     }
 
     long leaseEnd() {

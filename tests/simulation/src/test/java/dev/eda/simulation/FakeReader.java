@@ -63,7 +63,10 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         spec.followNewTopics(followed -> topic = followed);
-        network.call("heartbeat", this::heartbeat).forEach(shares::lost);
+        network.call("heartbeat", this::heartbeat).forEach(partition -> {
+            broker.losses.put(List.of(scheduler.currentProcess().name, partition.number()), scheduler.now());
+            shares.lost(partition);
+        });
         if (topic != null) {
             shares.balance(topic, List.copyOf(broker.members.keySet()));
             shares.handOver();
@@ -115,6 +118,7 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
         if (log.expiresAt > scheduler.now()) {
             return null;
         }
+        broker.losses.remove(List.of(scheduler.currentProcess().name, number));
         log.owner = name;
         log.expiresAt = broker.leaseEnd();
         return new Held(wanted.partition(number), log);

@@ -15,6 +15,7 @@ import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.EventPattern;
+import dev.eda.spi.FlowControl;
 import dev.eda.spi.Listener;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Selector;
@@ -25,6 +26,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -100,7 +103,8 @@ final class Instance {
                 breaker,
                 true,
                 true,
-                new EngineSettings.Limits(3, 100, 100, PublishTarget.UNLIMITED, Duration.ofSeconds(8)),
+                new EngineSettings.Limits(
+                        3, 100, 100, PublishTarget.UNLIMITED, Duration.ofMinutes(30), Duration.ofSeconds(8)),
                 new EngineSettings.Brokers(true, Set.of()));
     }
 
@@ -120,7 +124,11 @@ final class Instance {
 
     private Subscriber bean(String id, boolean batch, Listener.Transaction transaction) {
         Listener.Handler handler = (events, context) -> {
-            world.work(id);
+            Set<String> keys = events.stream()
+                    .map(event -> event.key().partitionKey())
+                    .collect(Collectors.toCollection(TreeSet::new));
+            keys.forEach(key -> world.promises.begins(process, id, key, world.broker.timeOfLoss(process, key)));
+            world.work(id, events);
             for (EventEnvelope event : events) {
                 Runnable effect = () ->
                         world.promises.handled(id, event.key().partitionKey(), event.eventId(), transaction != null);
@@ -131,9 +139,14 @@ final class Instance {
                 }
             }
         };
-        Selector orders =
-                new Selector(List.of(EventPattern.of("*")), Set.of(FakeBroker.DESTINATION), Set.of(), 0, null);
-        Listener.Options options = new Listener.Options(null, true, batch, null, null, transaction);
+        Selector orders = new Selector(
+                List.of(EventPattern.of("*")),
+                Set.of(FakeBroker.DESTINATION),
+                Set.of(),
+                world.orders.getOrDefault(id, 0),
+                null);
+        Listener.Options options = new Listener.Options(
+                null, true, batch, null, null, transaction, world.limits.getOrDefault(id, FlowControl.DEFAULTS));
         return new Subscriber(
                 id, List.of(new Listener(id, Set.of(), List.of(orders), Map.of(), options, handler)), true);
     }

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** It has what delivering and replaying need, and none of the console's queries. */
@@ -80,23 +81,58 @@ final class MemoryParking implements Parking {
         return rows().filter(row -> row.status().dueAt() != null
                         && partitions.contains(row.received().partition())
                         && listenerIds.contains(row.listenerId()))
-                .map(row -> new Due(
-                        row.id(),
-                        row.received().partition(),
-                        row.received().message().destination(),
-                        row.received().message().key(),
-                        row.chain(),
-                        row.status().dueAt()));
+                .map(Due::of);
     }
 
     @Override
-    public Optional<Front> front(Due due) {
+    public void addAll(List<ParkedEvent> events) {
+        if (events.stream()
+                        .anyMatch(event -> find(
+                                        event.listenerId(),
+                                        event.received().message().eventId())
+                                .isPresent())
+                || events.stream()
+                                .map(event -> List.of(
+                                        event.listenerId(),
+                                        event.received().message().eventId()))
+                                .distinct()
+                                .count()
+                        < events.size()) {
+            Parking.super.addAll(events);
+        } else {
+            events.forEach(this::add);
+        }
+    }
+
+    @Override
+    public Optional<ParkedEvent> find(String listenerId, String eventId) {
+        return rows().filter(row -> row.listenerId().equals(listenerId)
+                        && row.received().message().eventId().equals(eventId))
+                .findFirst();
+    }
+
+    @Override
+    public Optional<Due> dueAround(double fraction, Set<Partition> partitions, Set<String> listenerIds, Instant now) {
+        List<Due> all = due(partitions, listenerIds, now, Integer.MAX_VALUE);
+        return all.stream().skip((long) (fraction * all.size())).findFirst();
+    }
+
+    @Override
+    public List<Front> fronts(Due due, int max) {
         List<ParkedEvent> first = (due.chain() == null ? Stream.ofNullable(rows.get(due.id())) : rowsOf(due.chain()))
-                .limit(2)
+                .limit(max + 1)
                 .toList();
-        return first.stream()
-                .findFirst()
-                .map(row -> new Front(row, first.size() > 1 ? first.get(1).id() : null));
+        return IntStream.range(0, Math.min(max, first.size()))
+                .mapToObj(i -> new Front(
+                        first.get(i), i + 1 < first.size() ? first.get(i + 1).id() : null))
+                .toList();
+    }
+
+    @Override
+    public void postpone(List<Long> ids, Instant dueAt) {
+        ids.stream()
+                .filter(id -> rows.containsKey(id) && rows.get(id).status().state() == State.WAITING)
+                .forEach(id -> setDue(id, dueAt));
     }
 
     @Override
@@ -110,14 +146,14 @@ final class MemoryParking implements Parking {
     public void setDue(long id, Instant dueAt) {
         ParkedEvent row = rows.get(id);
         if (row != null && row.status().state() != State.DEAD) {
-            Status status = row.status();
-            update(id, new Status(status.state(), dueAt, status.attempts(), status.replay(), status.failure()));
+            update(id, row.status().dueAt(dueAt));
         }
     }
 
     @Override
-    public void remove(Front front) {
-        rows.remove(front.event().id());
+    public void removeAll(List<Front> fronts) {
+        fronts.forEach(each -> rows.remove(each.event().id()));
+        Front front = fronts.get(fronts.size() - 1);
         if (front.nextId() != null) {
             release(front.nextId());
         }

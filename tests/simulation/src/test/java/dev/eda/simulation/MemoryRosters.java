@@ -27,6 +27,7 @@ final class MemoryRosters {
     private final class Row implements Roster {
         private List<Entry> listeners = List.of();
         private long expiresAt;
+        private boolean left;
 
         @Override
         public void join(List<Entry> entries) {
@@ -59,7 +60,15 @@ final class MemoryRosters {
         }
 
         @Override
+        public int recentCrashes() {
+            return (int) rows.stream()
+                    .filter(other -> !other.left && other.expiresAt <= database.millis())
+                    .count();
+        }
+
+        @Override
         public void leave() {
+            left = true;
             expiresAt = database.millis();
         }
     }

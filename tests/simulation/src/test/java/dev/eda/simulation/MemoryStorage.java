@@ -8,11 +8,13 @@ import dev.eda.spi.Maintenance;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Parking;
 import dev.eda.spi.Pauses;
+import dev.eda.spi.RateStore;
 import dev.eda.spi.Receipts;
 import dev.eda.spi.Roster;
 import dev.eda.spi.Storage;
 import dev.eda.spi.TransportContext;
 import java.lang.reflect.Proxy;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,7 @@ final class MemoryStorage implements Storage {
     private final MemoryParking refused;
     private final MemoryLeases leases;
     private final MemoryRosters rosters;
+    private final Map<String, Long> rates = new HashMap<>();
 
     MemoryStorage(MemoryDatabase database, Network network) {
         this.database = database;
@@ -55,7 +58,7 @@ final class MemoryStorage implements Storage {
 
     @Override
     public Parking refused(String provider) {
-        return network.remote(Parking.class, refused);
+        return network.remote(Parking.class, refused, "forEachChain");
     }
 
     @Override
@@ -65,7 +68,15 @@ final class MemoryStorage implements Storage {
 
     @Override
     public Receipts receipts(String group) {
-        return network.remote(Receipts.class, database.receipts(group));
+        return network.remote(Receipts.class, database.receipts(group), "abortOfTransaction");
+    }
+
+    @Override
+    public RateStore rates(String group) {
+        return network.remote(
+                RateStore.class,
+                (id, now, length) ->
+                        rates.merge(id, now + length, (until, same) -> Math.max(until, now) + length) - length);
     }
 
     @Override

@@ -2,9 +2,11 @@ package dev.eda.simulation;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Knows what has been committed, and fails the run at the moment at which a listener shows a promise to be broken. */
@@ -19,6 +21,8 @@ final class Promises {
     /** By listener and key, the index of the last event that it has handled for the first time. */
     private final Map<List<String>, Integer> progress = new HashMap<>();
 
+    private final Set<List<Object>> begunAfterLoss = new HashSet<>();
+
     Promises(Scheduler scheduler, Trace trace) {
         this.scheduler = scheduler;
         this.trace = trace;
@@ -27,6 +31,25 @@ final class Promises {
     void committed(String key, String id, boolean byNewVersion) {
         trace.add("commits " + id + " of " + key);
         byKey.computeIfAbsent(key, unused -> new ArrayList<>()).add(new Committed(id, byNewVersion));
+    }
+
+    boolean isCommitted(String key, String id) {
+        List<Committed> events = byKey.getOrDefault(key, List.of());
+        return !events.isEmpty() && events.get(events.size() - 1).id().equals(id);
+    }
+
+    /**
+     * An instance that has been told that a partition is gone starts nothing more of it. One attempt for each key may
+     * have been on its way to the listener by then.
+     *
+     * @param lostAt null unless the instance has lost the key's partition
+     */
+    void begins(Scheduler.Jvm process, String listener, String key, Long lostAt) {
+        if (lostAt != null
+                && !scheduler.isOver()
+                && !begunAfterLoss.add(List.of(process.name, listener, key, lostAt))) {
+            broken("Fencing", listener + " went on with " + key + " after " + process.name + " had lost its partition");
+        }
     }
 
     /** A listener that isn't transactional may see an event again. */

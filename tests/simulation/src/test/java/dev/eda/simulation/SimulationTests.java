@@ -2,7 +2,9 @@ package dev.eda.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.spi.FlowControl;
 import dev.eda.spi.LeaseStore;
+import dev.eda.spi.Rate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -52,6 +54,12 @@ class SimulationTests {
     /** Each seed has its own mix, since faults that are always on would hide each other. */
     private static void trouble(World world) {
         Random random = world.scheduler.random;
+        if (random.nextInt(3) == 0) {
+            world.orders.put(random.nextBoolean() ? Instance.PLAIN : Instance.TRANSACTIONAL, 1);
+        }
+        if (random.nextInt(4) == 0) {
+            world.limits.put(Instance.PLAIN, new FlowControl(null, 1, new Rate(200_000), null, null, null));
+        }
         world.startInstances(1 + random.nextInt(3));
         world.beginTrouble(oneOf(random, 0, 0.005, 0.03), oneOf(random, 0, 0.002, 0.006), oneOf(random, 0, 0.1, 0.5));
         for (int step = 0; step < 30; step++) {
@@ -82,7 +90,7 @@ class SimulationTests {
         return choices[random.nextInt(choices.length)];
     }
 
-    private static Trace run(long seed, Consumer<World> scenario) {
+    static Trace run(long seed, Consumer<World> scenario) {
         World world = new World(seed);
         try {
             world.run(scenario);

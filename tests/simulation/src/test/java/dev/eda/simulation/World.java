@@ -1,12 +1,18 @@
 package dev.eda.simulation;
 
+import dev.eda.EventEnvelope;
+import dev.eda.RetryAfterException;
 import dev.eda.deliver.CircuitBreaker;
+import dev.eda.spi.FlowControl;
 import dev.eda.spi.ParkedEvent;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -27,6 +33,14 @@ final class World {
     final boolean hasBatchListener;
     /** The instances that are meant to be running. One is replaced where it has stopped. */
     final List<Instance> instances = new ArrayList<>();
+
+    /** By listener. They apply to the instances that start afterwards. */
+    final Map<String, Integer> orders = new HashMap<>();
+
+    final Map<String, FlowControl> limits = new HashMap<>();
+
+    /** What a listener does with an event, besides any trouble. */
+    BiConsumer<String, EventEnvelope> behaviour = (listener, event) -> {};
 
     private final Random random;
     private final List<Instance> ever = new ArrayList<>();
@@ -96,6 +110,31 @@ final class World {
         }
     }
 
+    /** Publishes in one transaction, and returns once the events are committed. */
+    List<String> publish(String key, int count) {
+        List<String> ids =
+                IntStream.range(0, count).mapToObj(i -> "e" + events++).toList();
+        scheduler.await(() -> instances.stream().anyMatch(Instance::isUp), RECOVERY_TIMEOUT);
+        instances.stream().filter(Instance::isUp).findFirst().orElseThrow().publish(key, ids, false);
+        scheduler.await(() -> promises.isCommitted(key, ids.get(count - 1)), RECOVERY_TIMEOUT);
+        return ids;
+    }
+
+    /** One event for each key, all at once. */
+    void publishTogether(List<String> keys) {
+        keys.forEach(key -> instances.get(0).publish(key, List.of("e" + events++), false));
+    }
+
+    /** Fails the run unless these listeners have handled all that is committed within this time. */
+    void expectWithin(Duration limit, String... listeners) {
+        long deadline = scheduler.now() + limit.toNanos();
+        while (promises.outstanding(List.of(listeners)).isPresent() && scheduler.now() < deadline) {
+            scheduler.sleep(Duration.ofMillis(100));
+        }
+        promises.outstanding(List.of(listeners))
+                .ifPresent(late -> promises.broken("Trouble stays local", late + " within " + limit));
+    }
+
     void beginTrouble(double networkFailureRate, double freezeRate, double listenerFailureRate) {
         troubled = true;
         network.misbehave(networkFailureRate, freezeRate);
@@ -107,9 +146,14 @@ final class World {
     }
 
     /** What a listener does before its effect: it may take a while, and it may fail. */
-    void work(String listener) {
+    void work(String listener, List<EventEnvelope> events) {
+        events.forEach(event -> behaviour.accept(listener, event));
+        if (troubled && random.nextInt(40) == 0) {
+            throw new RetryAfterException(Duration.ofMillis(random.nextInt(2_000)));
+        }
         if (troubled && random.nextInt(6) == 0) {
-            scheduler.sleep(Duration.ofMillis(random.nextInt(10) == 0 ? 6_000 : random.nextInt(200)));
+            scheduler.sleep(
+                    Duration.ofMillis(random.nextInt(10) == 0 ? 2_000 + random.nextInt(6_000) : random.nextInt(200)));
         }
         if (scheduler.isOver() || random.nextDouble() < listenerFailureRate) {
             trace.add(listener + " fails");

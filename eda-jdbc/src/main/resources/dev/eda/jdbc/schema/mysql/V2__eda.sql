@@ -31,4 +31,18 @@ create table if not exists eda_shape (
 -- Lets the relay pass over a failing destination, however many rows that has.
 create index eda_outbox_destination_idx on eda_outbox (application, destination, id);
 
+-- Up to when the instances of a group have used a listener's rate, in microseconds.
+create table if not exists eda_rate (
+    consumer_group varbinary(1200) not null,
+    listener varbinary(765) not null,
+    reserved_until bigint not null,
+    primary key (consumer_group, listener)
+) engine = InnoDB default charset = utf8mb4;
+
+-- A row that has expired while this is true belongs to an instance that crashed.
+alter table eda_roster add column running boolean default false not null;
+
+-- How many attempts at the event were begun and never ended.
+alter table eda_parked add column crashes integer default 0 not null;
+
 insert ignore into eda_schema (version) values (2);

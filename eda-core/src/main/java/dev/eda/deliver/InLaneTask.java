@@ -1,0 +1,84 @@
+package dev.eda.deliver;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.listener.Recipient;
+import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.ParkedEvent.Status;
+import java.time.Instant;
+
+/** An event whose retries wait in its lane. After the last one, the key goes on. */
+public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
+
+    private static final Status FRESH = Status.untried(null);
+
+    private final Recipient recipient;
+    private Status status;
+
+    /** The event's lane holds one subscriber's events of one key. */
+    protected InLaneTask(Dispatcher dispatcher, Object keyLane, Recipient recipient, int bytes, boolean replay) {
+        super(dispatcher, laneOf(dispatcher, recipient, keyLane), recipient.listener(), bytes);
+        this.recipient = recipient;
+        this.status = replay ? new Status(ParkedEvent.State.WAITING, null, 0, true, null) : FRESH;
+    }
+
+    public static Object laneOf(Dispatcher dispatcher, Recipient recipient, Object keyLane) {
+        record Lane(Dispatcher dispatcher, String subscriberId, Object key) {}
+        return new Lane(dispatcher, recipient.subscriberId(), keyLane);
+    }
+
+    /** Has the task go on from an attempt that was made elsewhere. To be called before it is submitted. */
+    public final void continueFrom(Status after) {
+        status = after;
+        resumeAt(requireNonNull(after.dueAt()), false);
+    }
+
+    /** Keeps the dead letter, and then calls {@link #handled()}. */
+    protected abstract void giveUp(Status dead, Throwable cause);
+
+    @Override
+    protected int order() {
+        return recipient.order();
+    }
+
+    @Override
+    public Recipient recipient() {
+        return recipient;
+    }
+
+    @Override
+    public Status status() {
+        return status;
+    }
+
+    @Override
+    public Instant seenAt() {
+        return event().receivedAt();
+    }
+
+    @Override
+    public void handled() {
+        finish();
+    }
+
+    @Override
+    public void failed(Status next, Throwable cause) {
+        status = next;
+        setAlone(next.attempts() > 0);
+        letLaterOnesRun();
+        Instant dueAt = next.dueAt();
+        if (dueAt == null) {
+            giveUp(next, cause);
+        } else {
+            resumeAt(dueAt, false);
+        }
+    }
+
+    @Override
+    public void deferred(Outcome.Deferred deferral) {
+        if (deferral.reason() == Outcome.Reason.EVENT) {
+            letLaterOnesRun();
+        }
+        resumeAt(deferral.until(), deferral.reason() == Outcome.Reason.RATE);
+    }
+}

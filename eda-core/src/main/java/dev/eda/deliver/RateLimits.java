@@ -1,0 +1,88 @@
+package dev.eda.deliver;
+
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Rate;
+import dev.eda.spi.RateStore;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spreads the attempts of listeners that have a rate. An instance reserves a short period in the store, and makes that
+ * period's attempts, so a high rate needs few calls to the store. Thread-safe.
+ */
+public final class RateLimits {
+
+    private static final Log log = LogFactory.getLog(RateLimits.class);
+
+    private static final long PERIOD_MICROS = 100_000;
+
+    /** Permits that are used later than this would add to those of another instance's period. */
+    private static final long LATEST_MICROS = 200_000;
+
+    private static final Duration WHILE_RESERVING = Duration.ofMillis(5);
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
+
+    private static final class Permits {
+        long left;
+        long nextAt;
+        boolean reserving;
+    }
+
+    private final RateStore store;
+    private final EngineClock clock;
+    private final Map<String, Permits> byListener = new ConcurrentHashMap<>();
+
+    /** Without a store, each instance keeps to the rate by itself. */
+    public RateLimits(@Nullable RateStore store, EngineClock clock) {
+        Map<String, Long> reservedUntil = new ConcurrentHashMap<>();
+        this.store = store != null
+                ? store
+                : (id, now, length) ->
+                        reservedUntil.merge(id, now + length, (until, same) -> Math.max(until, now) + length) - length;
+        this.clock = clock;
+    }
+
+    /** Takes a permit and returns null, or else returns when to ask again. */
+    @Nullable
+    Instant acquire(String listenerId, Rate rate) {
+        Permits permits = byListener.computeIfAbsent(listenerId, unused -> new Permits());
+        long interval = rate.intervalMicros();
+        long now = clock.now().toEpochMilli() * 1000;
+        synchronized (permits) {
+            if (permits.reserving) {
+                return clock.now().plus(WHILE_RESERVING);
+            }
+            if (permits.left > 0 && now - permits.nextAt <= Math.max(LATEST_MICROS, interval / 2)) {
+                return take(permits, now, interval);
+            }
+            permits.reserving = true;
+        }
+        long count = Math.max(1, PERIOD_MICROS / interval);
+        long start = -1;
+        try {
+            start = store.reserve(listenerId, now, count * interval);
+        } catch (RuntimeException e) {
+            log.warn("The rate of listener " + listenerId + " can't be checked, so its events wait: " + e);
+        }
+        synchronized (permits) {
+            permits.reserving = false;
+            permits.left = start < 0 ? 0 : count;
+            permits.nextAt = start;
+            return start < 0 ? clock.now().plus(AFTER_FAILURE) : take(permits, now, interval);
+        }
+    }
+
+    private static @Nullable Instant take(Permits permits, long now, long interval) {
+        if (permits.nextAt > now) {
+            return Instant.ofEpochMilli((permits.nextAt + 999) / 1000);
+        }
+        permits.left--;
+        permits.nextAt += interval;
+        return null;
+    }
+}

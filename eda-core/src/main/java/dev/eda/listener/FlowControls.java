@@ -1,0 +1,121 @@
+package dev.eda.listener;
+
+import dev.eda.EdaConfigurationException;
+import dev.eda.spi.FlowControl;
+import dev.eda.spi.Listener;
+import dev.eda.spi.Rate;
+import dev.eda.spi.Subscriber;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+import org.springframework.util.StringUtils;
+
+/** Reads and checks a listener's limits, the same way in annotations and properties. */
+public final class FlowControls {
+
+    private static final int LARGEST_BATCH = 10_000;
+
+    private static final Pattern RATE =
+            Pattern.compile("(\\d+(?:\\.\\d+)?)(?:/|per)(\\d*)(ms|s|sec|seconds?|m|min|minutes?|h|hr|hours?|d|days?)");
+
+    private FlowControls() {}
+
+    /**
+     * Reads the values as they were written. Null or empty text stands for the default.
+     *
+     * @throws IllegalArgumentException with the remedy as its message
+     */
+    public static FlowControl read(
+            @Nullable String timeout,
+            @Nullable Integer concurrency,
+            @Nullable String rate,
+            @Nullable String debounce,
+            @Nullable Integer maxBatch,
+            @Nullable String maxWait) {
+        Assert.isTrue(concurrency == null || concurrency >= 1, "Set concurrency to 1 or more");
+        Assert.isTrue(
+                maxBatch == null || (maxBatch >= 1 && maxBatch <= LARGEST_BATCH),
+                "Set maxBatch to between 1 and " + LARGEST_BATCH);
+        return new FlowControl(
+                positive("timeout", timeout),
+                concurrency,
+                StringUtils.hasText(rate) ? rate(rate) : null,
+                positive("debounce", debounce),
+                maxBatch,
+                StringUtils.hasText(maxWait) ? bounded("maxWait", maxWait) : null);
+    }
+
+    private static @Nullable Duration positive(String name, @Nullable String text) {
+        Duration duration = StringUtils.hasText(text) ? bounded(name, text) : null;
+        Assert.isTrue(duration == null || duration.toMillis() > 0, () -> "Set " + name + " to 1ms or more");
+        return duration;
+    }
+
+    private static Duration bounded(String name, String text) {
+        Duration duration = Durations.parse(name, text);
+        Assert.isTrue(duration.toDays() <= 3650, () -> "Set " + name + " to ten years or less");
+        return duration;
+    }
+
+    private static Rate rate(String text) {
+        Matcher parts = RATE.matcher(StringUtils.trimAllWhitespace(text).toLowerCase(Locale.ROOT));
+        Assert.isTrue(parts.matches(), "Write rate as a number of attempts in a time, such as 10/s, 600/m or 100/5m");
+        String unit = parts.group(3).equals("ms") ? "ms" : parts.group(3).substring(0, 1);
+        Duration per = bounded("the time of the rate", (parts.group(2).isEmpty() ? "1" : parts.group(2)) + unit);
+        double count = Double.parseDouble(parts.group(1));
+        double intervalMicros = (double) TimeUnit.MICROSECONDS.convert(per) / count;
+        Assert.isTrue(count > 0 && intervalMicros >= 1, "Set rate to more than 0, and to at most 1000000/s");
+        Assert.isTrue(intervalMicros <= TimeUnit.DAYS.toMicros(3650), "Set rate to at least one attempt in ten years");
+        return new Rate((long) Math.ceil(intervalMicros));
+    }
+
+    /** Returns the subscriber with the given limits laid over its listeners' own. */
+    static Subscriber apply(Subscriber subscriber, Function<String, FlowControl> configured) {
+        Map<String, FlowControl> byId = new HashMap<>();
+        List<Listener> listeners = new ArrayList<>();
+        for (Listener listener : subscriber.listeners()) {
+            FlowControl flow =
+                    configured.apply(listener.id()).or(listener.options().flow());
+            String remedy = conflictIn(flow, listener.options(), byId.computeIfAbsent(listener.id(), unused -> flow));
+            if (remedy != null) {
+                throw new EdaConfigurationException(
+                        "The limits of the listener '" + listener.id() + "' can't be used.", remedy);
+            }
+            listeners.add(new Listener(
+                    listener.id(),
+                    listener.aliases(),
+                    listener.selectors(),
+                    listener.renamedTypes(),
+                    listener.options().with(flow),
+                    listener.handler()));
+        }
+        return new Subscriber(subscriber.id(), List.copyOf(listeners), subscriber.lasting());
+    }
+
+    private static @Nullable String conflictIn(FlowControl flow, Listener.Options options, FlowControl ofOverload) {
+        if (!options.batch() && (flow.maxBatch() != null || flow.maxWait() != null)) {
+            return "Remove maxBatch and maxWait, or have the method take a List of events.";
+        }
+        if (flow.debounce() != null && options.batch()) {
+            return "A debounced listener gets only a key's newest event. Remove debounce, or have the method take one event.";
+        }
+        if (flow.debounce() != null && !options.ordered()) {
+            return "A key's newest event can only be found in its order. Remove debounce, or ordered = false.";
+        }
+        if (!Objects.equals(flow.concurrency(), ofOverload.concurrency())
+                || !Objects.equals(flow.rate(), ofOverload.rate())) {
+            return "Methods that share an id share its concurrency and its rate. Make them agree, or give each an id.";
+        }
+        return null;
+    }
+}
