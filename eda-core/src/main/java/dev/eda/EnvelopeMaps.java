@@ -29,6 +29,9 @@ final class EnvelopeMaps {
         if (envelope.version() != 1) {
             map.put("version", envelope.version());
         }
+        if (!envelope.rawPayload().isJson()) {
+            map.put("contentType", envelope.contentType());
+        }
         return map;
     }
 
@@ -41,7 +44,7 @@ final class EnvelopeMaps {
                     .key(key(map))
                     .version(version(text("version", map.get("version"))))
                     .headers(headers(map.get("headers")))
-                    .payload(payload(map.get("payload")))
+                    .payload(payload(map.get("payload"), either(map, "contentType", "content_type")))
                     .build();
         } catch (IllegalArgumentException e) {
             throw new EventSerializationException("Not an event envelope: " + e.getMessage());
@@ -96,9 +99,12 @@ final class EnvelopeMaps {
         return headers;
     }
 
-    private static Object payload(@Nullable Object value) {
+    private static Payload payload(@Nullable Object value, @Nullable Object contentType) {
         Assert.notNull(value, "'payload' is missing");
-        return value instanceof Payload ? value : object("payload", value);
+        Payload json = value instanceof Payload given ? given : Payload.draft(object("payload", value));
+        return contentType instanceof String type && !type.equals(JsonCodec.CONTENT_TYPE)
+                ? json.unwrap(Names.check("content type", type))
+                : json;
     }
 
     private static Map<?, ?> object(String field, Object value) {

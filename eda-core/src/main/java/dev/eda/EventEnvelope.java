@@ -50,6 +50,7 @@ public final class EventEnvelope {
     }
 
     /** Starts a new envelope with this one's destination and type, and nothing else. */
+    @Internal
     public Builder newBuilder() {
         return new Builder(destination, eventType);
     }
@@ -123,13 +124,21 @@ public final class EventEnvelope {
         return toBuilder().headers(extra).build();
     }
 
-    /** The payload as JSON sees it, unmodifiable at every level. Decimals are {@code BigDecimal}. */
+    /** The payload's media type: {@code application/json}, or that of the {@link PayloadCodec} that wrote it. */
+    public String contentType() {
+        return payload.contentType();
+    }
+
+    /**
+     * The payload as JSON sees it, unmodifiable at every level. Decimals are {@code BigDecimal}. A payload that isn't
+     * JSON has the one field {@code data_base64}, with its bytes.
+     */
     public Map<String, Object> payload() {
         return payload.asMap();
     }
 
     /**
-     * Converts the payload with the application's Jackson settings.
+     * Converts the payload with the application's Jackson settings, or with the codec of its content type.
      *
      * @throws EventSerializationException if it doesn't fit the type
      */
@@ -148,11 +157,13 @@ public final class EventEnvelope {
      *
      * @throws EventSerializationException if there is no value at the path, or it doesn't fit the type
      */
+    @SuppressWarnings("unchecked") // Class.cast would refuse a primitive type.
     public <T> T payloadAs(String dottedPath, Class<T> type) {
-        return payload.at(dottedPath, type);
+        return (T) payload.at(dottedPath, type);
     }
 
-    /** The payload in whichever form it has, for serializers. */
+    /** The payload in whichever form it has. */
+    @Internal
     public Payload rawPayload() {
         return payload;
     }
@@ -164,7 +175,8 @@ public final class EventEnvelope {
         return map;
     }
 
-    /** {@link #toMap()} without the payload, for serializers. */
+    /** {@link #toMap()} without the payload. */
+    @Internal
     public Map<String, Object> metadata() {
         return EnvelopeMaps.metadata(this);
     }
@@ -215,7 +227,7 @@ public final class EventEnvelope {
         }
 
         /**
-         * Sets a map, or any object that Jackson writes as a JSON object. An object is read when the envelope is
+         * Sets a map, an object that Jackson writes as a JSON object, or one that a {@link PayloadCodec} supports. An object is read when the envelope is
          * published, with the application's Jackson settings; changing it afterwards changes nothing. An {@link
          * EdaEvent} object then also supplies the key and the version, unless they are set here.
          */
@@ -284,6 +296,7 @@ public final class EventEnvelope {
          *
          * @param cause the event whose handling led to this one, or null if it starts a chain
          */
+        @Internal
         public Builder origin(String sender, @Nullable EventEnvelope cause) {
             this.sender = sender;
             this.cause = cause;

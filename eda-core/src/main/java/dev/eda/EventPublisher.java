@@ -25,7 +25,7 @@ public interface EventPublisher {
     /** Publishes an instance of a class that carries {@link EdaEvent}, or an envelope. */
     void publish(Object event);
 
-    /** Publishes a payload: a map, or any object that Jackson writes as a JSON object. */
+    /** Publishes a payload: a map, an object that Jackson writes as a JSON object, or one that a {@link PayloadCodec} supports. */
     default void publish(String destination, String eventType, Object payload) {
         publish(destination, eventType, payload, Map.of());
     }

@@ -29,7 +29,7 @@ final class JsonValues {
 
     @SuppressWarnings("unchecked") // JSON objects have text keys.
     static Map<String, Object> read(byte[] json) {
-        return (Map<String, Object>) requireNonNull(freeze(MAPPER.readValue(json, Object.class)));
+        return (Map<String, Object>) requireNonNull(freeze(JsonCodec.DEFAULT.decode(json, Map.class)));
     }
 
     @SuppressWarnings("unchecked") // Jackson made these containers, and they hold any object.

@@ -3,6 +3,7 @@ package dev.eda;
 import org.jspecify.annotations.Nullable;
 
 /** The one rule for event types, destinations, keys and ids, which every store and log line can then hold as is. */
+@Internal
 public final class Names {
 
     public static final int MAX_LENGTH = 255;

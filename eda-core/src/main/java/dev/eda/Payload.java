@@ -3,91 +3,106 @@ package dev.eda;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Type;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
-import org.springframework.util.ConcurrentReferenceHashMap;
-import tools.jackson.core.JacksonException;
-import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.exc.InvalidDefinitionException;
-import tools.jackson.databind.exc.MismatchedInputException;
-import tools.jackson.databind.exc.ValueInstantiationException;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
- * An event's payload, for serializers and providers; listeners read it through {@link EventEnvelope}. It is held in
- * the form in which it came, an object or JSON, and converted only on demand. Thread-safe.
+ * An event's payload with its content type. It is held in the form in which it came, an object or bytes, and converted
+ * only on demand. Where JSON is needed, a payload of another content type is an object whose one field, {@value #BASE64},
+ * holds its bytes. Thread-safe.
  */
+@Internal
 public final class Payload {
 
-    static final Payload EMPTY = new Payload(null, Map.of(), null, Map.of());
+    public static final String BASE64 = "data_base64";
 
-    private record Binding(JsonMapper mapper, Type type) {}
+    static final Payload EMPTY = draft(Map.of());
 
-    /** Jackson's own caches note every read in one queue, which the threads of a group contend for. */
-    private static final Map<Binding, ObjectReader> READERS = new ConcurrentReferenceHashMap<>();
+    private final String contentType;
 
-    /** Null until the payload is published and meets the application's Jackson settings. */
-    private final @Nullable JsonMapper mapper;
+    /** Null until the payload is published. It is the JSON codec if the application has none for the content type. */
+    private final @Nullable PayloadCodec codec;
 
     private final @Nullable Object value;
-    private final byte @Nullable [] json;
+    private final byte @Nullable [] bytes;
     private @Nullable Map<String, Object> map;
 
     private Payload(
-            @Nullable JsonMapper mapper,
+            String contentType,
+            @Nullable PayloadCodec codec,
             @Nullable Object value,
-            byte @Nullable [] json,
+            byte @Nullable [] bytes,
             @Nullable Map<String, Object> map) {
-        this.mapper = mapper;
+        this.contentType = contentType;
+        this.codec = codec;
         this.value = value;
-        this.json = json;
+        this.bytes = bytes;
         this.map = map;
     }
 
     static Payload draft(Object value) {
         Assert.notNull(value, "The payload must not be null");
         Map<String, Object> plain = JsonValues.copyIfPlain(value);
-        return new Payload(null, plain != null ? plain : value, null, plain);
+        return new Payload(JsonCodec.CONTENT_TYPE, null, plain != null ? plain : value, null, plain);
     }
 
-    /**
-     * Captures a payload as it is now. An object that can't change is kept as it is, and any other is written out.
-     *
-     * @throws EventSerializationException if it is written out and doesn't make a JSON object
-     */
-    public static Payload capture(Object value, JsonMapper mapper) {
-        if (value instanceof Record && Immutables.isImmutable(value)) {
-            return new Payload(mapper, value, null, null);
-        }
-        Payload given = value instanceof Payload payload ? payload : draft(value);
-        if (given.mapper != null) {
-            return given;
-        }
-        Object source = requireNonNull(given.value);
-        if (source instanceof Record && Immutables.isImmutable(source)) {
-            return new Payload(mapper, source, null, null);
-        }
-        return source == given.map
-                ? new Payload(mapper, source, null, given.map)
-                : ofJson(write(source, mapper), mapper);
+    /** Wraps well-formed bytes in the codec's format. The array must not be changed afterwards. */
+    public static Payload of(byte[] bytes, PayloadCodec codec) {
+        return new Payload(codec.contentType(), codec, null, bytes, null);
+    }
+
+    /** Wraps an object that can't change, so that listeners in this process get the object itself. */
+    public static Payload ofImmutable(Object value, JsonCodec json) {
+        return new Payload(JsonCodec.CONTENT_TYPE, json, value, null, null);
+    }
+
+    /** Captures a map, or the unpublished payload that holds one, as it is now. */
+    public static Payload ofMap(Object given, JsonCodec json) {
+        Payload draft = given instanceof Payload payload ? payload : draft(given);
+        Object source = requireNonNull(draft.value);
+        return source == draft.map ? draft.readBy(json) : of(json.encode(source), json);
     }
 
     /** The object that was given to the envelope's builder, or null once the payload has been captured. */
     public @Nullable Object uncaptured() {
-        return mapper == null ? value : null;
+        return codec == null ? value : null;
     }
 
-    /** Wraps a well-formed JSON object in UTF-8. The array must not be changed afterwards. */
-    public static Payload ofJson(byte[] json, JsonMapper mapper) {
-        return new Payload(mapper, null, json, null);
+    public Payload readBy(PayloadCodec other) {
+        return new Payload(contentType, other, value, bytes, map);
     }
 
-    /** The payload as a JSON object in UTF-8, in an array of the caller's own. */
+    public String contentType() {
+        return contentType;
+    }
+
+    public boolean isJson() {
+        return contentType.equals(JsonCodec.CONTENT_TYPE);
+    }
+
+    /** The payload as a JSON object in UTF-8. The array must not be changed. */
     public byte[] toJson() {
-        return json != null ? json.clone() : json();
+        if (!isJson()) {
+            return JsonCodec.DEFAULT.encode(asMap());
+        }
+        return bytes != null ? bytes : jsonCodec().encode(requireNonNull(value));
+    }
+
+    /** Undoes {@link #toJson()} for a payload of that content type. Any other JSON is returned as it is. */
+    Payload unwrap(String wrappedType) {
+        if (!(find(BASE64) instanceof String encoded) || asMap().size() > 1) {
+            return this;
+        }
+        try {
+            return new Payload(
+                    wrappedType, jsonCodec(), null, Base64.getDecoder().decode(encoded), null);
+        } catch (IllegalArgumentException notBase64) {
+            return this;
+        }
     }
 
     /**
@@ -100,21 +115,28 @@ public final class Payload {
         if (value != null && (type == value.getClass() || (type == Map.class && value instanceof Map))) {
             return value;
         }
+        if (isJson()) {
+            return jsonCodec().decode(toJson(), type);
+        }
+        if (codec != null
+                && !(codec instanceof JsonCodec)
+                && codec.supports(ResolvableType.forType(type).toClass())) {
+            return codec.decode(requireNonNull(bytes), type);
+        }
         try {
-            return readerFor(type).readValue(json());
-        } catch (JacksonException e) {
-            throw unfit("The payload", type, e);
+            return jsonCodec().decode(toJson(), type);
+        } catch (EventSerializationException e) {
+            throw new EventSerializationException(
+                    "No PayloadCodec bean reads the content type " + contentType + " as " + type.getTypeName());
         }
     }
 
     Map<String, Object> asMap() {
         Map<String, Object> known = map;
         if (known == null) {
-            try {
-                known = JsonValues.read(json());
-            } catch (JacksonException e) {
-                throw unfit("The payload", Map.class, e);
-            }
+            known = isJson()
+                    ? JsonValues.read(toJson())
+                    : Map.of(BASE64, Base64.getEncoder().encodeToString(requireNonNull(bytes)));
             map = known;
         }
         return known;
@@ -129,15 +151,15 @@ public final class Payload {
         return node;
     }
 
-    <T> T at(String dottedPath, Class<T> type) {
+    Object at(String dottedPath, Class<?> type) {
         Object node = find(dottedPath);
         if (node == null) {
             throw new EventSerializationException("The payload has no value at '" + dottedPath + "'");
         }
         try {
-            return mapper().readValue(JsonValues.MAPPER.writeValueAsBytes(node), type);
-        } catch (JacksonException e) {
-            throw unfit("The payload's '" + dottedPath + "'", type, e);
+            return jsonCodec().decode(JsonValues.MAPPER.writeValueAsBytes(node), type);
+        } catch (EventSerializationException e) {
+            throw new EventSerializationException("At '" + dottedPath + "': " + e.getMessage(), e.getCause());
         }
     }
 
@@ -149,61 +171,7 @@ public final class Payload {
         return node instanceof Map<?, ?> fields ? fields.get(step) : null;
     }
 
-    private ObjectReader readerFor(Type type) {
-        Binding binding = new Binding(mapper(), type);
-        ObjectReader reader = READERS.get(binding);
-        if (reader == null) {
-            reader = mapper().readerFor(mapper().constructType(type));
-            READERS.put(binding, reader);
-        }
-        return reader;
-    }
-
-    private JsonMapper mapper() {
-        return mapper != null ? mapper : JsonValues.MAPPER;
-    }
-
-    private byte[] json() {
-        return json != null ? json : write(requireNonNull(value), mapper());
-    }
-
-    private static byte[] write(Object value, JsonMapper mapper) {
-        String what = "A payload of " + value.getClass().getName();
-        byte[] json;
-        try {
-            json = mapper.writeValueAsBytes(value);
-        } catch (JacksonException e) {
-            throw new EventSerializationException(
-                    what + " can't be written as JSON" + placeOf(e) + ": " + e.getOriginalMessage(), e);
-        }
-        if (json.length == 0 || json[0] != '{') {
-            throw new EventSerializationException(what + " isn't a JSON object. Wrap it in a record or a map.");
-        }
-        return json;
-    }
-
-    /** Jackson's messages quote the offending value, and payloads must stay out of the log; so name only the place. */
-    private static EventSerializationException unfit(String what, Type type, JacksonException e) {
-        String message = what + " can't be read as " + type.getTypeName() + placeOf(e) + ": ";
-        if (e instanceof InvalidDefinitionException) {
-            return new EventSerializationException(message + e.getOriginalMessage());
-        }
-        if (e instanceof ValueInstantiationException) {
-            return new EventSerializationException(message + "the constructor refused it", e.getCause());
-        }
-        if (e instanceof MismatchedInputException mismatch && mismatch.getTargetType() != null) {
-            return new EventSerializationException(
-                    message + "expected " + mismatch.getTargetType().getSimpleName());
-        }
-        return new EventSerializationException(message + e.getClass().getSimpleName());
-    }
-
-    /** A cycle makes a path of hundreds of steps, of which the first show it. */
-    private static String placeOf(JacksonException e) {
-        String path = e.getPath().stream()
-                .limit(12)
-                .map(step -> step.getPropertyName() != null ? step.getPropertyName() : String.valueOf(step.getIndex()))
-                .collect(Collectors.joining("."));
-        return path.isEmpty() ? "" : " at '" + path.replaceAll("\\p{Cntrl}", "?") + "'";
+    private JsonCodec jsonCodec() {
+        return codec instanceof JsonCodec json ? json : JsonCodec.DEFAULT;
     }
 }

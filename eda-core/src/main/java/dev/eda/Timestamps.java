@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
  * An envelope's timestamp as text. The JDK's formatter costs as much as the rest of an envelope, so the layout that
  * EDA itself writes does without it.
  */
+@Internal
 public final class Timestamps {
 
     /** ISO-8601 as people write it: {@code Z}, {@code +02:00}, {@code +0200} or {@code +02}. */

@@ -3,6 +3,7 @@ package dev.eda;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.eda.codec.Payloads;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,15 +20,19 @@ class PayloadTests {
 
     record Cart(List<Line> lines) {}
 
-    private static EventEnvelope published(Object payload) {
+    private final Payloads payloads = new Payloads(JsonMapper.shared());
+
+    private EventEnvelope published(Object payload) {
         return EventEnvelope.builder("d", "t")
-                .payload(Payload.capture(payload, JsonMapper.shared()))
+                .payload(payloads.capture(payload))
                 .build();
     }
 
     @Test
     void sharesOnlyWhatCannotChange() {
         Cart fixed = new Cart(List.of(new Line("a", 1)));
+        // The first instance of a class is read back.
+        assertThat(published(fixed).payloadAs(Cart.class)).isEqualTo(fixed);
         assertThat(published(fixed).payloadAs(Cart.class)).isSameAs(fixed);
 
         List<Line> lines = new ArrayList<>(fixed.lines());

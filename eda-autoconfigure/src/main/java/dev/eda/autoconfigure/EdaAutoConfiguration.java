@@ -7,8 +7,10 @@ import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializer;
 import dev.eda.ListenerInterceptor;
+import dev.eda.PayloadCodec;
 import dev.eda.PublishInterceptor;
 import dev.eda.Upcaster;
+import dev.eda.codec.Codecs;
 import dev.eda.codec.EventClasses;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Payloads;
@@ -39,6 +41,7 @@ import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
@@ -47,6 +50,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.context.annotation.Role;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.env.Environment;
@@ -96,8 +100,8 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers) {
-        return new Payloads(mappers.getIfUnique(JsonMapper::shared));
+    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers, List<PayloadCodec> codecs) {
+        return new Payloads(mappers.getIfUnique(JsonMapper::shared), new Codecs(codecs));
     }
 
     @Bean
@@ -106,10 +110,20 @@ public final class EdaAutoConfiguration {
         return SingletonSupplier.of(() -> ApplicationClasses.events(context))::obtain;
     }
 
+    /** It must be declared before the built-in serializer, so that its condition sees only the application's own. */
+    @Bean
+    @Primary
+    @ConditionalOnBean(
+            value = {EventSerializer.class, PayloadCodec.class},
+            search = SearchStrategy.CURRENT)
+    EventSerializer edaEventSerializerWithCodecs(EventSerializer own, Payloads payloads) {
+        return payloads.codecs().around(own);
+    }
+
     @Bean
     @ConditionalOnMissingBean
     EventSerializer edaEventSerializer(Payloads payloads, EdaProperties properties) {
-        return new JsonEventSerializer(payloads.mapper(), SettingsReader.format(properties));
+        return new JsonEventSerializer(payloads, SettingsReader.format(properties));
     }
 
     @Bean

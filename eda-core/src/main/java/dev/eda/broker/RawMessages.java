@@ -2,6 +2,7 @@ package dev.eda.broker;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
+import dev.eda.JsonCodec;
 import dev.eda.MessageKey;
 import dev.eda.Payload;
 import dev.eda.codec.JsonEventSerializer;
@@ -106,10 +107,14 @@ final class RawMessages {
     static byte[] body(Destination.Raw raw, EventEnvelope event) {
         ObjectNode tree = null;
         Payload body = event.rawPayload();
+        if (!body.isJson()) {
+            throw new EventSerializationException(
+                    "Can't publish " + event + ": the raw format is JSON, and its payload is " + event.contentType());
+        }
         if (raw.payloadField() != null) {
             tree = JSON.createObjectNode();
             put(tree, raw.payloadField(), JSON.valueToTree(event.payload()));
-            body = Payload.ofJson(JSON.writeValueAsBytes(tree), JSON);
+            body = Payload.of(JSON.writeValueAsBytes(tree), new JsonCodec(JSON));
         }
         for (Map.Entry<Destination.Source, String> value : values(raw, event)) {
             String field = value.getKey().field();

@@ -64,7 +64,7 @@ public final class CloudEvents {
         return body.length > START.length && Arrays.equals(body, 0, START.length, START, 0, START.length);
     }
 
-    /** All but the data. */
+    /** All but data that is JSON. */
     static Map<String, Object> attributes(EventEnvelope event) {
         Map<String, Object> attributes = new LinkedHashMap<>();
         attributes.put("specversion", "1.0");
@@ -72,7 +72,7 @@ public final class CloudEvents {
         attributes.put("source", sourceOf(event.headers()));
         attributes.put("type", event.eventType());
         attributes.put("time", event.timestamp().toString());
-        attributes.put("datacontenttype", "application/json");
+        attributes.put("datacontenttype", event.contentType());
         attributes.put("destination", event.destination());
         MessageKey key = event.key();
         if (key != null) {
@@ -97,6 +97,9 @@ public final class CloudEvents {
             }
         });
         attributes.put(OTHER_HEADERS, JSON.writeValueAsString(others).replace("\177", "\\u007F"));
+        if (!event.rawPayload().isJson()) {
+            attributes.putAll(event.payload());
+        }
         return attributes;
     }
 
@@ -135,6 +138,9 @@ public final class CloudEvents {
         fields.put("key", attributes.get("partitionkey"));
         fields.put("compactionKey", attributes.get("compactionkey"));
         fields.put("version", version);
+        if (!isJson(attributes.get("datacontenttype"))) {
+            fields.put("contentType", attributes.get("datacontenttype"));
+        }
         return fields;
     }
 

@@ -36,20 +36,24 @@ public final class JsonEventSerializer implements EventSerializer {
     private static final String NOT_AN_ENVELOPE = "Not an event envelope";
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
 
-    private final JsonMapper payloads;
+    private final Payloads payloads;
     private final Format format;
 
     public JsonEventSerializer(JsonMapper applicationMapper) {
-        this(applicationMapper, Format.JSON);
+        this(new Payloads(applicationMapper), Format.JSON);
     }
 
-    public JsonEventSerializer(JsonMapper applicationMapper, Format format) {
-        this.payloads = PayloadMappers.adapt(applicationMapper);
+    public JsonEventSerializer(Payloads payloads, Format format) {
+        this.payloads = payloads;
         this.format = format;
     }
 
     @Override
     public byte[] serialize(EventEnvelope envelope) {
+        if (format == Format.CLOUDEVENTS && !envelope.rawPayload().isJson()) {
+            // The attributes then hold the data too.
+            return withoutPayload(envelope);
+        }
         return JsonObjects.withField(
                 withoutPayload(envelope),
                 format == Format.JSON ? "payload" : "data",
@@ -67,7 +71,7 @@ public final class JsonEventSerializer implements EventSerializer {
 
     @Override
     public EventEnvelope deserialize(byte[] bytes) {
-        return EventEnvelope.fromMap(fields(bytes, Map.of()));
+        return payloads.codecs().attachTo(EventEnvelope.fromMap(fields(bytes, Map.of())));
     }
 
     /**
@@ -138,9 +142,10 @@ public final class JsonEventSerializer implements EventSerializer {
             return asPayload(CloudEvents.isJson(attributes.get("datacontenttype")) ? unwrapped(data) : data);
         }
         try {
-            return binaryData(
-                    Base64.getDecoder().decode(encoded),
-                    requireNonNullElse(attributes.get("datacontenttype"), "unknown"));
+            byte[] data = Base64.getDecoder().decode(encoded);
+            Object contentType = requireNonNullElse(attributes.get("datacontenttype"), "unknown");
+            // A codec may write no bytes at all, as Protobuf does for a message that has only defaults.
+            return CloudEvents.isJson(contentType) ? binaryData(data, contentType) : wrap(Payload.BASE64, data);
         } catch (IllegalArgumentException e) {
             throw new EventSerializationException("Not a CloudEvent: 'data_base64' isn't Base64");
         }
@@ -150,18 +155,18 @@ public final class JsonEventSerializer implements EventSerializer {
         if (data == null || data.length == 0) {
             return asPayload(null);
         }
-        return CloudEvents.isJson(contentType) ? payloadOf(data) : wrap("data_base64", data);
+        return CloudEvents.isJson(contentType) ? payloadOf(data) : wrap(Payload.BASE64, data);
     }
 
     private Payload asPayload(@Nullable Object content) {
         if (content == null) {
-            return Payload.ofJson(EMPTY_OBJECT, payloads);
+            return payloads.ofJson(EMPTY_OBJECT);
         }
         return content instanceof Payload payload ? payload : wrap("data", content);
     }
 
     private Payload wrap(String field, Object value) {
-        return Payload.ofJson(JsonText.MAPPER.writeValueAsBytes(Map.of(field, value)), payloads);
+        return payloads.ofJson(JsonText.MAPPER.writeValueAsBytes(Map.of(field, value)));
     }
 
     /** A sender that has JSON as text, such as a database's column, often serializes that text once more. */
@@ -182,7 +187,7 @@ public final class JsonEventSerializer implements EventSerializer {
         }
         json.skipChildren();
         int end = Math.toIntExact(json.currentTokenLocation().getByteOffset()) + 1;
-        return Payload.ofJson(Arrays.copyOfRange(bytes, start, end), payloads);
+        return payloads.ofJson(Arrays.copyOfRange(bytes, start, end));
     }
 
     /** Nearly everything is text or an object of text, which needs none of Jackson's binding. */

@@ -3,7 +3,9 @@ package dev.eda.codec;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventSerializationException;
+import dev.eda.JsonCodec;
 import dev.eda.Payload;
+import dev.eda.PayloadCodec;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
@@ -26,39 +29,47 @@ public final class Payloads {
     /** What is known of one class. */
     private final class Verdict {
         final Class<?> type;
+        final @Nullable PayloadCodec codec;
         final Predicate<@Nullable Object> isPlain;
+        final Predicate<@Nullable Object> isPlainAndImmutable;
+
         /** Set once an instance has come back equal, which shows that the constructor and the accessors agree. */
         volatile boolean proven;
 
-        private volatile Readers readers = new Readers(0, List.of());
-
         Verdict(Class<?> type) {
             this.type = type;
-            this.isPlain = new PlainValues(new LosslessClasses(mapper)).testFor(ResolvableType.forClass(type));
-        }
-
-        List<Type> readers() {
-            Readers known = readers;
-            int count = readTypes.size();
-            if (known.outOf() != count) {
-                known = new Readers(count, readersOf(type));
-                readers = known;
-            }
-            return known.types();
+            this.codec = codecs.writerOf(type);
+            this.isPlain = new PlainValues(new LosslessClasses(mapper), false).testFor(type);
+            this.isPlainAndImmutable = new PlainValues(new LosslessClasses(mapper), true).testFor(type);
         }
     }
 
-    /** The types as which a class is read, out of how many that were expected at the time. */
-    private record Readers(int outOf, List<Type> types) {}
-
     private final JsonMapper mapper;
+    private final JsonCodec json;
+    private final Codecs codecs;
     private final Set<ResolvableType> readTypes = ConcurrentHashMap.newKeySet();
     private final Map<Class<?>, EventClass> unannotated = new ConcurrentHashMap<>();
+    private final Map<Class<?>, List<Type>> readers = new ConcurrentHashMap<>();
     private final Map<Class<?>, Verdict> verdicts = new ConcurrentHashMap<>();
     private final Map<Class<?>, JsonForm> forms = new ConcurrentHashMap<>();
 
     public Payloads(JsonMapper applicationMapper) {
+        this(applicationMapper, Codecs.NONE);
+    }
+
+    public Payloads(JsonMapper applicationMapper, Codecs codecs) {
         this.mapper = PayloadMappers.adapt(applicationMapper);
+        this.json = new JsonCodec(mapper);
+        this.codecs = codecs;
+    }
+
+    public Codecs codecs() {
+        return codecs;
+    }
+
+    /** Wraps a well-formed JSON object in UTF-8. The array must not be changed afterwards. */
+    public Payload ofJson(byte[] bytes) {
+        return Payload.of(bytes, json);
     }
 
     /** The application's mapper, adapted to payloads. */
@@ -68,7 +79,9 @@ public final class Payloads {
 
     /** Says that this application reads payloads as this type, or as any of its subtypes. */
     public void expectReader(ResolvableType type) {
-        readTypes.add(type);
+        if (readTypes.add(type)) {
+            readers.clear();
+        }
     }
 
     public void expectReader(Class<?> type) {
@@ -99,24 +112,26 @@ public final class Payloads {
      * @throws EventSerializationException if it wouldn't arrive as it is; the message names the field
      */
     public Payload capture(Object given) {
+        Assert.notNull(given, "The payload must not be null");
         Object value = given instanceof Payload payload ? payload.uncaptured() : given;
         if (value == null) {
-            return Payload.capture(given, mapper);
+            return (Payload) given;
         }
         if (value instanceof Map) {
-            Payload captured = Payload.capture(given, mapper);
+            Payload captured = Payload.ofMap(given, json);
             new MissingData(this::formOf).refuseIn("The payload", value);
             return captured;
         }
         Verdict verdict = verdictOn(value.getClass());
-        boolean isPlain = verdict.isPlain.test(value);
-        Payload captured = Payload.capture(value, mapper);
-        if (isPlain && verdict.proven) {
-            return captured;
+        if (verdict.codec != null) {
+            return Payload.of(verdict.codec.encode(value), verdict.codec);
+        }
+        if (verdict.proven && value instanceof Record && verdict.isPlainAndImmutable.test(value)) {
+            return Payload.ofImmutable(value, json);
         }
         // Listeners in this process must get what JSON makes of the object, as they would through a broker.
-        Payload written = Payload.ofJson(captured.toJson(), mapper);
-        check(value, verdict, written, verdict.readers());
+        Payload written = ofJson(json.encode(value));
+        check(value, verdict, written, readersOf(verdict.type));
         return written;
     }
 
@@ -126,30 +141,34 @@ public final class Payloads {
      * @param isReadBack whether its reader has the same class
      */
     public byte[] write(Object value, boolean isReadBack) {
-        byte[] json;
+        byte[] bytes;
         try {
-            json = mapper.writeValueAsBytes(value);
+            bytes = mapper.writeValueAsBytes(value);
         } catch (JacksonException e) {
             throw new EventSerializationException(
                     "A " + value.getClass().getName() + " can't be written as JSON: " + e.getOriginalMessage(), e);
         }
-        Verdict verdict = verdictOn(value.getClass());
-        if (!verdict.proven || !verdict.isPlain.test(value)) {
-            List<Type> readers = isReadBack ? List.of(FieldComparison.namedClassOf(verdict.type)) : List.of();
-            check(value, verdict, Payload.ofJson(json, mapper), readers);
-        }
-        return json;
+        Class<?> type = value.getClass();
+        check(
+                value,
+                verdictOn(type),
+                ofJson(bytes),
+                isReadBack ? List.of(FieldComparison.namedClassOf(type)) : List.of());
+        return bytes;
     }
 
-    private void check(Object value, Verdict verdict, Payload written, List<Type> readers) {
+    private void check(Object value, Verdict verdict, Payload written, List<Type> readAs) {
+        if (verdict.proven && verdict.isPlain.test(value)) {
+            return;
+        }
         String name = ClassUtils.getShortName(verdict.type);
-        if (readers.isEmpty()) {
+        if (readAs.isEmpty()) {
             checkWriteOnly(name, value, verdict, written);
             return;
         }
         EventSerializationException difference = null;
         // Listeners may declare a generic class with different arguments, each for its own type of event.
-        for (Type reader : readers) {
+        for (Type reader : readAs) {
             difference = difference(name, value, written, reader);
             if (difference == null) {
                 verdict.proven = true;
@@ -173,13 +192,15 @@ public final class Payloads {
         }
     }
 
+    /** The types as which this application reads the class. */
     private List<Type> readersOf(Class<?> type) {
-        Class<?> named = FieldComparison.namedClassOf(type);
-        return readTypes.stream()
-                .filter(reader -> reader.toClass().isAssignableFrom(named))
-                .map(reader -> reader.toClass() == named && reader.hasGenerics() ? reader.getType() : named)
-                .distinct()
-                .toList();
+        return readers.computeIfAbsent(
+                FieldComparison.namedClassOf(type),
+                named -> readTypes.stream()
+                        .filter(reader -> reader.toClass().isAssignableFrom(named))
+                        .map(reader -> reader.toClass() == named && reader.hasGenerics() ? reader.getType() : named)
+                        .distinct()
+                        .toList());
     }
 
     private @Nullable EventSerializationException difference(String name, Object value, Payload written, Type reader) {

@@ -20,7 +20,8 @@ import org.springframework.util.ClassUtils;
 
 /**
  * Finds out whether a record's constructor and accessors pass its values on unchanged. Reflection can't tell, and a
- * sample can't either: a constructor that takes off a tenth leaves a zero as it is.
+ * sample can't either: a constructor that takes off a tenth leaves a zero as it is. Calling the constructor again for each
+ * instance would be simpler, and makes publishing a large record several times slower.
  */
 final class RecordCode extends ClassVisitor {
 

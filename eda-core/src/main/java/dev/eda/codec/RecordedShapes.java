@@ -116,9 +116,10 @@ public final class RecordedShapes {
                 JsonMapper.shared().readValue(record, new TypeReference<List<Map<String, Object>>>() {}).stream()
                         .map(Entry::of)
                         .toList();
-        // Those that are read choose their former entries first.
+        // Those that are read choose their former entries first. A codec has its own rules for changing a class.
         List<EventClass> classes = Stream.concat(payloads.eventClassesRead(), scanned.all().stream())
                 .distinct()
+                .filter(type -> payloads.codecs().writerOf(type.javaClass()) == null)
                 .sorted(Comparator.comparing((EventClass type) -> !payloads.isRead(type.javaClass()))
                         .thenComparing(type -> type.javaClass().getName()))
                 .toList();

@@ -10,7 +10,6 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.ResolvableType;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
@@ -59,7 +58,7 @@ public final class StateCodec<S> {
                 .build();
         this.writer = mapper.writerFor(type);
         this.reader = mapper.readerFor(type);
-        this.plain = new PlainValues(declared -> true).testFor(ResolvableType.forClass(type));
+        this.plain = new PlainValues(declared -> true, false).testFor(type);
     }
 
     /** Throws {@link IllegalStateException}, naming the field, if the state wouldn't be read back as it is. */

@@ -87,7 +87,7 @@ class GeneratedShapesTests {
             assertThat(refusal).as(what).hasMessageFindingMatch("someField|some_field");
             return;
         }
-        for (Payload arrived : List.of(inMemory, Payload.ofJson(inMemory.toJson(), payloads.mapper()))) {
+        for (Payload arrived : List.of(inMemory, payloads.ofJson(inMemory.toJson()))) {
             assertThat(arrived.as(event.getClass()))
                     .as(what)
                     .usingRecursiveComparison()

@@ -9,7 +9,6 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.MessageKey;
-import dev.eda.Payload;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -110,8 +109,9 @@ class JsonEventSerializerTests {
                 .payload(payload)
                 .build();
 
-        byte[] bytes =
-                new JsonEventSerializer(JsonMapper.shared(), JsonEventSerializer.Format.CLOUDEVENTS).serialize(event);
+        byte[] bytes = new JsonEventSerializer(
+                        new Payloads(JsonMapper.shared()), JsonEventSerializer.Format.CLOUDEVENTS)
+                .serialize(event);
 
         assertThat(json.deserialize(bytes).toMap()).isEqualTo(event.toMap());
         assertThat(JsonMapper.shared().readTree(bytes).properties()).allSatisfy(attribute -> {
@@ -162,10 +162,34 @@ class JsonEventSerializerTests {
         byte[] bytes = snake.serialize(EventEnvelope.builder("d", "t")
                 .eventId("e")
                 .timestamp(Instant.parse("2027-01-31T08:30:00Z"))
-                .payload(Payload.capture(new Placed("é}"), mapper))
+                .payload(new Payloads(mapper).capture(new Placed("é}")))
                 .build());
         assertThat(new String(bytes, UTF_8)).isEqualTo(WIRE);
         assertThat(snake.deserialize(bytes).payloadAs(Placed.class)).isEqualTo(new Placed("é}"));
+    }
+
+    @Test
+    void writesAnotherContentTypeInBase64InBothFormats() {
+        String envelope = "{\"eventType\":\"t\",\"destination\":\"d\",\"headers\":{},\"eventId\":\"e\","
+                + "\"timestamp\":\"2027-01-31T08:30:00Z\",\"contentType\":\"application/avro\",\"payload\":{\"data_base64\":\"AP8=\"}}";
+        EventEnvelope event = read(envelope);
+        byte[] cloudEvent = new JsonEventSerializer(
+                        new Payloads(JsonMapper.shared()), JsonEventSerializer.Format.CLOUDEVENTS)
+                .serialize(event);
+
+        assertThat(event.contentType()).isEqualTo("application/avro");
+        assertThat(json.serialize(event)).asString(UTF_8).isEqualTo(envelope);
+        assertThat(cloudEvent)
+                .asString(UTF_8)
+                .contains("\"datacontenttype\":\"application/avro\"", "\"data_base64\":\"AP8=\"")
+                .doesNotContain("\"data\"");
+        assertThat(json.deserialize(cloudEvent)).isEqualTo(event);
+    }
+
+    @Test
+    void ignoresAContentTypeBesideAJsonPayload() {
+        assertThat(read(WIRE.replace("\"headers\"", "\"contentType\":\"text/json\",\"headers\"")))
+                .isEqualTo(read(WIRE));
     }
 
     @Test

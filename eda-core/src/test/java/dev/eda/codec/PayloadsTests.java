@@ -179,7 +179,7 @@ class PayloadsTests {
                         .build())) {
             Payloads payloads = new Payloads(mapper);
             payloads.expectReader(event.getClass());
-            Payload stored = Payload.ofJson(payloads.capture(event).toJson(), payloads.mapper());
+            Payload stored = payloads.ofJson(payloads.capture(event).toJson());
 
             assertThat(stored.as(event.getClass())).usingRecursiveComparison().isEqualTo(event);
         }
@@ -403,8 +403,7 @@ class PayloadsTests {
     }
 
     private static <T> T read(String json, Class<T> type, JsonMapper mapper) {
-        return type.cast(Payload.ofJson(json.getBytes(UTF_8), new Payloads(mapper).mapper())
-                .as(type));
+        return type.cast(new Payloads(mapper).ofJson(json.getBytes(UTF_8)).as(type));
     }
 
     record Net(long amount) {
@@ -437,9 +436,26 @@ class PayloadsTests {
 
     record Basket(List<Net> lines) {}
 
+    record EqualById(String id, long amount) {
+        EqualById {
+            amount -= amount / 10;
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof EqualById that && id.equals(that.id);
+        }
+
+        @Override
+        public int hashCode() {
+            return id.hashCode();
+        }
+    }
+
     static Stream<Arguments> recordsThatChangeSomeValues() {
         return Stream.of(
                 arguments(new Net(0), new Net(1000)),
+                arguments(new EqualById("a", 0), new EqualById("a", 1000)),
                 arguments(new Decremented(0), new Decremented(5)),
                 arguments(new Stripped("", "r"), new Stripped("l", "r")),
                 arguments(new Masked("none"), new Masked("4242")),

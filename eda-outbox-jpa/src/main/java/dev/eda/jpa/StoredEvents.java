@@ -55,7 +55,7 @@ final class StoredEvents {
 
     private Payload wrapped(Object value) {
         String json = new String(payloads.write(value, true), UTF_8);
-        return Payload.ofJson(("{\"" + VALUE + "\":" + json + "}").getBytes(UTF_8), payloads.mapper());
+        return payloads.ofJson(("{\"" + VALUE + "\":" + json + "}").getBytes(UTF_8));
     }
 
     ApplicationEvent read(EventEnvelope envelope, List<PayloadDeclaration> declared) {

@@ -1,5 +1,6 @@
 package dev.eda.autoconfigure.catalog;
 
+import dev.eda.PayloadCodec;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.EventClasses;
 import dev.eda.codec.Payloads;
@@ -11,19 +12,18 @@ import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The application's event classes: those in its packages, and those that its listeners take. */
 public final class Catalog {
 
     private final ListenerRegistry listeners;
-    private final JsonMapper mapper;
+    private final Payloads payloads;
     private final EventClasses scanned;
 
     public Catalog(EventClasses scanned, ListenerRegistry listeners, Payloads payloads) {
         this.scanned = scanned;
         this.listeners = listeners;
-        this.mapper = payloads.mapper();
+        this.payloads = payloads;
     }
 
     /** One for each destination and type: the newest version. */
@@ -43,6 +43,9 @@ public final class Catalog {
 
     /** A JSON Schema of the payload, as the application's Jackson settings write it. */
     public Map<String, Object> schemaOf(EventClass type) {
-        return PayloadSchema.of(mapper, type.javaClass());
+        PayloadCodec codec = payloads.codecs().writerOf(type.javaClass());
+        return codec == null
+                ? PayloadSchema.of(payloads.mapper(), type.javaClass())
+                : Map.of("contentMediaType", codec.contentType());
     }
 }

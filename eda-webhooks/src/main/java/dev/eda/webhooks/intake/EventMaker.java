@@ -1,6 +1,7 @@
 package dev.eda.webhooks.intake;
 
 import dev.eda.EventEnvelope;
+import dev.eda.JsonCodec;
 import dev.eda.Names;
 import dev.eda.Payload;
 import dev.eda.codec.JsonObjects;
@@ -39,7 +40,7 @@ final class EventMaker {
     private final Endpoint endpoint;
     private final String application;
     private final boolean stableIds;
-    private final JsonMapper mapper;
+    private final JsonCodec codec;
     private final Set<String> credentialHeaders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final ConcurrentLruCache<String, Boolean> isCredential =
             new ConcurrentLruCache<>(256, this::holdsCredential);
@@ -55,7 +56,7 @@ final class EventMaker {
         this.endpoint = endpoint;
         this.application = application;
         this.stableIds = stableIds;
-        this.mapper = mapper;
+        this.codec = new JsonCodec(mapper);
         if (endpoint.trust() != null) {
             credentialHeaders.addAll(endpoint.trust().validator().credentialHeaders());
         }
@@ -109,8 +110,8 @@ final class EventMaker {
             builder.header("x-webhook-tenant", sender.tenant());
         }
         naming.key().find(request, body.values()).map(EventMaker::usableKey).ifPresent(builder::key);
-        builder.payload(Payload.ofJson(
-                JsonObjects.withField(JsonCopier.JSON.writeValueAsBytes(payload), "body", body.json()), mapper));
+        builder.payload(Payload.of(
+                JsonObjects.withField(JsonCopier.JSON.writeValueAsBytes(payload), "body", body.json()), codec));
         return new WebhookEvent(builder.build(), idempotencyKey, receipts);
     }
 

@@ -3,6 +3,7 @@ package dev.eda.build;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
@@ -32,6 +33,8 @@ class PublicApiTest {
             "dev.eda.state.store",
             "dev.eda.cqrs",
             "dev.eda.cqrs.test");
+    private static final String INTERNAL = "dev.eda.Internal";
+
     private static final Pattern OTHERS =
             Pattern.compile(".*\\.(ConsolePage|EdaResource(\\$.*)?|EdaRequest|EdaDataSource)");
 
@@ -54,14 +57,19 @@ class PublicApiTest {
     /** Each member on a line of its own, after its class's name. */
     private static List<String> report() {
         List<String> arguments = new ArrayList<>(List.of("-protected", "-constants"));
-        new ClassFileImporter()
-                .importPaths(Checkout.libraryClasses()).stream()
-                        .filter(type -> (PACKAGES.contains(type.getPackageName())
-                                        || OTHERS.matcher(type.getName()).matches())
-                                && isVisible(type))
-                        .sorted(Comparator.comparing(JavaClass::getName))
-                        .forEach(type -> arguments.add(
-                                type.getSource().orElseThrow().getUri().toString()));
+        JavaClasses classes = new ClassFileImporter().importPaths(Checkout.libraryClasses());
+        List<String> internalMethods = classes.stream()
+                .flatMap(type -> type.getMethods().stream())
+                .filter(method -> method.isAnnotatedWith(INTERNAL))
+                .map(method -> Pattern.quote(method.getOwner().getName()) + ": .* " + method.getName() + "\\(.*")
+                .toList();
+        classes.stream()
+                .filter(type -> (PACKAGES.contains(type.getPackageName())
+                                || OTHERS.matcher(type.getName()).matches())
+                        && isVisible(type))
+                .sorted(Comparator.comparing(JavaClass::getName))
+                .forEach(type ->
+                        arguments.add(type.getSource().orElseThrow().getUri().toString()));
         StringWriter output = new StringWriter();
         PrintWriter writer = new PrintWriter(output);
         assertThat(ToolProvider.findFirst("javap").orElseThrow().run(writer, writer, arguments.toArray(String[]::new)))
@@ -78,11 +86,13 @@ class PublicApiTest {
                     : Checkout.matches("(dev\\.eda[\\w.$]+)", line).get(0);
             lines.add(owner + ": " + line.strip().replaceAll("\\bjava\\.(lang|util)\\.| \\{$|;$", ""));
         }
+        lines.removeIf(line -> internalMethods.stream().anyMatch(line::matches));
         return List.copyOf(lines);
     }
 
     private static boolean isVisible(JavaClass type) {
         return type.getModifiers().contains(JavaModifier.PUBLIC)
+                && !type.isAnnotatedWith(INTERNAL)
                 && !type.getName().endsWith("AutoConfiguration")
                 && type.getEnclosingClass().map(PublicApiTest::isVisible).orElse(true);
     }
