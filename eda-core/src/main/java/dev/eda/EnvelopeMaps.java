@@ -18,7 +18,7 @@ final class EnvelopeMaps {
         map.put("destination", envelope.destination());
         map.put("headers", envelope.headers());
         map.put("eventId", envelope.eventId());
-        map.put("timestamp", Timestamps.format(envelope.timestamp()));
+        map.put("timestamp", envelope.timestamp().toString());
         MessageKey key = envelope.key();
         if (key != null) {
             map.put("key", key.partitionKey());

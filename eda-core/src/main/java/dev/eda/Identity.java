@@ -10,24 +10,22 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An envelope's id, and the headers that derive from it. Both are put into words on first use, because in-process
- * listeners seldom read them and they would cost more than the rest of a delivery. Threads that race to do so
- * arrive at equal, immutable values.
+ * An envelope's id, and the headers that derive from it. Their strings are built on first use, because listeners in
+ * this process seldom read them, and building them would add more than half to a delivery. Threads that race to build
+ * them get equal, immutable values.
  */
 final class Identity {
 
     // ThreadLocalRandom is seeded from the clock; the salt keeps JVMs that start together apart.
     private static final long SALT = new SecureRandom().nextLong();
 
-    // Not final, though they never change: each object with final fields costs a memory barrier, and the envelope's
-    // own already publishes these safely.
-    private long millis;
-    private long random;
-    private Map<String, String> givenHeaders;
-    private @Nullable String givenId;
-    private @Nullable String sender;
-    private @Nullable String correlationId;
-    private @Nullable String causationId;
+    private final long millis;
+    private final long random;
+    private final Map<String, String> givenHeaders;
+    private final @Nullable String givenId;
+    private final @Nullable String sender;
+    private final @Nullable String correlationId;
+    private final @Nullable String causationId;
 
     private @Nullable String eventId;
     private @Nullable Map<String, String> headers;

@@ -45,7 +45,10 @@ final class JsonValues {
         return value;
     }
 
-    /** Returns what writing a map as JSON and reading it back would, or null if that takes Jackson. */
+    /**
+     * Returns what writing a map as JSON and reading it back would, or null if that takes Jackson. With Jackson, delivering
+     * a small map in this process takes four times as long.
+     */
     @SuppressWarnings("unchecked") // The copy has only text keys.
     static @Nullable Map<String, Object> copyIfPlain(Object value) {
         return value instanceof Map && copy(value, 0) instanceof Map<?, ?> copy ? (Map<String, Object>) copy : null;

@@ -24,6 +24,7 @@ public final class Names {
             throw new IllegalArgumentException(
                     "The " + what + " has " + name.length() + " characters, and the limit is " + MAX_LENGTH);
         }
+        // Every publish comes here, and the general check would add a tenth to a delivery in this process.
         for (int i = 0; i < name.length(); i++) {
             if (!isVisibleAscii(name.charAt(i)) && name.charAt(i) != ' ') {
                 checkBeyondAscii(what, name);

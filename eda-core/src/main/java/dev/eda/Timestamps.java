@@ -8,14 +8,10 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/**
- * An envelope's timestamp as text. The JDK's formatter costs as much as the rest of an envelope, so the layout that
- * EDA itself writes does without it.
- */
+/** Reads the timestamps of envelopes and requests. */
 @Internal
 public final class Timestamps {
 
@@ -33,35 +29,10 @@ public final class Timestamps {
 
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,30}(\\.\\d{1,30})?([eE][+-]?\\d{1,2})?");
 
+    /** What EDA itself writes. It is read by hand, because the JDK's parser would add two thirds to reading an event. */
     private static final String LAYOUT = "0000-00-00T00:00:00.000Z";
 
-    /** A second, and the text that every millisecond of it starts with. */
-    private record Second(long epochSecond, String text) {
-
-        static Second of(Instant time) {
-            return new Second(
-                    time.getEpochSecond(),
-                    time.truncatedTo(ChronoUnit.SECONDS).toString().replace('Z', '.'));
-        }
-    }
-
-    private static volatile Second lastWritten = Second.of(Instant.EPOCH);
-
     private Timestamps() {}
-
-    /** The same as {@link Instant#toString()}. */
-    static String format(Instant time) {
-        if (time.getNano() == 0 || time.getNano() % 1_000_000 != 0) {
-            return time.toString();
-        }
-        Second second = lastWritten;
-        if (second.epochSecond() != time.getEpochSecond()) {
-            second = Second.of(time);
-            lastWritten = second;
-        }
-        return second.text()
-                + Integer.toString(1000 + time.getNano() / 1_000_000).substring(1) + "Z";
-    }
 
     /** Reads ISO-8601, or a number of seconds, milliseconds, microseconds or nanoseconds since 1970. */
     static Instant parse(String text) {
