@@ -41,18 +41,24 @@ public final class JsonCodec implements PayloadCodec {
 
     @Override
     public byte[] encode(Object payload) {
-        String what = "A payload of " + payload.getClass().getName();
-        byte[] json;
-        try {
-            json = mapper.writeValueAsBytes(payload);
-        } catch (JacksonException e) {
-            throw new EventSerializationException(
-                    what + " can't be written as JSON" + placeOf(e) + ": " + e.getOriginalMessage(), e);
-        }
+        byte[] json = write(payload);
         if (json.length == 0 || json[0] != '{') {
-            throw new EventSerializationException(what + " isn't a JSON object. Wrap it in a record or a map.");
+            throw new EventSerializationException("A payload of "
+                    + payload.getClass().getName() + " isn't a JSON object. Wrap it in a record or a map.");
         }
         return json;
+    }
+
+    /** Writes any value, also one that isn't an object. */
+    public byte[] write(Object value) {
+        try {
+            return mapper.writeValueAsBytes(value);
+        } catch (JacksonException e) {
+            throw new EventSerializationException(
+                    "A " + value.getClass().getName() + " can't be written as JSON" + placeOf(e) + ": "
+                            + e.getOriginalMessage(),
+                    e);
+        }
     }
 
     @Override

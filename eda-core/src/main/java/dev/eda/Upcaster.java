@@ -19,21 +19,13 @@ public interface Upcaster {
     Map<String, Object> upcast(Map<String, Object> payload);
 
     static Upcaster of(String eventType, int fromVersion, UnaryOperator<Map<String, Object>> step) {
-        return new Upcaster() {
-            @Override
-            public String eventType() {
-                return eventType;
-            }
-
-            @Override
-            public int fromVersion() {
-                return fromVersion;
-            }
-
+        record Step(String eventType, int fromVersion, UnaryOperator<Map<String, Object>> function)
+                implements Upcaster {
             @Override
             public Map<String, Object> upcast(Map<String, Object> payload) {
-                return step.apply(payload);
+                return function.apply(payload);
             }
-        };
+        }
+        return new Step(eventType, fromVersion, step);
     }
 }

@@ -53,12 +53,11 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 import org.springframework.context.annotation.Role;
 import org.springframework.context.event.ContextRefreshedEvent;
-import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The engine and its beans. Each backs off for the application's own. */
+/** The engine and its beans. Each is left out if the application declares its own. */
 @AutoConfiguration
 @EnableConfigurationProperties(EdaProperties.class)
 public final class EdaAutoConfiguration {
@@ -211,17 +210,12 @@ public final class EdaAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean(name = "edaListenerIdCheck", search = SearchStrategy.CURRENT)
-    ApplicationListener<ContextRefreshedEvent> edaListenerIdCheck(ListenerRegistry listeners, Environment environment) {
-        return refreshed -> MisspeltKeys.reportListenerIds(listeners, environment);
-    }
-
-    @Bean
     @ConditionalOnMissingBean(name = "edaListenerSpellingCheck", search = SearchStrategy.CURRENT)
     ApplicationListener<ContextRefreshedEvent> edaListenerSpellingCheck(
             ListenerRegistry listeners, ApplicationContext context) {
         return refreshed -> {
             if (refreshed.getApplicationContext().equals(context)) {
+                MisspeltKeys.reportListenerIds(listeners, context.getEnvironment());
                 new MisspeltListeners(knownEvents(context)).report(listeners.listeners());
             }
         };

@@ -5,25 +5,14 @@ import java.util.function.BooleanSupplier;
 import org.springframework.context.SmartLifecycle;
 
 /** Starts and stops one half of the engine in its phase. Both halves can be restarted, as a paused context needs. */
-final class EngineLifecycle implements SmartLifecycle {
+record EngineLifecycle(int phase, Runnable onStart, Runnable onStop, BooleanSupplier running)
+        implements SmartLifecycle {
 
     /** With Kafka's containers: listeners stop before the web server drains. */
     static final int CONSUMING_PHASE = Integer.MAX_VALUE - 100;
 
     /** Below the web server, so that its last requests can publish, and above the executors that may run listeners. */
     static final int PUBLISHING_PHASE = Integer.MAX_VALUE - 4096;
-
-    private final int phase;
-    private final Runnable start;
-    private final Runnable stop;
-    private final BooleanSupplier running;
-
-    private EngineLifecycle(int phase, Runnable start, Runnable stop, BooleanSupplier running) {
-        this.phase = phase;
-        this.start = start;
-        this.stop = stop;
-        this.running = running;
-    }
 
     static EngineLifecycle publishing(Engine engine) {
         return new EngineLifecycle(
@@ -36,12 +25,12 @@ final class EngineLifecycle implements SmartLifecycle {
 
     @Override
     public void start() {
-        start.run();
+        onStart.run();
     }
 
     @Override
     public void stop() {
-        stop.run();
+        onStop.run();
     }
 
     @Override

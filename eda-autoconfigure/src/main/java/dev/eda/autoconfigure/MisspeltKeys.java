@@ -52,7 +52,8 @@ final class MisspeltKeys {
             String relaxed = Spelling.relaxed(written.replaceAll("\\.\\d+$", ""));
             if (candidates.stream().noneMatch(candidate -> isOrHolds(candidate, written, relaxed))) {
                 String nearest = Spelling.nearest(written, candidates);
-                // Other programs' variables may start with EDA_ too, so only near misses are theirs to worry about.
+                // Other programs' variables may start with EDA_ too, so a variable is reported only if it is a near
+                // miss.
                 if (!isOnlyAVariable(key, environment) || Spelling.distance(written, nearest) <= 2) {
                     log.warn(
                             "The property " + written + " is unknown, and ignored. " + advice(written, nearest, known));

@@ -30,7 +30,7 @@ final class MisspeltListeners {
 
     private final Set<String> destinations = new TreeSet<>();
     private final Map<String, EventPattern> types = new TreeMap<>();
-    /** Those of which it isn't known which types they carry. */
+    /** The destinations that may carry any type. */
     private final Set<String> openDestinations = new TreeSet<>();
 
     MisspeltListeners(List<KnownEvents> known) {

@@ -15,7 +15,7 @@ import tools.jackson.databind.introspect.AnnotatedMember;
 import tools.jackson.databind.introspect.AnnotatedMethod;
 import tools.jackson.databind.introspect.JacksonAnnotationIntrospector;
 
-/** A field that is hidden, masked or shortened for the application's clients is state all the same. */
+/** Ignores the Jackson annotations that hide, mask or shorten a field for the application's clients, so that all state is stored. */
 final class AllFieldsIntrospector extends JacksonAnnotationIntrospector {
     @Override
     public boolean hasIgnoreMarker(MapperConfig<?> config, AnnotatedMember member) {
@@ -49,7 +49,7 @@ final class AllFieldsIntrospector extends JacksonAnnotationIntrospector {
 
     @Override
     public JsonFormat.Value findFormat(MapperConfig<?> config, Annotated annotated) {
-        return annotated instanceof AnnotatedClass && Fields.isApplications(annotated.getRawType())
+        return annotated instanceof AnnotatedClass && Fields.isApplicationClass(annotated.getRawType())
                 ? super.findFormat(config, annotated)
                 : JsonFormat.Value.empty();
     }
@@ -69,7 +69,7 @@ final class AllFieldsIntrospector extends JacksonAnnotationIntrospector {
         return isOneWay(config, annotated) ? null : super.findSerializationConverter(config, annotated);
     }
 
-    /** A whole class may be read by a creator of its own. */
+    /** Whether a member has no deserializer to undo its serializer. A class is exempt, since it may have a creator that does. */
     private boolean isOneWay(MapperConfig<?> config, Annotated annotated) {
         return annotated instanceof AnnotatedMember
                 && findDeserializer(config, annotated) == null

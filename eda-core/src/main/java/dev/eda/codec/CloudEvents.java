@@ -21,7 +21,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Between envelopes and the attributes of CloudEvents 1.0. */
+/** Converts between envelopes and the attributes of CloudEvents 1.0. */
 public final class CloudEvents {
 
     public static final String CONTENT_TYPE = "application/cloudevents+json; charset=UTF-8";
@@ -46,7 +46,7 @@ public final class CloudEvents {
             "dataversion",
             OTHER_HEADERS);
 
-    /** Headers of these names would have to be of the attribute's type, or would replace it. */
+    /** These attributes must be URIs, so headers of the same names aren't written as attributes. */
     private static final Set<String> TYPED = Set.of("source", "dataschema");
 
     private static final Pattern ATTRIBUTE = Pattern.compile("[a-z][a-z0-9]{0,19}");

@@ -6,7 +6,6 @@ import dev.eda.EventKey;
 import dev.eda.MessageKey;
 import dev.eda.Names;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -75,7 +74,7 @@ public final class EventClass {
     public static List<EventClass> unannotatedMembersOf(Class<?> type, String destination) {
         return SealedTypes.membersOf(type)
                 .filter(member -> of(member) == null
-                        && Fields.isApplications(member)
+                        && Fields.isApplicationClass(member)
                         && !Modifier.isAbstract(member.getModifiers()))
                 .map(member -> new EventClass(
                         member,
@@ -91,22 +90,17 @@ public final class EventClass {
         if (own != null) {
             members.add(own);
         }
-        if (type.isSealed()) {
-            for (Class<?> member : type.getPermittedSubclasses()) {
-                List<EventClass> found = membersOf(member);
-                Assert.isTrue(
-                        own != null || !found.isEmpty() || !hasEventMember(type),
-                        () -> member.getName() + " has no @EdaEvent, unlike other members of " + type.getName());
-                members.addAll(found);
-            }
+        Class<?> unannotated = null;
+        for (Class<?> member : type.isSealed() ? type.getPermittedSubclasses() : new Class<?>[0]) {
+            List<EventClass> found = membersOf(member);
+            unannotated = found.isEmpty() ? member : unannotated;
+            members.addAll(found);
+        }
+        if (own == null && unannotated != null && !members.isEmpty()) {
+            throw new IllegalArgumentException(
+                    unannotated.getName() + " has no @EdaEvent, unlike other members of " + type.getName());
         }
         return List.copyOf(members);
-    }
-
-    private static boolean hasEventMember(Class<?> type) {
-        return of(type) != null
-                || (type.isSealed()
-                        && Arrays.stream(type.getPermittedSubclasses()).anyMatch(EventClass::hasEventMember));
     }
 
     public Class<?> javaClass() {

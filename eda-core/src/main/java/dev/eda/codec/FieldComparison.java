@@ -66,12 +66,12 @@ final class FieldComparison {
         }
     }
 
-    /** A field that was left null may come back as its type's own way of saying so. */
+    /** A field that was null may come back as an empty Optional or a null node. */
     private static boolean isAbsent(@Nullable Object value) {
         return value == null || value.equals(Optional.empty()) || (value instanceof JsonNode node && node.isNull());
     }
 
-    /** A tree is JSON already, whichever class holds a number, but a number may have more digits than are read. */
+    /** A tree's leaves are JSON already, so only a decimal can change: it may have more digits than are read. */
     private static int compareLeaves(JsonNode written, JsonNode read) {
         return written.isBigDecimal() && read.isNumber()
                 ? written.decimalValue().compareTo(read.decimalValue())
@@ -91,7 +91,7 @@ final class FieldComparison {
             requireSame(path, optional.orElse(null), ((Optional<?>) read).orElse(null));
         } else if (written.getClass().isArray() || written instanceof Enum) {
             require(Objects.deepEquals(written, read), path);
-        } else if (!Fields.isApplications(written.getClass())) {
+        } else if (!Fields.isApplicationClass(written.getClass())) {
             // An AtomicLong or a StringBuilder has no equals.
             require(written.equals(read) || written.toString().equals(read.toString()), path);
         } else if (seen.add(written)) {
@@ -116,7 +116,7 @@ final class FieldComparison {
                 if (field.trySetAccessible()) {
                     Object value = ReflectionUtils.getField(field, written);
                     Object copy = ReflectionUtils.getField(field, read);
-                    // Most fields are such, and putting their paths together would be most of the work.
+                    // Most fields are equal scalars, and building their paths would be most of the work.
                     boolean isSameScalar =
                             (value instanceof String || value instanceof Number || value instanceof Boolean)
                                     && value.equals(copy);

@@ -25,7 +25,7 @@ final class FieldInstantiators extends ValueInstantiators.Base {
                 || usual.canCreateUsingDelegate()
                 || !PayloadIntrospector.isPlainClass(type)
                 || Modifier.isAbstract(type.getModifiers())
-                || !Fields.of(type).stream().allMatch(field -> Fields.isApplications(field.getDeclaringClass()))
+                || !Fields.of(type).stream().allMatch(field -> Fields.isApplicationClass(field.getDeclaringClass()))
                 || Iterable.class.isAssignableFrom(type)
                 || description.get().findJsonValueAccessor() != null) {
             return usual;

@@ -36,7 +36,7 @@ final class Fields {
     }
 
     /** Whether the class is made of fields, as opposed to being a primitive, an enum or one of the JDK's values. */
-    static boolean isApplications(Class<?> type) {
+    static boolean isApplicationClass(Class<?> type) {
         return !type.isPrimitive()
                 && !Enum.class.isAssignableFrom(type)
                 && !type.getName().startsWith("java.");

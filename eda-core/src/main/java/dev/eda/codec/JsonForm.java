@@ -21,7 +21,7 @@ import tools.jackson.databind.jsonFormatVisitors.JsonObjectFormatVisitor;
 /**
  * What Jackson writes of one class.
  *
- * @param byProperties false if the class has a serializer of its own, which writes who knows what
+ * @param byProperties false if the class has a serializer of its own, whose output isn't known
  * @param properties those that are written
  * @param fields those whose value has to arrive, which are all but the ones that the application has left out on purpose
  * @param unwritten those of the fields that no property stands for

@@ -27,15 +27,11 @@ public final class KeyReader {
     private static final ClassValue<Function<Object, String>> AS_TEXT = new ClassValue<>() {
         @Override
         protected Function<Object, String> computeValue(Class<?> type) {
-            // A wrapper's toString holds its class name, so renaming it would change every key.
-            if (type.isRecord() && type.getRecordComponents().length == 1) {
-                Method accessor = type.getRecordComponents()[0].getAccessor();
-                ReflectionUtils.makeAccessible(accessor);
-                return wrapper -> text(ReflectionUtils.invokeMethod(accessor, wrapper));
-            }
-            // The same goes for the toString that the compiler gives any other record, which it makes final.
+            // A record's generated toString, which is final, holds its class name, so a rename would change every key.
             if (type.isRecord()
-                    && Modifier.isFinal(ClassUtils.getMethod(type, "toString").getModifiers())) {
+                    && (type.getRecordComponents().length == 1
+                            || Modifier.isFinal(
+                                    ClassUtils.getMethod(type, "toString").getModifiers()))) {
                 return joinedComponents(type);
             }
             Assert.isTrue(
@@ -51,7 +47,7 @@ public final class KeyReader {
         this.member = member;
     }
 
-    /** Of the field with that name. */
+    /** Returns a reader of the field with that name. */
     public static KeyReader named(Class<?> type, String name) {
         Field field = ReflectionUtils.findField(type, name);
         Assert.isTrue(field != null, () -> type.getName() + " has no property '" + name + "'");
@@ -61,7 +57,8 @@ public final class KeyReader {
 
     public static @Nullable KeyReader find(Class<?> type, Class<? extends Annotation> mark) {
         String marker = "@" + mark.getSimpleName();
-        // By name, because the annotation on a record component lands on both its field and its accessor.
+        // Members are collected by name, because the annotation on a record component lands on both its field and its
+        // accessor.
         Map<String, Member> marked = new TreeMap<>();
         for (Method method : ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS)) {
             if (AnnotatedElementUtils.hasAnnotation(method, mark)) {
@@ -110,6 +107,9 @@ public final class KeyReader {
                 .map(RecordComponent::getAccessor)
                 .toList();
         accessors.forEach(ReflectionUtils::makeAccessible);
+        if (accessors.size() == 1) {
+            return key -> text(ReflectionUtils.invokeMethod(accessors.get(0), key));
+        }
         return key -> accessors.stream()
                 .map(accessor -> text(ReflectionUtils.invokeMethod(accessor, key)))
                 .map(part -> part.replace("\\", "\\\\").replace(":", "\\:"))

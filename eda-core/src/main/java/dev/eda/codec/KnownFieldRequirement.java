@@ -61,7 +61,7 @@ final class KnownFieldRequirement extends ValueDeserializerModifier {
 
     private static List<Annotated> membersOf(AnnotatedClass type) {
         List<Annotated> members = new ArrayList<>(List.of(type));
-        if (Fields.isApplications(type.getRawType())) {
+        if (Fields.isApplicationClass(type.getRawType())) {
             type.fields().forEach(members::add);
             type.memberMethods().forEach(members::add);
             type.getConstructors().forEach(constructor -> {

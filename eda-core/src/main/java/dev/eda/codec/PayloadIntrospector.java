@@ -62,7 +62,7 @@ final class PayloadIntrospector extends AnnotationIntrospectorPair {
     public VisibilityChecker findAutoDetectVisibility(
             MapperConfig<?> config, AnnotatedClass type, VisibilityChecker given) {
         VisibilityChecker chosen = super.findAutoDetectVisibility(config, type, given);
-        // A checker has no equals.
+        // VisibilityChecker has no equals method.
         boolean isDefault =
                 chosen.toString().equals(VisibilityChecker.defaultInstance().toString());
         if (!isDefault || !isPlainClass(type.getRawType())) {
@@ -73,7 +73,7 @@ final class PayloadIntrospector extends AnnotationIntrospectorPair {
             @Override
             public boolean isFieldVisible(AnnotatedField field) {
                 return super.isFieldVisible(field)
-                        || (Fields.isApplications(field.getDeclaringClass())
+                        || (Fields.isApplicationClass(field.getDeclaringClass())
                                 && (showsNothing || Fields.isAccessible(field.getAnnotated())));
             }
         };
@@ -176,7 +176,7 @@ final class PayloadIntrospector extends AnnotationIntrospectorPair {
                         && annotated instanceof AnnotatedClass
                         && type.isSealed()
                         && Modifier.isAbstract(type.getModifiers())
-                        && Fields.isApplications(type)
+                        && Fields.isApplicationClass(type)
                         && !applicationCanRead(type)
                 ? BY_SIMPLE_NAME
                 : chosen;
@@ -210,7 +210,7 @@ final class PayloadIntrospector extends AnnotationIntrospectorPair {
         };
     }
 
-    /** Only an attempt shows a deserializer that a module has registered. */
+    /** Jackson doesn't say whether a module has registered a deserializer, so this tries to read the type. */
     private boolean applicationCanRead(Class<?> type) {
         try {
             applicationMapper.readValue("{}", type);
@@ -265,6 +265,6 @@ final class PayloadIntrospector extends AnnotationIntrospectorPair {
 
     /** Jackson knows records, and its Kotlin module knows Kotlin's classes. */
     static boolean isPlainClass(Class<?> type) {
-        return Fields.isApplications(type) && !type.isRecord() && !KotlinDetector.isKotlinType(type);
+        return Fields.isApplicationClass(type) && !type.isRecord() && !KotlinDetector.isKotlinType(type);
     }
 }

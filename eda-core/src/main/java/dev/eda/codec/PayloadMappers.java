@@ -63,7 +63,7 @@ public final class PayloadMappers {
 
     /**
      * Listeners often take a few fields of a large payload. Jackson would copy all the others, in case the constructor
-     * returned a subclass that wants them, and then ignore them. A record has no subclass.
+     * returned a subclass that wants them, and then ignore them. That doubles the time, and a record has no subclass.
      */
     private static final class SkipUnknownFields extends ValueDeserializerModifier {
 

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -27,7 +26,7 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Payloads {
 
     /** What is known of one class. */
-    private final class Verdict {
+    private final class ClassInfo {
         final Class<?> type;
         final @Nullable PayloadCodec codec;
         final Predicate<@Nullable Object> isPlain;
@@ -36,7 +35,7 @@ public final class Payloads {
         /** Set once an instance has come back equal, which shows that the constructor and the accessors agree. */
         volatile boolean proven;
 
-        Verdict(Class<?> type) {
+        ClassInfo(Class<?> type) {
             this.type = type;
             this.codec = codecs.writerOf(type);
             this.isPlain = new PlainValues(new LosslessClasses(mapper), false).testFor(type);
@@ -50,7 +49,7 @@ public final class Payloads {
     private final Set<ResolvableType> readTypes = ConcurrentHashMap.newKeySet();
     private final Map<Class<?>, EventClass> unannotated = new ConcurrentHashMap<>();
     private final Map<Class<?>, List<Type>> readers = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Verdict> verdicts = new ConcurrentHashMap<>();
+    private final Map<Class<?>, ClassInfo> classes = new ConcurrentHashMap<>();
     private final Map<Class<?>, JsonForm> forms = new ConcurrentHashMap<>();
 
     public Payloads(JsonMapper applicationMapper) {
@@ -122,16 +121,16 @@ public final class Payloads {
             new MissingData(this::formOf).refuseIn("The payload", value);
             return captured;
         }
-        Verdict verdict = verdictOn(value.getClass());
-        if (verdict.codec != null) {
-            return Payload.of(verdict.codec.encode(value), verdict.codec);
+        ClassInfo info = infoOn(value.getClass());
+        if (info.codec != null) {
+            return Payload.of(info.codec.encode(value), info.codec);
         }
-        if (verdict.proven && value instanceof Record && verdict.isPlainAndImmutable.test(value)) {
+        if (info.proven && value instanceof Record && info.isPlainAndImmutable.test(value)) {
             return Payload.ofImmutable(value, json);
         }
         // Listeners in this process must get what JSON makes of the object, as they would through a broker.
         Payload written = ofJson(json.encode(value));
-        check(value, verdict, written, readersOf(verdict.type));
+        check(value, info, written, readersOf(info.type));
         return written;
     }
 
@@ -141,29 +140,19 @@ public final class Payloads {
      * @param isReadBack whether its reader has the same class
      */
     public byte[] write(Object value, boolean isReadBack) {
-        byte[] bytes;
-        try {
-            bytes = mapper.writeValueAsBytes(value);
-        } catch (JacksonException e) {
-            throw new EventSerializationException(
-                    "A " + value.getClass().getName() + " can't be written as JSON: " + e.getOriginalMessage(), e);
-        }
+        byte[] bytes = json.write(value);
         Class<?> type = value.getClass();
-        check(
-                value,
-                verdictOn(type),
-                ofJson(bytes),
-                isReadBack ? List.of(FieldComparison.namedClassOf(type)) : List.of());
+        check(value, infoOn(type), ofJson(bytes), isReadBack ? List.of(FieldComparison.namedClassOf(type)) : List.of());
         return bytes;
     }
 
-    private void check(Object value, Verdict verdict, Payload written, List<Type> readAs) {
-        if (verdict.proven && verdict.isPlain.test(value)) {
+    private void check(Object value, ClassInfo info, Payload written, List<Type> readAs) {
+        if (info.proven && info.isPlain.test(value)) {
             return;
         }
-        String name = ClassUtils.getShortName(verdict.type);
+        String name = ClassUtils.getShortName(info.type);
         if (readAs.isEmpty()) {
-            checkWriteOnly(name, value, verdict, written);
+            checkWriteOnly(name, value, info, written);
             return;
         }
         EventSerializationException difference = null;
@@ -171,24 +160,24 @@ public final class Payloads {
         for (Type reader : readAs) {
             difference = difference(name, value, written, reader);
             if (difference == null) {
-                verdict.proven = true;
+                info.proven = true;
                 return;
             }
         }
         throw requireNonNull(difference);
     }
 
-    private void checkWriteOnly(String name, Object value, Verdict verdict, Payload written) {
+    private void checkWriteOnly(String name, Object value, ClassInfo info, Payload written) {
         try {
             new MissingData(this::formOf).refuseIn(name, value);
         } catch (EventSerializationException missing) {
             // A field that isn't written does no harm if the class derives it from the others.
-            if (difference(name, value, written, verdict.type) != null) {
+            if (difference(name, value, written, info.type) != null) {
                 throw missing;
             }
         }
-        if (!verdict.proven && verdict.isPlain.test(value)) {
-            verdict.proven = difference(name, value, written, verdict.type) == null;
+        if (!info.proven && info.isPlain.test(value)) {
+            info.proven = difference(name, value, written, info.type) == null;
         }
     }
 
@@ -213,9 +202,9 @@ public final class Payloads {
         }
     }
 
-    private Verdict verdictOn(Class<?> type) {
-        Verdict known = verdicts.get(type);
-        return known != null ? known : verdicts.computeIfAbsent(type, Verdict::new);
+    private ClassInfo infoOn(Class<?> type) {
+        ClassInfo known = classes.get(type);
+        return known != null ? known : classes.computeIfAbsent(type, ClassInfo::new);
     }
 
     private JsonForm formOf(Class<?> type) {

@@ -52,7 +52,7 @@ record PlainValues(Predicate<Class<?>> keepsAll, boolean immutable) {
             Predicate<@Nullable Object> element = testFor(type.getGeneric(0), enclosing);
             return value -> value == null || (isPlainCollection(value) && all((Collection<?>) value, element));
         }
-        if (raw == Map.class && !Fields.isApplications(type.getGeneric(0).toClass())) {
+        if (raw == Map.class && !Fields.isApplicationClass(type.getGeneric(0).toClass())) {
             Predicate<@Nullable Object> key = testFor(type.getGeneric(0), enclosing);
             Predicate<@Nullable Object> content = testFor(type.getGeneric(1), enclosing);
             return value -> value == null
@@ -68,14 +68,14 @@ record PlainValues(Predicate<Class<?>> keepsAll, boolean immutable) {
         if (!keepsAll.test(raw) || enclosing.contains(raw)) {
             return value -> value == null;
         }
-        if (!Fields.isApplications(raw) && raw.getTypeParameters().length > 0) {
+        if (!Fields.isApplicationClass(raw) && raw.getTypeParameters().length > 0) {
             return value -> value == null;
         }
         Predicate<@Nullable Object> test = raw.isEnum() || Modifier.isFinal(raw.getModifiers())
                 ? ALWAYS
                 : value -> value == null || value.getClass() == raw;
         enclosing.add(raw);
-        for (Field field : Fields.isApplications(raw) ? Fields.of(raw) : List.<Field>of()) {
+        for (Field field : Fields.isApplicationClass(raw) ? Fields.of(raw) : List.<Field>of()) {
             Predicate<@Nullable Object> content = testFor(ResolvableType.forField(field, type), enclosing);
             if (!content.equals(ALWAYS)) {
                 boolean accessible = field.trySetAccessible();

@@ -2,17 +2,20 @@ package dev.eda.codec;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import tools.jackson.databind.AnnotationIntrospector;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.PropertyName;
 import tools.jackson.databind.introspect.AnnotatedClass;
 import tools.jackson.databind.introspect.BeanPropertyDefinition;
@@ -23,10 +26,12 @@ import tools.jackson.databind.jsontype.NamedType;
 /**
  * The JSON that a Java type reads.
  *
- * @param kind the name of a value's class, or one of the four constants
+ * @param kind the name of a value's class, or one of the constants
  * @param parts an object's fields, a choice's alternatives, or the one {@link #ELEMENT} of a list or map
+ * @param aliases from each other name that a part answers to, to the part's own
+ * @param required the parts without which the type can't be read; they aren't recorded
  */
-record ReadableShape(String kind, Map<String, Part> parts) {
+record ReadableShape(String kind, Map<String, ReadableShape> parts, Map<String, String> aliases, Set<String> required) {
 
     static final String OBJECT = "object";
     static final String LIST = "list";
@@ -38,17 +43,13 @@ record ReadableShape(String kind, Map<String, Part> parts) {
     /** The kind of what reads any JSON, or is too deep to be followed. */
     static final String ANY = "any";
 
-    /** Stands beside the parts in the record, and leads from each alias to its part's name. */
-    static final String ALIASES = "aliases";
-
+    private static final String ALIASES = "aliases";
+    private static final List<String> COMPOSITES = List.of(OBJECT, LIST, MAP, CHOICE);
     private static final int MAX_DEPTH = 8;
 
-    /** A part is required if the type can't be read without it. */
-    record Part(ReadableShape shape, Set<String> aliases, boolean required) {
-
-        static Part of(ReadableShape shape) {
-            return new Part(shape, Set.of(), false);
-        }
+    /** A shape that has no parts yet. */
+    private ReadableShape(String kind) {
+        this(kind, new LinkedHashMap<>(), new TreeMap<>(), new HashSet<>());
     }
 
     static ReadableShape of(JsonMapper mapper, Class<?> type) {
@@ -57,18 +58,30 @@ record ReadableShape(String kind, Map<String, Part> parts) {
 
     /** As it is recorded: a value's kind as text, and anything else as its kind with its parts. */
     Object toJson() {
-        if (!Set.of(OBJECT, LIST, MAP, CHOICE).contains(kind)) {
+        if (!COMPOSITES.contains(kind)) {
             return kind;
         }
         Map<String, Object> json = new TreeMap<>();
-        parts.forEach((name, part) -> json.put(name, part.shape().toJson()));
-        Map<String, String> aliases = new TreeMap<>();
-        parts.forEach((name, part) -> part.aliases().forEach(alias -> aliases.put(alias, name)));
+        parts.forEach((name, part) -> json.put(name, part.toJson()));
         return aliases.isEmpty() ? Map.of(kind, json) : new TreeMap<>(Map.of(kind, json, ALIASES, aliases));
     }
 
-    private static ReadableShape value(String kind) {
-        return new ReadableShape(kind, Map.of());
+    static ReadableShape fromJson(JsonNode json) {
+        ReadableShape shape = new ReadableShape(
+                COMPOSITES.stream().filter(json::has).findFirst().orElseGet(() -> json.asString(ANY)));
+        json.path(shape.kind).forEachEntry((name, part) -> shape.parts.put(name, fromJson(part)));
+        json.path(ALIASES).forEachEntry((alias, name) -> shape.aliases.put(alias, name.asString()));
+        return shape;
+    }
+
+    /** The name of the part that answers to this name, if one does. */
+    @Nullable
+    String nameFor(String name) {
+        return parts.containsKey(name) ? name : aliases.get(name);
+    }
+
+    ReadableShape part(String name) {
+        return parts.getOrDefault(name, new ReadableShape(ANY));
     }
 
     private record Reader(JsonMapper mapper, List<JavaType> enclosing) {
@@ -79,16 +92,19 @@ record ReadableShape(String kind, Map<String, Part> parts) {
             }
             if (type.isContainerType() && !type.hasRawClass(byte[].class)) {
                 return new ReadableShape(
-                        type.isMapLikeType() ? MAP : LIST, Map.of(ELEMENT, Part.of(read(type.getContentType()))));
+                        type.isMapLikeType() ? MAP : LIST,
+                        Map.of(ELEMENT, read(type.getContentType())),
+                        Map.of(),
+                        Set.of());
             }
             if (type.isEnumType()) {
                 return constants(type.getRawClass());
             }
             if (type.isJavaLangObject() || enclosing.contains(type) || enclosing.size() >= MAX_DEPTH) {
-                return value(ANY);
+                return new ReadableShape(ANY);
             }
-            if (!Fields.isApplications(type.getRawClass()) || type.isArrayType()) {
-                return value(ClassUtils.resolvePrimitiveIfNecessary(type.getRawClass())
+            if (!Fields.isApplicationClass(type.getRawClass()) || type.isArrayType()) {
+                return new ReadableShape(ClassUtils.resolvePrimitiveIfNecessary(type.getRawClass())
                         .getSimpleName());
             }
             JsonTypeInfo.Value typeInfo = annotations().findPolymorphicTypeInfo(config(), classOf(type));
@@ -97,70 +113,67 @@ record ReadableShape(String kind, Map<String, Part> parts) {
 
         ReadableShape object(JavaType type) {
             if (!JsonForm.of(mapper, type).byProperties()) {
-                return value(ANY);
+                return new ReadableShape(ANY);
             }
             enclosing.add(type);
-            Map<String, Part> fields = new LinkedHashMap<>();
+            ReadableShape object = new ReadableShape(OBJECT);
             for (BeanPropertyDefinition property : introspector()
                     .introspectForDeserialization(type, classOf(type))
                     .findProperties()) {
                 if (property.couldDeserialize()) {
-                    fields.put(property.getName(), field(property));
+                    addField(object, property);
                 }
             }
             enclosing.remove(type);
-            return new ReadableShape(OBJECT, fields);
+            return object;
         }
 
-        private Part field(BeanPropertyDefinition property) {
-            boolean required = property.hasConstructorParameter()
-                    && (property.isRequired()
-                            || (property.getPrimaryType().isPrimitive()
-                                    && config().isEnabled(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)));
+        private void addField(ReadableShape object, BeanPropertyDefinition property) {
+            object.parts.put(property.getName(), read(property.getPrimaryType()));
+            boolean refusesNull = property.getPrimaryType().isPrimitive()
+                    && config().isEnabled(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
+            if (property.hasConstructorParameter() && (property.isRequired() || refusesNull)) {
+                object.required.add(property.getName());
+            }
             // Under a naming strategy a field also answers to its Java name, which is never written.
-            List<PropertyName> aliases = annotations().findPropertyAliases(config(), property.getPrimaryMember());
-            return new Part(
-                    read(property.getPrimaryType()),
-                    aliases == null
-                            ? Set.of()
-                            : aliases.stream()
-                                    .map(PropertyName::getSimpleName)
-                                    .filter(alias -> !alias.equals(property.getInternalName()))
-                                    .collect(Collectors.toSet()),
-                    required);
+            Stream.ofNullable(annotations().findPropertyAliases(config(), property.getPrimaryMember()))
+                    .flatMap(List::stream)
+                    .map(PropertyName::getSimpleName)
+                    .filter(alias -> !alias.equals(property.getInternalName()))
+                    .forEach(alias -> object.aliases.put(alias, property.getName()));
         }
 
         private ReadableShape constants(Class<?> type) {
             Enum<?>[] constants = (Enum<?>[]) type.getEnumConstants();
             String[][] aliases = new String[constants.length][];
             annotations().findEnumAliases(config(), classOf(mapper.constructType(type)), constants, aliases);
-            Map<String, Part> choices = new LinkedHashMap<>();
+            ReadableShape choice = new ReadableShape(CHOICE);
             for (int i = 0; i < constants.length; i++) {
-                choices.put(
-                        String.valueOf(mapper.convertValue(constants[i], Object.class)),
-                        new Part(value(ANY), aliases[i] == null ? Set.of() : Set.copyOf(List.of(aliases[i])), false));
+                String name = String.valueOf(mapper.convertValue(constants[i], Object.class));
+                choice.parts.put(name, new ReadableShape(ANY));
+                Stream.ofNullable(aliases[i]).flatMap(Stream::of).forEach(alias -> choice.aliases.put(alias, name));
             }
-            return new ReadableShape(CHOICE, choices);
+            return choice;
         }
 
         private ReadableShape subtypes(JavaType type) {
             enclosing.add(type);
-            Map<String, Part> choices = new LinkedHashMap<>();
+            ReadableShape choice = new ReadableShape(CHOICE);
             for (NamedType subtype :
                     config().getSubtypeResolver().collectAndResolveSubtypesByTypeId(config(), classOf(type))) {
                 JavaType member = mapper.constructType(subtype.getType());
                 // An enum constant with a body counts as a member too.
                 if ((!member.isAbstract() || member.isEnumType())
                         && !subtype.getType().isAnonymousClass()) {
-                    choices.put(
+                    choice.parts.put(
                             subtype.hasName()
                                     ? subtype.getName()
                                     : subtype.getType().getSimpleName(),
-                            Part.of(member.isEnumType() ? read(member) : object(member)));
+                            member.isEnumType() ? read(member) : object(member));
                 }
             }
             enclosing.remove(type);
-            return new ReadableShape(CHOICE, choices);
+            return choice;
         }
 
         private AnnotatedClass classOf(JavaType type) {

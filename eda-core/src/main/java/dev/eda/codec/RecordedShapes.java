@@ -14,12 +14,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.StringUtils;
-import tools.jackson.core.type.TypeReference;
 import tools.jackson.core.util.DefaultIndenter;
 import tools.jackson.core.util.DefaultPrettyPrinter;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The shapes that an application's event classes had, beside the classes as they are now. */
+/** Compares an application's event classes with the shapes that were recorded for them earlier. */
 public final class RecordedShapes {
 
     /** An event class whose earlier events it would misread. */
@@ -74,19 +74,21 @@ public final class RecordedShapes {
             int version,
             String javaClass,
             boolean read,
-            Object shape,
-            List<Object> beforeRenames) {
+            ReadableShape shape,
+            List<ReadableShape> beforeRenames) {
 
-        @SuppressWarnings("unchecked") // They are written from lists.
-        static Entry of(Map<String, Object> json) {
+        static Entry of(JsonNode json) {
             return new Entry(
-                    String.valueOf(json.get("type")),
-                    (List<String>) json.getOrDefault("aliases", List.of()),
-                    Integer.parseInt(String.valueOf(json.get("version"))),
-                    String.valueOf(json.get("class")),
-                    Boolean.TRUE.equals(json.get("read")),
-                    json.getOrDefault("shape", ReadableShape.ANY),
-                    (List<Object>) json.getOrDefault("beforeRenames", List.of()));
+                    json.path("type").asString(),
+                    json.path("aliases").valueStream().map(JsonNode::asString).toList(),
+                    json.path("version").asInt(),
+                    json.path("class").asString(),
+                    json.path("read").asBoolean(false),
+                    ReadableShape.fromJson(json.path("shape")),
+                    json.path("beforeRenames")
+                            .valueStream()
+                            .map(ReadableShape::fromJson)
+                            .toList());
         }
 
         Map<String, Object> toJson() {
@@ -98,9 +100,11 @@ public final class RecordedShapes {
             json.put("version", version);
             json.put("class", javaClass);
             json.put("read", read);
-            json.put("shape", shape);
+            json.put("shape", shape.toJson());
             if (!beforeRenames.isEmpty()) {
-                json.put("beforeRenames", beforeRenames);
+                json.put(
+                        "beforeRenames",
+                        beforeRenames.stream().map(ReadableShape::toJson).toList());
             }
             return json;
         }
@@ -112,11 +116,12 @@ public final class RecordedShapes {
 
     /** The record is what {@link #toJson()} gave, or an empty array. */
     public RecordedShapes(byte[] record, EventClasses scanned, Payloads payloads) {
-        List<Entry> recorded =
-                JsonMapper.shared().readValue(record, new TypeReference<List<Map<String, Object>>>() {}).stream()
-                        .map(Entry::of)
-                        .toList();
-        // Those that are read choose their former entries first. A codec has its own rules for changing a class.
+        List<Entry> recorded = JsonMapper.shared()
+                .readTree(record)
+                .valueStream()
+                .map(Entry::of)
+                .toList();
+        // Classes that the application reads are matched with former entries first. A codec checks its own classes.
         List<EventClass> classes = Stream.concat(payloads.eventClassesRead(), scanned.all().stream())
                 .distinct()
                 .filter(type -> payloads.codecs().writerOf(type.javaClass()) == null)
@@ -175,7 +180,7 @@ public final class RecordedShapes {
     }
 
     private void add(EventClass type, boolean read, ReadableShape shape, Optional<Entry> former) {
-        List<Object> beforeRenames = new ArrayList<>();
+        List<ReadableShape> beforeRenames = new ArrayList<>();
         former.ifPresent(entry -> {
             List<ShapeChange> changes = ShapeComparison.between(entry.shape(), shape);
             if (!answersTo(type, entry.type())) {
@@ -199,13 +204,7 @@ public final class RecordedShapes {
                     });
         });
         entries.add(new Entry(
-                type.type(),
-                type.aliases(),
-                type.version(),
-                type.javaClass().getName(),
-                read,
-                shape.toJson(),
-                beforeRenames));
+                type.type(), type.aliases(), type.version(), type.javaClass().getName(), read, shape, beforeRenames));
     }
 
     private static Conflict lostType(EventClass type, String former, Kind kind) {

@@ -25,7 +25,7 @@ record StateShape(JsonMapper mapper) {
         if (described.isArrayType()) {
             return describe(described.getContentType(), seen) + "[]";
         }
-        if (!Fields.isApplications(raw) || !seen.add(raw)) {
+        if (!Fields.isApplicationClass(raw) || !seen.add(raw)) {
             return raw.getSimpleName() + arguments;
         }
         Map<String, Field> fields = new TreeMap<>();

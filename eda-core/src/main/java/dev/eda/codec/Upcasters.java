@@ -54,7 +54,7 @@ public final class Upcasters {
         return event;
     }
 
-    /** Has events that were written before these renames refused, should a reset or another sender bring any. */
+    /** From now on, refuses events that were written before these renames. A reset or another sender may still bring one. */
     public void expect(List<RecordedShapes.Conflict> renamed) {
         renames = renamed.stream()
                 .collect(Collectors.groupingBy(conflict -> new Step(

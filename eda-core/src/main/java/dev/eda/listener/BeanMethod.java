@@ -97,12 +97,13 @@ public final class BeanMethod {
         return thrown instanceof Exception exception ? exception : new UndeclaredThrowableException(thrown);
     }
 
-    Method method() {
-        return method;
+    String name() {
+        return method.getName();
     }
 
-    Class<?> type() {
-        return type;
+    @Override
+    public String toString() {
+        return describe(type, method);
     }
 
     public static String describe(Class<?> type, Method method) {

@@ -121,7 +121,7 @@ public final class EdaListenerPostProcessor implements BeanPostProcessor, BeanFa
                     registry.registerHosted(subscriber);
                 }
             } catch (RuntimeException e) {
-                // Or the next attempt to create a lazy bean would succeed, without its listeners.
+                // Otherwise the next attempt to create a lazy bean would succeed, without its listeners.
                 registered.remove(beanName);
                 throw e;
             }

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -33,7 +34,7 @@ public final class ListenerRegistry {
     private final Map<String, String> renamedTypes = new HashMap<>();
     private final Set<String> hostedIds = new HashSet<>();
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
-    private volatile int version;
+    private final AtomicInteger version = new AtomicInteger();
 
     /**
      * Adds a subscriber.
@@ -120,7 +121,7 @@ public final class ListenerRegistry {
         renamedTypes.putAll(renamed);
         owners.putAll(claimed);
         subscribers.put(subscriber.id(), subscriber);
-        changed();
+        version.incrementAndGet();
     }
 
     private String describe(String id) {
@@ -134,12 +135,7 @@ public final class ListenerRegistry {
     private synchronized void remove(String id) {
         subscribers.remove(id);
         owners.remove(id);
-        changed();
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock, and volatile only for readers.
-    private void changed() {
-        version++;
+        version.incrementAndGet();
     }
 
     /** Has the action run after each addition, on the adding thread. */
@@ -161,7 +157,7 @@ public final class ListenerRegistry {
             @Override
             public Routes get() {
                 Snapshot known = latest;
-                if (known.version() != version) {
+                if (known.version() != version.get()) {
                     known = snapshot(chosen);
                     latest = known;
                 }
@@ -177,7 +173,7 @@ public final class ListenerRegistry {
         subscribers.forEach((id, subscriber) -> subscriber.listeners().stream()
                 .filter(chosen)
                 .forEach(listener -> recipients.add(new Recipient(id, listener, listener.selectors(), true))));
-        return new Snapshot(version, new Routes(recipients, Map.copyOf(renamedTypes)));
+        return new Snapshot(version.get(), new Routes(recipients, Map.copyOf(renamedTypes)));
     }
 
     /** What other instances need to know of the chosen listeners. */

@@ -54,7 +54,11 @@ final class MethodListeners {
 
     private List<Listener> listeners(String beanName, Class<?> type, Method method, Set<EdaListener> annotations) {
         try {
-            MethodHandler.refuseWhatCantBeAwaited(method, type);
+            Assert.isTrue(
+                    !Results.isAsync(method, type),
+                    "Remove @Async: the event would be acknowledged before it is handled. To run listeners in the"
+                            + " background, set eda.provider=executor or add eda-jdbc");
+            Results.checkAwaitable(method);
             Arguments arguments =
                     new Arguments(method, type, beans.getBean(Payloads.class), beans.getBean(EventClasses.class));
             MethodHandler handler = new MethodHandler(BeanMethod.of(beans, beanName, type, method), arguments);

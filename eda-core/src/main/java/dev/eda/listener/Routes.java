@@ -32,7 +32,7 @@ public final class Routes {
     /** Types can come from outside, as a webhook's do, so what is remembered needs a bound. */
     private static final int MAX_REMEMBERED = 10_000;
 
-    /** A message of unknown type matches no pattern, and would vanish if it weren't somebody's dead letter. */
+    /** An unreadable message matches no pattern, so this listener takes it and makes it a dead letter. */
     private static final Recipient OF_UNREADABLE = failing(Message.UNREADABLE, "The message can't be read");
 
     private record Address(String destination, String eventType) {}

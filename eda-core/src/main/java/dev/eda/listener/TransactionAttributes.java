@@ -31,7 +31,7 @@ final class TransactionAttributes {
                 .toList();
     }
 
-    /** The transaction that the engine must open for the method to join, or null if it writes in none. */
+    /** The transaction that the engine must open for the method to join, or null if the method has none that writes. */
     Listener.@Nullable Transaction of(Method method, Class<?> type) {
         for (TransactionInterceptor interceptor : advice) {
             TransactionAttributeSource source = interceptor.getTransactionAttributeSource();

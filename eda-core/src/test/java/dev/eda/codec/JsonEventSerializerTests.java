@@ -187,6 +187,29 @@ class JsonEventSerializerTests {
     }
 
     @Test
+    void takesTheContentTypeOfABinaryCloudEvent() {
+        Map<String, String> attributes = Map.of(
+                "specversion",
+                "1.0",
+                "id",
+                "1",
+                "type",
+                "t",
+                "destination",
+                "d",
+                "time",
+                "2027-01-31T08:30:00Z",
+                "datacontenttype",
+                "application/avro");
+
+        EventEnvelope event = EventEnvelope.fromMap(new JsonEventSerializer(JsonMapper.shared())
+                .fieldsOfBinaryCloudEvent(attributes, Map.of(), new byte[] {0, -1}));
+
+        assertThat(event.contentType()).isEqualTo("application/avro");
+        assertThat(event.payloadAs("data_base64", byte[].class)).containsExactly(0, -1);
+    }
+
+    @Test
     void ignoresAContentTypeBesideAJsonPayload() {
         assertThat(read(WIRE.replace("\"headers\"", "\"contentType\":\"text/json\",\"headers\"")))
                 .isEqualTo(read(WIRE));

@@ -225,6 +225,8 @@ class ShapeComparisonTests {
 
     private static List<ShapeChange> changes(Class<?> former, Class<?> next) {
         return ShapeComparison.between(
-                ReadableShape.of(PAYLOADS.mapper(), former).toJson(), ReadableShape.of(PAYLOADS.mapper(), next));
+                ReadableShape.fromJson(JsonMapper.shared()
+                        .valueToTree(ReadableShape.of(PAYLOADS.mapper(), former).toJson())),
+                ReadableShape.of(PAYLOADS.mapper(), next));
     }
 }
