@@ -56,7 +56,7 @@ final class PayloadSchema extends JsonFormatVisitorWrapper.Base {
         return visitor.schema;
     }
 
-    /** Java lets any reference be null, and Jackson writes that. */
+    /** The schema of a property or an element. It allows null unless the type is primitive. */
     private Map<String, Object> inner(JavaType parent, JavaType type, @Nullable JsonFormatVisitable serializer) {
         PayloadSchema visitor = new PayloadSchema(
                 mapper, Stream.concat(outer.stream(), Stream.of(parent)).toList());

@@ -19,7 +19,7 @@ import org.springframework.util.Assert;
 /** Dead letters: by cause, in pages and one by one; and replaying and discarding them. */
 record DeadLettersResource(Engine engine, EdaOperations operations, Sampler sampler) implements EdaResource {
 
-    record Letter(
+    record DeadLetter(
             String id,
             String listener,
             String exception,
@@ -42,7 +42,7 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
     public @Nullable Object read(EdaRequest request) {
         AllDeadLetters all = engine.deadLetters();
         if (request.is()) {
-            List<Letter> page =
+            List<DeadLetter> page =
                     all.page(filter(request, "after", "limit"), request.text("after"), request.limit()).stream()
                             .map(listed -> letter(
                                     listed.entry(),
@@ -71,14 +71,14 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
                         .orElse(null);
     }
 
-    private static Letter letter(
+    private static DeadLetter letter(
             DeadLetterEntry entry,
             long held,
             Views.Event event,
             @Nullable String stackTrace,
             @Nullable String cursor,
             EdaRequest request) {
-        return new Letter(
+        return new DeadLetter(
                 entry.id(),
                 entry.listenerId(),
                 entry.exceptionClass(),

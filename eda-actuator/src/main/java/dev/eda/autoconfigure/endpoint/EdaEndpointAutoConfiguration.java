@@ -5,9 +5,11 @@ import dev.eda.Job;
 import dev.eda.autoconfigure.catalog.Catalog;
 import dev.eda.autoconfigure.observe.EdaObservabilityAutoConfiguration;
 import dev.eda.autoconfigure.observe.RecentEvents;
+import dev.eda.autoconfigure.observe.Sample;
 import dev.eda.autoconfigure.observe.Sampler;
 import dev.eda.autoconfigure.observe.Traffic;
 import dev.eda.engine.Engine;
+import dev.eda.spi.EngineClock;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -49,9 +51,9 @@ public final class EdaEndpointAutoConfiguration {
     @EnableConfigurationProperties(EdaEndpointProperties.class)
     @RegisterReflectionForBinding({
         OverviewResource.Overview.class,
-        Sampler.Point.class,
+        Sample.Point.class,
         Views.Page.class,
-        DeadLettersResource.Letter.class,
+        DeadLettersResource.DeadLetter.class,
         DeadLettersResource.Causes.class,
         ParkedResource.Parked.class,
         DelayedResource.Delayed.class,
@@ -64,8 +66,8 @@ public final class EdaEndpointAutoConfiguration {
     static class Exposed {
 
         @Bean
-        RecentEvents edaRecentEvents() {
-            return new RecentEvents();
+        RecentEvents edaRecentEvents(EngineClock clock) {
+            return new RecentEvents(clock);
         }
 
         @Bean

@@ -36,7 +36,7 @@ public record EdaRequest(List<String> path, Map<String, String> parameters, bool
         return this;
     }
 
-    /** Without the spaces that come with copying. */
+    /** The value without spaces around it, which copying and pasting often adds. */
     public @Nullable String text(String name) {
         String value = parameters.get(name);
         return value == null ? null : value.strip();

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Each event type with its schema, its publishers and its listeners, as the catalog and as AsyncAPI. */
 record EventTypes(Catalog catalog, Sampler sampler, String application, String version) {
@@ -56,21 +57,22 @@ record EventTypes(Catalog catalog, Sampler sampler, String application, String v
                 .toList();
     }
 
-    /** A class that the application has and doesn't listen to is one that it is there to publish. */
-    Map<String, Object> asyncApi() {
-        List<AsyncApi.Event> events = all().stream()
-                .map(type -> {
-                    List<String> listeners = type.listeners().stream()
-                            .filter(this::isOwn)
-                            .map(Flow.Node::name)
-                            .toList();
-                    boolean sent = type.publishers().stream().anyMatch(this::isOwn)
-                            || (type.className() != null && listeners.isEmpty());
-                    return new AsyncApi.Event(type.destination(), type.type(), type.schema(), sent, listeners);
-                })
-                .filter(event -> event.sent() || !event.listeners().isEmpty())
-                .toList();
-        return AsyncApi.document(application, version, events);
+    JsonNode asyncApi() {
+        AsyncApi api = new AsyncApi(application, version);
+        for (EventType type : all()) {
+            String listeners = type.listeners().stream()
+                    .filter(this::isOwn)
+                    .map(Flow.Node::name)
+                    .collect(Collectors.joining(", "));
+            // If the application has a class and doesn't listen to it, it presumably publishes it.
+            if (type.publishers().stream().anyMatch(this::isOwn) || (type.className() != null && listeners.isEmpty())) {
+                api.add("send", "Publishes " + type.type(), type.destination(), type.type(), type.schema());
+            }
+            if (!listeners.isEmpty()) {
+                api.add("receive", "Handled by " + listeners, type.destination(), type.type(), type.schema());
+            }
+        }
+        return api.document();
     }
 
     private boolean isOwn(Flow.Node node) {

@@ -3,7 +3,6 @@ package dev.eda.autoconfigure.endpoint;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.autoconfigure.observe.RecentEvents;
-import dev.eda.autoconfigure.observe.Values;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.Storage;
@@ -48,13 +47,15 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
                 .toList();
         Assert.isTrue(fields.size() <= 1, "Search by one of id, key, type and correlation");
         if (fields.isEmpty()) {
-            return new Hits(withAttempts(remembered(head -> true, request, new LinkedHashMap<>())), null, 1, hasLog());
+            return new Hits(
+                    withAttempts(remembered(summary -> true, request, new LinkedHashMap<>())), null, 1, hasLog());
         }
         Inspection.Field field = fields.get(0);
         String value = field == Inspection.Field.KEY
                 ? requireNonNull(request.parameters().get("key"))
                 : request.required(parameter(field));
-        if (field == Inspection.Field.KEY || (field == Inspection.Field.CORRELATION && !Values.isEventId(value))) {
+        if (field == Inspection.Field.KEY
+                || (field == Inspection.Field.CORRELATION && !RecentEvents.Summary.isEventId(value))) {
             request.requireValues(parameter(field));
         }
         return search(field, value, request);
@@ -69,14 +70,16 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
         Map<String, Views.Event> events = new LinkedHashMap<>();
         found.events().stream()
                 .map(engine.reader()::asStored)
-                .filter(event -> RecentEvents.Head.of(event).matches(field, value))
+                .filter(event -> RecentEvents.Summary.of(event).matches(field, value))
                 .forEach(event -> events.put(
                         event.eventId(),
                         field == Inspection.Field.ID ? Views.whole(event, request) : Views.listed(event, request)));
         if (request.text("after") == null) {
             remembered(
-                    head -> head.matches(field, value)
-                            && !engine.settings().providerOf(head.destination()).equals(Storage.PROVIDER),
+                    summary -> summary.matches(field, value)
+                            && !engine.settings()
+                                    .providerOf(summary.destination())
+                                    .equals(Storage.PROVIDER),
                     request,
                     events);
         }
@@ -84,13 +87,13 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
     }
 
     private Map<String, Views.Event> remembered(
-            Predicate<RecentEvents.Head> wanted, EdaRequest request, Map<String, Views.Event> events) {
+            Predicate<RecentEvents.Summary> wanted, EdaRequest request, Map<String, Views.Event> events) {
         recent.steps()
                 .map(RecentEvents.Step::event)
                 .filter(wanted)
                 .distinct()
                 .limit(request.limit())
-                .forEach(head -> events.putIfAbsent(head.id(), Views.event(head, request, null, null)));
+                .forEach(summary -> events.putIfAbsent(summary.id(), Views.event(summary, request, null, null)));
         return events;
     }
 

@@ -3,7 +3,6 @@ package dev.eda.autoconfigure.endpoint;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.autoconfigure.observe.RecentEvents;
-import dev.eda.autoconfigure.observe.Values;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +56,7 @@ public final class Views {
         Map<String, @Nullable Object> headers = new TreeMap<>();
         event.headers().forEach((name, value) -> headers.put(name, request.shown(value)));
         return event(
-                RecentEvents.Head.of(event),
+                RecentEvents.Summary.of(event),
                 request,
                 headers,
                 request.showValues() ? payload(event, maxPayload) : EdaRequest.HIDDEN);
@@ -73,28 +72,28 @@ public final class Views {
     }
 
     static Event event(
-            RecentEvents.Head head,
+            RecentEvents.Summary summary,
             EdaRequest request,
             @Nullable Map<String, @Nullable Object> headers,
             @Nullable Object payload) {
         return new Event(
-                head.id(),
-                head.type(),
-                head.destination(),
-                request.shown(head.key()),
-                head.timestamp(),
-                request.shown(head.sender()),
-                link(head.correlationId(), request),
-                link(head.causationId(), request),
+                summary.id(),
+                summary.type(),
+                summary.destination(),
+                request.shown(summary.key()),
+                summary.timestamp(),
+                request.shown(summary.sender()),
+                link(summary.correlationId(), request),
+                link(summary.causationId(), request),
                 headers,
                 payload);
     }
 
     private static @Nullable Object link(@Nullable String id, EdaRequest request) {
-        return id != null && Values.isEventId(id) ? id : request.shown(id);
+        return id != null && RecentEvents.Summary.isEventId(id) ? id : request.shown(id);
     }
 
-    /** Without values, only the frames and the exceptions' classes. A message may have many lines, of any look. */
+    /** If values are hidden, keeps only the frames and the exceptions' classes. A message may span several lines. */
     static String stackTrace(String exceptionClass, String trace, EdaRequest request) {
         if (request.showValues()) {
             return trace;

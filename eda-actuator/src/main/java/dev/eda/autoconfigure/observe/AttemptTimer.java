@@ -1,19 +1,19 @@
 package dev.eda.autoconfigure.observe;
 
 import dev.eda.ListenerInterceptor;
-import dev.eda.spi.Monitor;
-import java.util.function.Supplier;
+import dev.eda.engine.Engine;
+import dev.eda.spi.Stopwatch;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 
 /** Times each attempt for the monitors, and knows which listener a thread is running. */
 final class AttemptTimer implements ListenerInterceptor, Ordered {
 
-    private final Supplier<Monitor> monitor;
+    private final Engine engine;
     private final ThreadLocal<@Nullable String> running = new ThreadLocal<>();
 
-    AttemptTimer(Supplier<Monitor> monitor) {
-        this.monitor = monitor;
+    AttemptTimer(Engine engine) {
+        this.engine = engine;
     }
 
     @Nullable
@@ -25,7 +25,7 @@ final class AttemptTimer implements ListenerInterceptor, Ordered {
     public void intercept(Invocation invocation) throws Exception {
         String outer = running.get();
         running.set(invocation.context().listenerId());
-        long start = System.nanoTime();
+        Stopwatch time = engine.workers().stopwatch();
         Throwable failure = null;
         try {
             invocation.proceed();
@@ -34,7 +34,12 @@ final class AttemptTimer implements ListenerInterceptor, Ordered {
             throw e;
         } finally {
             running.set(outer);
-            monitor.get().attempted(invocation.envelopes(), invocation.context(), System.nanoTime() - start, failure);
+            engine.monitor()
+                    .attempted(
+                            invocation.envelopes(),
+                            invocation.context(),
+                            time.elapsed().toNanos(),
+                            failure);
         }
     }
 

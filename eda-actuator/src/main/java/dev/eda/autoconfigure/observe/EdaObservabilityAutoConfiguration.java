@@ -35,7 +35,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Signals, each where the application has something to take it. Without any, delivery in memory costs nothing more. */
+/** Meters, traces, health and the logging context, each only if the application has the library for it. */
 @AutoConfiguration(
         after = EdaAutoConfiguration.class,
         afterName = {
@@ -55,7 +55,7 @@ public final class EdaObservabilityAutoConfiguration {
                 SingletonSupplier.of(() -> engine.getObject().settings())::obtain);
     }
 
-    /** On memory it would cost as much as the delivery, so there it is only on by default if more is watched anyway. */
+    /** On memory it costs as much as the delivery, so there it is on by default only if traffic is counted anyway. */
     @Bean
     @ConditionalOnClass(name = "org.slf4j.MDC")
     @Nullable
@@ -66,17 +66,17 @@ public final class EdaObservabilityAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
-    @Conditional(OnWatcher.class)
+    @Conditional(OnMonitoring.class)
     static class Sampling {
 
         @Bean
         AttemptTimer edaAttemptTimer(Engine engine) {
-            return new AttemptTimer(engine::monitor);
+            return new AttemptTimer(engine);
         }
 
         @Bean
-        Traffic edaTraffic(AttemptTimer timer) {
-            return new Traffic(timer::runningListener);
+        Traffic edaTraffic(AttemptTimer timer, EngineClock clock) {
+            return new Traffic(timer::runningListener, clock);
         }
 
         @Bean
@@ -141,9 +141,9 @@ public final class EdaObservabilityAutoConfiguration {
         }
     }
 
-    static final class OnWatcher extends AnyNestedCondition {
+    static final class OnMonitoring extends AnyNestedCondition {
 
-        OnWatcher() {
+        OnMonitoring() {
             super(ConfigurationPhase.PARSE_CONFIGURATION);
         }
 

@@ -90,7 +90,7 @@ final class EdaObservations implements PublishTracer, ListenerInterceptor, Order
                 .highCardinalityKeyValue(
                         "messaging.message.conversation_id",
                         event.header(EventHeaders.CORRELATION_ID)
-                                .filter(Values::isEventId)
+                                .filter(RecentEvents.Summary::isEventId)
                                 .orElse(""))
                 .highCardinalityKeyValue("eda.event.type", event.eventType());
     }

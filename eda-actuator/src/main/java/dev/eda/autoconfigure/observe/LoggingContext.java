@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import org.springframework.core.Ordered;
 
-/** Has the MDC say what is being delivered, and puts back what it said before. */
+/** Puts the event and the listener in the MDC during a delivery, and restores the former values afterwards. */
 final class LoggingContext implements ListenerInterceptor, Ordered {
 
     private static final List<String> KEYS = List.of("eda.eventId", "eda.eventType", "eda.listener");

@@ -5,6 +5,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.MessageKey;
 import dev.eda.Names;
+import dev.eda.spi.EngineClock;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.Monitor;
 import java.time.Instant;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class RecentEvents implements Monitor {
 
     private static final int CAPACITY = 10_000;
+    private static final Pattern A_UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     /** What identifies an event, and links it to others. */
-    public record Head(
+    public record Summary(
             String id,
             String type,
             String destination,
@@ -32,9 +35,9 @@ public final class RecentEvents implements Monitor {
             @Nullable String correlationId,
             @Nullable String causationId) {
 
-        public static Head of(EventEnvelope event) {
+        public static Summary of(EventEnvelope event) {
             MessageKey key = event.key();
-            return new Head(
+            return new Summary(
                     event.eventId(),
                     event.eventType(),
                     event.destination(),
@@ -49,6 +52,11 @@ public final class RecentEvents implements Monitor {
         private static @Nullable String header(EventEnvelope event, String name) {
             String value = event.headers().get(name);
             return value == null || value.length() > Names.MAX_LENGTH ? null : value;
+        }
+
+        /** A correlation id is an event's id unless the application has set one, which might say something about a person. */
+        public static boolean isEventId(String correlationId) {
+            return correlationId.length() == 36 && A_UUID.matcher(correlationId).matches();
         }
 
         public boolean matches(Inspection.Field field, String value) {
@@ -70,14 +78,19 @@ public final class RecentEvents implements Monitor {
             @Nullable String exception) {}
 
     /** The attempt is null for a publication. */
-    public record Step(Head event, @Nullable Attempt attempt) {}
+    public record Step(Summary event, @Nullable Attempt attempt) {}
 
     private final AtomicReferenceArray<@Nullable Step> ring = new AtomicReferenceArray<>(CAPACITY);
     private final AtomicLong next = new AtomicLong();
+    private final EngineClock clock;
+
+    public RecentEvents(EngineClock clock) {
+        this.clock = clock;
+    }
 
     @Override
     public void published(EventEnvelope event) {
-        add(new Step(Head.of(event), null));
+        add(new Step(Summary.of(event), null));
     }
 
     @Override
@@ -86,10 +99,10 @@ public final class RecentEvents implements Monitor {
         Attempt attempt = new Attempt(
                 context.listenerId(),
                 context.attempt(),
-                Instant.ofEpochMilli(System.currentTimeMillis()),
+                clock.now(),
                 nanos / 1e6,
                 failure == null ? null : failure.getClass().getName());
-        events.forEach(event -> add(new Step(Head.of(event), attempt)));
+        events.forEach(event -> add(new Step(Summary.of(event), attempt)));
     }
 
     @Override

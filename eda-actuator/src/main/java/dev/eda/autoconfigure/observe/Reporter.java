@@ -11,6 +11,7 @@ import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Roster;
+import dev.eda.spi.Stopwatch;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
@@ -31,10 +32,10 @@ final class Reporter {
     private final Catalog catalog;
     private final Duration stalledAfter;
     private final String instance = UUID.randomUUID().toString();
-    private final Instant startedAt = Instant.now();
+    private final Instant startedAt;
     private final String host = ManagementFactory.getRuntimeMXBean().getName();
 
-    private long ratesSince = System.nanoTime();
+    private final Stopwatch sinceRates;
     private List<Report.Rate> published = List.of();
     private List<Report.Rate> handled = List.of();
 
@@ -44,6 +45,8 @@ final class Reporter {
         this.traffic = traffic;
         this.catalog = catalog;
         this.stalledAfter = stalledAfter;
+        this.startedAt = engine.workers().clock().now();
+        this.sinceRates = engine.workers().stopwatch();
     }
 
     String instance() {
@@ -51,10 +54,10 @@ final class Reporter {
     }
 
     Report report() {
-        // A sample that follows another at once would make wild rates of a few events.
-        double seconds = (System.nanoTime() - ratesSince) / 1e9;
+        // Over less than a second, a few events would give a misleading rate.
+        double seconds = sinceRates.elapsed().toNanos() / 1e9;
         if (seconds >= 1) {
-            ratesSince = System.nanoTime();
+            sinceRates.restart();
             published = traffic.takePublished(seconds);
             handled = traffic.takeHandled(seconds);
         }

@@ -7,6 +7,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /**
@@ -34,6 +36,9 @@ public record Sample(
 
     public record Orphan(String group, String listener) {}
 
+    /** The application's rates and backlogs at one time, over all its instances. */
+    public record Point(Instant at, double published, double handled, double failed, long lag, double outboxAge) {}
+
     public Optional<Report> own() {
         return reports.stream().findFirst();
     }
@@ -42,6 +47,23 @@ public record Sample(
     public Stream<Report> siblings() {
         return reports.stream()
                 .filter(report -> report.application().equals(reports.get(0).application()));
+    }
+
+    Point point() {
+        return new Point(
+                at,
+                sum(Report::published, Report.Rate::perSecond),
+                sum(Report::handled, Report.Rate::perSecond),
+                sum(Report::handled, Report.Rate::failedPerSecond),
+                groups.stream().filter(Group::own).mapToLong(Group::lag).sum(),
+                outboxes.values().stream()
+                        .mapToDouble(outbox -> outbox.age().toMillis() / 1000.0)
+                        .max()
+                        .orElse(0));
+    }
+
+    private double sum(Function<Report, List<Report.Rate>> rates, ToDoubleFunction<Report.Rate> value) {
+        return siblings().map(rates).flatMap(List::stream).mapToDouble(value).sum();
     }
 
     Inspection.Backlog outbox(String provider) {

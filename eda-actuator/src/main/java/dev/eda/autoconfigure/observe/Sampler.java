@@ -6,13 +6,11 @@ import dev.eda.spi.Inspection;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Message;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Storage;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,25 +42,25 @@ public final class Sampler implements SmartLifecycle {
         void sampled(Sample sample);
     }
 
-    /** The application's rates and backlogs at one time, over all its instances. */
-    public record Point(Instant at, double published, double handled, double failed, long lag, double outboxAge) {}
-
     private final Engine engine;
     private final Reporter reporter;
     private final Duration stalledAfter;
     private final Supplier<List<Watcher>> watchers;
-    private final Deque<Point> history = new ArrayDeque<>();
+
     private final Map<String, Long> deadOnBrokers = new HashMap<>();
     private final Loop loop;
 
     private volatile Sample latest = Sample.NONE;
-    private long nextShelfCount = System.nanoTime();
+    private volatile List<Sample.Point> history = List.of();
+    private final Stopwatch sinceBrokerCount;
+    private Duration brokerCountInterval = Duration.ZERO;
 
     Sampler(Engine engine, Reporter reporter, Duration stalledAfter, Supplier<List<Watcher>> watchers) {
         this.engine = engine;
         this.reporter = reporter;
         this.stalledAfter = stalledAfter;
         this.watchers = watchers;
+        this.sinceBrokerCount = engine.workers().stopwatch();
         this.loop = engine.workers().loop("eda-sampler", new Loop.Job() {
             @Override
             public Duration round() {
@@ -87,10 +85,8 @@ public final class Sampler implements SmartLifecycle {
         loop.wakeUp();
     }
 
-    public List<Point> history() {
-        synchronized (history) {
-            return List.copyOf(history);
-        }
+    public List<Sample.Point> history() {
+        return history;
     }
 
     /** Failures first. */
@@ -125,9 +121,10 @@ public final class Sampler implements SmartLifecycle {
                     .filter(orphan -> !local.contains(orphan.listener()))
                     .forEach(orphans::add);
         }
-        Sample sample = new Sample(Instant.now(), reports, groups(stored, reports), outboxes, orphans);
+        Sample sample = new Sample(engine.workers().clock().now(), reports, groups(stored, reports), outboxes, orphans);
         latest = sample;
-        remember(sample);
+        history = Stream.concat(history.stream().skip(history.size() < HISTORY ? 0 : 1), Stream.of(sample.point()))
+                .toList();
         watchers.get().forEach(watcher -> watcher.sampled(sample));
     }
 
@@ -143,7 +140,7 @@ public final class Sampler implements SmartLifecycle {
         Set<String> names = new TreeSet<>(own);
         names.addAll(onLog.keySet());
         reports.forEach(report -> report.readings().forEach(reading -> names.add(reading.group())));
-        countShelvesIfDue();
+        countDeadOnBrokersIfDue();
         return names.stream()
                 .map(name -> group(name, own.contains(name), stored, onLog.get(name), reports))
                 .toList();
@@ -200,22 +197,23 @@ public final class Sampler implements SmartLifecycle {
     }
 
     /** A broker's dead letters can only be counted by reading them, so that gets a hundredth of the time at most. */
-    private void countShelvesIfDue() {
-        long start = System.nanoTime();
-        if (start - nextShelfCount < 0 || engine.problems().stream().anyMatch(Problem::failing)) {
+    private void countDeadOnBrokersIfDue() {
+        if (!sinceBrokerCount.hasReached(brokerCountInterval)
+                || engine.problems().stream().anyMatch(Problem::failing)) {
             return;
         }
+        sinceBrokerCount.restart();
         for (String group : engine.consumers().groups()) {
             deadOnBrokers.put(
                     group,
                     engine.providers().deadLetterTopicsOf(group).stream()
-                            .mapToLong(shelf -> shelf.count(DeadLetterFilter.all()))
+                            .mapToLong(topic -> topic.count(DeadLetterFilter.all()))
                             .sum());
         }
-        nextShelfCount = start + 100 * (System.nanoTime() - start);
+        brokerCountInterval = sinceBrokerCount.elapsed().multipliedBy(100);
     }
 
-    /** While none of a group's instances runs, all its listeners are missing, and none is an orphan for that. */
+    /** While none of a group's instances runs, all its listeners are missing, so none is reported as an orphan. */
     private static Stream<Sample.Orphan> orphans(Inspection stored, String group) {
         Set<String> parked = stored.parkedListeners(group);
         Set<String> live = parked.isEmpty() ? Set.of() : stored.liveListeners(group);
@@ -223,37 +221,6 @@ public final class Sampler implements SmartLifecycle {
                 .filter(id -> !live.isEmpty() && !live.contains(id) && !id.equals(Message.UNREADABLE))
                 .sorted()
                 .map(id -> new Sample.Orphan(group, id));
-    }
-
-    private void remember(Sample sample) {
-        Point point = new Point(
-                sample.at(),
-                sample.siblings()
-                        .flatMap(report -> report.published().stream())
-                        .mapToDouble(Report.Rate::perSecond)
-                        .sum(),
-                sample.siblings()
-                        .flatMap(report -> report.handled().stream())
-                        .mapToDouble(Report.Rate::perSecond)
-                        .sum(),
-                sample.siblings()
-                        .flatMap(report -> report.handled().stream())
-                        .mapToDouble(Report.Rate::failedPerSecond)
-                        .sum(),
-                sample.groups().stream()
-                        .filter(Sample.Group::own)
-                        .mapToLong(Sample.Group::lag)
-                        .sum(),
-                sample.outboxes().values().stream()
-                        .mapToDouble(outbox -> outbox.age().toMillis() / 1000.0)
-                        .max()
-                        .orElse(0));
-        synchronized (history) {
-            history.add(point);
-            if (history.size() > HISTORY) {
-                history.remove();
-            }
-        }
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.eda.autoconfigure.observe;
 
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
+import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -33,7 +34,7 @@ public final class Traffic implements Monitor {
     public record Webhooks(
             String provider, Map<String, Long> counts, List<WebhookOutcome> recent, List<WebhookOutcome> refusals) {}
 
-    private record Edge(String actor, String destination, String type) {}
+    private record Edge(String actor, Report.Address event) {}
 
     private static final class Tally {
         final LongAdder count = new LongAdder();
@@ -48,29 +49,27 @@ public final class Traffic implements Monitor {
     }
 
     private final Supplier<@Nullable String> runningListener;
+    private final EngineClock clock;
     private final BoundedNames types = new BoundedNames(300);
     private final BoundedNames destinations = new BoundedNames(200);
     private final Map<Edge, Tally> published = new ConcurrentHashMap<>();
     private final Map<Edge, Tally> handled = new ConcurrentHashMap<>();
     private final Map<String, WebhookLog> webhooks = new TreeMap<>();
 
-    Traffic(Supplier<@Nullable String> runningListener) {
+    Traffic(Supplier<@Nullable String> runningListener, EngineClock clock) {
         this.runningListener = runningListener;
+        this.clock = clock;
     }
 
     @Override
     public void published(EventEnvelope event) {
-        String listener = runningListener.get();
-        tally(
-                        published,
-                        listener != null
-                                ? listener
-                                : event.header("x-webhook-provider")
-                                        .map(provider -> WEBHOOK + destinations.of(provider))
-                                        .orElse(""),
-                        event)
-                .count
-                .increment();
+        String publisher = runningListener.get();
+        if (publisher == null) {
+            publisher = event.header("x-webhook-provider")
+                    .map(provider -> WEBHOOK + destinations.of(provider))
+                    .orElse("");
+        }
+        tally(published, publisher, event).count.increment();
     }
 
     @Override
@@ -84,14 +83,15 @@ public final class Traffic implements Monitor {
     }
 
     private Tally tally(Map<Edge, Tally> edges, String actor, EventEnvelope event) {
-        Edge edge = new Edge(actor, destinations.of(event.destination()), types.of(event.eventType()));
+        Edge edge =
+                new Edge(actor, new Report.Address(destinations.of(event.destination()), types.of(event.eventType())));
         Tally known = edges.get(edge);
         return known != null ? known : edges.computeIfAbsent(edge, unused -> new Tally());
     }
 
     @Override
     public void webhook(String provider, String outcome, @Nullable String reason) {
-        WebhookOutcome now = new WebhookOutcome(Instant.now(), outcome, reason);
+        WebhookOutcome now = new WebhookOutcome(clock.now(), outcome, reason);
         synchronized (webhooks) {
             WebhookLog log = webhooks.computeIfAbsent(provider, unused -> new WebhookLog());
             log.counts.merge(outcome, 1L, Long::sum);
@@ -130,8 +130,7 @@ public final class Traffic implements Monitor {
         return edges.entrySet().stream()
                 .map(edge -> new Report.Rate(
                         edge.getKey().actor(),
-                        new Report.Address(
-                                edge.getKey().destination(), edge.getKey().type()),
+                        edge.getKey().event(),
                         edge.getValue().count.sumThenReset() / seconds,
                         edge.getValue().failed.sumThenReset() / seconds,
                         edge.getValue().nanos.sumThenReset() / 1e9 / seconds))

@@ -65,8 +65,9 @@ class PackageRulesTest {
                 .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve("eda-core/target/classes")));
     }
 
-    @Test
-    void theKernelGetsTimeAndThreadsOnlyFromItsPlatform() {
+    @ParameterizedTest
+    @CsvSource({"eda-core", "eda-actuator"})
+    void timeAndThreadsComeOnlyFromThePlatform(String module) {
         noClasses()
                 .that()
                 .resideInAPackage("dev.eda.*..")
@@ -83,7 +84,7 @@ class PackageRulesTest {
                 .orShould()
                 .dependOnClassesThat()
                 .belongToAnyOf(Executors.class)
-                .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve("eda-core/target/classes")));
+                .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve(module + "/target/classes")));
     }
 
     @Test
