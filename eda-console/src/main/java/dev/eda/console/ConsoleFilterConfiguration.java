@@ -1,6 +1,6 @@
 package dev.eda.console;
 
-import dev.eda.autoconfigure.endpoint.EdaEndpoint;
+import dev.eda.actuator.endpoint.EdaEndpoint;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.web.ManagementContextConfiguration;

@@ -1,6 +1,6 @@
 package dev.eda.console;
 
-import dev.eda.autoconfigure.endpoint.EdaEndpoint;
+import dev.eda.actuator.endpoint.EdaEndpoint;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

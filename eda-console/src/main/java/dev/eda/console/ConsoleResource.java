@@ -2,9 +2,9 @@ package dev.eda.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.eda.autoconfigure.endpoint.ConsolePage;
-import dev.eda.autoconfigure.endpoint.EdaRequest;
-import dev.eda.autoconfigure.endpoint.EdaResource;
+import dev.eda.actuator.endpoint.ConsolePage;
+import dev.eda.actuator.endpoint.EdaRequest;
+import dev.eda.actuator.endpoint.EdaResource;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;

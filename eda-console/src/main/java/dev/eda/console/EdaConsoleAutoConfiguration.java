@@ -1,9 +1,9 @@
 package dev.eda.console;
 
-import dev.eda.autoconfigure.endpoint.ConsolePage;
-import dev.eda.autoconfigure.endpoint.EdaEndpoint;
-import dev.eda.autoconfigure.endpoint.EdaEndpointAutoConfiguration;
-import dev.eda.autoconfigure.endpoint.EdaResource;
+import dev.eda.actuator.endpoint.ConsolePage;
+import dev.eda.actuator.endpoint.EdaEndpoint;
+import dev.eda.actuator.endpoint.EdaEndpointAutoConfiguration;
+import dev.eda.actuator.endpoint.EdaResource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;

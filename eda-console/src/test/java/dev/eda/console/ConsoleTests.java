@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
-import dev.eda.autoconfigure.endpoint.ConsolePage;
-import dev.eda.autoconfigure.endpoint.EdaRequest;
-import dev.eda.autoconfigure.endpoint.EdaResource;
+import dev.eda.actuator.endpoint.ConsolePage;
+import dev.eda.actuator.endpoint.EdaRequest;
+import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.console.Shops.Shop;
 import java.math.BigDecimal;
 import java.net.URLEncoder;

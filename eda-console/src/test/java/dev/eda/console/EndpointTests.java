@@ -10,7 +10,7 @@ import com.networknt.schema.SpecificationVersion;
 import dev.eda.EdaEvent;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
-import dev.eda.autoconfigure.observe.Sampler;
+import dev.eda.actuator.observe.Sampler;
 import dev.eda.console.Shops.Shop;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.test.WebhookSigner;

@@ -9,7 +9,7 @@ import dev.eda.EdaListener;
 import dev.eda.EdaOperations;
 import dev.eda.EventKey;
 import dev.eda.EventPublisher;
-import dev.eda.autoconfigure.observe.Sampler;
+import dev.eda.actuator.observe.Sampler;
 import dev.eda.test.TestBus;
 import dev.eda.testbed.DatabaseServer;
 import java.io.IOException;

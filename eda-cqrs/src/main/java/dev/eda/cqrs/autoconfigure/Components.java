@@ -3,8 +3,8 @@ package dev.eda.cqrs.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.actuator.catalog.Catalog;
 import dev.eda.autoconfigure.ApplicationClasses;
-import dev.eda.autoconfigure.catalog.Catalog;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.EventClasses;
 import dev.eda.cqrs.Aggregate;

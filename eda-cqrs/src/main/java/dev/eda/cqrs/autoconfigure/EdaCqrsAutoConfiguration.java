@@ -1,10 +1,10 @@
 package dev.eda.cqrs.autoconfigure;
 
 import dev.eda.EventSerializer;
+import dev.eda.actuator.endpoint.ConsolePage;
+import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.autoconfigure.endpoint.ConsolePage;
-import dev.eda.autoconfigure.endpoint.EdaResource;
 import dev.eda.cqrs.CommandGateway;
 import dev.eda.cqrs.CqrsInterceptor;
 import dev.eda.cqrs.QueryGateway;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.Names;
-import dev.eda.autoconfigure.endpoint.EdaRequest;
-import dev.eda.autoconfigure.endpoint.EdaResource;
-import dev.eda.autoconfigure.endpoint.Views;
+import dev.eda.actuator.endpoint.EdaRequest;
+import dev.eda.actuator.endpoint.EdaResource;
+import dev.eda.actuator.endpoint.Views;
 import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.aggregate.Repository;
 import dev.eda.cqrs.saga.Sagas;

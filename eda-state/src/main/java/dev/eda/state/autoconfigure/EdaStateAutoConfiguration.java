@@ -1,10 +1,10 @@
 package dev.eda.state.autoconfigure;
 
 import dev.eda.EventSerializer;
+import dev.eda.actuator.endpoint.ConsolePage;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.EdaProperties;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.autoconfigure.endpoint.ConsolePage;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;

@@ -2,7 +2,7 @@ package dev.eda.state.endpoint;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.eda.autoconfigure.endpoint.EdaResource;
+import dev.eda.actuator.endpoint.EdaResource;
 import java.net.URLEncoder;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -3,9 +3,9 @@ package dev.eda.state.endpoint;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.autoconfigure.endpoint.EdaRequest;
-import dev.eda.autoconfigure.endpoint.EdaResource;
-import dev.eda.autoconfigure.endpoint.Views;
+import dev.eda.actuator.endpoint.EdaRequest;
+import dev.eda.actuator.endpoint.EdaResource;
+import dev.eda.actuator.endpoint.Views;
 import dev.eda.deliver.EventReader;
 import dev.eda.state.StateRepository;
 import dev.eda.state.journal.RunningJournal;

@@ -1,0 +1,17 @@
+package dev.eda.actuator.endpoint;
+
+import java.util.Set;
+import org.springframework.boot.actuate.endpoint.Show;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The {@code management.endpoint.eda.*} properties.
+ *
+ * @param showValues When to show payloads, keys, header values and exception messages.
+ * @param roles Roles of which a user needs one to see them, with when-authorized. If empty, any signed-in user may.
+ */
+@ConfigurationProperties("management.endpoint.eda")
+public record EdaEndpointProperties(
+        @DefaultValue("never") Show showValues,
+        @DefaultValue Set<String> roles) {}

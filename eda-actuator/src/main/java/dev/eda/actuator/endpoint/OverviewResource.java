@@ -1,0 +1,111 @@
+package dev.eda.actuator.endpoint;
+
+import dev.eda.actuator.observe.Report;
+import dev.eda.actuator.observe.Sample;
+import dev.eda.actuator.observe.Sampler;
+import dev.eda.engine.Engine;
+import dev.eda.engine.EngineSettings;
+import dev.eda.spi.Problem;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Providers, groups, instances and listeners, from the last sample. */
+record OverviewResource(Engine engine, Sampler sampler, boolean writable) implements EdaResource {
+
+    static final String NAME = "overview";
+
+    record Instance(
+            String id,
+            String application,
+            String host,
+            Instant startedAt,
+            boolean self,
+            List<Report.Reading> readings) {}
+
+    record Outbox(String provider, long depth, double ageSeconds) {}
+
+    record Overview(
+            String application,
+            String namespace,
+            String provider,
+            Set<String> providers,
+            boolean database,
+            boolean writable,
+            boolean showValues,
+            Instant sampledAt,
+            List<Problem> problems,
+            List<Sample.Group> groups,
+            List<Outbox> outboxes,
+            List<Instance> instances,
+            List<Report.ListenerInfo> listeners,
+            List<Sample.Orphan> orphans) {}
+
+    @Override
+    public String name() {
+        return NAME;
+    }
+
+    @Override
+    public @Nullable Object read(EdaRequest request) {
+        if (request.is("history")) {
+            return sampler.history();
+        }
+        Sample sample = sampler.latest();
+        EngineSettings settings = engine.settings();
+        return !request.is()
+                ? null
+                : new Overview(
+                        settings.application(),
+                        settings.namespace(),
+                        settings.provider(),
+                        settings.providersInUse(),
+                        engine.providers().storage() != null,
+                        writable,
+                        request.showValues(),
+                        sample.at(),
+                        sampler.problems(),
+                        sample.groups(),
+                        sample.outboxes().entrySet().stream()
+                                .map(outbox -> new Outbox(
+                                        outbox.getKey(),
+                                        outbox.getValue().depth(),
+                                        outbox.getValue().age().toMillis() / 1000.0))
+                                .toList(),
+                        sample.reports().stream()
+                                .map(report -> new Instance(
+                                        report.instance(),
+                                        report.application(),
+                                        report.host(),
+                                        report.startedAt(),
+                                        report.instance()
+                                                .equals(sample.reports().get(0).instance()),
+                                        report.readings()))
+                                .toList(),
+                        listeners(sample),
+                        sample.orphans());
+    }
+
+    /** Of all the application's instances. A pause is shown at once, and not only with the next sample. */
+    private List<Report.ListenerInfo> listeners(Sample sample) {
+        Set<String> paused = engine.consumers().paused();
+        return sample
+                .siblings()
+                .flatMap(report -> report.listeners().stream())
+                .collect(Collectors.toMap(
+                        Report.ListenerInfo::id, listener -> listener, (a, b) -> b.tripped() ? b : a, TreeMap::new))
+                .values()
+                .stream()
+                .map(listener -> new Report.ListenerInfo(
+                        listener.id(),
+                        listener.group(),
+                        listener.interests(),
+                        listener.transactional(),
+                        paused.contains(listener.id()),
+                        listener.tripped()))
+                .toList();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.eda.actuator.observe;
+
+import dev.eda.ListenerInterceptor;
+import dev.eda.engine.Engine;
+import dev.eda.spi.Stopwatch;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Ordered;
+
+/** Times each attempt for the monitors, and knows which listener a thread is running. */
+final class AttemptTimer implements ListenerInterceptor, Ordered {
+
+    private final Engine engine;
+    private final ThreadLocal<@Nullable String> running = new ThreadLocal<>();
+
+    AttemptTimer(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Nullable
+    String runningListener() {
+        return running.get();
+    }
+
+    @Override
+    public void intercept(Invocation invocation) throws Exception {
+        String outer = running.get();
+        running.set(invocation.context().listenerId());
+        Stopwatch time = engine.workers().stopwatch();
+        Throwable failure = null;
+        try {
+            invocation.proceed();
+        } catch (Throwable e) {
+            failure = e;
+            throw e;
+        } finally {
+            running.set(outer);
+            engine.monitor()
+                    .attempted(
+                            invocation.envelopes(),
+                            invocation.context(),
+                            time.elapsed().toNanos(),
+                            failure);
+        }
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE + 2;
+    }
+}

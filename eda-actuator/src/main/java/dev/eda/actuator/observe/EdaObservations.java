@@ -1,0 +1,102 @@
+package dev.eda.actuator.observe;
+
+import dev.eda.DeliveryContext;
+import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
+import dev.eda.ListenerInterceptor;
+import dev.eda.engine.EngineSettings;
+import dev.eda.spi.PublishTracer;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.transport.Kind;
+import io.micrometer.observation.transport.ReceiverContext;
+import io.micrometer.observation.transport.SenderContext;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.springframework.core.Ordered;
+
+/**
+ * Observes publishing and delivery, with OpenTelemetry's names for messaging. The trace travels in the envelope's
+ * headers, so it passes the outbox, any provider, parking and a restart as the event itself does.
+ */
+final class EdaObservations implements PublishTracer, ListenerInterceptor, Ordered {
+
+    private final Supplier<ObservationRegistry> registry;
+    private final Supplier<EngineSettings> settings;
+    private final BoundedNames names = new BoundedNames(500);
+
+    EdaObservations(Supplier<ObservationRegistry> registry, Supplier<EngineSettings> settings) {
+        this.registry = registry;
+        this.settings = settings;
+    }
+
+    @Override
+    public <T> T trace(EventEnvelope event, Operation operation, Function<EventEnvelope, T> rest) {
+        Map<String, String> headers = new HashMap<>(4);
+        Observation observation = Observation.createNotStarted(
+                "eda.publish",
+                () -> {
+                    SenderContext<Map<String, String>> context =
+                            new SenderContext<>((carrier, name, value) -> headers.put(name, value), Kind.PRODUCER);
+                    context.setCarrier(headers);
+                    return context;
+                },
+                registry.get());
+        return observation.isNoop()
+                ? rest.apply(event)
+                : describe(observation, operation == Operation.SEND ? "send" : "create", event)
+                        .observe(() -> rest.apply(headers.isEmpty() ? event : event.withHeaders(headers)));
+    }
+
+    @Override
+    public void intercept(Invocation invocation) throws Exception {
+        EventEnvelope event = invocation.envelope();
+        Observation observation = Observation.createNotStarted(
+                "eda.process",
+                () -> {
+                    ReceiverContext<EventEnvelope> context = new ReceiverContext<>(
+                            (carrier, name) -> carrier.headers().get(name), Kind.CONSUMER);
+                    context.setCarrier(event);
+                    return context;
+                },
+                registry.get());
+        if (observation.isNoop()) {
+            invocation.proceed();
+            return;
+        }
+        DeliveryContext delivery = invocation.context();
+        describe(observation, "process", event)
+                .lowCardinalityKeyValue("eda.listener", names.of(delivery.listenerId()))
+                .highCardinalityKeyValue("eda.attempt", Integer.toString(delivery.attempt()));
+        if (invocation.envelopes().size() > 1) {
+            observation.highCardinalityKeyValue(
+                    "messaging.batch.message_count",
+                    Integer.toString(invocation.envelopes().size()));
+        }
+        observation.<Exception>observeChecked(invocation::proceed);
+    }
+
+    private Observation describe(Observation observation, String operation, EventEnvelope event) {
+        String destination = names.of(event.destination());
+        return observation
+                .contextualName(operation + " " + destination)
+                .lowCardinalityKeyValue("messaging.system", settings.get().providerOf(event.destination()))
+                .lowCardinalityKeyValue("messaging.operation.name", operation)
+                .lowCardinalityKeyValue("messaging.operation.type", operation)
+                .lowCardinalityKeyValue("messaging.destination.name", destination)
+                .highCardinalityKeyValue("messaging.message.id", event.eventId())
+                .highCardinalityKeyValue(
+                        "messaging.message.conversation_id",
+                        event.header(EventHeaders.CORRELATION_ID)
+                                .filter(RecentEvents.Summary::isEventId)
+                                .orElse(""))
+                .highCardinalityKeyValue("eda.event.type", event.eventType());
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE + 1;
+    }
+}

@@ -1,0 +1,73 @@
+package dev.eda.actuator.observe;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.eda.spi.Roster;
+import dev.eda.spi.Selector;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one instance says of itself. Instances that share a database read each other's.
+ *
+ * @param concurrency how many keys each of its groups handles at once
+ * @param types the event types that it has classes for
+ */
+@JsonIgnoreProperties(ignoreUnknown = true)
+public record Report(
+        String instance,
+        String application,
+        String host,
+        Instant startedAt,
+        int concurrency,
+        List<String> providers,
+        List<ListenerInfo> listeners,
+        List<Reading> readings,
+        List<Address> types,
+        List<Rate> published,
+        List<Rate> handled) {
+
+    /**
+     * A listener, without its code.
+     *
+     * @param group null for a broadcast
+     * @param tripped whether the circuit breaker has paused it here
+     */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record ListenerInfo(
+            String id,
+            @Nullable String group,
+            List<Roster.Interest> interests,
+            boolean transactional,
+            boolean paused,
+            boolean tripped) {
+
+        public Predicate<Address> hearing() {
+            List<Selector> selectors =
+                    interests.stream().map(Roster.Interest::selector).toList();
+            return event ->
+                    selectors.stream().anyMatch(selector -> selector.matches(event.destination(), event.type()));
+        }
+    }
+
+    /**
+     * A group's consumer on one provider.
+     *
+     * @param lag the whole group's, on a broker
+     * @param stalled whether some partition has long been waiting for one event
+     */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Reading(String provider, String group, List<String> partitions, long lag, boolean stalled) {}
+
+    public record Address(String destination, String type) {}
+
+    /**
+     * Traffic since the sample before.
+     *
+     * @param actor a listener's id, or {@link Traffic#WEBHOOK} and a provider, or empty for the application's own code
+     * @param busy seconds spent a second
+     */
+    @JsonIgnoreProperties(ignoreUnknown = true)
+    public record Rate(String actor, Address event, double perSecond, double failedPerSecond, double busy) {}
+}

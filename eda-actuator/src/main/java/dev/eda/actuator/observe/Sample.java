@@ -1,0 +1,96 @@
+package dev.eda.actuator.observe;
+
+import dev.eda.spi.Inspection;
+import dev.eda.spi.Problem;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+
+/**
+ * The state of the bus at one time.
+ *
+ * @param reports this instance's first, and then those of the others that share its database and namespace
+ * @param outboxes by provider
+ * @param orphans listeners that have parked events and that no running instance has
+ */
+public record Sample(
+        Instant at,
+        List<Report> reports,
+        List<Group> groups,
+        Map<String, Inspection.Backlog> outboxes,
+        List<Orphan> orphans) {
+
+    static final Sample NONE = new Sample(Instant.EPOCH, List.of(), List.of(), Map.of(), List.of());
+
+    /**
+     * A group of the namespace.
+     *
+     * @param own whether it is this application's; only then are its parked events counted
+     */
+    public record Group(String name, boolean own, int instances, long lag, boolean stalled, long waiting, long dead) {}
+
+    public record Orphan(String group, String listener) {}
+
+    /** The application's rates and backlogs at one time, over all its instances. */
+    public record Point(Instant at, double published, double handled, double failed, long lag, double outboxAge) {}
+
+    public Optional<Report> own() {
+        return reports.stream().findFirst();
+    }
+
+    /** The reports of this application's instances. */
+    public Stream<Report> siblings() {
+        return reports.stream()
+                .filter(report -> report.application().equals(reports.get(0).application()));
+    }
+
+    Point point() {
+        return new Point(
+                at,
+                sum(Report::published, Report.Rate::perSecond),
+                sum(Report::handled, Report.Rate::perSecond),
+                sum(Report::handled, Report.Rate::failedPerSecond),
+                groups.stream().filter(Group::own).mapToLong(Group::lag).sum(),
+                outboxes.values().stream()
+                        .mapToDouble(outbox -> outbox.age().toMillis() / 1000.0)
+                        .max()
+                        .orElse(0));
+    }
+
+    private double sum(Function<Report, List<Report.Rate>> rates, ToDoubleFunction<Report.Rate> value) {
+        return siblings().map(rates).flatMap(List::stream).mapToDouble(value).sum();
+    }
+
+    Inspection.Backlog outbox(String provider) {
+        return outboxes.getOrDefault(provider, new Inspection.Backlog(0, Duration.ZERO));
+    }
+
+    /** None of these is a failure: the application works, and events are kept. */
+    Stream<Problem> warnings() {
+        return Stream.of(
+                        groups.stream()
+                                .filter(Group::stalled)
+                                .map(group ->
+                                        "Group " + group.name() + " is stalled, " + group.lag() + " event(s) behind: "
+                                                + (group.instances() == 0
+                                                        ? "no instance reads for it. Start one, or retire the group."
+                                                        : "a listener hasn't returned.")),
+                        orphans.stream()
+                                .map(
+                                        orphan -> "Group " + orphan.group() + " has parked events for the listener "
+                                                + orphan.listener()
+                                                + ", which no running instance has. Give its successor that alias, or retire it."),
+                        own().stream()
+                                .flatMap(report -> report.listeners().stream())
+                                .filter(listener -> listener.paused() || listener.tripped())
+                                .map(listener -> "Listener " + listener.id() + " is paused by "
+                                        + (listener.paused() ? "an operator." : "its circuit breaker.")))
+                .flatMap(texts -> texts)
+                .map(Problem::warning);
+    }
+}

@@ -1,0 +1,240 @@
+package dev.eda.actuator.observe;
+
+import dev.eda.DeadLetterFilter;
+import dev.eda.engine.Engine;
+import dev.eda.spi.Inspection;
+import dev.eda.spi.Loop;
+import dev.eda.spi.Message;
+import dev.eda.spi.Problem;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Storage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.SmartLifecycle;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Samples the bus in the background, so that scrapes, health checks and pages cost the database nothing. */
+public final class Sampler implements SmartLifecycle {
+
+    private static final Duration INTERVAL = Duration.ofSeconds(5);
+
+    /** An hour's worth. */
+    private static final int HISTORY = 720;
+
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .build();
+
+    interface Watcher {
+        void sampled(Sample sample);
+    }
+
+    private final Engine engine;
+    private final Reporter reporter;
+    private final Duration stalledAfter;
+    private final Supplier<List<Watcher>> watchers;
+
+    private final Map<String, Long> deadOnBrokers = new HashMap<>();
+    private final Loop loop;
+
+    private volatile Sample latest = Sample.NONE;
+    private volatile List<Sample.Point> history = List.of();
+    private final Stopwatch sinceBrokerCount;
+    private Duration brokerCountInterval = Duration.ZERO;
+
+    Sampler(Engine engine, Reporter reporter, Duration stalledAfter, Supplier<List<Watcher>> watchers) {
+        this.engine = engine;
+        this.reporter = reporter;
+        this.stalledAfter = stalledAfter;
+        this.watchers = watchers;
+        this.sinceBrokerCount = engine.workers().stopwatch();
+        this.loop = engine.workers().loop("eda-sampler", new Loop.Job() {
+            @Override
+            public Duration round() {
+                sample();
+                return INTERVAL;
+            }
+
+            @Override
+            public void finish() {
+                inspection().ifPresent(stored -> stored.report(reporter.instance(), null));
+            }
+        });
+    }
+
+    /** A few seconds old at most, while the database answers. */
+    public Sample latest() {
+        return latest;
+    }
+
+    /** Takes a sample soon, because something has been changed. */
+    public void refresh() {
+        loop.wakeUp();
+    }
+
+    public List<Sample.Point> history() {
+        return history;
+    }
+
+    /** Failures first. */
+    public List<Problem> problems() {
+        return Stream.concat(engine.problems().stream(), latest.warnings())
+                .sorted(Comparator.comparing(problem -> !problem.failing()))
+                .toList();
+    }
+
+    private Optional<Inspection> inspection() {
+        return Optional.ofNullable(engine.providers().storage()).map(Storage::inspection);
+    }
+
+    private void sample() {
+        Report own = reporter.report();
+        Inspection stored = inspection().orElse(null);
+        List<Report> reports = new ArrayList<>(List.of(own));
+        Map<String, Inspection.Backlog> outboxes = new TreeMap<>();
+        List<Sample.Orphan> orphans = new ArrayList<>();
+        if (stored != null) {
+            stored.report(own.instance(), JSON.writeValueAsBytes(own));
+            stored.reports().stream()
+                    .map(json -> JSON.readValue(json, Report.class))
+                    .filter(report -> !report.instance().equals(own.instance()))
+                    .forEach(reports::add);
+            engine.providers().all().keySet().forEach(provider -> outboxes.put(provider, stored.outbox(provider)));
+            Set<String> local =
+                    own.listeners().stream().map(Report.ListenerInfo::id).collect(Collectors.toSet());
+            // Subscriptions and durable Spring listeners aren't on the roster.
+            engine.consumers().groups().stream()
+                    .flatMap(group -> orphans(stored, group))
+                    .filter(orphan -> !local.contains(orphan.listener()))
+                    .forEach(orphans::add);
+        }
+        Sample sample = new Sample(engine.workers().clock().now(), reports, groups(stored, reports), outboxes, orphans);
+        latest = sample;
+        history = Stream.concat(history.stream().skip(history.size() < HISTORY ? 0 : 1), Stream.of(sample.point()))
+                .toList();
+        watchers.get().forEach(watcher -> watcher.sampled(sample));
+    }
+
+    private List<Sample.Group> groups(@Nullable Inspection stored, List<Report> reports) {
+
+        Map<String, Inspection.LogGroup> onLog = new HashMap<>();
+        if (stored != null && engine.providers().all().containsKey(Storage.PROVIDER)) {
+            stored.logGroups().forEach(group -> onLog.put(group.name(), group));
+        }
+        Set<String> own = engine.consumers().groups().isEmpty()
+                ? Set.of(engine.settings().groupOrApplication())
+                : engine.consumers().groups();
+        Set<String> names = new TreeSet<>(own);
+        names.addAll(onLog.keySet());
+        reports.forEach(report -> report.readings().forEach(reading -> names.add(reading.group())));
+        countDeadOnBrokersIfDue();
+        return names.stream()
+                .map(name -> group(name, own.contains(name), stored, onLog.get(name), reports))
+                .toList();
+    }
+
+    private Sample.Group group(
+            String name,
+            boolean own,
+            @Nullable Inspection stored,
+            Inspection.@Nullable LogGroup onLog,
+            List<Report> reports) {
+        List<Report.Reading> readings = reports.stream()
+                .flatMap(report -> report.readings().stream())
+                .filter(reading -> reading.group().equals(name))
+                .toList();
+        long onBrokers = readings.stream()
+                .collect(Collectors.toMap(Report.Reading::provider, Report.Reading::lag, Math::max))
+                .values()
+                .stream()
+                .mapToLong(Long::longValue)
+                .sum();
+        long reporting = reports.stream()
+                .filter(report -> report.readings().stream()
+                        .anyMatch(reading -> reading.group().equals(name)))
+                .count();
+        int instances = engine.providers().all().isEmpty()
+                ? 1
+                : Math.max((int) reporting, onLog == null ? 0 : onLog.instances());
+        boolean abandoned = onLog != null
+                && instances == 0
+                && onLog.lag() > 0
+                && onLog.waited().compareTo(stalledAfter) >= 0;
+        return new Sample.Group(
+                name,
+                own,
+                instances,
+                onBrokers + (onLog == null ? 0 : onLog.lag()),
+                abandoned || readings.stream().anyMatch(Report.Reading::stalled),
+                own && stored != null ? stored.countWaiting(name) : 0,
+                own ? dead(name, stored) : 0);
+    }
+
+    /** What is in memory, and what a broker has refused, is counted with the application's usual group. */
+    private long dead(String group, @Nullable Inspection stored) {
+        long dead = stored != null ? stored.countDead(group) : deadOnBrokers.getOrDefault(group, 0L);
+        if (engine.consumers().groups().isEmpty()
+                || group.equals(engine.settings().group())) {
+            dead += engine.deadLettersInMemory();
+            dead += engine.providers().refused().stream()
+                    .mapToLong(source -> source.count(DeadLetterFilter.all()))
+                    .sum();
+        }
+        return dead;
+    }
+
+    /** A broker's dead letters can only be counted by reading them, so that gets a hundredth of the time at most. */
+    private void countDeadOnBrokersIfDue() {
+        if (!sinceBrokerCount.hasReached(brokerCountInterval)
+                || engine.problems().stream().anyMatch(Problem::failing)) {
+            return;
+        }
+        sinceBrokerCount.restart();
+        for (String group : engine.consumers().groups()) {
+            deadOnBrokers.put(
+                    group,
+                    engine.providers().deadLetterTopicsOf(group).stream()
+                            .mapToLong(topic -> topic.count(DeadLetterFilter.all()))
+                            .sum());
+        }
+        brokerCountInterval = sinceBrokerCount.elapsed().multipliedBy(100);
+    }
+
+    /** While none of a group's instances runs, all its listeners are missing, so none is reported as an orphan. */
+    private static Stream<Sample.Orphan> orphans(Inspection stored, String group) {
+        Set<String> parked = stored.parkedListeners(group);
+        Set<String> live = parked.isEmpty() ? Set.of() : stored.liveListeners(group);
+        return parked.stream()
+                .filter(id -> !live.isEmpty() && !live.contains(id) && !id.equals(Message.UNREADABLE))
+                .sorted()
+                .map(id -> new Sample.Orphan(group, id));
+    }
+
+    @Override
+    public void start() {
+        loop.start();
+    }
+
+    @Override
+    public void stop() {
+        loop.stop(Duration.ofSeconds(2));
+    }
+
+    @Override
+    public boolean isRunning() {
+        return loop.isRunning();
+    }
+}

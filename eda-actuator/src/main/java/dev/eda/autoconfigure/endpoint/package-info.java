@@ -1,5 +1,0 @@
-/** The actuator endpoint, and how other modules add to it. */
-@NullMarked
-package dev.eda.autoconfigure.endpoint;
-
-import org.jspecify.annotations.NullMarked;

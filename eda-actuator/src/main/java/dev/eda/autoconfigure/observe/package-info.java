@@ -1,5 +1,0 @@
-/** Observations, meters and health, and the periodic sample that they and the endpoint read. */
-@NullMarked
-package dev.eda.autoconfigure.observe;
-
-import org.jspecify.annotations.NullMarked;
