@@ -3,6 +3,7 @@ package dev.eda;
 import org.jspecify.annotations.Nullable;
 
 /** The one rule for event types, destinations, keys and ids, which every store and log line can then hold as is. */
+@Internal
 public final class Names {
 
     public static final int MAX_LENGTH = 255;
@@ -23,6 +24,7 @@ public final class Names {
             throw new IllegalArgumentException(
                     "The " + what + " has " + name.length() + " characters, and the limit is " + MAX_LENGTH);
         }
+        // Every publish comes here, and the general check would add a tenth to a delivery in this process.
         for (int i = 0; i < name.length(); i++) {
             if (!isVisibleAscii(name.charAt(i)) && name.charAt(i) != ' ') {
                 checkBeyondAscii(what, name);

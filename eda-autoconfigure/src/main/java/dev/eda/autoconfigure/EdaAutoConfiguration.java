@@ -1,4 +1,5 @@
 package dev.eda.autoconfigure;
+import org.springframework.core.env.Environment;
 
 import dev.eda.DeadLetterStore;
 import dev.eda.DeadLetters;
@@ -7,8 +8,10 @@ import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializer;
 import dev.eda.ListenerInterceptor;
+import dev.eda.PayloadCodec;
 import dev.eda.PublishInterceptor;
 import dev.eda.Upcaster;
+import dev.eda.codec.Codecs;
 import dev.eda.codec.EventClasses;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Payloads;
@@ -39,6 +42,7 @@ import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.SearchStrategy;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
@@ -48,14 +52,14 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Primary;
 import org.springframework.context.annotation.Role;
 import org.springframework.context.event.ContextRefreshedEvent;
-import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The engine and its beans. Each backs off for the application's own. */
+/** The engine and its beans. Each is left out if the application declares its own. */
 @AutoConfiguration
 @EnableConfigurationProperties(EdaProperties.class)
 public final class EdaAutoConfiguration {
@@ -97,8 +101,8 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers) {
-        return new Payloads(mappers.getIfUnique(JsonMapper::shared));
+    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers, List<PayloadCodec> codecs) {
+        return new Payloads(mappers.getIfUnique(JsonMapper::shared), new Codecs(codecs));
     }
 
     @Bean
@@ -107,10 +111,20 @@ public final class EdaAutoConfiguration {
         return SingletonSupplier.of(() -> ApplicationClasses.events(context))::obtain;
     }
 
+    /** It must be declared before the built-in serializer, so that its condition sees only the application's own. */
+    @Bean
+    @Primary
+    @ConditionalOnBean(
+            value = {EventSerializer.class, PayloadCodec.class},
+            search = SearchStrategy.CURRENT)
+    EventSerializer edaEventSerializerWithCodecs(EventSerializer own, Payloads payloads) {
+        return payloads.codecs().around(own);
+    }
+
     @Bean
     @ConditionalOnMissingBean
     EventSerializer edaEventSerializer(Payloads payloads, EdaProperties properties) {
-        return new JsonEventSerializer(payloads.mapper(), SettingsReader.format(properties));
+        return new JsonEventSerializer(payloads, SettingsReader.format(properties));
     }
 
     @Bean
@@ -198,17 +212,12 @@ public final class EdaAutoConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean(name = "edaListenerIdCheck", search = SearchStrategy.CURRENT)
-    ApplicationListener<ContextRefreshedEvent> edaListenerIdCheck(ListenerRegistry listeners, Environment environment) {
-        return refreshed -> MisspeltKeys.reportListenerIds(listeners, environment);
-    }
-
-    @Bean
     @ConditionalOnMissingBean(name = "edaListenerSpellingCheck", search = SearchStrategy.CURRENT)
     ApplicationListener<ContextRefreshedEvent> edaListenerSpellingCheck(
             ListenerRegistry listeners, ApplicationContext context) {
         return refreshed -> {
             if (refreshed.getApplicationContext().equals(context)) {
+                MisspeltKeys.reportListenerIds(listeners, context.getEnvironment());
                 new MisspeltListeners(knownEvents(context)).report(listeners.listeners());
             }
         };

@@ -21,7 +21,7 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.core.json.JsonWriteFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Between envelopes and the attributes of CloudEvents 1.0. */
+/** Converts between envelopes and the attributes of CloudEvents 1.0. */
 public final class CloudEvents {
 
     public static final String CONTENT_TYPE = "application/cloudevents+json; charset=UTF-8";
@@ -46,7 +46,7 @@ public final class CloudEvents {
             "dataversion",
             OTHER_HEADERS);
 
-    /** Headers of these names would have to be of the attribute's type, or would replace it. */
+    /** These attributes must be URIs, so headers of the same names aren't written as attributes. */
     private static final Set<String> TYPED = Set.of("source", "dataschema");
 
     private static final Pattern ATTRIBUTE = Pattern.compile("[a-z][a-z0-9]{0,19}");
@@ -64,7 +64,7 @@ public final class CloudEvents {
         return body.length > START.length && Arrays.equals(body, 0, START.length, START, 0, START.length);
     }
 
-    /** All but the data. */
+    /** All but data that is JSON. */
     static Map<String, Object> attributes(EventEnvelope event) {
         Map<String, Object> attributes = new LinkedHashMap<>();
         attributes.put("specversion", "1.0");
@@ -72,7 +72,7 @@ public final class CloudEvents {
         attributes.put("source", sourceOf(event.headers()));
         attributes.put("type", event.eventType());
         attributes.put("time", event.timestamp().toString());
-        attributes.put("datacontenttype", "application/json");
+        attributes.put("datacontenttype", event.contentType());
         attributes.put("destination", event.destination());
         MessageKey key = event.key();
         if (key != null) {
@@ -97,6 +97,9 @@ public final class CloudEvents {
             }
         });
         attributes.put(OTHER_HEADERS, JSON.writeValueAsString(others).replace("\177", "\\u007F"));
+        if (!event.rawPayload().isJson()) {
+            attributes.putAll(event.payload());
+        }
         return attributes;
     }
 
@@ -135,6 +138,9 @@ public final class CloudEvents {
         fields.put("key", attributes.get("partitionkey"));
         fields.put("compactionKey", attributes.get("compactionkey"));
         fields.put("version", version);
+        if (!isJson(attributes.get("datacontenttype"))) {
+            fields.put("contentType", attributes.get("datacontenttype"));
+        }
         return fields;
     }
 

@@ -3,7 +3,9 @@ package dev.eda.codec;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventSerializationException;
+import dev.eda.JsonCodec;
 import dev.eda.Payload;
+import dev.eda.PayloadCodec;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +15,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -24,41 +26,49 @@ import tools.jackson.databind.json.JsonMapper;
 public final class Payloads {
 
     /** What is known of one class. */
-    private final class Verdict {
+    private final class ClassInfo {
         final Class<?> type;
+        final @Nullable PayloadCodec codec;
         final Predicate<@Nullable Object> isPlain;
+        final Predicate<@Nullable Object> isPlainAndImmutable;
+
         /** Set once an instance has come back equal, which shows that the constructor and the accessors agree. */
         volatile boolean proven;
 
-        private volatile Readers readers = new Readers(0, List.of());
-
-        Verdict(Class<?> type) {
+        ClassInfo(Class<?> type) {
             this.type = type;
-            this.isPlain = new PlainValues(new LosslessClasses(mapper)).testFor(ResolvableType.forClass(type));
-        }
-
-        List<Type> readers() {
-            Readers known = readers;
-            int count = readTypes.size();
-            if (known.outOf() != count) {
-                known = new Readers(count, readersOf(type));
-                readers = known;
-            }
-            return known.types();
+            this.codec = codecs.writerOf(type);
+            this.isPlain = new PlainValues(new LosslessClasses(mapper), false).testFor(type);
+            this.isPlainAndImmutable = new PlainValues(new LosslessClasses(mapper), true).testFor(type);
         }
     }
 
-    /** The types as which a class is read, out of how many that were expected at the time. */
-    private record Readers(int outOf, List<Type> types) {}
-
     private final JsonMapper mapper;
+    private final JsonCodec json;
+    private final Codecs codecs;
     private final Set<ResolvableType> readTypes = ConcurrentHashMap.newKeySet();
     private final Map<Class<?>, EventClass> unannotated = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Verdict> verdicts = new ConcurrentHashMap<>();
+    private final Map<Class<?>, List<Type>> readers = new ConcurrentHashMap<>();
+    private final Map<Class<?>, ClassInfo> classes = new ConcurrentHashMap<>();
     private final Map<Class<?>, JsonForm> forms = new ConcurrentHashMap<>();
 
     public Payloads(JsonMapper applicationMapper) {
+        this(applicationMapper, Codecs.NONE);
+    }
+
+    public Payloads(JsonMapper applicationMapper, Codecs codecs) {
         this.mapper = PayloadMappers.adapt(applicationMapper);
+        this.json = new JsonCodec(mapper);
+        this.codecs = codecs;
+    }
+
+    public Codecs codecs() {
+        return codecs;
+    }
+
+    /** Wraps a well-formed JSON object in UTF-8. The array must not be changed afterwards. */
+    public Payload ofJson(byte[] bytes) {
+        return Payload.of(bytes, json);
     }
 
     /** The application's mapper, adapted to payloads. */
@@ -68,7 +78,9 @@ public final class Payloads {
 
     /** Says that this application reads payloads as this type, or as any of its subtypes. */
     public void expectReader(ResolvableType type) {
-        readTypes.add(type);
+        if (readTypes.add(type)) {
+            readers.clear();
+        }
     }
 
     public void expectReader(Class<?> type) {
@@ -99,24 +111,26 @@ public final class Payloads {
      * @throws EventSerializationException if it wouldn't arrive as it is; the message names the field
      */
     public Payload capture(Object given) {
+        Assert.notNull(given, "The payload must not be null");
         Object value = given instanceof Payload payload ? payload.uncaptured() : given;
         if (value == null) {
-            return Payload.capture(given, mapper);
+            return (Payload) given;
         }
         if (value instanceof Map) {
-            Payload captured = Payload.capture(given, mapper);
+            Payload captured = Payload.ofMap(given, json);
             new MissingData(this::formOf).refuseIn("The payload", value);
             return captured;
         }
-        Verdict verdict = verdictOn(value.getClass());
-        boolean isPlain = verdict.isPlain.test(value);
-        Payload captured = Payload.capture(value, mapper);
-        if (isPlain && verdict.proven) {
-            return captured;
+        ClassInfo info = infoOn(value.getClass());
+        if (info.codec != null) {
+            return Payload.of(info.codec.encode(value), info.codec);
+        }
+        if (info.proven && value instanceof Record && info.isPlainAndImmutable.test(value)) {
+            return Payload.ofImmutable(value, json);
         }
         // Listeners in this process must get what JSON makes of the object, as they would through a broker.
-        Payload written = Payload.ofJson(captured.toJson(), mapper);
-        check(value, verdict, written, verdict.readers());
+        Payload written = ofJson(json.encode(value));
+        check(value, info, written, readersOf(info.type));
         return written;
     }
 
@@ -126,60 +140,56 @@ public final class Payloads {
      * @param isReadBack whether its reader has the same class
      */
     public byte[] write(Object value, boolean isReadBack) {
-        byte[] json;
-        try {
-            json = mapper.writeValueAsBytes(value);
-        } catch (JacksonException e) {
-            throw new EventSerializationException(
-                    "A " + value.getClass().getName() + " can't be written as JSON: " + e.getOriginalMessage(), e);
-        }
-        Verdict verdict = verdictOn(value.getClass());
-        if (!verdict.proven || !verdict.isPlain.test(value)) {
-            List<Type> readers = isReadBack ? List.of(FieldComparison.namedClassOf(verdict.type)) : List.of();
-            check(value, verdict, Payload.ofJson(json, mapper), readers);
-        }
-        return json;
+        byte[] bytes = json.write(value);
+        Class<?> type = value.getClass();
+        check(value, infoOn(type), ofJson(bytes), isReadBack ? List.of(FieldComparison.namedClassOf(type)) : List.of());
+        return bytes;
     }
 
-    private void check(Object value, Verdict verdict, Payload written, List<Type> readers) {
-        String name = ClassUtils.getShortName(verdict.type);
-        if (readers.isEmpty()) {
-            checkWriteOnly(name, value, verdict, written);
+    private void check(Object value, ClassInfo info, Payload written, List<Type> readAs) {
+        if (info.proven && info.isPlain.test(value)) {
+            return;
+        }
+        String name = ClassUtils.getShortName(info.type);
+        if (readAs.isEmpty()) {
+            checkWriteOnly(name, value, info, written);
             return;
         }
         EventSerializationException difference = null;
         // Listeners may declare a generic class with different arguments, each for its own type of event.
-        for (Type reader : readers) {
+        for (Type reader : readAs) {
             difference = difference(name, value, written, reader);
             if (difference == null) {
-                verdict.proven = true;
+                info.proven = true;
                 return;
             }
         }
         throw requireNonNull(difference);
     }
 
-    private void checkWriteOnly(String name, Object value, Verdict verdict, Payload written) {
+    private void checkWriteOnly(String name, Object value, ClassInfo info, Payload written) {
         try {
             new MissingData(this::formOf).refuseIn(name, value);
         } catch (EventSerializationException missing) {
             // A field that isn't written does no harm if the class derives it from the others.
-            if (difference(name, value, written, verdict.type) != null) {
+            if (difference(name, value, written, info.type) != null) {
                 throw missing;
             }
         }
-        if (!verdict.proven && verdict.isPlain.test(value)) {
-            verdict.proven = difference(name, value, written, verdict.type) == null;
+        if (!info.proven && info.isPlain.test(value)) {
+            info.proven = difference(name, value, written, info.type) == null;
         }
     }
 
+    /** The types as which this application reads the class. */
     private List<Type> readersOf(Class<?> type) {
-        Class<?> named = FieldComparison.namedClassOf(type);
-        return readTypes.stream()
-                .filter(reader -> reader.toClass().isAssignableFrom(named))
-                .map(reader -> reader.toClass() == named && reader.hasGenerics() ? reader.getType() : named)
-                .distinct()
-                .toList();
+        return readers.computeIfAbsent(
+                FieldComparison.namedClassOf(type),
+                named -> readTypes.stream()
+                        .filter(reader -> reader.toClass().isAssignableFrom(named))
+                        .map(reader -> reader.toClass() == named && reader.hasGenerics() ? reader.getType() : named)
+                        .distinct()
+                        .toList());
     }
 
     private @Nullable EventSerializationException difference(String name, Object value, Payload written, Type reader) {
@@ -192,9 +202,9 @@ public final class Payloads {
         }
     }
 
-    private Verdict verdictOn(Class<?> type) {
-        Verdict known = verdicts.get(type);
-        return known != null ? known : verdicts.computeIfAbsent(type, Verdict::new);
+    private ClassInfo infoOn(Class<?> type) {
+        ClassInfo known = classes.get(type);
+        return known != null ? known : classes.computeIfAbsent(type, ClassInfo::new);
     }
 
     private JsonForm formOf(Class<?> type) {

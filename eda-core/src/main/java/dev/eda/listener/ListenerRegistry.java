@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -36,7 +37,7 @@ public final class ListenerRegistry {
     private final Map<String, String> renamedTypes = new HashMap<>();
     private final Set<String> hostedIds = new HashSet<>();
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
-    private volatile int version;
+    private final AtomicInteger version = new AtomicInteger();
 
     public ListenerRegistry() {
         this(id -> FlowControl.DEFAULTS);
@@ -133,7 +134,7 @@ public final class ListenerRegistry {
         renamedTypes.putAll(renamed);
         owners.putAll(claimed);
         subscribers.put(subscriber.id(), subscriber);
-        changed();
+        version.incrementAndGet();
     }
 
     private String describe(String id) {
@@ -147,12 +148,7 @@ public final class ListenerRegistry {
     private synchronized void remove(String id) {
         subscribers.remove(id);
         owners.remove(id);
-        changed();
-    }
-
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under the lock, and volatile only for readers.
-    private void changed() {
-        version++;
+        version.incrementAndGet();
     }
 
     /** Has the action run after each addition, on the adding thread. */
@@ -174,7 +170,7 @@ public final class ListenerRegistry {
             @Override
             public Routes get() {
                 Snapshot known = latest;
-                if (known.version() != version) {
+                if (known.version() != version.get()) {
                     known = snapshot(chosen);
                     latest = known;
                 }
@@ -191,7 +187,7 @@ public final class ListenerRegistry {
                 .filter(chosen)
                 .forEach(listener -> recipients.add(
                         new Recipient(subscriber.idFor(listener), listener, listener.selectors(), true))));
-        return new Snapshot(version, new Routes(recipients, Map.copyOf(renamedTypes)));
+        return new Snapshot(version.get(), new Routes(recipients, Map.copyOf(renamedTypes)));
     }
 
     /** What other instances need to know of the chosen listeners. */
