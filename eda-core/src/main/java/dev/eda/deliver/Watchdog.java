@@ -42,7 +42,7 @@ public final class Watchdog {
     private static final Duration ABORT_AFTER_INTERRUPT = Duration.ofMillis(500);
 
     /** The attempts of one thread. */
-    final class Attempts {
+    static final class Attempts {
 
         private static final long TIMED_OUT = -1;
 

@@ -216,7 +216,7 @@ class SchedulerTests {
         return new Slots(listenerId, concurrency, needsShare, 1, Duration.ZERO, false);
     }
 
-    private class Step extends Task {
+    private static class Step extends Task {
 
         private final Runnable action;
         int order;
