@@ -108,13 +108,17 @@ final class BrokerForwarder implements Forwarder {
 
     private Round send(int max) {
         Set<String> passedOver = failing.names();
-        OutboxStore.Batch batch = passedOver.isEmpty() ? outbox.oldest(max) : oldestExcept(passedOver, max);
-        // The lease is checked after the read, which is what ResendMarks relies on.
+        return passedOver.isEmpty() ? sendOldest(max) : sendByDestination(passedOver, max);
+    }
+
+    private Round sendOldest(int max) {
+        OutboxStore.Batch batch = outbox.oldest(max);
+        // The lease is checked after each read, which is what ResendMarks relies on.
         if (!lease.keep()) {
             return new Round(0, true);
         }
-        int moved = batch.ids().isEmpty() ? 0 : send(batch);
-        if (passedOver.isEmpty() && moved == batch.ids().size()) {
+        int moved = send(batch);
+        if (moved == batch.ids().size()) {
             if (moved > 0) {
                 outbox.passed(batch);
             }
@@ -125,19 +129,29 @@ final class BrokerForwarder implements Forwarder {
         return new Round(moved, batch.full());
     }
 
-    private OutboxStore.Batch oldestExcept(Set<String> passedOver, int max) {
-        List<String> working = outbox.destinations().stream()
-                .filter(name -> !passedOver.contains(name))
-                .toList();
-        if (working.isEmpty()) {
-            return new OutboxStore.Batch(List.of(), List.of(), false);
+    /** Reading in the order of the ids would have to pass all rows of the failing destinations in every round. */
+    private Round sendByDestination(Set<String> passedOver, int max) {
+        int moved = 0;
+        boolean full = false;
+        for (String destination : outbox.destinations()) {
+            if (!passedOver.contains(destination)) {
+                OutboxStore.Batch batch = outbox.oldestOf(destination, max);
+                if (!lease.keep()) {
+                    return new Round(moved, true);
+                }
+                moved += send(batch);
+                full |= batch.full();
+            }
         }
-        OutboxStore.Batch batch = outbox.oldestOf(working.get(0), max);
-        return new OutboxStore.Batch(batch.ids(), batch.messages(), batch.full() || working.size() > 1);
+        return new Round(moved, full);
     }
 
     /** Returns how many rows have left the outbox. */
     private int send(OutboxStore.Batch batch) {
+        if (batch.ids().isEmpty()) {
+            return 0;
+        }
+
         List<SendFailure> unsent = sender.send(batch.messages(), marks::marks);
         Set<Integer> staying = unsent.stream().map(SendFailure::index).collect(Collectors.toSet());
         List<Long> done = new ArrayList<>(batch.ids().size());

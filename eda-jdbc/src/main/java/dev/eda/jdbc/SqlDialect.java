@@ -48,6 +48,16 @@ public interface SqlDialect {
         return "in (?" + ", ?".repeat(list.size() - 1) + ")";
     }
 
+    /** What follows a table's name in a query that is only fast through this index. */
+    default String indexHint(String index) {
+        return "";
+    }
+
+    /** Asks for the order of an index, whose first column the query compares with a parameter. */
+    default String orderByIndex(String firstColumn, String otherColumns) {
+        return " order by " + firstColumn + ", " + otherColumns;
+    }
+
     // Statements
 
     /** What goes before each statement on EDA's own connections. */

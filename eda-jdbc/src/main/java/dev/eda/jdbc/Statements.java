@@ -48,6 +48,14 @@ public final class Statements {
         this.withPrelude = new ConcurrentLruCache<>(256, sql -> prelude + adapt.apply(sql));
     }
 
+    /**
+     * The first text that sorts after this name. A test with {@code >=} for it finds the next name in one step through an
+     * index, whereas with {@code >} H2 passes every row that has the name itself.
+     */
+    public static String after(String name) {
+        return name + '\1';
+    }
+
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... values) {
         return execute(sql, values, statement -> {
             try (ResultSet rows = statement.getResultSet()) {

@@ -14,9 +14,9 @@ final class Distinct {
         List<String> found = new ArrayList<>();
         for (String last = ""; ; ) {
             List<String> next = sql.query(
-                    "select " + column + " from " + rows + " and " + column + " > ? order by " + column + " limit 1",
+                    "select " + column + " from " + rows + " and " + column + " >= ? order by " + column + " limit 1",
                     (row, n) -> row.getString(1),
-                    ObjectUtils.addObjectToArray(values, last));
+                    ObjectUtils.addObjectToArray(values, Statements.after(last)));
             if (next.isEmpty()) {
                 return found;
             }

@@ -48,6 +48,18 @@ final class MySqlDialect implements SqlDialect {
         return "locate(?, " + column + ") > 0";
     }
 
+    /** Without it, the server may use only the first column of the index, and filter by the others. */
+    @Override
+    public String indexHint(String index) {
+        return " force index (" + index + ")";
+    }
+
+    /** A binary column that equals a text doesn't count as constant, so naming it would have all rows sorted. */
+    @Override
+    public String orderByIndex(String firstColumn, String otherColumns) {
+        return " order by " + otherColumns;
+    }
+
     /**
      * With snapshot isolation, its default from 11.6.2 on, MariaDB rolls back a transaction that locks a row which is
      * newer than its snapshot, which at READ COMMITTED is the statement's own.

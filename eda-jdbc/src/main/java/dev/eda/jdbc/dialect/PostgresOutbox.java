@@ -78,8 +78,8 @@ final class PostgresOutbox extends JdbcOutbox {
 
     /** The index is partial, so that events for the log don't pay for it. A broker's outbox has a colon in its name. */
     @Override
-    protected String byDestination() {
-        return " and strpos(application, ':') > 0" + super.byDestination();
+    protected String rowsByDestination() {
+        return super.rowsByDestination() + " and strpos(application, ':') > 0";
     }
 
     @Override

@@ -86,7 +86,7 @@ public class JdbcOutbox implements OutboxStore {
     @Override
     public Batch oldest(int max) {
         List<Object> values = new ArrayList<>();
-        return read(lowerBound(values) + " order by id", values, max);
+        return read("eda_outbox where application = ?" + lowerBound(values) + " order by id", values, max);
     }
 
     /** It takes one step through the index for each, since a {@code select distinct} would read every row. */
@@ -96,11 +96,11 @@ public class JdbcOutbox implements OutboxStore {
         for (String last = ""; ; ) {
             List<Map.Entry<Long, String>> next = database.own()
                     .query(
-                            "select id, destination from eda_outbox where application = ? and destination > ?"
-                                    + byDestination() + " limit 1",
+                            "select id, destination from " + rowsByDestination() + " and destination >= ?"
+                                    + orderByDestination() + " limit 1",
                             (row, n) -> Map.entry(row.getLong(1), row.getString(2)),
                             application,
-                            last);
+                            Statements.after(last));
             if (next.isEmpty()) {
                 return List.copyOf(byOldestRow.values());
             }
@@ -109,9 +109,13 @@ public class JdbcOutbox implements OutboxStore {
         }
     }
 
-    /** The end of a query, which has it use the index by destination. */
-    protected String byDestination() {
-        return " order by application, destination, id";
+    private String orderByDestination() {
+        return database.dialect().orderByIndex("application", "destination, id");
+    }
+
+    /** The table and the condition for this application, for a query that needs the index by destination. */
+    protected String rowsByDestination() {
+        return "eda_outbox" + database.dialect().indexHint("eda_outbox_destination_idx") + " where application = ?";
     }
 
     /**
@@ -136,7 +140,9 @@ public class JdbcOutbox implements OutboxStore {
     public Batch oldestOf(String destination, int max) {
         // With an equality, the index by id would give the same order, and a planner might choose that one.
         return read(
-                " and destination >= ? and destination <= ?" + byDestination(), List.of(destination, destination), max);
+                rowsByDestination() + " and destination >= ? and destination <= ?" + orderByDestination(),
+                List.of(destination, destination),
+                max);
     }
 
     @Override
@@ -144,10 +150,10 @@ public class JdbcOutbox implements OutboxStore {
         database.inTransaction(() -> database.own().deleteByIds("eda_outbox", "id", ids));
     }
 
-    private Batch read(String condition, List<Object> values, int max) {
+    private Batch read(String rows, List<Object> values, int max) {
         MessageRows.Page<Integer> page = MessageRows.read(
                 database.own(),
-                "select id, " + MessageRows.SELECT + " from eda_outbox where application = ?" + condition + " limit ?",
+                "select id, " + MessageRows.SELECT + " from " + rows + " limit ?",
                 ids -> database.own()
                         .query(
                                 "select id, body from eda_outbox where application = ? and id in (?)",
