@@ -26,7 +26,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The events of transactions that no outbox covers. They take their place in line before the commit, while the
+ * The events of transactions that no outbox covers. They are queued before the commit, while the
  * transaction's locks still order them, and are sent after it. A commit can't be undone, so what the broker doesn't
  * take is kept in memory and tried again.
  */
@@ -39,7 +39,8 @@ final class AfterCommitQueue {
 
     private static final class Batch {
         List<Message> unsent;
-        boolean committed;
+        /** Whether its transaction has ended. After a rollback it has no messages. */
+        boolean ended;
 
         Batch(List<Message> messages) {
             unsent = messages;
@@ -55,7 +56,10 @@ final class AfterCommitQueue {
 
     private volatile int count;
     private long bytes;
+
+    /** The destinations whose last send has failed, for which a commit doesn't wait. */
     private Set<String> stuck = Set.of();
+
     private volatile @Nullable Problem failure;
 
     AfterCommitQueue(String provider, OrderedSender sender, BiConsumer<Message, Throwable> onRefusal, Workers workers) {
@@ -87,7 +91,7 @@ final class AfterCommitQueue {
      * events that a listener has published, although the event that it handled is acknowledged.
      */
     private synchronized void complete(Batch batch, boolean committed) {
-        batch.committed = true;
+        batch.ended = true;
         if (!committed) {
             replace(batch, List.of());
         }
@@ -104,7 +108,7 @@ final class AfterCommitQueue {
         Set<Object> lanes = messages.stream().map(Message::lane).collect(Collectors.toSet());
         synchronized (this) {
             List<Batch> earlier = batches.stream()
-                    .filter(batch -> batch.committed
+                    .filter(batch -> batch.ended
                             && batch.unsent.stream().map(Message::lane).anyMatch(lanes::contains))
                     .toList();
             if (!await(() -> earlier.stream().allMatch(batch -> batch.unsent.isEmpty()))) {
@@ -117,7 +121,7 @@ final class AfterCommitQueue {
         List<Batch> ready;
         synchronized (this) {
             batches.removeIf(batch -> batch.unsent.isEmpty());
-            ready = batches.stream().takeWhile(batch -> batch.committed).toList();
+            ready = batches.stream().takeWhile(batch -> batch.ended).toList();
         }
         if (ready.isEmpty()) {
             return SEND_TIMEOUT;
@@ -171,7 +175,7 @@ final class AfterCommitQueue {
         try {
             while (!condition.getAsBoolean() && !waited.hasReached(SEND_TIMEOUT)) {
                 TimeUnit.NANOSECONDS.timedWait(
-                        this, SEND_TIMEOUT.minus(waited.elapsed()).toNanos());
+                        this, waited.remaining(SEND_TIMEOUT).toNanos());
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -180,8 +184,7 @@ final class AfterCommitQueue {
     }
 
     synchronized BooleanSupplier sentSoFar(Set<String> destinations) {
-        List<Batch> committed =
-                batches.stream().filter(batch -> batch.committed).toList();
+        List<Batch> committed = batches.stream().filter(batch -> batch.ended).toList();
         return () -> {
             synchronized (this) {
                 return committed.stream()

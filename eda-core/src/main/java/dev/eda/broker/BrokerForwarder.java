@@ -50,12 +50,12 @@ final class BrokerForwarder implements Forwarder {
 
     @Override
     public long maxEventSize() {
-        return sender.maxEventSize();
+        return sender.wire().maxBodySize();
     }
 
     @Override
     public void check(EventEnvelope event) {
-        sender.check(event);
+        sender.wire().check(event);
     }
 
     @Override
@@ -83,12 +83,7 @@ final class BrokerForwarder implements Forwarder {
         if (acquisition == LeaseStore.Acquisition.UNFINISHED) {
             marks.begin();
         }
-        try {
-            sender.takeOver();
-        } catch (RuntimeException e) {
-            release();
-            throw e;
-        }
+        sender.takeOver();
         sinceMoved.restart();
         return true;
     }
@@ -168,7 +163,7 @@ final class BrokerForwarder implements Forwarder {
     }
 
     @Override
-    public boolean isOnDuty() {
+    public boolean findsOthersRows() {
         return lease.isHeld();
     }
 

@@ -80,7 +80,13 @@ public final class BrokerProvider implements Provider {
 
     private Relay relay(Storage storage, ConsumerContext consumers) {
         OutboxStore outbox = storage.outbox(name);
-        OutboxSender outboxSender = new OutboxSender(sender, storage.refused(name), consumers);
+        OutboxSender outboxSender = new OutboxSender(
+                sender,
+                storage.refused(name),
+                consumers.workers(),
+                (row, cause) -> consumers
+                        .reporter()
+                        .report(row.id(), row.listenerId(), reader.asStored(row.received()), row.status(), cause));
         return new Relay(
                 outbox,
                 new BrokerForwarder(outbox, storage.leases(), outboxSender, name, consumers.workers()),
@@ -169,8 +175,11 @@ public final class BrokerProvider implements Provider {
 
     @Override
     public void sendAtOnce(Outgoing message) {
-        for (SendFailure unsent : sender.send(List.of(message.message()))) {
-            throw new EventPublishException("The broker didn't take " + message.envelope(), unsent.cause());
+        List<SendFailure> unsent = sender.send(List.of(message.message()));
+        if (!unsent.isEmpty()) {
+            throw new EventPublishException(
+                    "The broker didn't take " + message.envelope(),
+                    unsent.get(0).cause());
         }
     }
 

@@ -44,7 +44,7 @@ final class DirectSending implements Sending, PublishTarget {
 
     @Override
     public long maxEventSize() {
-        return sender.maxEventSize();
+        return sender.wire().maxBodySize();
     }
 
     @Override
@@ -53,7 +53,7 @@ final class DirectSending implements Sending, PublishTarget {
             throw new EventPublishException("Can't publish " + event + " with a deliverAt: on " + provider
                     + ", delayed events need a DataSource to wait in.");
         }
-        sender.check(event);
+        sender.wire().check(event);
         if (transaction != null) {
             queue.admit(event);
         }
@@ -90,9 +90,7 @@ final class DirectSending implements Sending, PublishTarget {
     }
 
     private static List<Message> messages(List<Outgoing> events) {
-        return events.size() == 1
-                ? List.of(events.get(0).message())
-                : events.stream().map(Outgoing::message).toList();
+        return events.stream().map(Outgoing::message).toList();
     }
 
     @Override

@@ -2,12 +2,11 @@ package dev.eda.broker;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.Assignments;
-import dev.eda.spi.DurabilityCheck;
+import dev.eda.spi.Interval;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.Stopwatch;
 import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Topic;
 import dev.eda.spi.Transport;
@@ -29,23 +28,16 @@ import org.jspecify.annotations.Nullable;
  * consumer has to wait for that, and notices when the broker can't be reached.
  */
 final class Discovery {
-
     private static final Log log = LogFactory.getLog(Discovery.class);
     private static final Duration LOOK_EVERY = Duration.ofSeconds(2);
 
     private final Transport broker;
     private final TransportContext context;
     private final Topics topics;
-
     private final boolean storesDeadLetters;
     private final Map<Membership, Subscriptions> groups = new ConcurrentHashMap<>();
-
-    /** Each group's latest receiver, which is woken when the group has joined another topic. */
-    private final Map<Membership, Receiver> receivers = new ConcurrentHashMap<>();
-
     private final Loop loop;
-
-    private final Stopwatch sincePing;
+    private final Interval pings;
 
     /** Null while the broker answers. */
     private volatile @Nullable Problem outage;
@@ -55,24 +47,24 @@ final class Discovery {
         this.topics = topics;
         this.context = context;
         this.storesDeadLetters = storesDeadLetters;
-        this.sincePing = context.workers().stopwatch();
+        this.pings = context.workers().every(LOOK_EVERY);
         this.loop = context.workers().loop("eda-discovery-" + context.provider(), this::discover);
         topics.connect(broker, loop::wakeUp);
     }
 
     /** Checks the server and prepares the configured destinations now, so that a mistake in them stops the start. */
     void start() {
-        refuseMistakes(this::checkDurability);
-        List<Topic> configured =
-                context.destinations().keySet().stream().map(topics::describe).toList();
-        refuseMistakes(() -> prepare(configured));
+        refuseMistakes(List.of(broker::checkDurability));
+        refuseMistakes(context.destinations().keySet().stream()
+                .map(topics::describe)
+                .<Runnable>map(topic -> () -> topics.ready(topic))
+                .toList());
         loop.start();
     }
 
     void stop() {
         loop.stop(Duration.ofSeconds(1));
         groups.clear();
-        receivers.clear();
     }
 
     Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
@@ -83,67 +75,50 @@ final class Discovery {
             subscriptions.forget();
         }
         Receiver receiver = broker.open(subscriptions, assignments);
-        receivers.put(membership, receiver);
+        subscriptions.onJoin(receiver::wakeUp);
         loop.wakeUp();
         return receiver;
     }
 
     private Subscriptions subscribe(Membership membership, Supplier<SubscribedDestinations> wanted) {
         BrokerNames.checkGroup(context.provider(), membership.group());
+        // A name that no broker allows is refused even while this one is down.
         wanted.get().named().stream().filter(context.serves()).forEach(topics::describe);
         Subscriptions subscriptions =
                 new Subscriptions(topics, loop::wakeUp, context, membership, wanted, storesDeadLetters);
-        refuseMistakes(() -> {
-            List<EdaConfigurationException> mistakes = new ArrayList<>(subscriptions.refresh());
-            if (storesDeadLetters && !membership.broadcast()) {
-                mistakes.addAll(prepare(List.of(topics.deadLettersOf(membership.group()))));
-            }
-            return mistakes;
-        });
+        List<Runnable> steps = new ArrayList<>(List.of(() -> throwIfAny(subscriptions.refresh())));
+        if (storesDeadLetters && !membership.broadcast()) {
+            steps.add(() -> topics.ready(topics.deadLettersOf(membership.group())));
+        }
+        refuseMistakes(steps);
         groups.put(membership, subscriptions);
         return subscriptions;
     }
 
-    private List<EdaConfigurationException> checkDurability() {
-        try {
-            if (broker instanceof DurabilityCheck check) {
-                check.checkDurability();
-            }
-            return List.of();
-        } catch (EdaConfigurationException e) {
-            return List.of(e);
-        }
-    }
-
-    private List<EdaConfigurationException> prepare(List<Topic> wanted) {
+    /**
+     * Fails the start with the configuration mistakes of all steps. A broker that is down doesn't fail it, and only the
+     * first step waits for its time-out.
+     */
+    private void refuseMistakes(List<Runnable> steps) {
         List<EdaConfigurationException> mistakes = new ArrayList<>();
-        for (Topic topic : wanted) {
+        for (int i = 0; i < steps.size() && outage == null; i++) {
             try {
-                topics.ready(topic);
+                steps.get(i).run();
             } catch (EdaConfigurationException e) {
                 mistakes.add(e);
+            } catch (RuntimeException e) {
+                log.warn(unreachable(e).text() + ". EDA starts without it, and keeps trying.");
             }
         }
-        return mistakes;
+        throwIfAny(mistakes);
     }
 
-    /**
-     * Fails the start on configuration mistakes. A broker that is down doesn't fail it, and only the first step waits
-     * for its time-out.
-     */
-    private void refuseMistakes(Supplier<List<EdaConfigurationException>> step) {
-        List<EdaConfigurationException> mistakes;
-        try {
-            mistakes = outage == null ? step.get() : List.of();
-        } catch (RuntimeException e) {
-            log.warn(unreachable(e).text() + ". EDA starts without it, and keeps trying.");
-            return;
-        }
+    private static void throwIfAny(List<EdaConfigurationException> mistakes) {
         if (!mistakes.isEmpty()) {
             throw new EdaConfigurationException(
                     mistakes.stream().map(EdaConfigurationException::problem).collect(Collectors.joining("\n")),
                     mistakes.stream()
-                            .map(EdaConfigurationException::remedy)
+                            .flatMap(each -> each.remedy().lines())
                             .distinct()
                             .collect(Collectors.joining("\n")));
         }
@@ -151,18 +126,11 @@ final class Discovery {
 
     private Duration discover() {
         try {
-            if (outage != null || sincePing.hasReached(LOOK_EVERY)) {
-                broker.ping();
-                sincePing.restart();
+            if (outage != null) {
+                pings.expire();
             }
-            for (Subscriptions subscriptions : groups.values()) {
-                int before = subscriptions.joined().size();
-                subscriptions.refresh();
-                Receiver receiver = receivers.get(subscriptions.membership());
-                if (receiver != null && subscriptions.joined().size() != before) {
-                    receiver.wakeUp();
-                }
-            }
+            pings.runIfDue(broker::ping);
+            groups.values().forEach(Subscriptions::refresh);
         } catch (RuntimeException e) {
             unreachable(e);
             throw e;

@@ -22,20 +22,26 @@ import org.apache.commons.logging.LogFactory;
  * with its oldest row, so that waiting for one that is down holds up no other.
  */
 final class FailingDestinations {
-
     private static final Log log = LogFactory.getLog(FailingDestinations.class);
     private static final Duration TRY_EVERY = Duration.ofMillis(500);
 
     /** A try can repeat an event for those of its readers that do work, so a long failure is tried less and less often. */
     private static final Duration TRY_AT_LEAST_EVERY = Duration.ofSeconds(30);
 
-    /** The id is that of the oldest row that has been seen without the lease, or 0. */
-    private record Failing(Problem problem, Stopwatch sinceFirstFailure, Stopwatch sinceTry, int tries, long oldestId) {
+    /** Only the loop's thread changes it. */
+    private final class Failing {
+        final String destination;
+        final Stopwatch age = workers.stopwatch();
+        volatile Throwable cause;
+        Duration nextTryAtAge = Duration.ZERO;
+        int tries;
 
-        boolean isDue() {
-            return sinceTry.hasReached(Collections.min(List.of(
-                    TRY_AT_LEAST_EVERY,
-                    sinceFirstFailure.elapsed().minus(sinceTry.elapsed()).dividedBy(4))));
+        /** The oldest row when this instance first looked without the lease, or 0. */
+        long oldestId;
+
+        Failing(String destination, Throwable cause) {
+            this.destination = destination;
+            this.cause = cause;
         }
     }
 
@@ -45,7 +51,6 @@ final class FailingDestinations {
     private final Workers workers;
     private final String provider;
     private final Map<String, Failing> failing = new ConcurrentHashMap<>();
-
     private final Loop loop;
 
     FailingDestinations(OutboxStore outbox, OutboxSender sender, Lease lease, String provider, Workers workers) {
@@ -58,10 +63,7 @@ final class FailingDestinations {
     }
 
     void add(String destination, Throwable cause) {
-        if (failing.putIfAbsent(
-                        destination,
-                        new Failing(problem(destination, cause), workers.stopwatch(), workers.stopwatch(), 0, 0))
-                == null) {
+        if (failing.putIfAbsent(destination, new Failing(destination, cause)) == null) {
             log.warn(
                     "Events for " + destination + " wait in the outbox, since " + provider + " didn't take them",
                     cause);
@@ -74,7 +76,10 @@ final class FailingDestinations {
     }
 
     List<Problem> problems() {
-        return failing.values().stream().map(Failing::problem).toList();
+        return failing.values().stream()
+                .map(each -> Problem.failure(
+                        "Events for " + each.destination + " wait in the outbox for " + provider, each.cause))
+                .toList();
     }
 
     void stop() {
@@ -82,56 +87,44 @@ final class FailingDestinations {
         failing.clear();
     }
 
+    /** Those that have only just failed go first, since the others may each wait for a time-out. */
     private Duration tryAll() {
-        failing.entrySet().stream()
-                .filter(entry -> entry.getValue().isDue())
-                .sorted(Comparator.comparing(entry -> entry.getValue().tries()))
-                .map(Map.Entry::getKey)
+        failing.values().stream()
+                .filter(each -> each.age.hasReached(each.nextTryAtAge))
+                .sorted(Comparator.comparingInt(each -> each.tries))
                 .toList()
                 .forEach(this::tryOldestRow);
         return TRY_EVERY;
     }
 
-    private void tryOldestRow(String destination) {
-        OutboxStore.Batch oldest = outbox.oldestOf(destination, 1);
-        try {
-            if (!oldest.ids().isEmpty()) {
-                if (!lease.isHeld()) {
-                    forgetIfSentByAnother(destination, oldest.ids().get(0));
-                    return;
-                }
-                if (sender.probe(oldest.messages().get(0))) {
-                    outbox.delete(oldest.ids());
-                }
-            }
-            failing.remove(destination);
-            log.info("Events for " + destination + " are sent to " + provider + " again");
-        } catch (EventPublishException e) {
-            failing.computeIfPresent(
-                    destination,
-                    (name, before) -> new Failing(
-                            problem(name, e),
-                            before.sinceFirstFailure(),
-                            workers.stopwatch(),
-                            before.tries() + 1,
-                            before.oldestId()));
+    private void tryOldestRow(Failing each) {
+        OutboxStore.Batch oldest = outbox.oldestOf(each.destination, 1);
+        if (oldest.ids().isEmpty() || (lease.isHeld() ? send(each, oldest) : isSentByAnother(each, oldest))) {
+            failing.remove(each.destination);
+            log.info("Events for " + each.destination + " are sent to " + provider + " again");
         }
     }
 
-    private void forgetIfSentByAnother(String destination, long oldestId) {
-        failing.computeIfPresent(
-                destination,
-                (name, before) -> before.oldestId() == 0 || before.oldestId() == oldestId
-                        ? new Failing(
-                                before.problem(),
-                                before.sinceFirstFailure(),
-                                before.sinceTry(),
-                                before.tries(),
-                                oldestId)
-                        : null);
+    /** Returns whether the destination works again. */
+    private boolean send(Failing each, OutboxStore.Batch oldest) {
+        try {
+            if (sender.probe(oldest.messages().get(0))) {
+                outbox.delete(oldest.ids());
+            }
+            return true;
+        } catch (EventPublishException e) {
+            Duration age = each.age.elapsed();
+            each.nextTryAtAge = age.plus(Collections.min(List.of(TRY_AT_LEAST_EVERY, age.dividedBy(4))));
+            each.cause = e;
+            each.tries++;
+            return false;
+        }
     }
 
-    private Problem problem(String destination, Throwable cause) {
-        return Problem.failure("Events for " + destination + " wait in the outbox for " + provider, cause);
+    /** Without the lease this instance may not send, but it can see that the holder gets on. */
+    private static boolean isSentByAnother(Failing each, OutboxStore.Batch oldest) {
+        long before = each.oldestId;
+        each.oldestId = oldest.ids().get(0);
+        return before != 0 && before != each.oldestId;
     }
 }

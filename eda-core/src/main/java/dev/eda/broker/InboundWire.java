@@ -8,7 +8,6 @@ import dev.eda.EventSerializer;
 import dev.eda.Names;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.Destination;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboundMessage;
@@ -21,20 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.lang.Contract;
 
 /** Reads whatever is on a broker. It never throws: a message that makes no sense becomes a dead letter. */
-final class InboundWire {
-
-    private final TransportContext context;
-    private final EventSerializer serializer;
-    private final JsonEventSerializer json;
-    private final EngineClock clock;
-
-    InboundWire(TransportContext context, EventSerializer serializer, JsonEventSerializer json) {
-        this.clock = context.clock();
-        this.context = context;
-        this.serializer = serializer;
-        this.json = json;
-    }
-
+record InboundWire(TransportContext context, EventSerializer serializer, JsonEventSerializer json) {
     Received read(InboundMessage inbound) {
         try {
             return inbound.topic().kind() == Topic.Kind.REPLAYS
@@ -50,7 +36,7 @@ final class InboundWire {
                 inbound.partition(),
                 inbound.position(),
                 message,
-                clock.at(inbound.arrivedAt()),
+                context.clock().at(inbound.arrivedAt()),
                 null,
                 null,
                 inbound.headers().containsKey(OutboundMessage.RESENT));
@@ -151,6 +137,12 @@ final class InboundWire {
                 ForeignNames.fit(inbound.place().get()),
                 requireNonNullElse(inbound.body(), new byte[0]));
         return new Received(
-                inbound.partition(), inbound.position(), message, clock.at(inbound.arrivedAt()), null, reason, false);
+                inbound.partition(),
+                inbound.position(),
+                message,
+                context.clock().at(inbound.arrivedAt()),
+                null,
+                reason,
+                false);
     }
 }

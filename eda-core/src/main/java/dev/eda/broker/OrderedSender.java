@@ -1,13 +1,12 @@
 package dev.eda.broker;
 
-import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
-import dev.eda.spi.Capabilities;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.SendFailure;
+import dev.eda.spi.Topic;
 import dev.eda.spi.Transport;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -19,28 +18,14 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Sends batches so that a failure leaves at most a prefix of each key's messages on the broker. Thread-safe. */
-final class OrderedSender {
-
+record OrderedSender(Transport broker, Topics topics, OutboundWire wire) {
     private record Item(int index, Object lane, OutboundMessage outbound) {}
 
-    private final Transport broker;
-    private final Capabilities capabilities;
-    private final Topics topics;
-    private final OutboundWire wire;
-
     OrderedSender(Transport broker, Topics topics, EventSerializer serializer) {
-        this.broker = broker;
-        this.capabilities = broker.capabilities();
-        this.topics = topics;
-        this.wire = new OutboundWire(topics, serializer, capabilities.maxBodySize());
-    }
-
-    long maxEventSize() {
-        return capabilities.maxBodySize();
-    }
-
-    void check(EventEnvelope event) {
-        wire.check(event);
+        this(
+                broker,
+                topics,
+                new OutboundWire(topics, serializer, broker.capabilities().maxBodySize()));
     }
 
     /** Returns what isn't confirmed, in the batch's order. Only the first unsent message of a key counts as refused. */
@@ -50,51 +35,33 @@ final class OrderedSender {
 
     /** The same, with {@link OutboundMessage#RESENT} on those that pass the test. */
     List<SendFailure> send(List<Message> batch, Predicate<Message> resent) {
-        List<SendFailure> unsent = new ArrayList<>(0);
-        List<Item> items = items(batch, resent, unsent);
-        Map<Object, Throwable> stopped = new HashMap<>();
-        for (List<Item> wave : items.size() < 2 || capabilities.keepsOrderInBatch() ? List.of(items) : waves(items)) {
-            send(wave, stopped, unsent);
+        List<SendFailure> unsent = new ArrayList<>();
+        Map<Object, Throwable> stoppedLanes = new HashMap<>();
+        for (List<Item> wave : waves(encode(batch, resent, unsent))) {
+            send(wave, stoppedLanes, unsent);
         }
-        if (unsent.isEmpty()) {
-            return unsent;
-        }
-        unsent.sort(Comparator.comparingInt(SendFailure::index));
         Set<Object> lanes = new HashSet<>();
-        return unsent.stream()
-                .map(failure -> {
-                    Message message = batch.get(failure.index());
-                    topics.invalidate(message.destination());
-                    return lanes.add(message.lane())
-                            ? failure
-                            : new SendFailure(failure.index(), failure.cause(), false);
-                })
-                .toList();
+        unsent.sort(Comparator.comparingInt(SendFailure::index));
+        unsent.replaceAll(failure -> lanes.add(batch.get(failure.index()).lane())
+                ? failure
+                : new SendFailure(failure.index(), failure.cause(), false));
+        unsent.forEach(failure -> topics.invalidate(batch.get(failure.index()).destination()));
+        return unsent;
     }
 
     /** Sends a message that isn't an event, such as a dead letter, and throws unless it is confirmed. */
     void sendOrThrow(OutboundMessage outbound) {
-        boolean confirmed = false;
-        try {
-            List<SendFailure> unsent = broker.send(List.of(outbound));
-            confirmed = unsent.isEmpty();
-            if (!confirmed) {
-                throw new EventPublishException(
-                        outbound.topic().name() + " didn't take a message",
-                        unsent.get(0).cause());
-            }
-        } finally {
-            if (!confirmed) {
-                topics.invalidate(outbound.topic().destination());
-            }
+        List<SendFailure> unsent = trySend(List.of(outbound));
+        if (!unsent.isEmpty()) {
+            topics.invalidate(outbound.topic().destination());
+            throw new EventPublishException(
+                    outbound.topic().name() + " didn't take a message",
+                    unsent.get(0).cause());
         }
     }
 
-    /**
-     * Encodes the batch. Once a message fails here, the later ones of its destination are held back to keep their
-     * order.
-     */
-    private List<Item> items(List<Message> batch, Predicate<Message> resent, List<SendFailure> unsent) {
+    /** Once a message fails here, the later ones of its destination are held back to keep their order. */
+    private List<Item> encode(List<Message> batch, Predicate<Message> resent, List<SendFailure> unsent) {
         List<Item> items = new ArrayList<>(batch.size());
         Map<String, RuntimeException> failed = new HashMap<>();
         for (int i = 0; i < batch.size(); i++) {
@@ -105,10 +72,8 @@ final class OrderedSender {
                 continue;
             }
             try {
-                items.add(new Item(
-                        i,
-                        message.lane(),
-                        wire.write(topics.ready(message.destination()), message, resent.test(message))));
+                Topic topic = topics.ready(message.destination());
+                items.add(new Item(i, message.lane(), wire.write(topic, message, resent.test(message))));
             } catch (RuntimeException e) {
                 failed.put(message.destination(), e);
                 unsent.add(new SendFailure(i, e, e instanceof EventSerializationException));
@@ -117,8 +82,11 @@ final class OrderedSender {
         return items;
     }
 
-    /** Splits a batch into waves: the first message of every key, then the second of every key, and so on. */
-    private static List<List<Item>> waves(List<Item> items) {
+    /** Unless the broker keeps a batch's order, the first message of every key goes first, then the second, and so on. */
+    private List<List<Item>> waves(List<Item> items) {
+        if (broker.capabilities().keepsOrderInBatch()) {
+            return List.of(items);
+        }
         List<List<Item>> waves = new ArrayList<>();
         Map<Object, Integer> counts = new HashMap<>();
         for (Item item : items) {
@@ -131,28 +99,28 @@ final class OrderedSender {
         return waves;
     }
 
-    private void send(List<Item> wave, Map<Object, Throwable> stopped, List<SendFailure> unsent) {
+    private void send(List<Item> wave, Map<Object, Throwable> stoppedLanes, List<SendFailure> unsent) {
         List<Item> going = new ArrayList<>(wave.size());
-        List<OutboundMessage> outbound = new ArrayList<>(wave.size());
         for (Item item : wave) {
-            Throwable cause = stopped.isEmpty() ? null : stopped.get(item.lane());
+            Throwable cause = stoppedLanes.get(item.lane());
             if (cause != null) {
                 unsent.add(new SendFailure(item.index(), cause, false));
             } else {
                 going.add(item);
-                outbound.add(item.outbound());
             }
         }
-        List<SendFailure> failures;
-        try {
-            failures = outbound.isEmpty() ? List.of() : broker.send(outbound);
-        } catch (RuntimeException e) {
-            failures = SendFailure.range(0, outbound.size(), e);
-        }
-        for (SendFailure failure : failures) {
+        for (SendFailure failure : trySend(going.stream().map(Item::outbound).toList())) {
             Item item = going.get(failure.index());
-            stopped.put(item.lane(), failure.cause());
+            stoppedLanes.put(item.lane(), failure.cause());
             unsent.add(new SendFailure(item.index(), failure.cause(), failure.refused()));
+        }
+    }
+
+    private List<SendFailure> trySend(List<OutboundMessage> batch) {
+        try {
+            return batch.isEmpty() ? List.of() : broker.send(batch);
+        } catch (RuntimeException e) {
+            return SendFailure.range(0, batch.size(), e);
         }
     }
 }

@@ -11,42 +11,25 @@ import dev.eda.Names;
 import dev.eda.codec.CloudEvents;
 import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Destination;
-import dev.eda.spi.Erasure;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Topic;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Turns messages into what is written on a broker. */
-final class OutboundWire {
-
+record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize) {
     /** All of a message's headers must fit into one RabbitMQ frame, and this is half of that. */
     private static final int MAX_RAW_HEADER_BYTES = 64 << 10;
 
-    private final Topics topics;
-    private final EventSerializer serializer;
-    private final long maxBodySize;
-    private final Set<String> checked = ConcurrentHashMap.newKeySet();
-
-    OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize) {
-        this.topics = topics;
-        this.serializer = serializer;
-        this.maxBodySize = maxBodySize;
-    }
-
     /** Makes the checks that need no broker now, while the publisher's transaction can still roll back. */
     void check(EventEnvelope event) {
-        if (!checked.contains(event.destination())) {
-            try {
-                checked.add(topics.describe(event.destination()).destination());
-            } catch (EdaConfigurationException e) {
-                throw new IllegalArgumentException(e.getMessage());
-            }
+        try {
+            topics.describe(event.destination());
+        } catch (EdaConfigurationException e) {
+            throw new IllegalArgumentException(e.getMessage());
         }
         Destination.Raw raw = rawOf(event.destination());
         if (raw != null) {
@@ -79,18 +62,14 @@ final class OutboundWire {
                     RawMessages.headers(raw, event),
                     tombstone ? null : RawMessages.body(raw, event));
         }
-        // The content type is what tells a CloudEvents SDK that the event is in the structured mode.
-        Map<String, String> headers = !tombstone && CloudEvents.wrote(message.body())
-                ? Map.of(
-                        OutboundMessage.TYPE,
-                        message.eventType(),
-                        OutboundMessage.ID,
-                        message.eventId(),
-                        OutboundMessage.CONTENT_TYPE,
-                        CloudEvents.CONTENT_TYPE)
-                : Map.of(OutboundMessage.TYPE, message.eventType(), OutboundMessage.ID, message.eventId());
+        Map<String, String> headers = new HashMap<>();
+        headers.put(OutboundMessage.TYPE, message.eventType());
+        headers.put(OutboundMessage.ID, message.eventId());
+        if (!tombstone && CloudEvents.wrote(message.body())) {
+            // The content type is what tells a CloudEvents SDK that the event is in the structured mode.
+            headers.put(OutboundMessage.CONTENT_TYPE, CloudEvents.CONTENT_TYPE);
+        }
         if (resent) {
-            headers = new HashMap<>(headers);
             headers.put(OutboundMessage.RESENT, "true");
         }
         return new OutboundMessage(
@@ -102,17 +81,11 @@ final class OutboundWire {
                 slotOf(topic, message));
     }
 
-    /**
-     * An event that compaction must keep gets a unique slot. So does an erasure, because a later tombstone must not
-     * replace it.
-     */
+    /** An event that compaction must keep gets a slot that no other has. */
     private @Nullable String slotOf(Topic topic, Message message) {
-        if (topic.kind() != Topic.Kind.EVENTS || !topics.provisioning().compacts(topic)) {
-            return null;
-        }
-        String slot =
-                Erasure.is(message.eventType(), message.eventId()) ? null : new CompactionKeys(serializer).of(message);
-        return requireNonNullElse(slot, "@" + message.eventId());
+        return topic.kind() == Topic.Kind.EVENTS && topics.provisioning().compacts(topic)
+                ? requireNonNullElse(new CompactionKeys(serializer).of(message), "@" + message.eventId())
+                : null;
     }
 
     private Destination.@Nullable Raw rawOf(String destination) {

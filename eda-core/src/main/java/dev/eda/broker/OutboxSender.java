@@ -1,8 +1,6 @@
 package dev.eda.broker;
 
-import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
-import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.ParkedChains;
 import dev.eda.spi.Chain;
 import dev.eda.spi.Failure;
@@ -12,11 +10,14 @@ import dev.eda.spi.Parking;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.SendFailure;
+import dev.eda.spi.Workers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,33 +37,34 @@ final class OutboxSender {
     private final OrderedSender sender;
     private final Parking parking;
     private final ParkedChains held;
-    private final ConsumerContext context;
+    private final Workers workers;
+    private final BiConsumer<ParkedEvent, Throwable> onDeadLetter;
 
-    OutboxSender(OrderedSender sender, Parking parking, ConsumerContext context) {
+    // Only the relay's thread touches these.
+    private CompletableFuture<?> reload = CompletableFuture.completedFuture(true);
+    private boolean outdated = true;
+
+    OutboxSender(
+            OrderedSender sender, Parking parking, Workers workers, BiConsumer<ParkedEvent, Throwable> onDeadLetter) {
         this.sender = sender;
         this.parking = parking;
         this.held = new ParkedChains(parking);
-        this.context = context;
+        this.workers = workers;
+        this.onDeadLetter = onDeadLetter;
     }
 
-    long maxEventSize() {
-        return sender.maxEventSize();
+    OutboundWire wire() {
+        return sender.wire();
     }
 
-    void check(EventEnvelope event) {
-        sender.check(event);
-    }
-
-    /** Says that this instance is the relay now, and that another may have been until now. */
+    /** Says that another instance may have been the relay until now, and may have parked events. */
     void takeOver() {
-        held.reload();
+        outdated = true;
     }
 
     /** Returns the messages that have to stay in the outbox. The others are confirmed, or parked as refused. */
     List<SendFailure> send(List<Message> batch, Predicate<Message> resent) {
-        if (held.isStale()) {
-            held.reload();
-        }
+        reloadIfNeeded();
         List<Integer> left = IntStream.range(0, batch.size()).boxed().toList();
         while (true) {
             List<Integer> going =
@@ -86,9 +88,21 @@ final class OutboxSender {
         }
     }
 
+    /** It takes a thread of its own, because reading many parked rows could take longer than the relay's lease lasts. */
+    private void reloadIfNeeded() {
+        if (reload.isDone() && (!isLoaded() || held.isStale())) {
+            outdated = false;
+            reload = CompletableFuture.runAsync(held::reload, task -> workers.startDaemon("eda-relay-reload", task));
+        }
+    }
+
+    private boolean isLoaded() {
+        return !outdated && reload.isDone() && !reload.isCompletedExceptionally();
+    }
+
     private boolean parkIfHeld(Message message) {
         Chain chain = chainOf(message);
-        if (!held.holds(chain)) {
+        if (chain == null || !(isLoaded() ? held.holds(chain) : parking.holds(chain))) {
             return false;
         }
         parking.add(new ParkedEvent(0, RELAY, chain, received(message), ParkedEvent.Status.untried(null)));
@@ -97,7 +111,7 @@ final class OutboxSender {
 
     private void parkRefused(Message message, Throwable cause) {
         ParkedEvent row = new ParkedEvent(0, RELAY, chainOf(message), received(message), dead(cause, false));
-        held.park(row).ifPresent(id -> report(id, row.received(), row.status(), cause));
+        held.park(row).ifPresent(id -> report(id, row, row.status(), cause));
     }
 
     /** Whether a refused event has been replayed or discarded, and awaits {@link #resend}. Any thread may ask. */
@@ -126,7 +140,7 @@ final class OutboxSender {
         } else if (failure.get().refused()) {
             ParkedEvent.Status status = dead(failure.get().cause(), true);
             parking.update(row.id(), status);
-            report(row.id(), row.received(), status, failure.get().cause());
+            report(row.id(), row, status, failure.get().cause());
         } else {
             failures.put(row.received().message().destination(), failure.get().cause());
         }
@@ -158,11 +172,11 @@ final class OutboxSender {
     }
 
     private List<Parking.Due> due(int max) {
-        return parking.due(Set.of(PARTITION), Set.of(RELAY), context.clock().now(), max);
+        return parking.due(Set.of(PARTITION), Set.of(RELAY), workers.clock().now(), max);
     }
 
     private Received received(Message message) {
-        return new Received(PARTITION, 0, message, context.clock().now());
+        return new Received(PARTITION, 0, message, workers.clock().now());
     }
 
     private ParkedEvent.Status dead(Throwable cause, boolean replay) {
@@ -171,11 +185,11 @@ final class OutboxSender {
                 null,
                 1,
                 replay,
-                Failure.of(cause, context.clock().now()));
+                Failure.of(cause, workers.clock().now()));
     }
 
-    private void report(long id, Received event, ParkedEvent.Status status, Throwable cause) {
-        context.reporter().report(id, RELAY, context.reader().asStored(event), status, cause);
+    private void report(long id, ParkedEvent row, ParkedEvent.Status status, Throwable cause) {
+        onDeadLetter.accept(new ParkedEvent(id, RELAY, row.chain(), row.received(), status), cause);
     }
 
     private static @Nullable Chain chainOf(Message message) {

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
 import dev.eda.spi.Destination;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Membership;
 import dev.eda.spi.NamespaceSubscriptions;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Provisioning;
+import dev.eda.spi.Received;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SubscribedDestinations;
 import dev.eda.spi.Topic;
@@ -71,6 +73,7 @@ final class Subscriptions implements ReceiverSpec {
     private volatile boolean hearsNamespace;
 
     private volatile boolean brokerIsTold;
+    private volatile Runnable onJoin = () -> {};
 
     Subscriptions(
             Topics topics,
@@ -91,6 +94,10 @@ final class Subscriptions implements ReceiverSpec {
 
     List<Topic> joined() {
         return joined;
+    }
+
+    void onJoin(Runnable wakeReceiver) {
+        onJoin = wakeReceiver;
     }
 
     /** After a failure the broker may have lost anything, so all is prepared and joined again. */
@@ -120,6 +127,11 @@ final class Subscriptions implements ReceiverSpec {
             return false;
         }
         return followed == joined.size();
+    }
+
+    @Override
+    public List<Received> decode(List<InboundMessage> batch) {
+        return topics.decode(batch);
     }
 
     /**
@@ -155,7 +167,8 @@ final class Subscriptions implements ReceiverSpec {
         }
         // The group's own topic is joined last, because its existence tells later starts that the group isn't new.
         if (needsOwnTopic()
-                && attempt(ownTopic().destination(), this::joinOwnTopic) instanceof EdaConfigurationException mistake) {
+                && attempt(ownTopic().destination(), () -> join(topics.ready(ownTopic())))
+                        instanceof EdaConfigurationException mistake) {
             mistakes.add(mistake);
         }
 
@@ -208,10 +221,6 @@ final class Subscriptions implements ReceiverSpec {
         return topics.replaysOf(membership.group());
     }
 
-    private void joinOwnTopic() {
-        join(topics.ready(ownTopic()));
-    }
-
     private void join(Topic topic) {
         if (joined.stream().anyMatch(other -> other.name().equals(topic.name()))) {
             throw new EdaConfigurationException(
@@ -225,6 +234,7 @@ final class Subscriptions implements ReceiverSpec {
         begun.add(topic.destination());
         skipping.remove(topic.destination());
         joined = Stream.concat(joined.stream(), Stream.of(topic)).toList();
+        onJoin.run();
     }
 
     private @Nullable RuntimeException attempt(String destination, Runnable join) {

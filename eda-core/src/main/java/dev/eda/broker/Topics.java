@@ -13,7 +13,6 @@ import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Transport;
 import dev.eda.spi.TransportContext;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,11 +133,7 @@ final class Topics implements TopicResolver {
 
     @Override
     public List<Received> decode(List<InboundMessage> batch) {
-        List<Received> received = new ArrayList<>(batch.size());
-        for (InboundMessage inbound : batch) {
-            received.add(wire.read(inbound));
-        }
-        return received;
+        return batch.stream().map(wire::read).toList();
     }
 
     private Optional<Topic> prepare(Topic wanted, boolean create) {

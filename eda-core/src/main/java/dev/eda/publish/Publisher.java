@@ -90,12 +90,12 @@ public final class Publisher {
     /** The rest of {@code publish}, in this thread's transaction if there is one. Only the given monitor is told. */
     public void publishPrepared(List<Outgoing> events, Monitor told) {
         TransactionBuffer transaction = transactions.current();
-        Map<PublishTarget, List<Outgoing>> byOutlet = new LinkedHashMap<>();
+        Map<PublishTarget, List<Outgoing>> byTarget = new LinkedHashMap<>();
         for (Outgoing event : events) {
-            byOutlet.computeIfAbsent(targetOf.apply(event.envelope().destination()), unused -> new ArrayList<>())
+            byTarget.computeIfAbsent(targetOf.apply(event.envelope().destination()), unused -> new ArrayList<>())
                     .add(event);
         }
-        byOutlet.forEach((publishTarget, batch) -> {
+        byTarget.forEach((publishTarget, batch) -> {
             if (transaction != null) {
                 transaction.add(publishTarget, batch, told);
             } else {

@@ -54,13 +54,14 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     private final List<Mark> marks = new ArrayList<>();
     private Phase phase = Phase.OPEN;
     private boolean suspended;
-    private boolean doomed;
+    private boolean rollbackOnly;
 
     /**
      * Creates a buffer. Manager and status are null for a transaction whose beginning wasn't seen.
      *
-     * @param flushesPublish whether this application's commits have been seen to publish in their own flush. Such an
-     *     event may come before its row's lock, so from then on every transaction is flushed early, as no other need be.
+     * @param flushesPublish whether an event has ever been published during the flush of a commit. Such an event may be
+     *     written before its entity's row is locked, so from then on every JPA transaction is flushed before its events
+     *     are staged, even if it has none yet.
      */
     TransactionBuffer(
             @Nullable PlatformTransactionManager manager,
@@ -122,7 +123,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     @Override
     public void beforeCommit(boolean readOnly) {
         // JPA's and JTA's managers go through these steps even when they can only roll back.
-        doomed = status instanceof DefaultTransactionStatus known && known.isGlobalRollbackOnly();
+        rollbackOnly = status instanceof DefaultTransactionStatus known && known.isGlobalRollbackOnly();
         // Without a status, the manager doesn't report its commit, and this is the last chance.
         if (status == null) {
             stageBuffered(false);
@@ -135,7 +136,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
      * @param onlyCommitFollows whether nothing else can still run or fail in this transaction
      */
     void aboutToCommit(boolean onlyCommitFollows) {
-        if (doomed) {
+        if (rollbackOnly) {
             return;
         }
         try {
@@ -193,14 +194,14 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         if (buffered.isEmpty()) {
             return;
         }
-        Map<PublishTarget, List<Buffered>> byOutlet = new LinkedHashMap<>(4);
+        Map<PublishTarget, List<Buffered>> byTarget = new LinkedHashMap<>(4);
         for (Buffered entry : buffered) {
-            byOutlet.computeIfAbsent(entry.publishTarget(), unused -> new ArrayList<>())
+            byTarget.computeIfAbsent(entry.publishTarget(), unused -> new ArrayList<>())
                     .add(entry);
         }
         buffered.clear();
-        boolean last = onlyCommitFollows && byOutlet.size() == 1;
-        byOutlet.forEach((publishTarget, entries) -> {
+        boolean last = onlyCommitFollows && byTarget.size() == 1;
+        byTarget.forEach((publishTarget, entries) -> {
             List<Outgoing> events = new ArrayList<>();
             entries.forEach(entry -> events.addAll(entry.events()));
             staged.add(reporting(last ? publishTarget.stageLast(this, events) : publishTarget.stage(events), entries));

@@ -51,7 +51,7 @@ public record LogProvider(LogTransport transport, Sending sending) implements Pr
 
     @Override
     public Receiver open(Membership membership, Supplier<SubscribedDestinations> wanted, Assignments assignments) {
-        return transport.open(() -> membership, assignments);
+        return transport.open(membership, assignments);
     }
 
     @Override

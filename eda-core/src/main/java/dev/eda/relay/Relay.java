@@ -149,7 +149,7 @@ public final class Relay implements Sending {
     private Duration relay() {
         try {
             boolean found = poll();
-            return rowsExpected.getAndSet(false) || found || forwarder.isOnDuty() ? forward() : untilNextLook();
+            return rowsExpected.getAndSet(false) || found || forwarder.findsOthersRows() ? forward() : untilNextLook();
         } catch (RuntimeException e) {
             forwarder.reset();
             rowsExpected.set(true);
@@ -168,7 +168,7 @@ public final class Relay implements Sending {
         if (busy) {
             loop.pause(GATHER);
         }
-        return forwarder.isOnDuty() ? GATHER : untilNextLook();
+        return forwarder.findsOthersRows() ? GATHER : untilNextLook();
     }
 
     /** A job that publishes and exits has no next start for a while. */

@@ -1,6 +1,6 @@
 package dev.eda.spi;
 
-/** Tells the engine which partitions are its own. Called from inside {@link Receiver#poll}. */
+/** How a receiver tells the engine which partitions it reads. It may only be called from inside {@link Receiver#poll}. */
 public interface Assignments {
 
     /** For a reader that has every partition to itself. */
@@ -17,14 +17,15 @@ public interface Assignments {
         public void lost(Partition partition) {}
     };
 
+    /** Says that this receiver now has the partition to itself. */
     void gained(Partition partition);
 
     /**
-     * Asks for a partition back. It is asked again on every poll, until the engine has finished and acknowledged
-     * what it had begun, and returns true.
+     * Asks to give a partition up. Ask again on every poll until it returns true, which means that the engine has
+     * finished and acknowledged what it had begun. It may call {@link Receiver#acknowledge} meanwhile.
      */
     boolean revoking(Partition partition);
 
-    /** The partition may already belong to another instance. */
+    /** Says that the partition may already belong to another instance, so that nothing more of it is begun. */
     void lost(Partition partition);
 }

@@ -15,16 +15,21 @@ public record CompactionKeys(EventSerializer serializer) {
     /** No other event has a tombstone's slot, so none can replace it and bring back what it deleted. */
     public static final String TOMBSTONE = "";
 
-    /** Null for an event that is always kept, because it has no key or can't be read. */
+    /** Whether the event deletes all earlier ones of its key. */
+    public static boolean deletesKey(Message message) {
+        return message.key() != null && message.eventType().equals(EventEnvelope.TOMBSTONE);
+    }
+
+    /**
+     * Null for an event that is never replaced: one that has no key, one that can't be read, and an erasure. An ordinary
+     * tombstone in an erasure's place wouldn't make a journal forget the key.
+     */
     public @Nullable String of(Message message) {
-        if (message.key() == null) {
+        if (message.key() == null || Erasure.is(message.eventType(), message.eventId())) {
             return null;
         }
-        if (message.eventType().equals(EventEnvelope.TOMBSTONE)) {
-            return TOMBSTONE;
-        }
         try {
-            return of(serializer.deserialize(message.body()));
+            return deletesKey(message) ? TOMBSTONE : of(serializer.deserialize(message.body()));
         } catch (EventSerializationException e) {
             return null;
         }

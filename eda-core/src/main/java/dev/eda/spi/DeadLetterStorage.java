@@ -8,7 +8,7 @@ import java.util.function.Function;
  */
 public interface DeadLetterStorage {
 
-    /** Shows the topic's messages to the visitor, oldest first. A topic that doesn't exist has none. */
+    /** Shows the visitor the messages that the topic has now, oldest first. The visitor may send. A missing topic has none. */
     void browse(Topic topic, Function<InboundMessage, Verdict> visitor);
 
     /** What is to become of a message that the visitor has seen. */

@@ -32,7 +32,7 @@ public interface Forwarder {
     }
 
     /** Whether other instances count on this one to find their rows, so that it has to look often. */
-    default boolean isOnDuty() {
+    default boolean findsOthersRows() {
         return false;
     }
 

@@ -12,11 +12,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message as a broker has it, whoever wrote it.
  *
- * @param position rises within the partition for as long as it is assigned
+ * @param partition from {@link Topic#partition(int)}
+ * @param position is not negative, and rises within the partition for as long as it is assigned
  * @param body null for a tombstone
- * @param place identifies the message on the broker, if possible with the same text on every delivery
+ * @param arrivedAt when the broker took it, or else now
+ * @param place the id for a message that has none of its own. If possible it is the same on every delivery.
  */
-@SuppressWarnings("ArrayRecordComponent") // See Message.
+@SuppressWarnings("ArrayRecordComponent") // Copying every body would double the cost of large events.
 public record InboundMessage(
         Topic topic,
         Partition partition,

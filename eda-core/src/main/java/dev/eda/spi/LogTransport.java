@@ -9,6 +9,13 @@ import java.util.function.Supplier;
  */
 public interface LogTransport extends Transport {
 
+    Receiver open(Membership membership, Assignments assignments);
+
+    @Override
+    default Receiver open(ReceiverSpec spec, Assignments assignments) {
+        return open(spec.membership(), assignments);
+    }
+
     /** Runs the work in one transaction, which {@link #send} and the outbox join, while nobody else sends. */
     <T> T exclusively(Supplier<T> work);
 

@@ -1,11 +1,11 @@
 package dev.eda.spi;
 
 /**
- * An addition to {@link Provisioning}, for a broker that keeps no history. A group there gets only what is published
+ * Provisioning for a broker that keeps no history. A group there gets only what is published
  * after it has joined. So whoever creates a destination has to join to it the groups that listen to the whole
  * namespace.
  */
-public interface NamespaceSubscriptions {
+public interface NamespaceSubscriptions extends Provisioning {
 
     /**
      * Arranges that the group joins each destination that is created from now on, before its first event, whether or

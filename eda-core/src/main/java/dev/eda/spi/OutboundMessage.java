@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message on its way to a broker.
  *
- * @param spread see {@link Message#spread()}
+ * @param spread a hash of the key that is never negative, by which {@link #partition()} chooses
+ * @param key null for an event that needs no order
+ * @param headers to be delivered unchanged, like the key and the body
  * @param body null for a tombstone
  * @param slot on a topic that the broker compacts, the value that a later message of the key must share to replace this one
  */
-@SuppressWarnings("ArrayRecordComponent") // See Message.
+@SuppressWarnings("ArrayRecordComponent") // Copying every body would double the cost of large events.
 public record OutboundMessage(
         Topic topic,
         int spread,
@@ -35,7 +37,7 @@ public record OutboundMessage(
         this(topic, spread, key, headers, body, null);
     }
 
-    /** For brokers that have no way of their own to choose one. */
+    /** The partition's number, for a broker that has no way of its own to keep a key in one partition. */
     public int partition() {
         return spread % topic.partitions();
     }

@@ -50,7 +50,7 @@ public interface OutboxStore {
     /** Only the relay's thread calls it. */
     Batch oldest(int max);
 
-    /** The destinations that have rows, in the order of their oldest ones. The cost doesn't grow with the rows. */
+    /** The destinations that have rows, in any order. The cost doesn't grow with the rows. */
     List<String> destinations();
 
     /** The cost doesn't grow with the rows of other destinations. */

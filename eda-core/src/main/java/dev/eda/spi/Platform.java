@@ -15,7 +15,7 @@ public interface Platform {
 
     Signal newSignal();
 
-    /** Starts a thread. */
+    /** Starts a thread. It inherits no thread-local value, by which a DataSource might route it to the caller's tenant. */
     Thread start(String name, boolean daemon, Runnable task);
 
     /** A pool of daemon threads, which starts another whenever all are busy. */

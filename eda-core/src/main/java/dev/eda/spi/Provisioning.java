@@ -13,7 +13,7 @@ public interface Provisioning {
      */
     int prepare(Topic topic, boolean create);
 
-    /** Lists the destinations that exist in the namespace. */
+    /** Lists the namespace's topics, without the namespace and its dot. Listeners that name no destination read all of them. */
     default Set<String> destinations() {
         return Set.of();
     }
@@ -29,7 +29,8 @@ public interface Provisioning {
     }
 
     /**
-     * Subscribes a group to a topic unless it is subscribed, and returns once the topic's events are kept for it.
+     * Subscribes a group to a topic unless it is subscribed, and returns once the topic's events are kept for it. For a
+     * broadcast, the subscription is this instance's own and ends with it.
      *
      * @param atEnd whether a new subscription skips the events that are already there
      * @throws EdaConfigurationException if something is missing that may not be created

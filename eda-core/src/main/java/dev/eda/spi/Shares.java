@@ -4,82 +4,88 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Divides partitions among a group's instances, for brokers that don't. Instances that see the same members agree on
- * the shares, and while they don't, the broker's own lock on each partition keeps them apart. One thread uses it.
+ * The partitions that one receiver holds, for a transport that has to divide them among a group's instances itself. It
+ * makes the calls to the {@link Assignments}. The transport needs a lock for each partition, which keeps instances apart
+ * while they disagree on the members. One thread uses it.
  *
- * @param <T> what the adapter keeps for a partition that it holds
+ * @param <T> what the transport keeps for a partition that it holds
  */
 public final class Shares<T> {
-
-    /** The broker's lock on a partition. */
-    public interface Locks<T> {
-
-        /** Returns null if another instance has it. */
-        @Nullable
-        T acquire(Topic topic, int number);
-
-        /** Stores the acknowledgements, and lets go. */
-        void release(T held);
-    }
-
-    private final String instance;
     private final Assignments assignments;
-    private final Locks<T> locks;
     private final Map<Partition, T> held = new ConcurrentHashMap<>();
     private final Set<Partition> leaving = ConcurrentHashMap.newKeySet();
     private final Set<Partition> awaited = ConcurrentHashMap.newKeySet();
 
-    public Shares(String instance, Assignments assignments, Locks<T> locks) {
-        this.instance = instance;
+    public Shares(Assignments assignments) {
         this.assignments = assignments;
-        this.locks = locks;
     }
 
-    /** Takes what is free of this instance's share of the topic, and starts to give up the rest. */
-    public void balance(Topic topic, Collection<String> members) {
+    /**
+     * Takes what is free of this instance's share of the topic, and starts to give up the rest. Instances that see the
+     * same members agree on the shares.
+     *
+     * @param lock takes the lock on the partition of this number, and returns null if another instance has it
+     */
+    public void balance(Topic topic, String instance, Collection<String> members, IntFunction<@Nullable T> lock) {
         // Each topic starts at another member, or the first would get all that have one partition.
         Set<Integer> share = PartitionAssignor.shareOf(
                 instance, members, topic.partitions(), topic.destination().hashCode());
         for (int number = 0; number < topic.partitions(); number++) {
             Partition partition = topic.partition(number);
-            boolean mine = share.contains(number);
-            if (held.containsKey(partition)) {
-                if (!mine) {
+            if (!share.contains(number)) {
+                awaited.remove(partition);
+                if (held.containsKey(partition)) {
                     leaving.add(partition);
                 }
-            } else if (mine) {
-                acquire(topic, partition);
-            } else {
-                awaited.remove(partition);
+            } else if (!held.containsKey(partition)) {
+                awaited.add(partition);
+                T locked = lock.apply(number);
+                if (locked != null) {
+                    gained(partition, locked);
+                }
             }
         }
     }
 
-    private void acquire(Topic topic, Partition partition) {
-        awaited.add(partition);
-        T lock = locks.acquire(topic, partition.number());
-        if (lock != null) {
-            held.put(partition, lock);
-            awaited.remove(partition);
-            assignments.gained(partition);
-        }
+    /** Starts to give up all but this many partitions, those with the highest numbers first. */
+    public void keepAtMost(int count) {
+        leaving.addAll(held.keySet().stream()
+                .filter(partition -> !leaving.contains(partition))
+                .sorted(Comparator.comparingInt(Partition::number))
+                .skip(count)
+                .toList());
     }
 
-    /** Lets go of the leaving partitions that the engine is done with, and returns whether there were any. */
-    public boolean handOver() {
+    /** Adds a partition whose lock the transport has taken. */
+    public void gained(Partition partition, T state) {
+        held.put(partition, state);
+        awaited.remove(partition);
+        assignments.gained(partition);
+    }
+
+    /**
+     * Removes the leaving partitions that the engine is done with, and returns whether there were any.
+     *
+     * @param release stores a partition's acknowledgements, and frees its lock
+     */
+    public boolean handOver(BiConsumer<Partition, T> release) {
         boolean any = false;
         for (Partition partition : List.copyOf(leaving)) {
             if (assignments.revoking(partition)) {
+                // The members may have changed again, so only the next balance can tell whether it is still wanted.
                 awaited.add(partition);
-                locks.release(requireNonNull(held.remove(partition)));
                 leaving.remove(partition);
+                release.accept(partition, requireNonNull(held.remove(partition)));
                 any = true;
             }
         }
@@ -99,7 +105,7 @@ public final class Shares<T> {
         return Collections.unmodifiableMap(held);
     }
 
-    /** Whether this instance has exactly its share. Any thread may ask. */
+    /** Whether this instance has exactly the share that {@link #balance} gave it. Any thread may ask. */
     public boolean isSettled() {
         return leaving.isEmpty() && awaited.isEmpty();
     }

@@ -24,4 +24,10 @@ public final class Stopwatch {
     public boolean hasReached(Duration limit) {
         return elapsed().compareTo(limit) >= 0;
     }
+
+    /** How long it is until the limit is reached, or zero. */
+    public Duration remaining(Duration limit) {
+        Duration left = limit.minus(elapsed());
+        return left.isNegative() ? Duration.ZERO : left;
+    }
 }

@@ -28,7 +28,7 @@ final class SystemPlatform implements Platform {
 
     @Override
     public Thread start(String name, boolean daemon, Runnable task) {
-        Thread thread = new Thread(task, name);
+        Thread thread = new Thread(null, task, name, 0, false);
         thread.setDaemon(daemon);
         thread.start();
         return thread;

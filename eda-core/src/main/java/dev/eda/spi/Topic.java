@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A destination as a broker has it.
  *
- * @param name the namespace and the destination, or a foreign topic's address
+ * @param name what to call it on the broker: the namespace, a dot and the destination, or a foreign topic's address
+ * @param partitions how many it has, or is to be created with
  * @param retention null if none is configured
  */
 public record Topic(

@@ -3,7 +3,7 @@ package dev.eda.spi;
 import java.util.List;
 import java.util.Optional;
 
-/** The engine's rules for names and for the wire format, which a broker's optional abilities need. Thread-safe. */
+/** The engine's rules for names and for the wire format, which a {@link History} and a {@link GroupAdmin} need. Thread-safe. */
 public interface TopicResolver {
 
     /** Returns the destination's topic, which is created if it is missing and that is allowed. Otherwise it throws. */

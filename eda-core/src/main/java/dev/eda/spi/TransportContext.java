@@ -4,12 +4,15 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * What a provider needs to know of the application.
+ * What a transport needs to know of the application.
  *
+ * @param provider the name of the transport's factory
  * @param destinations those that are configured and use this provider
  * @param serves whether a destination uses this provider
  * @param mayCreate whether to create what is missing on a broker
- * @param maxEventSize what is configured, or {@link PublishTarget#UNLIMITED}
+ * @param maxEventSize what is configured, or {@link Long#MAX_VALUE}
+ * @param workers the source of time, threads and signals
+ * @param slots which events replace each other, for a transport that compacts by itself
  */
 public record TransportContext(
         String provider,

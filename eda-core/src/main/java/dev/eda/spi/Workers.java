@@ -1,6 +1,7 @@
 package dev.eda.spi;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -8,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.function.BooleanSupplier;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /**
@@ -61,6 +63,11 @@ public final class Workers implements AutoCloseable {
         platform.start(name, false, task);
     }
 
+    /** The same on a thread that doesn't keep the JVM alive. */
+    public void startDaemon(String name, Runnable task) {
+        platform.start(name, true, task);
+    }
+
     public Signal newSignal() {
         return platform.newSignal();
     }
@@ -73,6 +80,28 @@ public final class Workers implements AutoCloseable {
     /** Waits for about that long, whatever a test does to the clock. */
     public void pause(Duration duration) {
         platform.pause(duration);
+    }
+
+    /** Waits for the condition, with pauses that grow to half a second, and returns whether it came true in time. */
+    public boolean waitUntil(BooleanSupplier condition, Duration timeout) {
+        Stopwatch waited = stopwatch();
+        for (long millis = 2; !condition.getAsBoolean(); millis = Math.min(2 * millis, 500)) {
+            if (waited.hasReached(timeout)) {
+                return false;
+            }
+            pause(Duration.ofMillis(millis));
+        }
+        return true;
+    }
+
+    /** One that is first due after its period. */
+    public Interval every(Duration period) {
+        return new Interval(period, stopwatch());
+    }
+
+    /** The time without what a test has added to the clock. */
+    public Instant systemTime() {
+        return Instant.ofEpochMilli(platform.currentTimeMillis());
     }
 
     /** The loops that keep failing, or are stuck. */

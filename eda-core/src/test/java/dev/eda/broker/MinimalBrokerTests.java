@@ -84,7 +84,7 @@ class MinimalBrokerTests {
                 Membership.of("app"), () -> new SubscribedDestinations(false, Set.of("orders")), Assignments.IGNORED);
     }
 
-    private final class ListBroker implements Transport {
+    private static final class ListBroker implements Transport {
 
         final List<OutboundMessage> sent = new ArrayList<>();
         final List<Topic> followed = new ArrayList<>();
@@ -106,7 +106,7 @@ class MinimalBrokerTests {
                 @Override
                 public List<Received> poll(Set<Partition> wanted, Duration wait) {
                     spec.followNewTopics(followed::add);
-                    return topics.decode(sent.stream().map(ListBroker::inbound).toList());
+                    return spec.decode(sent.stream().map(ListBroker::inbound).toList());
                 }
 
                 @Override

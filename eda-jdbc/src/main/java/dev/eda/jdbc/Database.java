@@ -7,10 +7,10 @@ import dev.eda.spi.LeaseStore;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
@@ -22,6 +22,7 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.ConcurrentLruCache;
 
 /**
  * The application's database. EDA's own statements run on connections of their own at READ COMMITTED, whatever the
@@ -29,18 +30,10 @@ import org.springframework.transaction.support.TransactionTemplate;
  */
 public final class Database {
 
-    public static final Duration LEASE = LeaseStore.DURATION;
-
-    public static final Duration HEARTBEAT = LeaseStore.HEARTBEAT;
     /** In SQL, when a lease that is taken or renewed now runs out. */
-    public static final String LEASE_END = "{now} + " + LEASE.toMillis();
+    public static final String LEASE_END = "{now} + " + LeaseStore.DURATION.toMillis();
 
     public static final String LOCK_LOG = "select name from eda_lock where name = 'log' for update";
-
-    /** Stands between a statement and its connection. */
-    public interface Interceptor {
-        <T> T run(Connection connection, ConnectionCallback<T> statement) throws SQLException;
-    }
 
     private record Facts(SqlDialect dialect, boolean readsCommitted, boolean inMemory) {}
 
@@ -54,7 +47,7 @@ public final class Database {
     private final TransactionTemplate ownTransactions;
     private final JdbcTemplate ownTemplate;
     private final JdbcTemplate joinedTemplate;
-    private final String ownPrelude;
+
     private final Statements own;
     private final Statements joined;
 
@@ -76,10 +69,10 @@ public final class Database {
         if (!facts.readsCommitted() && dialect().readCommitted().isEmpty()) {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-        String prelude = dialect().prelude(new Statements(dialect(), "", this::adapt, this::onOwnConnection));
-        this.ownPrelude = dialect().ownPrelude() + prelude;
-        this.own = new Statements(dialect(), ownPrelude, this::adapt, this::onOwnConnection);
-        this.joined = new Statements(dialect(), prelude, this::adapt, this::onJoinedConnection);
+        UnaryOperator<String> adapt = new ConcurrentLruCache<>(1_024, this::adapt)::get;
+        String prelude = dialect().prelude(new Statements(dialect(), "", adapt, this::onOwnConnection));
+        this.own = new Statements(dialect(), dialect().ownPrelude() + prelude, adapt, this::onOwnConnection);
+        this.joined = new Statements(dialect(), prelude, adapt, this::onJoinedConnection);
     }
 
     private String adapt(String sql) {
@@ -142,26 +135,9 @@ public final class Database {
         return own;
     }
 
-    public Statements own(Interceptor interceptor) {
-        return new Statements(dialect(), ownPrelude, this::adapt, through(interceptor, this::onOwnConnection));
-    }
-
     /** Statements in the application's running transaction. */
     public Statements joined() {
         return joined;
-    }
-
-    public Statements joined(Interceptor interceptor) {
-        return new Statements(dialect(), "", this::adapt, through(interceptor, this::onJoinedConnection));
-    }
-
-    private static Statements.Connections through(Interceptor interceptor, Statements.Connections connections) {
-        return new Statements.Connections() {
-            @Override
-            public <T> T use(ConnectionCallback<T> work) {
-                return connections.use(connection -> interceptor.run(connection, work));
-            }
-        };
     }
 
     /** Runs {@link #own()} statements in one transaction, or in the one that is open. */
@@ -174,7 +150,7 @@ public final class Database {
         })));
     }
 
-    /** Many a routing DataSource chooses a replica by this flag, which belongs to the caller's transaction. */
+    /** A routing DataSource often chooses a replica by the read-only flag, which belongs to the caller's transaction. */
     private static <T> T onPrimary(Supplier<T> work) {
         if (!TransactionSynchronizationManager.isCurrentTransactionReadOnly()) {
             return work.get();

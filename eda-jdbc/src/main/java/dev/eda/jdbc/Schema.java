@@ -17,8 +17,7 @@ import org.springframework.jdbc.datasource.init.ScriptStatementFailedException;
 import org.springframework.jdbc.datasource.init.ScriptUtils;
 
 /** Creates EDA's tables or brings them up to date, and refuses a schema that this code can't use. */
-public final class Schema {
-
+public record Schema(Database database, Tables tables) {
     public static final Tables CORE = new Tables("eda-jdbc", "eda_schema", "dev/eda/jdbc/schema/%s/V%d__eda.sql", 2);
 
     /**
@@ -28,14 +27,6 @@ public final class Schema {
      * @param scripts a class path, with places for the database's name and the version
      */
     public record Tables(String module, String versionTable, String scripts, int version) {}
-
-    private final Database database;
-    private final Tables tables;
-
-    public Schema(Database database, Tables tables) {
-        this.database = database;
-        this.tables = tables;
-    }
 
     /** Needs no right to change the schema if it is current. */
     public void prepare(boolean mayChange) {
@@ -100,8 +91,8 @@ public final class Schema {
     /** Looked up first, because "if not exists" needs the right to create it even when it does. */
     private void createSchemaIfMissing() {
         String schema = database.names().schema();
-        String exists = "select count(*) from information_schema.schemata where lower(schema_name) = lower(?)";
-        if (schema != null && database.own().number(exists, schema) == 0) {
+        if (schema != null
+                && !database.own().exists("information_schema.schemata where lower(schema_name) = lower(?)", schema)) {
             execute("create schema if not exists " + schema);
         }
     }

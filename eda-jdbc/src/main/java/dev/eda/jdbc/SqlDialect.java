@@ -1,6 +1,5 @@
 package dev.eda.jdbc;
 
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Forwarder;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Workers;
@@ -131,7 +130,7 @@ public interface SqlDialect {
 
     // The outbox and the log
 
-    OutboxStore outbox(Database database, String application, EngineClock clock);
+    OutboxStore outbox(Database database, String application, Workers workers);
 
     /** The most bytes of an event that the server takes. */
     default long maxEventSize(Statements sql) {
@@ -151,7 +150,7 @@ public interface SqlDialect {
 
     /** A way to move outbox rows into the log without reading them, which reports the log's new head. */
     default Optional<Forwarder> forwarderInServer(
-            Database database, String namespace, String application, EngineClock clock, LongConsumer onHead) {
+            Database database, String namespace, String application, Workers workers, LongConsumer onHead) {
         return Optional.empty();
     }
 

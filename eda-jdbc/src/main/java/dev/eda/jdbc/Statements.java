@@ -2,20 +2,24 @@ package dev.eda.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
+import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.ArgumentPreparedStatementSetter;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.PreparedStatementCallback;
 import org.springframework.jdbc.core.RowMapper;
 import org.springframework.jdbc.core.RowMapperResultSetExtractor;
-import org.springframework.util.ConcurrentLruCache;
+import org.springframework.util.ObjectUtils;
 
 /**
  * Runs SQL that is written for the default table names. In it, <code>{now}</code> is the database's clock,
@@ -33,27 +37,33 @@ public final class Statements {
         <T> T use(ConnectionCallback<T> work);
     }
 
+    /** Stands between a statement and its connection. */
+    public interface Interceptor {
+        <T> T run(Connection connection, ConnectionCallback<T> statement) throws SQLException;
+    }
+
     private record Bound(String sql, List<@Nullable Object> values) {}
 
     private final SqlDialect dialect;
+    private final String prelude;
+    private final UnaryOperator<String> adapt;
     private final Connections connections;
-    private final ConcurrentLruCache<String, String> adapted;
-    private final ConcurrentLruCache<String, String> withPrelude;
 
     /** The prelude goes before every statement but a batch, which may hold no query. */
     Statements(SqlDialect dialect, String prelude, UnaryOperator<String> adapt, Connections connections) {
         this.dialect = dialect;
+        this.prelude = prelude;
+        this.adapt = adapt;
         this.connections = connections;
-        this.adapted = new ConcurrentLruCache<>(256, adapt);
-        this.withPrelude = new ConcurrentLruCache<>(256, sql -> prelude + adapt.apply(sql));
     }
 
-    /**
-     * The first text that sorts after this name. A test with {@code >=} for it finds the next name in one step through an
-     * index, whereas with {@code >} H2 passes every row that has the name itself.
-     */
-    public static String after(String name) {
-        return name + '\1';
+    public Statements through(Interceptor interceptor) {
+        return new Statements(dialect, prelude, adapt, new Connections() {
+            @Override
+            public <T> T use(ConnectionCallback<T> work) {
+                return connections.use(connection -> interceptor.run(connection, work));
+            }
+        });
     }
 
     public <T> List<T> query(String sql, RowMapper<T> mapper, @Nullable Object... values) {
@@ -67,6 +77,37 @@ public final class Statements {
     /** The first column of every row. */
     public List<Long> longs(String sql, @Nullable Object... values) {
         return query(sql, (row, n) -> row.getLong(1), values);
+    }
+
+    /** The same as text. */
+    public List<String> strings(String sql, @Nullable Object... values) {
+        return query(sql, (row, n) -> row.getString(1), values);
+    }
+
+    public <K, V> Map<K, V> map(String sql, RowMapper<Map.Entry<K, V>> mapper, @Nullable Object... values) {
+        return query(sql, mapper, values).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /** Whether a table with a {@code where} clause has any row. */
+    public boolean exists(String rows, @Nullable Object... values) {
+        return !longs("select 1 from " + rows + " limit 1", values).isEmpty();
+    }
+
+    /**
+     * A column's distinct names, by one step through an index for each. A {@code select distinct} would read every row.
+     *
+     * @param rows a table with a {@code where} clause
+     * @param order an {@code order by} clause that sorts by the column
+     */
+    public List<String> distinct(String column, String rows, String order, Object... values) {
+        String next = "select " + column + " from " + rows + " and " + column + " >= ?" + order + " limit 1";
+        List<String> found = new ArrayList<>();
+        String from = "";
+        while (found.addAll(strings(next, ObjectUtils.addObjectToArray(values, from)))) {
+            // This is the first text after the name. With > and the name itself, H2 would pass every row that has it.
+            from = found.get(found.size() - 1) + '\1';
+        }
+        return found;
     }
 
     /** The one value of a query that returns one row; 0 for null. */
@@ -87,6 +128,23 @@ public final class Statements {
     /** Runs an insert, and returns false if a unique key refused it. A surrounding transaction goes on. */
     public boolean insertIfAbsent(String sql, @Nullable Object... values) {
         return dialect.insertIfAbsent(this, sql, values);
+    }
+
+    /**
+     * Updates a row, or else inserts it. If another instance inserts it at the same moment, that one's values stay.
+     *
+     * @param assignments such as {@code a = ?, b = 0}, with no other commas
+     * @param keyColumns separated by commas; their values follow those of the assignments
+     */
+    public void upsert(String table, String assignments, String keyColumns, Object... values) {
+        String key = keyColumns.replace(",", " = ?,") + " = ?";
+        if (update("update " + table + " set " + assignments + " where " + key.replace(",", " and"), values) == 0) {
+            String all = assignments + ", " + key;
+            insertIfAbsent(
+                    "insert into " + table + " (" + all.replaceAll(" = [^,]+", "") + ") values ("
+                            + all.replaceAll("\\w+ = ", "") + ")",
+                    values);
+        }
     }
 
     /**
@@ -124,7 +182,7 @@ public final class Statements {
      */
     public void batch(String sql, List<@Nullable Object[]> rows) {
         connections.use(connection -> {
-            try (PreparedStatement statement = connection.prepareStatement(adapted.get(sql))) {
+            try (PreparedStatement statement = connection.prepareStatement(adapt.apply(sql))) {
                 for (int from = 0, to; from < rows.size(); from = to) {
                     to = from + fitting(rows, from, rows.size());
                     for (Object[] row : rows.subList(from, to)) {
@@ -139,7 +197,7 @@ public final class Statements {
     }
 
     private <T> T execute(String sql, @Nullable Object[] values, PreparedStatementCallback<T> result) {
-        Bound bound = bind(withPrelude.get(sql), values);
+        Bound bound = bind(prelude + adapt.apply(sql), values);
         return connections.use(connection -> {
             try (PreparedStatement statement = connection.prepareStatement(bound.sql())) {
                 new ArgumentPreparedStatementSetter(bound.values().toArray()).setValues(statement);

@@ -6,6 +6,7 @@ import dev.eda.jdbc.dialect.Dialects;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Workers;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -38,7 +39,7 @@ class OutboxBacklogTests {
             JdbcTemplate jdbc = new JdbcTemplate(session);
             Database database = new Database(session, new TableNames(null, "eda_"), Dialects::forProduct);
             new Schema(database, Schema.CORE).prepare(true);
-            OutboxStore outbox = database.dialect().outbox(database, OUTBOX, new EngineClock());
+            OutboxStore outbox = database.dialect().outbox(database, OUTBOX, new Workers(new EngineClock()));
             insert(jdbc, kind, "failing", BACKLOG);
             insert(jdbc, kind, "orders", 3);
             insert(jdbc, kind, "audit", 3);
@@ -54,7 +55,7 @@ class OutboxBacklogTests {
         for (int round = 0; round < 12; round++) {
             database.inTransaction(() -> {
                 long before = rowsRead.getAsLong();
-                assertThat(outbox.destinations()).containsExactly("failing", "orders", "audit");
+                assertThat(outbox.destinations()).containsExactlyInAnyOrder("failing", "orders", "audit");
                 assertThat(outbox.oldestOf("orders", 1_000).messages())
                         .extracting(Message::destination)
                         .containsExactly("orders", "orders", "orders");

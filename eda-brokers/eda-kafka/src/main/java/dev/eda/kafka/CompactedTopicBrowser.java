@@ -21,19 +21,10 @@ import org.jspecify.annotations.Nullable;
  * Reads a compacted topic as a store of messages by key. Only a key's last record counts and a tombstone removes it, so
  * the topic is read twice: to find the live records, and to show them.
  */
-final class CompactedTopicBrowser implements DeadLetterStorage {
+record CompactedTopicBrowser(KafkaSettings settings, KafkaCluster cluster, KafkaSender sender)
+        implements DeadLetterStorage {
 
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(10);
-
-    private final KafkaSettings settings;
-    private final KafkaCluster cluster;
-    private final KafkaSender sender;
-
-    CompactedTopicBrowser(KafkaSettings settings, KafkaCluster cluster, KafkaSender sender) {
-        this.settings = settings;
-        this.cluster = cluster;
-        this.sender = sender;
-    }
 
     @Override
     public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {

@@ -3,9 +3,7 @@ package dev.eda.kafka;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
-import java.time.Duration;
-import java.time.temporal.ChronoUnit;
+import dev.eda.spi.Workers;
 import java.util.Map;
 
 /** Reads every partition by itself, and remembers its offsets only in memory. */
@@ -16,9 +14,9 @@ final class KafkaBroadcastReceiver extends KafkaReceiver {
             KafkaCluster cluster,
             GroupState group,
             ReceiverSpec spec,
-            TopicResolver resolver,
+            Workers workers,
             Assignments assignments) {
-        super(() -> settings.newConsumer(null), cluster, group, spec, resolver, assignments);
+        super(() -> settings.newConsumer(null), cluster, group, spec, workers, assignments);
     }
 
     @Override
@@ -29,11 +27,6 @@ final class KafkaBroadcastReceiver extends KafkaReceiver {
                         .flatMap(KafkaCluster::partitions)
                         .toList());
         hold(KafkaCluster.partitions(topic).toList(), Map.of());
-    }
-
-    @Override
-    Duration upkeep() {
-        return ChronoUnit.FOREVER.getDuration();
     }
 
     @Override

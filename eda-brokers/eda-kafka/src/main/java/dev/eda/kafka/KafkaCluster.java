@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.History;
 import dev.eda.spi.Topic;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -12,8 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -55,9 +55,11 @@ final class KafkaCluster implements AutoCloseable {
     private static final int REPLICAS = 3;
 
     private final KafkaSettings settings;
+    private final Workers workers;
     private @Nullable Admin admin;
 
-    KafkaCluster(KafkaSettings settings) {
+    KafkaCluster(KafkaSettings settings, Workers workers) {
+        this.workers = workers;
         this.settings = settings;
     }
 
@@ -157,14 +159,11 @@ final class KafkaCluster implements AutoCloseable {
 
     /** The controller knows of a new topic a moment before the brokers do. */
     private int awaitKnown(String name) {
-        for (int tries = 0; tries < 100; tries++) {
-            int partitions = partitionsOf(name);
-            if (partitions > 0) {
-                return partitions;
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+        AtomicInteger partitions = new AtomicInteger();
+        if (!workers.waitUntil(() -> partitions.addAndGet(partitionsOf(name)) > 0, Duration.ofSeconds(5))) {
+            throw new UnknownTopicOrPartitionException(name + " exists, and the brokers don't know it yet");
         }
-        throw new UnknownTopicOrPartitionException(name + " exists, and the brokers don't know it yet");
+        return partitions.get();
     }
 
     History.RetentionKind retentionKind(Topic topic) {

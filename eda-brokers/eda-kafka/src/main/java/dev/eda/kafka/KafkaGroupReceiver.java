@@ -1,11 +1,11 @@
 package dev.eda.kafka;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Interval;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
+import dev.eda.spi.Workers;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -13,8 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
@@ -43,8 +41,9 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
     private final String groupId;
     private final Consumer<Map<TopicPartition, Long>> backup;
     private final Map<TopicPartition, Long> backedUp = new HashMap<>();
-    private long lastBackup = System.nanoTime();
-    private long lastCommit = System.nanoTime();
+    private final Workers workers;
+    private final Interval backups;
+    private final Interval commits;
     private boolean closing;
     private volatile boolean assigned;
 
@@ -55,11 +54,14 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
             GroupState group,
             Consumer<Map<TopicPartition, Long>> backup,
             ReceiverSpec spec,
-            TopicResolver resolver,
+            Workers workers,
             Assignments assignments) {
-        super(() -> settings.newConsumer(groupId), cluster, group, spec, resolver, assignments);
+        super(() -> settings.newConsumer(groupId), cluster, group, spec, workers, assignments);
         this.groupId = groupId;
         this.backup = backup;
+        this.workers = workers;
+        this.backups = workers.every(BACK_UP_EVERY);
+        this.commits = workers.every(COMMIT_EVERY);
     }
 
     @Override
@@ -74,7 +76,7 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
             hold(
                     partitions,
                     KafkaCluster.offsetsOf(
-                            undisturbed(() -> consumer().committed(Set.copyOf(partitions), OFFSETS_TIMEOUT))));
+                            withoutWakeUps(() -> consumer().committed(Set.copyOf(partitions), OFFSETS_TIMEOUT))));
         }
         assigned = true;
     }
@@ -94,7 +96,7 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
                 .collect(Collectors.toCollection(ArrayList::new));
         draining.removeIf(each -> assignments.revoking(each.partition));
         while (!draining.isEmpty()) {
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+            workers.pause(Duration.ofMillis(5));
             draining.removeIf(each -> assignments.revoking(each.partition));
         }
         commitNow();
@@ -112,23 +114,17 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
 
     @Override
     Duration upkeep() {
-        if (System.nanoTime() - lastBackup >= BACK_UP_EVERY.toNanos()) {
-            backUp();
-        }
-        Duration left = COMMIT_EVERY.minusNanos(System.nanoTime() - lastCommit);
-        if (held.values().stream().allMatch(each -> each.committed == each.next())) {
-            return ChronoUnit.FOREVER.getDuration();
-        }
-        if (!left.isNegative()) {
-            return left;
-        }
-        lastCommit = System.nanoTime();
+        backups.runIfDue(this::backUp);
+        return commits.runIfDue(
+                held.values().stream().anyMatch(each -> each.committed != each.next()), this::commitSoon);
+    }
+
+    private void commitSoon() {
         consumer().commitAsync(offsets(), (offsets, failure) -> {
             if (failure != null) {
                 held.values().forEach(each -> each.committed = -1);
             }
         });
-        return COMMIT_EVERY;
     }
 
     private Map<TopicPartition, OffsetAndMetadata> offsets() {
@@ -141,7 +137,6 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
     }
 
     private void backUp() {
-        lastBackup = System.nanoTime();
         Map<TopicPartition, Long> moved = new HashMap<>();
         held.forEach((partition, each) -> {
             if (each.next() != backedUp.getOrDefault(partition, 0L)) {
@@ -158,7 +153,7 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
 
     private boolean commitNow() {
         try {
-            return undisturbed(() -> {
+            return withoutWakeUps(() -> {
                 consumer().commitSync(offsets(), OFFSETS_TIMEOUT);
                 return true;
             });

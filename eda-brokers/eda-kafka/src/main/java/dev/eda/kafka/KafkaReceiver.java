@@ -6,14 +6,14 @@ import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
 import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Partition;
-import dev.eda.spi.Platform;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Signal;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
+import dev.eda.spi.Workers;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -64,10 +64,9 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     final Assignments assignments;
     final ReceiverSpec spec;
 
-    private final TopicResolver resolver;
     private final Map<Partition, Held> byPartition = new HashMap<>();
     private final Supplier<KafkaConsumer<byte[], byte[]>> consumers;
-    private final Signal idle = Platform.SYSTEM.newSignal();
+    private final Signal idle;
     private @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private volatile @Nullable WakeablePoller poller;
 
@@ -76,10 +75,10 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
             KafkaCluster cluster,
             GroupState group,
             ReceiverSpec spec,
-            TopicResolver resolver,
+            Workers workers,
             Assignments assignments) {
         this.spec = spec;
-        this.resolver = resolver;
+        this.idle = workers.newSignal();
         this.consumers = consumers;
         this.cluster = cluster;
         this.group = group;
@@ -90,7 +89,9 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     abstract void follow(Topic topic);
 
     /** Called before each poll. Returns how soon it needs to be called again. */
-    abstract Duration upkeep();
+    Duration upkeep() {
+        return ChronoUnit.FOREVER.getDuration();
+    }
 
     /** Stores the positions before the consumer closes. */
     abstract void finish();
@@ -104,8 +105,8 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
         return consumer;
     }
 
-    <T> T undisturbed(Supplier<T> calls) {
-        return requireNonNull(poller).undisturbed(calls);
+    <T> T withoutWakeUps(Supplier<T> calls) {
+        return requireNonNull(poller).withoutWakeUps(calls);
     }
 
     /** Starts reading each from its known offset, or else from where the group joined, or else from the beginning. */
@@ -116,7 +117,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
                 .filter(partition -> !offsets.containsKey(partition))
                 .toList();
         offsets.putAll(
-                unknown.isEmpty() ? Map.of() : undisturbed(() -> consumer().beginningOffsets(unknown)));
+                unknown.isEmpty() ? Map.of() : withoutWakeUps(() -> consumer().beginningOffsets(unknown)));
         partitions.forEach(partition -> hold(partition, requireNonNull(offsets.get(partition))));
     }
 
@@ -143,7 +144,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         spec.followNewTopics(this::follow);
-        return resolver.decode(fetch(wanted, wait));
+        return spec.decode(fetch(wanted, wait));
     }
 
     private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
@@ -169,7 +170,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
             Map<TopicPartition, OffsetAndMetadata> divergent =
                     e instanceof LogTruncationException cut ? cut.divergentOffsets() : Map.of();
             e.offsetOutOfRangePartitions()
-                    .forEach((partition, offset) -> findAgain(partition, offset, divergent.get(partition)));
+                    .forEach((partition, offset) -> recoverOffset(partition, offset, divergent.get(partition)));
             return List.of();
         }
     }
@@ -189,8 +190,8 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
         return batch;
     }
 
-    private void findAgain(TopicPartition partition, long offset, @Nullable OffsetAndMetadata divergence) {
-        long first = requireNonNull(undisturbed(() -> consumer().beginningOffsets(List.of(partition)))
+    private void recoverOffset(TopicPartition partition, long offset, @Nullable OffsetAndMetadata divergence) {
+        long first = requireNonNull(withoutWakeUps(() -> consumer().beginningOffsets(List.of(partition)))
                 .get(partition));
         if (offset < first) {
             group.overtaken(partition, first - offset);

@@ -4,7 +4,6 @@ import dev.eda.spi.Assignments;
 import dev.eda.spi.Capabilities;
 import dev.eda.spi.DeadLetterStorage;
 import dev.eda.spi.Destination;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
 import dev.eda.spi.Membership;
@@ -18,6 +17,7 @@ import dev.eda.spi.Topic;
 import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Transport;
 import dev.eda.spi.TransportContext;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -38,7 +38,7 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
 
     private final TopicResolver topics;
     private final String prefix;
-    private final EngineClock clock;
+    private final Workers workers;
     private final KafkaSettings settings;
     private final KafkaCluster cluster;
     private final KafkaSender sender;
@@ -51,24 +51,20 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
 
     KafkaTransport(TransportContext context, TopicResolver topics, KafkaSettings settings) {
         this.topics = topics;
+        this.workers = context.workers();
         this.prefix = context.namespace() + ".";
         this.settings = settings;
-        this.cluster = new KafkaCluster(settings);
+        this.cluster = new KafkaCluster(settings, workers);
         this.sender = new KafkaSender(settings);
         this.browser = new CompactedTopicBrowser(settings, cluster, sender);
         this.backup = new OffsetBackup(context, cluster, sender, browser);
-        this.clock = context.clock();
-        this.retentionCheckedAt = clock.now();
+
+        this.retentionCheckedAt = workers.clock().now();
     }
 
     @Override
     public Capabilities capabilities() {
         return new Capabilities(settings.maxBodySize(), true);
-    }
-
-    @Override
-    public Optional<Provisioning> provisioning() {
-        return Optional.of(this);
     }
 
     @Override
@@ -86,8 +82,8 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
     @Override
     public void ping() {
         cluster.nodes();
-        if (clock.now().isAfter(retentionCheckedAt.plus(CHECK_RETENTION_EVERY))) {
-            retentionCheckedAt = clock.now();
+        if (workers.clock().now().isAfter(retentionCheckedAt.plus(CHECK_RETENTION_EVERY))) {
+            retentionCheckedAt = workers.clock().now();
             maintained.values().forEach(cluster::stopDefaultExpiry);
         }
     }
@@ -116,17 +112,18 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
     public void join(Topic topic, Membership membership, boolean atEnd) {
         // A partition without an offset beside some that have one was added later, and is read whole.
         if (membership.broadcast() || !hasJoined(topic, membership.group())) {
-            Map<TopicPartition, Long> start =
-                    membership.broadcast() ? edge(topic, atEnd) : place(topic, membership.group(), atEnd);
+            Map<TopicPartition, Long> start = membership.broadcast()
+                    ? endsOrBeginnings(topic, atEnd)
+                    : startGroup(topic, membership.group(), atEnd);
             start.forEach(stateOf(membership).startingPoints()::putIfAbsent);
         }
     }
 
     /** A group's first offsets are committed at once, so that it can tell what it has missed even if it stops before reading. */
-    private Map<TopicPartition, Long> place(Topic topic, String group, boolean atEnd) {
+    private Map<TopicPartition, Long> startGroup(Topic topic, String group, boolean atEnd) {
         Map<TopicPartition, Long> forgotten = backup.find(group, List.of(topic));
         boolean skips = atEnd && forgotten.isEmpty();
-        Map<TopicPartition, Long> start = edge(topic, skips);
+        Map<TopicPartition, Long> start = endsOrBeginnings(topic, skips);
         start.putAll(forgotten);
         if (skips) {
             backup.save(group, start);
@@ -135,7 +132,7 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
         return start;
     }
 
-    private Map<TopicPartition, Long> edge(Topic topic, boolean end) {
+    private Map<TopicPartition, Long> endsOrBeginnings(Topic topic, boolean end) {
         return cluster.offsets(List.of(topic), end ? OffsetSpec.latest() : OffsetSpec.earliest());
     }
 
@@ -148,7 +145,7 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
     public Receiver open(ReceiverSpec spec, Assignments assignments) {
         Membership membership = spec.membership();
         return membership.broadcast()
-                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), spec, topics, assignments)
+                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), spec, workers, assignments)
                 : new KafkaGroupReceiver(
                         settings,
                         cluster,
@@ -156,7 +153,7 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
                         stateOf(membership),
                         offsets -> backup.save(membership.group(), offsets),
                         spec,
-                        topics,
+                        workers,
                         assignments);
     }
 
@@ -170,11 +167,6 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
         return cluster.endOffsets(List.of(topic)).entrySet().stream()
                 .mapToLong(end -> Math.max(0, end.getValue() - committed.getOrDefault(end.getKey(), end.getValue())))
                 .sum();
-    }
-
-    @Override
-    public Optional<GroupAdmin> groupAdmin() {
-        return Optional.of(this);
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.eda.kafka;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -27,16 +25,13 @@ final class ProducerPool implements AutoCloseable {
         private Set<String> topics = Set.of();
         private int borrowers;
 
-        Producer<byte[], byte[]> producer() {
+        synchronized Producer<byte[], byte[]> producer() {
             Producer<byte[], byte[]> producer = current.get();
-            if (producer != null) {
-                return producer;
-            }
-            synchronized (this) {
-                producer = requireNonNullElseGet(current.get(), factory);
+            if (producer == null) {
+                producer = factory.get();
                 current.set(producer);
-                return producer;
             }
+            return producer;
         }
 
         /** Closes the producer at once, which fails the records that it still has. */

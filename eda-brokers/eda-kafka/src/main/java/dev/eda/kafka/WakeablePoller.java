@@ -31,7 +31,7 @@ final class WakeablePoller {
     }
 
     /** Makes calls that must not be cut short, also from inside a poll. They have to be safe to repeat. */
-    <T> T undisturbed(Supplier<T> calls) {
+    <T> T withoutWakeUps(Supplier<T> calls) {
         boolean wasWaiting = setWaiting(false);
         try {
             return calls.get();

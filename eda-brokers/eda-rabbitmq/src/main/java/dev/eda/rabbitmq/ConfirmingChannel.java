@@ -9,6 +9,8 @@ import com.rabbitmq.client.Return;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.SendFailure;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ final class ConfirmingChannel {
     private static final Duration CONFIRM_TIMEOUT = Duration.ofSeconds(15);
 
     private final Channel channel;
+    private final Workers workers;
 
     // The connection's thread writes these too, under this object's lock.
     private final BitSet unanswered = new BitSet();
@@ -33,7 +36,8 @@ final class ConfirmingChannel {
     private final Set<RabbitMessages.Route> returned = new HashSet<>();
     private long firstTag;
 
-    ConfirmingChannel(Channel channel) throws IOException {
+    ConfirmingChannel(Channel channel, Workers workers) throws IOException {
+        this.workers = workers;
         this.channel = channel;
         channel.confirmSelect();
         channel.addConfirmListener(
@@ -119,15 +123,16 @@ final class ConfirmingChannel {
     }
 
     private void awaitAnswers() throws TimeoutException {
-        long deadline = System.nanoTime() + CONFIRM_TIMEOUT.toNanos();
+        Stopwatch waited = workers.stopwatch();
         boolean interrupted = false;
         try {
             while (!unanswered.isEmpty() && channel.isOpen()) {
-                if (deadline - System.nanoTime() <= 0) {
+                if (waited.hasReached(CONFIRM_TIMEOUT)) {
                     throw new TimeoutException("RabbitMQ didn't confirm within " + CONFIRM_TIMEOUT.toSeconds() + " s");
                 }
                 try {
-                    TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+                    TimeUnit.NANOSECONDS.timedWait(
+                            this, waited.remaining(CONFIRM_TIMEOUT).toNanos());
                 } catch (InterruptedException e) {
                     interrupted = true;
                 }

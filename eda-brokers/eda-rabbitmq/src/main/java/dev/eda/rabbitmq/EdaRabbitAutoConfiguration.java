@@ -37,8 +37,8 @@ public final class EdaRabbitAutoConfiguration {
                         return new RabbitTransport(
                                 context,
                                 topics,
-                                new RabbitConnection(factory, "eda-consuming"),
-                                new RabbitConnection(factory, "eda-publishing"));
+                                new RabbitConnection(factory, "eda-consuming", context.workers()),
+                                new RabbitConnection(factory, "eda-publishing", context.workers()));
                     }
                     throw new EdaConfigurationException(
                             "The rabbitmq provider can't copy the settings of a ConnectionFactory that routes to others.",

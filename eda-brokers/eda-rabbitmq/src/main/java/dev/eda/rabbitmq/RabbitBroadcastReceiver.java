@@ -3,20 +3,16 @@ package dev.eda.rabbitmq;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
 import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads a queue of this instance's own, which gets every destination's events and goes with the connection. */
 final class RabbitBroadcastReceiver extends RabbitReceiver {
 
     private final TransportContext context;
     private final Topic all;
-    private final Map<String, Topic> byExchange = new ConcurrentHashMap<>();
 
     RabbitBroadcastReceiver(
             RabbitConnection connection,
@@ -24,9 +20,8 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
             TransportContext context,
             String queue,
             ReceiverSpec spec,
-            TopicResolver resolver,
             Assignments assignments) {
-        super(connection, topology, spec, resolver, assignments);
+        super(connection, topology, spec, assignments);
         this.context = context;
         this.all = new Topic(context.provider(), "_broadcast", queue, Topic.Kind.EVENTS, 1, null);
     }
@@ -36,17 +31,12 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
     void follow(Topic topic) {}
 
     @Override
-    Duration balance(boolean now) {
+    Duration balance() {
         if (shares.held().isEmpty()) {
-            shares.balance(all, List.of());
+            topology.bindBroadcast(all.name(), null);
+            shares.gained(all.partition(0), consume(all, 0, all.name(), Map.of(), this::topicOf));
         }
         return ChronoUnit.FOREVER.getDuration();
-    }
-
-    @Override
-    public RabbitIntake acquire(Topic topic, int number) {
-        topology.bindBroadcast(all.name(), null);
-        return consume(all, 0, all.name(), Map.of(), exchange -> byExchange.computeIfAbsent(exchange, this::topicOf));
     }
 
     /**
@@ -62,18 +52,13 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
     }
 
     @Override
-    public void release(RabbitIntake intake) {
-        intake.close();
-    }
-
-    @Override
     public boolean isCaughtUp() {
         return !shares.held().isEmpty() && super.isCaughtUp();
     }
 
     @Override
     public void close() {
-        shares.held().values().forEach(this::release);
+        shares.held().values().forEach(QueueConsumer::close);
         topology.locks().unlock(all.name());
     }
 }

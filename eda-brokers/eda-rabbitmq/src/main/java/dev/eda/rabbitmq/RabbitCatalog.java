@@ -6,7 +6,6 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Delivery;
 import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.Platform;
 import dev.eda.spi.Signal;
 import dev.eda.spi.Topic;
 import dev.eda.spi.TransportContext;
@@ -79,7 +78,7 @@ final class RabbitCatalog {
     /** Appends the name and reads up to that entry, so that the result has all that anybody appended before this call. */
     synchronized Set<String> announceAndCatchUp(String name) {
         Assert.state(names().isPresent(), () -> "RabbitMQ has no stream " + stream.name());
-        Mark mark = new Mark(UUID.randomUUID().toString(), Platform.SYSTEM.newSignal());
+        Mark mark = new Mark(UUID.randomUUID().toString(), connection.workers().newSignal());
         awaited = mark;
         append(name, Map.of(MARK, mark.id()));
         Assert.state(
@@ -117,7 +116,7 @@ final class RabbitCatalog {
             return false;
         }
         names.clear();
-        Signal entry = Platform.SYSTEM.newSignal();
+        Signal entry = connection.workers().newSignal();
         AtomicInteger unread = new AtomicInteger(declared.get().getMessageCount());
         Channel channel = connection.open();
         try {

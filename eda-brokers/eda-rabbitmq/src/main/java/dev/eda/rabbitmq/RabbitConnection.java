@@ -9,17 +9,17 @@ import com.rabbitmq.client.ChannelContinuationTimeoutException;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
+import dev.eda.spi.Workers;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +50,7 @@ final class RabbitConnection implements AutoCloseable {
 
     private final AbstractConnectionFactory settings;
     private final String name;
+    private final Workers workers;
     private final Queue<Channel> idle = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Connection connection;
     private volatile @Nullable String blockedBy;
@@ -57,9 +58,14 @@ final class RabbitConnection implements AutoCloseable {
     /** The connection's socket, unless the client is set up to use none. Only closing it ends a blocked write. */
     private volatile @Nullable Socket socket;
 
-    RabbitConnection(AbstractConnectionFactory settings, String name) {
+    RabbitConnection(AbstractConnectionFactory settings, String name, Workers workers) {
+        this.workers = workers;
         this.settings = settings;
         this.name = name;
+    }
+
+    Workers workers() {
+        return workers;
     }
 
     /** A new channel, which the caller closes. Its consumers run on the connection's thread, and must not block. */
@@ -149,12 +155,18 @@ final class RabbitConnection implements AutoCloseable {
     @SuppressWarnings("ReferenceEquality") // Each alarm's reason is a string of its own.
     private void blocked(String reason) {
         blockedBy = reason;
-        CompletableFuture.delayedExecutor(CALL_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
-                .execute(() -> {
-                    if (blockedBy == reason) {
-                        cut(socket);
-                    }
-                });
+        after(Duration.ofMillis(CALL_MILLIS), () -> {
+            if (blockedBy == reason) {
+                cut(socket);
+            }
+        });
+    }
+
+    private void after(Duration delay, Runnable action) {
+        workers.startDaemon("eda-rabbitmq-timeout", () -> {
+            workers.pause(delay);
+            action.run();
+        });
     }
 
     private static void cut(@Nullable Socket socket) {
@@ -202,8 +214,7 @@ final class RabbitConnection implements AutoCloseable {
         if (current != null) {
             // An orderly close needs the lock that a blocked write holds.
             Socket own = socket;
-            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
-                    .execute(() -> cut(own));
+            after(Duration.ofSeconds(1), () -> cut(own));
             current.abort(1_000);
         }
     }

@@ -17,7 +17,7 @@ record RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topol
     @Override
     public void browse(Topic topic, Function<InboundMessage, Verdict> visitor) {
         if (topology.messagesIn(topic.name()).isPresent()) {
-            topology.locks().alone(topic.name() + ":reading", () -> read(topic, visitor));
+            topology.locks().withLock(topic.name() + ":reading", () -> read(topic, visitor));
         }
     }
 
@@ -33,9 +33,14 @@ record RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topol
                     break;
                 }
                 long tag = message.getEnvelope().getDeliveryTag();
-                if (visitor.apply(RabbitMessages.read(
-                                topic, topic.partition(0), tag, message.getProps(), message.getBody()))
-                        == Verdict.REMOVE) {
+                InboundMessage letter = RabbitMessages.read(
+                        topic,
+                        topic.partition(0),
+                        tag,
+                        message.getProps(),
+                        message.getBody(),
+                        connection.workers().systemTime());
+                if (visitor.apply(letter) == Verdict.REMOVE) {
                     channel.basicAck(tag, false);
                     removed++;
                 }
@@ -46,9 +51,9 @@ record RabbitDeadLetterStorage(RabbitConnection connection, RabbitTopology topol
             RabbitConnection.closeQuietly(channel);
             // The kept messages return to the queue a moment after the close, and the next reader must find them there.
             int kept = count - removed;
-            RabbitLocks.within(
-                    Duration.ofSeconds(5),
-                    () -> topology.messagesIn(topic.name()).orElse(kept) >= kept);
+            connection
+                    .workers()
+                    .waitUntil(() -> topology.messagesIn(topic.name()).orElse(kept) >= kept, Duration.ofSeconds(5));
         }
     }
 }

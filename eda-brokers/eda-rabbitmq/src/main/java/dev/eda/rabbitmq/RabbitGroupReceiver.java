@@ -3,9 +3,10 @@ package dev.eda.rabbitmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Interval;
+import dev.eda.spi.Partition;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
 import dev.eda.spi.TransportContext;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,13 +23,14 @@ final class RabbitGroupReceiver extends RabbitReceiver {
 
     private static final Duration BALANCE_EVERY = Duration.ofSeconds(1);
 
+    private final String instance = UUID.randomUUID().toString();
     private final String group;
     private final String namespace;
     private final Function<Topic, String> ownerOf;
     private final RabbitMembers members;
     private final RedeliveryBackoff backoff;
     private final List<Topic> topics = new ArrayList<>();
-    private long lastBalance = System.nanoTime();
+    private final Interval balances;
 
     /** {@code ownerOf} gives the name that stands for the group in the names of a topic's queues. */
     RabbitGroupReceiver(
@@ -38,37 +40,42 @@ final class RabbitGroupReceiver extends RabbitReceiver {
             RedeliveryBackoff backoff,
             TransportContext context,
             ReceiverSpec spec,
-            TopicResolver resolver,
             Function<Topic, String> ownerOf,
             Assignments assignments) {
-        super(consuming, topology, spec, resolver, assignments);
+        super(consuming, topology, spec, assignments);
         this.backoff = backoff;
         this.group = spec.membership().group();
         this.namespace = context.namespace();
         this.ownerOf = ownerOf;
-        this.members = new RabbitMembers(
-                consuming, publishing, namespace + "._members." + group, instance, this::wakeUp, context.workers());
+        this.members =
+                new RabbitMembers(consuming, publishing, namespace + "._members." + group, instance, this::wakeUp);
+        this.balances = context.workers().every(BALANCE_EVERY);
     }
 
     @Override
     void follow(Topic topic) {
         topics.add(topic);
         members.join(topic.destination());
-        shares.balance(topic, members.of(topic.destination()));
+        balance(topic);
     }
 
     @Override
-    Duration balance(boolean now) {
-        if (members.takeChanged() || now || System.nanoTime() - lastBalance >= BALANCE_EVERY.toNanos()) {
-            members.throwIfDisconnected();
-            lastBalance = System.nanoTime();
-            topics.forEach(topic -> shares.balance(topic, members.of(topic.destination())));
+    Duration balance() {
+        // A partition that has just been let go may be wanted back.
+        if (shares.handOver(this::release) || members.takeChanged()) {
+            balances.expire();
         }
-        return BALANCE_EVERY.minusNanos(System.nanoTime() - lastBalance);
+        return balances.runIfDue(() -> {
+            members.throwIfDisconnected();
+            topics.forEach(this::balance);
+        });
     }
 
-    @Override
-    public @Nullable RabbitIntake acquire(Topic topic, int number) {
+    private void balance(Topic topic) {
+        shares.balance(topic, instance, members.of(topic.destination()), number -> acquire(topic, number));
+    }
+
+    private @Nullable QueueConsumer acquire(Topic topic, int number) {
         if (backoff.isBackingOff(topic.name()) || !topology.locks().tryLock(lockOf(topic, number))) {
             return null;
         }
@@ -76,20 +83,19 @@ final class RabbitGroupReceiver extends RabbitReceiver {
             String queue = RabbitTopology.queue(topic, ownerOf.apply(topic), number);
             // From 4.3 on a consumer can set its own time-out, which matters on a queue that EDA hasn't declared. A
             // classic queue has no time-out there, and refuses the argument.
-            return consume(topic, number, queue, RabbitIntake.LONG_CONSUMER_TIMEOUT, exchange -> topic);
+            return consume(topic, number, queue, QueueConsumer.LONG_CONSUMER_TIMEOUT, exchange -> topic);
         } catch (RuntimeException e) {
             topology.locks().unlock(lockOf(topic, number));
             throw e;
         }
     }
 
-    @Override
-    public void release(RabbitIntake intake) {
-        intake.close();
-        if (intake.topic.isForeign()) {
-            backoff.returned(intake.queue, intake.earlierReturns());
+    private void release(Partition partition, QueueConsumer consumer) {
+        consumer.close();
+        if (consumer.topic.isForeign()) {
+            backoff.returned(consumer.queue, consumer.earlierReturns());
         }
-        topology.locks().unlock(lockOf(intake.topic, intake.partition.number()));
+        topology.locks().unlock(lockOf(consumer.topic, partition.number()));
     }
 
     private String lockOf(Topic topic, int number) {
@@ -100,7 +106,7 @@ final class RabbitGroupReceiver extends RabbitReceiver {
     @Override
     public void close() {
         try (members) {
-            shares.held().values().forEach(this::release);
+            shares.held().forEach(this::release);
         }
     }
 }

@@ -4,8 +4,6 @@ import com.rabbitmq.client.AMQP;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
 import org.springframework.util.Assert;
 
 /** Locks between instances, as exclusive queues. They go when their connection does. Thread-safe. */
@@ -50,7 +48,7 @@ final class RabbitLocks {
     }
 
     /** Runs the action while nobody else does so under this name. The action may take the lock again. */
-    void alone(String name, Runnable action) {
+    void withLock(String name, Runnable action) {
         Object monitor = monitors.computeIfAbsent(name, unused -> new Object());
         if (Thread.holdsLock(monitor)) {
             action.run();
@@ -58,7 +56,7 @@ final class RabbitLocks {
         }
         synchronized (monitor) {
             Assert.state(
-                    within(LOCK_TIMEOUT, () -> tryLock(name)),
+                    connection.workers().waitUntil(() -> tryLock(name), LOCK_TIMEOUT),
                     () -> "Another instance has had " + name + " for " + LOCK_TIMEOUT.toSeconds() + " s");
             try {
                 action.run();
@@ -66,17 +64,5 @@ final class RabbitLocks {
                 unlock(name);
             }
         }
-    }
-
-    /** Waits for the condition, with growing pauses between the tries, since the broker logs every refusal. */
-    static boolean within(Duration timeout, BooleanSupplier condition) {
-        long deadline = System.nanoTime() + timeout.toNanos();
-        for (long pause = 2_000_000; !condition.getAsBoolean(); pause = Math.min(2 * pause, 500_000_000)) {
-            if (System.nanoTime() - deadline > 0) {
-                return false;
-            }
-            LockSupport.parkNanos(pause);
-        }
-        return true;
     }
 }

@@ -6,14 +6,13 @@ import static java.util.Objects.requireNonNull;
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
 import dev.eda.spi.Loop;
-import dev.eda.spi.Workers;
+import dev.eda.spi.Stopwatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 final class RabbitMembers implements AutoCloseable {
 
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
-    private static final long SILENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final Duration MAX_SILENCE = Duration.ofSeconds(5);
 
-    private record Member(Set<String> destinations, long heardAt) {}
+    private record Member(Set<String> destinations, Stopwatch silence) {}
 
     private final RabbitConnection consuming;
     private final RabbitConnection publishing;
@@ -43,24 +42,23 @@ final class RabbitMembers implements AutoCloseable {
             RabbitConnection publishing,
             String exchange,
             String instance,
-            Runnable onChange,
-            Workers workers) {
+            Runnable onChange) {
         this.consuming = consuming;
         this.publishing = publishing;
         this.exchange = exchange;
         this.instance = instance;
         this.onChange = onChange;
-        this.loop = workers.loop("eda-rabbitmq-heartbeat", new Loop.Job() {
+        this.loop = consuming.workers().loop("eda-rabbitmq-heartbeat", new Loop.Job() {
             @Override
             public Duration round() {
-                say();
+                announce();
                 return HEARTBEAT;
             }
 
             @Override
             public void finish() {
                 mine.clear();
-                say();
+                announce();
             }
         });
     }
@@ -85,8 +83,8 @@ final class RabbitMembers implements AutoCloseable {
             channel.basicConsume(
                     queue,
                     true,
-                    (tag, delivery) ->
-                            hear(new String(delivery.getBody(), UTF_8).lines().toList()),
+                    (tag, delivery) -> onAnnouncement(
+                            new String(delivery.getBody(), UTF_8).lines().toList()),
                     tag -> {});
         } catch (IOException e) {
             throw RabbitConnection.unchecked(e);
@@ -94,12 +92,13 @@ final class RabbitMembers implements AutoCloseable {
     }
 
     /** The first line is the instance, and the others are its destinations. */
-    private void hear(List<String> lines) {
+    private void onAnnouncement(List<String> lines) {
         if (lines.isEmpty() || lines.get(0).equals(instance)) {
             return;
         }
         Set<String> destinations = Set.copyOf(lines.subList(1, lines.size()));
-        Member before = members.put(lines.get(0), new Member(destinations, System.nanoTime()));
+        Member before = members.put(
+                lines.get(0), new Member(destinations, consuming.workers().stopwatch()));
         if (before == null || !before.destinations().equals(destinations)) {
             changed.set(true);
             onChange.run();
@@ -107,7 +106,7 @@ final class RabbitMembers implements AutoCloseable {
         }
     }
 
-    private void say() {
+    private void announce() {
         if (publishing.blockedBy() == null && requireNonNull(listening).isOpen()) {
             publishing.call(channel -> {
                 channel.basicPublish(exchange, "", null, (instance + "\n" + String.join("\n", mine)).getBytes(UTF_8));
@@ -117,7 +116,7 @@ final class RabbitMembers implements AutoCloseable {
     }
 
     List<String> of(String destination) {
-        members.values().removeIf(member -> System.nanoTime() - member.heardAt() > SILENCE_NANOS);
+        members.values().removeIf(member -> member.silence().hasReached(MAX_SILENCE));
         return members.entrySet().stream()
                 .filter(member -> member.getValue().destinations().contains(destination))
                 .map(Map.Entry::getKey)

@@ -77,7 +77,7 @@ final class RabbitMessages {
 
     /** A queue has no positions, and two messages may be alike, so one without a message id gets a new name each time. */
     static InboundMessage read(
-            Topic topic, Partition partition, long tag, AMQP.BasicProperties properties, byte[] body) {
+            Topic topic, Partition partition, long tag, AMQP.BasicProperties properties, byte[] body, Instant now) {
         Map<String, String> headers = new HashMap<>(8);
         BiConsumer<String, @Nullable Object> put = (name, value) -> {
             if (value != null) {
@@ -99,7 +99,7 @@ final class RabbitMessages {
                 headers.get(OutboundMessage.KEY),
                 headers,
                 body.length == 0 ? null : body,
-                Instant.ofEpochMilli(System.currentTimeMillis()),
+                now,
                 () -> StringUtils.hasText(properties.getMessageId())
                         ? properties.getMessageId()
                         : UUID.randomUUID().toString());

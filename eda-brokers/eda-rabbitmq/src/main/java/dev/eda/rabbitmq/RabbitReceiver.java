@@ -3,14 +3,13 @@ package dev.eda.rabbitmq;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Partition;
-import dev.eda.spi.Platform;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Shares;
 import dev.eda.spi.Signal;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -18,70 +17,55 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 
 /** Reads the queues that a subclass has the locks of. */
-abstract sealed class RabbitReceiver implements Receiver, Shares.Locks<RabbitIntake>
-        permits RabbitGroupReceiver, RabbitBroadcastReceiver {
+abstract sealed class RabbitReceiver implements Receiver permits RabbitGroupReceiver, RabbitBroadcastReceiver {
 
-    private static final long SHORTEST_WAIT_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
+    private static final Duration SHORTEST_WAIT = Duration.ofNanos(500_000);
 
-    final String instance = UUID.randomUUID().toString();
     final RabbitConnection connection;
     final RabbitTopology topology;
-    final Shares<RabbitIntake> shares;
-
-    private final TopicResolver resolver;
+    final Shares<QueueConsumer> shares;
     private final ReceiverSpec spec;
-    private final Signal signal = Platform.SYSTEM.newSignal();
+    private final Signal signal;
+    private final Stopwatch sinceProgress;
 
-    private long lastProgress = System.nanoTime();
-
-    RabbitReceiver(
-            RabbitConnection connection,
-            RabbitTopology topology,
-            ReceiverSpec spec,
-            TopicResolver resolver,
-            Assignments assignments) {
+    RabbitReceiver(RabbitConnection connection, RabbitTopology topology, ReceiverSpec spec, Assignments assignments) {
         this.spec = spec;
-        this.resolver = resolver;
         this.connection = connection;
         this.topology = topology;
-        this.shares = new Shares<>(instance, assignments, this);
+        this.shares = new Shares<>(assignments);
+        this.signal = connection.workers().newSignal();
+        this.sinceProgress = connection.workers().stopwatch();
     }
 
     /** Starts reading a topic that the group has joined. */
     abstract void follow(Topic topic);
 
-    /**
-     * Takes this instance's share. Returns how soon it needs to be called again.
-     *
-     * @param now whether a partition has just been let go, which may be wanted back
-     */
-    abstract Duration balance(boolean now);
+    /** Takes this instance's share, and gives up the rest. Returns how soon it needs to be called again. */
+    abstract Duration balance();
 
     /** Consumes with these arguments, or without them if the queue refuses them. */
-    RabbitIntake consume(
+    QueueConsumer consume(
             Topic topic,
             int number,
             String queue,
             Map<String, Object> arguments,
             Function<String, Topic> topicOfExchange) {
-        RabbitIntake intake = new RabbitIntake(connection.open(), topic, number, queue, topicOfExchange, signal);
-        return intake.start(arguments) ? intake : consume(topic, number, queue, Map.of(), topicOfExchange);
+        QueueConsumer consumer = new QueueConsumer(connection.open(), topic, number, queue, topicOfExchange, signal);
+        return consumer.start(arguments) ? consumer : consume(topic, number, queue, Map.of(), topicOfExchange);
     }
 
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         spec.followNewTopics(this::follow);
-        return resolver.decode(fetch(wanted, wait));
+        return spec.decode(fetch(wanted, wait));
     }
 
     private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
-        shares.held().values().forEach(RabbitIntake::throwIfBroken);
-        Duration untilBalance = balance(shares.handOver());
+        shares.held().values().forEach(QueueConsumer::throwIfBroken);
+        Duration untilBalance = balance();
         List<InboundMessage> batch = take(wanted);
         if (batch.isEmpty()) {
             signal.await(Collections.min(List.of(wait, untilBalance, untilAcknowledging())));
@@ -95,37 +79,37 @@ abstract sealed class RabbitReceiver implements Receiver, Shares.Locks<RabbitInt
      * acknowledgements and the listeners are quick.
      */
     private Duration untilAcknowledging() {
-        return shares.held().values().stream().anyMatch(RabbitIntake::isShortOfCredit)
-                ? Duration.ofNanos(Math.max(SHORTEST_WAIT_NANOS, (System.nanoTime() - lastProgress) / 2))
+        return shares.held().values().stream().anyMatch(QueueConsumer::isShortOfCredit)
+                ? Collections.max(List.of(SHORTEST_WAIT, sinceProgress.elapsed().dividedBy(2)))
                 : ChronoUnit.FOREVER.getDuration();
     }
 
     private List<InboundMessage> take(Set<Partition> wanted) {
         List<InboundMessage> batch = new ArrayList<>();
-        shares.held().forEach((partition, intake) -> {
+        shares.held().forEach((partition, consumer) -> {
             if (wanted.contains(partition)) {
-                intake.take(batch);
+                consumer.take(batch, connection.workers().systemTime());
             }
         });
         if (!batch.isEmpty()) {
-            lastProgress = System.nanoTime();
+            sinceProgress.restart();
         }
         return batch;
     }
 
     @Override
     public void acknowledge(Partition partition, long position) {
-        RabbitIntake intake = shares.held().get(partition);
-        if (intake != null) {
-            intake.acknowledge(position);
-            lastProgress = System.nanoTime();
+        QueueConsumer consumer = shares.held().get(partition);
+        if (consumer != null) {
+            consumer.acknowledge(position);
+            sinceProgress.restart();
         }
     }
 
     @Override
     public boolean isCaughtUp() {
         return spec.followsAll()
-                && shares.held().values().stream().allMatch(RabbitIntake::isDrained)
+                && shares.held().values().stream().allMatch(QueueConsumer::isDrained)
                 && shares.isSettled();
     }
 

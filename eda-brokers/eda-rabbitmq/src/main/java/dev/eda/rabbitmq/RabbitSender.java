@@ -49,7 +49,7 @@ final class RabbitSender {
                 return channel;
             }
         }
-        ConfirmingChannel fresh = new ConfirmingChannel(connection.open());
+        ConfirmingChannel fresh = new ConfirmingChannel(connection.open(), connection.workers());
         // After a call's reply, the client's reading thread takes that channel's lock. A write that got the
         // lock first and met an alarm would keep it from ever reading of the alarm. A reply on another
         // channel shows that it is past that.

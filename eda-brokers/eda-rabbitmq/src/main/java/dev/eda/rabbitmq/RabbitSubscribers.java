@@ -11,18 +11,10 @@ import java.util.Set;
  * own entry. So the later of the two sees the other, and binds the queues. A stream can't forget an entry, so a group
  * counts only while it also has a flag. Thread-safe.
  */
-final class RabbitSubscribers {
+record RabbitSubscribers(RabbitCatalog entries, RabbitTopology topology) {
 
     private static final String GROUP = "group:";
     private static final String DESTINATION = "destination:";
-
-    private final RabbitCatalog entries;
-    private final RabbitTopology topology;
-
-    RabbitSubscribers(RabbitCatalog entries, RabbitTopology topology) {
-        this.entries = entries;
-        this.topology = topology;
-    }
 
     /** Returns destinations whose creators may not have seen the group, so that it has to join them by itself. */
     List<String> add(String group) {

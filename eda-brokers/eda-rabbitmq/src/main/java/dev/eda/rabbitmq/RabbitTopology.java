@@ -83,7 +83,7 @@ final class RabbitTopology {
     private int agreeOnPartitions(Topic topic) {
         return IntStream.concat(IntStream.of(topic.partitions()), IntStream.rangeClosed(1, MAX_PARTITIONS))
                 .boxed()
-                .filter(count -> settle(topic.name() + ":partitions", count.toString()))
+                .filter(count -> writeOnce(topic.name() + ":partitions", count.toString()))
                 .findFirst()
                 .orElseThrow(() -> new EdaConfigurationException(
                         "The exchange " + topic.name() + ":partitions isn't EDA's.", "Delete it."));
@@ -94,7 +94,7 @@ final class RabbitTopology {
      * of an exchange that gets no messages, because that is the one argument which RabbitMQ compares on a declaration.
      * The user must be allowed to write to that alternate, so it is named within the namespace.
      */
-    private boolean settle(String name, String value) {
+    private boolean writeOnce(String name, String value) {
         return connection
                 .attempt(
                         channel -> channel.exchangeDeclare(
@@ -165,7 +165,7 @@ final class RabbitTopology {
 
     /** Runs the action while nobody else creates or deletes the topic's queues. */
     void changingQueues(Topic topic, Runnable action) {
-        locks.alone(topic.name() + ":creating", action);
+        locks.withLock(topic.name() + ":creating", action);
     }
 
     private void createQueues(Topic topic, String owner) {
@@ -184,7 +184,7 @@ final class RabbitTopology {
         // A dead-letter queue is read message by message, which a single active consumer forbids.
         if (topic.kind() != Topic.Kind.DEAD_LETTERS) {
             arguments.put("x-single-active-consumer", true);
-            arguments.putAll(RabbitIntake.LONG_CONSUMER_TIMEOUT);
+            arguments.putAll(QueueConsumer.LONG_CONSUMER_TIMEOUT);
         }
         connection.call(channel -> channel.queueDeclare(name, true, false, false, arguments));
     }
@@ -202,7 +202,7 @@ final class RabbitTopology {
         AtomicBoolean isFirst = new AtomicBoolean();
         changingQueues(topic, () -> {
             boolean hasItsOwn = queueExists(queue(topic, group, 0));
-            isFirst.set(!hasItsOwn && (wantsThePast || exchangeExists(claim(topic))) && settle(claim(topic), group));
+            isFirst.set(!hasItsOwn && (wantsThePast || exchangeExists(claim(topic))) && writeOnce(claim(topic), group));
             createQueues(topic, isFirst.get() ? FIRST : group);
         });
         return isFirst.get() ? FIRST : group;
@@ -234,7 +234,7 @@ final class RabbitTopology {
         return topic.kind() == Topic.Kind.EVENTS
                         && context.mayCreate()
                         && exchangeExists(claim(topic))
-                        && settle(claim(topic), group)
+                        && writeOnce(claim(topic), group)
                 ? FIRST
                 : group;
     }

@@ -13,7 +13,6 @@ import dev.eda.spi.Membership;
 import dev.eda.spi.NamespaceSubscriptions;
 import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Problem;
-import dev.eda.spi.Provisioning;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SendFailure;
@@ -34,7 +33,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** An exchange for each destination, and quorum queues for each group. */
-final class RabbitTransport implements Transport, Provisioning, NamespaceSubscriptions {
+final class RabbitTransport implements Transport, NamespaceSubscriptions {
 
     private static final Log log = LogFactory.getLog(RabbitTransport.class);
 
@@ -81,11 +80,6 @@ final class RabbitTransport implements Transport, Provisioning, NamespaceSubscri
     public Capabilities capabilities() {
         // A full queue can refuse one message and take the next, so a batch keeps no order.
         return new Capabilities(context.maxEventSizeOr(MAX_BODY_SIZE), false);
-    }
-
-    @Override
-    public Optional<Provisioning> provisioning() {
-        return Optional.of(this);
     }
 
     @Override
@@ -166,7 +160,6 @@ final class RabbitTransport implements Transport, Provisioning, NamespaceSubscri
                     backoff,
                     context,
                     spec,
-                    topics,
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
                     assignments);
         }
@@ -175,7 +168,7 @@ final class RabbitTransport implements Transport, Provisioning, NamespaceSubscri
         if (consuming.isOpen()) {
             topology.bindBroadcast(broadcastQueue, null);
         }
-        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, spec, topics, assignments);
+        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, spec, assignments);
     }
 
     @Override

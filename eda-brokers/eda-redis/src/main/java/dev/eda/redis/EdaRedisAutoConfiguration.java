@@ -49,7 +49,9 @@ public final class EdaRedisAutoConfiguration {
                     return new RedisTransport(
                             context,
                             topics,
-                            new Redis(Settings.connectionBean(factories, NAME, "RedisConnectionFactory")),
+                            new Redis(
+                                    Settings.connectionBean(factories, NAME, "RedisConnectionFactory"),
+                                    context.workers()),
                             properties);
                 });
     }

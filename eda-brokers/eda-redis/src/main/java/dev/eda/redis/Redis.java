@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.InboundMessage;
+import dev.eda.spi.Workers;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,7 +12,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -68,8 +68,10 @@ final class Redis {
             ClassUtils.isPresent("io.lettuce.core.RedisClient", Redis.class.getClassLoader());
 
     private final RedisConnectionFactory factory;
+    private final Workers workers;
 
-    Redis(RedisConnectionFactory factory) {
+    Redis(RedisConnectionFactory factory, Workers workers) {
+        this.workers = workers;
         this.factory = factory;
     }
 
@@ -80,7 +82,7 @@ final class Redis {
     <T> @Nullable T call(Function<RedisConnection, @Nullable T> commands) {
         try (RedisConnection connection = connect()) {
             if (LETTUCE) {
-                Lettuce.awaitConnected(connection);
+                Lettuce.awaitConnected(connection, workers);
             }
             return commands.apply(connection);
         }
@@ -93,15 +95,10 @@ final class Redis {
 
         /** While it reconnects, Lettuce would keep a command waiting for the application's whole time-out, a minute by default. */
         @SuppressWarnings("deprecation") // Spring Data gives out only the commands, and not their connection.
-        static void awaitConnected(RedisConnection connection) {
-            if (connection.getNativeConnection() instanceof RedisAsyncCommands<?, ?> commands) {
-                for (long start = System.nanoTime();
-                        !commands.getStatefulConnection().isOpen();
-                        LockSupport.parkNanos(10_000_000)) {
-                    if (System.nanoTime() - start > RECONNECT_TIMEOUT.toNanos()) {
-                        throw new RedisConnectionFailureException("The connection to Redis is down");
-                    }
-                }
+        static void awaitConnected(RedisConnection connection, Workers workers) {
+            if (connection.getNativeConnection() instanceof RedisAsyncCommands<?, ?> commands
+                    && !workers.waitUntil(commands.getStatefulConnection()::isOpen, RECONNECT_TIMEOUT)) {
+                throw new RedisConnectionFailureException("The connection to Redis is down");
             }
         }
     }

@@ -1,12 +1,10 @@
 package dev.eda.redis;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventEnvelope;
 import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Digest;
-import dev.eda.spi.Erasure;
 import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboundMessage;
@@ -14,18 +12,12 @@ import dev.eda.spi.Topic;
 import dev.eda.spi.TransportContext;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import org.springframework.data.domain.Range;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** Deletes the entries that later ones have replaced, among those that every group has acknowledged. */
 record RedisCompactor(Redis redis, RedisKeys keys, TransportContext context) {
-
-    /**
-     * An erasure has a slot that no entity shares. A later tombstone must not replace it, since that wouldn't make a
-     * journal forget the key.
-     */
-    private static final String NEVER_REPLACED = "!";
 
     private static final int PAGE = 100;
 
@@ -59,30 +51,25 @@ record RedisCompactor(Redis redis, RedisKeys keys, TransportContext context) {
         }
         List<Object> arguments = new ArrayList<>(List.of(compacted));
         for (ByteRecord each : entries) {
-            String id = each.getId().getValue();
-            InboundMessage entry = RedisEntries.read(topic, topic.partition(number), 0, stream, each);
-            String slot = slotOf(entry, id);
-            String entity = slot == null ? "" : Digest.of(requireNonNull(entry.key()));
+            Message message = messageOf(RedisEntries.read(topic, topic.partition(number), 0, stream, each));
+            String entity = Digest.of(requireNonNullElse(message.key(), ""));
+            String slot = context.slots().of(message);
             String own = slot == null ? "" : entity + Digest.of(slot);
-            boolean tombstone = CompactionKeys.TOMBSTONE.equals(slot);
-            boolean erasure = tombstone
-                    && Erasure.is(EventEnvelope.TOMBSTONE, entry.headers().getOrDefault(OutboundMessage.ID, ""));
-            arguments.addAll(List.of(id, erasure ? NEVER_REPLACED : own, tombstone ? entity : own));
+            arguments.addAll(List.of(each.getId().getValue(), own, CompactionKeys.deletesKey(message) ? entity : own));
         }
         redis.run(Redis.Script.COMPACT, List.of(stream, keys.history(), keys.slots(stream)), arguments);
         return true;
     }
 
-    private @Nullable String slotOf(InboundMessage entry, String id) {
-        String type = entry.body() == null
-                ? EventEnvelope.TOMBSTONE
-                : entry.headers().getOrDefault(OutboundMessage.TYPE, Message.UNREADABLE);
-        return context.slots()
-                .of(new Message(
-                        entry.topic().destination(),
-                        entry.key(),
-                        type,
-                        id,
-                        requireNonNullElse(entry.body(), new byte[0])));
+    private static Message messageOf(InboundMessage entry) {
+        Map<String, String> headers = entry.headers();
+        return new Message(
+                entry.topic().destination(),
+                entry.key(),
+                entry.body() == null
+                        ? EventEnvelope.TOMBSTONE
+                        : headers.getOrDefault(OutboundMessage.TYPE, Message.UNREADABLE),
+                headers.getOrDefault(OutboundMessage.ID, ""),
+                requireNonNullElse(entry.body(), new byte[0]));
     }
 }

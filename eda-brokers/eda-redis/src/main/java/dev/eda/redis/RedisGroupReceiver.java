@@ -3,17 +3,18 @@ package dev.eda.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Assignments;
+import dev.eda.spi.Interval;
+import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Partition;
 import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Shares;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.function.ObjLongConsumer;
 import org.apache.commons.logging.Log;
@@ -21,10 +22,11 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Holds this instance's share of a group's streams, each under a lease. A consumer group stores the position. */
-final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<RedisStream> {
+final class RedisGroupReceiver extends RedisReceiver {
 
     private static final Log log = LogFactory.getLog(RedisGroupReceiver.class);
-    private static final Duration LEASE = Duration.ofSeconds(10);
+
+    /** A heartbeat is also how an instance learns of the others, so it comes more often than the lease needs. */
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
 
     /** After a crash, listeners that aren't transactional get the events of at most this interval again. */
@@ -34,24 +36,24 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
     private final RedisKeys keys;
     private final String group;
     private final ObjLongConsumer<Topic> onDeleted;
-    private final Shares<RedisStream> shares;
+
     private final List<Topic> topics = new ArrayList<>();
-    private long lastHeartbeat = System.nanoTime();
-    private long lastAcknowledged = System.nanoTime();
+    private final Interval heartbeats;
+    private final Interval commits;
 
     RedisGroupReceiver(
             Redis redis,
             Workers workers,
             RedisKeys keys,
             ReceiverSpec spec,
-            TopicResolver resolver,
             Assignments assignments,
             ObjLongConsumer<Topic> onDeleted) {
-        super(redis, workers, spec, resolver);
+        super(redis, workers, spec, assignments);
         this.onDeleted = onDeleted;
         this.keys = keys;
         this.group = spec.membership().group();
-        this.shares = new Shares<>(instance, assignments, this);
+        this.heartbeats = workers.every(HEARTBEAT);
+        this.commits = workers.every(ACKNOWLEDGE_EVERY);
     }
 
     @Override
@@ -61,33 +63,22 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
     }
 
     @Override
-    Map<Partition, RedisStream> streams() {
-        return shares.held();
-    }
-
-    @Override
     Duration upkeep() {
-        shares.handOver();
-        long now = System.nanoTime();
-        if (now - lastHeartbeat >= HEARTBEAT.toNanos()) {
-            lastHeartbeat = now;
-            topics.forEach(this::heartbeat);
-        }
-        if (now - lastAcknowledged >= ACKNOWLEDGE_EVERY.toNanos()) {
-            lastAcknowledged = now;
-            streams().values().forEach(this::commit);
-        }
-        return streams().values().stream().allMatch(stream -> stream.uncommitted() == 0)
-                ? HEARTBEAT.minusNanos(now - lastHeartbeat)
-                : ACKNOWLEDGE_EVERY;
+        shares.handOver(this::release);
+        Duration untilHeartbeat = heartbeats.runIfDue(() -> topics.forEach(this::heartbeat));
+        Collection<RedisStream> streams = shares.held().values();
+        Duration untilCommit = commits.runIfDue(
+                streams.stream().anyMatch(stream -> stream.uncommitted() > 0), () -> streams.forEach(this::commit));
+        return Collections.min(List.of(untilHeartbeat, untilCommit));
     }
 
     private void heartbeat(Topic topic) {
-        List<RedisStream> mine = streams().values().stream()
+        List<RedisStream> mine = shares.held().values().stream()
                 .filter(stream -> stream.topic.equals(topic))
                 .toList();
         List<String> names = new ArrayList<>(List.of(keys.members(group, topic)));
-        List<Object> arguments = new ArrayList<>(List.of(instance, LEASE.toMillis(), keys.consumerGroup(group)));
+        List<Object> arguments =
+                new ArrayList<>(List.of(instance, LeaseStore.DURATION.toMillis(), keys.consumerGroup(group)));
         for (RedisStream stream : mine) {
             names.addAll(List.of(leaseOf(stream), stream.key));
             arguments.add(stream.lastCommitted());
@@ -98,21 +89,21 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
                 leaseLost(mine.get(i));
             }
         }
-        shares.balance(topic, ((List<?>) reply.get(0)).stream().map(Redis::text).toList());
+        List<String> members =
+                ((List<?>) reply.get(0)).stream().map(Redis::text).toList();
+        shares.balance(topic, instance, members, number -> acquire(topic, number));
     }
 
-    @Override
-    public @Nullable RedisStream acquire(Topic topic, int number) {
+    private @Nullable RedisStream acquire(Topic topic, int number) {
         String stream = keys.stream(topic, number);
         List<?> position = redis.run(
                 Redis.Script.ACQUIRE,
                 List.of(keys.owner(group, topic, number), stream),
-                List.of(instance, LEASE.toMillis(), keys.consumerGroup(group)));
+                List.of(instance, LeaseStore.DURATION.toMillis(), keys.consumerGroup(group)));
         return position.isEmpty() ? null : new RedisStream(topic, number, stream, Redis.text(position.get(0)));
     }
 
-    @Override
-    public void release(RedisStream stream) {
+    private void release(Partition partition, RedisStream stream) {
         unwatch(stream);
         commit(stream);
         redis.run(Redis.Script.RELEASE, List.of(leaseOf(stream)), List.of(instance));
@@ -132,7 +123,7 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
             }
         }
         return wanted.stream()
-                .filter(stream -> streams().containsKey(stream.partition))
+                .filter(stream -> shares.held().containsKey(stream.partition))
                 .toList();
     }
 
@@ -156,7 +147,7 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
                 List.of(leaseOf(stream), stream.key, keys.history()),
                 List.of(
                         instance,
-                        LEASE.toMillis(),
+                        LeaseStore.DURATION.toMillis(),
                         keys.consumerGroup(group),
                         stream.lastFinished(),
                         stream.uncommitted(),
@@ -167,11 +158,6 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
         }
     }
 
-    @Override
-    public boolean isCaughtUp() {
-        return spec.followsAll() && shares.isSettled() && super.isCaughtUp();
-    }
-
     /**
      * The instance leaves the group first, so that the others already know their larger shares when they see the free
      * leases.
@@ -180,6 +166,6 @@ final class RedisGroupReceiver extends RedisReceiver implements Shares.Locks<Red
     void finish() {
         topics.forEach(topic -> redis.call(connection ->
                 connection.zSetCommands().zRem(Redis.bytes(keys.members(group, topic)), Redis.bytes(instance))));
-        streams().values().forEach(this::release);
+        shares.held().forEach(this::release);
     }
 }

@@ -52,15 +52,7 @@ final class RedisHousekeeping implements AutoCloseable {
                 Redis.Script.REGISTER,
                 List.of(keys.destinations(), keys.retention()),
                 List.of(topic.destination(), topic.partitions(), retention == null ? "" : retention.toMillis()));
-        used.put(
-                topic.destination(),
-                new Topic(
-                        topic.provider(),
-                        topic.destination(),
-                        topic.name(),
-                        topic.kind(),
-                        partitions,
-                        topic.retention()));
+        used.put(topic.destination(), topic.withPartitions(partitions));
         return partitions;
     }
 

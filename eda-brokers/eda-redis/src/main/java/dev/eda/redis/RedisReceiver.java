@@ -2,16 +2,18 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.spi.Assignments;
 import dev.eda.spi.InboundMessage;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
 import dev.eda.spi.ReceiverSpec;
+import dev.eda.spi.Shares;
 import dev.eda.spi.Signal;
 import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
 import dev.eda.spi.Workers;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,13 +31,13 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     final Redis redis;
 
     final ReceiverSpec spec;
-    private final TopicResolver resolver;
+    final Shares<RedisStream> shares;
     private final Signal signal;
     private final RedisWatcher watcher;
 
-    RedisReceiver(Redis redis, Workers workers, ReceiverSpec spec, TopicResolver resolver) {
+    RedisReceiver(Redis redis, Workers workers, ReceiverSpec spec, Assignments assignments) {
         this.spec = spec;
-        this.resolver = resolver;
+        this.shares = new Shares<>(assignments);
         this.signal = workers.newSignal();
         this.redis = redis;
         this.watcher = new RedisWatcher(redis, signal, workers);
@@ -44,13 +46,15 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     /** Starts reading a topic that the group has joined. */
     abstract void follow(Topic topic);
 
-    abstract Map<Partition, RedisStream> streams();
-
     /** Called on every poll. Returns how soon it needs to be called again. */
-    abstract Duration upkeep();
+    Duration upkeep() {
+        return ChronoUnit.FOREVER.getDuration();
+    }
 
     /** Called before every fetch. Returns those of the streams that this instance may still read. */
-    abstract List<RedisStream> stillHeld(List<RedisStream> wanted);
+    List<RedisStream> stillHeld(List<RedisStream> wanted) {
+        return wanted;
+    }
 
     /** Stores the positions, and lets go of the streams. */
     abstract void finish();
@@ -62,7 +66,7 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         spec.followNewTopics(this::follow);
-        return resolver.decode(fetch(wanted, wait));
+        return spec.decode(fetch(wanted, wait));
     }
 
     private List<InboundMessage> fetch(Set<Partition> wanted, Duration wait) {
@@ -79,7 +83,7 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     }
 
     private List<RedisStream> mayHaveMore(Set<Partition> wanted) {
-        return streams().values().stream()
+        return shares.held().values().stream()
                 .filter(stream -> wanted.contains(stream.partition) && watcher.lastIdOf(stream.key) == null)
                 .toList();
     }
@@ -98,7 +102,7 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
 
     @Override
     public void acknowledge(Partition partition, long position) {
-        RedisStream stream = streams().get(partition);
+        RedisStream stream = shares.held().get(partition);
         if (stream != null) {
             stream.acknowledge(position);
         }
@@ -108,7 +112,8 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     @Override
     public boolean isCaughtUp() {
         return spec.followsAll()
-                && streams().values().stream().allMatch(stream -> {
+                && shares.isSettled()
+                && shares.held().values().stream().allMatch(stream -> {
                     String seen = watcher.lastIdOf(stream.key);
                     return seen != null
                             && redis.range(stream.key, seen, Range.Bound.unbounded(), 1)

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Capabilities;
 import dev.eda.spi.DeadLetterStorage;
-import dev.eda.spi.DurabilityCheck;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
 import dev.eda.spi.InboundMessage;
@@ -37,7 +36,7 @@ import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /** A stream for each partition, and on it a consumer group for each group. */
-final class RedisTransport implements Transport, Provisioning, DeadLetterStorage, DurabilityCheck {
+final class RedisTransport implements Transport, Provisioning, DeadLetterStorage {
 
     private static final Log log = LogFactory.getLog(RedisTransport.class);
 
@@ -71,11 +70,6 @@ final class RedisTransport implements Transport, Provisioning, DeadLetterStorage
     @Override
     public Capabilities capabilities() {
         return new Capabilities(context.maxEventSizeOr(MAX_BODY_SIZE), true);
-    }
-
-    @Override
-    public Optional<Provisioning> provisioning() {
-        return Optional.of(this);
     }
 
     @Override
@@ -200,10 +194,9 @@ final class RedisTransport implements Transport, Provisioning, DeadLetterStorage
     public Receiver open(ReceiverSpec spec, Assignments assignments) {
         Membership membership = spec.membership();
         if (membership.broadcast()) {
-            return new RedisBroadcastReceiver(
-                    redis, context.workers(), keys, broadcastPositions, spec, topics, assignments);
+            return new RedisBroadcastReceiver(redis, context.workers(), keys, broadcastPositions, spec, assignments);
         }
-        return new RedisGroupReceiver(redis, context.workers(), keys, spec, topics, assignments, (topic, count) -> {
+        return new RedisGroupReceiver(redis, context.workers(), keys, spec, assignments, (topic, count) -> {
             String where = topic.name() + " that group " + membership.group() + " hadn't read";
             log.error(deletedText(where, deletedUnread.merge(where, count, Long::sum)));
         });
@@ -226,11 +219,6 @@ final class RedisTransport implements Transport, Provisioning, DeadLetterStorage
     @Override
     public Optional<History> history() {
         return Optional.of(new RedisHistory(topics, redis, keys, housekeeping));
-    }
-
-    @Override
-    public Optional<DeadLetterStorage> deadLetterStorage() {
-        return Optional.of(this);
     }
 
     /** It stops at the entry that was the last when it began, since a replay may fail again meanwhile. */

@@ -2,6 +2,7 @@ package dev.eda.redis;
 
 import dev.eda.spi.Loop;
 import dev.eda.spi.Signal;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Map;
@@ -11,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnection;
 
 /**
- * Waits for new entries in the streams that have been read to their end, which are called dry here. It has a thread of
+ * Waits for new entries in the streams that have been read to their end. It has a thread of
  * its own, because a blocked read can't be woken. It only signals: the receiver fetches the entries, once it has
  * checked its leases and has room.
  */
 final class RedisWatcher implements Loop.Job, AutoCloseable {
 
-    /** A stream that runs dry while a read is blocked waits this long at most to be watched too. */
+    /** A stream that is read to its end while a read is blocked waits this long at most to be watched too. */
     private static final Duration BLOCK = Duration.ofMillis(100);
 
     private final Redis redis;
@@ -26,18 +27,19 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
     private final Loop loop;
 
     /**
-     * The streams with new entries that the receiver has yet to fetch. Most are dry again after that, and belong in the
+     * The streams with new entries that the receiver has yet to fetch. Most are at their end again after that, and belong in the
      * next blocking read.
      */
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
-    private long reportedAt;
+    private final Stopwatch sinceReport;
     private @Nullable RedisConnection connection;
 
     RedisWatcher(Redis redis, Signal news, Workers workers) {
         this.loop = workers.loop("eda-redis-watcher", this);
         this.redis = redis;
         this.news = news;
+        this.sinceReport = workers.stopwatch();
     }
 
     /** The last id is null if the stream has more. */
@@ -54,7 +56,7 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         lastIds.remove(stream);
     }
 
-    /** Null unless the stream is dry. */
+    /** Null unless the stream has been read to its end. */
     @Nullable
     String lastIdOf(String stream) {
         return lastIds.get(stream);
@@ -68,9 +70,8 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
 
     @Override
     public Duration round() {
-        Duration readersTime = BLOCK.minusNanos(System.nanoTime() - reportedAt);
-        if (!reported.isEmpty() && !readersTime.isNegative()) {
-            return readersTime;
+        if (!reported.isEmpty() && !sinceReport.hasReached(BLOCK)) {
+            return sinceReport.remaining(BLOCK);
         }
         reported.clear();
         Map<String, String> watched = Map.copyOf(lastIds);
@@ -91,7 +92,7 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         if (found.isEmpty()) {
             return Duration.ZERO;
         }
-        reportedAt = System.nanoTime();
+        sinceReport.restart();
         reported.addAll(found);
         lastIds.keySet().removeAll(found);
         news.raise();

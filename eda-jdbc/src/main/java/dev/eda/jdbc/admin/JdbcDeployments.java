@@ -2,7 +2,7 @@ package dev.eda.jdbc.admin;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.jdbc.store.JdbcRoster;
+import dev.eda.jdbc.store.Rosters;
 import dev.eda.spi.Deployments;
 import dev.eda.spi.Message;
 import java.util.ArrayList;
@@ -29,22 +29,20 @@ public final class JdbcDeployments implements Deployments {
 
     @Override
     public Map<Identity, Identity> identities() {
-        return sql
-                .query(
-                        "select given_group, given_name, stored_group, stored_name from eda_application where namespace = ?",
-                        (row, n) -> Map.entry(
-                                new Identity(row.getString(1), row.getString(2)),
-                                new Identity(row.getString(3), row.getString(4))),
-                        namespace)
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return sql.map(
+                "select given_group, given_name, stored_group, stored_name from eda_application where namespace = ?",
+                (row, n) -> Map.entry(
+                        new Identity(row.getString(1), row.getString(2)),
+                        new Identity(row.getString(3), row.getString(4))),
+                namespace);
     }
 
     @Override
     public void saveIdentity(Identity given, Identity stored) {
-        save(
-                "update eda_application set stored_group = ?, stored_name = ? where namespace = ? and given_group = ? and given_name = ?",
-                "insert into eda_application (stored_group, stored_name, namespace, given_group, given_name) values (?, ?, ?, ?, ?)",
+        sql.upsert(
+                "eda_application",
+                "stored_group = ?, stored_name = ?",
+                "namespace, given_group, given_name",
                 stored.group(),
                 stored.application(),
                 namespace,
@@ -54,7 +52,7 @@ public final class JdbcDeployments implements Deployments {
 
     @Override
     public boolean hasStarted(String application) {
-        return sql.number("select count(*) from eda_route where application = ?", scoped(application)) > 0;
+        return sql.exists("eda_route where application = ?", scoped(application));
     }
 
     /** A group that hasn't started since the table was added is known from its roster, and counts as its own owner. */
@@ -64,7 +62,7 @@ public final class JdbcDeployments implements Deployments {
         Set<String> recorded = placements.stream()
                 .flatMap(placement -> Stream.of(placement.owner(), placement.group()))
                 .collect(Collectors.toSet());
-        JdbcRoster.listenersByGroup(database, namespace).forEach((group, ids) -> {
+        new Rosters(database, namespace).listenersByGroup().forEach((group, ids) -> {
             if (!recorded.contains(group)) {
                 ids.forEach(id -> placements.add(new Placement(group, id, group)));
             }
@@ -77,9 +75,10 @@ public final class JdbcDeployments implements Deployments {
         Set<Placement> unchanged = Set.copyOf(recordedPlacements());
         for (Placement placement : placements) {
             if (!unchanged.contains(placement)) {
-                save(
-                        "update eda_listener set listener_group = ?, placed_at = {now} where namespace = ? and owner = ? and listener = ?",
-                        "insert into eda_listener (listener_group, namespace, owner, listener, placed_at) values (?, ?, ?, ?, {now})",
+                sql.upsert(
+                        "eda_listener",
+                        "listener_group = ?, placed_at = {now}",
+                        "namespace, owner, listener",
                         placement.group(),
                         namespace,
                         placement.owner(),
@@ -145,23 +144,12 @@ public final class JdbcDeployments implements Deployments {
 
     @Override
     public void saveShapes(String owner, byte[] shapes) {
-        save(
-                "update eda_shape set shapes = ? where namespace = ? and owner = ?",
-                "insert into eda_shape (shapes, namespace, owner) values (?, ?, ?)",
-                shapes,
-                namespace,
-                owner);
+        sql.upsert("eda_shape", "shapes = ?", "namespace, owner", shapes, namespace, owner);
     }
 
     @Override
     public Stream<Message> waiting(Set<String> types, Map<String, Boolean> groups) {
         return new WaitingEvents(sql, namespace, types).of(groups);
-    }
-
-    private void save(String update, String insert, Object... values) {
-        if (sql.update(update, values) == 0) {
-            sql.insertIfAbsent(insert, values);
-        }
     }
 
     private String scoped(String name) {

@@ -5,10 +5,10 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.store.JdbcParking;
-import dev.eda.jdbc.store.JdbcRoster;
-import dev.eda.spi.EngineClock;
+import dev.eda.jdbc.store.Rosters;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.ParkedEvent;
+import dev.eda.spi.Workers;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,43 +28,42 @@ public final class JdbcInspection implements Inspection {
     private final Statements sql;
     private final String namespace;
     private final UnaryOperator<String> outboxOf;
-    private final EngineClock clock;
+    private final Workers workers;
 
     /** The function gives the stored name of this application's outbox for a provider. */
-    public JdbcInspection(Database database, String namespace, UnaryOperator<String> outboxOf, EngineClock clock) {
+    public JdbcInspection(Database database, String namespace, UnaryOperator<String> outboxOf, Workers workers) {
         this.database = database;
         this.sql = database.own();
         this.namespace = namespace;
         this.outboxOf = outboxOf;
-        this.clock = clock;
+        this.workers = workers;
     }
 
     @Override
     public Backlog outbox(String provider) {
         String outbox = outboxOf.apply(provider);
         return sql.longs("select created_at from eda_outbox where application = ? order by id limit 1", outbox).stream()
-                .map(oldest ->
-                        new Backlog(count("eda_outbox where application = ?", outbox), since(oldest, Instant.now())))
+                .map(oldest -> new Backlog(
+                        count("eda_outbox where application = ?", outbox), since(oldest, workers.systemTime())))
                 .findFirst()
                 .orElse(new Backlog(0, Duration.ZERO));
     }
 
     @Override
     public List<LogGroup> logGroups() {
-        record PageTokens(String group, long lowest, long lag, int instances) {}
+        record Cursors(String group, long lowest, long lag, int instances) {}
         // Each partition has about its share of the events after its position.
-        return sql
-                .query(
-                        "select consumer_group, min(pos), (select coalesce(max(pos), 0) from eda_log) * count(*) - sum(pos), count(*),"
-                                + " (select count(*) from eda_member m where m.consumer_group = c.consumer_group and m.expires_at > {now})"
-                                + " from eda_cursor c where namespace = ? group by consumer_group order by consumer_group",
-                        (row, n) -> new PageTokens(
-                                row.getString(1),
-                                row.getLong(2),
-                                (long) Math.ceil(row.getDouble(3) / row.getInt(4)),
-                                row.getInt(5)),
-                        namespace)
-                .stream()
+        List<Cursors> groups = sql.query(
+                "select consumer_group, min(pos), (select coalesce(max(pos), 0) from eda_log) * count(*) - sum(pos), count(*),"
+                        + " (select count(*) from eda_member m where m.consumer_group = c.consumer_group and m.expires_at > {now})"
+                        + " from eda_cursor c where namespace = ? group by consumer_group order by consumer_group",
+                (row, n) -> new Cursors(
+                        row.getString(1),
+                        row.getLong(2),
+                        (long) Math.ceil(row.getDouble(3) / row.getInt(4)),
+                        row.getInt(5)),
+                namespace);
+        return groups.stream()
                 .map(group -> new LogGroup(
                         Database.unscoped(group.group()),
                         Math.max(0, group.lag()),
@@ -75,7 +74,7 @@ public final class JdbcInspection implements Inspection {
 
     private Duration waitedAfter(long position) {
         return sql.longs("select arrived_at from eda_log where pos > ? order by pos limit 1", position).stream()
-                .map(arrived -> since(arrived, clock.now()))
+                .map(arrived -> since(arrived, workers.clock().now()))
                 .findFirst()
                 .orElse(Duration.ZERO);
     }
@@ -92,12 +91,13 @@ public final class JdbcInspection implements Inspection {
 
     @Override
     public Set<String> parkedListeners(String group) {
-        return Set.copyOf(Distinct.values(sql, "listener", "eda_parked where consumer_group = ?", scoped(group)));
+        return Set.copyOf(
+                sql.distinct("listener", "eda_parked where consumer_group = ?", " order by listener", scoped(group)));
     }
 
     @Override
     public Set<String> liveListeners(String group) {
-        return JdbcRoster.liveListeners(database, scoped(group));
+        return new Rosters(database, namespace).liveListeners(group);
     }
 
     @Override
@@ -124,32 +124,16 @@ public final class JdbcInspection implements Inspection {
 
     @Override
     public Found search(Field field, String value, @Nullable String from, int max) {
-        return new LogSearch(database, namespace, field, Names.check("search text", value)).run(from, max);
+        return new LogSearch(database, workers, namespace, field, Names.check("search text", value)).run(from, max);
     }
 
     @Override
     public void report(String instance, byte @Nullable [] report) {
-        String expiry = "{now} + " + REPORT_LASTS.toMillis();
-        if (report == null
-                || sql.update(
-                                "update eda_report set report = ?, expires_at = " + expiry
-                                        + " where namespace = ? and instance = ?",
-                                report,
-                                namespace,
-                                instance)
-                        == 0) {
-            sql.update(
-                    "delete from eda_report where namespace = ? and (instance = ? or expires_at < {now})",
-                    namespace,
-                    instance);
-            if (report != null) {
-                sql.update(
-                        "insert into eda_report (report, namespace, instance, expires_at) values (?, ?, ?, " + expiry
-                                + ")",
-                        report,
-                        namespace,
-                        instance);
-            }
+        if (report == null) {
+            sql.update("delete from eda_report where namespace = ? and instance = ?", namespace, instance);
+        } else {
+            String assignments = "report = ?, expires_at = {now} + " + REPORT_LASTS.toMillis();
+            sql.upsert("eda_report", assignments, "namespace, instance", report, namespace, instance);
         }
     }
 

@@ -18,20 +18,7 @@ public record JdbcPauses(Database database, String namespace) implements Pauses 
         String expiry =
                 listenerId.equals(WHOLE_GROUP) ? "{now} + " + GROUP_PAUSE.toMillis() : Long.toString(Long.MAX_VALUE);
         String name = Database.scoped(namespace, group);
-        if (database.own()
-                        .update(
-                                "update eda_pause set expires_at = " + expiry
-                                        + " where consumer_group = ? and listener = ?",
-                                name,
-                                listenerId)
-                == 0) {
-            database.own()
-                    .insertIfAbsent(
-                            "insert into eda_pause (consumer_group, listener, expires_at) values (?, ?, " + expiry
-                                    + ")",
-                            name,
-                            listenerId);
-        }
+        database.own().upsert("eda_pause", "expires_at = " + expiry, "consumer_group, listener", name, listenerId);
     }
 
     @Override

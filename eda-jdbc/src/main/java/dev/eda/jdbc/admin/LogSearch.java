@@ -8,13 +8,16 @@ import dev.eda.jdbc.log.LogPositions;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -22,9 +25,9 @@ import org.springframework.util.Assert;
  * Searches the log, a slice at a time and for a bounded time a call. Indexes for this would cost every event more than
  * the rare search saves.
  */
-final class LogSearch {
+record LogSearch(Database database, Workers workers, String namespace, Inspection.Field field, String value) {
 
-    private static final long BUDGET_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final Duration BUDGET = Duration.ofMillis(100);
     private static final int FIRST_SLICE = 500;
     private static final int MAX_SLICE = 100_000;
     private static final Pattern CURSOR = Pattern.compile("(\\d{1,18})-(\\d{1,18})-(\\d{1,18})-(\\d{1,18})");
@@ -34,35 +37,16 @@ final class LogSearch {
     /** The search covers the positions after {@code low} up to {@code high}, from {@code start} on and round again. */
     private record Sweep(long low, long high, long start, long covered) {}
 
-    private final Database database;
-    private final String namespace;
-    private final Inspection.Field field;
-    private final String value;
-
-    LogSearch(Database database, String namespace, Inspection.Field field, String value) {
-        this.database = database;
-        this.namespace = namespace;
-        this.field = field;
-        this.value = value;
-    }
-
     Inspection.Found run(@Nullable String cursor, int max) {
         Sweep sweep = cursor == null ? begin() : parse(cursor);
         long size = sweep.high() - sweep.low();
         long covered = sweep.covered();
-        long began = System.nanoTime();
+        Stopwatch spent = workers.stopwatch();
         List<Received> found = new ArrayList<>();
-        for (long slice = FIRST_SLICE;
-                covered < size && found.size() < max && System.nanoTime() - began < BUDGET_NANOS; ) {
-            long sliceBegan = System.nanoTime();
+        for (long slice = FIRST_SLICE; covered < size && found.size() < max && !spent.hasReached(BUDGET); ) {
+            Stopwatch took = workers.stopwatch();
             covered += searchSlice(sweep, covered, Math.min(slice, size - covered), max - found.size(), found);
-            // Rows differ in size by a thousand times, so each slice is sized by the last to take a third of the
-            // budget.
-            slice = Math.max(
-                    1,
-                    Math.min(
-                            Math.min(MAX_SLICE, 8 * slice),
-                            slice * BUDGET_NANOS / 3 / Math.max(1, System.nanoTime() - sliceBegan)));
+            slice = nextSlice(slice, took.elapsed());
             if (field == Inspection.Field.ID && !found.isEmpty()) {
                 covered = size;
             }
@@ -73,7 +57,13 @@ final class LogSearch {
                 size == 0 ? 1 : (double) covered / size);
     }
 
-    /** Keys and types are searched from the newest back. What an id leads to comes just after the time that is in it. */
+    /** Rows differ in size by a thousand times, so each slice is sized by the last to take a third of the budget. */
+    private static long nextSlice(long last, Duration took) {
+        long fitting = last * BUDGET.toNanos() / 3 / Math.max(1, took.toNanos());
+        return Math.max(1, Math.min(fitting, Math.min(MAX_SLICE, 8 * last)));
+    }
+
+    /** Keys and types are searched from the newest back. An id holds a time, so its search goes forward from then. */
     private boolean goesForward() {
         return field == Inspection.Field.ID || field == Inspection.Field.CORRELATION;
     }
@@ -92,16 +82,12 @@ final class LogSearch {
     }
 
     private static Sweep parse(String cursor) {
-        Matcher parts = CURSOR.matcher(cursor);
-        Assert.isTrue(parts.matches(), "'after' must be the 'next' of an earlier search");
-        Sweep sweep = new Sweep(
-                Long.parseLong(parts.group(1)),
-                Long.parseLong(parts.group(2)),
-                Long.parseLong(parts.group(3)),
-                Long.parseLong(parts.group(4)));
-        Assert.isTrue(
-                sweep.low() <= sweep.start() && sweep.start() <= sweep.high(),
-                "'after' must be the 'next' of an earlier search");
+        String mistake = "'after' must be the 'next' of an earlier search";
+        Assert.isTrue(CURSOR.matcher(cursor).matches(), mistake);
+        long[] parts =
+                Stream.of(cursor.split("-", -1)).mapToLong(Long::parseLong).toArray();
+        Sweep sweep = new Sweep(parts[0], parts[1], parts[2], parts[3]);
+        Assert.isTrue(sweep.low() <= sweep.start() && sweep.start() <= sweep.high(), mistake);
         return sweep;
     }
 

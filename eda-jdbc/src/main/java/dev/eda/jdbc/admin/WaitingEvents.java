@@ -21,7 +21,8 @@ record WaitingEvents(Statements sql, String namespace, Set<String> types) {
     Stream<Message> of(Map<String, Boolean> groups) {
         List<Supplier<Stream<Message>>> places = new ArrayList<>();
         for (String table : List.of("eda_delayed", "eda_outbox")) {
-            Distinct.owners(sql, table, "application", namespace)
+            new Owners(sql, namespace)
+                    .in(table, "application")
                     .forEach(application -> places.add(() -> rows(table, "id", 0, "application = ?", application)));
         }
         groups.forEach((name, beginsAtTheOldest) -> {

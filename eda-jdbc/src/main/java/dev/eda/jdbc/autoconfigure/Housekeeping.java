@@ -5,7 +5,6 @@ import dev.eda.jdbc.log.LogCompactor;
 import dev.eda.jdbc.log.LogPruner;
 import dev.eda.jdbc.store.ChainRepair;
 import dev.eda.jdbc.store.JdbcReceipts;
-import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Workers;
@@ -41,7 +40,7 @@ final class Housekeeping {
         clock.onAdvance(loop::wakeUp);
     }
 
-    void lookAfter(String group) {
+    void addGroup(String group) {
         groups.add(group);
     }
 
@@ -90,7 +89,14 @@ final class Housekeeping {
     }
 
     private boolean tidy() {
-        JdbcRoster.prune(database);
+        // These are the rows of instances that are long gone.
+        for (String table : List.of("eda_roster", "eda_member")) {
+            database.own()
+                    .update(
+                            "delete from " + table + " where expires_at < {now} - ?",
+                            Duration.ofDays(1).toMillis());
+        }
+        database.own().update("delete from eda_report where expires_at < {now}");
         groups.forEach(group -> new ChainRepair(database, group).tidy());
         return false;
     }

@@ -13,9 +13,9 @@ import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.JdbcRates;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
+import dev.eda.jdbc.store.Rosters;
 import dev.eda.jdbc.store.StoredRoutes;
 import dev.eda.spi.Deployments;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Inspection;
 import dev.eda.spi.LeaseStore;
 import dev.eda.spi.LogTransport;
@@ -42,7 +42,7 @@ final class JdbcStorage implements Storage {
     private final String application;
     private final int poolSize;
     private final Workers workers;
-    private final EngineClock clock;
+
     private final Housekeeping housekeeping;
     private final StoredRoutes routes;
 
@@ -58,7 +58,7 @@ final class JdbcStorage implements Storage {
         this.application = scoped(application);
         this.poolSize = poolSize;
         this.workers = workers;
-        this.clock = workers.clock();
+
         this.housekeeping = new Housekeeping(database, namespace, receiptRetention, workers);
         this.routes = new StoredRoutes(database, this.application);
     }
@@ -75,7 +75,7 @@ final class JdbcStorage implements Storage {
         if (!provider.equals(PROVIDER)) {
             housekeeping.expectBrokers();
         }
-        return database.dialect().outbox(database, outboxOf(provider), clock);
+        return database.dialect().outbox(database, outboxOf(provider), workers);
     }
 
     @Override
@@ -90,7 +90,7 @@ final class JdbcStorage implements Storage {
 
     @Override
     public Parking refused(String provider) {
-        housekeeping.lookAfter(outboxOf(provider));
+        housekeeping.addGroup(outboxOf(provider));
         return new JdbcParking(database, outboxOf(provider));
     }
 
@@ -101,8 +101,8 @@ final class JdbcStorage implements Storage {
 
     @Override
     public Receipts receipts(String group) {
-        housekeeping.lookAfter(scoped(group));
-        return new JdbcReceipts(database, scoped(group), clock);
+        housekeeping.addGroup(scoped(group));
+        return new JdbcReceipts(database, scoped(group), workers.clock());
     }
 
     @Override
@@ -112,12 +112,12 @@ final class JdbcStorage implements Storage {
 
     @Override
     public Roster roster(String group) {
-        return new JdbcRoster(database, scoped(group));
+        return new JdbcRoster(database, scoped(group), workers);
     }
 
     @Override
     public Map<String, Boolean> groupsWith(String listenerId) {
-        return JdbcRoster.groupsWith(database, namespace, listenerId);
+        return new Rosters(database, namespace).groupsWith(listenerId);
     }
 
     @Override
@@ -132,7 +132,7 @@ final class JdbcStorage implements Storage {
 
     @Override
     public Inspection inspection() {
-        return new JdbcInspection(database, namespace, this::outboxOf, clock);
+        return new JdbcInspection(database, namespace, this::outboxOf, workers);
     }
 
     @Override

@@ -4,8 +4,8 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.TableNames;
 import dev.eda.jdbc.outbox.JdbcOutbox;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Workers;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -58,8 +58,8 @@ final class H2Dialect implements SqlDialect {
     }
 
     @Override
-    public OutboxStore outbox(Database database, String application, EngineClock clock) {
-        return new JdbcOutbox(database, application, clock);
+    public OutboxStore outbox(Database database, String application, Workers workers) {
+        return new JdbcOutbox(database, application, workers);
     }
 
     @Override

@@ -5,8 +5,8 @@ import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.TableNames;
 import dev.eda.jdbc.outbox.JdbcOutbox;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.OutboxStore;
+import dev.eda.spi.Workers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -92,8 +92,8 @@ final class MySqlDialect implements SqlDialect {
     }
 
     @Override
-    public OutboxStore outbox(Database database, String application, EngineClock clock) {
-        return new JdbcOutbox(database, application, clock);
+    public OutboxStore outbox(Database database, String application, Workers workers) {
+        return new JdbcOutbox(database, application, workers);
     }
 
     /** The drivers may escape every byte, and parking adds a stack trace to the same packet. */

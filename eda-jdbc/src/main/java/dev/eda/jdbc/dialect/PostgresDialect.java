@@ -5,7 +5,6 @@ import dev.eda.jdbc.Notifications;
 import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.TableNames;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Forwarder;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Workers;
@@ -19,6 +18,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
 
 final class PostgresDialect implements SqlDialect {
 
@@ -110,8 +110,8 @@ final class PostgresDialect implements SqlDialect {
     }
 
     @Override
-    public OutboxStore outbox(Database database, String application, EngineClock clock) {
-        return new PostgresOutbox(database, application, clock);
+    public OutboxStore outbox(Database database, String application, Workers workers) {
+        return new PostgresOutbox(database, application, workers);
     }
 
     @Override
@@ -133,12 +133,14 @@ final class PostgresDialect implements SqlDialect {
 
     @Override
     public Optional<Forwarder> forwarderInServer(
-            Database database, String namespace, String application, EngineClock clock, LongConsumer onHead) {
-        return Optional.of(new PostgresForwarder(database, namespace, application, clock, onHead));
+            Database database, String namespace, String application, Workers workers, LongConsumer onHead) {
+        return Optional.of(new PostgresForwarder(database, namespace, application, workers, onHead));
     }
 
     @Override
     public Notifications notifications(Database database, Workers workers, LongConsumer onHead, Runnable onHandOver) {
-        return new PostgresNotifications(database, workers, onHead, onHandOver);
+        return ClassUtils.isPresent("org.postgresql.PGConnection", getClass().getClassLoader())
+                ? new PostgresNotifications(database, workers, onHead, onHandOver)
+                : Notifications.NONE;
     }
 }

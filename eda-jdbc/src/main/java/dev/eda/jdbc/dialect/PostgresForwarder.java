@@ -5,6 +5,7 @@ import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.log.Destinations;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Forwarder;
+import dev.eda.spi.Workers;
 import java.util.function.LongConsumer;
 
 /**
@@ -38,7 +39,7 @@ final class PostgresForwarder implements Forwarder {
                 where application = ? and id between (select first from batch) and (select last from batch))
             select size, bytes, head + size, last, case when size > 0 then pg_notify(?, cast(head + size as text)) end from batch
             """.formatted(
-                    OutboxFloor.BOUND, MessageRows.COLUMNS, Destinations.DEFAULT_PARTITIONS, MessageRows.COLUMNS);
+                    OutboxWatermark.BOUND, MessageRows.COLUMNS, Destinations.DEFAULT_PARTITIONS, MessageRows.COLUMNS);
 
     private record Result(int moved, long bytes, long head, long highestId) {}
 
@@ -48,18 +49,18 @@ final class PostgresForwarder implements Forwarder {
     private final String channel;
     private final EngineClock clock;
     private final LongConsumer announceHead;
-    private OutboxFloor floor;
+    private final OutboxWatermark watermark;
     private int rowsThatFit = 100;
 
     PostgresForwarder(
-            Database database, String namespace, String application, EngineClock clock, LongConsumer announceHead) {
+            Database database, String namespace, String application, Workers workers, LongConsumer announceHead) {
         this.database = database;
         this.namespace = namespace;
         this.application = application;
         this.channel = PostgresNotifications.channelOf(database);
-        this.clock = clock;
+        this.clock = workers.clock();
         this.announceHead = announceHead;
-        this.floor = new OutboxFloor(database);
+        this.watermark = new OutboxWatermark(database, workers.every(OutboxWatermark.LOOK_EVERY));
     }
 
     @Override
@@ -70,8 +71,8 @@ final class PostgresForwarder implements Forwarder {
                         MOVE,
                         (row, n) -> new Result(row.getInt(1), row.getLong(2), row.getLong(3), row.getLong(4)),
                         application,
-                        floor.epoch(),
-                        floor.value(),
+                        watermark.epoch(),
+                        watermark.value(),
                         limit,
                         namespace,
                         namespace,
@@ -85,13 +86,13 @@ final class PostgresForwarder implements Forwarder {
             announceHead.accept(result.head());
             rowsThatFit =
                     (int) Math.max(1, Math.min(max, BYTES_A_ROUND * result.moved() / Math.max(1, result.bytes())));
-            floor.afterRound(result.highestId(), full);
+            watermark.afterRound(result.highestId(), full);
         }
         return new Round(result.moved(), full);
     }
 
     @Override
     public void rewind() {
-        floor = new OutboxFloor(database);
+        watermark.reset();
     }
 }

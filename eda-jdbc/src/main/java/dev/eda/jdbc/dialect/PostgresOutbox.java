@@ -4,11 +4,11 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.outbox.JdbcOutbox;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
+import dev.eda.spi.Workers;
 import java.util.List;
 
-/** The outbox with PostgreSQL's fast paths: inserts of arrays, a commit in the same round trip, and a floor. */
+/** The outbox with PostgreSQL's fast paths: inserts of arrays, a commit in the same round trip, and a watermark. */
 final class PostgresOutbox extends JdbcOutbox {
 
     /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
@@ -17,12 +17,12 @@ final class PostgresOutbox extends JdbcOutbox {
     private final Database database;
     private final String insertOne;
     private final String insertMany;
-    private OutboxFloor floor;
+    private final OutboxWatermark watermark;
 
-    PostgresOutbox(Database database, String application, EngineClock clock) {
-        super(database, application, clock);
+    PostgresOutbox(Database database, String application, Workers workers) {
+        super(database, application, workers);
         this.database = database;
-        this.floor = new OutboxFloor(database);
+        this.watermark = new OutboxWatermark(database, workers.every(OutboxWatermark.LOOK_EVERY));
         // PostgresForwarder never reads the rows, so they carry the spread by which it chooses their partitions.
         String into = "insert into eda_outbox (application, created_at, spread, " + MessageRows.COLUMNS + ")";
         String first = "?, " + guard().checkedTime();
@@ -57,7 +57,7 @@ final class PostgresOutbox extends JdbcOutbox {
     }
 
     private void insertAtOnce(Statements statements, List<Message> messages, String more) {
-        long now = System.currentTimeMillis();
+        long now = createdAt();
         if (messages.size() == 1) {
             Message only = messages.get(0);
             statements.update(insertOne + more, MessageRows.values(only, name(), now, guard().schema(), only.spread()));
@@ -69,11 +69,11 @@ final class PostgresOutbox extends JdbcOutbox {
 
     @Override
     protected String lowerBound(List<Object> parameters) {
-        if (floor.value() == 0) {
+        if (watermark.value() == 0) {
             return "";
         }
-        parameters.addAll(List.of(floor.epoch(), floor.value()));
-        return " and id > " + OutboxFloor.BOUND;
+        parameters.addAll(List.of(watermark.epoch(), watermark.value()));
+        return " and id > " + OutboxWatermark.BOUND;
     }
 
     /** The index is partial, so that events for the log don't pay for it. A broker's outbox has a colon in its name. */
@@ -84,12 +84,12 @@ final class PostgresOutbox extends JdbcOutbox {
 
     @Override
     public void passed(Batch batch) {
-        floor.afterRound(batch.ids().get(batch.ids().size() - 1), batch.full());
+        watermark.afterRound(batch.ids().get(batch.ids().size() - 1), batch.full());
     }
 
     @Override
     public void rewind() {
-        floor = new OutboxFloor(database);
+        watermark.reset();
     }
 
     /** It is one statement, and so needs no transaction. */

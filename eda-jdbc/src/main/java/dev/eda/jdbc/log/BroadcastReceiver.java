@@ -1,10 +1,12 @@
 package dev.eda.jdbc.log;
 
+import dev.eda.jdbc.MessageRows;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
+import dev.eda.spi.Partition;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +16,10 @@ import org.springframework.util.Assert;
 final class BroadcastReceiver extends LogReceiver {
 
     private final MarkTrail trail;
-    private final Assignments assignments;
+
     private final @Nullable Set<String> destinations;
     private final LongConsumer stoppedAt;
     private final Cursor cursor;
-    private boolean assigned;
 
     BroadcastReceiver(
             EventLog log,
@@ -27,13 +28,12 @@ final class BroadcastReceiver extends LogReceiver {
             MarkTrail trail,
             long position,
             LongConsumer stoppedAt) {
-        super(log);
+        super(log, assignments);
         this.trail = trail;
-        this.assignments = assignments;
+
         this.destinations = destinations;
         this.stoppedAt = stoppedAt;
         this.cursor = new Cursor(position);
-        cursors.put(0, cursor);
     }
 
     @Override
@@ -41,32 +41,20 @@ final class BroadcastReceiver extends LogReceiver {
         return trail.advance();
     }
 
-    /** The mark comes first. Should a failover come before the read, that mark won't hold, and the reader goes back. */
-    @Override
-    void beforeReading(long upTo) {
-        Assert.state(upTo <= trail.last().position() || upTo <= trail.advance(), LOST_EVENTS);
-    }
-
     @Override
     Duration upkeep() {
-        if (assigned) {
+        if (isSettled()) {
             return ChronoUnit.FOREVER.getDuration();
         }
-        assigned = true;
-        assignments.gained(partition(0));
+        shares.gained(partition(0), cursor);
         return Duration.ZERO;
     }
 
+    /** The mark is taken first. If a failover comes before the read, that mark won't hold, and the reader goes back. */
     @Override
-    @Nullable
-    Collection<Integer> filter(Collection<Integer> cursorNumbers) {
-        return null;
-    }
-
-    @Override
-    @Nullable
-    Set<String> destinations() {
-        return destinations;
+    MessageRows.Page<EventLog.Place> read(long after, long upTo, List<Partition> partitions) {
+        Assert.state(upTo <= trail.last().position() || upTo <= trail.advance(), LOST_EVENTS);
+        return log.read(after, upTo, null, destinations, BATCH);
     }
 
     long scanned() {
@@ -74,17 +62,17 @@ final class BroadcastReceiver extends LogReceiver {
     }
 
     @Override
-    int cursorOf(int partition) {
-        return 0;
+    Partition partitionFor(int number) {
+        return partition(0);
     }
 
     @Override
     boolean isSettled() {
-        return true;
+        return !shares.held().isEmpty();
     }
 
     @Override
-    void release() {
+    void release(boolean afterFailure) {
         stoppedAt.accept(cursor.done());
     }
 }

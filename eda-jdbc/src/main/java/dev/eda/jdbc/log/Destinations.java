@@ -9,21 +9,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 
 /** The stored settings of a namespace's destinations, which every application that shares the log follows. */
-public final class Destinations {
+public record Destinations(Database database, String namespace) {
 
     /** Part of the stored format: a destination that has no row has this many. */
     public static final int DEFAULT_PARTITIONS = 16;
-
-    private final Database database;
-    private final String namespace;
-
-    Destinations(Database database, String namespace) {
-        this.database = database;
-        this.namespace = namespace;
-    }
 
     /** Under the log's lock, so that no event is appended between the check and the change. */
     void register(Map<String, Destination> configured) {
@@ -68,17 +59,12 @@ public final class Destinations {
     }
 
     List<String> keptFor(Duration retention) {
-        return database.own()
-                .query(
-                        "select name from eda_destination where namespace = ? and retention_ms = ?",
-                        (row, n) -> row.getString(1),
-                        namespace,
-                        retention.toMillis());
+        String query = "select name from eda_destination where namespace = ? and retention_ms = ?";
+        return database.own().strings(query, namespace, retention.toMillis());
     }
 
     private boolean hasEvents(String name) {
-        String first = "select pos from eda_log where namespace = ? and destination = ? limit 1";
-        return !database.own().longs(first, namespace, name).isEmpty();
+        return database.own().exists("eda_log where namespace = ? and destination = ?", namespace, name);
     }
 
     ToIntFunction<Message> partitioner() {
@@ -87,13 +73,7 @@ public final class Destinations {
     }
 
     private Map<String, Integer> partitionCounts() {
-        return database
-                .own()
-                .query(
-                        "select name, partitions from eda_destination where namespace = ?",
-                        (row, n) -> Map.entry(row.getString(1), row.getInt(2)),
-                        namespace)
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        String query = "select name, partitions from eda_destination where namespace = ?";
+        return database.own().map(query, (row, n) -> Map.entry(row.getString(1), row.getInt(2)), namespace);
     }
 }

@@ -9,7 +9,6 @@ import dev.eda.jdbc.Notifications;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Capabilities;
 import dev.eda.spi.Destination;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Forwarder;
 import dev.eda.spi.GroupAdmin;
 import dev.eda.spi.History;
@@ -21,7 +20,6 @@ import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Partition;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Receiver;
-import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.SendFailure;
 import dev.eda.spi.Workers;
 import java.util.ArrayList;
@@ -45,7 +43,7 @@ public final class EventLog implements LogTransport {
     private final String namespace;
     private final Destinations destinations;
     private final Workers workers;
-    private final EngineClock clock;
+
     private final String instance = UUID.randomUUID().toString();
     private final List<LogReceiver> receivers = new CopyOnWriteArrayList<>();
     private final Notifications notifications;
@@ -61,7 +59,7 @@ public final class EventLog implements LogTransport {
         this.database = database;
         this.namespace = namespace;
         this.destinations = new Destinations(database, namespace);
-        this.clock = workers.clock();
+
         this.notifications = database.dialect()
                 .notifications(database, workers, this::announce, () -> receivers.forEach(LogReceiver::probeNow));
         destinations.register(configured);
@@ -77,7 +75,7 @@ public final class EventLog implements LogTransport {
     public List<SendFailure> send(List<OutboundMessage> batch) {
         database.underLogLock(() -> {
             long position = head();
-            long now = clock.now().toEpochMilli();
+            long now = workers.clock().now().toEpochMilli();
             ToIntFunction<Message> partitioner = destinations.partitioner();
             List<@Nullable Object[]> rows = new ArrayList<>(batch.size());
             for (OutboundMessage outbound : batch) {
@@ -108,7 +106,7 @@ public final class EventLog implements LogTransport {
 
     @Override
     public Optional<Forwarder> forwarderInServer(OutboxStore outbox) {
-        return database.dialect().forwarderInServer(database, namespace, outbox.name(), clock, this::announce);
+        return database.dialect().forwarderInServer(database, namespace, outbox.name(), workers, this::announce);
     }
 
     @Override
@@ -122,17 +120,14 @@ public final class EventLog implements LogTransport {
     }
 
     @Override
-    public Receiver open(ReceiverSpec spec, Assignments assignments) {
-        Membership membership = spec.membership();
-        LogReceiver receiver;
+    public Receiver open(Membership membership, Assignments assignments) {
         if (membership.broadcast()) {
-            receiver = broadcastReceiver(assignments);
-        } else {
-            Leases leases = new Leases(database, namespace, Database.scoped(namespace, membership.group()), instance);
-            leases.createCursors(membership.start() == EdaListener.Start.LATEST);
-            receiver = new GroupReceiver(this, assignments, leases, notifications::askOthersToLook);
+            return opened(broadcastReceiver(assignments));
         }
-        return opened(receiver);
+        GroupCursors cursors =
+                new GroupCursors(database, namespace, Database.scoped(namespace, membership.group()), instance);
+        cursors.createCursors(membership.start() == EdaListener.Start.LATEST);
+        return opened(new GroupReceiver(this, assignments, cursors, notifications::askOthersToLook));
     }
 
     private BroadcastReceiver broadcastReceiver(Assignments assignments) {
@@ -184,9 +179,7 @@ public final class EventLog implements LogTransport {
 
     @Override
     public boolean hasEvents() {
-        return !database.own()
-                .longs("select pos from eda_log where namespace = ? limit 1", namespace)
-                .isEmpty();
+        return database.own().exists("eda_log where namespace = ?", namespace);
     }
 
     long head() {

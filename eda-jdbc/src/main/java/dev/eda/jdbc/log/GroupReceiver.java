@@ -1,12 +1,12 @@
 package dev.eda.jdbc.log;
 
-import dev.eda.jdbc.Database;
+import dev.eda.jdbc.MessageRows;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
+import dev.eda.spi.Interval;
+import dev.eda.spi.LeaseStore;
+import dev.eda.spi.Partition;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
-import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,37 +17,36 @@ import org.jspecify.annotations.Nullable;
 
 /** Holds this instance's even share of a group's partitions, and stores their cursors. */
 final class GroupReceiver extends LogReceiver {
-
-    private static final Log log = LogFactory.getLog(GroupReceiver.class);
+    private static final Log logger = LogFactory.getLog(GroupReceiver.class);
 
     /** After a crash, listeners that aren't transactional see at most this much of the past again. */
     private static final Duration STORE_EVERY = Duration.ofMillis(250);
 
-    private final Assignments assignments;
-    private final Leases leases;
+    private final GroupCursors cursors;
     private final Runnable announceHandOver;
-    private final Set<Integer> leaving = new HashSet<>();
+    private final Interval stores;
+    private final Interval heartbeats;
+
     private Map<Integer, Long> stored = Map.of();
-    private long lastStore = System.nanoTime();
-    private long lastHeartbeat = System.nanoTime() - Database.HEARTBEAT.toNanos();
-    private Leases.@Nullable Overview balancedFor;
+    private GroupCursors.@Nullable Overview balancedFor;
     private volatile boolean settled;
 
-    GroupReceiver(EventLog log, Assignments assignments, Leases leases, Runnable announceHandOver) {
-        super(log);
-        this.assignments = assignments;
-        this.leases = leases;
+    GroupReceiver(EventLog log, Assignments assignments, GroupCursors cursors, Runnable announceHandOver) {
+        super(log, assignments);
+        this.cursors = cursors;
         this.announceHandOver = announceHandOver;
+        this.stores = log.workers().every(STORE_EVERY);
+        this.heartbeats = log.workers().every(LeaseStore.HEARTBEAT);
+        heartbeats.expire();
     }
 
     @Override
     long probe() {
-        if (System.nanoTime() - lastHeartbeat >= Database.HEARTBEAT.toNanos()) {
-            lastHeartbeat = System.nanoTime();
-            leases.stayMember();
-            store();
-        }
-        Leases.Probe probe = leases.probe();
+        heartbeats.runIfDue(() -> {
+            cursors.stayMember();
+            store(positions());
+        });
+        GroupCursors.Probe probe = cursors.probe();
         if (!settled || probe.overview().free() > 0 || !probe.overview().equals(balancedFor)) {
             if (balancedFor == null) {
                 announceHandOver.run();
@@ -60,85 +59,57 @@ final class GroupReceiver extends LogReceiver {
 
     @Override
     Duration upkeep() {
-        List<Integer> drained = leaving.stream()
-                .filter(number -> assignments.revoking(partition(number)))
-                .toList();
-        if (!drained.isEmpty()) {
-            handOver(drained);
+        Map<Integer, Long> given = new TreeMap<>();
+        if (shares.handOver((partition, cursor) -> given.put(partition.number(), cursor.done()))) {
+            store(given);
+            cursors.release(given.keySet());
+            announceHandOver.run();
         }
-        if (positions().equals(stored)) {
-            return ChronoUnit.FOREVER.getDuration();
-        }
-        Duration left = STORE_EVERY.minusNanos(System.nanoTime() - lastStore);
-        if (left.isNegative()) {
-            store();
-            return STORE_EVERY;
-        }
-        return left;
+        Map<Integer, Long> positions = positions();
+        return stores.runIfDue(!positions.equals(stored), () -> store(positions));
     }
 
-    private void rebalance(Leases.Overview overview) {
+    private void rebalance(GroupCursors.Overview overview) {
         if (overview.cursors() < overview.partitions()) {
-            leases.createCursors(false);
+            cursors.createCursors(false);
         }
-        int share = leases.share(overview.partitions());
-        cursors.keySet().stream()
-                .filter(number -> !leaving.contains(number))
-                .sorted()
-                .skip(share)
-                .toList()
-                .forEach(leaving::add);
-        if (cursors.size() < share) {
-            leases.acquire(share - cursors.size(), cursors.keySet()).forEach((number, position) -> {
-                cursors.put(number, new Cursor(position));
-                assignments.gained(partition(number));
+        int share = cursors.share(overview.partitions());
+        shares.keepAtMost(share);
+        if (shares.held().size() < share) {
+            cursors.acquire(share - shares.held().size(), positions().keySet()).forEach((number, position) -> {
+                shares.gained(partition(number), new Cursor(position));
                 wakeUp();
             });
         }
-        settled = cursors.size() >= share;
-    }
-
-    private void handOver(List<Integer> drained) {
-        Map<Integer, Long> positions = positions();
-        drained.forEach(cursors::remove);
-        drained.forEach(leaving::remove);
-        store(positions);
-        leases.release(drained);
-        announceHandOver.run();
-    }
-
-    private void store() {
-        store(positions());
+        settled = shares.held().size() >= share;
     }
 
     private void store(Map<Integer, Long> positions) {
-        lastStore = System.nanoTime();
         stored = positions;
-        if (!positions.isEmpty() && !leases.storeAndRenew(positions)) {
-            log.warn(
+        if (!positions.isEmpty() && !cursors.storeAndRenew(positions)) {
+            logger.warn(
                     "This instance has lost its partitions: it was silent for longer than its lease, or the database has failed over");
-            cursors.keySet().forEach(number -> assignments.lost(partition(number)));
-            cursors.clear();
-            leaving.clear();
+            Set<Integer> held = positions().keySet();
+            held.forEach(number -> shares.lost(partition(number)));
             settled = false;
-            leases.release(positions.keySet());
+            cursors.release(held);
         }
     }
 
     private Map<Integer, Long> positions() {
         Map<Integer, Long> positions = new TreeMap<>();
-        cursors.forEach((number, cursor) -> positions.put(number, cursor.done()));
+        shares.held().forEach((partition, cursor) -> positions.put(partition.number(), cursor.done()));
         return positions;
     }
 
     @Override
-    Collection<Integer> filter(Collection<Integer> cursorNumbers) {
-        return cursorNumbers;
+    MessageRows.Page<EventLog.Place> read(long after, long upTo, List<Partition> partitions) {
+        return log.read(after, upTo, partitions.stream().map(Partition::number).toList(), null, BATCH);
     }
 
     @Override
-    int cursorOf(int partition) {
-        return partition;
+    Partition partitionFor(int number) {
+        return partition(number);
     }
 
     @Override
@@ -147,12 +118,11 @@ final class GroupReceiver extends LogReceiver {
     }
 
     @Override
-    void release() {
-        // The error may have been a failover, after which the positions in memory belong to another history.
-        if (!hasFailed()) {
-            store();
+    void release(boolean afterFailure) {
+        if (!afterFailure) {
+            store(positions());
         }
-        leases.leave();
+        cursors.leave();
         announceHandOver.run();
     }
 }

@@ -1,13 +1,11 @@
 package dev.eda.jdbc.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.CompactionKeys;
 import dev.eda.spi.Digest;
-import dev.eda.spi.Erasure;
+import dev.eda.spi.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,7 +27,7 @@ public final class LogCompactor {
     private final EventLog log;
     private final CompactionKeys slots;
     private final Destinations destinations;
-    private final RetentionMarks losses;
+    private final RetentionMarks retention;
 
     public LogCompactor(Database database, String namespace, EventLog log, CompactionKeys slots) {
         this.sql = database.own();
@@ -37,7 +35,7 @@ public final class LogCompactor {
         this.log = log;
         this.slots = slots;
         this.destinations = new Destinations(database, namespace);
-        this.losses = new RetentionMarks(database, namespace);
+        this.retention = new RetentionMarks(database, namespace);
     }
 
     /** Passes a bounded number of events, and returns whether there may be more. */
@@ -45,7 +43,7 @@ public final class LogCompactor {
         boolean more = false;
         for (String destination : destinations.compacted()) {
             long bound = LogPositions.readByAll(sql, namespace, log.head());
-            more |= losses.compactOn(destination, from -> compact(destination, from, bound)) < bound;
+            more |= retention.compactOn(destination, from -> compact(destination, from, bound)) < bound;
         }
         return more;
     }
@@ -65,23 +63,19 @@ public final class LogCompactor {
         Set<String> deletedEntities = new HashSet<>();
         List<Long> replaced = new ArrayList<>();
         for (MessageRows.Row<EventLog.Place> row : rows) {
-            String slot = slots.of(row.message());
-            if (slot == null) {
+            Message message = row.message();
+            if (message.key() == null) {
                 continue;
             }
-            String entity = Digest.of(
-                    namespace, destination, requireNonNull(row.message().key()));
+            String entity = Digest.of(namespace, destination, message.key());
             Map<String, Long> last = slotsByEntity.computeIfAbsent(entity, unused -> new HashMap<>());
-            if (slot.equals(CompactionKeys.TOMBSTONE)) {
+            if (CompactionKeys.deletesKey(message)) {
                 deletedEntities.add(entity);
                 replaced.addAll(last.values());
                 last.clear();
             }
-            if (Erasure.is(row.message().eventType(), row.message().eventId())) {
-                // It gets no slot, since a later tombstone wouldn't make a journal forget the key.
-                continue;
-            }
-            Long earlier = last.put(Digest.of(entity, slot), row.id());
+            String slot = slots.of(message);
+            Long earlier = slot == null ? null : last.put(Digest.of(entity, slot), row.id());
             if (earlier != null) {
                 replaced.add(earlier);
             }

@@ -3,19 +3,16 @@ package dev.eda.jdbc.log;
 import dev.eda.jdbc.Database;
 import dev.eda.spi.GroupAdmin;
 import java.time.Instant;
+import java.util.stream.Stream;
 
 /** Operations on a group's cursors. */
 record LogGroups(Database database, String namespace) implements GroupAdmin {
 
     @Override
     public boolean isReading(String group) {
-        String name = Database.scoped(namespace, group);
-        return database.own()
-                        .number(
-                                "select (select count(*) from eda_member where consumer_group = ? and expires_at > {now}) + (select count(*) from eda_cursor where consumer_group = ? and expires_at > {now})",
-                                name,
-                                name)
-                > 0;
+        String live = " where consumer_group = ? and expires_at > {now}";
+        return Stream.of("eda_member", "eda_cursor")
+                .anyMatch(table -> database.own().exists(table + live, Database.scoped(namespace, group)));
     }
 
     void moveTo(String group, Instant time) {

@@ -19,7 +19,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** The log's past. Each destination counts as one partition, and a tail reads all of its own in the log's order. */
-record LogHistory(EventLog log, Destinations destinations, RetentionMarks losses, LogMarks marks, LogGroups groups)
+record LogHistory(EventLog log, Destinations destinations, RetentionMarks retention, LogMarks marks, LogGroups groups)
         implements History {
 
     @Override
@@ -39,20 +39,20 @@ record LogHistory(EventLog log, Destinations destinations, RetentionMarks losses
         log.announce(head);
         Map<Partition, Span> spans = new HashMap<>();
         for (String name : names) {
-            RetentionMarks.Loss loss = losses.of(name);
-            spans.put(partition(name, loss), new Span(loss.prunedTo(), loss.compactedTo(), head));
+            RetentionMarks.Marks deleted = retention.of(name);
+            spans.put(partition(name, deleted), new Span(deleted.prunedTo(), deleted.compactedTo(), head));
         }
         return spans;
     }
 
-    private static Partition partition(String destination, RetentionMarks.Loss loss) {
-        return new Partition(Storage.PROVIDER + ":" + destination + "@" + loss.incarnation(), 0);
+    private static Partition partition(String destination, RetentionMarks.Marks deleted) {
+        return new Partition(Storage.PROVIDER + ":" + destination + "@" + deleted.incarnation(), 0);
     }
 
     @Override
     public Tail open(Set<String> names, Map<Partition, Long> positions) {
         Map<String, Partition> partitions =
-                names.stream().collect(Collectors.toMap(name -> name, name -> partition(name, losses.of(name))));
+                names.stream().collect(Collectors.toMap(name -> name, name -> partition(name, retention.of(name))));
         ToLongFunction<Partition> start = partition -> Math.max(0, positions.getOrDefault(partition, START));
         MarkTrail trail = new MarkTrail(marks);
         BroadcastReceiver receiver = log.opened(new BroadcastReceiver(

@@ -23,7 +23,7 @@ public final class LogPruner {
 
     private final Statements sql;
     private final String namespace;
-    private final RetentionMarks losses;
+    private final RetentionMarks retention;
 
     /** How far each rule has got, so that events that are kept longer aren't passed again and again. */
     private final Map<Rule, Long> prunedTo = new HashMap<>();
@@ -31,7 +31,7 @@ public final class LogPruner {
     public LogPruner(Database database, String namespace) {
         this.sql = database.own();
         this.namespace = namespace;
-        this.losses = new RetentionMarks(database, namespace);
+        this.retention = new RetentionMarks(database, namespace);
     }
 
     /** Deletes a bounded number of rows, and returns whether there may be more. */
@@ -77,7 +77,7 @@ public final class LogPruner {
                 .toList();
         candidates.subList(0, expired.size()).stream()
                 .collect(Collectors.toMap(Candidate::destination, Candidate::position, Math::max))
-                .forEach(losses::pruning);
+                .forEach(retention::pruning);
         sql.deleteByIds("eda_log", "pos", expired);
         if (expired.size() < candidates.size()) {
             prunedTo.put(rule, candidates.get(expired.size()).position() - 1);

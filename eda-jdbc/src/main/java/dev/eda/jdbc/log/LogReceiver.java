@@ -4,53 +4,52 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.jdbc.MessageRows;
+import dev.eda.spi.Assignments;
 import dev.eda.spi.Cursor;
 import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import dev.eda.spi.Receiver;
+import dev.eda.spi.Shares;
 import dev.eda.spi.Signal;
+import dev.eda.spi.Stopwatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Reads the log for the partitions that a subclass gives it. One query serves all that are at the same position. */
 abstract sealed class LogReceiver implements Receiver permits GroupReceiver, BroadcastReceiver {
-
     static final String LOST_EVENTS = "The log has lost its newest events, as after a failover or a restore";
-
-    private static final int BATCH = 2_000;
+    static final int BATCH = 2_000;
 
     /** Bounds the time of a query that has to pass many events of others. */
     static final int MAX_SPAN = 200_000;
 
-    private static final long FASTEST_PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final long SLOWEST_PROBE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final Duration FASTEST_PROBE = Duration.ofMillis(20);
+    private static final Duration SLOWEST_PROBE = Duration.ofSeconds(1);
 
-    final Map<Integer, Cursor> cursors = new ConcurrentHashMap<>();
-    private final EventLog log;
+    final EventLog log;
+    final Shares<Cursor> shares;
+
     private final Signal signal;
     private final AtomicLong head = new AtomicLong();
     private final AtomicBoolean probeAsked = new AtomicBoolean(true);
-    private long probeInterval = SLOWEST_PROBE_NANOS;
-    private long lastProbe;
+    private final Stopwatch sinceProbe;
+    private Duration probeInterval = SLOWEST_PROBE;
     private boolean failed;
 
-    LogReceiver(EventLog log) {
+    LogReceiver(EventLog log, Assignments assignments) {
         this.log = log;
+        this.shares = new Shares<>(assignments);
         this.signal = log.workers().newSignal();
+        this.sinceProbe = log.workers().stopwatch();
     }
 
     /** Asks the database for the log's head, and reacts to whatever else it learns. */
@@ -59,21 +58,17 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     /** Called on every poll. Returns how soon it needs to be called again. */
     abstract Duration upkeep();
 
-    /** Which partitions to select for these cursors; null for all. */
-    abstract @Nullable Collection<Integer> filter(Collection<Integer> cursorNumbers);
+    /** Reads up to {@link #BATCH} events of these partitions, from after one position up to another. */
+    abstract MessageRows.Page<EventLog.Place> read(long after, long upTo, List<Partition> partitions);
 
-    /** Which destinations to select; null for all. */
-    @Nullable
-    Set<String> destinations() {
-        return null;
-    }
+    /** The partition in which this receiver hands out the events of this one of the log's. */
+    abstract Partition partitionFor(int number);
 
-    /** Called before the log is read up to this position. It throws if that would pass over events. */
-    void beforeReading(long upTo) {}
+    /** Whether it has all the partitions that it is going to get. */
+    abstract boolean isSettled();
 
-    abstract int cursorOf(int partition);
-
-    abstract void release();
+    /** After a failure, which may have been a failover, the positions in memory may belong to another history. */
+    abstract void release(boolean afterFailure);
 
     static Partition partition(int number) {
         return new Partition(EventLog.STREAM, number);
@@ -82,71 +77,60 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     @Override
     public List<Received> poll(Set<Partition> wanted, Duration wait) {
         try {
-            return fetch(wanted, wait);
+            probeIfDue();
+            Duration untilUpkeep = upkeep();
+            if (behind(wanted).isEmpty()) {
+                signal.await(Collections.min(List.of(wait, untilUpkeep, sinceProbe.remaining(probeInterval))));
+            }
+            return fetch(behind(wanted));
         } catch (RuntimeException e) {
             failed = true;
             throw e;
         }
     }
 
-    boolean hasFailed() {
-        return failed;
-    }
-
-    private List<Received> fetch(Set<Partition> wanted, Duration wait) {
-        probeIfDue();
-        Duration untilUpkeep = upkeep();
-        if (behind(wanted).isEmpty()) {
-            Duration untilProbe = Duration.ofNanos(lastProbe + probeInterval - System.nanoTime());
-            signal.await(Collections.min(List.of(wait, untilUpkeep, untilProbe)));
-        }
-        return read(behind(wanted));
-    }
-
     /** Probes often while that finds events that no signal announced, and slows down to once a second. */
     private void probeIfDue() {
-        if (!probeAsked.getAndSet(false) && System.nanoTime() - lastProbe < probeInterval) {
+        if (!probeAsked.getAndSet(false) && !sinceProbe.hasReached(probeInterval)) {
             return;
         }
         long known = head.get();
         long found = probe();
         Assert.state(found >= known, LOST_EVENTS);
         boolean news = head.getAndAccumulate(found, Math::max) < found;
-        probeInterval = news ? FASTEST_PROBE_NANOS : Math.min(SLOWEST_PROBE_NANOS, probeInterval * 2);
-        lastProbe = System.nanoTime();
+        probeInterval = news ? FASTEST_PROBE : Collections.min(List.of(SLOWEST_PROBE, probeInterval.multipliedBy(2)));
+        sinceProbe.restart();
     }
 
     /** The wanted partitions that have something to read, by position. */
-    private NavigableMap<Long, List<Integer>> behind(Set<Partition> wanted) {
-        NavigableMap<Long, List<Integer>> byPosition = new TreeMap<>();
-        long end = head.get();
-        for (Partition partition : wanted) {
-            Cursor cursor = cursors.get(partition.number());
-            if (cursor != null && cursor.scanned() < end) {
+    private NavigableMap<Long, List<Partition>> behind(Set<Partition> wanted) {
+        NavigableMap<Long, List<Partition>> byPosition = new TreeMap<>();
+        shares.held().forEach((partition, cursor) -> {
+            if (wanted.contains(partition) && cursor.scanned() < head.get()) {
                 byPosition
                         .computeIfAbsent(cursor.scanned(), unused -> new ArrayList<>())
-                        .add(partition.number());
+                        .add(partition);
             }
-        }
+        });
         return byPosition;
     }
 
     /** Reads for those furthest behind, and only as far as the next ones, with which they then go on together. */
-    private List<Received> read(NavigableMap<Long, List<Integer>> behind) {
+    private List<Received> fetch(NavigableMap<Long, List<Partition>> behind) {
         if (behind.isEmpty()) {
             return List.of();
         }
         long from = behind.firstKey();
-        List<Integer> numbers = behind.firstEntry().getValue();
+        List<Partition> partitions = behind.firstEntry().getValue();
         long upTo = Math.min(from + MAX_SPAN, requireNonNullElse(behind.higherKey(from), head.get()));
-        beforeReading(upTo);
-        MessageRows.Page<EventLog.Place> page = log.read(from, upTo, filter(numbers), destinations(), BATCH);
+        MessageRows.Page<EventLog.Place> page = read(from, upTo, partitions);
+
         List<Received> batch = new ArrayList<>(page.rows().size());
         for (MessageRows.Row<EventLog.Place> row : page.rows()) {
-            int number = cursorOf(row.extra().partition());
-            cursor(number).handOut(row.id());
+            Partition partition = partitionFor(row.extra().partition());
+            cursor(partition).handOut(row.id());
             batch.add(new Received(
-                    partition(number),
+                    partition,
                     row.id(),
                     row.message(),
                     Instant.ofEpochMilli(row.extra().arrivedAt())));
@@ -155,24 +139,21 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
         long scanned = !stoppedEarly
                 ? upTo
                 : batch.isEmpty() ? from : batch.get(batch.size() - 1).position();
-        numbers.forEach(number -> cursor(number).scannedTo(scanned));
+        partitions.forEach(partition -> cursor(partition).scannedTo(scanned));
         return batch;
     }
 
     @Override
     public void acknowledge(Partition partition, long position) {
-        cursor(partition.number()).acknowledge(position);
+        cursor(partition).acknowledge(position);
     }
 
     @Override
     public boolean isCaughtUp() {
         long end = log.head();
         headIsAt(end);
-        return isSettled() && cursors.values().stream().allMatch(cursor -> cursor.scanned() >= end);
+        return isSettled() && shares.held().values().stream().allMatch(cursor -> cursor.scanned() >= end);
     }
-
-    /** Whether it has all the partitions that it is going to get. */
-    abstract boolean isSettled();
 
     void headIsAt(long position) {
         if (head.getAndAccumulate(position, Math::max) < position) {
@@ -193,10 +174,10 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     @Override
     public void close() {
         log.closed(this);
-        release();
+        release(failed);
     }
 
-    private Cursor cursor(int number) {
-        return requireNonNull(cursors.get(number));
+    private Cursor cursor(Partition partition) {
+        return requireNonNull(shares.held().get(partition));
     }
 }

@@ -12,13 +12,13 @@ public record RetentionMarks(Database database, String namespace) {
     private static final String ROW = " where namespace = ? and destination = ?";
 
     /** The incarnation tells this log from one in another database, whose positions mean something else. */
-    record Loss(String incarnation, long prunedTo, long compactedTo) {}
+    record Marks(String incarnation, long prunedTo, long compactedTo) {}
 
-    Loss of(String destination) {
-        List<Loss> found = database.own()
+    Marks of(String destination) {
+        List<Marks> found = database.own()
                 .query(
                         "select incarnation, pruned_to, compacted_to from eda_loss" + ROW,
-                        (row, n) -> new Loss(row.getString(1), row.getLong(2), row.getLong(3)),
+                        (row, n) -> new Marks(row.getString(1), row.getLong(2), row.getLong(3)),
                         namespace,
                         destination);
         if (!found.isEmpty()) {

@@ -3,45 +3,68 @@ package dev.eda.jdbc.outbox;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
 import dev.eda.spi.OutboxStore;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Workers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** One application's outbox rows for one provider, in standard SQL. A dialect may override what it can do faster. */
+/** One application's outbox rows and delayed events for one provider, in standard SQL. A dialect may override what it can do faster. */
 public class JdbcOutbox implements OutboxStore {
+
+    private static final int DUE_BATCH = 500;
 
     private final Database database;
     private final String application;
-    private final EngineClock clock;
+    private final Workers workers;
     private final OutboxGuard guard;
     private final String insertOne;
 
-    public JdbcOutbox(Database database, String application, EngineClock clock) {
+    public JdbcOutbox(Database database, String application, Workers workers) {
         this.database = database;
         this.application = application;
-        this.clock = clock;
-        this.guard = new OutboxGuard(database);
+        this.workers = workers;
+        this.guard = new OutboxGuard(database, workers);
         this.insertOne = "insert into eda_outbox (application, created_at, " + MessageRows.COLUMNS + ") values (?, "
                 + guard.checkedTime() + ", ?, ?, ?, ?, ?)";
     }
 
     @Override
     public PublishTarget publishTarget(Reader reader) {
-        return new OutboxWriter(database, this, new DelayedOutbox(database, this), reader, clock);
+        return new OutboxWriter(database, this, reader, workers.clock());
     }
 
+    void insertDelayed(Statements statements, Message message, Instant due) {
+        statements.update(
+                "insert into eda_delayed (application, due_at, " + MessageRows.COLUMNS + ") values (?, "
+                        + guard.checkedTime() + ", ?, ?, ?, ?, ?)",
+                MessageRows.values(message, application, Database.millisNotBefore(due), guard.schema()));
+    }
+
+    /** The lock keeps two instances from both moving an event. */
     @Override
     public void releaseDue(Instant now) {
-        new DelayedOutbox(database, this).release(now);
+        Statements sql = database.own();
+        database.underLogLock(() -> {
+            MessageRows.Page<Integer> page = MessageRows.read(
+                    sql,
+                    "select id, " + MessageRows.SELECT
+                            + " from eda_delayed where application = ? and due_at <= ? order by due_at, id limit ?",
+                    "select id, body from eda_delayed where id in (?)",
+                    (row, n) -> n,
+                    application,
+                    now.toEpochMilli(),
+                    DUE_BATCH);
+            if (!page.rows().isEmpty()) {
+                insert(sql, page.messages());
+                sql.deleteByIds("eda_delayed", "id", page.ids());
+            }
+            return page;
+        });
     }
 
     protected final OutboxGuard guard() {
@@ -53,13 +76,18 @@ public class JdbcOutbox implements OutboxStore {
         return application;
     }
 
+    /** The time by which a row's age is told, and which a test's clock therefore doesn't move. */
+    protected final long createdAt() {
+        return workers.systemTime().toEpochMilli();
+    }
+
     /** Inserts in order. That takes one statement, unless the events are very many or large. */
     protected void insert(Statements statements, List<Message> messages) {
+        long now = createdAt();
         statements.batch(
                 insertOne,
                 messages.stream()
-                        .map(message ->
-                                MessageRows.values(message, application, System.currentTimeMillis(), guard.schema()))
+                        .map(message -> MessageRows.values(message, application, now, guard.schema()))
                         .toList());
     }
 
@@ -89,24 +117,9 @@ public class JdbcOutbox implements OutboxStore {
         return read("eda_outbox where application = ?" + lowerBound(values) + " order by id", values, max);
     }
 
-    /** It takes one step through the index for each, since a {@code select distinct} would read every row. */
     @Override
     public List<String> destinations() {
-        NavigableMap<Long, String> byOldestRow = new TreeMap<>();
-        for (String last = ""; ; ) {
-            List<Map.Entry<Long, String>> next = database.own()
-                    .query(
-                            "select id, destination from " + rowsByDestination() + " and destination >= ?"
-                                    + orderByDestination() + " limit 1",
-                            (row, n) -> Map.entry(row.getLong(1), row.getString(2)),
-                            application,
-                            Statements.after(last));
-            if (next.isEmpty()) {
-                return List.copyOf(byOldestRow.values());
-            }
-            last = next.get(0).getValue();
-            byOldestRow.put(next.get(0).getKey(), last);
-        }
+        return database.own().distinct("destination", rowsByDestination(), orderByDestination(), application);
     }
 
     private String orderByDestination() {

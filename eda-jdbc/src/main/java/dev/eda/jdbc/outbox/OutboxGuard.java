@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EventPublishException;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.Workers;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -31,6 +32,7 @@ public final class OutboxGuard {
     private record Location(String server, String schema) {}
 
     private final Database database;
+    private final Workers workers;
     private final String schemaSql;
     private final String locationSql;
     private final Map<String, Boolean> relayedByAddress = new ConcurrentHashMap<>();
@@ -39,7 +41,8 @@ public final class OutboxGuard {
     private final Statements borrowed;
     private volatile Location relayed;
 
-    OutboxGuard(Database database) {
+    OutboxGuard(Database database, Workers workers) {
+        this.workers = workers;
         this.database = database;
         this.schemaSql = database.dialect().schemaOfOutbox(database.names());
         this.locationSql = database.names().apply("select " + database.dialect().serverName() + ", " + schemaSql);
@@ -47,9 +50,9 @@ public final class OutboxGuard {
             relayedByAddress.put(addressOf(connection), true);
             return locationOf(connection);
         });
-        this.own = database.own(this::checked);
-        this.joined = database.joined(this::checked);
-        this.borrowed = database.joined(this::checkedUnlessRefusedBefore);
+        this.own = database.own().through(this::checked);
+        this.joined = database.joined().through(this::checked);
+        this.borrowed = database.joined().through(this::checkedUnlessRefusedBefore);
     }
 
     /** As {@link Database#own()}, for inserts. They throw {@link NotRelayedException} in the wrong place. */
@@ -131,9 +134,7 @@ public final class OutboxGuard {
             relayed = found;
             return found;
         });
-        Thread thread = new Thread(null, lookUp, "eda-outbox-check", 0, false);
-        thread.setDaemon(true);
-        thread.start();
+        workers.startDaemon("eda-outbox-check", lookUp);
         try {
             return lookUp.get(LOOK_UP_SECONDS, TimeUnit.SECONDS);
         } catch (InterruptedException e) {

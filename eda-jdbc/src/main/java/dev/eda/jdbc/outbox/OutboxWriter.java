@@ -34,19 +34,18 @@ public final class OutboxWriter implements PublishTarget {
     private final CallerConnections callers;
     private final JdbcOutbox outbox;
     private final OutboxGuard guard;
-    private final DelayedOutbox delayed;
+
     private final OutboxStore.Reader relay;
     private final EngineClock clock;
     private final long maxEventSize;
 
-    OutboxWriter(
-            Database database, JdbcOutbox outbox, DelayedOutbox delayed, OutboxStore.Reader relay, EngineClock clock) {
+    OutboxWriter(Database database, JdbcOutbox outbox, OutboxStore.Reader relay, EngineClock clock) {
 
         this.database = database;
         this.callers = new CallerConnections(database);
         this.outbox = outbox;
         this.guard = outbox.guard();
-        this.delayed = delayed;
+
         this.relay = relay;
         this.clock = clock;
         this.maxEventSize = Math.min(MAX_EVENT_SIZE, database.dialect().maxEventSize(database.own()));
@@ -79,11 +78,20 @@ public final class OutboxWriter implements PublishTarget {
 
     @Override
     public void accept(List<Outgoing> events) {
-        commitAlone(events, () -> {
-            if (!commitBorrowing(callers::commitOnIdleConnection, events)) {
+        commitAlone(callers::commitOnIdleConnection, events);
+    }
+
+    /** Commits the events by themselves, if possible on a connection that the thread already holds. */
+    private void commitAlone(Predicate<Runnable> lender, List<Outgoing> events) {
+        try {
+            if (!commitBorrowing(lender, events)) {
                 commitOnOwnConnection(events);
             }
-        });
+        } catch (DataAccessException | TransactionException e) {
+            throw new EventPublishException(
+                    "The database didn't take " + events.get(0).envelope(), e);
+        }
+        wakeRelay(events);
     }
 
     /** Returns false if the thread has no connection to lend, or one that leads elsewhere, as to a replica. */
@@ -115,11 +123,7 @@ public final class OutboxWriter implements PublishTarget {
     @Override
     public void acceptAfter(TransactionInfo ended, List<Outgoing> events) {
         if (callers.isCoveredBy(ended.manager()) && !ended.isReadOnly()) {
-            commitAlone(events, () -> {
-                if (!commitBorrowing(callers::commitOnHeldConnection, events)) {
-                    commitOnOwnConnection(events);
-                }
-            });
+            commitAlone(callers::commitOnHeldConnection, events);
         } else {
             accept(events);
         }
@@ -154,22 +158,12 @@ public final class OutboxWriter implements PublishTarget {
         };
     }
 
-    private void commitAlone(List<Outgoing> events, Runnable commit) {
-        try {
-            commit.run();
-        } catch (DataAccessException | TransactionException e) {
-            throw new EventPublishException(
-                    "The database didn't take " + events.get(0).envelope(), e);
-        }
-        wakeRelay(events);
-    }
-
     private void write(Statements statements, List<Outgoing> events) {
         List<Message> now = new ArrayList<>(events.size());
         for (Outgoing event : events) {
             Instant deliverAt = event.envelope().deliverAt();
             if (deliverAt != null && deliverAt.isAfter(clock.now())) {
-                delayed.insert(statements, event.message(), deliverAt);
+                outbox.insertDelayed(statements, event.message(), deliverAt);
             } else {
                 now.add(event.message());
             }

@@ -1,29 +1,20 @@
 package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Statements;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Receipts;
 import java.time.Duration;
 import java.util.List;
 
 /** One group's receipts. */
-public final class JdbcReceipts implements Receipts {
+public record JdbcReceipts(Database database, String group, EngineClock clock) implements Receipts {
 
     private static final int BATCH = 1_000;
 
     /** The time tells this receipt from one that another instance has written since a rollback. */
     private static final String COUNT_OWN =
             "select count(*) from eda_receipt where event_id = ? and listener = ? and consumer_group = ? and created_at = ?";
-
-    private final Database database;
-    private final String group;
-    private final EngineClock clock;
-
-    public JdbcReceipts(Database database, String group, EngineClock clock) {
-        this.database = database;
-        this.group = group;
-        this.clock = clock;
-    }
 
     @Override
     public boolean record(String listenerId, String eventId) {
@@ -41,39 +32,29 @@ public final class JdbcReceipts implements Receipts {
 
     /** Deletes a bounded number of expired receipts, and returns whether there may be more. */
     public boolean prune(Duration window, boolean onBrokers) {
+        Statements sql = database.own();
         // The window ends at the oldest event that could still be delivered again, not now: after a crash and a
         // week's standstill, the receipts of that crash are needed.
-        long now = clock.now().toEpochMilli();
-        long end = database
-                .own()
-                .longs(
-                        "select arrived_at from eda_log where pos > (select min(pos) from eda_cursor where consumer_group = ?) order by pos limit 1",
-                        group)
-                .stream()
-                .reduce(now, Math::min);
+        String oldestUnread =
+                "select arrived_at from eda_log where pos > (select min(pos) from eda_cursor where consumer_group = ?) order by pos limit 1";
+        long end = sql.longs(oldestUnread, group).stream().reduce(clock.now().toEpochMilli(), Math::min);
         if (onBrokers) {
-            // What a broker has yet to deliver again can't be seen from here. It comes before any new receipt is
-            // written.
-            end = Math.min(
-                    end,
-                    database.own().number("select max(created_at) from eda_receipt where consumer_group = ?", group));
+            // What a broker has yet to deliver again can't be seen from here, but it comes before any new receipt.
+            end = Math.min(end, sql.number("select max(created_at) from eda_receipt where consumer_group = ?", group));
         }
         long cutoff = end - window.toMillis();
-        List<String> expired = database.own()
-                .query(
-                        "select event_id from eda_receipt r where consumer_group = ? and created_at < ? and not exists"
-                                + " (select 1 from eda_parked p where p.event_id = r.event_id and p.consumer_group = r.consumer_group) limit ?",
-                        (row, n) -> row.getString(1),
-                        group,
-                        cutoff,
-                        BATCH);
+        List<String> expired = sql.strings(
+                "select event_id from eda_receipt r where consumer_group = ? and created_at < ? and not exists"
+                        + " (select 1 from eda_parked p where p.event_id = r.event_id and p.consumer_group = r.consumer_group) limit ?",
+                group,
+                cutoff,
+                BATCH);
         if (!expired.isEmpty()) {
-            database.own()
-                    .update(
-                            "delete from eda_receipt where event_id in (?) and consumer_group = ? and created_at < ?",
-                            expired,
-                            group,
-                            cutoff);
+            sql.update(
+                    "delete from eda_receipt where event_id in (?) and consumer_group = ? and created_at < ?",
+                    expired,
+                    group,
+                    cutoff);
         }
         return expired.size() == BATCH;
     }

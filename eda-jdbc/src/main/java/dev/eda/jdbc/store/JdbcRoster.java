@@ -2,9 +2,11 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.Interval;
 import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Roster;
-import java.lang.reflect.Member;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -12,10 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
 import org.springframework.transaction.TransactionException;
 import tools.jackson.databind.json.JsonMapper;
@@ -35,104 +36,91 @@ public final class JdbcRoster implements Roster {
     /** Long enough for several restarts, between which Kubernetes waits up to five minutes. */
     private static final Duration CRASHES_COUNT_FOR = Duration.ofMinutes(20);
 
-    private static final JsonMapper JSON = JsonMapper.shared();
-
     /** Instances with equal listeners have equal revisions. */
     private record Other(String revision, boolean running) {}
 
-    private record Instance(String group, boolean running, List<Entry> listeners) {}
-
     private final Statements sql;
     private final String group;
+    private final Workers workers;
     private final String instance = UUID.randomUUID().toString();
     private final Map<String, List<Entry>> byRevision = new HashMap<>();
+    private final Interval looks;
+    private final Stopwatch sinceHeartbeat;
 
     private byte[] listeners = {};
     private String revision = "";
     private long startedAt;
-    private long lastLook;
-    private long lastHeartbeat;
-    private long steadySince;
+
+    /** Null unless this instance has been out of touch with the database for minutes. */
+    private @Nullable Stopwatch sinceOutage;
+
     private Set<Other> lastSeen = Set.of();
     private Set<Member> members = Set.of();
 
-    public JdbcRoster(Database database, String group) {
+    public JdbcRoster(Database database, String group, Workers workers) {
         this.sql = database.own();
         this.group = group;
+        this.workers = workers;
+        this.looks = workers.every(FRESH_FOR);
+        this.sinceHeartbeat = workers.stopwatch();
     }
 
     @Override
     public synchronized void join(List<Entry> entries) {
-        byte[] json = JSON.writeValueAsBytes(entries);
+        byte[] json = JsonMapper.shared().writeValueAsBytes(entries);
         if (startedAt == 0) {
             startedAt = sql.number("select {now}");
-            lastHeartbeat = System.nanoTime();
-            steadySince = lastHeartbeat - GRACE.toNanos();
+            sinceHeartbeat.restart();
+            sinceOutage = null;
         } else if (Arrays.equals(json, listeners)) {
             return;
         }
         listeners = json;
         revision = UUID.nameUUIDFromBytes(json).toString();
         write();
-        lastLook = System.nanoTime() - FRESH_FOR.toNanos();
+        looks.expire();
         if (!others().isEmpty()) {
-            waitUntilOthersHaveLooked();
-        }
-    }
-
-    private static void waitUntilOthersHaveLooked() {
-        // Twice as long, so that no difference in the clocks' rates matters.
-        long end = System.nanoTime() + 2 * FRESH_FOR.toNanos();
-        for (long left = end - System.nanoTime(); left > 0; left = end - System.nanoTime()) {
-            LockSupport.parkNanos(left);
+            // Twice as long, so that no difference in the clocks' rates matters.
+            Duration untilAllHaveLooked = FRESH_FOR.multipliedBy(2);
+            for (Stopwatch waited = workers.stopwatch(); !waited.hasReached(untilAllHaveLooked); ) {
+                workers.pause(waited.remaining(untilAllHaveLooked));
+            }
         }
     }
 
     private void write() {
-        String update =
-                "update eda_roster set running = true, revision = ?, listeners = ?, started_at = ?, expires_at = "
-                        + Database.LEASE_END + " where consumer_group = ? and instance = ?";
-        if (sql.update(update, revision, listeners, startedAt, group, instance) == 0) {
-            sql.update(
-                    "insert into eda_roster (running, revision, listeners, started_at, expires_at, consumer_group, instance) values (true, ?, ?, ?, "
-                            + Database.LEASE_END + ", ?, ?)",
-                    revision,
-                    listeners,
-                    startedAt,
-                    group,
-                    instance);
-        }
+        String assignments =
+                "running = true, revision = ?, listeners = ?, started_at = ?, expires_at = " + Database.LEASE_END;
+        sql.upsert(
+                "eda_roster", assignments, "consumer_group, instance", revision, listeners, startedAt, group, instance);
     }
 
     @Override
     public synchronized boolean heartbeat() {
-        long silence = System.nanoTime() - lastHeartbeat;
-        if (silence < Database.HEARTBEAT.toNanos()) {
+        if (!sinceHeartbeat.hasReached(LeaseStore.HEARTBEAT)) {
             return false;
         }
-        if (sql.update(
-                        "update eda_roster set expires_at = " + Database.LEASE_END
-                                + " where consumer_group = ? and instance = ?",
-                        group,
-                        instance)
-                == 0) {
+        String renew = "update eda_roster set expires_at = " + Database.LEASE_END
+                + " where consumer_group = ? and instance = ?";
+        if (sql.update(renew, group, instance) == 0) {
             write();
         }
-        lastHeartbeat = System.nanoTime();
-        if (silence > GRACE.toNanos() / 2) {
-            steadySince = lastHeartbeat;
+        if (sinceHeartbeat.hasReached(GRACE.dividedBy(2))) {
+            sinceOutage = workers.stopwatch();
         }
+        sinceHeartbeat.restart();
         return true;
     }
 
     @Override
     public synchronized Set<Member> others() {
-        long now = System.nanoTime();
-        if (now - lastLook < FRESH_FOR.toNanos()) {
-            return members;
-        }
+        looks.runIfDue(this::look);
+        return members;
+    }
+
+    private void look() {
         // After a long outage everyone's row is old, and that says nothing until they have had time to come back.
-        boolean steady = System.nanoTime() - steadySince > 3 * Database.LEASE.toNanos();
+        boolean steady = sinceOutage == null || sinceOutage.hasReached(LeaseStore.DURATION.multipliedBy(3));
         Set<Other> seen = Set.copyOf(sql.query(
                 "select revision, case when expires_at > {now} then 1 else 0 end from eda_roster where consumer_group = ? and revision <> ?"
                         + " and (expires_at > {now} or (started_at > ? and expires_at > {now} - ?))",
@@ -148,13 +136,12 @@ public final class JdbcRoster implements Roster {
                     .collect(Collectors.toUnmodifiableSet());
             lastSeen = seen;
         }
-        lastLook = now;
-        return members;
     }
 
     private List<Entry> read(String wanted) {
-        return instances(sql, " where consumer_group = ? and revision = ? limit 1", group, wanted)
-                .flatMap(other -> other.listeners().stream())
+        String query = "select listeners from eda_roster where consumer_group = ? and revision = ? limit 1";
+        return sql.query(query, (row, n) -> Rosters.parse(row.getBytes(1)), group, wanted).stream()
+                .flatMap(List::stream)
                 .toList();
     }
 
@@ -178,58 +165,6 @@ public final class JdbcRoster implements Roster {
                     instance);
         } catch (DataAccessException | TransactionException e) {
             LogFactory.getLog(JdbcRoster.class).debug("Couldn't leave the roster; the row will expire by itself", e);
-        }
-    }
-
-    /** The ids and aliases of the listeners that the group's running instances have. */
-    public static Set<String> liveListeners(Database database, String group) {
-        return instances(database.own(), " where consumer_group = ? and expires_at > {now}", group)
-                .flatMap(instance -> instance.listeners().stream())
-                .flatMap(entry -> Stream.concat(Stream.of(entry.id()), entry.aliases().stream()))
-                .collect(Collectors.toSet());
-    }
-
-    /** By group of the namespace, whether one of the instances that have had this listener is still running. */
-    public static Map<String, Boolean> groupsWith(Database database, String namespace, String listenerId) {
-        // On the caller's connection, if it holds one: callers that each waited for a second could empty the pool.
-        return instances(database.joined(), "")
-                .filter(instance -> instance.group().startsWith(Database.scoped(namespace, ""))
-                        && instance.listeners().stream()
-                                .anyMatch(entry -> entry.id().equals(listenerId)))
-                .collect(Collectors.toMap(
-                        instance -> Database.unscoped(instance.group()), Instance::running, Boolean::logicalOr));
-    }
-
-    /** By group of the namespace, the ids of the listeners that its instances have had within the last day. */
-    public static Map<String, Set<String>> listenersByGroup(Database database, String namespace) {
-        return instances(database.own(), "")
-                .filter(instance -> instance.group().startsWith(Database.scoped(namespace, "")))
-                .collect(Collectors.groupingBy(
-                        instance -> Database.unscoped(instance.group()),
-                        Collectors.flatMapping(
-                                instance -> instance.listeners().stream().map(Entry::id), Collectors.toSet())));
-    }
-
-    private static Stream<Instance> instances(Statements sql, String where, Object... values) {
-        return sql
-                .query(
-                        "select consumer_group, case when expires_at > {now} then 1 else 0 end, listeners from eda_roster"
-                                + where,
-                        (row, n) -> new Instance(
-                                row.getString(1),
-                                row.getInt(2) == 1,
-                                List.of(JSON.readValue(row.getBytes(3), Entry[].class))),
-                        values)
-                .stream();
-    }
-
-    /** Deletes what instances that are long gone have left. */
-    public static void prune(Database database) {
-        for (String table : List.of("eda_roster", "eda_member")) {
-            database.own()
-                    .update(
-                            "delete from " + table + " where expires_at < {now} - ?",
-                            Duration.ofDays(1).toMillis());
         }
     }
 }

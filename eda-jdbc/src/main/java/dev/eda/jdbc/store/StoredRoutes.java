@@ -6,7 +6,6 @@ import dev.eda.spi.Storage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /** Which providers an application used last, and what it has left in the tables for each. */
 public final class StoredRoutes {
@@ -22,13 +21,10 @@ public final class StoredRoutes {
     }
 
     public Map<String, String> read() {
-        return sql
-                .query(
-                        "select destination, provider from eda_route where application = ?",
-                        (row, n) -> Map.entry(row.getString(1), row.getString(2)),
-                        application)
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return sql.map(
+                "select destination, provider from eda_route where application = ?",
+                (row, n) -> Map.entry(row.getString(1), row.getString(2)),
+                application);
     }
 
     /** Under a lock, since instances often start together. */

@@ -10,13 +10,16 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.eda.jdbc.SqlDialect;
+import dev.eda.spi.Platform;
 import java.sql.DatabaseMetaData;
+import java.time.Instant;
 import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The rules of docs/architecture.md, over the main classes of every published module. */
 class PackageRulesTest {
@@ -66,8 +69,10 @@ class PackageRulesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"eda-core", "eda-actuator"})
+    @ValueSource(strings = {"eda-core", "eda-actuator", "eda-jdbc", "eda-kafka", "eda-rabbitmq", "eda-redis"})
     void timeAndThreadsComeOnlyFromThePlatform(String module) {
+        JavaClasses classes =
+                new ClassFileImporter().importPath(Checkout.folderOf(module).resolve("target/classes"));
         noClasses()
                 .that()
                 .resideInAPackage("dev.eda.*..")
@@ -80,11 +85,21 @@ class PackageRulesTest {
                 .orShould()
                 .callMethod(Thread.class, "start")
                 .orShould()
+                .callMethod(Thread.class, "sleep", long.class)
+                .orShould()
                 .callMethod(LockSupport.class, "parkNanos", long.class)
                 .orShould()
                 .dependOnClassesThat()
                 .belongToAnyOf(Executors.class)
-                .check(new ClassFileImporter().importPath(Checkout.ROOT.resolve(module + "/target/classes")));
+                .check(classes);
+        if (!module.equals("eda-core")) {
+            noClasses()
+                    .should()
+                    .callMethod(Instant.class, "now")
+                    .orShould()
+                    .accessField(Platform.class, "SYSTEM")
+                    .check(classes);
+        }
     }
 
     @Test

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Reads the {@link FakeBroker}. The kernel's own assignor decides which partitions it asks for. */
-final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
+final class FakeReader implements Receiver {
 
     static final class Held {
         final Partition partition;
@@ -57,7 +57,7 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
         this.scheduler = scheduler;
         this.network = network;
         this.name = name;
-        this.shares = new Shares<>(name, assignments, this);
+        this.shares = new Shares<>(assignments);
     }
 
     @Override
@@ -68,8 +68,8 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
             shares.lost(partition);
         });
         if (topic != null) {
-            shares.balance(topic, List.copyOf(broker.members.keySet()));
-            shares.handOver();
+            shares.balance(topic, name, List.copyOf(broker.members.keySet()), this::acquire);
+            shares.handOver((partition, held) -> release(held));
         }
         List<Held> open =
                 held().stream().filter(held -> wanted.contains(held.partition)).toList();
@@ -112,8 +112,7 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
         return isOwner;
     }
 
-    @Override
-    public Held acquire(Topic wanted, int number) {
+    private Held acquire(int number) {
         FakeBroker.Log log = broker.logs.get(number);
         if (log.expiresAt > scheduler.now()) {
             return null;
@@ -121,11 +120,10 @@ final class FakeReader implements Receiver, Shares.Locks<FakeReader.Held> {
         broker.losses.remove(List.of(scheduler.currentProcess().name, number));
         log.owner = name;
         log.expiresAt = broker.leaseEnd();
-        return new Held(wanted.partition(number), log);
+        return new Held(topic.partition(number), log);
     }
 
-    @Override
-    public void release(Held held) {
+    private void release(Held held) {
         network.run("release", () -> {
             if (store(held)) {
                 held.log.expiresAt = 0;

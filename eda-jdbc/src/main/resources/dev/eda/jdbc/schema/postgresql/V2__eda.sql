@@ -29,7 +29,7 @@ create table eda_shape (
 );
 
 -- Lets the relay pass over a failing destination, however many rows that has.
-create index eda_outbox_destination_idx on eda_outbox (application, destination, id) where strpos(application, ':') > 0;
+create index if not exists eda_outbox_destination_idx on eda_outbox (application, destination, id) where strpos(application, ':') > 0;
 
 -- Up to when the instances of a group have used a listener's rate, in microseconds.
 create table eda_rate (

@@ -1,25 +1,26 @@
 package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
+import dev.eda.spi.Interval;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
 /**
- * An id at or below which the outbox is provably empty for good. While any old snapshot is open, PostgreSQL keeps
- * deleted rows, and a scan from the start would wade through all of them in every round.
+ * A low-water mark: an id at or below which the outbox will never have a row again. While any old snapshot is open, PostgreSQL keeps
+ * deleted rows, and a scan from the start would pass all of them in every round.
  *
  * <p>The proof: a writer locks the table before it draws an id, and keeps the lock until it ends. So once an id has
  * been seen, any lower one belongs to a transaction that has ended or holds the lock now. When those holders have
  * ended too, the next round sees every such row. Nothing here depends on time, except how often it is looked at.
  */
-final class OutboxFloor {
+final class OutboxWatermark {
 
     /** Changes when ids could have gone back: after a restart or failover, and when the table is truncated. */
     private static final String EPOCH = "({server} || '/' || pg_relation_filenode('eda_outbox'))";
 
-    /** The floor in SQL. It takes {@link #epoch()} and {@link #value()}. */
+    /** The watermark in SQL. It takes {@link #epoch()} and {@link #value()}. */
     static final String BOUND = "(select case when " + EPOCH + " = ? then ? else 0 end)";
 
     // A prepared transaction changes its name, and has no process.
@@ -29,14 +30,14 @@ final class OutboxFloor {
             + "' else virtualtransaction end from pg_locks where relation = cast('eda_outbox' as regclass) and mode = 'RowExclusiveLock'"
             + " and database = (select oid from pg_database where datname = current_database()))";
 
-    private static final Duration LOOK_EVERY = Duration.ofMillis(200);
+    static final Duration LOOK_EVERY = Duration.ofMillis(200);
 
     private record Look(String epoch, Set<String> writers) {}
 
     private final Database database;
-    private final Duration lookEvery;
+    private final Interval looks;
     private String epoch = "";
-    private long floor;
+    private long watermark;
 
     /** No row at or below this can appear any more, though some may still be there. */
     private long sealed;
@@ -45,41 +46,38 @@ final class OutboxFloor {
     private long candidate;
 
     private final Set<String> awaited = new HashSet<>();
-    private long lastLook = System.nanoTime();
 
-    OutboxFloor(Database database) {
-        this(database, LOOK_EVERY);
-    }
-
-    OutboxFloor(Database database, Duration lookEvery) {
+    OutboxWatermark(Database database, Interval looks) {
         this.database = database;
-        this.lookEvery = lookEvery;
+        this.looks = looks;
     }
 
-    /** The floor holds only while the server's epoch equals this. */
+    /** The watermark holds only while the server's epoch equals this. */
     String epoch() {
         return epoch;
     }
 
     long value() {
-        return floor;
+        return watermark;
     }
 
     void afterRound(long highestMoved, boolean full) {
-        floor = Math.max(floor, full ? Math.min(sealed, highestMoved) : sealed);
-        if (System.nanoTime() - lastLook >= lookEvery.toNanos()) {
-            lastLook = System.nanoTime();
-            advance(highestMoved, look());
-        }
+        watermark = Math.max(watermark, full ? Math.min(sealed, highestMoved) : sealed);
+        looks.runIfDue(() -> advance(highestMoved, look()));
+    }
+
+    /** Goes back to the start of the outbox. */
+    void reset() {
+        watermark = 0;
+        sealed = 0;
+        candidate = 0;
+        awaited.clear();
     }
 
     private void advance(long highestMoved, Look now) {
         if (!now.epoch().equals(epoch)) {
             epoch = now.epoch();
-            floor = 0;
-            sealed = 0;
-            candidate = 0;
-            awaited.clear();
+            reset();
             return;
         }
         awaited.retainAll(now.writers());

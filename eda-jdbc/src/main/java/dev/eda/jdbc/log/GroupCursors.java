@@ -9,11 +9,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.springframework.util.Assert;
 
 /** One instance's access to a group's cursors. Every lease is judged by the database's clock. */
-final class Leases {
+final class GroupCursors {
 
     private static final String PARTITIONS = "(select greatest(" + Destinations.DEFAULT_PARTITIONS
             + ", coalesce(max(partitions), 0)) from eda_destination where namespace = ?)";
@@ -32,7 +31,7 @@ final class Leases {
     /** The pool hides a failover, after which the log's positions may hold other events than those that were read. */
     private final long server;
 
-    Leases(Database database, String namespace, String group, String instance) {
+    GroupCursors(Database database, String namespace, String group, String instance) {
         this.database = database;
         this.sql = database.own();
         this.namespace = namespace;
@@ -83,15 +82,7 @@ final class Leases {
     }
 
     void stayMember() {
-        String renew = "update eda_member set expires_at = " + Database.LEASE_END
-                + " where consumer_group = ? and instance = ?";
-        if (sql.update(renew, group, instance) == 0) {
-            sql.insertIfAbsent(
-                    "insert into eda_member (consumer_group, instance, expires_at) values (?, ?, " + Database.LEASE_END
-                            + ")",
-                    group,
-                    instance);
-        }
+        sql.upsert("eda_member", "expires_at = " + Database.LEASE_END, "consumer_group, instance", group, instance);
     }
 
     /**
@@ -99,23 +90,16 @@ final class Leases {
      * very ones that the assignor names. Instances of 0.1.0 do so too, and would never give up a particular partition.
      */
     int share(int partitions) {
-        List<String> members = sql.query(
-                "select instance from eda_member where consumer_group = ? and expires_at > {now}",
-                (row, n) -> row.getString(1),
-                group);
+        List<String> members =
+                sql.strings("select instance from eda_member where consumer_group = ? and expires_at > {now}", group);
         return PartitionAssignor.shareOf(instance, members, partitions, 0).size();
     }
 
     /** Takes up to this many more partitions, and returns their positions. What it held before an error is free too. */
     Map<Integer, Long> acquire(int count, Set<Integer> held) {
         String available = "consumer_group = ? and (expires_at <= {now} or owner = ?)";
-        List<Integer> wanted = sql
-                .query(
-                        "select part from eda_cursor where " + available + " order by part",
-                        (row, n) -> row.getInt(1),
-                        group,
-                        instance)
-                .stream()
+        String query = "select part from eda_cursor where " + available + " order by part";
+        List<Integer> wanted = sql.query(query, (row, n) -> row.getInt(1), group, instance).stream()
                 .filter(number -> !held.contains(number))
                 .limit(count)
                 .toList();
@@ -129,15 +113,12 @@ final class Leases {
                 group,
                 instance,
                 wanted);
-        return sql
-                .query(
-                        "select part, pos from eda_cursor where consumer_group = ? and owner = ? and part in (?)",
-                        (row, n) -> Map.entry(row.getInt(1), row.getLong(2)),
-                        group,
-                        instance,
-                        wanted)
-                .stream()
-                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return sql.map(
+                "select part, pos from eda_cursor where consumer_group = ? and owner = ? and part in (?)",
+                (row, n) -> Map.entry(row.getInt(1), row.getLong(2)),
+                group,
+                instance,
+                wanted);
     }
 
     /**

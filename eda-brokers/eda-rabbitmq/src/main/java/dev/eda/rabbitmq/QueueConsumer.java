@@ -13,6 +13,7 @@ import dev.eda.spi.Topic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -21,8 +22,8 @@ import java.util.function.Function;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's deliveries, on a channel of their own, until the reader takes them. */
-final class RabbitIntake extends DefaultConsumer {
+/** One queue's deliveries, on a channel of their own, until the receiver takes them. */
+final class QueueConsumer extends DefaultConsumer {
 
     /**
      * The prefetch must be the same for every consumer, always. A quorum queue puts what a channel returns behind what
@@ -56,7 +57,7 @@ final class RabbitIntake extends DefaultConsumer {
     private volatile @Nullable IOException notKept;
     private volatile boolean cancelled;
 
-    RabbitIntake(
+    QueueConsumer(
             Channel channel,
             Topic topic,
             int number,
@@ -130,7 +131,7 @@ final class RabbitIntake extends DefaultConsumer {
         }
     }
 
-    synchronized void take(List<InboundMessage> batch) {
+    synchronized void take(List<InboundMessage> batch, Instant now) {
         try {
             for (long bytes = 0; bytes < SpillBuffer.BUDGET_BYTES && !heads.isEmpty(); ) {
                 byte[] body = bodies.remove();
@@ -141,7 +142,8 @@ final class RabbitIntake extends DefaultConsumer {
                         partition,
                         delivered,
                         head.properties(),
-                        body));
+                        body,
+                        now));
                 bytes += body.length;
             }
         } catch (IOException e) {
@@ -198,7 +200,7 @@ final class RabbitIntake extends DefaultConsumer {
             try {
                 bodies.close();
             } catch (IOException e) {
-                LogFactory.getLog(RabbitIntake.class).debug("A temporary file didn't close cleanly", e);
+                LogFactory.getLog(QueueConsumer.class).debug("A temporary file didn't close cleanly", e);
             }
         }
     }

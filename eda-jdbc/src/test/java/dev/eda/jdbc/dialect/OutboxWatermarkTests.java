@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.TableNames;
+import dev.eda.spi.EngineClock;
+import dev.eda.spi.Workers;
 import dev.eda.testbed.DatabaseServer;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,13 +23,14 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** Plays the writers and the relay on one thread, so that every order of events can be chosen. */
-class OutboxFloorTests {
+class OutboxWatermarkTests {
 
     private final String url = DatabaseServer.postgres().newDatabase();
     private final List<SingleConnectionDataSource> sessions = new ArrayList<>();
     private final JdbcTemplate jdbc = new JdbcTemplate(session());
     private final Database database = new Database(session(), new TableNames(null, "eda_"), Dialects::forProduct);
-    private final OutboxFloor floor = new OutboxFloor(database, Duration.ZERO);
+    private final OutboxWatermark watermark =
+            new OutboxWatermark(database, new Workers(new EngineClock()).every(Duration.ZERO));
     private final List<Long> relayed = new ArrayList<>();
 
     @BeforeEach
@@ -60,14 +63,14 @@ class OutboxFloorTests {
     private boolean round(int max) {
         List<Long> ids = database.own()
                 .longs(
-                        "select id from eda_outbox where id > " + OutboxFloor.BOUND + " order by id limit ?",
-                        floor.epoch(),
-                        floor.value(),
+                        "select id from eda_outbox where id > " + OutboxWatermark.BOUND + " order by id limit ?",
+                        watermark.epoch(),
+                        watermark.value(),
                         max);
         if (!ids.isEmpty()) {
             relayed.addAll(ids);
             database.own().deleteByIds("eda_outbox", "id", ids);
-            floor.afterRound(ids.get(ids.size() - 1), ids.size() == max);
+            watermark.afterRound(ids.get(ids.size() - 1), ids.size() == max);
         }
         return !ids.isEmpty();
     }
@@ -83,7 +86,7 @@ class OutboxFloorTests {
     void risesBehindTheRelay() {
         publishAndRelay(10);
 
-        assertThat(floor.value()).isBetween(7L, 10L);
+        assertThat(watermark.value()).isBetween(7L, 10L);
     }
 
     @Test
@@ -92,13 +95,13 @@ class OutboxFloorTests {
         Connection slow = writer();
         insert(slow);
         publishAndRelay(10);
-        assertThat(floor.value()).isBetween(1L, 5L);
+        assertThat(watermark.value()).isBetween(1L, 5L);
 
         slow.commit();
         publishAndRelay(5);
 
         assertThat(relayed).contains(6L);
-        assertThat(floor.value()).isGreaterThan(16);
+        assertThat(watermark.value()).isGreaterThan(16);
     }
 
     @Test
@@ -127,7 +130,7 @@ class OutboxFloorTests {
         publishAndRelay(3);
 
         assertThat(relayed).containsExactly(1L, 2L, 3L);
-        assertThat(floor.value()).isLessThanOrEqualTo(3);
+        assertThat(watermark.value()).isLessThanOrEqualTo(3);
     }
 
     @ParameterizedTest
@@ -152,7 +155,7 @@ class OutboxFloorTests {
         }
         round(1_000);
 
-        assertThat(floor.value()).isPositive();
+        assertThat(watermark.value()).isPositive();
         assertThat(relayed.stream().sorted())
                 .isEqualTo(LongStream.rangeClosed(1, inserted).boxed().toList());
     }

@@ -1,0 +1,51 @@
+package dev.eda.jdbc.admin;
+
+import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Statements;
+import dev.eda.spi.Progress;
+import java.util.List;
+
+/** Deletes one key's events from every table, for all applications of a namespace. */
+record KeyErasure(Database database, String namespace, String destination, String key, Progress progress) {
+    /** How many ids one statement looks through, since no index has the key. */
+    private static final int SPAN = 20_000;
+
+    /** The tables are taken in the order in which an event passes them, so that one that moves on meanwhile is found. */
+    void run() {
+        eraseForEachOwner("eda_delayed", "application");
+        eraseForEachOwner("eda_outbox", "application");
+        eraseFromLog();
+        eraseForEachOwner("eda_parked", "consumer_group");
+    }
+
+    private void eraseForEachOwner(String table, String ownerColumn) {
+        Statements sql = database.own();
+        String rows = " from " + table + " where " + ownerColumn + " = ?";
+        for (String owner : new Owners(sql, namespace).in(table, ownerColumn)) {
+            long first = sql.number("select min(id)" + rows, owner);
+            erase(table, "id", ownerColumn, owner, first, sql.number("select max(id)" + rows, owner));
+        }
+    }
+
+    /** The log's last row gives the next position, so it is emptied and not deleted. */
+    private void eraseFromLog() {
+        Statements sql = database.own();
+        long last = sql.number("select max(pos) from eda_log");
+        String empty =
+                "update eda_log set namespace = '', destination = '', event_key = null, event_type = '', event_id = '', body = ?"
+                        + " where pos = ? and namespace = ? and destination = ? and event_key = ?";
+        progress.advance(sql.update(empty, new byte[0], last, namespace, destination, key));
+        erase("eda_log", "pos", "namespace", namespace, sql.number("select min(pos) from eda_log"), last - 1);
+    }
+
+    private void erase(String table, String id, String ownerColumn, String owner, long first, long last) {
+        String query = "select %s from %s where %s = ? and %s between ? and ? and destination = ? and event_key = ?"
+                .formatted(id, table, ownerColumn, id);
+        for (long from = first; from <= last; from += SPAN) {
+            List<Long> ids =
+                    database.own().longs(query, owner, from, Math.min(last, from + SPAN - 1), destination, key);
+            database.dialect().deleteOwned(database.own(), table, ownerColumn, owner, id, ids);
+            progress.advance(ids.size());
+        }
+    }
+}
