@@ -70,6 +70,8 @@ final class BrokerForwarder implements Forwarder {
         if (round.moved() > 0) {
             sinceMoved.restart();
         } else if (sinceMoved.hasReached(RELEASE_WHEN_IDLE_FOR)) {
+            // This also applies while destinations fail, since another instance may be able to reach them.
+
             release();
         }
         return new Round(round.moved(), round.full() || moreReplays);

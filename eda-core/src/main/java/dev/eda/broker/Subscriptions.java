@@ -141,6 +141,12 @@ final class Subscriptions implements ReceiverSpec {
      * @throws RuntimeException if the broker can't be reached
      */
     synchronized List<EdaConfigurationException> refresh() {
+        // A destination that has been deleted, or has lost its listener, is no longer a problem.
+        problems.keySet()
+                .removeIf(name -> !name.equals(NEW_DESTINATIONS)
+                        && !name.equals(ownTopic().destination())
+                        && !unjoined().contains(name));
+
         if (!wanted.get().all() && isComplete()) {
             return List.of();
         }

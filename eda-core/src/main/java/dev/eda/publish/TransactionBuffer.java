@@ -89,10 +89,13 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
 
     private static PublishTarget.Staged reporting(PublishTarget.Staged staged, List<Buffered> entries) {
         return committed -> {
-            if (committed) {
-                entries.forEach(Buffered::report);
+            try {
+                if (committed) {
+                    entries.forEach(Buffered::report);
+                }
+            } finally {
+                staged.complete(committed);
             }
-            staged.complete(committed);
         };
     }
 
@@ -208,9 +211,11 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         });
     }
 
+    /** If one throws, the others stay in the list, for the transaction's last callback. */
     private static void complete(List<PublishTarget.Staged> batches, boolean committed) {
-        batches.forEach(batch -> batch.complete(committed));
-        batches.clear();
+        while (!batches.isEmpty()) {
+            batches.remove(0).complete(committed);
+        }
     }
 
     @Override
