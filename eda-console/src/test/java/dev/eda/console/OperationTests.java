@@ -5,30 +5,22 @@ import static dev.eda.console.Shops.WRITABLE;
 import static dev.eda.console.Shops.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.eda.DeadLetterFilter;
-import dev.eda.DeadLetters;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
-import dev.eda.Job;
 import dev.eda.console.Shops.Shop;
-import dev.eda.test.conformance.Threads;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 import tools.jackson.databind.JsonNode;
 
-/** Each operation, on each database where its SQL matters. */
+/** The operations as the endpoint offers them. What they do to the tables is tested in eda-jdbc. */
 class OperationTests {
 
     private static final List<Class<?>> BOTH = List.of(Shops.Mailer.class, Shops.Ledger.class);
@@ -81,75 +73,24 @@ class OperationTests {
     }
 
     @Test
-    void cancelsARunningJobAndAQueuedOne() {
-        Shop shop = shops.start("eda.provider=memory");
-        shops.doings.mailFails = order -> true;
-        shop.place("a", "", 1, 2, 3);
-        shops.doings.mailFails = order -> false;
-        CountDownLatch release = new CountDownLatch(1);
-        shops.doings.beforeMail = () -> Threads.pass(release);
-
-        Job replay = shop.operations().replay(DeadLetterFilter.all());
-        Job discard = shop.operations().discard(DeadLetterFilter.all());
-        soon().until(() -> shops.doings.loggingContexts.size() == 4);
-        discard.cancel();
-        replay.cancel();
-        release.countDown();
-
-        assertThat(replay.completion().join())
-                .extracting(Job.Status::state, Job.Status::done, Job.Status::total)
-                .containsExactly(Job.State.CANCELLED, 1L, 3L);
-        assertThat(discard.completion().join().state()).isEqualTo(Job.State.CANCELLED);
-        assertThat(shop.bean(DeadLetters.class).count(DeadLetterFilter.all())).isEqualTo(2);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"PostgreSQL", "MariaDB"})
-    void pausesAListenerOnEveryInstanceAndAcrossARestart(String database) {
-        Shop one = shops.on(database).start(BOTH, WRITABLE);
-        Shop other = shops.start(BOTH);
-
-        one.post("/listeners/pause", "{'listener': 'mailer'}").json();
-        soon().until(() -> other.get("").json().at("/listeners/1/paused").asBoolean());
-        IntStream.range(0, 20).forEach(key -> one.place("k" + key, "", 1, 2));
-        soon().until(() -> one.count("booking") == 40 && one.count("eda_parked") == 40);
-        one.context().close();
-        Shop restarted = shops.start(BOTH);
-        restarted.bus().settle();
-        assertThat(shops.doings.mailed).isEmpty();
-        restarted.operations().resume("mailer");
-
-        soon().until(() -> shops.doings.mailed.size() == 40);
-        IntStream.range(0, 20)
-                .forEach(key -> assertThat(shops.doings.mailed("k" + key)).containsExactly(1, 2));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"H2", "PostgreSQL", "MariaDB"})
-    void resetsARunningGroupSoThatTransactionalListenersTakeEffectAgain(String database) {
-        Shop one = shops.on(database).start(BOTH, WRITABLE);
-        shops.start(BOTH);
-        one.place("a", "", 1);
-        soon().until(() -> one.count("booking") == 1 && shops.doings.mailed.size() == 1);
-        Instant between = Instant.now().plusMillis(1);
-        soon().until(() -> Instant.now().isAfter(between.plusMillis(1)));
-        one.place("a", "", 2, 3);
-        soon().until(() -> one.count("booking") == 3 && shops.doings.mailed.size() == 3);
-
-        assertThat(one.run("/groups/reset", "{'group': 'shop', 'time': '" + between + "'}")
+    void pausesAListenerAndResetsAGroup() {
+        Shop shop = shops.start(BOTH, WRITABLE);
+        shop.place("a", "", 1);
+        shop.bus().awaitIdle();
+        assertThat(shop.run("/groups/reset", "{'group': 'shop', 'time': '2000-01-01T00:00:00Z'}")
                         .get("state")
                         .asString())
                 .isEqualTo("DONE");
+        soon().until(() -> shops.doings.mailed("a"), List.of(1, 1)::equals);
 
-        soon().until(() -> one.count("booking") == 5 && shops.doings.mailed.size() == 5);
-        assertThat(shops.doings.mailed("a")).containsExactly(1, 2, 3, 2, 3);
+        shop.post("/listeners/pause", "{'listener': 'mailer'}").json();
+        soon().until(() -> shop.get("").json().at("/listeners/1/paused").asBoolean());
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"H2", "PostgreSQL", "MariaDB"})
-    void retiresOnlyAGroupOrListenerThatHasGone(String database) {
+    @Test
+    void retiresWhatHasGoneAndAnswersOtherwiseWithAStatus() {
         shops.doings.mailFails = order -> true;
-        Shop old = shops.on(database).start(BOTH, WRITABLE);
+        Shop old = shops.start(BOTH, WRITABLE);
         Shop search = shops.start(BOTH, "eda.group=search");
         old.place("a", "", 1, 2);
         soon().until(() -> old.count("eda_parked") == 4);
@@ -160,60 +101,34 @@ class OperationTests {
         assertThat(old.post("/groups/reset", "{'group': 'shop', 'time': '2000-01-01 00:00:00Z'}")
                         .text())
                 .contains("Replay or discard them first");
+
         search.context().close();
         old.context().close();
         Shop shop = shops.start(List.of(Shops.Ledger.class), WRITABLE);
-
         shop.run("/groups/retire", "{'group': 'search'}");
-        assertThat(Stream.of("eda_cursor", "eda_parked", "eda_receipt")
-                        .map(table -> shop.count(table + " where consumer_group = 'eda/search'")))
-                .containsOnly(0);
         assertThat(shop.count("eda_parked")).isEqualTo(2);
         shop.run("/listeners/retire", "{'listener': 'mailer'}");
-
         assertThat(shop.count("eda_parked")).isZero();
-        assertThat(shop.count("eda_receipt")).isEqualTo(2);
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"H2", "PostgreSQL", "MariaDB"})
-    @ExtendWith(OutputCaptureExtension.class)
-    void erasesAKeyEverywhereAndNothingElse(String database, CapturedOutput log) {
-        Shop shop = shops.on(database).start(WRITABLE, VALUES);
-        Shop stranger = shops.start("eda.namespace=other");
-        EventPublisher events = shop.bean(EventPublisher.class);
-        shops.doings.mailFails = order -> true;
-        stranger.place("secret-key", "", 1);
-        stranger.bus().settle();
+    @Test
+    void showsDelayedAndRecentEventsUntilTheirKeyIsErased() {
+        Shop shop = shops.start(WRITABLE, VALUES);
         shop.place("kept", "", 1);
-        shop.place("secret-key", "", 1, 2);
-        shop.bus().settle();
-        events.stop();
-        shop.place("secret-key", "", 3);
-        events.publish(EventEnvelope.builder("orders", "later")
-                .key("secret-key")
-                .deliverAt(Instant.now().plusSeconds(999))
-                .build());
+        shop.place("secret-key", "", 1);
+        shop.bus().awaitIdle();
+        shop.bean(EventPublisher.class)
+                .publish(EventEnvelope.builder("orders", "later")
+                        .key("secret-key")
+                        .deliverAt(Instant.now().plusSeconds(999))
+                        .build());
         assertThat(shop.get("/delayed").json().at("/items/0/event/type").asString())
                 .isEqualTo("later");
 
-        assertThat(shop.operations()
-                        .by("ops\nteam")
-                        .erase("orders", "secret-key")
-                        .completion()
-                        .join()
-                        .done())
-                .isEqualTo(6);
+        shop.operations().erase("orders", "secret-key").completion().join();
 
-        assertThat(Stream.of("eda_delayed", "eda_outbox", "eda_log", "eda_parked")
-                        .map(table -> shop.count(table + " where event_key = 'secret-key'")))
-                .containsExactly(0, 0, 1, 1);
+        assertThat(shop.get("/delayed").json().get("items")).isEmpty();
         assertThat(shop.get("/events").text()).contains("kept").doesNotContain("secret-key");
-        assertThat(log).contains("ops?team asked to erase one key of orders").doesNotContain("secret-key");
-        shops.doings.mailFails = order -> false;
-        events.start();
-        shop.place("secret-key", "", 4);
-        soon().until(() -> shops.doings.mailed("secret-key"), List.of(4)::equals);
     }
 
     @ParameterizedTest

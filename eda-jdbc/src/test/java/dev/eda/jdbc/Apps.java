@@ -33,13 +33,18 @@ final class Apps implements AfterEachCallback {
 
     /** Listener beans can take the queue as a constructor argument, and write what they hear to it. */
     ConfigurableApplicationContext start(String url, Queue<String> heard, List<Class<?>> beans, String... properties) {
+        return startSharing(url, new Heard(heard), beans, properties);
+    }
+
+    /** The beans can take the shared object as a constructor argument. */
+    ConfigurableApplicationContext startSharing(String url, Object shared, List<Class<?>> beans, String... properties) {
         return keep(new SpringApplicationBuilder(Base.class)
                 .sources(beans.toArray(Class<?>[]::new))
                 .bannerMode(Banner.Mode.OFF)
                 .registerShutdownHook(false)
                 .properties(new HashMap<String, Object>(Databases.properties(url)))
                 .properties("spring.application.name=app", "eda.retries=0")
-                .initializers(context -> context.getBeanFactory().registerSingleton("heard", new Heard(heard)))
+                .initializers(context -> context.getBeanFactory().registerSingleton("shared", shared))
                 .run(Arrays.stream(properties).map(property -> "--" + property).toArray(String[]::new)));
     }
 
