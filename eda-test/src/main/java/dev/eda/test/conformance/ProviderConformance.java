@@ -5,13 +5,19 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 
-/** Extend this in a provider's tests. Each test starts an application of its own. */
+/**
+ * The promises that every provider has to keep, as JUnit tests. Extend it once for each way in which yours can be set up.
+ * Each test starts an application of its own, with auto-configuration and without component scanning.
+ */
 public abstract class ProviderConformance
         implements CommitScenarios, OrderScenarios, FailureScenarios, DurabilityScenarios {
 
     private @Nullable Rig rig;
 
-    /** Selects the provider and a {@code DataSource}, with storage that no earlier call has used. */
+    /**
+     * Selects the provider, with a namespace or storage that no earlier call has used. The suite needs a {@code DataSource}
+     * for its own table, also where {@code eda.jdbc.enabled=false} keeps EDA from using it.
+     */
     protected abstract Map<String, String> properties();
 
     protected abstract Set<Capability> capabilities();
