@@ -27,7 +27,7 @@ final class BrokerForwarder implements Forwarder {
 
     private static final Duration RELEASE_WHEN_IDLE_FOR = Duration.ofSeconds(1);
 
-    /** A round with this many events of one key may take a round trip for each, and has to end well within the lease. */
+    /** If all events have one key, some brokers need a round trip for each, and that has to end well within the lease. */
     static final int MAX_ROWS = 1_000;
 
     private final OutboxStore outbox;

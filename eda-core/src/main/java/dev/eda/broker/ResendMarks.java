@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResendMarks {
 
-    /** Rows that were committed late can have got ahead of the batch. */
+    /** It is twice a batch, because rows with lower ids may have been committed since the batch was read. */
     private static final int PER_DESTINATION = 2 * BrokerForwarder.MAX_ROWS;
 
-    /** Null once the outbox has been emptied. */
+    /** How many events each destination has been sent, or null while none are to be marked. */
     private @Nullable Map<String, Integer> sent;
 
     /** Says that the last holder of the lease didn't finish. */

@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Maps destinations to the broker's topics, and makes each ready on its first use. Thread-safe. */
 final class Topics implements TopicResolver {
@@ -60,26 +59,20 @@ final class Topics implements TopicResolver {
         if (!BrokerNames.isDestination(destination)) {
             throw BrokerNames.badDestination(context.provider(), destination);
         }
-        return own(
-                destination,
-                Topic.Kind.EVENTS,
-                requireNonNullElse(settings.partitions(), DEFAULT_PARTITIONS),
-                settings.retention() == null && Channels.isFleeting(destination)
-                        ? Duration.ofHours(1)
-                        : settings.retention());
+        Duration retention = settings.retention() == null && Channels.isFleeting(destination)
+                ? Duration.ofHours(1)
+                : settings.retention();
+        int partitions = requireNonNullElse(settings.partitions(), DEFAULT_PARTITIONS);
+        String name = context.namespace() + "." + destination;
+        return new Topic(context.provider(), destination, name, Topic.Kind.EVENTS, partitions, retention);
     }
 
     Topic replaysOf(String group) {
-        return own("_group." + group, Topic.Kind.REPLAYS, 1, null);
+        return context.topic("_group." + group, Topic.Kind.REPLAYS, 1);
     }
 
     Topic deadLettersOf(String group) {
-        return own("_dead." + group, Topic.Kind.DEAD_LETTERS, 1, null);
-    }
-
-    private Topic own(String destination, Topic.Kind kind, int partitions, @Nullable Duration retention) {
-        return new Topic(
-                context.provider(), destination, context.namespace() + "." + destination, kind, partitions, retention);
+        return context.topic("_dead." + group, Topic.Kind.DEAD_LETTERS, 1);
     }
 
     @Override

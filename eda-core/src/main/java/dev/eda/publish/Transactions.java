@@ -103,7 +103,7 @@ public final class Transactions implements BeanPostProcessor, DisposableBean {
         return buffer;
     }
 
-    /** No callback comes on every path out of a transaction, so finished ones are dropped on the next look. */
+    /** No callback comes on every path out of a transaction, so finished ones are dropped here. */
     private Deque<TransactionBuffer> withoutFinished() {
         Deque<TransactionBuffer> stack = open.get();
         while (!stack.isEmpty() && stack.element().isOver()) {

@@ -14,7 +14,7 @@ public final class Lease {
     private final String owner = UUID.randomUUID().toString();
     private final Workers workers;
 
-    /** It started before the store was last asked, and is null while the lease isn't held. */
+    /** Null while the lease isn't held. It is started before the store is asked, so it runs out before the store's. */
     private volatile @Nullable Stopwatch sinceRenewed;
 
     public Lease(LeaseStore store, String name, Workers workers) {

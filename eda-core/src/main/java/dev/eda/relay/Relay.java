@@ -13,13 +13,14 @@ import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
 /** Empties the outbox: at once after this instance's commits, and by polling for what other instances left. */
-public final class Relay implements Sending {
+public final class Relay implements Sending, Loop.Job, OutboxStore.Reader {
 
     private static final int BATCH = 2_000;
     private static final Duration POLL = Duration.ofSeconds(1);
@@ -54,43 +55,24 @@ public final class Relay implements Sending {
         this.workers = workers;
         this.clock = workers.clock();
         this.rateWindow = workers.stopwatch();
-        this.loop = workers.loop("eda-relay", new Loop.Job() {
-            @Override
-            public Duration round() {
-                return relay();
-            }
-
-            @Override
-            public void finish() {
-                try {
-                    forwardTheRest();
-                } finally {
-                    forwarder.finish();
-                }
-            }
-        });
-        this.publishTarget = outbox.publishTarget(new OutboxStore.Reader() {
-            @Override
-            public long maxEventSize() {
-                return forwarder.maxEventSize();
-            }
-
-            @Override
-            public void check(EventEnvelope event) {
-                forwarder.check(event);
-            }
-
-            @Override
-            public void committed(boolean someDelayed) {
-                expectRows(someDelayed);
-            }
-        });
+        this.loop = workers.loop("eda-relay", this);
+        this.publishTarget = outbox.publishTarget(this);
         clock.onAdvance(this::wakeUp);
     }
 
     @Override
     public PublishTarget publishTarget() {
         return publishTarget;
+    }
+
+    @Override
+    public long maxEventSize() {
+        return forwarder.maxEventSize();
+    }
+
+    @Override
+    public void check(EventEnvelope event) {
+        forwarder.check(event);
     }
 
     @Override
@@ -106,7 +88,7 @@ public final class Relay implements Sending {
 
     @Override
     public void wakeUp() {
-        expectRows(true);
+        committed(true);
     }
 
     @Override
@@ -120,11 +102,12 @@ public final class Relay implements Sending {
         if (last == 0) {
             return () -> true;
         }
-        expectRows(false);
+        committed(false);
         return () -> outbox.newest(destinations, last) == 0;
     }
 
-    private void expectRows(boolean someDelayed) {
+    @Override
+    public void committed(boolean someDelayed) {
         if (someDelayed) {
             delayedChanged.set(true);
         }
@@ -146,7 +129,8 @@ public final class Relay implements Sending {
         return new Workload(busy, null, nextDelayed);
     }
 
-    private Duration relay() {
+    @Override
+    public Duration round() {
         try {
             boolean found = poll();
             return rowsExpected.getAndSet(false) || found || forwarder.findsOthersRows() ? forward() : untilNextLook();
@@ -171,12 +155,16 @@ public final class Relay implements Sending {
         return forwarder.findsOthersRows() ? GATHER : untilNextLook();
     }
 
-    /** A job that publishes and exits has no next start for a while. */
-    private void forwardTheRest() {
+    /** Forwards what is left, since a batch job that publishes and exits may not start again for a long time. */
+    @Override
+    public void finish() {
         Stopwatch spent = workers.stopwatch();
-        boolean more = rowsExpected.getAndSet(false);
-        while (more && !spent.hasReached(LAST_ROUNDS)) {
-            more = forwarder.forward(BATCH).full();
+        try {
+            for (boolean more = rowsExpected.getAndSet(false); more && !spent.hasReached(LAST_ROUNDS); ) {
+                more = forwarder.forward(BATCH).full();
+            }
+        } finally {
+            forwarder.finish();
         }
     }
 
@@ -200,7 +188,7 @@ public final class Relay implements Sending {
             return false;
         }
         nextPoll = now;
-        // Forwarding takes other instances' rows along, and under an old snapshot a look at the whole outbox is slow.
+        // A round also forwards other instances' rows, which spares a query that an old snapshot can make slow.
         OutboxStore.Status status = outbox.status(!forwardedSincePoll);
         forwardedSincePoll = false;
         if (status.hasRows()) {
@@ -217,6 +205,6 @@ public final class Relay implements Sending {
 
     private Duration untilNextLook() {
         Duration wait = Duration.between(clock.now(), nextPoll);
-        return wait.isNegative() ? Duration.ZERO : wait.compareTo(POLL) < 0 ? wait : POLL;
+        return wait.isNegative() ? Duration.ZERO : Collections.min(List.of(wait, POLL));
     }
 }

@@ -31,7 +31,7 @@ public final class Cursor {
         acknowledged = Math.max(acknowledged, position);
     }
 
-    /** What may be stored. With nothing outstanding it passes other partitions' events, so that pruning can too. */
+    /** The position to store. If all that was handed out is acknowledged, it is as far as the partition was scanned. */
     public synchronized long done() {
         return acknowledged >= handedOut ? Math.max(scanned, acknowledged) : acknowledged;
     }

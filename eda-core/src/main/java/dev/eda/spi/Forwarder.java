@@ -31,7 +31,7 @@ public interface Forwarder {
         rewind();
     }
 
-    /** Whether other instances count on this one to find their rows, so that it has to look often. */
+    /** Whether other instances leave their rows to this one, which then has to look for them often. */
     default boolean findsOthersRows() {
         return false;
     }

@@ -28,6 +28,11 @@ public record TransportContext(
         return workers.clock();
     }
 
+    /** Describes a topic of the namespace that has no retention set, such as one that an adapter needs for itself. */
+    public Topic topic(String destination, Topic.Kind kind, int partitions) {
+        return new Topic(provider, destination, namespace + "." + destination, kind, partitions, null);
+    }
+
     /** The configured limit, which says what the broker has been set up to carry, or else the one that it comes with. */
     public long maxEventSizeOr(long brokersDefault) {
         return maxEventSize == PublishTarget.UNLIMITED ? brokersDefault : maxEventSize;

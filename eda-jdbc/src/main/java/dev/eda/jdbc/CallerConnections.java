@@ -38,7 +38,7 @@ public final class CallerConnections {
 
     /**
      * Commits {@link Database#joined()} statements on the connection of a transaction that has ended. Waiting for a second
-     * connection while holding that one would deadlock a busy pool. Returns true, as there is always one.
+     * connection while holding that one would deadlock a busy pool. It always returns true.
      */
     public boolean commitOnHeldConnection(Runnable work) {
         return database.onJoinedConnection(connection -> Database.withAutoCommit(false, connection, held -> {

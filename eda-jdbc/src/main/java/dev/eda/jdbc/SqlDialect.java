@@ -113,7 +113,7 @@ public interface SqlDialect {
         return pattern.formatted(product().name().toLowerCase(Locale.ROOT), version);
     }
 
-    /** Runs a migration that another instance may be running too. By default the scripts themselves allow that. */
+    /** Runs a migration that another instance may be running too. By default the scripts have to be safe to repeat. */
     default void migrate(Database database, Runnable migration) {
         database.inTransaction(migration);
     }

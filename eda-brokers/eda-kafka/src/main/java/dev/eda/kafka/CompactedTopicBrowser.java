@@ -21,8 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a compacted topic as a store of messages by key. Only a key's last record counts and a tombstone removes it, so
  * the topic is read twice: to find the live records, and to show them.
  */
-record CompactedTopicBrowser(KafkaSettings settings, KafkaCluster cluster, KafkaSender sender)
-        implements DeadLetterStorage {
+record CompactedTopicBrowser(KafkaCluster cluster, KafkaSender sender) implements DeadLetterStorage {
 
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(10);
 
@@ -34,7 +33,7 @@ record CompactedTopicBrowser(KafkaSettings settings, KafkaCluster cluster, Kafka
         if (partitions.isEmpty()) {
             return;
         }
-        KafkaConsumer<byte[], byte[]> consumer = settings.newConsumer(null);
+        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer(null);
         try {
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, FETCH_TIMEOUT);
             Map<@Nullable String, Long> present = new HashMap<>();

@@ -1,5 +1,6 @@
 package dev.eda.kafka;
 
+import dev.eda.spi.Membership;
 import dev.eda.spi.Problem;
 import java.util.Map;
 import java.util.Set;
@@ -8,6 +9,7 @@ import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** The state of a group on this instance that has to survive when its receiver is replaced. Thread-safe. */
 final class GroupState {
@@ -15,12 +17,20 @@ final class GroupState {
     private static final Log log = LogFactory.getLog(GroupState.class);
 
     private final String group;
+    private final @Nullable String id;
     private final Map<TopicPartition, Long> startingPoints = new ConcurrentHashMap<>();
     private final Map<String, Long> missedByTopic = new ConcurrentHashMap<>();
     private final Set<String> rewoundTopics = ConcurrentHashMap.newKeySet();
 
-    GroupState(String group) {
-        this.group = group;
+    GroupState(Membership membership, String prefix) {
+        this.group = membership.group();
+        this.id = membership.broadcast() ? null : prefix + group;
+    }
+
+    /** The id of its consumer group. A broadcast has none. */
+    @Nullable
+    String id() {
+        return id;
     }
 
     /** Where to begin in partitions for which Kafka has no offset. */

@@ -3,20 +3,14 @@ package dev.eda.kafka;
 import dev.eda.spi.Assignments;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Topic;
-import dev.eda.spi.Workers;
 import java.util.Map;
 
 /** Reads every partition by itself, and remembers its offsets only in memory. */
 final class KafkaBroadcastReceiver extends KafkaReceiver {
 
-    KafkaBroadcastReceiver(
-            KafkaSettings settings,
-            KafkaCluster cluster,
-            GroupState group,
-            ReceiverSpec spec,
-            Workers workers,
-            Assignments assignments) {
-        super(() -> settings.newConsumer(null), cluster, group, spec, workers, assignments);
+    KafkaBroadcastReceiver(KafkaCluster cluster, GroupState group, ReceiverSpec spec, Assignments assignments) {
+
+        super(cluster, group, spec, assignments);
     }
 
     @Override

@@ -28,6 +28,7 @@ import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
@@ -69,6 +70,15 @@ final class KafkaCluster implements AutoCloseable {
             admin = settings.newAdmin();
         }
         return admin;
+    }
+
+    /** Without a group, the consumer has to be given its partitions. */
+    KafkaConsumer<byte[], byte[]> newConsumer(@Nullable String groupId) {
+        return settings.newConsumer(groupId);
+    }
+
+    Workers workers() {
+        return workers;
     }
 
     /** Counts the brokers that are up. */

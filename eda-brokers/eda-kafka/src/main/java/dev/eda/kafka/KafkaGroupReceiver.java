@@ -1,10 +1,11 @@
 package dev.eda.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.spi.Assignments;
 import dev.eda.spi.Interval;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Topic;
-import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -38,30 +38,20 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
 
     private static final Duration OFFSETS_TIMEOUT = Duration.ofSeconds(5);
 
-    private final String groupId;
-    private final Consumer<Map<TopicPartition, Long>> backup;
+    private final OffsetBackup backup;
     private final Map<TopicPartition, Long> backedUp = new HashMap<>();
-    private final Workers workers;
+
     private final Interval backups;
     private final Interval commits;
     private boolean closing;
     private volatile boolean assigned;
 
     KafkaGroupReceiver(
-            KafkaSettings settings,
-            KafkaCluster cluster,
-            String groupId,
-            GroupState group,
-            Consumer<Map<TopicPartition, Long>> backup,
-            ReceiverSpec spec,
-            Workers workers,
-            Assignments assignments) {
-        super(() -> settings.newConsumer(groupId), cluster, group, spec, workers, assignments);
-        this.groupId = groupId;
+            KafkaCluster cluster, GroupState group, OffsetBackup backup, ReceiverSpec spec, Assignments assignments) {
+        super(cluster, group, spec, assignments);
         this.backup = backup;
-        this.workers = workers;
-        this.backups = workers.every(BACK_UP_EVERY);
-        this.commits = workers.every(COMMIT_EVERY);
+        this.backups = cluster.workers().every(BACK_UP_EVERY);
+        this.commits = cluster.workers().every(COMMIT_EVERY);
     }
 
     @Override
@@ -96,7 +86,7 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
                 .collect(Collectors.toCollection(ArrayList::new));
         draining.removeIf(each -> assignments.revoking(each.partition));
         while (!draining.isEmpty()) {
-            workers.pause(Duration.ofMillis(5));
+            cluster.workers().pause(Duration.ofMillis(5));
             draining.removeIf(each -> assignments.revoking(each.partition));
         }
         commitNow();
@@ -144,10 +134,10 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
             }
         });
         try {
-            backup.accept(moved);
+            backup.save(spec.membership().group(), moved);
             backedUp.putAll(moved);
         } catch (KafkaException e) {
-            log.warn("Kafka didn't take the copy of the offsets of " + groupId + ": " + e);
+            log.warn("Kafka didn't take the copy of the offsets of " + group.id() + ": " + e);
         }
     }
 
@@ -159,14 +149,17 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
             });
         } catch (KafkaException e) {
             held.values().forEach(each -> each.committed = -1);
-            log.warn("Kafka didn't take the offsets of " + groupId + ", so some events will be delivered again: " + e);
+            log.warn("Kafka didn't take the offsets of " + group.id() + ", so some events will be delivered again: "
+                    + e);
             return false;
         }
     }
 
     @Override
     public boolean isCaughtUp() {
-        return spec.followsAll() && (assigned || topics.isEmpty()) && hasFetchedAll(() -> cluster.committed(groupId));
+        return spec.followsAll()
+                && (assigned || topics.isEmpty())
+                && hasFetchedAll(() -> cluster.committed(requireNonNull(group.id())));
     }
 
     @Override

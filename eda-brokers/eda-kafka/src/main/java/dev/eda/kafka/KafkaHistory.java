@@ -26,8 +26,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.springframework.util.Assert;
 
 /** Reads topics from given offsets, outside any consumer group. A position is the offset of the last record read. */
-record KafkaHistory(
-        TopicResolver resolver, String prefix, KafkaSettings settings, KafkaCluster cluster, OffsetBackup backup)
+record KafkaHistory(TopicResolver resolver, String prefix, KafkaCluster cluster, OffsetBackup backup)
         implements History {
 
     @Override
@@ -93,7 +92,7 @@ record KafkaHistory(
         Map<TopicPartition, Partition> partitions = new HashMap<>();
         topics.forEach(topic -> partitions.putAll(partitionsOf(topic)));
         Map<Partition, Long> positions = new HashMap<>();
-        KafkaConsumer<byte[], byte[]> consumer = settings.newConsumer(null);
+        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer(null);
         consumer.assign(partitions.keySet());
         partitions.forEach((kafkas, partition) -> {
             long position = from.getOrDefault(partition, START);

@@ -11,7 +11,6 @@ import dev.eda.spi.Receiver;
 import dev.eda.spi.ReceiverSpec;
 import dev.eda.spi.Signal;
 import dev.eda.spi.Topic;
-import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -65,21 +64,16 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     final ReceiverSpec spec;
 
     private final Map<Partition, Held> byPartition = new HashMap<>();
-    private final Supplier<KafkaConsumer<byte[], byte[]>> consumers;
+
     private final Signal idle;
     private @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private volatile @Nullable WakeablePoller poller;
 
-    KafkaReceiver(
-            Supplier<KafkaConsumer<byte[], byte[]>> consumers,
-            KafkaCluster cluster,
-            GroupState group,
-            ReceiverSpec spec,
-            Workers workers,
-            Assignments assignments) {
+    KafkaReceiver(KafkaCluster cluster, GroupState group, ReceiverSpec spec, Assignments assignments) {
+
         this.spec = spec;
-        this.idle = workers.newSignal();
-        this.consumers = consumers;
+        this.idle = cluster.workers().newSignal();
+
         this.cluster = cluster;
         this.group = group;
         this.assignments = assignments;
@@ -99,7 +93,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     /** The consumer is created with the first topic, when the cluster is known to be reachable. */
     KafkaConsumer<byte[], byte[]> consumer() {
         if (consumer == null) {
-            consumer = consumers.get();
+            consumer = cluster.newConsumer(group.id());
             poller = new WakeablePoller(consumer);
         }
         return consumer;

@@ -56,7 +56,7 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
         this.settings = settings;
         this.cluster = new KafkaCluster(settings, workers);
         this.sender = new KafkaSender(settings);
-        this.browser = new CompactedTopicBrowser(settings, cluster, sender);
+        this.browser = new CompactedTopicBrowser(cluster, sender);
         this.backup = new OffsetBackup(context, cluster, sender, browser);
 
         this.retentionCheckedAt = workers.clock().now();
@@ -143,22 +143,14 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
 
     @Override
     public Receiver open(ReceiverSpec spec, Assignments assignments) {
-        Membership membership = spec.membership();
-        return membership.broadcast()
-                ? new KafkaBroadcastReceiver(settings, cluster, stateOf(membership), spec, workers, assignments)
-                : new KafkaGroupReceiver(
-                        settings,
-                        cluster,
-                        prefix + membership.group(),
-                        stateOf(membership),
-                        offsets -> backup.save(membership.group(), offsets),
-                        spec,
-                        workers,
-                        assignments);
+        GroupState state = stateOf(spec.membership());
+        return spec.membership().broadcast()
+                ? new KafkaBroadcastReceiver(cluster, state, spec, assignments)
+                : new KafkaGroupReceiver(cluster, state, backup, spec, assignments);
     }
 
     private GroupState stateOf(Membership membership) {
-        return groups.computeIfAbsent(membership, unused -> new GroupState(membership.group()));
+        return groups.computeIfAbsent(membership, unused -> new GroupState(membership, prefix));
     }
 
     @Override
@@ -182,7 +174,7 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
 
     @Override
     public Optional<History> history() {
-        return Optional.of(new KafkaHistory(topics, prefix, settings, cluster, backup));
+        return Optional.of(new KafkaHistory(topics, prefix, cluster, backup));
     }
 
     /**

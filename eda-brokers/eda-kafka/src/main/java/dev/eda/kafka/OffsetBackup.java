@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.spi.DeadLetterStorage.Verdict;
+import dev.eda.spi.InboundMessage;
 import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Topic;
 import dev.eda.spi.TransportContext;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.apache.kafka.common.TopicPartition;
@@ -69,20 +71,22 @@ final class OffsetBackup {
         Map<String, TopicPartition> wanted =
                 byKey(topics.stream().flatMap(KafkaCluster::partitions).toList());
         Map<TopicPartition, Long> offsets = new HashMap<>();
-        ifAllowed(
-                group,
-                () -> browser.browse(topicOf(group), record -> {
-                    TopicPartition partition = wanted.get(record.key());
-                    if (partition != null) {
-                        offsets.put(partition, Long.valueOf(new String(requireNonNull(record.body()), UTF_8)));
-                    }
-                    return Verdict.KEEP;
-                }));
+        browse(group, record -> {
+            TopicPartition partition = wanted.get(record.key());
+            if (partition != null) {
+                offsets.put(partition, Long.valueOf(new String(requireNonNull(record.body()), UTF_8)));
+            }
+            return Verdict.KEEP;
+        });
         return offsets;
     }
 
     void delete(String group) {
-        ifAllowed(group, () -> browser.browse(topicOf(group), record -> Verdict.REMOVE));
+        browse(group, record -> Verdict.REMOVE);
+    }
+
+    private void browse(String group, Function<InboundMessage, Verdict> visitor) {
+        ifAllowed(group, () -> browser.browse(topicOf(group), visitor));
     }
 
     /** The keys contain the topic's id, because a topic that is deleted and created again counts its offsets from 0. */
@@ -99,8 +103,7 @@ final class OffsetBackup {
 
     /** It has the kind of a dead-letter topic, because it needs the same settings: one partition, compacted. */
     private Topic topicOf(String group) {
-        String name = "_offsets." + group;
-        return new Topic(context.provider(), name, context.namespace() + "." + name, Topic.Kind.DEAD_LETTERS, 1, null);
+        return context.topic("_offsets." + group, Topic.Kind.DEAD_LETTERS, 1);
     }
 
     private void ifAllowed(String group, Runnable action) {

@@ -46,8 +46,7 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
     private Topic topicOf(String exchange) {
         String prefix = context.namespace() + ".";
         return exchange.startsWith(prefix)
-                ? new Topic(
-                        context.provider(), exchange.substring(prefix.length()), exchange, Topic.Kind.EVENTS, 1, null)
+                ? context.topic(exchange.substring(prefix.length()), Topic.Kind.EVENTS, 1)
                 : all;
     }
 

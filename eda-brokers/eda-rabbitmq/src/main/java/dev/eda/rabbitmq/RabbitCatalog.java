@@ -54,8 +54,7 @@ final class RabbitCatalog {
         this.connection = connection;
         this.sender = sender;
         this.mayCreate = context.mayCreate();
-        this.stream =
-                new Topic(context.provider(), name, context.namespace() + "." + name, Topic.Kind.FOREIGN, 1, null);
+        this.stream = context.topic(name, Topic.Kind.FOREIGN, 1);
     }
 
     String queue() {

@@ -23,13 +23,7 @@ record RedisCompactor(Redis redis, RedisKeys keys, TransportContext context) {
 
     /** Compacts a bounded number of each stream's entries, and returns whether there may be more. */
     boolean compact(String destination, int partitions) {
-        Topic topic = new Topic(
-                context.provider(),
-                destination,
-                context.namespace() + "." + destination,
-                Topic.Kind.EVENTS,
-                partitions,
-                null);
+        Topic topic = context.topic(destination, Topic.Kind.EVENTS, partitions);
         boolean more = false;
         for (int number = 0; number < partitions; number++) {
             more |= compact(topic, number);

@@ -124,7 +124,7 @@ public final class JdbcDeployments implements Deployments {
                     namespace,
                     from.owner(),
                     names);
-            // Or the instances that are gone would still be taken to have the listener there.
+            // Otherwise the rows of stopped instances would still say that the listener is in the old group.
             sql.update("delete from eda_roster where consumer_group = ? and expires_at <= {now}", source);
             savePlacements(List.of(new Placement(toOwner, from.listenerId(), toGroup)));
         });

@@ -16,7 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Prunes the tables once a minute, in small batches. Every instance does, and they do no harm to each other. */
+/** Prunes the tables once a minute, in small batches. It is safe for every instance to do so at once. */
 final class Housekeeping {
 
     private static final Duration INTERVAL = Duration.ofMinutes(1);

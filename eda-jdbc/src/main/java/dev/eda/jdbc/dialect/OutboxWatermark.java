@@ -13,7 +13,7 @@ import java.util.Set;
  *
  * <p>The proof: a writer locks the table before it draws an id, and keeps the lock until it ends. So once an id has
  * been seen, any lower one belongs to a transaction that has ended or holds the lock now. When those holders have
- * ended too, the next round sees every such row. Nothing here depends on time, except how often it is looked at.
+ * ended too, the next round sees every such row. None of this depends on timing.
  */
 final class OutboxWatermark {
 

@@ -14,7 +14,7 @@ import java.util.function.LongConsumer;
  */
 final class PostgresForwarder implements Forwarder {
 
-    /** Other instances wait for the lock meanwhile. The count is judged by the last round's rows. */
+    /** A round is limited because other instances wait for its lock. The last round's rows tell how many will fit. */
     private static final long BYTES_A_ROUND = 16 << 20;
 
     // The lock is a statement of its own, so that the move takes its snapshot after the wait. The insert and the delete

@@ -40,7 +40,7 @@ final class GroupCursors {
         this.server = sql.number("select {server}");
     }
 
-    /** Adds the missing cursors. A partition that a group gets later holds only events that are newer than the group. */
+    /** Adds the missing cursors. A partition that is added later is read whole, since its events are newer than the group. */
     void createCursors(boolean newGroupStartsAtEnd) {
         Probe probe = probe();
         Overview overview = probe.overview();

@@ -35,7 +35,7 @@ record LogHistory(EventLog log, Destinations destinations, RetentionMarks retent
     @Override
     public Map<Partition, Span> spans(Set<String> names) {
         long head = log.head();
-        // Whoever asks is about to wait for a tail to get there.
+        // The caller is about to wait for a tail to reach this position, so the tails are told of it now.
         log.announce(head);
         Map<Partition, Span> spans = new HashMap<>();
         for (String name : names) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 record LogMarks(Database database) {
 
-    /** It always holds. */
+    /** The mark of a reader that has seen nothing, which holds for every log. */
     static final Mark BEGINNING = new Mark(0, 0);
 
     /** Instances stamp their rows by their own clocks, so a row can be a little newer than the one after it. */

@@ -4,7 +4,7 @@ import dev.eda.spi.History.Mark;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The heads of the log that one reader has seen, by which it notices a failover and finds where to go on. Thread-safe. */
+/** The ends of the log that one reader has seen. They show it a failover, and where to go on after one. Thread-safe. */
 final class MarkTrail {
 
     private static final int MAX_MARKS = 1_024;

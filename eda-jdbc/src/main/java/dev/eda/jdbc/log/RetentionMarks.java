@@ -34,7 +34,7 @@ public record RetentionMarks(Database database, String namespace) {
         return of(destination);
     }
 
-    /** Gives the destination its row, which outlasts its events. */
+    /** Keeps the destination among the known ones, even if all its events are deleted. */
     public void remember(String destination) {
         of(destination);
     }

@@ -23,7 +23,7 @@ import org.springframework.jdbc.core.ConnectionCallback;
  * it from the relayed one, of which it may be a copy, so the guard goes by where the tables are.
  *
  * <p>A connection can change its database or schema at any time, so each insert compares those itself. Its server is
- * compared once for each address. An insert can't do that, because it would then fail after every failover.
+ * compared once for each address. Comparing that in the insert would make it fail after every failover.
  */
 public final class OutboxGuard {
 

@@ -4,7 +4,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.spi.LeaseStore;
 import java.util.List;
 
-/** Leases, by the database's clock. A row keeps its owner's name unless that has finished. */
+/** Leases, by the database's clock. A free lease keeps the name of its last owner if that didn't finish its work. */
 public record JdbcLeases(Database database) implements LeaseStore {
 
     private record Row(String owner, boolean expired) {}
