@@ -1,6 +1,7 @@
 package dev.eda.broker;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.eda.EventEnvelope;
 import dev.eda.codec.JsonEventSerializer;
@@ -62,8 +63,8 @@ class MinimalBrokerTests {
 
         try (Receiver receiver = open()) {
             assertThat(receiver.poll(Set.of(), Duration.ZERO))
-                    .extracting(Received::message)
-                    .containsExactly(message);
+                    .extracting(Received::message, Received::arrivedAt)
+                    .containsExactly(tuple(message, Instant.EPOCH));
         }
     }
 
@@ -134,7 +135,7 @@ class MinimalBrokerTests {
                     message.key(),
                     message.headers(),
                     message.body(),
-                    Instant.EPOCH,
+                    Instant.EPOCH.plusNanos(999_999),
                     () -> "0");
         }
 
