@@ -31,6 +31,8 @@ public final class EdaConsoleAutoConfiguration {
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
             hints.resources().registerPattern("dev/eda/console/*").registerPattern(ConsoleResource.D3);
+            // These are the pages that other modules add.
+            hints.resources().registerPattern("dev/eda/*/endpoint/*.js");
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.eda.cqrs.aggregate;
 
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.StoredEvent;
+import dev.eda.cqrs.store.Append;
 import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
@@ -23,7 +24,7 @@ public final class Aggregates {
     private final Events events;
     private final Engine engine;
     private final Backend backend;
-    private final @Nullable GroupCommit groups;
+    private final @Nullable CommandGroups groups;
 
     /** The streams of each thread's running commands. Their locks don't keep that thread itself out. */
     private final ThreadLocal<Set<String>> deciding = ThreadLocal.withInitial(HashSet::new);
@@ -35,7 +36,7 @@ public final class Aggregates {
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
                 && engine.providers().storage() != null;
         this.groups = durable && backend.streamStore() instanceof StreamStore.BulkLocking streamStore
-                ? new GroupCommit(events, streamStore, engine, MAX_WAIT_FOR_GROUP)
+                ? new CommandGroups(events, streamStore, engine, MAX_WAIT_FOR_GROUP)
                 : null;
     }
 
@@ -47,16 +48,17 @@ public final class Aggregates {
     public List<StoredEvent> run(
             Repository repository, EventEnvelope command, @Nullable String lockKey, boolean usesBeans) {
         Execution execution = new Execution(repository, command, events);
-        boolean free = lockKey == null && !usesBeans && !TransactionSynchronizationManager.isSynchronizationActive();
+        boolean mayShareCommit =
+                lockKey == null && !usesBeans && !TransactionSynchronizationManager.isSynchronizationActive();
         Assert.state(
                 !deciding.get().contains(execution.stream),
                 () -> "The command '" + command.eventType() + "' is for the "
                         + repository.model().type()
                         + " that is still deciding on the command that sent it. Return the events of both, or send it from a listener.");
-        if (groups == null || !free || !groups.run(execution)) {
-            backend.locked(() -> lock(lockKey, execution.stream), head -> alone(execution, head, usesBeans));
+        if (groups == null || !mayShareCommit || !groups.run(execution)) {
+            backend.locked(() -> lock(lockKey, execution.stream), head -> runAlone(execution, head, usesBeans));
         }
-        return execution.result();
+        return execution.result().stored();
     }
 
     private StreamStore.Head lock(@Nullable String lockKey, String stream) {
@@ -66,7 +68,7 @@ public final class Aggregates {
         return backend.streamStore().lockStream(stream);
     }
 
-    private List<StoredEvent> alone(Execution execution, StreamStore.Head head, boolean usesBeans) {
+    private Append runAlone(Execution execution, StreamStore.Head head, boolean usesBeans) {
         Instance instance = execution.repository.take(execution.stream, head);
         deciding.get().add(execution.stream);
         try {
@@ -74,10 +76,11 @@ public final class Aggregates {
         } finally {
             deciding.get().remove(execution.stream);
         }
-        // Any other failure rolls the transaction back. This one has written nothing, so the caller's can go on.
-        List<StoredEvent> stored = execution.isRejected() && !usesBeans ? List.of() : execution.result();
-        events.insert(execution.rows);
+        // A failure is thrown here, and rolls back. But a rejection that has written nothing lets the caller's
+        // transaction go on.
+        Append append = execution.isRejected() && !usesBeans ? Append.NONE : execution.result();
+        events.insert(List.of(append));
         execution.repository.giveBack(execution.stream, instance);
-        return stored;
+        return append;
     }
 }

@@ -3,17 +3,16 @@ package dev.eda.cqrs.aggregate;
 import dev.eda.EventEnvelope;
 import dev.eda.MessageKey;
 import dev.eda.cqrs.CommandRejectedException;
-import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.model.AggregateModel;
+import dev.eda.cqrs.store.Append;
 import dev.eda.cqrs.store.Events;
-import dev.eda.cqrs.store.StreamStore;
 import dev.eda.spi.Outgoing;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
-/** One command on its aggregate, up to the rows that are to be stored. */
+/** One command on its aggregate, up to the events that are to be stored. */
 final class Execution {
 
     final Repository repository;
@@ -23,9 +22,7 @@ final class Execution {
     private final EventEnvelope command;
     private final Events events;
 
-    List<Outgoing> outgoing = List.of();
-    List<StreamStore.Row> rows = List.of();
-    private List<StoredEvent> stored = List.of();
+    private Append append = Append.NONE;
     private boolean decided;
     private @Nullable Throwable failure;
 
@@ -43,27 +40,30 @@ final class Execution {
     }
 
     /**
-     * Decides, and applies the events as they will be stored. A failure is kept for {@link #result}.
+     * Calls the handler, and applies its events as they will be stored. A failure is kept for {@link #result}, and
+     * leaves nothing to append.
      *
      * @param publish runs the interceptors and makes the envelopes
      */
-    void run(Instance instance, Function<List<Object>, List<Outgoing>> publish) {
+    Append run(Instance instance, Function<List<Object>, List<Outgoing>> publish) {
         AggregateModel model = repository.model();
         long before = instance.head.version();
         try {
             List<Object> decision = model.decide(instance.state, command);
             decided = true;
             List<Outgoing> published = publish.apply(events.keyed(decision, id));
-            List<StreamStore.Row> made = events.rows(stream, before, published);
             published.forEach(event -> instance.apply(model, event.envelope()));
-            outgoing = published;
-            rows = made;
-            stored = Events.stored(stream, before, published);
+            append = new Append(stream, before, published);
         } catch (RuntimeException | Error e) {
             // A handler may have changed a mutable aggregate before it threw.
-            instance.spoiled |= decided || !model.javaClass().isRecord();
+            instance.invalid |= decided || !model.javaClass().isRecord();
             failure = e;
         }
+        return append;
+    }
+
+    boolean hasRun() {
+        return decided || failure != null;
     }
 
     /** Whether its handler has refused it, before anything was published. */
@@ -71,14 +71,10 @@ final class Execution {
         return !decided && failure instanceof CommandRejectedException;
     }
 
-    void fail(Throwable cause) {
-        failure = cause;
-    }
-
-    List<StoredEvent> result() {
+    Append result() {
         if (failure != null) {
             ReflectionUtils.rethrowRuntimeException(failure);
         }
-        return stored;
+        return append;
     }
 }

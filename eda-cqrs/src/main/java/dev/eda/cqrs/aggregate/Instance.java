@@ -18,12 +18,12 @@ final class Instance {
     long savedAt;
 
     /** Set while it may be half changed. Such an instance is dropped. */
-    boolean spoiled;
+    boolean invalid;
 
     void apply(AggregateModel model, EventEnvelope event) {
-        spoiled = true;
+        invalid = true;
         state = model.evolve(state, event);
         head = new StreamStore.Head(head.version() + 1, event.eventId());
-        spoiled = false;
+        invalid = false;
     }
 }

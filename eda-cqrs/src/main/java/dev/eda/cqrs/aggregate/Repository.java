@@ -73,11 +73,11 @@ public final class Repository {
         if (head.version() == 0) {
             return new Instance();
         }
-        boolean near = cached != null
-                && (model.snapshotEvery() == 0 || head.version() - cached.head.version() <= model.snapshotEvery());
-        Instance loaded = Optional.ofNullable(near ? cached : null)
-                .filter(instance -> catchUp(stream, instance, head.version()))
-                .orElseGet(() -> load(stream, head.version()));
+        long behind = cached == null ? 0 : head.version() - cached.head.version();
+        boolean near = model.snapshotEvery() == 0 || behind <= model.snapshotEvery();
+        Instance loaded = cached != null && near && catchUp(stream, cached, head.version())
+                ? cached
+                : load(stream, head.version());
         Assert.state(
                 loaded.head.equals(head),
                 () -> "Some events of a " + model.type() + " are missing from the event store");
@@ -86,16 +86,12 @@ public final class Repository {
 
     /** Saves a snapshot if one is due. */
     void giveBack(String stream, Instance instance) {
-        if (instance.spoiled || instance.state == null) {
+        if (instance.invalid || instance.state == null) {
             return;
         }
         if (model.snapshotEvery() > 0 && instance.head.version() - instance.savedAt >= model.snapshotEvery()) {
             instance.savedAt = instance.head.version();
-            json(instance.state)
-                    .ifPresent(json -> events.saveSnapshot(
-                            stream,
-                            new EventStore.Snapshot(
-                                    instance.savedAt, String.join("\n", shape, instance.head.eventId(), json))));
+            saveSnapshot(stream, instance.head, instance.state);
         }
         cache.put(stream, instance);
     }
@@ -105,46 +101,46 @@ public final class Repository {
         return Optional.ofNullable(load(streamOf(id), Long.MAX_VALUE).state).map(codec::display);
     }
 
-    private Optional<String> json(Object state) {
+    private void saveSnapshot(String stream, StreamStore.Head head, Object state) {
+        String text;
         try {
-            return Optional.of(codec.text(state));
+            text = String.join("\n", shape, head.eventId(), codec.text(state));
         } catch (JacksonException | IllegalStateException e) {
             // Jackson's own message may quote the state.
             log.warn("A " + model.type() + " has no snapshot, since its state can't be written: "
                     + (e instanceof JacksonException ? e.getClass().getName() : e.getMessage()));
-            return Optional.empty();
+            return;
         }
+        events.saveSnapshot(stream, new EventStore.Snapshot(head.version(), text));
     }
 
     private Instance load(String stream, long upTo) {
-        return fromSnapshot(stream)
-                .filter(instance -> catchUp(stream, instance, upTo))
-                .orElseGet(() -> {
-                    Instance fresh = new Instance();
-                    catchUp(stream, fresh, upTo);
-                    return fresh;
-                });
+        Instance instance = new Instance();
+        if (model.snapshotEvery() > 0) {
+            events.snapshot(stream).ifPresent(snapshot -> restore(instance, snapshot));
+        }
+        if (catchUp(stream, instance, upTo)) {
+            return instance;
+        }
+        Instance rebuilt = new Instance();
+        catchUp(stream, rebuilt, upTo);
+        return rebuilt;
     }
 
-    private Optional<Instance> fromSnapshot(String stream) {
-        return (model.snapshotEvery() == 0 ? Optional.<EventStore.Snapshot>empty() : events.snapshot(stream))
-                .map(snapshot -> {
-                    String[] parts = snapshot.state().split("\n", 3);
-                    if (parts.length < 3 || !parts[0].equals(shape) || snapshot.version() == 0) {
-                        return null;
-                    }
-                    try {
-                        Instance instance = new Instance();
-                        instance.state = codec.read(parts[2].getBytes(UTF_8));
-                        instance.head = new StreamStore.Head(snapshot.version(), parts[1]);
-                        instance.savedAt = snapshot.version();
-                        return instance;
-                    } catch (JacksonException e) {
-                        log.warn("A snapshot of a " + model.type() + " can't be read ("
-                                + e.getClass().getName() + "), and is rebuilt");
-                        return null;
-                    }
-                });
+    /** Leaves the instance new if the snapshot is of another shape, or can't be read. */
+    private void restore(Instance instance, EventStore.Snapshot snapshot) {
+        String[] parts = snapshot.state().split("\n", 3);
+        if (parts.length < 3 || !parts[0].equals(shape) || snapshot.version() == 0) {
+            return;
+        }
+        try {
+            instance.state = codec.read(parts[2].getBytes(UTF_8));
+            instance.head = new StreamStore.Head(snapshot.version(), parts[1]);
+            instance.savedAt = snapshot.version();
+        } catch (JacksonException e) {
+            log.warn("A snapshot of a " + model.type() + " can't be read ("
+                    + e.getClass().getName() + "), and is rebuilt");
+        }
     }
 
     /** Returns false if the instance's last event isn't the stream's. */
@@ -158,9 +154,7 @@ public final class Repository {
         while (!rows.isEmpty()) {
             for (StreamStore.Row row : rows) {
                 if (row.version() > instance.head.version()) {
-                    instance.apply(
-                            model,
-                            events.envelope(row, model.presentType(row.message().eventType())));
+                    instance.apply(model, events.envelope(row, model::presentType));
                 }
             }
             rows = instance.head.version() < upTo ? streamStore.read(stream, instance.head.version()) : List.of();

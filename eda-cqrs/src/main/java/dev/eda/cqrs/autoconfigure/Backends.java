@@ -40,6 +40,11 @@ record Backends(Engine engine, @Nullable EdaDatabases databases, ObjectProvider<
                 .orElseThrow(() -> new EdaConfigurationException(
                         "No transaction manager covers EDA's DataSource, so events couldn't be stored and published together.",
                         "Declare one as a bean."));
-        return Backend.in(database, engine.settings().namespace(), manager, engine.pipeline()::transactionHasEnded);
+        return Backend.in(
+                database,
+                engine.settings().namespace(),
+                manager,
+                engine.pipeline()::transactionHasEnded,
+                engine.workers());
     }
 }

@@ -14,6 +14,7 @@ import dev.eda.cqrs.Saga;
 import dev.eda.cqrs.aggregate.Aggregates;
 import dev.eda.cqrs.aggregate.Repository;
 import dev.eda.cqrs.messaging.Handlers;
+import dev.eda.cqrs.messaging.Interceptors;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.model.Handler;
 import dev.eda.cqrs.model.SagaModel;
@@ -22,7 +23,7 @@ import dev.eda.engine.Engine;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerRegistry;
 import java.lang.annotation.Annotation;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -49,22 +50,21 @@ final class Components {
     final SingletonSupplier<List<Repository>> aggregates = SingletonSupplier.of(this::findAggregates);
     final SingletonSupplier<List<SagaModel>> sagas = SingletonSupplier.of(this::findSagas);
     final SingletonSupplier<Handlers> handlers = SingletonSupplier.of(this::findHandlers);
+    final JsonMapper mapper;
 
     private final ConfigurableApplicationContext context;
     private final ConfigurableListableBeanFactory factory;
     private final Engine engine;
     private final Events events;
-    private final JsonMapper mapper;
-    private final SingletonSupplier<List<Class<?>>> scanned;
+    private final List<Class<?>> scanned;
 
-    Components(ConfigurableApplicationContext context, Engine engine, Events events, JsonMapper mapper) {
+    Components(ConfigurableApplicationContext context, Engine engine, Events events) {
         this.context = context;
         this.factory = context.getBeanFactory();
         this.engine = engine;
         this.events = events;
-        this.mapper = mapper;
-        this.scanned = SingletonSupplier.of(
-                () -> ApplicationClasses.annotatedWith(List.of(Aggregate.class, Saga.class), context));
+        this.mapper = context.getBeanProvider(JsonMapper.class).getIfUnique(JsonMapper::shared);
+        this.scanned = ApplicationClasses.annotatedWith(List.of(Aggregate.class, Saga.class), context);
     }
 
     private Object bean(MethodParameter parameter) {
@@ -74,11 +74,14 @@ final class Components {
     /** For when all singletons exist. */
     void requireBeans() {
         Stream.concat(handlers.obtain().all(), sagas.obtain().stream().flatMap(SagaModel::handlers))
-                .forEach(handler -> handler.beanParameters()
-                        .forEach(parameter -> handler.require(
-                                hasBean(parameter),
-                                "Declare exactly one bean for its parameter of the type "
-                                        + parameter.getGenericParameterType().getTypeName())));
+                .forEach(this::requireBeans);
+    }
+
+    private void requireBeans(Handler handler) {
+        for (MethodParameter parameter : handler.beanParameters()) {
+            String type = parameter.getGenericParameterType().getTypeName();
+            handler.require(hasBean(parameter), "Declare exactly one bean for its parameter of the type " + type);
+        }
     }
 
     private boolean hasBean(MethodParameter parameter) {
@@ -96,46 +99,33 @@ final class Components {
     Map<String, String> renamedTypes() {
         Catalog catalog = new Catalog(
                 context.getBean(EventClasses.class), context.getBean(ListenerRegistry.class), engine.payloads());
-        List<EventClass> known = Stream.concat(
-                        catalog.classes().stream(),
-                        aggregates.obtain().stream().flatMap(repository -> repository.model().events().stream()))
-                .toList();
-        Map<String, String> renamed = new HashMap<>();
-        known.forEach(event -> event.aliases().forEach(alias -> renamed.put(alias, event.type())));
-        return renamed;
-    }
-
-    private Stream<Class<?>> annotatedWith(Class<? extends Annotation> mark) {
-        return scanned.obtain().stream().filter(type -> AnnotatedElementUtils.hasAnnotation(type, mark));
+        List<EventClass> known = new ArrayList<>(catalog.classes());
+        aggregates
+                .obtain()
+                .forEach(repository -> known.addAll(repository.model().events()));
+        return Handler.renamedTypes(known);
     }
 
     private List<Repository> findAggregates() {
-        return distinct(
-                        annotatedWith(Aggregate.class)
-                                .map(type -> new AggregateModel(type, this::bean))
-                                .toList(),
-                        AggregateModel::type,
-                        "aggregates")
+        return models(Aggregate.class, type -> new AggregateModel(type, this::bean), AggregateModel::type)
                 .map(model -> new Repository(model, events, mapper))
                 .toList();
     }
 
     private List<SagaModel> findSagas() {
-        return distinct(
-                        annotatedWith(Saga.class)
-                                .map(type -> new SagaModel(type, this::bean))
-                                .toList(),
-                        SagaModel::type,
-                        "sagas")
+        return models(Saga.class, type -> new SagaModel(type, this::bean), SagaModel::type)
                 .toList();
     }
 
-    private static <M> Stream<M> distinct(List<M> models, Function<M, String> typeOf, String what) {
+    /** One for each class with that annotation, in the order of their types. */
+    private <M> Stream<M> models(
+            Class<? extends Annotation> mark, Function<Class<?>, M> modelOf, Function<M, String> typeOf) {
         Map<String, M> byType = new TreeMap<>();
-        for (M model : models) {
-            if (byType.put(typeOf.apply(model), model) != null) {
+        for (Class<?> type : scanned) {
+            M model = AnnotatedElementUtils.hasAnnotation(type, mark) ? modelOf.apply(type) : null;
+            if (model != null && byType.put(typeOf.apply(model), model) != null) {
                 throw new EdaConfigurationException(
-                        "Two " + what + " have the type '" + typeOf.apply(model) + "'.",
+                        "Two classes with @" + mark.getSimpleName() + " have the type '" + typeOf.apply(model) + "'.",
                         "Give each a type of its own.");
             }
         }
@@ -143,13 +133,13 @@ final class Components {
     }
 
     private Handlers findHandlers() {
-        Handlers found = new Handlers(events);
+        Handlers found = new Handlers(events, context.getBean(Interceptors.class));
         if (!aggregates.obtain().isEmpty()) {
             Aggregates runner = new Aggregates(events, engine);
-            aggregates.obtain().forEach(repository -> found.addAggregate(repository, runner));
-            aggregates.obtain().stream()
-                    .flatMap(repository -> repository.model().events().stream())
-                    .forEach(event -> engine.payloads().expectReader(event.javaClass()));
+            for (Repository repository : aggregates.obtain()) {
+                found.addAggregate(repository, runner);
+                repository.model().events().forEach(event -> engine.payloads().expectReader(event.javaClass()));
+            }
         }
         for (String name : factory.getBeanNamesForType(Object.class)) {
             Class<?> target =
@@ -169,9 +159,9 @@ final class Components {
     private void methods(
             String bean, Class<?> type, Class<? extends Annotation> mark, BiConsumer<Handler, Handler.Call> add) {
         if (AnnotationUtils.isCandidateClass(type, mark)) {
-            Handler.all(type, mark, this::bean)
-                    .forEach(handler ->
-                            add.accept(handler, BeanMethod.of(factory, bean, type, handler.method())::invoke));
+            for (Handler handler : Handler.all(type, mark, this::bean)) {
+                add.accept(handler, BeanMethod.of(factory, bean, type, handler.method())::invoke);
+            }
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.eda.cqrs.endpoint;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.Names;
@@ -9,6 +8,7 @@ import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.actuator.endpoint.Views;
 import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.aggregate.Repository;
+import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.saga.Sagas;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
@@ -18,8 +18,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -27,7 +27,7 @@ import tools.jackson.databind.util.RawValue;
 
 /** Serves aggregates, sagas and projectors. An aggregate's id is a key, and so counts as a value. */
 public record CqrsResource(
-        Supplier<List<Repository>> aggregates, Supplier<List<Sagas>> sagas, Projectors projectors, Events events)
+        Supplier<List<Repository>> aggregates, List<Sagas> sagas, Projectors projectors, Events events)
         implements EdaResource {
 
     record Entry(long version, Views.Event event) {}
@@ -36,7 +36,7 @@ public record CqrsResource(
             String id,
             Instant startedAt,
             @Nullable Object state,
-            List<Map<String, Object>> associations,
+            List<SagaModel.Association> associations,
             Map<String, Instant> deadlines) {}
 
     @Override
@@ -53,10 +53,7 @@ public record CqrsResource(
                                 aggregates.get().stream()
                                         .map(each -> each.model().type())
                                         .toList(),
-                        "sagas",
-                                sagas.get().stream()
-                                        .map(each -> each.model().type())
-                                        .toList(),
+                        "sagas", sagas.stream().map(each -> each.model().type()).toList(),
                         "projectors", projectors.status());
             case "aggregates" ->
                 repository(request.allow("type", "after", "limit"))
@@ -72,7 +69,7 @@ public record CqrsResource(
                         .map(found -> stream(found, request))
                         .orElse(null);
             case "sagas" ->
-                sagas.get().stream()
+                sagas.stream()
                         .filter(each -> each.model().type().equals(request.required("type")))
                         .findFirst()
                         .map(found -> running(found, request.allow("type", "after", "limit")))
@@ -129,21 +126,16 @@ public record CqrsResource(
     private static Views.Page<Running> running(Sagas sagas, EdaRequest request) {
         List<Running> found = new ArrayList<>();
         sagas.page(requireNonNullElse(request.text("after"), ""), request.limit())
-                .forEach((id, saga) -> found.add(new Running(
-                        id,
-                        saga.startedAt(),
-                        request.shown(new RawValue(saga.state())),
-                        saga.associations().stream()
-                                .map(each -> Map.<String, Object>of(
-                                        "property",
-                                        each.property(),
-                                        "value",
-                                        requireNonNull(request.shown(each.value()))))
-                                .toList(),
-                        saga.deadlines().entrySet().stream()
-                                .collect(Collectors.toMap(
-                                        Map.Entry::getKey,
-                                        deadline -> deadline.getValue().dueAt())))));
+                .forEach((id, saga) -> {
+                    List<SagaModel.Association> associations = saga.associations().stream()
+                            .map(each -> new SagaModel.Association(
+                                    each.property(), String.valueOf(request.shown(each.value()))))
+                            .toList();
+                    Map<String, Instant> deadlines = new TreeMap<>();
+                    saga.deadlines().forEach((name, deadline) -> deadlines.put(name, deadline.dueAt()));
+                    found.add(new Running(
+                            id, saga.startedAt(), request.shown(new RawValue(saga.state())), associations, deadlines));
+                });
         return Views.Page.of(found, request.limit(), Running::id);
     }
 }

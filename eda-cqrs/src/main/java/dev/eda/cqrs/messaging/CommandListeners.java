@@ -2,8 +2,6 @@ package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializer;
-import dev.eda.EventTooLargeException;
-import dev.eda.codec.EventClass;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.StoredEvent;
@@ -11,22 +9,18 @@ import dev.eda.cqrs.store.Events;
 import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
-import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Selector;
 import dev.eda.spi.Storage;
 import dev.eda.spi.Subscriber;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** Takes commands from the bus. They are transactional listeners, so order, retries and receipts are the engine's. */
-public record CommandListeners(
-        Engine engine, Events events, Interceptors interceptors, Rejections rejections, EventSerializer serializer) {
+public record CommandListeners(Engine engine, Events events, Rejections rejections, EventSerializer serializer) {
 
     private static final Log log = LogFactory.getLog(CommandListeners.class);
 
@@ -42,35 +36,22 @@ public record CommandListeners(
     private Listener listener(Handlers.Local local) {
         refuseRivals(local);
         engine.payloads().expectReader(local.type().javaClass());
-        return new Listener(
+        return BusListeners.transactional(
                 local.listenerId(),
-                Set.of(),
-                List.of(selectorOf(local.type())),
+                List.of(local.selector()),
                 Map.of(),
-                new Listener.Options(
-                        null, true, false, null, null, events.backend().forListeners()),
-                (commands, context) -> handle(local, commands.get(0)));
-    }
-
-    static Selector selectorOf(EventClass type) {
-        return new Selector(
-                List.of(EventPattern.literal(type.type())),
-                Set.of(type.destination()),
-                Set.of(type.javaClass()),
-                0,
-                null);
+                events.backend(),
+                command -> handle(local, command));
     }
 
     private void refuseRivals(Handlers.Local local) {
         Storage storage = engine.providers().storage();
         if (storage != null && engine.settings().consumersEnabled()) {
-            storage.groupsWith(local.listenerId())
-                    .forEach((group, running) -> local.handler()
-                            .refuseRival(
-                                    local.type().type(),
-                                    running && !group.equals(engine.settings().group())
-                                            ? "one in the running application '" + group + "'"
-                                            : null));
+            storage.groupsWith(local.listenerId()).forEach((group, running) -> {
+                if (running && !group.equals(engine.settings().group())) {
+                    local.handler().refuseRival(local.type().type(), "one in the running application '" + group + "'");
+                }
+            });
         }
     }
 
@@ -85,7 +66,7 @@ public record CommandListeners(
         }
         List<?> stored;
         try {
-            stored = interceptors.handle(local, command);
+            stored = local.work().apply(command);
         } catch (CommandRejectedException e) {
             throw new Rejections.Rejected(e);
         }
@@ -93,17 +74,14 @@ public record CommandListeners(
     }
 
     private void reply(String key, List<?> stored) {
-        try {
-            engine.pipeline()
-                    .publish(Reply.of(stored.stream()
-                                    .map(event -> Reply.encode((StoredEvent) event, serializer))
-                                    .toList())
-                            .to(key));
-        } catch (EventTooLargeException e) {
-            engine.pipeline()
-                    .publish(Reply.failed("The command has been applied, but its events are too large for a reply")
-                            .to(key));
-        }
+        List<String> results = stored.stream()
+                .map(event -> Reply.encode((StoredEvent) event, serializer))
+                .toList();
+        Reply.of(results)
+                .send(
+                        key,
+                        engine.pipeline()::publish,
+                        "The command has been applied, but its events are too large for a reply");
     }
 
     /** It keeps the command's key, and the headers by which a saga knows it for its own. */

@@ -17,21 +17,22 @@ public record Commands(Dispatcher dispatcher, EventSerializer serializer) implem
 
     @Override
     public void send(Object command) {
-        dispatcher.send(
-                Channels.COMMANDS,
-                command,
-                Map.of(),
-                envelope -> dispatcher.isLocal(envelope) ? dispatcher.call(envelope) : publish(envelope));
+        dispatcher.send(Channels.COMMANDS, command, Map.of(), dispatcher::call, this::publish);
     }
 
     /** Over the bus even if the handler is here, so that it runs after the commit and in a transaction of its own. */
     public void sendLater(Object command, Map<String, String> headers) {
-        dispatcher.send(Channels.COMMANDS, command, headers, this::publish);
+        dispatcher.send(Channels.COMMANDS, command, headers, this::publish, this::publish);
     }
 
     private List<?> publish(EventEnvelope command) {
-        dispatcher.publish(command);
+        dispatcher.engine.pipeline().publish(addressed(command, dispatcher.timeout));
         return List.of();
+    }
+
+    /** The command, with the groups that have its handler now. They answer for it even if they lose the handler. */
+    private EventEnvelope addressed(EventEnvelope command, Duration wait) {
+        return RemovedHandlers.addressedTo(dispatcher.requireHandler(command, wait), command);
     }
 
     @Override
@@ -41,19 +42,13 @@ public record Commands(Dispatcher dispatcher, EventSerializer serializer) implem
 
     @Override
     public List<StoredEvent> sendAndWait(Object command, Duration timeout) {
-        return dispatcher.send(
-                Channels.COMMANDS,
-                command,
-                Map.of(),
-                envelope -> dispatcher.isLocal(envelope)
-                        ? dispatcher.call(envelope).stream()
-                                .map(StoredEvent.class::cast)
-                                .toList()
-                        : remote(envelope, timeout));
+        List<?> stored = dispatcher.send(
+                Channels.COMMANDS, command, Map.of(), dispatcher::call, envelope -> remote(envelope, timeout));
+        return stored.stream().map(StoredEvent.class::cast).toList();
     }
 
     private List<StoredEvent> remote(EventEnvelope command, Duration timeout) {
-        EventEnvelope addressed = dispatcher.addressed(command, timeout);
+        EventEnvelope addressed = addressed(command, timeout);
         Assert.state(
                 !TransactionSynchronizationManager.isActualTransactionActive(),
                 () -> "The command '" + command.eventType()

@@ -53,10 +53,10 @@ final class Directory {
     private final Map<String, Answer> lastAnswers = new ConcurrentHashMap<>();
     private final Executor helpers;
 
-    Directory(Engine engine, Requests requests, EngineClock clock) {
+    Directory(Engine engine, Requests requests) {
         this.engine = engine;
         this.requests = requests;
-        this.clock = clock;
+        this.clock = engine.workers().clock();
         this.helpers = engine.workers().executor("eda-directory-");
     }
 
@@ -78,7 +78,7 @@ final class Directory {
         boolean rosterKnowsAll = command && provider.equals(Storage.PROVIDER);
         Set<String> groups = groupsInRoster(id);
         if (groups.isEmpty()) {
-            if (rosterKnowsAll || !(isWhereItWas(id) || answers(id, timeout))) {
+            if (rosterKnowsAll || !(lastAnswerHolds(id) || answers(id, timeout))) {
                 throw new NoHandlerException(nobody + " is in this application, or in another that is running");
             }
             groups = Stream.ofNullable(lastAnswers.get(id)).map(Answer::group).collect(Collectors.toSet());
@@ -115,7 +115,7 @@ final class Directory {
     }
 
     /** Whether the group that has answered before says the same now, or is down. */
-    private boolean isWhereItWas(String listenerId) {
+    private boolean lastAnswerHolds(String listenerId) {
         Answer last = lastAnswers.get(listenerId);
         if (last == null) {
             return false;
@@ -125,14 +125,13 @@ final class Directory {
         return briefly(stillThere).orElseGet(() -> isWithin(MAX_SILENCE, last.at()));
     }
 
-    /** Several times, since a broker may be joining either side to a new topic just then. */
+    /** Whether anybody says that it has the handler. It asks repeatedly, since a broker may still be assigning a new topic. */
     private boolean answers(String listenerId, Duration timeout) {
-        long end = System.nanoTime() + Math.min(timeout.toNanos(), MAX_WAIT.toNanos());
+        Duration limit = timeout.compareTo(MAX_WAIT) < 0 ? timeout : MAX_WAIT;
         CompletableFuture<Reply> any =
-                new CompletableFuture<Reply>().orTimeout(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+                new CompletableFuture<Reply>().orTimeout(limit.toMillis(), TimeUnit.MILLISECONDS);
         while (!any.isDone()) {
-            var unused = ask(listenerId, "", Duration.ofNanos(Math.max(0, end - System.nanoTime())))
-                    .thenAccept(any::complete);
+            var unused = ask(listenerId, "", limit).thenAccept(any::complete);
             Requests.await(any.copy().orTimeout(BRIEF_WAIT.toMillis(), TimeUnit.MILLISECONDS));
         }
         return !any.isCompletedExceptionally();

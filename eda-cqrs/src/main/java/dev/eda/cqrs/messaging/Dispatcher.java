@@ -5,13 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClass;
 import dev.eda.cqrs.CommandRejectedException;
-import dev.eda.cqrs.CqrsInterceptor;
 import dev.eda.deliver.DecodedEvent;
-import dev.eda.deliver.Delivery;
 import dev.eda.deliver.Outcome;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Channels;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Listener;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -28,11 +24,11 @@ import org.springframework.util.ReflectionUtils;
 /** What sending a command and asking a query have in common. Thread-safe. */
 public final class Dispatcher {
 
-    private final Engine engine;
+    final Engine engine;
     private final Supplier<Handlers> handlers;
-    private final Delivery delivery;
+
     private final Directory directory;
-    final Interceptors interceptors;
+    private final Interceptors interceptors;
     final Requests requests;
     final Duration timeout;
 
@@ -41,19 +37,23 @@ public final class Dispatcher {
             Supplier<Handlers> handlers,
             Interceptors interceptors,
             Requests requests,
-            EngineClock clock,
             Duration timeout) {
         this.engine = engine;
         this.handlers = handlers;
-        this.delivery = engine.delivery();
-        this.directory = new Directory(engine, requests, clock);
+
+        this.directory = new Directory(engine, requests);
         this.interceptors = interceptors;
         this.requests = requests;
         this.timeout = timeout;
     }
 
     /** Runs the interceptors, and hands on the envelope with the headers that they have set. */
-    <R> R send(String channel, Object message, Map<String, String> own, Function<EventEnvelope, R> onward) {
+    <R> R send(
+            String channel,
+            Object message,
+            Map<String, String> own,
+            Function<EventEnvelope, R> ifLocal,
+            Function<EventEnvelope, R> ifRemote) {
         EventClass type = EventClass.of(message.getClass());
         Assert.isTrue(
                 type != null && type.destination().equals(channel),
@@ -61,60 +61,47 @@ public final class Dispatcher {
         // Its handler has the same class, in whichever application that is.
         engine.payloads().expectReader(message.getClass());
         Map<String, String> headers = new LinkedHashMap<>(own);
-        Interceptors.Hook<R> hook =
-                channel.equals(Channels.COMMANDS) ? CqrsInterceptor::sendCommand : CqrsInterceptor::sendQuery;
-        return interceptors.around(hook, message, headers, () -> {
+        return interceptors.aroundSending(channel, message, headers, () -> {
             EventEnvelope envelope = engine.pipeline().envelopeOf(message);
-            return onward.apply(headers.isEmpty() ? envelope : envelope.withHeaders(headers));
+            return (local(envelope) != null ? ifLocal : ifRemote)
+                    .apply(headers.isEmpty() ? envelope : envelope.withHeaders(headers));
         });
     }
 
-    boolean isLocal(EventEnvelope message) {
-        return local(message) != null;
-    }
-
-    void requireHandler(EventEnvelope message, Duration wait) {
-        if (!isLocal(message)) {
-            directory.requireHandler(message, wait);
-        }
-    }
-
-    /** The command, with the groups that have its handler now. They answer for it even if they lose the handler. */
-    EventEnvelope addressed(EventEnvelope command, Duration wait) {
-        Set<String> groups = isLocal(command)
+    /** Returns the groups that have the message's handler, or throws if none has. */
+    Set<String> requireHandler(EventEnvelope message, Duration wait) {
+        return local(message) != null
                 ? Set.of(engine.settings().groupOrApplication())
-                : directory.requireHandler(command, wait);
-        return RemovedHandlers.addressedTo(groups, command);
-    }
-
-    void publish(EventEnvelope command) {
-        engine.pipeline().publish(addressed(command, timeout));
+                : directory.requireHandler(message, wait);
     }
 
     private Handlers.@Nullable Local local(EventEnvelope message) {
         return handlers.get().find(Handlers.listenerId(message.destination(), message.eventType()));
     }
 
-    /** As a delivery, so that it is traced, timed and shown as it would be on the bus. A rejection is no failure there. */
+    /**
+     * Calls a handler of this application's. That is done as a delivery, so that it is traced, timed and shown as it
+     * would be on the bus, where a rejection doesn't count as a failure.
+     */
     List<?> call(EventEnvelope message) {
         Handlers.Local local = requireNonNull(local(message));
-        DecodedEvent arrival = engine.reader()
-                .read(message, message.eventType(), message.timestamp(), message.timestamp())
-                .readable();
+        DecodedEvent decoded =
+                engine.reader().read(message, message.eventType(), message.timestamp(), message.timestamp());
         AtomicReference<List<?>> results = new AtomicReference<>(List.of());
         AtomicReference<@Nullable Throwable> rejection = new AtomicReference<>();
-        Listener listener = new Listener(
-                local.listenerId(), Set.of(), List.of(), Map.of(), Listener.Options.DEFAULTS, (envelopes, context) -> {
-                    try {
-                        results.set(interceptors.handle(local, envelopes.get(0)));
-                    } catch (CommandRejectedException e) {
-                        rejection.set(e);
-                    }
-                });
+        Listener.Handler handler = (envelopes, context) -> {
+            try {
+                results.set(local.work().apply(envelopes.get(0)));
+            } catch (CommandRejectedException e) {
+                rejection.set(e);
+            }
+        };
+        Listener listener =
+                new Listener(local.listenerId(), Set.of(), List.of(), Map.of(), Listener.Options.DEFAULTS, handler);
+        List<DecodedEvent> messages = List.of(decoded.readable());
         engine.monitor().published(message);
-        Throwable failure = delivery.attempt(listener, List.of(arrival)) instanceof Outcome.Failed failed
-                ? failed.cause()
-                : rejection.get();
+        Outcome outcome = engine.delivery().attempt(listener, messages);
+        Throwable failure = outcome instanceof Outcome.Failed failed ? failed.cause() : rejection.get();
         if (failure != null) {
             ReflectionUtils.rethrowRuntimeException(failure);
         }

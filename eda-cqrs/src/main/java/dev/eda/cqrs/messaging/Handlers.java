@@ -14,10 +14,13 @@ import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
 import dev.eda.listener.Results;
 import dev.eda.spi.Channels;
+import dev.eda.spi.Selector;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,23 +28,24 @@ import org.jspecify.annotations.Nullable;
 /** This application's command and query handlers, by type. */
 public final class Handlers {
 
-    /** Runs a handler, with its transaction and locks. It returns stored events, or a query's results. */
-    @FunctionalInterface
-    interface Work {
-        List<?> on(EventEnvelope message);
-    }
-
-    record Local(EventClass type, Handler handler, Work work) {
+    /** The work runs the handler with its interceptors, transaction and locks, and returns stored events or a query's results. */
+    record Local(EventClass type, Handler handler, Function<EventEnvelope, List<?>> work) {
 
         String listenerId() {
             return Handlers.listenerId(type.destination(), type.type());
         }
+
+        Selector selector() {
+            return BusListeners.selector(Set.of(type.destination()), List.of(type));
+        }
     }
 
     private final Events events;
+    private final Interceptors interceptors;
     private final Map<String, Local> byListenerId = new TreeMap<>();
 
-    public Handlers(Events events) {
+    public Handlers(Events events, Interceptors interceptors) {
+        this.interceptors = interceptors;
         this.events = events;
     }
 
@@ -53,24 +57,24 @@ public final class Handlers {
     public void addAggregate(Repository repository, Aggregates aggregates) {
         for (Handler handler : repository.model().commandHandlers()) {
             boolean usesBeans = handler.takesBeans();
-            add(Channels.COMMANDS, handler, type -> {
-                Function<EventEnvelope, @Nullable String> lockKey = lockKeyOf(type, handler);
-                return command -> aggregates.run(repository, command, lockKey.apply(command), usesBeans);
-            });
+            add(
+                    Channels.COMMANDS,
+                    handler,
+                    (command, lockKey) -> aggregates.run(repository, command, lockKey, usesBeans));
         }
     }
 
     public void addService(Handler handler, Handler.Call call) {
         Backend backend = events.backend();
-        add(Channels.COMMANDS, handler, type -> {
-            Function<EventEnvelope, @Nullable String> lockKey = lockKeyOf(type, handler);
-            return command -> backend.locked(
-                    () -> {
-                        Optional.ofNullable(lockKey.apply(command)).ifPresent(backend.streamStore()::lock);
-                        return true;
-                    },
-                    locked -> store(command, Handler.listOf(handler.call(call, handler.read(command), command))));
-        });
+        add(
+                Channels.COMMANDS,
+                handler,
+                (command, lockKey) -> backend.locked(
+                        () -> {
+                            Optional.ofNullable(lockKey).ifPresent(backend.streamStore()::lock);
+                            return command;
+                        },
+                        locked -> store(command, Handler.listOf(handler.call(call, command)))));
     }
 
     /** In a stream of the command's own. A command may come again with its id, after a reset or from a sender that chose it. */
@@ -87,34 +91,37 @@ public final class Handlers {
     }
 
     public void addQuery(Handler handler, Handler.Call call) {
-        add(Channels.QUERIES, handler, type -> query -> Handler.listOf(handler.call(call, handler.read(query), query)));
+        add(Channels.QUERIES, handler, (query, lockKey) -> Handler.listOf(handler.call(call, query)));
     }
 
-    private void add(String channel, Handler handler, Function<EventClass, Work> workFor) {
+    /** The work is given each message, and the value of its {@link LockKey}. */
+    private void add(String channel, Handler handler, BiFunction<EventEnvelope, @Nullable String, List<?>> work) {
         Results.checkAwaitable(handler.method());
         for (EventClass type : handler.messages()) {
             handler.require(
                     type.destination().equals(channel),
                     "Its first parameter must be of a class with " + annotationOf(channel));
-            Local local = new Local(type, handler, workFor.apply(type));
+            KeyReader lockKey =
+                    channel.equals(Channels.COMMANDS) ? KeyReader.find(type.javaClass(), LockKey.class) : null;
+            Local local = new Local(
+                    type,
+                    handler,
+                    message -> interceptors.aroundHandling(
+                            handler,
+                            message,
+                            () -> work.apply(
+                                    message, lockKey == null ? null : valueOf(lockKey, handler.read(message)))));
             Local rival = byListenerId.put(local.listenerId(), local);
             handler.refuseRival(type.type(), rival == null ? null : rival.handler());
         }
     }
 
-    static String annotationOf(String channel) {
-        return channel.equals(Channels.COMMANDS) ? "@EdaCommand" : "@EdaQuery";
+    private static @Nullable String valueOf(KeyReader member, Object command) {
+        return member.isNull(command) ? null : member.read(command).partitionKey();
     }
 
-    private static Function<EventEnvelope, @Nullable String> lockKeyOf(EventClass type, Handler handler) {
-        KeyReader reader = KeyReader.find(type.javaClass(), LockKey.class);
-        if (reader == null) {
-            return command -> null;
-        }
-        return command -> {
-            Object payload = handler.read(command);
-            return reader.isNull(payload) ? null : reader.read(payload).partitionKey();
-        };
+    static String annotationOf(String channel) {
+        return channel.equals(Channels.COMMANDS) ? "@EdaCommand" : "@EdaQuery";
     }
 
     @Nullable

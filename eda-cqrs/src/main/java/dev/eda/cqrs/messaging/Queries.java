@@ -28,9 +28,8 @@ public record Queries(Dispatcher dispatcher, Payloads payloads) implements Query
                 Channels.QUERIES,
                 query,
                 Map.of(),
-                envelope -> dispatcher.isLocal(envelope)
-                        ? local(envelope, resultType)
-                        : results(envelope, Requests.await(ask(envelope, resultType)), resultType));
+                envelope -> local(envelope, resultType),
+                envelope -> results(envelope, Requests.await(ask(envelope, resultType)), resultType));
     }
 
     @Override
@@ -46,11 +45,10 @@ public record Queries(Dispatcher dispatcher, Payloads payloads) implements Query
                     Channels.QUERIES,
                     query,
                     Map.of(),
-                    envelope -> dispatcher.isLocal(envelope)
-                            ? CompletableFuture.completedFuture(local(envelope, resultType))
-                            : ask(envelope, resultType)
-                                    .handleAsync((reply, timedOut) ->
-                                            results(envelope, Optional.ofNullable(reply), resultType)));
+                    envelope -> CompletableFuture.completedFuture(local(envelope, resultType)),
+                    envelope -> ask(envelope, resultType)
+                            .handleAsync(
+                                    (reply, timedOut) -> results(envelope, Optional.ofNullable(reply), resultType)));
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }

@@ -7,7 +7,6 @@ import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Deployments;
-import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Storage;
@@ -40,23 +39,15 @@ public record RemovedHandlers(Engine engine) {
         }
         String group = engine.settings().groupOrApplication();
         String prefix = Handlers.listenerId(Channels.COMMANDS, "");
-        storage.deployments().placements().stream()
-                .filter(placement -> placement.owner().equals(group))
-                .map(Deployments.Placement::listenerId)
-                .filter(id -> id.startsWith(prefix) && handlers.find(id) == null)
-                .map(id -> new Listener(
-                        id,
-                        Set.of(),
-                        List.of(new Selector(
-                                List.of(EventPattern.literal(id.substring(prefix.length()))),
-                                Set.of(Channels.COMMANDS),
-                                Set.of(),
-                                0,
-                                null)),
-                        Map.of(),
-                        new Listener.Options(null, false, false, 0, null, null),
-                        (commands, context) -> refuse(commands.get(0), context, group, storage)))
-                .forEach(listener -> registry.register(new Subscriber(listener.id(), List.of(listener), false)));
+        for (Deployments.Placement placement : storage.deployments().placements()) {
+            String id = placement.listenerId();
+            if (placement.owner().equals(group) && id.startsWith(prefix) && handlers.find(id) == null) {
+                Selector selector = BusListeners.selector(Channels.COMMANDS, id.substring(prefix.length()), null);
+                Listener standIn = BusListeners.triedOnce(
+                        id, selector, null, (commands, context) -> refuse(commands.get(0), context, group, storage));
+                registry.register(new Subscriber(id, List.of(standIn), false));
+            }
+        }
     }
 
     private static void refuse(EventEnvelope command, DeliveryContext context, String group, Storage storage) {

@@ -2,6 +2,7 @@ package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializer;
+import dev.eda.EventTooLargeException;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.RemoteHandlerException;
 import dev.eda.cqrs.StoredEvent;
@@ -10,6 +11,7 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,15 @@ record Reply(
                 .key(key)
                 .payload(payload)
                 .build();
+    }
+
+    /** Sends it, or else a failure with that text if it is larger than the bus carries. */
+    void send(String key, Consumer<EventEnvelope> bus, String ifTooLarge) {
+        try {
+            bus.accept(to(key));
+        } catch (EventTooLargeException e) {
+            bus.accept(failed(ifTooLarge).to(key));
+        }
     }
 
     static Reply read(EventEnvelope envelope) {

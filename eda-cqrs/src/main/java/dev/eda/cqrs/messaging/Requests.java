@@ -9,23 +9,21 @@ import dev.eda.cqrs.CqrsTimeoutException;
 import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
-import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
 import dev.eda.spi.Outgoing;
+import dev.eda.spi.Polling;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.springframework.util.Assert;
 
@@ -36,7 +34,7 @@ import org.springframework.util.Assert;
 public final class Requests {
 
     /** On a query: the time after which nobody is waiting, in milliseconds since 1970. */
-    static final String EXPIRES = "x-expires";
+    private static final String EXPIRES = "x-expires";
 
     /** A consumer of its own, so that no broadcast listener of the application's can hold up the replies. */
     private static final Membership REPLY_READER = new Membership("replies", EdaListener.Start.LATEST, true);
@@ -47,7 +45,7 @@ public final class Requests {
     private volatile boolean listening;
     private boolean registered;
 
-    public Requests(Engine engine, ListenerRegistry registry) {
+    Requests(Engine engine, ListenerRegistry registry) {
         this.engine = engine;
         this.registry = registry;
     }
@@ -58,13 +56,15 @@ public final class Requests {
     }
 
     CompletableFuture<Reply> query(EventEnvelope query, Duration timeout) {
-        return request(
-                timeout,
-                key -> sendAtOnce(query.withHeaders(Map.of(
-                        Reply.REPLY_TO,
-                        key,
-                        EXPIRES,
-                        Long.toString(System.currentTimeMillis() + timeout.toMillis())))));
+        return request(timeout, key -> {
+            long expires = System.currentTimeMillis() + timeout.toMillis();
+            sendAtOnce(query.withHeaders(Map.of(Reply.REPLY_TO, key, EXPIRES, Long.toString(expires))));
+        });
+    }
+
+    /** By the system's time, since the two applications don't share a clock that a test has moved. */
+    static boolean hasExpired(EventEnvelope query) {
+        return query.header(EXPIRES, Long.class).orElse(0L) <= System.currentTimeMillis();
     }
 
     void sendAtOnce(EventEnvelope message) {
@@ -106,26 +106,15 @@ public final class Requests {
                 engine.settings().consumersEnabled(),
                 "This instance can't hear another application's answer, since eda.consumers.enabled is false");
         // The web server takes requests a moment before the listeners have started.
-        for (long start = System.nanoTime(); !engine.isConsuming(); LockSupport.parkNanos(10_000_000)) {
-            Assert.state(
-                    System.nanoTime() - start < timeout.toNanos(),
-                    "Another application can't be asked until this one has started");
-        }
+        Assert.state(
+                Polling.until(engine.workers(), timeout, engine::isConsuming),
+                "Another application can't be asked until this one has started");
         synchronized (this) {
             if (!registered) {
                 registered = true;
-                Listener replies = new Listener(
-                        "eda.replies",
-                        Set.of(),
-                        List.of(new Selector(
-                                List.of(EventPattern.literal(Reply.TYPE)),
-                                Set.of(Channels.REPLIES),
-                                Set.of(),
-                                0,
-                                null)),
-                        Map.of(),
-                        new Listener.Options(REPLY_READER, false, false, 0, null, null),
-                        (events, context) -> complete(events.get(0)));
+                Selector selector = BusListeners.selector(Channels.REPLIES, Reply.TYPE, null);
+                Listener replies = BusListeners.triedOnce(
+                        "eda.replies", selector, REPLY_READER, (events, context) -> complete(events.get(0)));
                 registry.register(new Subscriber(replies.id(), List.of(replies), false));
             }
             listening = true;

@@ -7,12 +7,11 @@ import dev.eda.cqrs.Aggregate;
 import dev.eda.cqrs.CommandHandler;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.EventSourcingHandler;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.Assert;
 
@@ -27,10 +26,10 @@ public final class AggregateModel {
     private final List<Handler> commandHandlers;
     private final Map<String, Handler> byCommand;
     private final Map<String, Handler> byEvent;
-    private final Set<Handler> creators = new HashSet<>();
-    private final Map<String, String> renamed = new HashMap<>();
 
-    public AggregateModel(Class<?> javaClass, Beans beans) {
+    private final Map<String, String> renamed;
+
+    public AggregateModel(Class<?> javaClass, Function<MethodParameter, Object> beans) {
         Aggregate found = AnnotatedElementUtils.findMergedAnnotation(javaClass, Aggregate.class);
         Assert.isTrue(found != null, () -> javaClass.getName() + " has no @Aggregate");
         Names.check("type in the @Aggregate of " + javaClass.getName(), found.type());
@@ -52,8 +51,8 @@ public final class AggregateModel {
             handler.require(
                     !handler.takesBeans(),
                     "It runs again at every load, so it may take only the event and its envelope");
-            renamed.putAll(handler.renamedTypes());
         }
+        this.renamed = Handler.renamedTypes(events());
     }
 
     private void checkCommandHandler(Handler handler) {
@@ -62,7 +61,7 @@ public final class AggregateModel {
                 "Mark the aggregate's id in its command with @EventKey");
         if (handler.annotation(CommandHandler.class).creates()) {
             handler.requireCanBegin();
-            creators.add(handler);
+
         } else {
             handler.require(!handler.isStatic(), "Make it an instance method, or say creates = true");
         }
@@ -100,11 +99,11 @@ public final class AggregateModel {
     public List<Object> decide(@Nullable Object state, EventEnvelope command) {
         Handler handler = byCommand.get(command.eventType());
         Assert.isTrue(handler != null, () -> javaClass.getName() + " has no handler for '" + command.eventType() + "'");
-        if (creators.contains(handler) != (state == null)) {
+        if (handler.annotation(CommandHandler.class).creates() != (state == null)) {
             throw new CommandRejectedException(
                     "The " + type() + (state == null ? " doesn't exist" : " already exists"));
         }
-        return Handler.listOf(handler.callOn(state, handler.read(command), command));
+        return Handler.listOf(handler.callOn(state, command));
     }
 
     /** Returns the state after the event. One that has no handler changes nothing, unless it is the first. */
@@ -117,6 +116,6 @@ public final class AggregateModel {
                             + event.eventType() + "'");
             return state;
         }
-        return handler.advance(state, handler.read(event), event);
+        return handler.advance(state, event);
     }
 }

@@ -7,6 +7,8 @@ import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClass;
 import dev.eda.cqrs.CommandHandler;
 import dev.eda.cqrs.CommandRejected;
+import dev.eda.cqrs.DeadlineHandler;
+import dev.eda.cqrs.ResetHandler;
 import dev.eda.cqrs.SagaContext;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.PayloadType;
@@ -14,7 +16,6 @@ import dev.eda.listener.Results;
 import dev.eda.listener.RetryAnnotations;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.UndeclaredThrowableException;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,20 +53,26 @@ public final class Handler {
 
     private final Class<?> owner;
     private final Method method;
-    private final List<MethodParameter> others;
+    private final Annotation annotation;
     private final @Nullable PayloadType message;
-    private final Beans beans;
+    private final List<MethodParameter> others;
+    private final Function<MethodParameter, Object> beans;
 
-    Handler(Class<?> owner, Method method, boolean takesMessage, Beans beans) {
+    private Handler(Class<?> owner, Method method, Annotation annotation, Function<MethodParameter, Object> beans) {
         this.owner = owner;
         this.method = method;
+        this.annotation = annotation;
         this.beans = beans;
+        boolean takesMessage = !(annotation instanceof DeadlineHandler || annotation instanceof ResetHandler);
         require(
-                !takesMessage
-                        || (method.getParameterCount() > 0
-                                && !EventClass.membersOf(method.getParameterTypes()[0])
-                                        .isEmpty()),
+                !takesMessage || (method.getParameterCount() > 0 && !messages().isEmpty()),
                 "Its first parameter must be of a class with @EdaCommand, @EdaQuery or @EdaEvent");
+        require(
+                !Results.isAsync(method, owner),
+                "Remove @Async from it and from its class, or it would run outside its transaction");
+        require(
+                !(annotation instanceof CommandHandler && RetryAnnotations.isRetried(method, owner)),
+                RetryAnnotations.REMEDY);
         this.message = takesMessage ? new PayloadType(ResolvableType.forMethodParameter(method, 0, owner)) : null;
         this.others = IntStream.range(takesMessage ? 1 : 0, method.getParameterCount())
                 .mapToObj(index -> new MethodParameter(method, index))
@@ -72,55 +80,31 @@ public final class Handler {
         ReflectionUtils.makeAccessible(method);
     }
 
-    /** In an order that is the same in every run. */
-    public static List<Method> methods(Class<?> owner, Class<? extends Annotation> mark) {
-        refuseCompanions(owner, mark);
-        List<Method> found = MethodIntrospector.selectMethods(owner, (ReflectionUtils.MethodFilter)
-                        method -> AnnotatedElementUtils.hasAnnotation(method, mark))
-                .stream()
-                .sorted(Comparator.comparing(Method::toString))
-                .toList();
-        found.forEach(method -> refuseAsync(owner, method));
-        if (mark == CommandHandler.class) {
-            found.forEach(method -> refuseRetries(owner, method));
-        }
-        return found;
-    }
-
-    private static void refuseRetries(Class<?> owner, Method method) {
-        if (RetryAnnotations.isRetried(method, owner)) {
-            throw new EdaConfigurationException(
-                    "The handler " + BeanMethod.describe(owner, method) + " can't be used.",
-                    RetryAnnotations.REMEDY + ".");
-        }
-    }
-
-    private static void refuseAsync(Class<?> owner, Method method) {
-        if (Results.isAsync(method, owner)) {
-            throw new EdaConfigurationException(
-                    "The handler " + BeanMethod.describe(owner, method) + " would run outside its transaction.",
-                    "Remove @Async from it and from its class.");
-        }
-    }
-
-    /** To Java, the methods of a Kotlin companion object belong to another class, where they would go unnoticed. */
-    private static void refuseCompanions(Class<?> owner, Class<? extends Annotation> mark) {
+    /**
+     * The methods with that annotation, in an order that is the same in every run.
+     *
+     * @param beans supplies the parameters that ask for a bean
+     */
+    public static List<Handler> all(
+            Class<?> owner, Class<? extends Annotation> mark, Function<MethodParameter, Object> beans) {
+        // To Java, the methods of a Kotlin companion object belong to another class, where they would go unnoticed.
         Field companion = KotlinDetector.isKotlinType(owner) ? ReflectionUtils.findField(owner, "Companion") : null;
-        for (Method method : companion == null ? List.<Method>of() : methods(companion.getType(), mark)) {
-            Method twin = ReflectionUtils.findMethod(owner, method.getName(), method.getParameterTypes());
-            if (twin == null || !Modifier.isStatic(twin.getModifiers())) {
-                throw new EdaConfigurationException(
-                        "The handler " + BeanMethod.describe(owner, method) + " is in a companion object.",
-                        "Add @JvmStatic.");
-            }
+        if (companion != null) {
+            all(companion.getType(), mark, beans).forEach(handler -> handler.requireStaticTwinIn(owner));
         }
+        MethodIntrospector.MetadataLookup<Annotation> lookup =
+                method -> AnnotatedElementUtils.findMergedAnnotation(method, mark);
+        return MethodIntrospector.selectMethods(owner, lookup).entrySet().stream()
+                .sorted(Map.Entry.comparingByKey(Comparator.comparing(Method::toString)))
+                .map(found -> new Handler(owner, found.getKey(), found.getValue(), beans))
+                .toList();
     }
 
-    /** Those that take a message. */
-    public static List<Handler> all(Class<?> owner, Class<? extends Annotation> mark, Beans beans) {
-        return methods(owner, mark).stream()
-                .map(method -> new Handler(owner, method, true, beans))
-                .toList();
+    private void requireStaticTwinIn(Class<?> type) {
+        Method twin = ReflectionUtils.findMethod(type, method.getName(), method.getParameterTypes());
+        require(
+                twin != null && Modifier.isStatic(twin.getModifiers()),
+                "Add @JvmStatic, since it is in a companion object");
     }
 
     /** By each type that they take, former ones too. */
@@ -143,6 +127,13 @@ public final class Handler {
                 .toList();
     }
 
+    /** From each alias of these classes to its present type. */
+    public static Map<String, String> renamedTypes(List<EventClass> classes) {
+        Map<String, String> renamed = new HashMap<>();
+        classes.forEach(event -> event.aliases().forEach(alias -> renamed.put(alias, event.type())));
+        return renamed;
+    }
+
     public void refuseRival(String type, @Nullable Object rival) {
         if (rival != null) {
             throw new EdaConfigurationException(
@@ -161,16 +152,12 @@ public final class Handler {
     }
 
     <A extends Annotation> A annotation(Class<A> type) {
-        return requireNonNull(AnnotatedElementUtils.findMergedAnnotation(method, type));
+        return type.cast(annotation);
     }
 
     /** Several if it takes a sealed type. */
     public List<EventClass> messages() {
         return EventClass.membersOf(method.getParameterTypes()[0]);
-    }
-
-    Map<String, String> renamedTypes() {
-        return requireNonNull(message).renamedTypes();
     }
 
     public Object read(EventEnvelope envelope) {
@@ -194,41 +181,38 @@ public final class Handler {
     /**
      * Calls it, and throws what it throws.
      *
-     * @param first its message, if it takes one
-     * @param given what its other parameters may ask for
+     * @param given the envelope of its message first, if it takes one, and whatever else its parameters may ask for
      */
-    public @Nullable Object call(Call call, @Nullable Object first, Object... given) {
+    public @Nullable Object call(Call call, Object... given) {
         @Nullable Object[] arguments = new Object[method.getParameterCount()];
         if (message != null) {
-            arguments[0] = first;
+            arguments[0] = message.read((EventEnvelope) given[0]);
         }
         for (MethodParameter parameter : others) {
+            Class<?> type = parameter.getParameterType();
             arguments[parameter.getParameterIndex()] = Stream.of(given)
-                    .filter(value -> GIVEN.contains(parameter.getParameterType())
-                            && parameter.getParameterType().isInstance(value))
+                    .filter(value -> GIVEN.contains(type) && type.isInstance(value))
                     .findFirst()
-                    .orElseGet(() -> beans.resolve(parameter));
+                    .orElseGet(() -> beans.apply(parameter));
         }
         try {
             return Results.await(call.with(arguments));
         } catch (Exception e) {
-            ReflectionUtils.rethrowRuntimeException(
-                    e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e);
-            throw new UndeclaredThrowableException(e);
+            throw e instanceof RuntimeException unchecked ? unchecked : new UndeclaredThrowableException(e);
         }
     }
 
     /** Calls it on an aggregate or a saga, which is made first if there is none and the method needs one. */
     @Nullable
-    Object callOn(@Nullable Object state, @Nullable Object first, Object... given) {
+    Object callOn(@Nullable Object state, Object... given) {
         Object target = target(state);
-        return call(arguments -> method.invoke(target, arguments), first, given);
+        return call(arguments -> ReflectionUtils.invokeMethod(method, target, arguments), given);
     }
 
     /** The same, and returns the next state: what it returns, or else its instance. */
-    Object advance(@Nullable Object state, @Nullable Object first, Object... given) {
+    Object advance(@Nullable Object state, Object... given) {
         Object target = target(state);
-        Object result = callOn(target, first, given);
+        Object result = callOn(target, given);
         Object next = method.getReturnType() == void.class ? target : result;
         Assert.state(next != null, () -> this + " has returned null instead of the next state");
         return next;
@@ -243,11 +227,8 @@ public final class Handler {
 
     /** For one that will be called where there is no state. */
     void requireCanBegin() {
-        require(isStatic() || canBeMade(), "Make it static, or give the class a constructor without parameters");
-    }
-
-    private boolean canBeMade() {
-        return Stream.of(owner.getDeclaredConstructors()).anyMatch(constructor -> constructor.getParameterCount() == 0);
+        boolean canBeMade = Stream.of(owner.getDeclaredConstructors()).anyMatch(each -> each.getParameterCount() == 0);
+        require(isStatic() || canBeMade, "Make it static, or give the class a constructor without parameters");
     }
 
     private @Nullable Object target(@Nullable Object state) {

@@ -12,14 +12,13 @@ import dev.eda.cqrs.RejectionHandler;
 import dev.eda.cqrs.Saga;
 import dev.eda.cqrs.SagaContext;
 import dev.eda.cqrs.SagaHandler;
-import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.MethodParameter;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.Assert;
 
@@ -42,9 +41,11 @@ public final class SagaModel {
     private final Map<String, Handler> byEvent;
     private final Map<String, Handler> byRejected;
     private final Map<String, Handler> byDeadline = new HashMap<>();
-    private final Map<String, Function<Object, @Nullable Target>> targets = new HashMap<>();
 
-    public SagaModel(Class<?> javaClass, Beans beans) {
+    /** For each event type, the property that its handler is associated by. */
+    private final Map<String, KeyReader> properties = new HashMap<>();
+
+    public SagaModel(Class<?> javaClass, Function<MethodParameter, Object> beans) {
         Saga annotation = AnnotatedElementUtils.findMergedAnnotation(javaClass, Saga.class);
         Assert.isTrue(annotation != null, () -> javaClass.getName() + " has no @Saga");
         this.javaClass = javaClass;
@@ -52,37 +53,23 @@ public final class SagaModel {
         List<Handler> handlers = Handler.all(javaClass, SagaHandler.class, beans);
         this.byEvent = Handler.byType(handlers);
         this.byRejected = Handler.byType(Handler.all(javaClass, RejectionHandler.class, beans));
-        for (Method method : Handler.methods(javaClass, DeadlineHandler.class)) {
-            Handler handler = new Handler(javaClass, method, false, beans);
+        for (Handler handler : Handler.all(javaClass, DeadlineHandler.class, beans)) {
             String name = handler.annotation(DeadlineHandler.class).value();
             handler.refuseRival(name, byDeadline.put(name, handler));
         }
         handlers().forEach(Handler::requireAdvances);
-        handlers.forEach(this::addTargets);
-        Assert.isTrue(
-                handlers.stream()
-                        .anyMatch(
-                                handler -> handler.annotation(SagaHandler.class).starts()),
-                () -> "The saga " + javaClass.getName() + " has no @SagaHandler(starts = true)");
-    }
-
-    private void addTargets(Handler handler) {
-        SagaHandler annotation = handler.annotation(SagaHandler.class);
-        if (annotation.starts()) {
-            handler.requireCanBegin();
+        boolean starts = false;
+        for (Handler handler : handlers) {
+            SagaHandler settings = handler.annotation(SagaHandler.class);
+            if (settings.starts()) {
+                handler.requireCanBegin();
+                starts = true;
+            }
+            handler.messages()
+                    .forEach(event ->
+                            properties.put(event.type(), KeyReader.named(event.javaClass(), settings.associatedBy())));
         }
-        for (EventClass event : handler.messages()) {
-            KeyReader property = KeyReader.named(event.javaClass(), annotation.associatedBy());
-            targets.put(
-                    event.type(),
-                    payload -> property.isNull(payload)
-                            ? null
-                            : new Target(
-                                    new Association(
-                                            annotation.associatedBy(),
-                                            property.read(payload).partitionKey()),
-                                    annotation.starts()));
-        }
+        Assert.isTrue(starts, () -> "The saga " + javaClass.getName() + " has no @SagaHandler(starts = true)");
     }
 
     public Class<?> javaClass() {
@@ -101,17 +88,21 @@ public final class SagaModel {
         return Handler.messagesOf(byEvent.values());
     }
 
-    public Map<String, String> renamedTypes() {
-        Map<String, String> renamed = new HashMap<>();
-        byEvent.values().forEach(handler -> renamed.putAll(handler.renamedTypes()));
-        return renamed;
-    }
-
-    /** Nothing if the saga has no handler for the event, or the event has no value to go by. */
-    public Optional<Target> targetOf(EventEnvelope event) {
-        return Optional.ofNullable(targets.get(event.eventType()))
-                .map(target -> target.apply(
-                        requireNonNull(byEvent.get(event.eventType())).read(event)));
+    /** Null if the saga has no handler for the event, or the event has no value to go by. */
+    public @Nullable Target targetOf(EventEnvelope event) {
+        KeyReader property = properties.get(event.eventType());
+        if (property == null) {
+            return null;
+        }
+        Handler handler = requireNonNull(byEvent.get(event.eventType()));
+        SagaHandler settings = handler.annotation(SagaHandler.class);
+        Object payload = handler.read(event);
+        return property.isNull(payload)
+                ? null
+                : new Target(
+                        new Association(
+                                settings.associatedBy(), property.read(payload).partitionKey()),
+                        settings.starts());
     }
 
     public boolean associatesBy(String property) {
@@ -127,15 +118,13 @@ public final class SagaModel {
     /** Each of these returns the next state. A static handler only begins a saga, so one that is running stays as it is. */
     public Object onEvent(@Nullable Object state, EventEnvelope event, SagaContext context) {
         Handler handler = requireNonNull(byEvent.get(event.eventType()));
-        return state != null && handler.isStatic()
-                ? state
-                : handler.advance(state, handler.read(event), event, context);
+        return state != null && handler.isStatic() ? state : handler.advance(state, event, context);
     }
 
     public Object onDeadline(Object state, String name, SagaContext context) {
         Handler handler = byDeadline.get(name);
         Assert.state(handler != null, () -> javaClass.getName() + " has no @DeadlineHandler(\"" + name + "\")");
-        return handler.advance(state, null, context);
+        return handler.advance(state, context);
     }
 
     /** Without a handler the saga would wait for good, so that is a failure. */
@@ -145,6 +134,6 @@ public final class SagaModel {
                 handler != null,
                 () -> "The command '" + command.eventType() + "' was rejected, and " + javaClass.getName()
                         + " has no @RejectionHandler for it");
-        return handler.advance(state, handler.read(command), command, rejection, context);
+        return handler.advance(state, command, rejection, context);
     }
 }

@@ -2,15 +2,14 @@ package dev.eda.cqrs.projector;
 
 import dev.eda.Names;
 import dev.eda.cqrs.Projector;
+import dev.eda.cqrs.ResetHandler;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.Outcome;
-import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.listener.Recipient;
-import dev.eda.listener.Results;
 import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
 import dev.eda.spi.Listener;
@@ -19,7 +18,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ReflectionUtils;
 
 /** What one projector does with events. */
 final class Projection {
@@ -30,11 +28,13 @@ final class Projection {
     final String name;
     final int version;
 
+    /** Calls its {@link ResetHandler}, if it has one. */
+    final @Nullable Runnable reset;
+
     private final Supplier<Routes> routes;
     private final Delivery delivery;
-    private final @Nullable BeanMethod reset;
 
-    Projection(Projector annotation, Subscriber listeners, @Nullable BeanMethod reset, Delivery delivery) {
+    Projection(Projector annotation, Subscriber listeners, @Nullable Runnable reset, Delivery delivery) {
         this.name = Names.check("projector's name", annotation.name());
         this.version = annotation.version();
         this.reset = reset;
@@ -44,28 +44,14 @@ final class Projection {
         this.routes = own.routes(listener -> true);
     }
 
-    boolean canReset() {
-        return reset != null;
-    }
-
-    void reset() {
-        try {
-            if (reset != null) {
-                Results.await(reset.invoke(new Object[0]));
-            }
-        } catch (Exception e) {
-            ReflectionUtils.rethrowRuntimeException(e);
-        }
-    }
-
-    /** Reads only the events that are wanted.  */
+    /** Reads only the events that are wanted. */
     List<Routed> route(List<StreamStore.Row> rows, Events events) {
         List<Routed> routed = new ArrayList<>(rows.size());
         for (StreamStore.Row row : rows) {
             Route route = routes.get()
                     .route(row.message().destination(), row.message().eventType());
             if (!route.recipients().isEmpty()) {
-                routed.add(new Routed(events.arrival(row, route.presentType()), route.recipients()));
+                routed.add(new Routed(events.decode(row, route.presentType()), route.recipients()));
             }
         }
         return routed;

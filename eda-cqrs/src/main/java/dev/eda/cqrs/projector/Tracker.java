@@ -27,15 +27,13 @@ final class Tracker implements Loop.Job {
     private static final Duration FASTEST_POLL = Duration.ofMillis(10);
     private static final Duration SLOWEST_POLL = Duration.ofMillis(500);
 
-    private record Place(int version, long position) {
+    record Checkpoint(int version, long position) {
 
-        static Place parse(String text) {
+        static Checkpoint parse(String text) {
             String[] parts = text.split(" ", 2);
-            return new Place(Integer.parseInt(parts[0]), Long.parseLong(parts[1]));
+            return new Checkpoint(Integer.parseInt(parts[0]), Long.parseLong(parts[1]));
         }
     }
-
-    private record Fetched(long from, long to, List<StreamStore.Row> rows) {}
 
     final Projection projection;
     final Loop loop;
@@ -46,11 +44,11 @@ final class Tracker implements Loop.Job {
     private final Executor readers;
 
     // Only the loop's thread touches these.
-    private @Nullable CompletableFuture<Fetched> ahead;
+    private @Nullable CompletableFuture<StreamStore.Page> ahead;
     private Duration poll = FASTEST_POLL;
 
     /** Up to here events go one by one, so that those before a failing one are committed. */
-    private long carefulUpTo;
+    private long oneByOneUpTo;
 
     Tracker(Projection projection, Events events, String group, Workers workers) {
         this.projection = projection;
@@ -63,37 +61,42 @@ final class Tracker implements Loop.Job {
 
     /** Resets it if it is new, or of a new version. */
     void prepare() {
-        locked(place -> {
-            if (place.isEmpty() || place.get().version() < projection.version) {
-                startOver(place.isEmpty());
+        locked(checkpoint -> {
+            if (checkpoint.isEmpty() || checkpoint.get().version() < projection.version) {
+                startOver(checkpoint.isEmpty());
             }
         });
     }
 
     void reset() {
-        locked(place -> startOver(false));
+        locked(checkpoint -> startOver(false));
         loop.wakeUp();
     }
 
     /** The first lock also covers a position that doesn't exist yet. */
-    private void locked(Consumer<Optional<Place>> action) {
+    private void locked(Consumer<Optional<Checkpoint>> action) {
         backend.locked(
                 () -> {
                     backend.streamStore().lock(kind + "\0" + projection.name);
-                    return backend.documents().lock(kind, projection.name).map(Place::parse);
+                    return lockCheckpoint();
                 },
-                place -> {
-                    action.accept(place);
+                checkpoint -> {
+                    action.accept(checkpoint);
                     return true;
                 });
     }
 
+    private Optional<Checkpoint> lockCheckpoint() {
+        return backend.documents().lock(kind, projection.name).map(Checkpoint::parse);
+    }
+
     private void startOver(boolean isNew) {
-        if (!isNew && !projection.canReset()) {
+        if (projection.reset != null) {
+            projection.reset.run();
+        } else if (!isNew) {
             throw new Refused("The projector '" + projection.name
                     + "' would get every event a second time. Give it a @ResetHandler that empties its read model.");
         }
-        projection.reset();
         moveTo(0);
     }
 
@@ -101,82 +104,79 @@ final class Tracker implements Loop.Job {
         backend.documents().put(kind, projection.name, projection.version + " " + position);
     }
 
-    private Place place() {
-        return backend.documents().read(kind, projection.name).map(Place::parse).orElse(new Place(0, 0));
+    Checkpoint checkpoint() {
+        return backend.documents()
+                .read(kind, projection.name)
+                .map(Checkpoint::parse)
+                .orElse(new Checkpoint(0, 0));
     }
 
     @Override
     public Duration round() {
-        Place place = place();
-        if (place.version() != projection.version) {
+        Checkpoint checkpoint = checkpoint();
+        if (checkpoint.version() != projection.version) {
             return SLOWEST_POLL;
         }
-        Fetched page = fetch(place.position());
-        if (page.to() == page.from()) {
+        StreamStore.Page page = fetch(checkpoint.position());
+        if (page.position() == page.after()) {
             poll = Collections.min(List.of(poll.multipliedBy(2), SLOWEST_POLL));
             return poll;
         }
         poll = FASTEST_POLL;
-        boolean behind = page.to() - page.from() > PAGE / 10;
+        boolean behind = page.position() - page.after() > PAGE / 10;
         if (behind) {
-            ahead = CompletableFuture.supplyAsync(() -> read(page.to(), PAGE), readers);
+            ahead = CompletableFuture.supplyAsync(() -> backend.streamStore().readAll(page.position(), PAGE), readers);
         }
-        commit(place, page);
-        if (!behind && !isCareful(page.from())) {
+        commit(checkpoint, page);
+        if (!behind && !goesOneByOne(page.after())) {
             // A transaction for each new event would take the processor from the commands.
             loop.pause(FASTEST_POLL);
         }
         return Duration.ZERO;
     }
 
-    private Fetched fetch(long from) {
-        CompletableFuture<Fetched> early = ahead;
+    private StreamStore.Page fetch(long from) {
+        CompletableFuture<StreamStore.Page> early = ahead;
         ahead = null;
-        if (isCareful(from)) {
-            return read(from, 1);
+        if (goesOneByOne(from)) {
+            return backend.streamStore().readAll(from, 1);
         }
-        return early != null && early.join().from() == from ? early.join() : read(from, PAGE);
+        return early != null && early.join().after() == from
+                ? early.join()
+                : backend.streamStore().readAll(from, PAGE);
     }
 
     /** Nothing rolls back a read model that is on the heap, as it is in tests without a database. */
-    private boolean isCareful(long position) {
-        return backend.isInMemory() || (position < carefulUpTo && position >= carefulUpTo - PAGE);
+    private boolean goesOneByOne(long position) {
+        return backend.isInMemory() || (position < oneByOneUpTo && position >= oneByOneUpTo - PAGE);
     }
 
-    private Fetched read(long from, int limit) {
-        StreamStore.Page page = backend.streamStore().readAll(from, limit);
-        return new Fetched(from, page.position(), page.rows());
-    }
-
-    private void commit(Place expected, Fetched page) {
+    private void commit(Checkpoint expected, StreamStore.Page page) {
         List<Projection.Routed> routed = projection.route(page.rows(), events);
         try {
             backend.transaction(() -> {
-                boolean mine = backend.documents()
-                        .lock(kind, projection.name)
-                        .map(Place::parse)
-                        .equals(Optional.of(expected));
+                boolean mine = lockCheckpoint().equals(Optional.of(expected));
                 if (mine) {
                     projection.apply(routed, loop::progressed);
-                    moveTo(page.to());
+                    moveTo(page.position());
                 }
                 return mine;
             });
         } catch (RuntimeException e) {
-            carefulUpTo = Math.max(carefulUpTo, page.to());
+            oneByOneUpTo = Math.max(oneByOneUpTo, page.position());
             throw e;
         }
     }
 
     Projectors.Status status() {
-        Place place = place();
-        String problem = place.version() > projection.version
-                ? "Version " + place.version() + " has taken over. Deploy that, or reset the projector."
+        Checkpoint checkpoint = checkpoint();
+        String problem = checkpoint.version() > projection.version
+                ? "Version " + checkpoint.version() + " has taken over. Deploy that, or reset the projector."
                 : loop.problem().map(Problem::text).orElse(null);
         return new Projectors.Status(
                 projection.name,
                 projection.version,
-                place.position(),
+                checkpoint.position(),
                 backend.streamStore().lastPosition(),
                 problem);
     }

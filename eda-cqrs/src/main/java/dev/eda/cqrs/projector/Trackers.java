@@ -13,21 +13,22 @@ import dev.eda.engine.Engine;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerHost;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Monitor;
+import dev.eda.spi.Polling;
 import dev.eda.spi.Subscriber;
-import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.Assert;
 
 /** Takes the listeners of {@link Projector} beans off the bus, and runs them while the bus's listeners run. */
-public final class Trackers implements Projectors, ListenerHost, SmartLifecycle {
+public final class Trackers implements Projectors, ListenerHost, Monitor, SmartLifecycle {
 
     /** Just before the bus's listeners. */
     private static final int PHASE = Integer.MAX_VALUE - 101;
@@ -39,7 +40,7 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
 
     private volatile boolean running;
 
-    public Trackers(Engine engine, Events events, ConfigurableListableBeanFactory beans) {
+    Trackers(Engine engine, Events events, ConfigurableListableBeanFactory beans) {
         this.engine = engine;
         this.events = events;
         this.beans = beans;
@@ -56,21 +57,28 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
                 !running, () -> projector + " was found only after the start. Declare its bean with its own class.");
         Assert.isTrue(annotation.version() >= 1, () -> projector + " needs a version of 1 or more");
         listeners.listeners().forEach(this::check);
-        List<Method> resets = Handler.methods(beanType, ResetHandler.class);
-        Assert.isTrue(
-                resets.size() <= 1 && resets.stream().allMatch(method -> method.getParameterCount() == 0),
-                () -> projector + " may have one @ResetHandler, without parameters");
-        Projection projection = new Projection(
-                annotation,
-                listeners,
-                resets.isEmpty() ? null : BeanMethod.of(beans, listeners.id(), beanType, resets.get(0)),
-                engine.delivery());
+        Projection projection =
+                new Projection(annotation, listeners, resetOf(listeners.id(), beanType), engine.delivery());
         Tracker tracker = new Tracker(projection, events, engine.settings().groupOrApplication(), engine.workers());
         Assert.isNull(
                 byName.putIfAbsent(projection.name, tracker),
                 () -> projector + " has the name of another: '" + projection.name + "'");
         events.onAppend(tracker.loop::wakeUp);
         return true;
+    }
+
+    private @Nullable Runnable resetOf(String bean, Class<?> type) {
+        List<Handler> resets =
+                Handler.all(type, ResetHandler.class, parameter -> beans.getBean(parameter.getParameterType()));
+        if (resets.isEmpty()) {
+            return null;
+        }
+        Handler reset = resets.get(0);
+        reset.require(
+                resets.size() == 1 && reset.method().getParameterCount() == 0,
+                "A projector may have one @ResetHandler, without parameters");
+        BeanMethod method = BeanMethod.of(beans, bean, type, reset.method());
+        return () -> reset.call(method::invoke);
     }
 
     private void check(Listener listener) {
@@ -102,16 +110,12 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
     @Override
     public void awaitCaughtUp(String name, Duration timeout) {
         Tracker tracker = named(name);
-        long start = System.nanoTime();
         long end = tracker.status().end();
         tracker.loop.wakeUp();
-        for (Status now = tracker.status(); now.position() < end; now = tracker.status()) {
-            if (Duration.ofNanos(System.nanoTime() - start).compareTo(timeout) > 0
-                    || Thread.currentThread().isInterrupted()) {
-                throw new CqrsTimeoutException("The projector '" + name + "' is at " + now.position() + " of " + end
-                        + (now.problem() == null ? "" : ": " + now.problem()));
-            }
-            LockSupport.parkNanos(Math.min(50_000_000, 2_000_000 + (System.nanoTime() - start) / 10));
+        if (!Polling.until(engine.workers(), timeout, () -> tracker.checkpoint().position() >= end)) {
+            Status now = tracker.status();
+            throw new CqrsTimeoutException("The projector '" + name + "' is at " + now.position() + " of " + end
+                    + (now.problem() == null ? "" : ": " + now.problem()));
         }
     }
 
@@ -121,6 +125,7 @@ public final class Trackers implements Projectors, ListenerHost, SmartLifecycle 
         return tracker;
     }
 
+    @Override
     public boolean isBusy() {
         return byName.values().stream()
                 .filter(tracker -> tracker.loop.isRunning())

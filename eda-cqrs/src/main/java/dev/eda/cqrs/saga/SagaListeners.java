@@ -1,15 +1,15 @@
 package dev.eda.cqrs.saga;
 
 import dev.eda.EventEnvelope;
-import dev.eda.codec.EventClass;
 import dev.eda.cqrs.CommandRejected;
+import dev.eda.cqrs.messaging.BusListeners;
 import dev.eda.cqrs.messaging.Commands;
+import dev.eda.cqrs.model.Handler;
 import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.store.Backend;
 import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
-import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
@@ -17,42 +17,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Puts sagas on the bus, as transactional listeners: order, retries, receipts and delays are the engine's. */
-public record SagaListeners(Engine engine, Commands commands) implements Sagas.Mail {
+public record SagaListeners(Engine engine, Commands commands) implements Sagas.Outbox {
 
     public void register(Sagas sagas, Backend backend, ListenerRegistry registry) {
         SagaModel model = sagas.model();
         model.events().forEach(event -> engine.payloads().expectReader(event.javaClass()));
         List<Selector> selectors = List.of(
-                new Selector(
-                        model.events().stream()
-                                .map(event -> EventPattern.literal(event.type()))
-                                .toList(),
-                        Set.of(),
-                        model.events().stream().map(EventClass::javaClass).collect(Collectors.toSet()),
-                        0,
-                        null),
-                new Selector(
-                        List.of(EventPattern.literal(Sagas.DEADLINE)),
-                        Set.of(Channels.DEADLINES),
-                        Set.of(),
-                        0,
-                        sagas::owns),
-                new Selector(
-                        List.of(EventPattern.literal(CommandRejected.TYPE)),
-                        Set.of(CommandRejected.DESTINATION),
-                        Set.of(),
-                        0,
-                        sagas::owns));
-        Listener listener = new Listener(
+                BusListeners.selector(Set.of(), model.events()),
+                BusListeners.selector(Channels.DEADLINES, Sagas.DEADLINE, sagas::owns),
+                BusListeners.selector(CommandRejected.DESTINATION, CommandRejected.TYPE, sagas::owns));
+        Listener listener = BusListeners.transactional(
                 "saga:" + model.type(),
-                Set.of(),
                 selectors,
-                model.renamedTypes(),
-                new Listener.Options(null, true, false, null, null, backend.forListeners()),
-                (events, context) -> handle(sagas, events.get(0)));
+                Handler.renamedTypes(model.events()),
+                backend,
+                event -> handle(sagas, event));
         registry.register(new Subscriber(listener.id(), List.of(listener), true));
     }
 

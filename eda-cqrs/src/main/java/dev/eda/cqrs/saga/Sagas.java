@@ -35,7 +35,7 @@ public final class Sagas {
     private static final int START_LOCKS = 1_024;
 
     /** Where commands and deadlines go, with the commit. */
-    public interface Mail {
+    public interface Outbox {
         void send(Object command, Map<String, String> headers);
 
         void delay(EventEnvelope deadline);
@@ -46,10 +46,11 @@ public final class Sagas {
     private final Backend backend;
     private final Documents documents;
     private final StateCodec<?> codec;
-    private final Mail mail;
+    private final Outbox outbox;
     private final InstantSource clock;
 
-    public Sagas(SagaModel model, String group, Backend backend, JsonMapper mapper, Mail mail, InstantSource clock) {
+    public Sagas(
+            SagaModel model, String group, Backend backend, JsonMapper mapper, Outbox outbox, InstantSource clock) {
         this.model = model;
         this.owner = group + "/" + model.type();
         this.backend = backend;
@@ -60,7 +61,7 @@ public final class Sagas {
                 mapper.rebuild()
                         .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                         .build());
-        this.mail = mail;
+        this.outbox = outbox;
         this.clock = clock;
     }
 
@@ -73,7 +74,7 @@ public final class Sagas {
     }
 
     public void onEvent(EventEnvelope event) {
-        SagaModel.Target target = model.targetOf(event).orElse(null);
+        SagaModel.Target target = model.targetOf(event);
         if (target == null) {
             return;
         }
@@ -84,7 +85,7 @@ public final class Sagas {
         boolean reached = false;
         for (String id : Pages.flatten(documents.ids(link, "", 1_000), last -> documents.ids(link, last, 1_000))
                 .toList()) {
-            // It may have changed its mind while this waited for it.
+            // The saga may have dropped the association while this waited for its lock.
             Optional<SagaState> saga =
                     lock(id).filter(found -> found.associations().contains(target.association()));
             saga.ifPresent(found -> step(id, found, context -> model.onEvent(stateOf(found), event, context)));
@@ -126,7 +127,7 @@ public final class Sagas {
         SagaStep step = new SagaStep(model, before, clock);
         Object state = handler.apply(step);
         Map<String, String> headers = Map.of(OWNER, owner, ID, id);
-        step.commands.forEach(command -> mail.send(command, headers));
+        step.commands.forEach(command -> outbox.send(command, headers));
         if (step.ended) {
             step.associations.clear();
             step.deadlines.clear();
@@ -147,7 +148,7 @@ public final class Sagas {
                 .forEach(fresh -> documents.put(kindOf(fresh), id, ""));
         step.deadlines.forEach((name, deadline) -> {
             if (!deadline.equals(before.deadlines().get(name))) {
-                mail.delay(EventEnvelope.builder(Channels.DEADLINES, DEADLINE)
+                outbox.delay(EventEnvelope.builder(Channels.DEADLINES, DEADLINE)
                         .eventId(deadline.eventId())
                         .key(id)
                         .headers(headers)

@@ -3,12 +3,12 @@ package dev.eda.cqrs.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.Listener;
+import dev.eda.jdbc.Deadlocks;
+import dev.eda.spi.Workers;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
@@ -27,8 +27,6 @@ public record Backend(
         TransactionDefinition definition,
         BooleanSupplier hasEnded) {
 
-    private static final int TRIES = 5;
-
     public static Backend inMemory() {
         MemoryTransactions transactions = new MemoryTransactions();
         return new Backend(
@@ -41,13 +39,17 @@ public record Backend(
 
     /** At READ COMMITTED, so that whoever has waited for a lock sees what its holder wrote. */
     public static Backend in(
-            Database database, String namespace, PlatformTransactionManager manager, BooleanSupplier hasEnded) {
+            Database database,
+            String namespace,
+            PlatformTransactionManager manager,
+            BooleanSupplier hasEnded,
+            Workers workers) {
         DefaultTransactionDefinition definition = new DefaultTransactionDefinition();
         if (!database.readsCommitted()) {
             definition.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
 
-        CqrsDialect dialect = CqrsDialect.of(database, namespace);
+        CqrsDialect dialect = CqrsDialect.of(database, namespace, workers);
         return new Backend(
                 dialect.streamStore(),
                 new JdbcDocuments(database, namespace, dialect.upsertDocument()),
@@ -66,32 +68,21 @@ public record Backend(
     }
 
     /**
-     * The same, with locks first. Where a holder rolls back, InnoDB can take its waiters for deadlocked; nothing has
-     * been done by then, so a new transaction starts again.
+     * The same, with locks first. When a lock's holder rolls back, InnoDB can report a deadlock to those that were
+     * waiting. Nothing has been done by then, so a transaction that isn't the caller's is simply started again.
      */
     public <L, T> T locked(Supplier<L> locks, Function<L, T> work) {
-        boolean own = !TransactionSynchronizationManager.isActualTransactionActive() || hasEnded.getAsBoolean();
-        for (int attempt = 1; ; attempt++) {
-            AtomicBoolean locked = new AtomicBoolean();
-            try {
-                return transaction(() -> {
-                    L held = locks.get();
-                    locked.set(true);
-                    return work.apply(held);
-                });
-            } catch (PessimisticLockingFailureException e) {
-                if (!own || locked.get() || attempt == TRIES) {
-                    throw e;
-                }
-            }
-        }
+        AtomicBoolean repeatable = new AtomicBoolean(
+                !TransactionSynchronizationManager.isActualTransactionActive() || hasEnded.getAsBoolean());
+        Supplier<T> lockAndWork = () -> {
+            L held = locks.get();
+            repeatable.set(false);
+            return work.apply(held);
+        };
+        return Deadlocks.retrying(() -> transaction(lockAndWork), repeatable::get);
     }
 
     public boolean isInMemory() {
         return manager instanceof MemoryTransactions;
-    }
-
-    public Listener.Transaction forListeners() {
-        return new Listener.Transaction(manager, definition);
     }
 }

@@ -2,6 +2,7 @@ package dev.eda.cqrs.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.Workers;
 
 /**
  * What differs between databases for this module's tables.
@@ -13,19 +14,20 @@ record CqrsDialect(StreamStore streamStore, String upsertDocument) {
     private static final String DOCUMENT = " into eda_document (kind, id, content) values (?, ?, ?)";
     private static final String INSERT_HEAD = "insert into eda_head (name) values (?)";
 
-    static CqrsDialect of(Database database, String namespace) {
+    static CqrsDialect of(Database database, String namespace, Workers workers) {
         return switch (database.dialect().product()) {
             case POSTGRESQL ->
                 new CqrsDialect(
-                        new PostgresStreamStore(database, namespace),
+                        new PostgresStreamStore(database, namespace, workers),
                         "insert" + DOCUMENT + " on conflict (kind, id) do update set content = excluded.content");
             case MYSQL ->
                 new CqrsDialect(
-                        new RowLockingStreamStore(database, namespace, CqrsDialect::createHeadOnMySql),
+                        new RowLockingStreamStore(database, namespace, workers, CqrsDialect::createHeadOnMySql),
                         "insert" + DOCUMENT + " on duplicate key update content = values(content)");
             case H2 ->
                 new CqrsDialect(
-                        new RowLockingStreamStore(database, namespace, CqrsDialect::createHead), "merge" + DOCUMENT);
+                        new RowLockingStreamStore(database, namespace, workers, CqrsDialect::createHead),
+                        "merge" + DOCUMENT);
         };
     }
 

@@ -11,8 +11,8 @@ import dev.eda.cqrs.VersionConflictException;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.engine.Engine;
 import dev.eda.spi.Channels;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Message;
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Pages;
 import dev.eda.spi.Partition;
@@ -26,7 +26,6 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -34,22 +33,22 @@ import org.springframework.util.Assert;
 import org.springframework.util.StringUtils;
 
 /** The event store: it publishes what it appends, and upcasts what it reads. */
-public final class Events implements EventStore, PastReader {
+public final class Events implements EventStore, PastReader, Monitor {
 
     private static final String SNAPSHOTS = "snapshot";
     private static final int MAX_STREAM_NAME = 2 * Names.MAX_LENGTH + 1;
     private static final int PAGE = 2_000;
-    private static final StreamStore.Page NO_PAGE = new StreamStore.Page(List.of(), -1);
+
     private static final Partition NOWHERE = new Partition("store", 0);
 
     private final Supplier<Backend> backend;
     private final Engine engine;
     private final EventSerializer serializer;
-    private final EngineClock clock;
+
     private final UnaryOperator<String> presentType;
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
 
-    private final TransactionSynchronization announcement = new TransactionSynchronization() {
+    private final TransactionSynchronization wakingWatchers = new TransactionSynchronization() {
         @Override
         public void afterCommit() {
             watchers.forEach(Runnable::run);
@@ -62,15 +61,12 @@ public final class Events implements EventStore, PastReader {
      * @param presentType maps an alias to its event's type, and any other type to itself
      */
     public Events(
-            Supplier<Backend> backend,
-            Engine engine,
-            EventSerializer serializer,
-            EngineClock clock,
-            UnaryOperator<String> presentType) {
+            Supplier<Backend> backend, Engine engine, EventSerializer serializer, UnaryOperator<String> presentType) {
+
         this.backend = backend;
         this.engine = engine;
         this.serializer = serializer;
-        this.clock = clock;
+
         this.presentType = presentType;
     }
 
@@ -102,8 +98,9 @@ public final class Events implements EventStore, PastReader {
     public List<StoredEvent> appendLocked(String stream, long version, List<?> events) {
         List<Outgoing> published =
                 engine.pipeline().publishAll(keyed(events, StringUtils.truncate(stream, Names.MAX_LENGTH - 20)));
-        insert(rows(stream, version, published));
-        return stored(stream, version, published);
+        Append append = new Append(stream, version, published);
+        insert(List.of(append));
+        return append.stored();
     }
 
     /** An event that has no key of its own gets this one, so that listeners see its stream in order. */
@@ -126,34 +123,26 @@ public final class Events implements EventStore, PastReader {
                             ? event
                             : type.newEnvelope()
                                     .key(key)
-                                    .timestamp(clock.now())
+                                    .timestamp(engine.workers().clock().now())
                                     .payload(event)
                                     .build());
         }
         return keyed;
     }
 
-    public List<StreamStore.Row> rows(String stream, long afterVersion, List<Outgoing> events) {
-        List<StreamStore.Row> rows = new ArrayList<>(events.size());
-        for (Outgoing event : events) {
-            byte[] body = event.body() != null ? event.body() : serializer.serialize(event.envelope());
-            rows.add(new StreamStore.Row(stream, afterVersion + rows.size() + 1, Message.of(event.envelope(), body)));
-        }
-        return rows;
-    }
-
-    public static List<StoredEvent> stored(String stream, long afterVersion, List<Outgoing> events) {
-        return IntStream.range(0, events.size())
-                .mapToObj(i -> new StoredEvent(
-                        stream, afterVersion + i + 1, events.get(i).envelope()))
-                .toList();
-    }
-
     /** For streams that the thread's transaction has locked. */
-    public void insert(List<StreamStore.Row> rows) {
+    public void insert(List<Append> appends) {
+        List<StreamStore.Row> rows = new ArrayList<>();
+        for (Append append : appends) {
+            long version = append.afterVersion();
+            for (Outgoing event : append.events()) {
+                byte[] body = event.body() != null ? event.body() : serializer.serialize(event.envelope());
+                rows.add(new StreamStore.Row(append.stream(), ++version, Message.of(event.envelope(), body)));
+            }
+        }
         if (!rows.isEmpty()) {
             backend().streamStore().insert(rows);
-            TransactionSynchronizationManager.registerSynchronization(announcement);
+            TransactionSynchronizationManager.registerSynchronization(wakingWatchers);
         }
     }
 
@@ -172,42 +161,43 @@ public final class Events implements EventStore, PastReader {
     }
 
     private StoredEvent stored(StreamStore.Row row) {
-        return new StoredEvent(
-                row.stream(),
-                row.version(),
-                envelope(row, presentType.apply(row.message().eventType())));
+        return new StoredEvent(row.stream(), row.version(), envelope(row, presentType));
     }
 
     /** Upcast, and under its present type. */
-    public EventEnvelope envelope(StreamStore.Row row, String presentType) {
-        return arrival(row, presentType).readable().envelope();
+    public EventEnvelope envelope(StreamStore.Row row, UnaryOperator<String> presentType) {
+        return decode(row, presentType.apply(row.message().eventType()))
+                .readable()
+                .envelope();
     }
 
     /** The same, but a failure is in the result. */
-    public DecodedEvent arrival(StreamStore.Row row, String presentType) {
-        Instant now = clock.now();
+    public DecodedEvent decode(StreamStore.Row row, String presentType) {
+        Instant now = engine.workers().clock().now();
         return engine.reader().read(new Received(NOWHERE, row.version(), row.message(), now), presentType, now);
     }
 
     @Override
     public Stream<Message> storedEvents(Set<String> types) {
         StreamStore streamStore = backend().streamStore();
-        UnaryOperator<StreamStore.Page> next = page -> {
-            StreamStore.Page following = streamStore.readAll(page.position(), PAGE);
-            return following.position() > page.position() ? following : NO_PAGE;
-        };
-        return Stream.iterate(streamStore.readAll(0, PAGE), page -> !page.equals(NO_PAGE), next)
+        return Stream.iterate(
+                        streamStore.readAll(0, PAGE),
+                        page -> page.position() > page.after(),
+                        page -> streamStore.readAll(page.position(), PAGE))
                 .flatMap(page -> page.rows().stream())
                 .map(StreamStore.Row::message)
                 .filter(message -> types.contains(message.eventType()));
     }
 
-    public boolean holds(String destination, String key) {
+    @Override
+    public List<String> stillHolding(String destination, String key) {
         try {
-            return backend().streamStore().holds(destination, key);
+            return backend().streamStore().holds(destination, key)
+                    ? List.of("the event store, which keeps its events for good")
+                    : List.of();
         } catch (EdaConfigurationException noStore) {
             // An application that only sends commands or answers queries needs none.
-            return false;
+            return List.of();
         }
     }
 

@@ -3,11 +3,11 @@ package dev.eda.cqrs.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.Workers;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.TransientDataAccessException;
@@ -28,7 +28,7 @@ abstract sealed class JdbcStreamStore implements StreamStore permits PostgresStr
     private static final int PAGE = 1_000;
 
     /** Most gaps close by themselves in this time. */
-    private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final Duration GRACE = Duration.ofMillis(10);
 
     private record Place(String stream, long version) {}
 
@@ -36,12 +36,14 @@ abstract sealed class JdbcStreamStore implements StreamStore permits PostgresStr
 
     final Database database;
     private final String prefix;
+    private final Workers workers;
 
-    /** The gaps below this have had their grace. */
+    /** The gaps up to this id have had that time, and may be filled. */
     private volatile long settled;
 
-    JdbcStreamStore(Database database, String namespace) {
+    JdbcStreamStore(Database database, String namespace, Workers workers) {
         this.database = database;
+        this.workers = workers;
         this.prefix = Database.scoped(namespace, "");
     }
 
@@ -85,7 +87,7 @@ abstract sealed class JdbcStreamStore implements StreamStore permits PostgresStr
         if (!found.isEmpty() && found.get(0).id() > afterPosition + 1) {
             if (found.get(0).id() > settled) {
                 long last = lastPosition();
-                LockSupport.parkNanos(GRACE_NANOS);
+                workers.pause(GRACE);
                 settled = last;
                 found = after(afterPosition, limit);
             }
@@ -106,7 +108,7 @@ abstract sealed class JdbcStreamStore implements StreamStore permits PostgresStr
                         row.message()));
             }
         }
-        return new Page(rows, position);
+        return new Page(afterPosition, rows, position);
     }
 
     private List<MessageRows.Row<Place>> after(long position, int limit) {

@@ -53,7 +53,7 @@ final class MemoryStreamStore implements StreamStore {
     @Override
     public Page readAll(long afterPosition, int limit) {
         List<Row> rows = transactions.reading(() -> slice(all, afterPosition, limit));
-        return new Page(rows, afterPosition + rows.size());
+        return new Page(afterPosition, rows, afterPosition + rows.size());
     }
 
     private static List<Row> slice(List<Row> rows, long after, int limit) {

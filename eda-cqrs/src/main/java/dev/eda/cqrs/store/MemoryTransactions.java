@@ -15,7 +15,7 @@ final class MemoryTransactions extends AbstractPlatformTransactionManager {
 
     private final ReentrantLock lock = new ReentrantLock();
     private final Deque<Runnable> undo = new ArrayDeque<>();
-    private boolean doomed;
+    private boolean rollbackOnly;
 
     /** Sees no other thread's uncommitted changes. */
     <T> T reading(Supplier<T> work) {
@@ -37,7 +37,7 @@ final class MemoryTransactions extends AbstractPlatformTransactionManager {
         return new SmartTransactionObject() {
             @Override
             public boolean isRollbackOnly() {
-                return doomed;
+                return rollbackOnly;
             }
         };
     }
@@ -54,7 +54,7 @@ final class MemoryTransactions extends AbstractPlatformTransactionManager {
 
     @Override
     protected void doSetRollbackOnly(DefaultTransactionStatus status) {
-        doomed = true;
+        rollbackOnly = true;
     }
 
     @Override
@@ -70,7 +70,7 @@ final class MemoryTransactions extends AbstractPlatformTransactionManager {
     @Override
     protected void doCleanupAfterCompletion(Object transaction) {
         undo.clear();
-        doomed = false;
+        rollbackOnly = false;
         lock.unlock();
     }
 }

@@ -3,10 +3,12 @@ package dev.eda.cqrs.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.spi.Digest;
+import dev.eda.spi.Workers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
@@ -26,15 +28,13 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
                     + " left join lateral (" + LAST.formatted("s.name") + ") h on true where s.locked";
 
     private static final String INSERT =
-            "insert into eda_event (" + COLUMNS + ") %s on conflict (id) do nothing returning id";
-    private static final String INSERT_ONE = INSERT.formatted("values (?, ?, ?, ?, ?, ?, ?)");
-    private static final String INSERT_MANY = INSERT.formatted(
-            "select * from unnest(cast(? as text[]), cast(? as bigint[]), " + MessageRows.ARRAYS + ")");
+            "insert into eda_event (" + COLUMNS + ") select * from unnest(cast(? as text[]), cast(? as bigint[]), "
+                    + MessageRows.ARRAYS + ") on conflict (id) do nothing returning id";
 
     private static final RowMapper<Head> HEAD = (row, n) -> new Head(row.getLong(1), row.getString(2));
 
-    PostgresStreamStore(Database database, String namespace) {
-        super(database, namespace);
+    PostgresStreamStore(Database database, String namespace, Workers workers) {
+        super(database, namespace, workers);
     }
 
     @Override
@@ -78,21 +78,14 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
     }
 
     private void insertInOrder(List<Row> rows) {
-        Row first = rows.get(0);
-        List<Long> ids = rows.size() == 1
-                ? database.joined()
-                        .longs(INSERT_ONE, MessageRows.values(first.message(), scoped(first.stream()), first.version()))
-                : database.joined()
-                        .longs(
-                                INSERT_MANY,
-                                MessageRows.arrays(
-                                        rows.stream().map(Row::message).toList(),
-                                        rows.stream()
-                                                .map(row -> scoped(row.stream()))
-                                                .toArray(String[]::new),
-                                        rows.stream().mapToLong(Row::version).toArray()));
+        @Nullable
+        Object[] columns = MessageRows.arrays(
+                rows.stream().map(Row::message).toList(),
+                rows.stream().map(row -> scoped(row.stream())).toArray(String[]::new),
+                rows.stream().mapToLong(Row::version).toArray());
+        List<Long> ids = database.joined().longs(INSERT, columns);
         if (ids.size() < rows.size()) {
-            // A filler has taken an id. All draw again, so that their order stays.
+            // A reader's filler has taken one of the ids. All rows are inserted again, so that their ids stay in order.
             database.joined().update("delete from eda_event where id in (?)", ids);
             insertInOrder(rows);
         }

@@ -4,6 +4,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Digest;
+import dev.eda.spi.Workers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +19,9 @@ final class RowLockingStreamStore extends JdbcStreamStore {
 
     private final BiConsumer<Statements, String> createHeadIfMissing;
 
-    RowLockingStreamStore(Database database, String namespace, BiConsumer<Statements, String> createHeadIfMissing) {
-        super(database, namespace);
+    RowLockingStreamStore(
+            Database database, String namespace, Workers workers, BiConsumer<Statements, String> createHeadIfMissing) {
+        super(database, namespace, workers);
         this.createHeadIfMissing = createHeadIfMissing;
     }
 
@@ -62,7 +64,7 @@ final class RowLockingStreamStore extends JdbcStreamStore {
                         rowOf(stream)));
     }
 
-    /** It is refused if a filler has taken its id. */
+    /** The insert is refused if a reader's filler has taken the id that it drew, and the next try draws another. */
     private void insert(Row row) {
         for (int tries = 1;
                 !database.joined()
@@ -83,7 +85,7 @@ final class RowLockingStreamStore extends JdbcStreamStore {
                 : rows;
     }
 
-    /** Their own settings bound the wait. */
+    /** MySQL and H2 have a lock time-out by default. */
     @Override
     String lockTimeoutSql() {
         return "";

@@ -17,7 +17,8 @@ public interface StreamStore {
 
     record Row(String stream, long version, Message message) {}
 
-    record Page(List<Row> rows, long position) {}
+    /** The rows from after one position up to another. Positions that hold no event of this namespace are passed over. */
+    record Page(long after, List<Row> rows, long position) {}
 
     /** A store that can lock many streams in one round trip, which makes it worthwhile for commands to share a commit. */
     interface BulkLocking extends StreamStore {

@@ -4,10 +4,11 @@ import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.Payloads;
 import dev.eda.codec.StateCodec;
-import dev.eda.cqrs.model.Beans;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.springframework.core.MethodParameter;
 import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -18,7 +19,7 @@ final class Fixtures {
 
     private Fixtures() {}
 
-    static Beans beans(Object... given) {
+    static Function<MethodParameter, Object> beans(Object... given) {
         return parameter -> Stream.of(given)
                 .filter(parameter.getParameterType()::isInstance)
                 .findFirst()

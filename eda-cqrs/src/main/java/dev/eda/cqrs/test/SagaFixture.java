@@ -35,7 +35,7 @@ public final class SagaFixture {
     private int earlier;
 
     private SagaFixture(SagaModel model) {
-        Sagas.Mail mail = new Sagas.Mail() {
+        Sagas.Outbox outbox = new Sagas.Outbox() {
             @Override
             public void send(Object command, Map<String, String> headers) {
                 sent.add(new Sent(command, headers));
@@ -47,7 +47,7 @@ public final class SagaFixture {
                 delayed.sort(Comparator.comparing(SagaFixture::dueAt));
             }
         };
-        this.sagas = new Sagas(model, "test", backend, JsonMapper.shared(), mail, () -> now);
+        this.sagas = new Sagas(model, "test", backend, JsonMapper.shared(), outbox, () -> now);
     }
 
     /** With the beans that its handlers take. */

@@ -97,7 +97,8 @@ public final class EdaJdbcAutoConfiguration {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            hints.resources().registerPattern("dev/eda/jdbc/schema/**");
+            // These are the scripts of every module that has tables.
+            hints.resources().registerPattern("dev/eda/*/schema/**");
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), Roster.Entry.class);
             hints.reflection().registerType(Roster.Entry[].class);
         }

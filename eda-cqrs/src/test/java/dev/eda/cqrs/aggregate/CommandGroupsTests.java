@@ -13,7 +13,6 @@ import dev.eda.cqrs.store.Backend;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.engine.Engine;
-import dev.eda.spi.EngineClock;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
@@ -34,9 +33,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Chooses who shares a commit, on a ledger in memory. The application only supplies the publishing pipeline. */
+/** Chooses who shares a commit, on a store in memory. The application only supplies the publishing pipeline. */
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
-class GroupCommitTests {
+class CommandGroupsTests {
 
     private static final String STORED = "stored";
     private static final String ALONE = "left to run alone";
@@ -52,19 +51,18 @@ class GroupCommitTests {
     private final StreamStore.BulkLocking streamStore = (StreamStore.BulkLocking) Proxy.newProxyInstance(
             getClass().getClassLoader(),
             new Class<?>[] {StreamStore.BulkLocking.class},
-            (proxy, method, arguments) -> onLedger(method, arguments));
+            (proxy, method, arguments) -> onStore(method, arguments));
 
     private final Events events = new Events(
             () -> new Backend(streamStore, memory.documents(), memory.manager(), memory.definition(), this::hasEnded),
             engine,
             context.getBean(EventSerializer.class),
-            new EngineClock(),
             UnaryOperator.identity());
 
     private final Repository accounts =
             new Repository(new AggregateModel(Account.class, parameter -> null), events, new JsonMapper());
 
-    private GroupCommit groups = new GroupCommit(events, streamStore, engine, Duration.ofHours(1));
+    private CommandGroups groups = new CommandGroups(events, streamStore, engine, Duration.ofHours(1));
 
     @BeforeAll
     static void start() {
@@ -81,7 +79,7 @@ class GroupCommitTests {
     }
 
     /** Somebody else always holds the lock of the account "busy". */
-    private Object onLedger(Method method, Object[] arguments) throws ReflectiveOperationException {
+    private Object onStore(Method method, Object[] arguments) throws ReflectiveOperationException {
         calls.add(method.getName());
         Assert.state(!method.getName().equals(failingCall), "the database is gone");
         if (!method.getName().equals("tryLockStreams")) {
@@ -182,7 +180,7 @@ class GroupCommitTests {
 
     @Test
     void nobodyWaitsLongForALeaderThatIsStuck() {
-        groups = new GroupCommit(events, streamStore, engine, Duration.ofMillis(10));
+        groups = new CommandGroups(events, streamStore, engine, Duration.ofMillis(10));
         Execution late = executionOf(new Open("b", 1));
         CompletableFuture<String> outcome = new CompletableFuture<>();
         beforeTransaction.add(() -> {
