@@ -12,6 +12,7 @@ import dev.eda.jdbc.outbox.OutboxWriter;
 import dev.eda.spi.EngineClock;
 import dev.eda.spi.Loop;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Workers;
 import dev.eda.webhooks.autoconfigure.WebhookProperties.Store;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.receipt.Acceptor;
@@ -51,14 +52,13 @@ final class Acceptors implements SmartLifecycle {
     private final BeanFactory beans;
     private final Duration timeToLive;
     private final Map<Store, ClaimStore> stores = new ConcurrentHashMap<>();
-    private final Map<PublishTarget, Acceptor> byOutlet = new HashMap<>();
+    private final Map<PublishTarget, Acceptor> byTarget = new HashMap<>();
     private final Loop pruning;
-    private volatile boolean running;
 
-    Acceptors(WebhookProperties.Idempotency properties, Engine engine, EngineClock clock, BeanFactory beans) {
-        this.properties = properties;
+    Acceptors(WebhookProperties all, Engine engine, BeanFactory beans) {
+        this.properties = all.idempotency();
         this.engine = engine;
-        this.clock = clock;
+        this.clock = engine.workers().clock();
         this.beans = beans;
         this.timeToLive = Settings.duration("eda.webhooks.idempotency.ttl", properties.ttl());
         if (timeToLive.toMillis() < 1) {
@@ -72,17 +72,17 @@ final class Acceptors implements SmartLifecycle {
     }
 
     Acceptor of(Endpoint endpoint) {
-        return byOutlet.computeIfAbsent(
+        return byTarget.computeIfAbsent(
                 engine.pipeline().targetOf(endpoint.naming().destination()), this::create);
     }
 
-    private Acceptor create(PublishTarget publishTarget) {
-        boolean outbox = JDBC && Jdbc.isOutbox(publishTarget);
+    private Acceptor create(PublishTarget target) {
+        boolean outbox = JDBC && Jdbc.isOutbox(target);
         Store kind = requireNonNullElse(properties.store(), outbox ? Store.DATABASE : Store.MEMORY);
         ClaimStore store = stores.computeIfAbsent(kind, this::store);
         return outbox && kind == Store.DATABASE && Jdbc.isEdasOwn(beans, properties.connection())
-                ? Jdbc.atomic(publishTarget, store, timeToLive)
-                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::targetOf, clock);
+                ? Jdbc.atomic(target, store, timeToLive, engine.workers())
+                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::targetOf, engine.workers());
     }
 
     private ClaimStore store(Store kind) {
@@ -139,26 +139,26 @@ final class Acceptors implements SmartLifecycle {
 
     @Override
     public void start() {
-        running = true;
+
         pruning.start();
     }
 
     @Override
     public void stop() {
-        running = false;
+
         pruning.stop(Duration.ofSeconds(5));
     }
 
     @Override
     public boolean isRunning() {
-        return running;
+        return pruning.isRunning();
     }
 
     /** Loaded only if eda-jdbc is there. */
     private static final class Jdbc {
 
-        static boolean isOutbox(PublishTarget publishTarget) {
-            return publishTarget instanceof OutboxWriter;
+        static boolean isOutbox(PublishTarget target) {
+            return target instanceof OutboxWriter;
         }
 
         static boolean isEdasOwn(BeanFactory beans, @Nullable String connection) {
@@ -175,8 +175,8 @@ final class Acceptors implements SmartLifecycle {
             return new JdbcClaimStore(database, clock);
         }
 
-        static Acceptor atomic(PublishTarget publishTarget, ClaimStore store, Duration timeToLive) {
-            return new OutboxAcceptor((OutboxWriter) publishTarget, (JdbcClaimStore) store, timeToLive);
+        static Acceptor atomic(PublishTarget target, ClaimStore store, Duration timeToLive, Workers workers) {
+            return new OutboxAcceptor((OutboxWriter) target, (JdbcClaimStore) store, timeToLive, workers);
         }
     }
 }

@@ -3,24 +3,18 @@ package dev.eda.webhooks.autoconfigure;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
 import dev.eda.engine.Engine;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.KnownEvents;
 import dev.eda.webhooks.WebhookSecretResolver;
 import dev.eda.webhooks.WebhookValidator;
 import dev.eda.webhooks.intake.Intake;
+import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
-import dev.eda.webhooks.web.ReactiveWebhookController;
 import dev.eda.webhooks.web.ReactiveWebhooks;
-import dev.eda.webhooks.web.ServletWebhookController;
 import dev.eda.webhooks.web.ServletWebhooks;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
-import org.springframework.aot.hint.MemberCategory;
-import org.springframework.aot.hint.RuntimeHints;
-import org.springframework.aot.hint.RuntimeHintsRegistrar;
-import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -31,7 +25,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
@@ -56,7 +50,7 @@ public final class EdaWebhooksAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnBooleanProperty(ENABLED)
-    @ImportRuntimeHints(Hints.class)
+    @Import(Acceptors.class)
     static class Enabled {
 
         @Bean
@@ -72,13 +66,12 @@ public final class EdaWebhooksAutoConfiguration {
             List<WebhookSecretResolver> resolvers = beans.getBeanProvider(WebhookSecretResolver.class)
                     .orderedStream()
                     .toList();
-            return new Endpoints(
-                    path,
-                    properties.providers().entrySet().stream()
-                            .map(provider -> new EndpointReader(
-                                            provider.getKey(), provider.getValue(), properties, validators)
-                                    .read(resolvers))
-                            .toList());
+            List<Endpoint> endpoints = new ArrayList<>();
+            properties
+                    .providers()
+                    .forEach((id, given) ->
+                            endpoints.add(new EndpointReader(id, given, properties, validators).read(resolvers)));
+            return new Endpoints(path, endpoints);
         }
 
         @Bean
@@ -89,16 +82,9 @@ public final class EdaWebhooksAutoConfiguration {
         }
 
         @Bean
-        Acceptors edaWebhookAcceptors(
-                WebhookProperties properties, Engine engine, EngineClock clock, BeanFactory beans) {
-            return new Acceptors(properties.idempotency(), engine, clock, beans);
-        }
-
-        @Bean
         @ConditionalOnMissingBean
-        Intake edaWebhookIntake(Endpoints endpoints, Acceptors acceptors, Engine engine, EngineClock clock) {
-
-            return new Intake(endpoints, acceptors::of, engine, clock);
+        Intake edaWebhookIntake(Endpoints endpoints, Acceptors acceptors, Engine engine) {
+            return new Intake(endpoints, acceptors::of, engine);
         }
     }
 
@@ -114,12 +100,6 @@ public final class EdaWebhooksAutoConfiguration {
             String servletPath = environment.getProperty("spring.mvc.servlet.path", "");
             return new ServletWebhooks(endpoints, intake, StringUtils.trimTrailingCharacter(servletPath, '/'));
         }
-
-        @Bean
-        @ConditionalOnMissingBean
-        ServletWebhookController edaWebhookController(ServletWebhooks webhooks) {
-            return new ServletWebhookController(webhooks);
-        }
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -131,21 +111,6 @@ public final class EdaWebhooksAutoConfiguration {
         @ConditionalOnMissingBean
         ReactiveWebhooks edaReactiveWebhooks(Endpoints endpoints, Intake intake) {
             return new ReactiveWebhooks(endpoints, intake);
-        }
-
-        @Bean
-        @ConditionalOnMissingBean
-        ReactiveWebhookController edaWebhookController(ReactiveWebhooks webhooks) {
-            return new ReactiveWebhookController(webhooks);
-        }
-    }
-
-    static final class Hints implements RuntimeHintsRegistrar {
-
-        @Override
-        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            hints.resources().registerPattern("dev/eda/webhooks/schema/**");
-            hints.reflection().registerType(Endpoints.class, MemberCategory.INVOKE_PUBLIC_METHODS);
         }
     }
 }

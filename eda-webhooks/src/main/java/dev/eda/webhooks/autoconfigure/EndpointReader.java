@@ -62,16 +62,13 @@ final class EndpointReader {
     Endpoint read(List<WebhookSecretResolver> resolvers) {
         Set<String> redacted = new HashSet<>(preset.redacted());
         redacted.addAll(clean(given.redactFields()));
+        WebhookSecretResolver tenants = resolvers.stream()
+                .filter(resolver -> resolver.serves(id))
+                .findFirst()
+                .orElse(null);
         return new Endpoint(
                 id,
-                new TrustReader(key, given, general)
-                        .read(
-                                preset,
-                                ownValidator,
-                                resolvers.stream()
-                                        .filter(resolver -> resolver.serves(id))
-                                        .findFirst()
-                                        .orElse(null)),
+                new TrustReader(key, given, general).read(preset, ownValidator, tenants),
                 naming(),
                 preset.traits(),
                 Set.copyOf(redacted),

@@ -28,19 +28,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
 /** Reads how a provider's deliveries are verified. Its errors name a secret's key, and never quote its value. */
-final class TrustReader {
+record TrustReader(String key, ProviderProperties given, WebhookProperties general) {
 
     private static final Duration DEFAULT_TOLERANCE = Duration.ofMinutes(5);
-
-    private final String key;
-    private final ProviderProperties given;
-    private final WebhookProperties general;
-
-    TrustReader(String key, ProviderProperties given, WebhookProperties general) {
-        this.key = key;
-        this.given = given;
-        this.general = general;
-    }
 
     /** Returns null for a provider that isn't verified. */
     Endpoint.@Nullable Trust read(

@@ -31,7 +31,7 @@ final class BodyReader {
     /** On its way to a database, a body is copied about this many times. */
     private static final int COPIES = 8;
 
-    /** Within the ten seconds after which GitHub gives up, and it doesn't try again. */
+    /** GitHub gives up after ten seconds and never retries, so the wait ends before that. */
     private static final Duration MEMORY_TIMEOUT = Duration.ofSeconds(8);
 
     private final int kilobytes;
@@ -46,12 +46,12 @@ final class BodyReader {
     Reply withBody(Incoming request, int limit, Function<Bytes, Reply> work) throws IOException {
         long declared = declaredLength(request.headers());
         // Opening the stream would tell a sender that expects 100 Continue to go on.
-        DecodedEvent.checkSize(declared, limit);
-        try (DecodedEvent sent = DecodedEvent.read(request.body().getInputStream(), declared, limit)) {
+        SpooledBody.checkSize(declared, limit);
+        try (SpooledBody sent = SpooledBody.read(request.body().getInputStream(), declared, limit)) {
             if (sent.isEmpty() || !declaresGzip(request.headers())) {
                 return withRoom(sent.spooledBytes(), () -> work.apply(new Bytes(sent.bytes(), null)));
             }
-            try (DecodedEvent inflated = inflate(sent, limit)) {
+            try (SpooledBody inflated = inflate(sent, limit)) {
                 return withRoom(
                         sent.spooledBytes() + inflated.spooledBytes(),
                         () -> work.apply(new Bytes(inflated.bytes(), sent.bytes())));
@@ -67,9 +67,9 @@ final class BodyReader {
         }
     }
 
-    private static DecodedEvent inflate(DecodedEvent sent, int limit) {
+    private static SpooledBody inflate(SpooledBody sent, int limit) {
         try (InputStream gzip = new GZIPInputStream(sent.stream())) {
-            return DecodedEvent.read(gzip, -1, limit);
+            return SpooledBody.read(gzip, -1, limit);
         } catch (IOException e) {
             throw new Refusal(
                     Refusal.Code.PAYLOAD_INVALID, "The content encoding is gzip, but the body isn't valid gzip.");

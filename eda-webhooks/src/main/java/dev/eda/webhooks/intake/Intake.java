@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventTooLargeException;
 import dev.eda.engine.Engine;
-import dev.eda.publish.Publisher;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Monitor;
+import dev.eda.spi.Stopwatch;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
@@ -14,15 +12,14 @@ import dev.eda.webhooks.provider.Trait;
 import dev.eda.webhooks.receipt.Acceptor;
 import dev.eda.webhooks.receipt.ClaimHeldException;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -32,21 +29,17 @@ import org.jspecify.annotations.Nullable;
 public final class Intake {
 
     private static final Log log = LogFactory.getLog(Intake.class);
-    private static final long WARN_EVERY_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private static final Duration WARN_EVERY = Duration.ofMinutes(1);
 
-    private record Line(BodyDecoder decoder, EventMaker maker, Acceptor acceptor) {}
+    private record Steps(BodyDecoder decoder, EventMaker maker, Acceptor acceptor) {}
 
-    private final Map<String, Line> lines = new HashMap<>();
+    private final Map<String, Steps> byEndpoint = new HashMap<>();
     private final BodyReader bodies = new BodyReader(Runtime.getRuntime().maxMemory());
-    private final Map<String, Long> lastWarned = new ConcurrentHashMap<>();
-    private final Publisher publisher;
-    private final EngineClock clock;
-    private final Supplier<Monitor> monitor;
+    private final Map<String, Stopwatch> sinceWarned = new ConcurrentHashMap<>();
+    private final Engine engine;
 
-    public Intake(Endpoints endpoints, Function<Endpoint, Acceptor> acceptorOf, Engine engine, EngineClock clock) {
-        this.publisher = engine.pipeline();
-        this.clock = clock;
-        this.monitor = engine::monitor;
+    public Intake(Endpoints endpoints, Function<Endpoint, Acceptor> acceptorOf, Engine engine) {
+        this.engine = engine;
         String application =
                 engine.settings().namespace() + "/" + engine.settings().storedName();
         for (Endpoint endpoint : endpoints.all()) {
@@ -56,7 +49,7 @@ public final class Intake {
                     application,
                     !acceptor.isAtomic(),
                     engine.payloads().mapper());
-            lines.put(endpoint.id(), new Line(new BodyDecoder(endpoint), maker, acceptor));
+            byEndpoint.put(endpoint.id(), new Steps(new BodyDecoder(endpoint), maker, acceptor));
         }
     }
 
@@ -92,37 +85,37 @@ public final class Intake {
     }
 
     private Reply take(Endpoint endpoint, WebhookRequest request, byte @Nullable [] compressed) {
-        Line line = requireNonNull(lines.get(endpoint.id()));
+        Steps steps = requireNonNull(byEndpoint.get(endpoint.id()));
         // Senders sign by the real time, whatever a test has done to the bus's clock.
         Sender sender = Sender.verify(endpoint, request, compressed, Instant.now());
-        List<JsonCopier.Body> decoded = line.decoder().decode(request);
+        List<JsonCopier.Body> decoded = steps.decoder().decode(request);
         if (decoded.isEmpty()) {
             return Reply.EMPTY;
         }
-        return Handshakes.signed(endpoint, decoded.get(0))
-                .orElseGet(() ->
-                        publish(endpoint, line.acceptor(), line.maker().make(request, sender, decoded, clock.now())));
+        return Handshakes.signed(endpoint, decoded.get(0)).orElseGet(() -> {
+            Instant now = engine.workers().clock().now();
+            return publish(endpoint, steps.acceptor(), steps.maker().make(request, sender, decoded, now));
+        });
     }
 
     private Reply publish(Endpoint endpoint, Acceptor acceptor, List<WebhookEvent> events) {
         List<Boolean> fresh = acceptor.acceptOnce(events.stream()
-                .map(event -> new Acceptor.Candidate(publisher.prepare(event.envelope()), event.receipts()))
+                .map(event -> new Acceptor.Candidate(engine.pipeline().prepare(event.envelope()), event.receipts()))
                 .toList());
         int first = fresh.indexOf(true);
         IntStream.range(0, events.size())
                 .filter(fresh::get)
-                .forEach(index -> monitor.get().published(events.get(index).envelope()));
-        monitor.get().webhook(endpoint.id(), first < 0 ? "duplicate" : "accepted", null);
+                .forEach(index -> engine.monitor().published(events.get(index).envelope()));
+        engine.monitor().webhook(endpoint.id(), first < 0 ? "duplicate" : "accepted", null);
         return Reply.taken(endpoint, events.get(Math.max(0, first)), first < 0);
     }
 
     /** Anyone can cause refusals, so each kind is worth a warning only once a minute. */
     private Reply refuse(Endpoint endpoint, Refusal refusal) {
         String kind = endpoint.id() + " with WEBHOOK_" + refusal.code();
-        long now = System.nanoTime();
-        Long last = lastWarned.get(kind);
-        if (last == null || now - last > WARN_EVERY_NANOS) {
-            lastWarned.put(kind, now);
+        Stopwatch since = sinceWarned.get(kind);
+        if (since == null || since.hasReached(WARN_EVERY)) {
+            sinceWarned.put(kind, engine.workers().stopwatch());
             log.warn("Refused a webhook for " + kind + ". " + refusal.getMessage());
         } else if (log.isDebugEnabled()) {
             log.debug("Refused a webhook for " + kind + ". " + refusal.getMessage());
@@ -131,7 +124,7 @@ public final class Intake {
     }
 
     private Reply problem(Endpoint endpoint, Refusal refusal) {
-        monitor.get().webhook(endpoint.id(), refusal.code().name().toLowerCase(Locale.ROOT), refusal.getMessage());
+        engine.monitor().webhook(endpoint.id(), refusal.code().name().toLowerCase(Locale.ROOT), refusal.getMessage());
         return Reply.problem(endpoint.id(), refusal);
     }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.springframework.aot.hint.annotation.Reflective;
 
 /** The configured providers, and the paths at which they are. */
 public final class Endpoints {
@@ -33,6 +34,7 @@ public final class Endpoints {
     }
 
     /** For the controllers' mappings. */
+    @Reflective
     public String pattern() {
         return prefix + "{provider}";
     }

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventPublishException;
 import dev.eda.MessageKey;
-import dev.eda.spi.EngineClock;
+import dev.eda.spi.Polling;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,7 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -30,25 +32,24 @@ public final class ClaimingAcceptor implements Acceptor {
     private static final Duration LEASE = Duration.ofMinutes(1);
 
     private static final Duration CLAIM_TIMEOUT = Duration.ofSeconds(8);
-    private static final Duration LOOK_EVERY = Duration.ofMillis(20);
 
     private final ClaimStore store;
     private final Duration timeToLive;
     private final Function<String, PublishTarget> targetOf;
-    private final EngineClock clock;
+    private final Workers workers;
 
     /**
-     * This instance's claims, and when their leases end. Listeners can run for longer than that, and here it needn't
-     * let a duplicate in.
+     * This instance's claims, and when their leases end. Listeners can run for longer than a lease, and
+     * this keeps duplicates on the same instance out even then.
      */
     private final Map<String, Instant> inProgress = new ConcurrentHashMap<>();
 
     public ClaimingAcceptor(
-            ClaimStore store, Duration timeToLive, Function<String, PublishTarget> targetOf, EngineClock clock) {
+            ClaimStore store, Duration timeToLive, Function<String, PublishTarget> targetOf, Workers workers) {
         this.store = store;
         this.timeToLive = timeToLive;
         this.targetOf = targetOf;
-        this.clock = clock;
+        this.workers = workers;
     }
 
     @Override
@@ -100,21 +101,19 @@ public final class ClaimingAcceptor implements Acceptor {
 
     /** Returns false if the receipt is confirmed, waiting for the outcome of anyone who holds a claim on it. */
     private boolean claim(String receipt) {
-        long deadline = System.nanoTime() + CLAIM_TIMEOUT.toNanos();
-        while (true) {
-            ClaimStore.Outcome outcome = tryClaim(receipt);
-            if (outcome != ClaimStore.Outcome.HELD) {
-                return outcome == ClaimStore.Outcome.CLAIMED;
-            }
-            if (System.nanoTime() - deadline > 0 || Thread.currentThread().isInterrupted()) {
-                throw new ClaimHeldException();
-            }
-            LockSupport.parkNanos(LOOK_EVERY.toNanos());
+        AtomicReference<ClaimStore.Outcome> outcome = new AtomicReference<>();
+        BooleanSupplier settled = () -> {
+            outcome.set(tryClaim(receipt));
+            return outcome.get() != ClaimStore.Outcome.HELD;
+        };
+        if (!Polling.until(workers, CLAIM_TIMEOUT, settled)) {
+            throw new ClaimHeldException();
         }
+        return outcome.get() == ClaimStore.Outcome.CLAIMED;
     }
 
     private ClaimStore.Outcome tryClaim(String receipt) {
-        if (inProgress.putIfAbsent(receipt, clock.now().plus(LEASE)) != null) {
+        if (inProgress.putIfAbsent(receipt, workers.clock().now().plus(LEASE)) != null) {
             return ClaimStore.Outcome.HELD;
         }
         ClaimStore.Outcome outcome = ClaimStore.Outcome.HELD;
@@ -133,7 +132,7 @@ public final class ClaimingAcceptor implements Acceptor {
         try {
             if (published) {
                 store.confirm(receipt, timeToLive);
-            } else if (clock.now().isBefore(requireNonNull(inProgress.get(receipt)))) {
+            } else if (workers.clock().now().isBefore(requireNonNull(inProgress.get(receipt)))) {
                 // After the lease, the entry may be another instance's claim or receipt.
                 store.release(receipt);
             }

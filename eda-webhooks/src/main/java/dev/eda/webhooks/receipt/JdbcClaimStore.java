@@ -1,6 +1,7 @@
 package dev.eda.webhooks.receipt;
 
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Deadlocks;
 import dev.eda.jdbc.Schema;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.EngineClock;

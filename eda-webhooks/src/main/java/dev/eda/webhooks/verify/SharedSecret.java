@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.function.Function;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
-import org.springframework.util.ConcurrentLruCache;
 
 /** Algorithms in which the receiver computes the signature itself, and compares. */
 @FunctionalInterface
@@ -31,36 +30,19 @@ public interface SharedSecret extends Algorithm {
     }
 
     private static SharedSecret hmac(String jcaName, Function<String, byte[]> keyOf) {
-        // Finding and keying a Mac costs more than using it on a small body. Bounded, since tenants bring secrets.
-        ConcurrentLruCache<String, Mac> keyed =
-                new ConcurrentLruCache<>(256, secret -> keyed(jcaName, keyOf.apply(secret)));
         return (content, secret) -> {
-            Mac mac;
-            try {
-                mac = (Mac) keyed.get(secret).clone();
-            } catch (CloneNotSupportedException providerCannot) {
-                mac = keyed(jcaName, keyOf.apply(secret));
-            }
+            Mac mac = Mac.getInstance(jcaName);
+            mac.init(new SecretKeySpec(keyOf.apply(secret), jcaName));
             content.forEach(mac::update);
             return mac.doFinal();
         };
-    }
-
-    private static Mac keyed(String jcaName, byte[] key) {
-        try {
-            Mac mac = Mac.getInstance(jcaName);
-            mac.init(new SecretKeySpec(key, jcaName));
-            return mac;
-        } catch (GeneralSecurityException e) {
-            throw new IllegalArgumentException("This JDK can't use it with " + jcaName, e);
-        }
     }
 
     @Override
     default boolean verifies(List<byte[]> content, List<byte[]> signatures, String secret)
             throws GeneralSecurityException {
         byte[] expected = sign(content, secret);
-        // Its time depends on the first argument's length, which must not be a token's.
+        // The time taken depends on the first argument's length, so that must not be the secret one.
         return signatures.stream().anyMatch(given -> MessageDigest.isEqual(given, expected));
     }
 }

@@ -24,6 +24,9 @@ import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.observation.ServerRequestObservationContext;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
@@ -31,12 +34,13 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Between WebFlux and the {@link Intake}, which blocks and so runs on threads of its own. */
+@Controller
 public final class ReactiveWebhooks implements WebFilter, HttpHandlerDecoratorFactory, Ordered, AutoCloseable {
 
     /** As many as a servlet container has. A slow sender holds one, and mustn't starve Reactor's shared ones. */
     private static final int THREADS = 200;
 
-    private static final Duration SILENCE = Duration.ofSeconds(20);
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(20);
 
     private record Withheld(Flux<DataBuffer> body) {}
 
@@ -90,7 +94,9 @@ public final class ReactiveWebhooks implements WebFilter, HttpHandlerDecoratorFa
         return answer(signing.get().id(), exchange);
     }
 
-    Mono<Void> answer(String provider, ServerWebExchange exchange) {
+    /** The filter calls this for a provider that signs. Requests for any other arrive through the application's security. */
+    @PostMapping("#{@edaWebhookEndpoints.pattern()}")
+    Mono<Void> answer(@PathVariable("provider") String provider, ServerWebExchange exchange) {
         return endpoints
                 .named(provider)
                 .map(endpoint -> receive(endpoint, exchange.getRequest()))
@@ -110,7 +116,7 @@ public final class ReactiveWebhooks implements WebFilter, HttpHandlerDecoratorFa
     }
 
     private Reply receive(Endpoint endpoint, ServerHttpRequest request, Flux<DataBuffer> body) {
-        try (InputStream stream = new ReactiveBody(body.timeout(SILENCE))) {
+        try (InputStream stream = new ReactiveBody(body.timeout(READ_TIMEOUT))) {
             return intake.receive(
                     endpoint,
                     new Incoming(

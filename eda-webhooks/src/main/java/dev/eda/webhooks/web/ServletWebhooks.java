@@ -22,11 +22,15 @@ import java.util.Collections;
 import java.util.Optional;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.filter.ServerHttpObservationFilter;
 import org.springframework.web.multipart.MultipartRequest;
 import org.springframework.web.util.WebUtils;
 
 /** Between the Servlet API and the {@link Intake}. */
+@Controller
 public final class ServletWebhooks implements Filter, ServletRequestListener, Ordered {
 
     private final Endpoints endpoints;
@@ -77,7 +81,10 @@ public final class ServletWebhooks implements Filter, ServletRequestListener, Or
         answer(signing.get().id(), (HttpServletRequest) request, (HttpServletResponse) response);
     }
 
-    void answer(String provider, HttpServletRequest request, HttpServletResponse response) throws IOException {
+    /** The filter calls this for a provider that signs. Requests for any other arrive through the application's security. */
+    @PostMapping("#{@edaWebhookEndpoints.pattern()}")
+    void answer(@PathVariable("provider") String provider, HttpServletRequest request, HttpServletResponse response)
+            throws IOException {
         Reply reply = endpoints
                 .named(provider)
                 .map(endpoint -> intake.receive(endpoint, incoming(request)))
