@@ -8,10 +8,7 @@ import dev.eda.autoconfigure.Settings;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
-import dev.eda.spi.Destination;
 import dev.eda.spi.Digest;
-import dev.eda.spi.Monitor;
-import dev.eda.spi.Problem;
 import dev.eda.state.Journal;
 import dev.eda.state.StateRepository;
 import dev.eda.state.StateView;
@@ -20,17 +17,13 @@ import dev.eda.state.follow.Followers;
 import dev.eda.state.journal.JournalFactory;
 import dev.eda.state.store.Indexer;
 import dev.eda.state.store.JdbcMessageStores;
-import dev.eda.state.store.MessageStore;
 import dev.eda.state.store.MessageStores;
 import dev.eda.state.store.RedisMessageStores;
 import dev.eda.state.view.ViewFactory;
-import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -41,6 +34,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnSingleCandi
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 import org.springframework.core.io.ClassPathResource;
@@ -53,7 +47,7 @@ import tools.jackson.databind.json.JsonMapper;
         afterName = "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration")
 @ConditionalOnBean(Engine.class)
 @EnableConfigurationProperties(EdaStateProperties.class)
-@ImportRuntimeHints(EdaStateAutoConfiguration.Hints.class)
+@Import(StateErasure.class)
 public final class EdaStateAutoConfiguration {
 
     /** A lazy view would catch up during the first request that needs it. */
@@ -106,61 +100,10 @@ public final class EdaStateAutoConfiguration {
                         : MessageStores.indexing(Indexer.journalKey()));
     }
 
-    @Bean
-    Monitor edaStateMonitor(
-            Engine engine,
-            ViewFactory views,
-            Followers followers,
-            JournalFactory journals,
-            ObjectProvider<MessageStore> stores,
-            StateStorage storage,
-            JdbcMessageStores inDatabase) {
-        return new Monitor() {
-            private Stream<MessageStore> allStores() {
-                return Stream.concat(stores.stream(), journals.all().stream().map(Journal::store))
-                        .distinct();
-            }
-
-            @Override
-            public List<String> destinations() {
-                return Stream.concat(
-                                allStores().flatMap(store -> store.destinations().stream()),
-                                storage.hasTables() ? inDatabase.destinations().stream() : Stream.empty())
-                        .toList();
-            }
-
-            @Override
-            public void erased(String destination, String key) {
-                allStores().forEach(store -> store.erase(destination, key));
-                if (storage.hasTables()) {
-                    inDatabase.erase(destination, key);
-                }
-                storage.deleteIdleSnapshots(destination);
-            }
-
-            @Override
-            public List<String> stillHolding(String destination, String key) {
-                Destination settings = engine.settings().destinations().get(destination);
-                return views.all().stream()
-                        .filter(view -> settings != null
-                                && settings.foreign() != null
-                                && view.folds().destinations().contains(destination)
-                                && view.repository().get(key).isPresent())
-                        .map(view ->
-                                "the " + view + ", which reads somebody else's topic and needs its owner's tombstone")
-                        .toList();
-            }
-
-            @Override
-            public List<Problem> problems() {
-                return followers.problems();
-            }
-        };
-    }
-
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(RedisConnectionFactory.class)
     @ConditionalOnSingleCandidate(RedisConnectionFactory.class)
+    @ImportRuntimeHints(Hints.class)
     static class WithRedis {
 
         @Bean
@@ -182,20 +125,16 @@ public final class EdaStateAutoConfiguration {
                 JournalFactory journals,
                 EdaStateProperties properties,
                 Engine engine,
-                ObjectProvider<JsonMapper> mappers) {
+                ObjectProvider<JsonMapper> mappers,
+                Environment environment) {
+            Settings.requireStillOn(environment, "eda.state.endpoint.enabled");
             return new StateResource(
-                    views::all,
-                    () -> repositories.orderedStream().toList(),
-                    journals::all,
+                    views,
+                    repositories,
+                    journals,
                     properties.endpoint().excluded(),
                     engine.reader(),
                     mappers.getIfUnique(JsonMapper::shared));
-        }
-
-        @Bean
-        SmartInitializingSingleton edaStateExclusionCheck(StateResource resource, Environment environment) {
-            Settings.requireStillOn(environment, "eda.state.endpoint.enabled");
-            return resource::checkExclusions;
         }
 
         @Bean
@@ -207,10 +146,7 @@ public final class EdaStateAutoConfiguration {
     static final class Hints implements RuntimeHintsRegistrar {
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            hints.resources()
-                    .registerPattern("dev/eda/state/**/*.sql")
-                    .registerPattern("dev/eda/state/*/*.lua")
-                    .registerPattern("dev/eda/state/*/*.js");
+            hints.resources().registerPattern("dev/eda/state/store/store.lua");
         }
     }
 }

@@ -54,7 +54,7 @@ final class StateStorage {
         return databases != null;
     }
 
-    /** It creates none. */
+    /** Whether the tables exist. Asking doesn't create them. */
     boolean hasTables() {
         try {
             return databases != null && databases.own().own().number("select count(*) from eda_state_schema") > 0;
@@ -144,7 +144,7 @@ final class StateStorage {
         }
     }
 
-    /** A folder doesn't say what its view has read. */
+    /** Every folder counts, since only the database records which destinations a view has read. */
     private List<SnapshotFolder> mayHold(String destination) throws IOException {
         List<SnapshotFolder> found = new ArrayList<>();
         if (hasTables()) {

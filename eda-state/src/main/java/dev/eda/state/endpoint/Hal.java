@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.actuator.endpoint.EdaResource;
 import java.net.URLEncoder;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.MimeType;
 import tools.jackson.databind.json.JsonMapper;
@@ -18,6 +21,7 @@ final class Hal {
 
     private final Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     private final Map<String, Object> links = new LinkedHashMap<>();
+    private final Map<String, List<?>> embedded = new LinkedHashMap<>();
 
     /** A link to {@code state} with these names and values; a null value is left out. */
     static String href(@Nullable String... parameters) {
@@ -33,7 +37,7 @@ final class Hal {
 
     Hal(String self) {
         fields.put("_links", links);
-        link("self", self);
+        link("self", Map.of("href", self));
     }
 
     Hal with(String name, @Nullable Object value) {
@@ -41,24 +45,23 @@ final class Hal {
         return this;
     }
 
-    Hal link(String relation, @Nullable String href) {
-        if (href != null) {
-            links.put(relation, Map.of("href", href));
-        }
+    /** The target is one link object, or a list of them. */
+    Hal link(String relation, Object target) {
+        links.put(relation, target);
         return this;
     }
 
-    Hal links(String relation, Map<String, String> hrefByName) {
-        links.put(
+    /** Links to the next page if more than the limit have been found. */
+    <T> Hal next(List<T> found, int limit, Function<T, String> hrefAfter) {
+        return found.size() > limit ? link("next", Map.of("href", hrefAfter.apply(found.get(limit - 1)))) : this;
+    }
+
+    Hal embed(String relation, Stream<?> items) {
+        embedded.put(
                 relation,
-                hrefByName.entrySet().stream()
-                        .map(link -> Map.of("name", link.getKey(), "href", link.getValue()))
+                items.map(item -> item instanceof Hal resource ? resource.fields : item)
                         .toList());
-        return this;
-    }
-
-    Map<String, @Nullable Object> fields() {
-        return fields;
+        return with("_embedded", embedded);
     }
 
     EdaResource.Content content() {

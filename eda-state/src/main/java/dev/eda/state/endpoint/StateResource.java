@@ -8,44 +8,53 @@ import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.actuator.endpoint.Views;
 import dev.eda.deliver.EventReader;
 import dev.eda.state.StateRepository;
+import dev.eda.state.journal.JournalFactory;
 import dev.eda.state.journal.RunningJournal;
 import dev.eda.state.store.Position;
 import dev.eda.state.view.View;
-import java.util.Collections;
+import dev.eda.state.view.ViewFactory;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Serves repositories, their entities, and the entities' journals. An id is a key, and so counts as a value. */
-public final class StateResource implements EdaResource {
+public final class StateResource implements EdaResource, SmartInitializingSingleton {
 
     static final String NAME = "state";
 
     private record Listed(
             String name,
             StateRepository<?> repository,
-            @Nullable View<?> view) {}
+            @Nullable View<?> view) {
 
-    private final Supplier<List<View<?>>> views;
-    private final Supplier<List<StateRepository<?>>> repositories;
-    private final Supplier<List<RunningJournal>> journals;
+        /** A view also goes by its repository's name. */
+        Stream<String> names() {
+            return Stream.of(name, repository.name());
+        }
+    }
+
+    private final ViewFactory views;
+    private final ObjectProvider<StateRepository<?>> repositories;
+    private final JournalFactory journals;
     private final Set<String> excluded = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final EventReader reader;
     private final JsonMapper mapper;
 
     public StateResource(
-            Supplier<List<View<?>>> views,
-            Supplier<List<StateRepository<?>>> repositories,
-            Supplier<List<RunningJournal>> journals,
+            ViewFactory views,
+            ObjectProvider<StateRepository<?>> repositories,
+            JournalFactory journals,
             Set<String> excluded,
             EventReader reader,
             JsonMapper mapper) {
@@ -58,21 +67,18 @@ public final class StateResource implements EdaResource {
     }
 
     /** A misspelt name would leave in plain sight what was meant to be hidden. */
-    public void checkExclusions() {
+    @Override
+    public void afterSingletonsInstantiated() {
         Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        everything()
-                .forEach(each ->
-                        Collections.addAll(known, each.name(), each.repository().name()));
-        journals.get().forEach(journal -> known.add(journal.name()));
-        excluded.stream()
-                .filter(name -> !name.isEmpty() && !known.contains(name))
-                .findFirst()
-                .ifPresent(name -> {
-                    throw new EdaConfigurationException(
-                            "eda.state.endpoint.excluded names '" + name
-                                    + "', which is no view, repository or journal.",
-                            "Use some of " + known + ".");
-                });
+        everything().flatMap(Listed::names).forEach(known::add);
+        journals.all().forEach(journal -> known.add(journal.name()));
+        for (String name : excluded) {
+            if (!name.isEmpty() && !known.contains(name)) {
+                throw new EdaConfigurationException(
+                        "eda.state.endpoint.excluded names '" + name + "', which is no view, repository or journal.",
+                        "Use some of " + known + ".");
+            }
+        }
     }
 
     @Override
@@ -110,54 +116,41 @@ public final class StateResource implements EdaResource {
     }
 
     private Stream<Listed> everything() {
-        List<View<?>> all = views.get();
+        List<View<?>> all = views.all();
         return Stream.concat(
                 all.stream().map(view -> new Listed(view.name(), view.repository(), view)),
-                repositories.get().stream()
+                repositories
+                        .orderedStream()
                         .filter(repository ->
                                 all.stream().noneMatch(view -> view.repository().equals(repository)))
                         .map(repository -> new Listed(repository.name(), repository, null)));
     }
 
-    private boolean isExcluded(Listed listed) {
-        return excluded.contains(listed.name())
-                || excluded.contains(listed.repository().name());
-    }
-
     private Stream<Listed> shown() {
-        return everything().filter(each -> !isExcluded(each));
+        return everything().filter(each -> each.names().noneMatch(excluded::contains));
     }
 
     /** A hidden repository's journals would give it away. */
     private Stream<RunningJournal> shownJournals() {
-        return journals.get().stream()
-                .filter(journal -> !excluded.contains(journal.name())
-                        && everything()
-                                .noneMatch(each -> isExcluded(each)
-                                        && (each.name().equals(journal.repository())
-                                                || each.repository().name().equals(journal.repository()))));
+        Set<String> hidden = everything()
+                .filter(each -> each.names().anyMatch(excluded::contains))
+                .flatMap(Listed::names)
+                .collect(Collectors.toCollection(HashSet::new));
+        return journals.all().stream()
+                .filter(journal -> !excluded.contains(journal.name()) && !hidden.contains(journal.repository()));
     }
 
     private Hal index() {
         return new Hal(Hal.href())
-                .with(
-                        "_embedded",
-                        Map.of(
-                                "repositories",
-                                        shown().map(each -> summary(each, Hal.href("repository", each.name()))
-                                                        .fields())
-                                                .toList(),
-                                "journals",
-                                        shownJournals()
-                                                .map(journal -> new Hal(Hal.href("journal", journal.name()))
-                                                        .with("name", journal.name())
-                                                        .with("repository", journal.repository())
-                                                        .with(
-                                                                "stopped",
-                                                                journal.follower()
-                                                                        .isHalted())
-                                                        .fields())
-                                                .toList()));
+                .embed("repositories", shown().map(each -> summary(each, Hal.href("repository", each.name()))))
+                .embed("journals", shownJournals().map(StateResource::summary));
+    }
+
+    private static Hal summary(RunningJournal journal) {
+        return new Hal(Hal.href("journal", journal.name()))
+                .with("name", journal.name())
+                .with("repository", journal.repository())
+                .with("stopped", journal.follower().isHalted());
     }
 
     private static Hal summary(Listed listed, String self) {
@@ -175,31 +168,21 @@ public final class StateResource implements EdaResource {
         String from = request.parameters().get("after");
         List<? extends Map.Entry<String, ?>> found = listed.repository().page(from, request.limit() + 1);
         return summary(listed, after.apply(from))
-                .link(
-                        "next",
-                        found.size() > request.limit()
-                                ? after.apply(found.get(request.limit() - 1).getKey())
-                                : null)
-                .with(
-                        "_embedded",
-                        Map.of(
-                                "entities",
-                                found.stream()
-                                        .limit(request.limit())
-                                        .map(each -> entity(listed, each.getKey(), each.getValue())
-                                                .fields())
-                                        .toList()));
+                .next(found, request.limit(), last -> after.apply(last.getKey()))
+                .embed(
+                        "entities",
+                        found.stream()
+                                .limit(request.limit())
+                                .map(each -> entity(listed, each.getKey(), each.getValue())));
     }
 
     private Hal entity(Listed listed, String id, Object state) {
+        List<Map<String, String>> links = shownJournals()
+                .filter(journal -> listed.name().equals(journal.repository()))
+                .map(journal -> Map.of("name", journal.name(), "href", Hal.href("journal", journal.name(), "id", id)))
+                .toList();
         return new Hal(Hal.href("repository", listed.name(), "id", id))
-                .links(
-                        "journal",
-                        shownJournals()
-                                .filter(journal -> listed.name().equals(journal.repository()))
-                                .collect(Collectors.toMap(
-                                        RunningJournal::name,
-                                        journal -> Hal.href("journal", journal.name(), "id", id))))
+                .link("journal", links)
                 .with("id", id)
                 .with("state", mapper.valueToTree(state));
     }
@@ -223,15 +206,8 @@ public final class StateResource implements EdaResource {
         Function<@Nullable String, String> after = sequence ->
                 Hal.href("journal", journal.name(), "id", id, "after", sequence, "limit", request.text("limit"));
         return new Hal(after.apply(request.text("after")))
-                .link(
-                        "next",
-                        found.size() > request.limit()
-                                ? after.apply(Long.toString(
-                                        found.get(request.limit() - 1).sequence()))
-                                : null)
-                .with(
-                        "_embedded",
-                        Map.of("entries", found.stream().limit(request.limit()).toList()));
+                .next(found, request.limit(), last -> after.apply(Long.toString(last.sequence())))
+                .embed("entries", found.stream().limit(request.limit()));
     }
 
     /** The {@code changes} are null where they aren't known. */

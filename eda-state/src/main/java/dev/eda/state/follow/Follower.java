@@ -4,16 +4,17 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.spi.History;
 import dev.eda.spi.Loop;
 import dev.eda.spi.Partition;
+import dev.eda.spi.Polling;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.Workers;
 import dev.eda.state.StateUnavailableException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
@@ -25,11 +26,12 @@ public final class Follower {
 
     private static final Log log = LogFactory.getLog(Follower.class);
     private static final Duration REPORT_EVERY = Duration.ofSeconds(5);
-    private static final long VERIFY_EVERY_NANOS = TimeUnit.SECONDS.toNanos(15);
+    private static final Duration VERIFY_EVERY = Duration.ofSeconds(15);
 
     private final Sources sources;
     private final Sink sink;
-    private final Loop loop;
+    private final Workers workers;
+    final Loop loop;
     private final Executor helpers;
     private final Set<Goal> goals = ConcurrentHashMap.newKeySet();
 
@@ -37,6 +39,7 @@ public final class Follower {
     private final Map<Partition, Long> positions = new ConcurrentHashMap<>();
 
     private final Map<String, History.Mark> marks = new ConcurrentHashMap<>();
+    private final Bookmark bookmark = new Bookmark(positions, marks);
 
     /** The last rebuild since the start. Until it is reached, the sink lacks events. */
     private volatile @Nullable Goal rebuild;
@@ -48,12 +51,14 @@ public final class Follower {
     /** The positions at the last check. Whatever is deleted beyond them may have been passed over. */
     private volatile Map<Partition, Long> verified = Map.of();
 
-    private long verifiedAt;
+    private final Stopwatch sinceVerified;
     private Set<Partition> partitions = Set.of();
 
     Follower(Sources sources, Sink sink, Workers workers) {
         this.sources = sources;
         this.sink = sink;
+        this.workers = workers;
+        this.sinceVerified = workers.stopwatch();
         this.helpers = workers.executor("eda-state-");
         this.loop = workers.loop("eda-" + sources.reader().replace("'", "").replace(' ', '-'), new Reading());
     }
@@ -71,23 +76,24 @@ public final class Follower {
         loop.start();
     }
 
-    /** Waits for as long as it comes nearer. */
-    void awaitWhole(Duration patience) {
-        long started = System.nanoTime();
-        long progressed = started;
+    /** Waits until the sink has all that has been committed, for as long as there is progress. */
+    void awaitWhole(Duration stalledAfter) {
+        Stopwatch sinceStart = workers.stopwatch();
+        Stopwatch sinceProgress = workers.stopwatch();
         Map<Partition, Long> before = Map.copyOf(positions);
         Map<Partition, Long> firstEnds = sources.ends();
-        Goal goal = pursue();
+        Goal goal = newGoal();
         try {
-            while (!goal.awaitEnd(patience.compareTo(REPORT_EVERY) < 0 ? patience : REPORT_EVERY)) {
+            while (!goal.awaitEnd(stalledAfter.compareTo(REPORT_EVERY) < 0 ? stalledAfter : REPORT_EVERY)) {
                 log.info("The %s is catching up: %,d events so far, %s"
                         .formatted(sources.reader(), events.get(), goal.state()));
                 Map<Partition, Long> now = Map.copyOf(positions);
                 if (goal.isNearer(before, now, firstEnds)) {
                     before = now;
-                    progressed = System.nanoTime();
-                } else if (Duration.ofNanos(System.nanoTime() - progressed).compareTo(patience) >= 0) {
-                    throw behind(goal, "has made no progress for " + patience.toSeconds() + " s (eda.stalled-after)");
+                    sinceProgress.restart();
+                } else if (sinceProgress.hasReached(stalledAfter)) {
+                    throw behind(
+                            goal, "has made no progress for " + stalledAfter.toSeconds() + " s (eda.stalled-after)");
                 }
             }
             requireReached(goal);
@@ -99,15 +105,15 @@ public final class Follower {
         rebuild = null;
         whole = true;
         log.info("The %s has caught up, after %,d events in %,d ms"
-                .formatted(sources.reader(), events.get(), (System.nanoTime() - started) / 1_000_000));
+                .formatted(sources.reader(), events.get(), sinceStart.elapsed().toMillis()));
     }
 
     public void awaitCaughtUp(Duration timeout) {
         requireStarted();
-        long started = System.nanoTime();
-        Goal goal = pursue();
+        Stopwatch waited = workers.stopwatch();
+        Goal goal = newGoal();
         try {
-            if (!goal.awaitEnd(timeout) || !awaitRebuild(timeout.minusNanos(System.nanoTime() - started))) {
+            if (!goal.awaitEnd(timeout) || !awaitRebuild(timeout.minus(waited.elapsed()))) {
                 throw behind(goal, "hasn't caught up within " + timeout.toMillis() + " ms");
             }
             requireReached(goal);
@@ -129,9 +135,7 @@ public final class Follower {
     public void requireWhole() {
         requireStarted();
         if (isRebuilding()) {
-            RuntimeException cause = halt;
-            throw new StateUnavailableException(
-                    cause == null ? rebuilding() : String.valueOf(cause.getMessage()), cause);
+            throw unavailable(rebuilding());
         }
     }
 
@@ -149,11 +153,13 @@ public final class Follower {
         }
     }
 
-    private Goal pursue() {
-        Goal goal = new Goal();
+    /** A goal of all that has been committed by now, which another thread watches until it is over. */
+    private Goal newGoal() {
+        Goal goal = new Goal(sources, bookmark);
         goals.add(goal);
         if (loop.isRunning()) {
-            helpers.execute(() -> goal.watch(sources, positions, marks));
+            helpers.execute(() ->
+                    Polling.until(workers, ChronoUnit.FOREVER.getDuration(), () -> goal.isOver() || goal.check()));
         } else {
             goal.end();
         }
@@ -166,14 +172,15 @@ public final class Follower {
     }
 
     private void requireReached(Goal goal) {
-        RuntimeException cause = halt;
-        if (cause != null || !goal.isReached()) {
-            throw new StateUnavailableException(
-                    cause == null
-                            ? "The " + sources.reader() + " has been stopped"
-                            : String.valueOf(cause.getMessage()),
-                    cause);
+        if (halt != null || !goal.isReached()) {
+            throw unavailable("The " + sources.reader() + " has been stopped");
         }
+    }
+
+    /** If the follower has halted, that is given as the reason instead. */
+    private StateUnavailableException unavailable(String reason) {
+        RuntimeException cause = halt;
+        return new StateUnavailableException(cause == null ? reason : String.valueOf(cause.getMessage()), cause);
     }
 
     private StateUnavailableException behind(Goal goal, String what) {
@@ -193,7 +200,7 @@ public final class Follower {
         Map<Partition, Long> now = Map.copyOf(positions);
         partitions = sources.verify(verified);
         verified = now;
-        verifiedAt = System.nanoTime();
+        sinceVerified.restart();
         return lost || !partitions.equals(before);
     }
 
@@ -204,7 +211,7 @@ public final class Follower {
         log.warn(rebuilding());
         Goal earlier = rebuild;
         if (whole) {
-            rebuild = pursue();
+            rebuild = newGoal();
         }
         if (earlier != null) {
             abandon(earlier);
@@ -218,35 +225,22 @@ public final class Follower {
         goals.forEach(Goal::forgetEnds);
     }
 
-    private void checkpoint() {
-        sink.checkpoint(new Bookmark(positions, marks));
-    }
-
     public boolean isHalted() {
         return halt != null;
     }
 
     Stream<Problem> problems() {
-        return Stream.of(
-                        Optional.ofNullable(halt).map(cause -> Problem.failure(String.valueOf(cause.getMessage()))),
-                        isRebuilding() && halt == null
-                                ? Optional.of(Problem.failure(rebuilding()))
-                                : Optional.<Problem>empty(),
-                        sink.problem())
-                .flatMap(Optional::stream);
-    }
-
-    void requestStop() {
-        loop.requestStop();
-    }
-
-    void stop(Duration patience) {
-        loop.stop(patience);
+        boolean failing = halt != null || isRebuilding();
+        Stream<Problem> own = failing
+                ? Stream.of(
+                        Problem.failure(String.valueOf(unavailable(rebuilding()).getMessage())))
+                : Stream.empty();
+        return Stream.concat(own, sink.problem().stream());
     }
 
     private final class Reading implements Loop.Job {
 
-        private final Tails tails = new Tails(helpers);
+        private final Tails tails = new Tails(sources, bookmark, helpers);
         private boolean checkWanted;
 
         @Override
@@ -258,15 +252,15 @@ public final class Follower {
             try {
                 boolean checkpoint =
                         sink.wantsCheckpoint(whole && !isRebuilding() ? Sink.Stage.LIVE : Sink.Stage.CATCHING_UP);
-                if ((checkpoint || checkWanted || System.nanoTime() - verifiedAt > VERIFY_EVERY_NANOS) && verify()) {
+                if ((checkpoint || checkWanted || sinceVerified.hasReached(VERIFY_EVERY)) && verify()) {
                     tails.close();
                 }
                 checkWanted = false;
                 if (checkpoint) {
-                    checkpoint();
+                    sink.checkpoint(bookmark);
                 }
-                events.addAndGet(tails.feed(sources, positions, marks, sink));
-                goals.forEach(Goal::lookAgain);
+                events.addAndGet(tails.feed(sink));
+
             } catch (EdaConfigurationException | StateUnavailableException e) {
                 halt = e;
                 log.error("The " + sources.reader() + " has stopped", e);
@@ -285,7 +279,7 @@ public final class Follower {
             tails.close();
             if (halt == null && !checkWanted && sink.wantsCheckpoint(Sink.Stage.STOPPING)) {
                 verify();
-                checkpoint();
+                sink.checkpoint(bookmark);
             }
         }
     }

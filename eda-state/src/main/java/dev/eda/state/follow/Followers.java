@@ -1,5 +1,6 @@
 package dev.eda.state.follow;
 
+import dev.eda.spi.Monitor;
 import dev.eda.spi.Problem;
 import dev.eda.spi.Workers;
 import java.time.Duration;
@@ -11,7 +12,7 @@ import org.springframework.context.SmartLifecycle;
 import org.springframework.util.Assert;
 
 /** Starts the followers once the application can publish, and holds back its web server and listeners until they are whole. */
-public final class Followers implements SmartLifecycle {
+public final class Followers implements SmartLifecycle, Monitor {
 
     /** Between the engine's publishing phase and the web server's. */
     private static final int PHASE = Integer.MAX_VALUE - 3072;
@@ -41,6 +42,7 @@ public final class Followers implements SmartLifecycle {
         return follower;
     }
 
+    @Override
     public List<Problem> problems() {
         return all.values().stream().flatMap(Follower::problems).toList();
     }
@@ -69,8 +71,8 @@ public final class Followers implements SmartLifecycle {
     }
 
     private void stop(Collection<Follower> followers) {
-        followers.forEach(Follower::requestStop);
-        followers.forEach(follower -> follower.stop(shutdownTimeout));
+        followers.forEach(follower -> follower.loop.requestStop());
+        followers.forEach(follower -> follower.loop.stop(shutdownTimeout));
     }
 
     @Override

@@ -2,8 +2,6 @@ package dev.eda.state.follow;
 
 import dev.eda.spi.History;
 import dev.eda.spi.Partition;
-import dev.eda.spi.Platform;
-import dev.eda.spi.Signal;
 import dev.eda.state.StateUnavailableException;
 import java.time.Duration;
 import java.util.List;
@@ -13,48 +11,52 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
 
 /** All that had been committed at one moment, which somebody is waiting for a follower to have. */
 final class Goal {
 
-    private static final long MAX_PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
+    private final Sources sources;
+    private final Bookmark follower;
+    private final SingletonSupplier<BooleanSupplier> isSent;
     private final CountDownLatch over = new CountDownLatch(1);
-    private final Signal moved = Platform.SYSTEM.newSignal();
     private volatile @Nullable Map<Partition, Long> ends;
     private volatile @Nullable RuntimeException obstacle;
     private volatile boolean reached;
 
-    /** Returns once it is over. That can hang while a provider is down, so the waiting thread doesn't do it. */
-    void watch(Sources sources, Map<Partition, Long> positions, Map<String, History.Mark> marks) {
-        BooleanSupplier sent = null;
-        for (long pause = 500_000; over.getCount() > 0; pause = Math.min(pause + pause / 4, MAX_PAUSE_NANOS)) {
-            try {
-                sent = sent == null ? sources.sentSoFar() : sent;
-                if (ends == null && sent.getAsBoolean()) {
-                    ends = sources.ends();
-                }
-                // Copied first, because a follower that starts over forgets its positions before its marks.
-                Map<String, History.Mark> seen = Map.copyOf(marks);
-                if (isReachedAt(sources, Map.copyOf(positions)) && sources.hold(seen)) {
-                    reached = true;
-                    end();
-                }
-            } catch (RuntimeException e) {
-                obstacle = e;
-            }
-            moved.await(Duration.ofNanos(pause));
-        }
+    /** The bookmark is the follower's own, which moves as it reads. */
+    Goal(Sources sources, Bookmark follower) {
+        this.sources = sources;
+        this.follower = follower;
+        this.isSent = SingletonSupplier.of(sources::sentSoFar);
     }
 
-    /** Compaction moves the goal: an event that it has taken from before the ends lives on in one beyond them. */
-    private boolean isReachedAt(Sources sources, Map<Partition, Long> positions) {
-        Map<Partition, Long> known = ends;
-        return known != null && behind(known, positions).isEmpty() && !sources.isCompactedBeyond(positions);
+    /** Returns whether the goal has been reached, and then ends it. This can hang while a provider is down, so the waiting thread doesn't call it. */
+    boolean check() {
+        try {
+            if (ends == null && isSent.obtain().getAsBoolean()) {
+                ends = sources.ends();
+            }
+            // The marks are copied first, because a follower that starts over forgets its positions before its marks.
+            Map<String, History.Mark> marks = Map.copyOf(follower.marks());
+            Map<Partition, Long> positions = Map.copyOf(follower.positions());
+            Map<Partition, Long> known = ends;
+            // An event that compaction has taken from before the ends has been replaced by one beyond them.
+            if (known != null
+                    && behind(known, positions).isEmpty()
+                    && !sources.isCompactedBeyond(positions)
+                    && sources.hold(marks)) {
+                reached = true;
+                end();
+            }
+        } catch (RuntimeException e) {
+            obstacle = e;
+        }
+        return reached;
     }
 
     /**
-     * Whether a follower that has moved so has come nearer. What is published meanwhile is no progress, or it would hide
+     * Whether a move between these positions is progress. What is published meanwhile is no progress, or it would hide
      * an outbox or a partition that is stuck.
      *
      * @param firstEnds the ends for as long as this application's events are unsent
@@ -79,11 +81,6 @@ final class Goal {
         ends = null;
     }
 
-    /** Says that the positions may have changed. */
-    void lookAgain() {
-        moved.raise();
-    }
-
     boolean isReached() {
         return reached;
     }
@@ -98,9 +95,12 @@ final class Goal {
         return obstacle;
     }
 
+    boolean isOver() {
+        return over.getCount() == 0;
+    }
+
     void end() {
         over.countDown();
-        moved.raise();
     }
 
     boolean awaitEnd(Duration timeout) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The destinations that one view or journal reads, and the checks that their history is whole. Thread-safe. */
 public final class Sources {
 
-    /** One provider's share. */
+    /** Those of the destinations that are on one provider. */
     record Source(String name, Provider provider, History history, Set<String> destinations) {
 
         boolean holds(History.@Nullable Mark mark) {
@@ -98,7 +98,7 @@ public final class Sources {
         for (Source source : all) {
             for (String destination : source.destinations()) {
                 Map<Partition, History.Span> spans = source.history().spans(Set.of(destination));
-                verifyKeeping(destination, source.history().retentionKind(destination));
+                verifyRetention(destination, source.history().retentionKind(destination));
                 spans.forEach((partition, span) ->
                         verifySpan(destination, positions.getOrDefault(partition, History.START), span));
                 partitions.addAll(spans.keySet());
@@ -158,7 +158,7 @@ public final class Sources {
         }
     }
 
-    private void verifyKeeping(String destination, History.RetentionKind retentionKind) {
+    private void verifyRetention(String destination, History.RetentionKind retentionKind) {
         String retention = "eda.destinations." + destination + ".retention";
         if (retentionKind == History.RetentionKind.FOR_A_WHILE) {
             throw new EdaConfigurationException(

@@ -1,7 +1,6 @@
 package dev.eda.state.follow;
 
 import dev.eda.spi.History;
-import dev.eda.spi.Partition;
 import dev.eda.spi.Received;
 import java.time.Duration;
 import java.util.List;
@@ -27,6 +26,8 @@ final class Tails implements AutoCloseable {
             boolean mayRepeat,
             @Nullable Throwable failure) {}
 
+    private final Sources sources;
+    private final Bookmark follower;
     private final Executor threads;
 
     /** Null while closed. A reader ends once its queue is no longer this one. */
@@ -34,19 +35,21 @@ final class Tails implements AutoCloseable {
 
     private CountDownLatch readersEnded = new CountDownLatch(0);
 
-    Tails(Executor threads) {
+    /** The bookmark is the follower's own, and is moved here. */
+    Tails(Sources sources, Bookmark follower, Executor threads) {
+        this.sources = sources;
+        this.follower = follower;
         this.threads = threads;
     }
 
     /** Feeds the sink a batch if one comes soon, and returns its size. The positions move once the sink has taken it. */
-    int feed(Sources sources, Map<Partition, Long> positions, Map<String, History.Mark> marks, Sink sink) {
+    int feed(Sink sink) {
         BlockingQueue<Batch> queue = current;
         Batch batch;
         try {
-            batch = (queue != null ? queue : open(sources, new Bookmark(Map.copyOf(positions), Map.copyOf(marks))))
-                    .poll(WAIT.toMillis(), TimeUnit.MILLISECONDS);
+            batch = (queue != null ? queue : open()).poll(WAIT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
-            // A fold may have done that. Loops stop by a flag.
+            // A fold may have interrupted this thread. That isn't a request to stop, since loops stop by a flag.
             return 0;
         }
         if (batch == null) {
@@ -55,16 +58,17 @@ final class Tails implements AutoCloseable {
         if (batch.failure() != null) {
             ReflectionUtils.rethrowRuntimeException(batch.failure());
         }
-        // First, so that they also cover what a sink has taken before it fails.
-        marks.putAll(batch.reached().marks());
+        // The marks move first, so that they also cover what a sink has taken before it fails.
+        follower.marks().putAll(batch.reached().marks());
         if (!batch.events().isEmpty()) {
             sink.accept(batch.events(), batch.mayRepeat());
         }
-        positions.putAll(batch.reached().positions());
+        follower.positions().putAll(batch.reached().positions());
         return batch.events().size();
     }
 
-    private BlockingQueue<Batch> open(Sources sources, Bookmark from) {
+    private BlockingQueue<Batch> open() {
+        Bookmark from = new Bookmark(Map.copyOf(follower.positions()), Map.copyOf(follower.marks()));
         BlockingQueue<Batch> queue = new ArrayBlockingQueue<>(2);
         CountDownLatch ended = new CountDownLatch(sources.all().size());
         current = queue;

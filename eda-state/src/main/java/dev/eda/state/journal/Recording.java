@@ -26,7 +26,7 @@ record Recording(MessageStore store, Set<String> destinations, Predicate<Message
         return new Bookmark(storedPositions(), Map.of());
     }
 
-    /** A store takes nothing back, but one in the same database has lost the same commits. */
+    /** Entries can't be taken back. But a store in the provider's database has lost the same commits, and can go on. */
     @Override
     public Map<Partition, Long> startOver() {
         return storedPositions();

@@ -20,7 +20,7 @@ interface Entries {
     /** The entries with a {@code removed} term go first, and then the others are added. */
     record Change(Head next, Set<String> removed, List<Filed> added) {}
 
-    /** It has an entry unless there are no {@code more}. */
+    /** A page with {@code more} after it is never empty. */
     record Page(List<MessageStoreEntry> entries, boolean more) {}
 
     int PAGE = 500;

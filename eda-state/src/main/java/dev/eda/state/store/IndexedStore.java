@@ -63,7 +63,7 @@ final class IndexedStore implements MessageStore {
                 List.of()));
     }
 
-    /** This instance's writers take turns. One that another instance has overtaken decides again. */
+    /** This instance's writers take turns. If another instance writes first, the change is worked out again. */
     private void write(Function<Entries.Head, Entries.Change> decide) {
         synchronized (entries) {
             Entries.Head head;
@@ -97,7 +97,7 @@ final class IndexedStore implements MessageStore {
         return filing(ahead, next);
     }
 
-    /** Backwards, so that what a later event of the batch replaces is never added. */
+    /** It goes through the batch backwards, so that what a later event of the batch replaces is never added. */
     private Entries.Change filing(List<Input> fresh, Entries.Head next) {
         Set<String> removed = new HashSet<>();
         Deque<Entries.Filed> added = new ArrayDeque<>();

@@ -2,6 +2,8 @@ package dev.eda.state.view;
 
 import dev.eda.spi.Digest;
 import dev.eda.spi.Problem;
+import dev.eda.spi.Stopwatch;
+import dev.eda.spi.Workers;
 import dev.eda.state.follow.Sink;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,7 +42,7 @@ final class Snapshots<T> {
     private final int version;
     private final String kind;
 
-    private long savedAt = System.nanoTime();
+    private final Stopwatch sinceSaved;
     private boolean exists;
     private boolean changed;
     private boolean erased;
@@ -52,19 +54,17 @@ final class Snapshots<T> {
             SnapshotFormat<T> format,
             Duration interval,
             int version,
-            String rules) {
+            String rules,
+            Workers workers) {
+        this.sinceSaved = workers.stopwatch();
         this.view = view;
         this.folder = folder;
         this.format = format;
         this.interval = interval;
         this.version = version;
-        this.kind = "-v" + version + "-"
-                + HexFormat.of()
-                        .toHexDigits(Digest.quick(
-                                Integer.toString(SnapshotFormat.VERSION),
-                                rules,
-                                format.codec().shape()))
-                + "-";
+        long hash = Digest.quick(
+                Integer.toString(SnapshotFormat.VERSION), rules, format.codec().shape());
+        this.kind = "-v" + version + "-" + HexFormat.of().toHexDigits(hash) + "-";
     }
 
     /** Fills the repository from the newest snapshot that fits and is intact. */
@@ -122,11 +122,11 @@ final class Snapshots<T> {
     }
 
     boolean isDue(Sink.Stage stage) {
-        Duration age = Duration.ofNanos(System.nanoTime() - savedAt);
+
         boolean urgent = stage == Sink.Stage.LIVE
                 && problem == null
-                && (!exists || (erased && age.compareTo(AFTER_ERASURE) >= 0));
-        return changed && (urgent || stage == Sink.Stage.STOPPING || age.compareTo(interval) >= 0);
+                && (!exists || (erased && sinceSaved.hasReached(AFTER_ERASURE)));
+        return changed && (urgent || stage == Sink.Stage.STOPPING || sinceSaved.hasReached(interval));
     }
 
     /** A failure costs only time at the next start, so the view goes on. */
@@ -149,7 +149,7 @@ final class Snapshots<T> {
                 deleteAll();
             }
         }
-        savedAt = System.nanoTime();
+        sinceSaved.restart();
     }
 
     /** It sorts after all others, even those from a clock that was ahead. */

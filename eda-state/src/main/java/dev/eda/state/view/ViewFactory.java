@@ -134,22 +134,19 @@ public final class ViewFactory implements StateViews, PastReader {
                     built.stream().noneMatch(other -> other.repository().equals(repository)),
                     () -> "The " + view + " needs a repository of its own");
             Sources sources = new Sources(engine, view, version, folds.destinations(), foldsReplace);
-            Snapshots<T> snapshots = snapshotEvery == null
-                    ? null
-                    : new Snapshots<>(
-                            view,
-                            snapshotsOf.apply(view),
-                            new SnapshotFormat<>(new StateCodec<>(type, mapper), repository),
-                            snapshotEvery,
-                            version,
-                            folds.outline());
-            View<T> running = new View<>(
-                    name,
-                    folds,
-                    repository,
-                    followers.add(sources, new Folding<>(view, folds, repository, engine.reader(), snapshots)));
+            Folding<T> folding = new Folding<>(view, folds, repository, engine.reader(), snapshots(view));
+            View<T> running = new View<>(name, folds, repository, followers.add(sources, folding));
             built.add(running);
             return running;
+        }
+
+        private @Nullable Snapshots<T> snapshots(String view) {
+            if (snapshotEvery == null) {
+                return null;
+            }
+            SnapshotFormat<T> format = new SnapshotFormat<>(new StateCodec<>(type, mapper), repository);
+            return new Snapshots<>(
+                    view, snapshotsOf.apply(view), format, snapshotEvery, version, folds.outline(), engine.workers());
         }
     }
 }

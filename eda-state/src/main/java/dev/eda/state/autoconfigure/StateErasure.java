@@ -1,0 +1,58 @@
+package dev.eda.state.autoconfigure;
+
+import dev.eda.engine.Engine;
+import dev.eda.spi.Destination;
+import dev.eda.spi.Monitor;
+import dev.eda.state.Journal;
+import dev.eda.state.journal.JournalFactory;
+import dev.eda.state.store.JdbcMessageStores;
+import dev.eda.state.store.MessageStore;
+import dev.eda.state.view.ViewFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.ObjectProvider;
+
+/** Takes an erased key out of the stores and snapshots that its tombstone doesn't reach. */
+record StateErasure(
+        Engine engine,
+        ViewFactory views,
+        JournalFactory journals,
+        ObjectProvider<MessageStore> beans,
+        StateStorage storage,
+        JdbcMessageStores inDatabase)
+        implements Monitor {
+
+    private Stream<MessageStore> stores() {
+        return Stream.concat(beans.stream(), journals.all().stream().map(Journal::store))
+                .distinct();
+    }
+
+    @Override
+    public List<String> destinations() {
+        List<String> all = new ArrayList<>(storage.hasTables() ? inDatabase.destinations() : Set.of());
+        stores().forEach(store -> all.addAll(store.destinations()));
+        return all;
+    }
+
+    @Override
+    public void erased(String destination, String key) {
+        stores().forEach(store -> store.erase(destination, key));
+        if (storage.hasTables()) {
+            inDatabase.erase(destination, key);
+        }
+        storage.deleteIdleSnapshots(destination);
+    }
+
+    @Override
+    public List<String> stillHolding(String destination, String key) {
+        Destination settings = engine.settings().destinations().get(destination);
+        return views.all().stream()
+                .filter(view -> settings != null && settings.foreign() != null)
+                .filter(view -> view.folds().destinations().contains(destination))
+                .filter(view -> view.repository().get(key).isPresent())
+                .map(view -> "the " + view + ", which reads somebody else's topic and needs its owner's tombstone")
+                .toList();
+    }
+}
