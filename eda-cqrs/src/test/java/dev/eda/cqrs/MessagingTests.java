@@ -265,7 +265,7 @@ class MessagingTests {
                 "spring.datasource.hikari.maximum-pool-size=3",
                 "spring.datasource.hikari.connection-timeout=3000");
         Phaser allHoldOne = new Phaser(3);
-        caller.bean(Events.class).backend();
+        caller.bean(Events.class).stores();
 
         Site.together(
                 3,

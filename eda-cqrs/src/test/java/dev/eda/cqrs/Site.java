@@ -63,7 +63,7 @@ final class Site implements AfterEachCallback {
 
         /** At the database's own isolation. */
         void inTransaction(Consumer<TransactionStatus> work) {
-            new TransactionTemplate(bean(Events.class).backend().manager()).executeWithoutResult(work);
+            new TransactionTemplate(bean(Events.class).stores().manager()).executeWithoutResult(work);
         }
     }
 

@@ -32,7 +32,7 @@ public final class GroupCommit<T> {
     private final Queue<Caller> waiting = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean hasLeader = new AtomicBoolean();
 
-    /** How many callers there were at the last commit. Those that it released are probably about to come back. */
+    /** How many callers there were at the last commit, in its group or waiting. */
     private volatile int expectedCallers;
 
     /** The work runs on the leader's thread, and has committed when it returns. */
@@ -79,7 +79,6 @@ public final class GroupCommit<T> {
             // The last leader may have taken this caller just before it stepped down.
             if (waiting.remove(me)) {
                 group.callers.add(me);
-                gather();
                 work.accept(group);
             }
         } catch (RuntimeException | Error e) {
@@ -94,18 +93,19 @@ public final class GroupCommit<T> {
         Optional.ofNullable(waiting.peek()).ifPresent(Caller::wakeUp);
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // The callers that it waits for need this processor.
-    private void gather() {
-        Stopwatch gathering = workers.stopwatch();
-        while (waiting.size() + 1 < Math.min(expectedCallers, MAX_GROUP) && !gathering.hasReached(MAX_GATHERING)) {
-            Thread.yield();
-        }
-    }
-
     /** The callers that share one transaction. At first it has only the leader. */
     public final class Group {
 
         private final List<Caller> callers = new ArrayList<>();
+
+        /** Waits a moment for the last commit's callers. That pays where they are threads of this JVM that send again at once. */
+        @SuppressWarnings("ThreadPriorityCheck") // The callers that it waits for need this processor.
+        public void gather() {
+            Stopwatch waited = workers.stopwatch();
+            while (waiting.size() + 1 < Math.min(expectedCallers, MAX_GROUP) && !waited.hasReached(MAX_GATHERING)) {
+                Thread.yield();
+            }
+        }
 
         /** Takes in those that are waiting, who can then no longer give up, and returns all the group's requests. */
         public List<T> takeRequests() {

@@ -10,13 +10,7 @@ import org.springframework.context.event.GenericApplicationListener;
 import org.springframework.core.ResolvableType;
 
 /** Publishes each application event that carries {@link EdaEvent}, on the caller's thread and so in its transaction. */
-final class ApplicationEventBridge implements GenericApplicationListener {
-
-    private final Supplier<EventPublisher> publisher;
-
-    ApplicationEventBridge(Supplier<EventPublisher> publisher) {
-        this.publisher = publisher;
-    }
+record ApplicationEventBridge(Supplier<EventPublisher> publisher) implements GenericApplicationListener {
 
     static Object payloadOf(ApplicationEvent event) {
         return event instanceof PayloadApplicationEvent<?> wrapper ? wrapper.getPayload() : event;
@@ -40,7 +34,7 @@ final class ApplicationEventBridge implements GenericApplicationListener {
         return false;
     }
 
-    /** First, so that an event is on the bus before any that Spring's other listeners publish because of it. */
+    /** It runs first, so that an event is on the bus before any that Spring's other listeners publish because of it. */
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;

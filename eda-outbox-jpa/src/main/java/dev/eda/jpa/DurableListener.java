@@ -52,7 +52,7 @@ final class DurableListener implements Listener.Handler {
         Selector selector = new Selector(List.of(EventPattern.of("*")), Set.of(destination), Set.of(), 0, null);
         Listener listener = new Listener(
                 mailbox.listenerId(), Set.of(), List.of(selector), renamedTypes, Listener.Options.DEFAULTS, this);
-        // Not on the roster: a mailbox's events are kept for a missing listener anyway.
+        // It needn't be on the roster, since a mailbox's events are kept for a missing listener anyway.
         return new Subscriber(mailbox.listenerId(), List.of(listener), false);
     }
 

@@ -32,7 +32,7 @@ final class DurableListenerFactory implements EventListenerFactory, Ordered, Sma
         this.beans = beans;
     }
 
-    /** Ahead of Spring's transactional factory, which has 50. */
+    /** It comes before Spring's transactional factory, whose order is 50. */
     @Override
     public int getOrder() {
         return 40;

@@ -8,13 +8,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Incomplete publications are what is parked in the listeners' mailboxes. */
-final class ParkedPublications implements EventPublicationRegistry {
-
-    private final Engine engine;
-
-    ParkedPublications(Engine engine) {
-        this.engine = engine;
-    }
+record ParkedPublications(Engine engine) implements EventPublicationRegistry {
 
     @Override
     public List<EventPublication> findIncomplete() {

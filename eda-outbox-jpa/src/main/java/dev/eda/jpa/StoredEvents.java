@@ -20,7 +20,7 @@ import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
-/** Between Spring's event objects and envelopes. */
+/** Converts between Spring's event objects and envelopes. */
 final class StoredEvents {
 
     /** A payload must be an object, so an event that is plain text or a number is stored in this field. */
@@ -66,7 +66,7 @@ final class StoredEvents {
         }
         // The header finds the class for a listener whose parameter, an open interface say, doesn't lead to it.
         Class<?> type = load(envelope.header(EventClass.CLASS_HEADER).orElse(envelope.eventType()));
-        // Checked before anything is instantiated.
+        // The class is checked against the listener before anything of it is instantiated.
         PayloadDeclaration declaration = declared.stream()
                 .filter(each -> each.type().toClass().isAssignableFrom(type))
                 .min(Comparator.comparing(each -> each.type().toClass() != type))

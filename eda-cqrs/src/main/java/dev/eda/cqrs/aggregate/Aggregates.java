@@ -3,7 +3,7 @@ package dev.eda.cqrs.aggregate;
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.store.Append;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.engine.Engine;
@@ -23,19 +23,19 @@ public final class Aggregates {
 
     private final Events events;
     private final Engine engine;
-    private final Backend backend;
+    private final CqrsStores stores;
     private final @Nullable CommandGroups groups;
 
-    /** The streams of each thread's running commands. Their locks don't keep that thread itself out. */
+    /** The streams of each thread's running commands. Their database locks are reentrant, and so don't stop that thread. */
     private final ThreadLocal<Set<String>> deciding = ThreadLocal.withInitial(HashSet::new);
 
     public Aggregates(Events events, Engine engine) {
         this.events = events;
         this.engine = engine;
-        this.backend = events.backend();
+        this.stores = events.stores();
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
                 && engine.providers().storage() != null;
-        this.groups = durable && backend.streamStore() instanceof StreamStore.BulkLocking streamStore
+        this.groups = durable && stores.streamStore() instanceof StreamStore.BulkLocking streamStore
                 ? new CommandGroups(events, streamStore, engine, MAX_WAIT_FOR_GROUP)
                 : null;
     }
@@ -56,16 +56,16 @@ public final class Aggregates {
                         + repository.model().type()
                         + " that is still deciding on the command that sent it. Return the events of both, or send it from a listener.");
         if (groups == null || !mayShareCommit || !groups.run(execution)) {
-            backend.locked(() -> lock(lockKey, execution.stream), head -> runAlone(execution, head, usesBeans));
+            stores.locked(() -> lock(lockKey, execution.stream), head -> runAlone(execution, head, usesBeans));
         }
         return execution.result().stored();
     }
 
     private StreamStore.Head lock(@Nullable String lockKey, String stream) {
         if (lockKey != null) {
-            backend.streamStore().lock(lockKey);
+            stores.streamStore().lock(lockKey);
         }
-        return backend.streamStore().lockStream(stream);
+        return stores.streamStore().lockStream(stream);
     }
 
     private Append runAlone(Execution execution, StreamStore.Head head, boolean usesBeans) {

@@ -36,8 +36,10 @@ final class CommandGroups {
         this.events = events;
         this.streamStore = streamStore;
         this.engine = engine;
-        this.groupCommit = new GroupCommit<>(
-                engine.workers(), maxWait, group -> events.backend().transaction(() -> runAll(group)));
+        this.groupCommit = new GroupCommit<>(engine.workers(), maxWait, group -> {
+            group.gather();
+            events.stores().transaction(() -> runAll(group));
+        });
     }
 
     /** Returns false if the command's handler hasn't been called. */

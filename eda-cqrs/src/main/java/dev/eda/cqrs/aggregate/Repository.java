@@ -145,7 +145,7 @@ public final class Repository {
 
     /** Returns false if the instance's last event isn't the stream's. */
     private boolean catchUp(String stream, Instance instance, long upTo) {
-        StreamStore streamStore = events.backend().streamStore();
+        StreamStore streamStore = events.stores().streamStore();
         List<StreamStore.Row> rows = streamStore.read(stream, Math.max(0, instance.head.version() - 1));
         if (instance.head.version() > 0
                 && (rows.isEmpty() || !rows.get(0).message().eventId().equals(instance.head.eventId()))) {

@@ -10,6 +10,7 @@ import dev.eda.cqrs.QueryGateway;
 import dev.eda.cqrs.endpoint.CqrsResource;
 import dev.eda.cqrs.messaging.CommandListeners;
 import dev.eda.cqrs.messaging.Commands;
+import dev.eda.cqrs.messaging.Directory;
 import dev.eda.cqrs.messaging.Dispatcher;
 import dev.eda.cqrs.messaging.Handlers;
 import dev.eda.cqrs.messaging.Interceptors;
@@ -22,6 +23,7 @@ import dev.eda.cqrs.projector.Trackers;
 import dev.eda.cqrs.saga.SagaListeners;
 import dev.eda.cqrs.saga.SagaState;
 import dev.eda.cqrs.saga.Sagas;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
@@ -48,7 +50,7 @@ import org.springframework.util.function.SingletonSupplier;
 @AutoConfiguration(after = {EdaAutoConfiguration.class, EdaJdbcAutoConfiguration.class})
 @ConditionalOnBean(Engine.class)
 @EnableConfigurationProperties(EdaCqrsProperties.class)
-@Import({Components.class, Interceptors.class, Rejections.class, Requests.class, Trackers.class})
+@Import({Components.class, Directory.class, Interceptors.class, Rejections.class, Requests.class, Trackers.class})
 @RegisterReflectionForBinding(SagaState.class)
 public final class EdaCqrsAutoConfiguration {
 
@@ -65,7 +67,7 @@ public final class EdaCqrsAutoConfiguration {
         SingletonSupplier<Map<String, String>> renamed =
                 SingletonSupplier.of(() -> components.getObject().renamedTypes());
         return new Events(
-                SingletonSupplier.of(new Backends(engine, databases.getIfAvailable(), managers)::open)::obtain,
+                SingletonSupplier.of(() -> CqrsStores.open(engine, databases.getIfAvailable(), managers))::obtain,
                 engine,
                 serializer,
                 type -> renamed.obtain().getOrDefault(type, type));
@@ -77,12 +79,14 @@ public final class EdaCqrsAutoConfiguration {
             Components components,
             Interceptors interceptors,
             Requests requests,
+            Directory directory,
             EdaCqrsProperties properties) {
         return new Dispatcher(
                 engine,
                 components.handlers::obtain,
                 interceptors,
                 requests,
+                directory,
                 Settings.duration("eda.cqrs.timeout", properties.timeout()));
     }
 
@@ -108,18 +112,9 @@ public final class EdaCqrsAutoConfiguration {
             EventSerializer serializer,
             ListenerRegistry registry) {
         SagaListeners listeners = new SagaListeners(engine, new Commands(dispatcher, serializer));
-        String group = engine.settings().groupOrApplication();
-        List<Sagas> all = components.sagas.obtain().stream()
-                .map(model -> new Sagas(
-                        model,
-                        group,
-                        events.backend(),
-                        components.mapper,
-                        listeners,
-                        engine.workers().clock()::now))
-                .toList();
-        all.forEach(sagas -> listeners.register(sagas, events.backend(), registry));
-        return new AllSagas(all);
+        return new AllSagas(components.sagas.obtain().stream()
+                .map(model -> listeners.register(model, events.stores(), components.mapper, registry))
+                .toList());
     }
 
     @Bean

@@ -102,7 +102,7 @@ public record CqrsResource(
 
     private Views.Page<String> ids(Repository repository, EdaRequest request) {
         String prefix = repository.streamOf("");
-        StreamStore streamStore = events.backend().streamStore();
+        StreamStore streamStore = events.stores().streamStore();
         List<String> ids = Stream.iterate(
                         streamStore.streamAfter(prefix + request.parameters().getOrDefault("after", "")),
                         next -> next.filter(stream -> stream.startsWith(prefix)).isPresent(),

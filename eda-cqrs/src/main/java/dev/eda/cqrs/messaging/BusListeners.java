@@ -2,7 +2,7 @@ package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClass;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Membership;
@@ -37,9 +37,9 @@ public final class BusListeners {
             String id,
             List<Selector> selectors,
             Map<String, String> renamedTypes,
-            Backend backend,
+            CqrsStores stores,
             Consumer<EventEnvelope> handler) {
-        Listener.Transaction transaction = new Listener.Transaction(backend.manager(), backend.definition());
+        Listener.Transaction transaction = new Listener.Transaction(stores.manager(), stores.definition());
         Listener.Options options = new Listener.Options(null, true, false, null, null, transaction);
         return new Listener(
                 id, Set.of(), selectors, renamedTypes, options, (messages, context) -> handler.accept(messages.get(0)));

@@ -24,7 +24,7 @@ public record CommandListeners(Engine engine, Events events, Rejections rejectio
 
     private static final Log log = LogFactory.getLog(CommandListeners.class);
 
-    /** As one subscriber, so that a key's commands keep their order whatever their types. */
+    /** They are one subscriber, so that a key's commands keep their order whatever their types. */
     public void register(Handlers handlers, ListenerRegistry registry) {
         List<Listener> listeners =
                 handlers.on(Channels.COMMANDS).stream().map(this::listener).toList();
@@ -40,7 +40,7 @@ public record CommandListeners(Engine engine, Events events, Rejections rejectio
                 local.listenerId(),
                 List.of(local.selector()),
                 Map.of(),
-                events.backend(),
+                events.stores(),
                 command -> handle(local, command));
     }
 

@@ -20,13 +20,13 @@ public record Commands(Dispatcher dispatcher, EventSerializer serializer) implem
         dispatcher.send(Channels.COMMANDS, command, Map.of(), dispatcher::call, this::publish);
     }
 
-    /** Over the bus even if the handler is here, so that it runs after the commit and in a transaction of its own. */
+    /** Sends it over the bus even if the handler is here, so that it runs after the commit and in a transaction of its own. */
     public void sendLater(Object command, Map<String, String> headers) {
         dispatcher.send(Channels.COMMANDS, command, headers, this::publish, this::publish);
     }
 
     private List<?> publish(EventEnvelope command) {
-        dispatcher.engine.pipeline().publish(addressed(command, dispatcher.timeout));
+        dispatcher.engine().pipeline().publish(addressed(command, dispatcher.timeout()));
         return List.of();
     }
 
@@ -37,7 +37,7 @@ public record Commands(Dispatcher dispatcher, EventSerializer serializer) implem
 
     @Override
     public List<StoredEvent> sendAndWait(Object command) {
-        return sendAndWait(command, dispatcher.timeout);
+        return sendAndWait(command, dispatcher.timeout());
     }
 
     @Override
@@ -53,7 +53,7 @@ public record Commands(Dispatcher dispatcher, EventSerializer serializer) implem
                 !TransactionSynchronizationManager.isActualTransactionActive(),
                 () -> "The command '" + command.eventType()
                         + "' is another application's, and would leave only when the open transaction commits. Use send, or wait outside the transaction.");
-        return Requests.await(dispatcher.requests.command(addressed, timeout))
+        return Requests.await(dispatcher.requests().command(addressed, timeout))
                 .orElseThrow(() -> new CqrsTimeoutException("The command '" + command.eventType()
                         + "' had no answer within " + timeout.toMillis() + " ms. It may still be applied."))
                 .resultsOrThrow()

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * database's roster, and where there is none it asks over the bus. An application that is down still counts, since its
  * commands wait for it. One that runs without the handler doesn't. Thread-safe.
  */
-final class Directory {
+public final class Directory {
 
     static final String WHO_HANDLES = "eda.who-handles";
 
@@ -65,7 +65,8 @@ final class Directory {
         String id = Handlers.listenerId(message.destination(), message.eventType());
         boolean command = message.destination().equals(Channels.COMMANDS);
         Found found = lastFound.get(id);
-        // A query whose handler has gone times out, but a command would become a dead letter.
+        // Only commands are checked again: one whose handler has gone becomes a dead letter, where a query just times
+        // out.
         if (found != null && (!command || isWithin(LOOK_AGAIN_AFTER, found.at()))) {
             return found.groups();
         }
@@ -87,7 +88,7 @@ final class Directory {
         return groups;
     }
 
-    /** A test may have set the clock back. */
+    /** In either direction, since a test may have set the clock back. */
     private boolean isWithin(Duration limit, Instant then) {
         return Math.abs(clock.now().toEpochMilli() - then.toEpochMilli()) < limit.toMillis();
     }

@@ -22,30 +22,13 @@ import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
 /** What sending a command and asking a query have in common. Thread-safe. */
-public final class Dispatcher {
-
-    final Engine engine;
-    private final Supplier<Handlers> handlers;
-
-    private final Directory directory;
-    private final Interceptors interceptors;
-    final Requests requests;
-    final Duration timeout;
-
-    public Dispatcher(
-            Engine engine,
-            Supplier<Handlers> handlers,
-            Interceptors interceptors,
-            Requests requests,
-            Duration timeout) {
-        this.engine = engine;
-        this.handlers = handlers;
-
-        this.directory = new Directory(engine, requests);
-        this.interceptors = interceptors;
-        this.requests = requests;
-        this.timeout = timeout;
-    }
+public record Dispatcher(
+        Engine engine,
+        Supplier<Handlers> handlers,
+        Interceptors interceptors,
+        Requests requests,
+        Directory directory,
+        Duration timeout) {
 
     /** Runs the interceptors, and hands on the envelope with the headers that they have set. */
     <R> R send(
@@ -58,7 +41,7 @@ public final class Dispatcher {
         Assert.isTrue(
                 type != null && type.destination().equals(channel),
                 () -> message.getClass().getName() + " has no " + Handlers.annotationOf(channel));
-        // Its handler has the same class, in whichever application that is.
+        // Its handler reads it as this class, in whichever application that is.
         engine.payloads().expectReader(message.getClass());
         Map<String, String> headers = new LinkedHashMap<>(own);
         return interceptors.aroundSending(channel, message, headers, () -> {

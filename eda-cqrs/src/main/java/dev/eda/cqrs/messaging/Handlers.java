@@ -10,7 +10,7 @@ import dev.eda.cqrs.aggregate.Aggregates;
 import dev.eda.cqrs.aggregate.Repository;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.model.Handler;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.listener.Results;
 import dev.eda.spi.Channels;
@@ -49,7 +49,7 @@ public final class Handlers {
         this.events = events;
     }
 
-    /** It has nothing of the handler's class in it, so a handler can be renamed or moved. */
+    /** The id has nothing of the handler's class in it, so a handler can be renamed or moved. */
     static String listenerId(String channel, String type) {
         return (channel.equals(Channels.COMMANDS) ? "command:" : "query:") + type;
     }
@@ -65,19 +65,19 @@ public final class Handlers {
     }
 
     public void addService(Handler handler, Handler.Call call) {
-        Backend backend = events.backend();
+        CqrsStores stores = events.stores();
         add(
                 Channels.COMMANDS,
                 handler,
-                (command, lockKey) -> backend.locked(
+                (command, lockKey) -> stores.locked(
                         () -> {
-                            Optional.ofNullable(lockKey).ifPresent(backend.streamStore()::lock);
+                            Optional.ofNullable(lockKey).ifPresent(stores.streamStore()::lock);
                             return command;
                         },
                         locked -> store(command, Handler.listOf(handler.call(call, command)))));
     }
 
-    /** In a stream of the command's own. A command may come again with its id, after a reset or from a sender that chose it. */
+    /** Stores the events in a stream of the command's own. A command may come again with its id, after a reset or from a sender that chose it. */
     private List<StoredEvent> store(EventEnvelope command, List<Object> decision) {
         if (decision.isEmpty()) {
             return List.of();
@@ -86,7 +86,7 @@ public final class Handlers {
         String stream = AggregateModel.NO_AGGREGATE + "/" + command.eventId();
         return events.appendLocked(
                 stream,
-                events.backend().streamStore().lockStream(stream).version(),
+                events.stores().streamStore().lockStream(stream).version(),
                 key == null ? decision : events.keyed(decision, key.partitionKey()));
     }
 

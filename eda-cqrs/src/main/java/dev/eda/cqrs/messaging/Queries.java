@@ -64,15 +64,16 @@ public record Queries(Dispatcher dispatcher, Payloads payloads) implements Query
     }
 
     private CompletableFuture<Reply> ask(EventEnvelope query, Class<?> resultType) {
-        dispatcher.requireHandler(query, dispatcher.timeout);
-        return dispatcher.requests.query(
-                query.withHeaders(Map.of(RESULT_CLASS, resultType.getName())), dispatcher.timeout);
+        dispatcher.requireHandler(query, dispatcher.timeout());
+        return dispatcher
+                .requests()
+                .query(query.withHeaders(Map.of(RESULT_CLASS, resultType.getName())), dispatcher.timeout());
     }
 
     private <R> List<R> results(EventEnvelope query, Optional<Reply> reply, Class<R> resultType) {
         return reply
                 .orElseThrow(() -> new CqrsTimeoutException("The query '" + query.eventType()
-                        + "' had no answer within " + dispatcher.timeout.toMillis() + " ms"))
+                        + "' had no answer within " + dispatcher.timeout().toMillis() + " ms"))
                 .resultsOrThrow()
                 .stream()
                 .map(json -> payloads.mapper().readValue(json, resultType))

@@ -15,7 +15,7 @@ public final class Rejections implements ListenerInterceptor, Ordered {
     /** Thrown only by the commands' own listeners. */
     static final class Rejected extends RuntimeException {
         Rejected(CommandRejectedException cause) {
-            // Never empty, or the application's Jackson settings could leave it out of a reply.
+            // The reason is never empty, or the application's Jackson settings could leave it out of a reply.
             super(
                     StringUtils.hasLength(cause.getMessage()) ? cause.getMessage() : "No reason was given",
                     null,

@@ -57,7 +57,7 @@ final class Projection {
         return routed;
     }
 
-    /** In order. A listener that takes a list gets each run of events that no other listener's call interrupts. */
+    /** In order. A listener that takes a list gets consecutive events together, up to the next event for another listener. */
     void apply(List<Routed> events, Runnable onProgress) {
         List<DecodedEvent> run = new ArrayList<>();
         Listener gathering = null;

@@ -1,7 +1,7 @@
 package dev.eda.cqrs.projector;
 
 import dev.eda.cqrs.Projectors;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.operate.Refused;
@@ -39,7 +39,7 @@ final class Tracker implements Loop.Job {
     final Loop loop;
 
     private final Events events;
-    private final Backend backend;
+    private final CqrsStores stores;
     private final String kind;
     private final Executor readers;
 
@@ -53,7 +53,7 @@ final class Tracker implements Loop.Job {
     Tracker(Projection projection, Events events, String group, Workers workers) {
         this.projection = projection;
         this.events = events;
-        this.backend = events.backend();
+        this.stores = events.stores();
         this.kind = "projector\0" + group;
         this.readers = workers.executor("eda-projector-reader-");
         this.loop = workers.loopKeepingJvmAlive("eda-projector-" + projection.name, this);
@@ -73,11 +73,11 @@ final class Tracker implements Loop.Job {
         loop.wakeUp();
     }
 
-    /** The first lock also covers a position that doesn't exist yet. */
+    /** A checkpoint that doesn't exist yet has no row to lock, so a named lock is taken too. */
     private void locked(Consumer<Optional<Checkpoint>> action) {
-        backend.locked(
+        stores.locked(
                 () -> {
-                    backend.streamStore().lock(kind + "\0" + projection.name);
+                    stores.streamStore().lock(kind + "\0" + projection.name);
                     return lockCheckpoint();
                 },
                 checkpoint -> {
@@ -87,7 +87,7 @@ final class Tracker implements Loop.Job {
     }
 
     private Optional<Checkpoint> lockCheckpoint() {
-        return backend.documents().lock(kind, projection.name).map(Checkpoint::parse);
+        return stores.documents().lock(kind, projection.name).map(Checkpoint::parse);
     }
 
     private void startOver(boolean isNew) {
@@ -101,11 +101,11 @@ final class Tracker implements Loop.Job {
     }
 
     private void moveTo(long position) {
-        backend.documents().put(kind, projection.name, projection.version + " " + position);
+        stores.documents().put(kind, projection.name, projection.version + " " + position);
     }
 
     Checkpoint checkpoint() {
-        return backend.documents()
+        return stores.documents()
                 .read(kind, projection.name)
                 .map(Checkpoint::parse)
                 .orElse(new Checkpoint(0, 0));
@@ -125,7 +125,7 @@ final class Tracker implements Loop.Job {
         poll = FASTEST_POLL;
         boolean behind = page.position() - page.after() > PAGE / 10;
         if (behind) {
-            ahead = CompletableFuture.supplyAsync(() -> backend.streamStore().readAll(page.position(), PAGE), readers);
+            ahead = CompletableFuture.supplyAsync(() -> stores.streamStore().readAll(page.position(), PAGE), readers);
         }
         commit(checkpoint, page);
         if (!behind && !goesOneByOne(page.after())) {
@@ -139,22 +139,22 @@ final class Tracker implements Loop.Job {
         CompletableFuture<StreamStore.Page> early = ahead;
         ahead = null;
         if (goesOneByOne(from)) {
-            return backend.streamStore().readAll(from, 1);
+            return stores.streamStore().readAll(from, 1);
         }
         return early != null && early.join().after() == from
                 ? early.join()
-                : backend.streamStore().readAll(from, PAGE);
+                : stores.streamStore().readAll(from, PAGE);
     }
 
-    /** Nothing rolls back a read model that is on the heap, as it is in tests without a database. */
+    /** Without a database they always do, since nothing would roll back a read model that is on the heap. */
     private boolean goesOneByOne(long position) {
-        return backend.isInMemory() || (position < oneByOneUpTo && position >= oneByOneUpTo - PAGE);
+        return stores.isInMemory() || (position < oneByOneUpTo && position >= oneByOneUpTo - PAGE);
     }
 
     private void commit(Checkpoint expected, StreamStore.Page page) {
         List<Projection.Routed> routed = projection.route(page.rows(), events);
         try {
-            backend.transaction(() -> {
+            stores.transaction(() -> {
                 boolean mine = lockCheckpoint().equals(Optional.of(expected));
                 if (mine) {
                     projection.apply(routed, loop::progressed);
@@ -177,7 +177,7 @@ final class Tracker implements Loop.Job {
                 projection.name,
                 projection.version,
                 checkpoint.position(),
-                backend.streamStore().lastPosition(),
+                stores.streamStore().lastPosition(),
                 problem);
     }
 }

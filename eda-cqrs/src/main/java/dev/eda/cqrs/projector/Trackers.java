@@ -88,8 +88,8 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, SmartL
                 || options.retries() != null
                 || options.retryDelay() != null
                 || (transaction != null
-                        && !events.backend().isInMemory()
-                        && !transaction.manager().equals(events.backend().manager()))) {
+                        && !events.stores().isInMemory()
+                        && !transaction.manager().equals(events.stores().manager()))) {
             throw new EdaConfigurationException(
                     "The listener " + listener.handler()
                             + " is a projector's, which reads the event store in transactions on EDA's database.",

@@ -6,7 +6,7 @@ import dev.eda.cqrs.messaging.BusListeners;
 import dev.eda.cqrs.messaging.Commands;
 import dev.eda.cqrs.model.Handler;
 import dev.eda.cqrs.model.SagaModel;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
@@ -17,12 +17,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Puts sagas on the bus, as transactional listeners: order, retries, receipts and delays are the engine's. */
 public record SagaListeners(Engine engine, Commands commands) implements Sagas.Outbox {
 
-    public void register(Sagas sagas, Backend backend, ListenerRegistry registry) {
-        SagaModel model = sagas.model();
+    /** Returns the running sagas of that type. */
+    public Sagas register(SagaModel model, CqrsStores stores, JsonMapper mapper, ListenerRegistry registry) {
+        String group = engine.settings().groupOrApplication();
+        Sagas sagas =
+                new Sagas(model, group, stores, mapper, this, engine.workers().clock()::now);
         model.events().forEach(event -> engine.payloads().expectReader(event.javaClass()));
         List<Selector> selectors = List.of(
                 BusListeners.selector(Set.of(), model.events()),
@@ -32,9 +36,10 @@ public record SagaListeners(Engine engine, Commands commands) implements Sagas.O
                 "saga:" + model.type(),
                 selectors,
                 Handler.renamedTypes(model.events()),
-                backend,
+                stores,
                 event -> handle(sagas, event));
         registry.register(new Subscriber(listener.id(), List.of(listener), true));
+        return sagas;
     }
 
     private void handle(Sagas sagas, EventEnvelope event) {
@@ -48,7 +53,7 @@ public record SagaListeners(Engine engine, Commands commands) implements Sagas.O
         }
     }
 
-    /** Field by field, since the application's Jackson settings may expect other names. */
+    /** Reads it field by field, since the application's Jackson settings may expect other names. */
     private static CommandRejected rejectionIn(EventEnvelope event) {
         Map<String, Object> command = new LinkedHashMap<>();
         ((Map<?, ?>) event.payload().getOrDefault("command", Map.of()))

@@ -6,7 +6,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.model.SagaModel;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Documents;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Pages;
@@ -43,18 +43,18 @@ public final class Sagas {
 
     private final SagaModel model;
     private final String owner;
-    private final Backend backend;
+    private final CqrsStores stores;
     private final Documents documents;
     private final StateCodec<?> codec;
     private final Outbox outbox;
     private final InstantSource clock;
 
     public Sagas(
-            SagaModel model, String group, Backend backend, JsonMapper mapper, Outbox outbox, InstantSource clock) {
+            SagaModel model, String group, CqrsStores stores, JsonMapper mapper, Outbox outbox, InstantSource clock) {
         this.model = model;
         this.owner = group + "/" + model.type();
-        this.backend = backend;
-        this.documents = backend.documents();
+        this.stores = stores;
+        this.documents = stores.documents();
         // A saga can't be rebuilt, so what the class has no field for would be lost with the next step.
         this.codec = new StateCodec<>(
                 model.javaClass(),
@@ -80,7 +80,7 @@ public final class Sagas {
         }
         String link = kindOf(target.association());
         if (target.starts()) {
-            backend.streamStore().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
+            stores.streamStore().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
         }
         boolean reached = false;
         for (String id : Pages.flatten(documents.ids(link, "", 1_000), last -> documents.ids(link, last, 1_000))

@@ -41,7 +41,7 @@ public final class Events implements EventStore, PastReader, Monitor {
 
     private static final Partition NOWHERE = new Partition("store", 0);
 
-    private final Supplier<Backend> backend;
+    private final Supplier<CqrsStores> stores;
     private final Engine engine;
     private final EventSerializer serializer;
 
@@ -56,22 +56,22 @@ public final class Events implements EventStore, PastReader, Monitor {
     };
 
     /**
-     * The backend is opened when it is first needed.
+     * The stores are opened when they are first needed.
      *
      * @param presentType maps an alias to its event's type, and any other type to itself
      */
     public Events(
-            Supplier<Backend> backend, Engine engine, EventSerializer serializer, UnaryOperator<String> presentType) {
+            Supplier<CqrsStores> stores, Engine engine, EventSerializer serializer, UnaryOperator<String> presentType) {
 
-        this.backend = backend;
+        this.stores = stores;
         this.engine = engine;
         this.serializer = serializer;
 
         this.presentType = presentType;
     }
 
-    public Backend backend() {
-        return backend.get();
+    public CqrsStores stores() {
+        return stores.get();
     }
 
     /** Has the action run after each of this instance's commits that appended something. */
@@ -86,7 +86,7 @@ public final class Events implements EventStore, PastReader, Monitor {
                         && stream.length() <= MAX_STREAM_NAME
                         && stream.chars().noneMatch(Character::isISOControl),
                 "A stream's name needs 1 to " + MAX_STREAM_NAME + " characters, and no control character");
-        return backend().locked(() -> backend().streamStore().lockStream(stream), head -> {
+        return stores().locked(() -> stores().streamStore().lockStream(stream), head -> {
             if (head.version() != expectedVersion) {
                 throw new VersionConflictException(expectedVersion, head.version());
             }
@@ -141,14 +141,14 @@ public final class Events implements EventStore, PastReader, Monitor {
             }
         }
         if (!rows.isEmpty()) {
-            backend().streamStore().insert(rows);
+            stores().streamStore().insert(rows);
             TransactionSynchronizationManager.registerSynchronization(wakingWatchers);
         }
     }
 
     @Override
     public Stream<StoredEvent> read(String stream, long afterVersion) {
-        StreamStore streamStore = backend().streamStore();
+        StreamStore streamStore = stores().streamStore();
         return Pages.flatten(streamStore.read(stream, afterVersion), last -> streamStore.read(stream, last.version()))
                 .map(this::stored);
     }
@@ -156,7 +156,7 @@ public final class Events implements EventStore, PastReader, Monitor {
     @Override
     public Page readAll(long afterPosition, int limit) {
         Assert.isTrue(afterPosition >= 0 && limit >= 1, "The position must be 0 or more, and the limit 1 or more");
-        StreamStore.Page page = backend().streamStore().readAll(afterPosition, limit);
+        StreamStore.Page page = stores().streamStore().readAll(afterPosition, limit);
         return new Page(page.rows().stream().map(this::stored).toList(), page.position());
     }
 
@@ -179,7 +179,7 @@ public final class Events implements EventStore, PastReader, Monitor {
 
     @Override
     public Stream<Message> storedEvents(Set<String> types) {
-        StreamStore streamStore = backend().streamStore();
+        StreamStore streamStore = stores().streamStore();
         return Stream.iterate(
                         streamStore.readAll(0, PAGE),
                         page -> page.position() > page.after(),
@@ -192,7 +192,7 @@ public final class Events implements EventStore, PastReader, Monitor {
     @Override
     public List<String> stillHolding(String destination, String key) {
         try {
-            return backend().streamStore().holds(destination, key)
+            return stores().streamStore().holds(destination, key)
                     ? List.of("the event store, which keeps its events for good")
                     : List.of();
         } catch (EdaConfigurationException noStore) {
@@ -203,16 +203,15 @@ public final class Events implements EventStore, PastReader, Monitor {
 
     @Override
     public void saveSnapshot(String stream, Snapshot snapshot) {
-        backend().transaction(() -> {
-            backend().documents().put(SNAPSHOTS, stream, snapshot.version() + " " + snapshot.state());
+        stores().transaction(() -> {
+            stores().documents().put(SNAPSHOTS, stream, snapshot.version() + " " + snapshot.state());
             return true;
         });
     }
 
     @Override
     public Optional<Snapshot> snapshot(String stream) {
-        return backend()
-                .documents()
+        return stores().documents()
                 .read(SNAPSHOTS, stream)
                 .map(text -> text.split(" ", 2))
                 .filter(parts -> parts.length == 2 && parts[0].matches("\\d{1,18}"))

@@ -96,7 +96,7 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
         return "select set_config('lock_timeout', '1s', true); ";
     }
 
-    /** Spring doesn't know PostgreSQL's code for it. */
+    /** Spring doesn't translate PostgreSQL's code for a lock time-out. */
     @Override
     boolean isLockTimeout(DataAccessException failure) {
         return super.isLockTimeout(failure)

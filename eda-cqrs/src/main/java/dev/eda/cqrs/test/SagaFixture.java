@@ -6,7 +6,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.saga.Sagas;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ public final class SagaFixture {
 
     private record Sent(Object command, Map<String, String> headers) {}
 
-    private final Backend backend = Backend.inMemory();
+    private final CqrsStores stores = CqrsStores.inMemory();
     private final List<Sent> sent = new ArrayList<>();
     private final List<EventEnvelope> delayed = new ArrayList<>();
     private final Sagas sagas;
@@ -47,7 +47,7 @@ public final class SagaFixture {
                 delayed.sort(Comparator.comparing(SagaFixture::dueAt));
             }
         };
-        this.sagas = new Sagas(model, "test", backend, JsonMapper.shared(), outbox, () -> now);
+        this.sagas = new Sagas(model, "test", stores, JsonMapper.shared(), outbox, () -> now);
     }
 
     /** With the beans that its handlers take. */
@@ -96,7 +96,7 @@ public final class SagaFixture {
 
     private SagaFixture step(Runnable work) {
         earlier = sent.size();
-        return backend.transaction(() -> {
+        return stores.transaction(() -> {
             work.run();
             return this;
         });

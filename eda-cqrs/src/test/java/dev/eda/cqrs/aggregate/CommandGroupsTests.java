@@ -9,7 +9,7 @@ import dev.eda.cqrs.accounts.Accounts.Open;
 import dev.eda.cqrs.accounts.Accounts.Withdraw;
 import dev.eda.cqrs.empty.Root;
 import dev.eda.cqrs.model.AggregateModel;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.engine.Engine;
@@ -42,7 +42,7 @@ class CommandGroupsTests {
 
     private static ConfigurableApplicationContext context;
 
-    private final Backend memory = Backend.inMemory();
+    private final CqrsStores memory = CqrsStores.inMemory();
     private final Engine engine = context.getBean(Engine.class);
     private final Queue<Runnable> beforeTransaction = new ConcurrentLinkedQueue<>();
     private final Queue<String> calls = new ConcurrentLinkedQueue<>();
@@ -54,7 +54,8 @@ class CommandGroupsTests {
             (proxy, method, arguments) -> onStore(method, arguments));
 
     private final Events events = new Events(
-            () -> new Backend(streamStore, memory.documents(), memory.manager(), memory.definition(), this::hasEnded),
+            () -> new CqrsStores(
+                    streamStore, memory.documents(), memory.manager(), memory.definition(), this::hasEnded),
             engine,
             context.getBean(EventSerializer.class),
             UnaryOperator.identity());

@@ -11,18 +11,10 @@ import org.springframework.cache.Cache;
 import org.springframework.util.ClassUtils;
 
 /** Receipts in a Spring {@link Cache}. That API has no expiry per entry, so each value holds its own. */
-public final class CacheClaimStore implements ClaimStore {
+public record CacheClaimStore(Cache cache, EngineClock clock) implements ClaimStore {
 
     private static final boolean REDIS = isPresent("org.springframework.data.redis.cache.RedisCacheWriter");
     private static final boolean CAFFEINE = isPresent("com.github.benmanes.caffeine.cache.Cache");
-
-    private final Cache cache;
-    private final EngineClock clock;
-
-    private CacheClaimStore(Cache cache, EngineClock clock) {
-        this.cache = cache;
-        this.clock = clock;
-    }
 
     public static ClaimStore of(Cache cache, EngineClock clock) {
         return REDIS && RedisClaimStore.supports(cache)

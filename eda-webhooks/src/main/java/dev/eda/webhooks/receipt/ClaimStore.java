@@ -20,5 +20,7 @@ public interface ClaimStore {
     void release(String key);
 
     /** Drops some expired entries, and returns whether there may be more. */
-    boolean prune();
+    default boolean prune() {
+        return false;
+    }
 }

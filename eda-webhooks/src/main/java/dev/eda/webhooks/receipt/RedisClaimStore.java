@@ -57,11 +57,6 @@ final class RedisClaimStore implements ClaimStore {
         redis.evict(name, bytes(key));
     }
 
-    @Override
-    public boolean prune() {
-        return false;
-    }
-
     private byte[] bytes(String key) {
         return (name + "::" + key).getBytes(UTF_8);
     }

@@ -2,13 +2,22 @@ package dev.eda.cqrs.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.EdaConfigurationException;
+import dev.eda.engine.Engine;
+import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Deadlocks;
-import dev.eda.spi.Workers;
+import dev.eda.jdbc.Schema;
+import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
@@ -20,16 +29,20 @@ import org.springframework.transaction.support.TransactionTemplate;
  *
  * @param hasEnded whether the thread's transaction is past its commit
  */
-public record Backend(
+public record CqrsStores(
         StreamStore streamStore,
         Documents documents,
         PlatformTransactionManager manager,
         TransactionDefinition definition,
         BooleanSupplier hasEnded) {
 
-    public static Backend inMemory() {
+    private static final Log log = LogFactory.getLog(CqrsStores.class);
+    private static final Schema.Tables TABLES =
+            new Schema.Tables("eda-cqrs", "eda_cqrs_schema", "dev/eda/cqrs/schema/%s/V%d__eda_cqrs.sql", 1);
+
+    public static CqrsStores inMemory() {
         MemoryTransactions transactions = new MemoryTransactions();
-        return new Backend(
+        return new CqrsStores(
                 new MemoryStreamStore(transactions),
                 new MemoryDocuments(transactions),
                 transactions,
@@ -37,25 +50,38 @@ public record Backend(
                 () -> false);
     }
 
-    /** At READ COMMITTED, so that whoever has waited for a lock sees what its holder wrote. */
-    public static Backend in(
-            Database database,
-            String namespace,
-            PlatformTransactionManager manager,
-            BooleanSupplier hasEnded,
-            Workers workers) {
+    /** In EDA's database, or in memory if the application has neither a database nor a broker. */
+    public static CqrsStores open(
+            Engine engine, @Nullable EdaDatabases databases, ObjectProvider<PlatformTransactionManager> managers) {
+        if (databases == null) {
+            if (!engine.providers().all().isEmpty()) {
+                throw new EdaConfigurationException(
+                        "Command handlers, projectors and sagas need a database, or a restart would lose their state while the broker keeps their events.",
+                        "Add a DataSource. An application that only sends commands or answers queries needs none.");
+            }
+            log.warn(
+                    "There is no DataSource, so the event store and the sagas are in memory, and are lost when the process ends");
+            return inMemory();
+        }
+        Database database = databases.own();
+        databases.prepare(database, TABLES);
+        PlatformTransactionManager manager = Stream.concat(
+                        Stream.ofNullable(managers.getIfUnique()), managers.orderedStream())
+                .filter(new CallerConnections(database)::isCoveredBy)
+                .findFirst()
+                .orElseThrow(() -> new EdaConfigurationException(
+                        "No transaction manager covers EDA's DataSource, so events couldn't be stored and published together.",
+                        "Declare one as a bean."));
+        // Whoever has waited for a lock must see what its holder wrote.
         DefaultTransactionDefinition definition = new DefaultTransactionDefinition();
         if (!database.readsCommitted()) {
             definition.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-
-        CqrsDialect dialect = CqrsDialect.of(database, namespace, workers);
-        return new Backend(
-                dialect.streamStore(),
-                new JdbcDocuments(database, namespace, dialect.upsertDocument()),
-                manager,
-                definition,
-                hasEnded);
+        String namespace = engine.settings().namespace();
+        CqrsDialect dialect = CqrsDialect.of(database, namespace, engine.workers());
+        Documents documents = new JdbcDocuments(database, namespace, dialect.upsertDocument());
+        return new CqrsStores(
+                dialect.streamStore(), documents, manager, definition, engine.pipeline()::transactionHasEnded);
     }
 
     /** In the thread's transaction if that is still open, or else in a new one. */
