@@ -48,7 +48,7 @@ public final class Follower {
     private volatile boolean whole;
     private volatile @Nullable RuntimeException halt;
 
-    /** The positions at the last check. Whatever is deleted beyond them may have been passed over. */
+    /** The positions at the last check. If events beyond them have been deleted since, it may have missed those. */
     private volatile Map<Partition, Long> verified = Map.of();
 
     private final Stopwatch sinceVerified;
@@ -135,11 +135,11 @@ public final class Follower {
     public void requireWhole() {
         requireStarted();
         if (isRebuilding()) {
-            throw unavailable(rebuilding());
+            throw unavailable(rebuildingMessage());
         }
     }
 
-    private String rebuilding() {
+    private String rebuildingMessage() {
         return "The " + sources.reader()
                 + " is being rebuilt, because its provider has lost its newest events, as after a failover or a restore";
     }
@@ -206,9 +206,9 @@ public final class Follower {
 
     /** Other events may have the positions of the lost ones by now, so reading on would pass over them. */
     private void startOver() {
-        // Another log lacks more than its last events, and a rebuild from it would hide that.
+        // If this is a different log altogether, it lacks more than the last events, and a rebuild would hide that.
         sources.verifySameHistory(positions);
-        log.warn(rebuilding());
+        log.warn(rebuildingMessage());
         Goal earlier = rebuild;
         if (whole) {
             rebuild = newGoal();
@@ -232,8 +232,8 @@ public final class Follower {
     Stream<Problem> problems() {
         boolean failing = halt != null || isRebuilding();
         Stream<Problem> own = failing
-                ? Stream.of(
-                        Problem.failure(String.valueOf(unavailable(rebuilding()).getMessage())))
+                ? Stream.of(Problem.failure(
+                        String.valueOf(unavailable(rebuildingMessage()).getMessage())))
                 : Stream.empty();
         return Stream.concat(own, sink.problem().stream());
     }
@@ -260,7 +260,6 @@ public final class Follower {
                     sink.checkpoint(bookmark);
                 }
                 events.addAndGet(tails.feed(sink));
-
             } catch (EdaConfigurationException | StateUnavailableException e) {
                 halt = e;
                 log.error("The " + sources.reader() + " has stopped", e);
