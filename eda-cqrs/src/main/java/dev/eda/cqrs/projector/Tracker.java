@@ -1,7 +1,7 @@
 package dev.eda.cqrs.projector;
 
 import dev.eda.cqrs.Projectors;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.operate.Refused;
@@ -27,35 +27,33 @@ final class Tracker implements Loop.Job {
     private static final Duration FASTEST_POLL = Duration.ofMillis(10);
     private static final Duration SLOWEST_POLL = Duration.ofMillis(500);
 
-    private record Place(int version, long position) {
+    record Checkpoint(int version, long position) {
 
-        static Place parse(String text) {
+        static Checkpoint parse(String text) {
             String[] parts = text.split(" ", 2);
-            return new Place(Integer.parseInt(parts[0]), Long.parseLong(parts[1]));
+            return new Checkpoint(Integer.parseInt(parts[0]), Long.parseLong(parts[1]));
         }
     }
-
-    private record Fetched(long from, long to, List<StreamStore.Row> rows) {}
 
     final Projection projection;
     final Loop loop;
 
     private final Events events;
-    private final Backend backend;
+    private final CqrsStores stores;
     private final String kind;
     private final Executor readers;
 
     // Only the loop's thread touches these.
-    private @Nullable CompletableFuture<Fetched> ahead;
+    private @Nullable CompletableFuture<StreamStore.Page> ahead;
     private Duration poll = FASTEST_POLL;
 
     /** Up to here events go one by one, so that those before a failing one are committed. */
-    private long carefulUpTo;
+    private long oneByOneUpTo;
 
     Tracker(Projection projection, Events events, String group, Workers workers) {
         this.projection = projection;
         this.events = events;
-        this.backend = events.backend();
+        this.stores = events.stores();
         this.kind = "projector\0" + group;
         this.readers = workers.executor("eda-projector-reader-");
         this.loop = workers.loopKeepingJvmAlive("eda-projector-" + projection.name, this);
@@ -63,121 +61,123 @@ final class Tracker implements Loop.Job {
 
     /** Resets it if it is new, or of a new version. */
     void prepare() {
-        locked(place -> {
-            if (place.isEmpty() || place.get().version() < projection.version) {
-                startOver(place.isEmpty());
+        locked(checkpoint -> {
+            if (checkpoint.isEmpty() || checkpoint.get().version() < projection.version) {
+                startOver(checkpoint.isEmpty());
             }
         });
     }
 
     void reset() {
-        locked(place -> startOver(false));
+        locked(checkpoint -> startOver(false));
         loop.wakeUp();
     }
 
-    /** The first lock also covers a position that doesn't exist yet. */
-    private void locked(Consumer<Optional<Place>> action) {
-        backend.locked(
+    /** A checkpoint that doesn't exist yet has no row to lock, so a named lock is taken too. */
+    private void locked(Consumer<Optional<Checkpoint>> action) {
+        stores.locked(
                 () -> {
-                    backend.streamStore().lock(kind + "\0" + projection.name);
-                    return backend.documents().lock(kind, projection.name).map(Place::parse);
+                    stores.streamStore().lock(kind + "\0" + projection.name);
+                    return lockCheckpoint();
                 },
-                place -> {
-                    action.accept(place);
+                checkpoint -> {
+                    action.accept(checkpoint);
                     return true;
                 });
     }
 
+    private Optional<Checkpoint> lockCheckpoint() {
+        return stores.documents().lock(kind, projection.name).map(Checkpoint::parse);
+    }
+
     private void startOver(boolean isNew) {
-        if (!isNew && !projection.canReset()) {
+        if (projection.reset != null) {
+            projection.reset.run();
+        } else if (!isNew) {
             throw new Refused("The projector '" + projection.name
                     + "' would get every event a second time. Give it a @ResetHandler that empties its read model.");
         }
-        projection.reset();
         moveTo(0);
     }
 
     private void moveTo(long position) {
-        backend.documents().put(kind, projection.name, projection.version + " " + position);
+        stores.documents().put(kind, projection.name, projection.version + " " + position);
     }
 
-    private Place place() {
-        return backend.documents().read(kind, projection.name).map(Place::parse).orElse(new Place(0, 0));
+    Checkpoint checkpoint() {
+        return stores.documents()
+                .read(kind, projection.name)
+                .map(Checkpoint::parse)
+                .orElse(new Checkpoint(0, 0));
     }
 
     @Override
     public Duration round() {
-        Place place = place();
-        if (place.version() != projection.version) {
+        Checkpoint checkpoint = checkpoint();
+        if (checkpoint.version() != projection.version) {
             return SLOWEST_POLL;
         }
-        Fetched page = fetch(place.position());
-        if (page.to() == page.from()) {
+        StreamStore.Page page = fetch(checkpoint.position());
+        if (page.position() == page.after()) {
             poll = Collections.min(List.of(poll.multipliedBy(2), SLOWEST_POLL));
             return poll;
         }
         poll = FASTEST_POLL;
-        boolean behind = page.to() - page.from() > PAGE / 10;
+        boolean behind = page.position() - page.after() > PAGE / 10;
         if (behind) {
-            ahead = CompletableFuture.supplyAsync(() -> read(page.to(), PAGE), readers);
+            ahead = CompletableFuture.supplyAsync(() -> stores.streamStore().readAll(page.position(), PAGE), readers);
         }
-        commit(place, page);
-        if (!behind && !isCareful(page.from())) {
+        commit(checkpoint, page);
+        if (!behind && !goesOneByOne(page.after())) {
             // A transaction for each new event would take the processor from the commands.
             loop.pause(FASTEST_POLL);
         }
         return Duration.ZERO;
     }
 
-    private Fetched fetch(long from) {
-        CompletableFuture<Fetched> early = ahead;
+    private StreamStore.Page fetch(long from) {
+        CompletableFuture<StreamStore.Page> early = ahead;
         ahead = null;
-        if (isCareful(from)) {
-            return read(from, 1);
+        if (goesOneByOne(from)) {
+            return stores.streamStore().readAll(from, 1);
         }
-        return early != null && early.join().from() == from ? early.join() : read(from, PAGE);
+        return early != null && early.join().after() == from
+                ? early.join()
+                : stores.streamStore().readAll(from, PAGE);
     }
 
-    /** Nothing rolls back a read model that is on the heap, as it is in tests without a database. */
-    private boolean isCareful(long position) {
-        return backend.isInMemory() || (position < carefulUpTo && position >= carefulUpTo - PAGE);
+    /** Without a database they always do, since nothing would roll back a read model that is on the heap. */
+    private boolean goesOneByOne(long position) {
+        return stores.isInMemory() || (position < oneByOneUpTo && position >= oneByOneUpTo - PAGE);
     }
 
-    private Fetched read(long from, int limit) {
-        StreamStore.Page page = backend.streamStore().readAll(from, limit);
-        return new Fetched(from, page.position(), page.rows());
-    }
-
-    private void commit(Place expected, Fetched page) {
+    private void commit(Checkpoint expected, StreamStore.Page page) {
         List<Projection.Routed> routed = projection.route(page.rows(), events);
         try {
-            backend.transaction(() -> {
-                boolean mine = backend.documents()
-                        .lock(kind, projection.name)
-                        .map(Place::parse)
-                        .equals(Optional.of(expected));
+            stores.transaction(() -> {
+                boolean mine = lockCheckpoint().equals(Optional.of(expected));
                 if (mine) {
                     projection.apply(routed, loop::progressed);
-                    moveTo(page.to());
+                    moveTo(page.position());
                 }
                 return mine;
             });
         } catch (RuntimeException e) {
-            carefulUpTo = Math.max(carefulUpTo, page.to());
+            oneByOneUpTo = Math.max(oneByOneUpTo, page.position());
             throw e;
         }
     }
 
     Projectors.Status status() {
-        Place place = place();
-        String problem = place.version() > projection.version
-                ? "Version " + place.version() + " has taken over. Deploy that, or reset the projector."
+        Checkpoint checkpoint = checkpoint();
+        String problem = checkpoint.version() > projection.version
+                ? "Version " + checkpoint.version() + " has taken over. Deploy that, or reset the projector."
                 : loop.problem().map(Problem::text).orElse(null);
         return new Projectors.Status(
                 projection.name,
                 projection.version,
-                place.position(),
-                backend.streamStore().lastPosition(),
+                checkpoint.position(),
+                stores.streamStore().lastPosition(),
                 problem);
     }
 }

@@ -6,7 +6,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.model.SagaModel;
-import dev.eda.cqrs.store.Backend;
+import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Documents;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Pages;
@@ -35,7 +35,7 @@ public final class Sagas {
     private static final int START_LOCKS = 1_024;
 
     /** Where commands and deadlines go, with the commit. */
-    public interface Mail {
+    public interface Outbox {
         void send(Object command, Map<String, String> headers);
 
         void delay(EventEnvelope deadline);
@@ -43,24 +43,25 @@ public final class Sagas {
 
     private final SagaModel model;
     private final String owner;
-    private final Backend backend;
+    private final CqrsStores stores;
     private final Documents documents;
     private final StateCodec<?> codec;
-    private final Mail mail;
+    private final Outbox outbox;
     private final InstantSource clock;
 
-    public Sagas(SagaModel model, String group, Backend backend, JsonMapper mapper, Mail mail, InstantSource clock) {
+    public Sagas(
+            SagaModel model, String group, CqrsStores stores, JsonMapper mapper, Outbox outbox, InstantSource clock) {
         this.model = model;
         this.owner = group + "/" + model.type();
-        this.backend = backend;
-        this.documents = backend.documents();
+        this.stores = stores;
+        this.documents = stores.documents();
         // A saga can't be rebuilt, so what the class has no field for would be lost with the next step.
         this.codec = new StateCodec<>(
                 model.javaClass(),
                 mapper.rebuild()
                         .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
                         .build());
-        this.mail = mail;
+        this.outbox = outbox;
         this.clock = clock;
     }
 
@@ -73,18 +74,18 @@ public final class Sagas {
     }
 
     public void onEvent(EventEnvelope event) {
-        SagaModel.Target target = model.targetOf(event).orElse(null);
+        SagaModel.Target target = model.targetOf(event);
         if (target == null) {
             return;
         }
         String link = kindOf(target.association());
         if (target.starts()) {
-            backend.streamStore().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
+            stores.streamStore().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
         }
         boolean reached = false;
         for (String id : Pages.flatten(documents.ids(link, "", 1_000), last -> documents.ids(link, last, 1_000))
                 .toList()) {
-            // It may have changed its mind while this waited for it.
+            // The saga may have dropped the association while this waited for its lock.
             Optional<SagaState> saga =
                     lock(id).filter(found -> found.associations().contains(target.association()));
             saga.ifPresent(found -> step(id, found, context -> model.onEvent(stateOf(found), event, context)));
@@ -126,7 +127,7 @@ public final class Sagas {
         SagaStep step = new SagaStep(model, before, clock);
         Object state = handler.apply(step);
         Map<String, String> headers = Map.of(OWNER, owner, ID, id);
-        step.commands.forEach(command -> mail.send(command, headers));
+        step.commands.forEach(command -> outbox.send(command, headers));
         if (step.ended) {
             step.associations.clear();
             step.deadlines.clear();
@@ -147,7 +148,7 @@ public final class Sagas {
                 .forEach(fresh -> documents.put(kindOf(fresh), id, ""));
         step.deadlines.forEach((name, deadline) -> {
             if (!deadline.equals(before.deadlines().get(name))) {
-                mail.delay(EventEnvelope.builder(Channels.DEADLINES, DEADLINE)
+                outbox.delay(EventEnvelope.builder(Channels.DEADLINES, DEADLINE)
                         .eventId(deadline.eventId())
                         .key(id)
                         .headers(headers)
