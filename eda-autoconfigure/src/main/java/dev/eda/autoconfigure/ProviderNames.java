@@ -4,7 +4,7 @@ import static dev.eda.autoconfigure.Settings.mistake;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.engine.EngineSettings;
-import dev.eda.spi.Storage;
+import dev.eda.store.Storage;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;

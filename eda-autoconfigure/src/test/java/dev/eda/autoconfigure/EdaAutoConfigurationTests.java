@@ -13,7 +13,7 @@ import dev.eda.EventSerializer;
 import dev.eda.listener.EdaListenerPostProcessor;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.publish.Transactions;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -10,7 +10,7 @@ import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.MessageKey;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;

@@ -8,7 +8,7 @@ import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.EventPublisher;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;

@@ -10,7 +10,7 @@ import dev.eda.DeadLetters;
 import dev.eda.EdaListener;
 import dev.eda.EventPublishException;
 import dev.eda.engine.Engine;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

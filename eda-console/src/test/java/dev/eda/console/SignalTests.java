@@ -9,7 +9,7 @@ import brave.propagation.TraceContext;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.console.Shops.Shop;
-import dev.eda.spi.Cause;
+import dev.eda.store.Cause;
 import dev.eda.test.conformance.Threads;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;

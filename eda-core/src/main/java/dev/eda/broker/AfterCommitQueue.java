@@ -2,13 +2,14 @@ package dev.eda.broker;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Message;
-import dev.eda.spi.Problem;
+import dev.eda.spi.KeyLane;
 import dev.eda.spi.PublishTarget;
-import dev.eda.spi.SendFailure;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.transport.Message;
+import dev.eda.transport.SendFailure;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -105,11 +106,11 @@ final class AfterCommitQueue {
         if (count == 0) {
             return;
         }
-        Set<Object> lanes = messages.stream().map(Message::lane).collect(Collectors.toSet());
+        Set<Object> lanes = messages.stream().map(KeyLane::of).collect(Collectors.toSet());
         synchronized (this) {
             List<Batch> earlier = batches.stream()
                     .filter(batch -> batch.ended
-                            && batch.unsent.stream().map(Message::lane).anyMatch(lanes::contains))
+                            && batch.unsent.stream().map(KeyLane::of).anyMatch(lanes::contains))
                     .toList();
             if (!await(() -> earlier.stream().allMatch(batch -> batch.unsent.isEmpty()))) {
                 throw new EventPublishException("An earlier event of the same key is still waiting for " + provider);

@@ -1,7 +1,7 @@
 package dev.eda.broker;
 
 import dev.eda.codec.JsonText;
-import dev.eda.spi.OutboundMessage;
+import dev.eda.transport.OutboundMessage;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

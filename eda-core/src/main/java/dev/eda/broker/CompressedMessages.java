@@ -2,7 +2,7 @@ package dev.eda.broker;
 
 import dev.eda.EventSerializationException;
 import dev.eda.codec.ContentEncodings;
-import dev.eda.spi.InboundMessage;
+import dev.eda.transport.InboundMessage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -3,12 +3,12 @@ package dev.eda.broker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.Names;
-import dev.eda.spi.Failure;
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.Message;
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.Received;
-import dev.eda.spi.Topic;
+import dev.eda.store.Failure;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.Message;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.Received;
+import dev.eda.transport.Topic;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,16 +1,16 @@
 package dev.eda.broker;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Interval;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Membership;
-import dev.eda.spi.Problem;
-import dev.eda.spi.Receiver;
 import dev.eda.spi.SubscribedDestinations;
-import dev.eda.spi.Topic;
-import dev.eda.spi.Transport;
-import dev.eda.spi.TransportContext;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.Membership;
+import dev.eda.transport.Receiver;
+import dev.eda.transport.Topic;
+import dev.eda.transport.Transport;
+import dev.eda.transport.TransportContext;
+import dev.eda.workers.Interval;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

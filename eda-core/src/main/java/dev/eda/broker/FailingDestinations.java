@@ -2,11 +2,11 @@ package dev.eda.broker;
 
 import dev.eda.EventPublishException;
 import dev.eda.relay.Lease;
-import dev.eda.spi.Loop;
-import dev.eda.spi.OutboxStore;
-import dev.eda.spi.Problem;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.store.OutboxStore;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.EventHeaders;
 import dev.eda.Names;
 import dev.eda.codec.JsonText;
-import dev.eda.spi.OutboundMessage;
+import dev.eda.transport.OutboundMessage;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -3,11 +3,12 @@ package dev.eda.broker;
 import dev.eda.EventPublishException;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
-import dev.eda.spi.Message;
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.SendFailure;
-import dev.eda.spi.Topic;
-import dev.eda.spi.Transport;
+import dev.eda.spi.KeyLane;
+import dev.eda.transport.Message;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.SendFailure;
+import dev.eda.transport.Topic;
+import dev.eda.transport.Transport;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -42,7 +43,7 @@ record OrderedSender(Transport broker, Topics topics, OutboundWire wire) {
         }
         Set<Object> lanes = new HashSet<>();
         unsent.sort(Comparator.comparingInt(SendFailure::index));
-        unsent.replaceAll(failure -> lanes.add(batch.get(failure.index()).lane())
+        unsent.replaceAll(failure -> lanes.add(KeyLane.of(batch.get(failure.index())))
                 ? failure
                 : new SendFailure(failure.index(), failure.cause(), false));
         unsent.forEach(failure -> topics.invalidate(batch.get(failure.index()).destination()));
@@ -73,7 +74,7 @@ record OrderedSender(Transport broker, Topics topics, OutboundWire wire) {
             }
             try {
                 Topic topic = topics.ready(message.destination());
-                items.add(new Item(i, message.lane(), wire.write(topic, message, resent.test(message))));
+                items.add(new Item(i, KeyLane.of(message), wire.write(topic, message, resent.test(message))));
             } catch (RuntimeException e) {
                 failed.put(message.destination(), e);
                 unsent.add(new SendFailure(i, e, e instanceof EventSerializationException));

@@ -1,6 +1,6 @@
 package dev.eda.broker;
 
-import dev.eda.spi.Message;
+import dev.eda.transport.Message;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

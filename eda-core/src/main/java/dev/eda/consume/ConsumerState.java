@@ -1,7 +1,7 @@
 package dev.eda.consume;
 
-import dev.eda.spi.Membership;
-import dev.eda.spi.Partition;
+import dev.eda.transport.Membership;
+import dev.eda.transport.Partition;
 import java.time.Duration;
 import java.util.Set;
 

@@ -1,7 +1,7 @@
 package dev.eda.consume;
 
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.eda.consume;
 
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.NavigableSet;

@@ -2,8 +2,9 @@ package dev.eda.consume;
 
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.EventReader;
-import dev.eda.spi.Received;
-import dev.eda.spi.Stopwatch;
+import dev.eda.spi.KeyLane;
+import dev.eda.transport.Received;
+import dev.eda.workers.Stopwatch;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ final class FetchedEvent {
             Stopwatch age) {
         this.window = window;
         this.received = received;
-        this.lane = received.message().lane();
+        this.lane = KeyLane.of(received.message());
         this.presentType = presentType;
         this.reader = reader;
         this.receivedAt = receivedAt;

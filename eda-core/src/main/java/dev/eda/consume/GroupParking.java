@@ -5,8 +5,8 @@ import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.ParkedChains;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Parking;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Parking;
 import java.time.Instant;
 import java.util.function.Supplier;
 

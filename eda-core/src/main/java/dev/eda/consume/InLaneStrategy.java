@@ -14,10 +14,10 @@ import dev.eda.deliver.PendingEvent;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
 import dev.eda.schedule.Scheduler;
+import dev.eda.spi.KeyLane;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent.Status;
-import dev.eda.spi.Problem;
+import dev.eda.store.ParkedEvent.Status;
+import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -131,7 +131,7 @@ final class InLaneStrategy implements RetryStrategy {
         private final DecodedEvent event;
 
         Replay(Recipient recipient, DecodedEvent event) {
-            super(dispatcher, Message.laneOf(event.envelope()), recipient, 0, true);
+            super(dispatcher, KeyLane.of(event.envelope()), recipient, 0, true);
             this.event = event;
         }
 

@@ -4,9 +4,9 @@ import dev.eda.deliver.DeliveryPolicy;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Parking;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Parking;
+import dev.eda.transport.Message;
 import java.time.Instant;
 import java.util.function.Supplier;
 

@@ -12,12 +12,13 @@ import dev.eda.deliver.PendingEvent;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
-import dev.eda.spi.Failure;
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.ParkedEvent.State;
-import dev.eda.spi.ParkedEvent.Status;
-import dev.eda.spi.Parking;
+import dev.eda.spi.KeyLane;
+import dev.eda.store.Failure;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.ParkedEvent.State;
+import dev.eda.store.ParkedEvent.Status;
+import dev.eda.store.Parking;
+import dev.eda.transport.Message;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -63,7 +64,7 @@ final class ParkedTask extends DeliveryTask {
             Runnable onEnd) {
         super(
                 dispatcher,
-                InLaneTask.laneOf(dispatcher, recipient, Message.laneOf(due.destination(), due.key())),
+                InLaneTask.laneOf(dispatcher, recipient, KeyLane.of(due.destination(), due.key())),
                 recipient.listener(),
                 due.bytes());
         this.parking = parking;

@@ -1,10 +1,10 @@
 package dev.eda.consume;
 
 import dev.eda.deliver.ParkedChains;
-import dev.eda.spi.Chain;
-import dev.eda.spi.Loop;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Workers;
+import dev.eda.store.Chain;
+import dev.eda.store.ParkedEvent;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;

@@ -2,8 +2,8 @@ package dev.eda.consume;
 
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
-import dev.eda.spi.Problem;
 import dev.eda.spi.Workload;
+import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Set;

@@ -1,9 +1,9 @@
 package dev.eda.consume;
 
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Parking;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.store.LeaseStore;
+import dev.eda.store.Parking;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;

@@ -3,10 +3,10 @@ package dev.eda.consume;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.schedule.Scheduler;
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Receiver;
-import dev.eda.spi.Workers;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Receiver;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;

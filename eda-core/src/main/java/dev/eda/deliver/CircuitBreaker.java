@@ -2,9 +2,9 @@ package dev.eda.deliver;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Problem;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.eda.deliver;
 
 import dev.eda.ListenerInterceptor;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
-import dev.eda.spi.RateStore;
-import dev.eda.spi.Receipts;
-import dev.eda.spi.Workers;
+import dev.eda.store.RateStore;
+import dev.eda.store.Receipts;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;

@@ -2,8 +2,8 @@ package dev.eda.deliver;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
-import dev.eda.spi.Cause;
-import dev.eda.spi.Progress;
+import dev.eda.store.Cause;
+import dev.eda.store.Progress;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.eda.deliver;
 
 import dev.eda.DeadLetterEntry;
-import dev.eda.spi.Failure;
-import dev.eda.spi.Message;
+import dev.eda.store.Failure;
+import dev.eda.transport.Message;
 
 /** Where a group keeps its dead letters if there is no database. */
 @FunctionalInterface

@@ -2,7 +2,7 @@ package dev.eda.deliver;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
-import dev.eda.spi.Received;
+import dev.eda.transport.Received;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.listener.Recipient;
 import dev.eda.schedule.Slots;
 import dev.eda.schedule.Task;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.FlowControl;
+import dev.eda.spi.KeyLane;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Message;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -161,7 +161,7 @@ public final class Dispatcher {
     private static Stream<PendingEvent> firstOfEachKey(List<PendingEvent> events) {
         Set<Object> lanes = new HashSet<>();
         return events.stream()
-                .filter(event -> lanes.add(Message.laneOf(event.event().envelope())));
+                .filter(event -> lanes.add(KeyLane.of(event.event().envelope())));
     }
 
     private void attemptNewest(List<PendingEvent> events, PendingEvent newest, Duration debounce, boolean mayHaveMore) {

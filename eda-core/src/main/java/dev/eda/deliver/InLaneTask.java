@@ -3,8 +3,8 @@ package dev.eda.deliver;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.listener.Recipient;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.ParkedEvent.Status;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.ParkedEvent.Status;
 import java.time.Instant;
 
 /** An event whose retries wait in its lane. After the last one, the key goes on. */

@@ -5,7 +5,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
-import dev.eda.spi.Receipts;
+import dev.eda.store.Receipts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;

@@ -1,8 +1,8 @@
 package dev.eda.deliver;
 
-import dev.eda.spi.Chain;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Parking;
+import dev.eda.store.Chain;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Parking;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
-import dev.eda.spi.Cause;
-import dev.eda.spi.Pages;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Parking;
-import dev.eda.spi.Progress;
+import dev.eda.store.Cause;
+import dev.eda.store.Pages;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Parking;
+import dev.eda.store.Progress;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.eda.deliver;
 
 import dev.eda.listener.Recipient;
-import dev.eda.spi.ParkedEvent;
+import dev.eda.store.ParkedEvent;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

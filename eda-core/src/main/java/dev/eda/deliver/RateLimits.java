@@ -1,8 +1,8 @@
 package dev.eda.deliver;
 
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Rate;
-import dev.eda.spi.RateStore;
+import dev.eda.store.RateStore;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;

@@ -17,24 +17,23 @@ import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
 import dev.eda.deliver.ParkedDeadLetters;
-import dev.eda.deliver.ParkedMail;
 import dev.eda.deliver.Watchdog;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
 import dev.eda.publish.Envelopes;
 import dev.eda.publish.Publisher;
-import dev.eda.spi.Failure;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Message;
 import dev.eda.spi.Monitor;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Problem;
 import dev.eda.spi.Provider;
 import dev.eda.spi.PublishTarget;
-import dev.eda.spi.Received;
-import dev.eda.spi.Storage;
-import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
+import dev.eda.store.Failure;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Storage;
+import dev.eda.transport.Message;
+import dev.eda.transport.Received;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Workers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -45,13 +44,14 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The running bus. Publishing and consuming start and stop apart, so that requests that are still in flight at
  * shutdown can publish after the listeners have stopped. Each of those steps is harmless when repeated.
  */
-public final class Engine implements AutoCloseable {
+public final class Engine implements ModuleContext, AutoCloseable {
 
     private static final Log log = LogFactory.getLog(Engine.class);
 
@@ -165,11 +165,12 @@ public final class Engine implements AutoCloseable {
         return sources;
     }
 
+    @Override
     public EventPublisher publisher() {
         return new EnginePublisher(this, listeners, pipeline);
     }
 
-    /** The steps of publishing one by one, for modules. */
+    @Override
     public Publisher pipeline() {
         return pipeline;
     }
@@ -198,32 +199,44 @@ public final class Engine implements AutoCloseable {
         return listeners;
     }
 
+    @Override
     public Workers workers() {
         return context.workers();
     }
 
+    @Override
     public Payloads payloads() {
         return payloads;
     }
 
+    @Override
     public EventReader reader() {
         return context.reader();
     }
 
-    /** Runs a listener as the bus would, with its interceptors but no receipt, for a module that has its own events. */
+    @Override
     public Delivery delivery() {
         return context.delivery(null, null);
     }
 
+    @Override
     public Monitor monitor() {
         return context.monitor().get();
     }
 
-    /** What waits in the mailboxes of the application's group, if there is a database. */
-    public Optional<ParkedMail> parkedMail() {
-        return Optional.ofNullable(providers.storage())
-                .map(storage -> new ParkedMail(
-                        storage.parking(memberships.usual().group()), reader(), consumers::lookAtParking));
+    @Override
+    public Optional<Provider> providerOf(String destination) {
+        return Optional.ofNullable(providers.all().get(settings.providerOf(destination)));
+    }
+
+    @Override
+    public @Nullable Storage storage() {
+        return providers.storage();
+    }
+
+    @Override
+    public void lookAtParking() {
+        consumers.lookAtParking();
     }
 
     /** What the providers, the background loops and the modules know to be wrong. It asks no database or broker. */
@@ -238,6 +251,7 @@ public final class Engine implements AutoCloseable {
                 .toList();
     }
 
+    @Override
     public EngineSettings settings() {
         return settings;
     }
@@ -317,7 +331,7 @@ public final class Engine implements AutoCloseable {
         return publishing;
     }
 
-    /** It waits for a start that is under way. */
+    @Override
     public synchronized boolean isConsuming() {
         return consuming;
     }

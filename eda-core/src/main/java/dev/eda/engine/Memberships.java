@@ -6,7 +6,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Membership;
+import dev.eda.transport.Membership;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.eda.engine;
 
-import dev.eda.spi.Loop;
-import dev.eda.spi.Pauses;
-import dev.eda.spi.Workers;
+import dev.eda.store.Pauses;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

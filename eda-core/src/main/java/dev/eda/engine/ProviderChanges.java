@@ -2,8 +2,8 @@ package dev.eda.engine;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.broker.BrokerProvider;
-import dev.eda.spi.Storage;
-import dev.eda.spi.Transport;
+import dev.eda.store.Storage;
+import dev.eda.transport.Transport;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -8,11 +8,11 @@ import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.ParkedDeadLetters;
 import dev.eda.relay.LogProvider;
-import dev.eda.spi.CompactionKeys;
-import dev.eda.spi.Destination;
 import dev.eda.spi.Provider;
-import dev.eda.spi.Storage;
-import dev.eda.spi.TransportContext;
+import dev.eda.store.Storage;
+import dev.eda.transport.CompactionKeys;
+import dev.eda.transport.Destination;
+import dev.eda.transport.TransportContext;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -106,11 +106,6 @@ public final class Providers {
     /** By name. */
     public Map<String, Provider> all() {
         return Collections.unmodifiableMap(all);
-    }
-
-    /** Nothing if the destination's events stay in this process. */
-    public Optional<Provider> of(String destination) {
-        return Optional.ofNullable(all.get(settings.providerOf(destination)));
     }
 
     /** Where a group has its dead letters on this broker, if there is no database. */

@@ -1,8 +1,8 @@
 package dev.eda.engine;
 
 import dev.eda.codec.Upcasters;
-import dev.eda.spi.Deployments;
-import dev.eda.spi.Storage;
+import dev.eda.store.Deployments;
+import dev.eda.store.Storage;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the application with its last start, and refuses what would lose, repeat or misread events. */

@@ -1,8 +1,8 @@
 package dev.eda.engine;
 
-import dev.eda.spi.Deployments;
-import dev.eda.spi.Deployments.Identity;
-import dev.eda.spi.Storage;
+import dev.eda.store.Deployments;
+import dev.eda.store.Deployments.Identity;
+import dev.eda.store.Storage;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,10 @@
 package dev.eda.listener;
 
 import dev.eda.EventEnvelope;
-import dev.eda.spi.Chain;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Message;
 import dev.eda.spi.Selector;
+import dev.eda.store.Chain;
+import dev.eda.transport.Message;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

@@ -3,10 +3,10 @@ package dev.eda.memory;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

@@ -14,8 +14,8 @@ import dev.eda.listener.Routes;
 import dev.eda.schedule.Scheduler;
 import dev.eda.schedule.Slots;
 import dev.eda.schedule.Task;
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent.Status;
+import dev.eda.spi.KeyLane;
+import dev.eda.store.ParkedEvent.Status;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -125,7 +125,7 @@ final class EventQueue {
                             route.presentType(),
                             requireNonNull(submission.outcome.committedAt()),
                             context.clock().now()))::obtain;
-            Object lane = Message.laneOf(envelope);
+            Object lane = KeyLane.of(envelope);
             List<Queued> ofEvent = new ArrayList<>(route.recipients().size());
             for (Recipient recipient : route.recipients()) {
                 ofEvent.add(new Queued(submission, lane, recipient, event, current, false));
@@ -146,7 +146,7 @@ final class EventQueue {
     void submitFor(Recipient recipient, DecodedEvent event, boolean replay, @Nullable Status status, GiveUp giveUp) {
         Submission submission = new Submission(List.of(), CommitOutcome.open(event.arrivedAt()), giveUp, () -> {});
         Queued task =
-                new Queued(submission, Message.laneOf(event.envelope()), recipient, () -> event, routes.get(), replay);
+                new Queued(submission, KeyLane.of(event.envelope()), recipient, () -> event, routes.get(), replay);
         if (status != null) {
             task.continueFrom(status);
         }
@@ -163,7 +163,7 @@ final class EventQueue {
         }
         List<Object> busy = events.stream()
                 .flatMap(event -> routes.get().route(event.destination(), event.eventType()).recipients().stream()
-                        .map(recipient -> InLaneTask.laneOf(dispatcher, recipient, Message.laneOf(event))))
+                        .map(recipient -> InLaneTask.laneOf(dispatcher, recipient, KeyLane.of(event))))
                 .distinct()
                 .filter(scheduler::isInUse)
                 .toList();

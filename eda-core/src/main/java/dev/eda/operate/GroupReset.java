@@ -1,12 +1,12 @@
 package dev.eda.operate;
 
 import dev.eda.engine.Engine;
-import dev.eda.spi.GroupAdmin;
-import dev.eda.spi.Pauses;
-import dev.eda.spi.Progress;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Storage;
-import dev.eda.spi.Workers;
+import dev.eda.store.Pauses;
+import dev.eda.store.Progress;
+import dev.eda.store.Storage;
+import dev.eda.transport.GroupAdmin;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -50,7 +50,7 @@ final class GroupReset {
                 throw new Refused("The provider " + name + " keeps no events to go back to.");
             }
         });
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         if (storage != null && storage.maintenance().hasParkedSince(group, time)) {
             throw new Refused(
                     "Group " + group
@@ -59,7 +59,7 @@ final class GroupReset {
     }
 
     void run(Progress progress) {
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         Runnable keepOthersStill = () -> {
             if (storage != null) {
                 storage.pauses().pause(group, Pauses.WHOLE_GROUP);

@@ -1,8 +1,8 @@
 package dev.eda.operate;
 
 import dev.eda.Job;
-import dev.eda.spi.Progress;
-import dev.eda.spi.Workers;
+import dev.eda.store.Progress;
+import dev.eda.workers.Workers;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

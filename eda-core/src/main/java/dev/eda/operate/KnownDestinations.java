@@ -6,7 +6,7 @@ import dev.eda.engine.Engine;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Spelling;
-import dev.eda.spi.Storage;
+import dev.eda.store.Storage;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -57,7 +57,7 @@ public final class KnownDestinations {
     }
 
     private static Set<String> stored(Engine engine) {
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         return storage == null ? Set.of() : storage.maintenance().destinations();
     }
 

@@ -7,14 +7,14 @@ import dev.eda.Names;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.DeadLetterSource.Action;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Destination;
-import dev.eda.spi.Erasure;
-import dev.eda.spi.GroupAdmin;
-import dev.eda.spi.History;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Pauses;
-import dev.eda.spi.Progress;
-import dev.eda.spi.Storage;
+import dev.eda.store.Pauses;
+import dev.eda.store.Progress;
+import dev.eda.store.Storage;
+import dev.eda.transport.Destination;
+import dev.eda.transport.Erasure;
+import dev.eda.transport.GroupAdmin;
+import dev.eda.transport.History;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -88,7 +88,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
     @Override
     public Job retireGroup(String group) {
         Names.check("group", group);
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         List<GroupAdmin> transports = engine.providers().all().values().stream()
                 .map(provider -> provider.groups())
                 .toList();
@@ -124,7 +124,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
     @Override
     public Job retireListener(String listenerId) {
         Names.check("listener id", listenerId);
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         Runnable check = () -> {
             if (local(listenerId).isPresent()
                     || (storage != null
@@ -170,7 +170,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
                 .destination(Names.check("destination", destination))
                 .key(Names.check("key", key));
         destinations.require(destination);
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         return runner.submit(who, "erase one key of " + destination, progress -> {
             if (storage != null) {
                 storage.maintenance().erase(destination, key, progress);
@@ -189,8 +189,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
                         .foreign()
                 == null;
         if (isOwn
-                && engine.providers()
-                        .of(destination)
+                && engine.providerOf(destination)
                         .flatMap(provider -> provider.transport().history())
                         .filter(history -> history.retentionKind(destination) != History.RetentionKind.FOR_A_WHILE)
                         .isPresent()) {
@@ -214,7 +213,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
     }
 
     private Storage storage(String reason) {
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         if (storage == null) {
             throw new Refused(reason + ", and that needs a database.");
         }

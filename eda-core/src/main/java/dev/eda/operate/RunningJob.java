@@ -1,7 +1,7 @@
 package dev.eda.operate;
 
 import dev.eda.Job;
-import dev.eda.spi.Progress;
+import dev.eda.store.Progress;
 import java.time.Instant;
 import java.util.UUID;
 import java.util.concurrent.CancellationException;

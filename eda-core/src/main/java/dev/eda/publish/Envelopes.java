@@ -6,7 +6,7 @@ import dev.eda.Payload;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.Payloads;
 import dev.eda.spi.CurrentEvent;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.eda.relay;
 
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.store.LeaseStore;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

@@ -1,16 +1,16 @@
 package dev.eda.relay;
 
 import dev.eda.EventEnvelope;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Forwarder;
-import dev.eda.spi.Loop;
-import dev.eda.spi.OutboxStore;
-import dev.eda.spi.Problem;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Sending;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
+import dev.eda.store.Forwarder;
+import dev.eda.store.OutboxStore;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -2,7 +2,7 @@ package dev.eda.schedule;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

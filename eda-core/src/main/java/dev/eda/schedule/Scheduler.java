@@ -1,10 +1,10 @@
 package dev.eda.schedule;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

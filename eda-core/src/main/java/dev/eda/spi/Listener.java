@@ -2,6 +2,7 @@ package dev.eda.spi;
 
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
+import dev.eda.transport.Membership;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

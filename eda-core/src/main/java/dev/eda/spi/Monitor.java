@@ -3,6 +3,7 @@ package dev.eda.spi;
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
+import dev.eda.workers.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +27,6 @@ public interface Monitor {
 
     /** A transactional listener was spared an event that it had handled before. */
     default void duplicate(String listenerId) {}
-
-    /**
-     * A webhook has been answered.
-     *
-     * @param outcome one of a few words
-     * @param reason why it was refused, without any text of the request
-     */
-    default void webhook(String provider, String outcome, @Nullable String reason) {}
 
     /** The destinations of which this bean may keep something, so that their keys can be erased. */
     default List<String> destinations() {
@@ -84,11 +77,6 @@ public interface Monitor {
                     @Override
                     public void duplicate(String listenerId) {
                         all.forEach(each -> each.duplicate(listenerId));
-                    }
-
-                    @Override
-                    public void webhook(String provider, String outcome, @Nullable String reason) {
-                        all.forEach(each -> each.webhook(provider, outcome, reason));
                     }
 
                     @Override

@@ -3,6 +3,7 @@ package dev.eda.spi;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
+import dev.eda.transport.Message;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,5 +1,6 @@
 package dev.eda.spi;
 
+import dev.eda.transport.Message;
 import java.util.Set;
 import java.util.stream.Stream;
 

@@ -1,6 +1,14 @@
 package dev.eda.spi;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.GroupAdmin;
+import dev.eda.transport.Membership;
+import dev.eda.transport.Message;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Receiver;
+import dev.eda.transport.Transport;
+import dev.eda.workers.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -50,12 +58,12 @@ public interface Provider {
                         "This provider can't administer groups.", "Use the broker's own tools."));
     }
 
-    /** How many events the group has yet to finish, if this instance reads for it. {@link Inspection} has the log's. */
+    /** How many events the group has yet to finish, if this instance reads for it. {@code Inspection} has the log's. */
     default OptionalLong lag(String group) {
         return OptionalLong.empty();
     }
 
-    /** The destinations that exist on a broker. Those of the database's log are the {@link Maintenance}'s to list. */
+    /** The destinations that exist on a broker. Those of the database's log are the {@code Maintenance}'s to list. */
     default Set<String> destinations() {
         return Set.of();
     }

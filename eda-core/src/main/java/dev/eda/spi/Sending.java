@@ -1,5 +1,6 @@
 package dev.eda.spi;
 
+import dev.eda.workers.Problem;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;

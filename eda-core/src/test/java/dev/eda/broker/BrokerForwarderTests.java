@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.broker.FakeTransport.Answer;
 import dev.eda.relay.FakeOutbox;
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Stopwatch;
+import dev.eda.store.LeaseStore;
+import dev.eda.store.ParkedEvent;
+import dev.eda.transport.Message;
+import dev.eda.workers.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,8 +3,9 @@ package dev.eda.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.broker.FakeTransport.Answer;
-import dev.eda.spi.Message;
-import dev.eda.spi.SendFailure;
+import dev.eda.spi.KeyLane;
+import dev.eda.transport.Message;
+import dev.eda.transport.SendFailure;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -56,8 +57,7 @@ class OrderedSenderTests {
         Map<String, Boolean> unsent = failures.stream()
                 .collect(Collectors.toMap(failure -> batch.get(failure.index()).eventId(), SendFailure::refused));
         batch.stream()
-                .collect(
-                        Collectors.groupingBy(Message::lane, Collectors.mapping(Message::eventId, Collectors.toList())))
+                .collect(Collectors.groupingBy(KeyLane::of, Collectors.mapping(Message::eventId, Collectors.toList())))
                 .values()
                 .forEach(ids -> {
                     List<String> taken =

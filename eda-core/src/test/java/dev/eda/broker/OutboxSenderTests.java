@@ -5,8 +5,8 @@ import static dev.eda.spi.Waits.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.broker.FakeTransport.Answer;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.SendFailure;
+import dev.eda.store.ParkedEvent;
+import dev.eda.transport.SendFailure;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

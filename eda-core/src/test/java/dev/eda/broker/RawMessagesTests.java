@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
-import dev.eda.spi.Destination;
+import dev.eda.transport.Destination;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

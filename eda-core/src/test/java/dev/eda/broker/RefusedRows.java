@@ -1,9 +1,9 @@
 package dev.eda.broker;
 
-import dev.eda.spi.Chain;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Parking;
-import dev.eda.spi.Partition;
+import dev.eda.store.Chain;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Parking;
+import dev.eda.transport.Partition;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.eda.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.EdaListener;
-import dev.eda.spi.Membership;
 import dev.eda.spi.SubscribedDestinations;
+import dev.eda.transport.Membership;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -2,8 +2,8 @@ package dev.eda.consume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.ManualPlatform;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.ManualPlatform;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;

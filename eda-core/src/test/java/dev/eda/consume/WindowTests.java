@@ -2,9 +2,9 @@ package dev.eda.consume;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.ManualPlatform;
-import dev.eda.spi.Workers;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.ManualPlatform;
+import dev.eda.workers.Workers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.EventSerializationException;
 import dev.eda.RetryAfterException;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Listener;
-import dev.eda.spi.ManualPlatform;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.ManualPlatform;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

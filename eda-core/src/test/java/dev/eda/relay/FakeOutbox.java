@@ -1,8 +1,8 @@
 package dev.eda.relay;
 
-import dev.eda.spi.Message;
-import dev.eda.spi.OutboxStore;
 import dev.eda.spi.PublishTarget;
+import dev.eda.store.OutboxStore;
+import dev.eda.transport.Message;
 import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;

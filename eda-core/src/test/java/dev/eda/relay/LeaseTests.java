@@ -3,10 +3,10 @@ package dev.eda.relay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.ManualPlatform;
-import dev.eda.spi.Workers;
+import dev.eda.store.LeaseStore;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.ManualPlatform;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;

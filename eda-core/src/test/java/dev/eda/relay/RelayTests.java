@@ -3,12 +3,12 @@ package dev.eda.relay;
 import static dev.eda.spi.Waits.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Forwarder;
-import dev.eda.spi.ManualPlatform;
-import dev.eda.spi.Message;
-import dev.eda.spi.OutboxStore;
-import dev.eda.spi.Workers;
+import dev.eda.store.Forwarder;
+import dev.eda.store.OutboxStore;
+import dev.eda.transport.Message;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.ManualPlatform;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

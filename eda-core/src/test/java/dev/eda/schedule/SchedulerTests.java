@@ -3,10 +3,10 @@ package dev.eda.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.ManualPlatform;
-import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.ManualPlatform;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

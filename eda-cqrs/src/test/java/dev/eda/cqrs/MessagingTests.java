@@ -20,7 +20,7 @@ import dev.eda.cqrs.accounts.Accounts.Open;
 import dev.eda.cqrs.accounts.Accounts.Withdraw;
 import dev.eda.cqrs.accounts.Accounts.Withdrawn;
 import dev.eda.cqrs.store.Events;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

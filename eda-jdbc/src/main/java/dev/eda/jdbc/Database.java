@@ -3,7 +3,7 @@ package dev.eda.jdbc;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.eda.spi.LeaseStore;
+import dev.eda.store.LeaseStore;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;

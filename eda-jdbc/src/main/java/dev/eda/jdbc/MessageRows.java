@@ -2,7 +2,7 @@ package dev.eda.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.eda.spi.Message;
+import dev.eda.transport.Message;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;

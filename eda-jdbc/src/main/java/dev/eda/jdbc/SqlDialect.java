@@ -1,8 +1,8 @@
 package dev.eda.jdbc;
 
-import dev.eda.spi.Forwarder;
-import dev.eda.spi.OutboxStore;
-import dev.eda.spi.Workers;
+import dev.eda.store.Forwarder;
+import dev.eda.store.OutboxStore;
+import dev.eda.workers.Workers;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Collection;

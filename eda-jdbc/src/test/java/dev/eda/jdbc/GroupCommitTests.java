@@ -3,8 +3,8 @@ package dev.eda.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Workers;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

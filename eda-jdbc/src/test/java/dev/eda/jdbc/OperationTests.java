@@ -16,7 +16,7 @@ import dev.eda.EventKey;
 import dev.eda.EventPublisher;
 import dev.eda.Job;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Inspection;
+import dev.eda.store.Inspection;
 import dev.eda.test.TestBus;
 import dev.eda.test.conformance.Threads;
 import java.time.Duration;

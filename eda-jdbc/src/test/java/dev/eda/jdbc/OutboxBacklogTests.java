@@ -3,10 +3,10 @@ package dev.eda.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.jdbc.dialect.Dialects;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Message;
-import dev.eda.spi.OutboxStore;
-import dev.eda.spi.Workers;
+import dev.eda.store.OutboxStore;
+import dev.eda.transport.Message;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;

@@ -3,7 +3,7 @@ package dev.eda.jpa;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.listener.Results;
 import dev.eda.spi.Mailbox;
@@ -69,7 +69,7 @@ final class DurableListenerFactory implements EventListenerFactory, Ordered, Sma
     }
 
     private DurableListener create(String id, String beanName) {
-        Engine engine = beans.getBean(Engine.class);
+        ModuleContext engine = beans.getBean(ModuleContext.class);
         Mailbox mailbox = new Mailbox(requireNonNull(engine.settings().group()), id);
         return new DurableListener(
                 mailbox, beanName, engine.publisher(), new StoredEvents(beans.getBeanClassLoader(), engine.payloads()));

@@ -1,45 +1,72 @@
 package dev.eda.jpa;
 
-import dev.eda.deliver.ParkedMail;
-import dev.eda.engine.Engine;
-import dev.eda.spi.Failure;
-import dev.eda.spi.ParkedEvent;
+import dev.eda.engine.ModuleContext;
+import dev.eda.spi.Mailbox;
+import dev.eda.store.Failure;
+import dev.eda.store.Pages;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Parking;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Incomplete publications are what is parked in the listeners' mailboxes. */
-record ParkedPublications(Engine engine) implements EventPublicationRegistry {
+final class ParkedPublications implements EventPublicationRegistry {
+
+    private static final int PAGE = 500;
+
+    private final ModuleContext engine;
+
+    ParkedPublications(ModuleContext engine) {
+        this.engine = engine;
+    }
 
     @Override
     public List<EventPublication> findIncomplete() {
-        return engine.parkedMail().stream()
-                .flatMap(ParkedMail::items)
-                .map(ParkedPublications::publication)
-                .toList();
+        return parking().stream().flatMap(this::publications).toList();
     }
 
+    /** A dead letter is replayed, and a retry brought forward. One that waits behind another keeps its place. */
     @Override
     public int resubmit(Predicate<EventPublication> chosen) {
-        return engine.parkedMail()
-                .map(mail -> {
-                    List<Long> ids = mail.items()
-                            .filter(item -> chosen.test(publication(item)))
-                            .map(ParkedMail.Item::id)
-                            .toList();
-                    ids.forEach(mail::tryNow);
-                    return ids.size();
-                })
-                .orElse(0);
+        Parking parking = parking().orElse(null);
+        if (parking == null) {
+            return 0;
+        }
+        List<Long> ids = publications(parking)
+                .filter(chosen)
+                .map(publication -> Long.valueOf(publication.id()))
+                .toList();
+        for (long id : ids) {
+            if (parking.revive(List.of(id), ParkedEvent.State.WAITING) == 0) {
+                parking.setDue(id, Instant.EPOCH);
+            }
+        }
+        engine.lookAtParking();
+        return ids.size();
     }
 
-    private static EventPublication publication(ParkedMail.Item item) {
-        Failure failure = item.status().failure();
+    private Optional<Parking> parking() {
+        return Optional.ofNullable(engine.storage())
+                .map(storage -> storage.parking(engine.settings().groupOrApplication()));
+    }
+
+    private Stream<EventPublication> publications(Parking parking) {
+        return Pages.of(0, after -> parking.withPrefix(Mailbox.ROOT + "/", after, PAGE), ParkedEvent::id)
+                .flatMap(List::stream)
+                .map(this::publication);
+    }
+
+    private EventPublication publication(ParkedEvent row) {
+        Failure failure = row.status().failure();
         return new EventPublication(
-                Long.toString(item.id()),
-                item.listenerId(),
-                item.envelope(),
-                item.status().attempts(),
+                Long.toString(row.id()),
+                row.listenerId(),
+                engine.reader().asStored(row.received()),
+                row.status().attempts(),
                 failure == null ? null : failure.exceptionClass() + ": " + failure.message(),
-                item.status().state() == ParkedEvent.State.DEAD);
+                row.status().state() == ParkedEvent.State.DEAD);
     }
 }

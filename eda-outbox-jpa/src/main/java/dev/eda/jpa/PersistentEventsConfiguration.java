@@ -1,6 +1,6 @@
 package dev.eda.jpa;
 
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.Mailbox;
 import java.util.Map;
 import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
@@ -28,7 +28,7 @@ final class PersistentEventsConfiguration {
     }
 
     @Bean
-    EventPublicationRegistry edaEventPublicationRegistry(Engine engine) {
+    EventPublicationRegistry edaEventPublicationRegistry(ModuleContext engine) {
         return new ParkedPublications(engine);
     }
 }

@@ -2,7 +2,7 @@ package dev.eda.state;
 
 import dev.eda.Names;
 import dev.eda.codec.StateCodec;
-import dev.eda.spi.Pages;
+import dev.eda.store.Pages;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

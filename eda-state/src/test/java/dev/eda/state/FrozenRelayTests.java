@@ -2,7 +2,7 @@ package dev.eda.state;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.eda.spi.Transport;
+import dev.eda.transport.Transport;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.MessageKey;
-import dev.eda.spi.Erasure;
 import dev.eda.state.store.Index;
 import dev.eda.state.store.Indexer;
 import dev.eda.state.store.JdbcMessageStores;
@@ -16,6 +15,7 @@ import dev.eda.state.store.MessageStoreEntry;
 import dev.eda.state.store.MessageStores;
 import dev.eda.state.store.Position;
 import dev.eda.state.store.RedisMessageStores;
+import dev.eda.transport.Erasure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

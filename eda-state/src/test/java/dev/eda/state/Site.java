@@ -4,10 +4,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.eda.EventPublisher;
 import dev.eda.engine.Engine;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Problem;
 import dev.eda.testbed.BrokerServer;
 import dev.eda.testbed.DatabaseServer;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

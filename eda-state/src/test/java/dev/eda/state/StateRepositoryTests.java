@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.eda.spi.Pages;
+import dev.eda.store.Pages;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;

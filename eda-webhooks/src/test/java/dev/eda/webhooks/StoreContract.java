@@ -5,9 +5,9 @@ import static dev.eda.webhooks.TestApp.newId;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.eda.spi.EngineClock;
 import dev.eda.webhooks.TestApp.Answer;
 import dev.eda.webhooks.TestApp.Stack;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import dev.eda.EdaOperations;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.deliver.AllDeadLetters;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Cause;
+import dev.eda.store.Cause;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

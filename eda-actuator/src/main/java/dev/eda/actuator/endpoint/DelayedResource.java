@@ -2,10 +2,10 @@ package dev.eda.actuator.endpoint;
 
 import dev.eda.deliver.PageTokens;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Inspection;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Received;
-import dev.eda.spi.Storage;
+import dev.eda.store.Inspection;
+import dev.eda.store.Storage;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ record DelayedResource(Engine engine) implements EdaResource {
     @Override
     public @Nullable Object read(EdaRequest request) {
         request.allow("after", "limit");
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         List<Delayed> page = storage == null
                 ? List.of()
                 : PageTokens.page(

@@ -9,7 +9,7 @@ import dev.eda.actuator.observe.Sample;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.actuator.observe.Traffic;
 import dev.eda.engine.Engine;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;

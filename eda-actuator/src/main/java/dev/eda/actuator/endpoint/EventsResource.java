@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.actuator.observe.RecentEvents;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Inspection;
-import dev.eda.spi.Storage;
+import dev.eda.store.Inspection;
+import dev.eda.store.Storage;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -63,7 +63,7 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
 
     private Hits search(Inspection.Field field, String value, EdaRequest request) {
         Inspection.Found found = hasLog()
-                ? requireNonNull(engine.providers().storage())
+                ? requireNonNull(engine.storage())
                         .inspection()
                         .search(field, value, request.text("after"), request.limit())
                 : new Inspection.Found(List.of(), null, 1);

@@ -5,7 +5,7 @@ import dev.eda.actuator.observe.Sample;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
-import dev.eda.spi.Problem;
+import dev.eda.workers.Problem;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -63,7 +63,7 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
                         settings.namespace(),
                         settings.provider(),
                         settings.providersInUse(),
-                        engine.providers().storage() != null,
+                        engine.storage() != null,
                         writable,
                         request.showValues(),
                         sample.at(),

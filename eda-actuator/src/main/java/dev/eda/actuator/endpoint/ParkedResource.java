@@ -2,9 +2,9 @@ package dev.eda.actuator.endpoint;
 
 import dev.eda.deliver.PageTokens;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Failure;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Storage;
+import dev.eda.store.Failure;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Storage;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ record ParkedResource(Engine engine) implements EdaResource {
     @Override
     public @Nullable Object read(EdaRequest request) {
         request.allow("listener", "after", "limit");
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         List<Parked> page = storage == null
                 ? List.of()
                 : PageTokens.page(

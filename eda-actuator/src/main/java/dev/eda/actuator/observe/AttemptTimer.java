@@ -2,7 +2,7 @@ package dev.eda.actuator.observe;
 
 import dev.eda.ListenerInterceptor;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Stopwatch;
+import dev.eda.workers.Stopwatch;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 

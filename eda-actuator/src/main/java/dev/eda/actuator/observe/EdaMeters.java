@@ -3,8 +3,8 @@ package dev.eda.actuator.observe;
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
+import dev.eda.workers.EngineClock;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code eda.*} meters. Gauges show the last sample, so that a scrape asks no database or broker. */
-final class EdaMeters implements Monitor, Sampler.Watcher {
+final class EdaMeters implements Monitor, WebhookMonitor, Sampler.Watcher {
 
     private record OfListener(
             Counter handled,

@@ -1,8 +1,8 @@
 package dev.eda.actuator.observe;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import dev.eda.spi.Roster;
 import dev.eda.spi.Selector;
+import dev.eda.store.Roster;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,7 +1,7 @@
 package dev.eda.actuator.observe;
 
-import dev.eda.spi.Inspection;
-import dev.eda.spi.Problem;
+import dev.eda.store.Inspection;
+import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -2,12 +2,12 @@ package dev.eda.actuator.observe;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Inspection;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Message;
-import dev.eda.spi.Problem;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Storage;
+import dev.eda.store.Inspection;
+import dev.eda.store.Storage;
+import dev.eda.transport.Message;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -97,7 +97,7 @@ public final class Sampler implements SmartLifecycle {
     }
 
     private Optional<Inspection> inspection() {
-        return Optional.ofNullable(engine.providers().storage()).map(Storage::inspection);
+        return Optional.ofNullable(engine.storage()).map(Storage::inspection);
     }
 
     private void sample() {

@@ -2,8 +2,8 @@ package dev.eda.actuator.observe;
 
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
-import dev.eda.spi.EngineClock;
 import dev.eda.spi.Monitor;
+import dev.eda.workers.EngineClock;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -16,7 +16,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Counts who publishes and handles which type, and remembers the last webhooks. Thread-safe. */
-public final class Traffic implements Monitor {
+public final class Traffic implements Monitor, WebhookMonitor {
 
     public static final String WEBHOOK = "webhook:";
 

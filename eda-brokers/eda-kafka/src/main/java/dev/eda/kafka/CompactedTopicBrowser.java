@@ -1,9 +1,9 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.DeadLetterStorage;
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.Topic;
+import dev.eda.transport.DeadLetterStorage;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.Topic;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

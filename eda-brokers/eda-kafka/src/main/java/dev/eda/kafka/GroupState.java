@@ -1,7 +1,7 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.Membership;
-import dev.eda.spi.Problem;
+import dev.eda.transport.Membership;
+import dev.eda.workers.Problem;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,8 +1,8 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Topic;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.ReceiverSpec;
+import dev.eda.transport.Topic;
 import java.util.Map;
 
 /** Reads every partition by itself, and remembers its offsets only in memory. */

@@ -3,9 +3,9 @@ package dev.eda.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.History;
-import dev.eda.spi.Topic;
-import dev.eda.spi.Workers;
+import dev.eda.transport.History;
+import dev.eda.transport.Topic;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

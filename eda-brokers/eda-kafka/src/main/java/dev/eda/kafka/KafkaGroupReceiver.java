@@ -2,10 +2,10 @@ package dev.eda.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Interval;
-import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Topic;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.ReceiverSpec;
+import dev.eda.transport.Topic;
+import dev.eda.workers.Interval;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -3,9 +3,9 @@ package dev.eda.kafka;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.Destination;
-import dev.eda.spi.History;
-import dev.eda.spi.Topic;
+import dev.eda.transport.Destination;
+import dev.eda.transport.History;
+import dev.eda.transport.Topic;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

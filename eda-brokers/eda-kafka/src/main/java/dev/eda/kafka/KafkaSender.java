@@ -1,7 +1,7 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.SendFailure;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.SendFailure;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;

@@ -1,6 +1,6 @@
 package dev.eda.kafka;
 
-import dev.eda.spi.TransportContext;
+import dev.eda.transport.TransportContext;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.DeadLetterStorage.Verdict;
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.Topic;
-import dev.eda.spi.TransportContext;
+import dev.eda.transport.DeadLetterStorage.Verdict;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.Topic;
+import dev.eda.transport.TransportContext;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

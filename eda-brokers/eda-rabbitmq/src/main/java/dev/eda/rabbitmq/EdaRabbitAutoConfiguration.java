@@ -3,7 +3,7 @@ package dev.eda.rabbitmq;
 import dev.eda.EdaConfigurationException;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.spi.Transport;
+import dev.eda.transport.Transport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
 import org.springframework.aot.hint.ExecutableMode;

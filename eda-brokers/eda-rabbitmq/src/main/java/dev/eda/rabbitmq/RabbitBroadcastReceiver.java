@@ -1,9 +1,9 @@
 package dev.eda.rabbitmq;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Topic;
-import dev.eda.spi.TransportContext;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.ReceiverSpec;
+import dev.eda.transport.Topic;
+import dev.eda.transport.TransportContext;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;

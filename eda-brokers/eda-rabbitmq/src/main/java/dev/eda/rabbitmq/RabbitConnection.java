@@ -9,7 +9,7 @@ import com.rabbitmq.client.ChannelContinuationTimeoutException;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Workers;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.Socket;

@@ -2,9 +2,9 @@ package dev.eda.rabbitmq;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.GetResponse;
-import dev.eda.spi.DeadLetterStorage;
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.Topic;
+import dev.eda.transport.DeadLetterStorage;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.Topic;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.function.Function;

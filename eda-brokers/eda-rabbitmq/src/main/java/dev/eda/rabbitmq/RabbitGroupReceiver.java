@@ -2,12 +2,12 @@ package dev.eda.rabbitmq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Interval;
-import dev.eda.spi.Partition;
-import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Topic;
-import dev.eda.spi.TransportContext;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.Partition;
+import dev.eda.transport.ReceiverSpec;
+import dev.eda.transport.Topic;
+import dev.eda.transport.TransportContext;
+import dev.eda.workers.Interval;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.rabbitmq.client.BuiltinExchangeType;
 import com.rabbitmq.client.Channel;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Stopwatch;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Stopwatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

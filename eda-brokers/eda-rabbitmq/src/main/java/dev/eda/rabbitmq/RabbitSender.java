@@ -1,7 +1,7 @@
 package dev.eda.rabbitmq;
 
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.SendFailure;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.SendFailure;
 import java.io.IOException;
 import java.util.Deque;
 import java.util.List;

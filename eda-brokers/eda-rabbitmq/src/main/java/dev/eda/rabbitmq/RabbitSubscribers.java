@@ -1,6 +1,6 @@
 package dev.eda.rabbitmq;
 
-import dev.eda.spi.Topic;
+import dev.eda.transport.Topic;
 import java.util.List;
 import java.util.Set;
 

@@ -1,7 +1,7 @@
 package dev.eda.rabbitmq;
 
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Problem;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Problem;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

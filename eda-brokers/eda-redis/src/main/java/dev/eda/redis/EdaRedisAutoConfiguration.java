@@ -3,7 +3,7 @@ package dev.eda.redis;
 import dev.eda.EdaConfigurationException;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.spi.Transport;
+import dev.eda.transport.Transport;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;

@@ -3,8 +3,8 @@ package dev.eda.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.Workers;
+import dev.eda.transport.InboundMessage;
+import dev.eda.workers.Workers;
 import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;

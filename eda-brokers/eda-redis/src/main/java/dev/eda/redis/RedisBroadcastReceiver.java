@@ -1,9 +1,9 @@
 package dev.eda.redis;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Topic;
-import dev.eda.spi.Workers;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.ReceiverSpec;
+import dev.eda.transport.Topic;
+import dev.eda.workers.Workers;
 import java.util.Map;
 
 /** Reads every stream by itself, and remembers its positions only in memory. */

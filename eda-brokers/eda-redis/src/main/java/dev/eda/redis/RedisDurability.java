@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import static java.util.stream.Collectors.joining;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.Problem;
+import dev.eda.workers.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;

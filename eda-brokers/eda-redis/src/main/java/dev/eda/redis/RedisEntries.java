@@ -2,10 +2,10 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Topic;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Topic;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

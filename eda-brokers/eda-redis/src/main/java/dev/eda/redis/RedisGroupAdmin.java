@@ -1,8 +1,8 @@
 package dev.eda.redis;
 
-import dev.eda.spi.GroupAdmin;
-import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
+import dev.eda.transport.GroupAdmin;
+import dev.eda.transport.Topic;
+import dev.eda.transport.TopicResolver;
 import java.time.Instant;
 import java.util.List;
 

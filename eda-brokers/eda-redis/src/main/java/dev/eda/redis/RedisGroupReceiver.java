@@ -2,13 +2,13 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Interval;
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Partition;
-import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Topic;
-import dev.eda.spi.Workers;
+import dev.eda.store.LeaseStore;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.Partition;
+import dev.eda.transport.ReceiverSpec;
+import dev.eda.transport.Topic;
+import dev.eda.workers.Interval;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,12 +3,12 @@ package dev.eda.redis;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.History;
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Received;
-import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
+import dev.eda.transport.History;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
+import dev.eda.transport.Topic;
+import dev.eda.transport.TopicResolver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

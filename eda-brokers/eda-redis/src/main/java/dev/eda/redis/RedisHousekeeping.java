@@ -2,10 +2,10 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.Destination;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Topic;
-import dev.eda.spi.TransportContext;
+import dev.eda.transport.Destination;
+import dev.eda.transport.Topic;
+import dev.eda.transport.TransportContext;
+import dev.eda.workers.Loop;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

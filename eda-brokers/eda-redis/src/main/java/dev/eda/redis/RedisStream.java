@@ -1,8 +1,8 @@
 package dev.eda.redis;
 
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Topic;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Topic;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

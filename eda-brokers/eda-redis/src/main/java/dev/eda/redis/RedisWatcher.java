@@ -1,9 +1,9 @@
 package dev.eda.redis;
 
-import dev.eda.spi.Loop;
-import dev.eda.spi.Signal;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Signal;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

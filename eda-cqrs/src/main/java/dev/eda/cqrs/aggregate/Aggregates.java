@@ -6,8 +6,8 @@ import dev.eda.cqrs.store.Append;
 import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
-import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
+import dev.eda.engine.ModuleContext;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -22,19 +22,19 @@ public final class Aggregates {
     private static final Duration MAX_WAIT_FOR_GROUP = Duration.ofMillis(50);
 
     private final Events events;
-    private final Engine engine;
+    private final ModuleContext engine;
     private final CqrsStores stores;
     private final @Nullable CommandGroups groups;
 
     /** The streams of each thread's running commands. Their database locks are reentrant, and so don't stop that thread. */
     private final ThreadLocal<Set<String>> deciding = ThreadLocal.withInitial(HashSet::new);
 
-    public Aggregates(Events events, Engine engine) {
+    public Aggregates(Events events, ModuleContext engine) {
         this.events = events;
         this.engine = engine;
         this.stores = events.stores();
         boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
-                && engine.providers().storage() != null;
+                && engine.storage() != null;
         this.groups = durable && stores.streamStore() instanceof StreamStore.BulkLocking streamStore
                 ? new CommandGroups(events, streamStore, engine, MAX_WAIT_FOR_GROUP)
                 : null;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.cqrs.store.Append;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.GroupCommit;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
@@ -29,10 +29,10 @@ final class CommandGroups {
 
     private final Events events;
     private final StreamStore.BulkLocking streamStore;
-    private final Engine engine;
+    private final ModuleContext engine;
     private final GroupCommit<Execution> groupCommit;
 
-    CommandGroups(Events events, StreamStore.BulkLocking streamStore, Engine engine, Duration maxWait) {
+    CommandGroups(Events events, StreamStore.BulkLocking streamStore, ModuleContext engine, Duration maxWait) {
         this.events = events;
         this.streamStore = streamStore;
         this.engine = engine;

@@ -19,7 +19,7 @@ import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.model.Handler;
 import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.store.Events;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerRegistry;
 import java.lang.annotation.Annotation;
@@ -54,11 +54,11 @@ final class Components {
 
     private final ConfigurableApplicationContext context;
     private final ConfigurableListableBeanFactory factory;
-    private final Engine engine;
+    private final ModuleContext engine;
     private final Events events;
     private final List<Class<?>> scanned;
 
-    Components(ConfigurableApplicationContext context, Engine engine, Events events) {
+    Components(ConfigurableApplicationContext context, ModuleContext engine, Events events) {
         this.context = context;
         this.factory = context.getBeanFactory();
         this.engine = engine;

@@ -25,7 +25,7 @@ import dev.eda.cqrs.saga.SagaState;
 import dev.eda.cqrs.saga.Sagas;
 import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
 import dev.eda.listener.ListenerRegistry;
@@ -48,7 +48,7 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** The gateways, the event store, and the listeners behind handlers, sagas and projectors. */
 @AutoConfiguration(after = {EdaAutoConfiguration.class, EdaJdbcAutoConfiguration.class})
-@ConditionalOnBean(Engine.class)
+@ConditionalOnBean(ModuleContext.class)
 @EnableConfigurationProperties(EdaCqrsProperties.class)
 @Import({Components.class, Directory.class, Interceptors.class, Rejections.class, Requests.class, Trackers.class})
 @RegisterReflectionForBinding(SagaState.class)
@@ -59,7 +59,7 @@ public final class EdaCqrsAutoConfiguration {
 
     @Bean
     Events edaEventStore(
-            Engine engine,
+            ModuleContext engine,
             ObjectProvider<EdaDatabases> databases,
             ObjectProvider<PlatformTransactionManager> managers,
             EventSerializer serializer,
@@ -75,7 +75,7 @@ public final class EdaCqrsAutoConfiguration {
 
     @Bean
     Dispatcher edaDispatcher(
-            Engine engine,
+            ModuleContext engine,
             Components components,
             Interceptors interceptors,
             Requests requests,
@@ -98,14 +98,14 @@ public final class EdaCqrsAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    QueryGateway edaQueryGateway(Dispatcher dispatcher, Engine engine) {
+    QueryGateway edaQueryGateway(Dispatcher dispatcher, ModuleContext engine) {
         return new Queries(dispatcher, engine.payloads());
     }
 
     @Bean
     @Lazy(false)
     AllSagas edaSagas(
-            Engine engine,
+            ModuleContext engine,
             Components components,
             Events events,
             Dispatcher dispatcher,
@@ -119,7 +119,7 @@ public final class EdaCqrsAutoConfiguration {
 
     @Bean
     SmartInitializingSingleton edaHandlerListeners(
-            Engine engine,
+            ModuleContext engine,
             Components components,
             Events events,
             Rejections rejections,

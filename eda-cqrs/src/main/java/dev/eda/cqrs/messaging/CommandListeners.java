@@ -6,12 +6,12 @@ import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.store.Events;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Storage;
 import dev.eda.spi.Subscriber;
+import dev.eda.store.Storage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** Takes commands from the bus. They are transactional listeners, so order, retries and receipts are the engine's. */
-public record CommandListeners(Engine engine, Events events, Rejections rejections, EventSerializer serializer) {
+public record CommandListeners(ModuleContext engine, Events events, Rejections rejections, EventSerializer serializer) {
 
     private static final Log log = LogFactory.getLog(CommandListeners.class);
 
@@ -45,7 +45,7 @@ public record CommandListeners(Engine engine, Events events, Rejections rejectio
     }
 
     private void refuseRivals(Handlers.Local local) {
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         if (storage != null && engine.settings().consumersEnabled()) {
             storage.groupsWith(local.listenerId()).forEach((group, running) -> {
                 if (running && !group.equals(engine.settings().group())) {

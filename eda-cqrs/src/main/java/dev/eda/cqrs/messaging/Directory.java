@@ -2,11 +2,11 @@ package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.NoHandlerException;
-import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.Channels;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Storage;
+import dev.eda.store.Storage;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -46,14 +46,14 @@ public final class Directory {
 
     private record Found(Set<String> groups, Instant at) {}
 
-    private final Engine engine;
+    private final ModuleContext engine;
     private final Requests requests;
     private final EngineClock clock;
     private final Map<String, Found> lastFound = new ConcurrentHashMap<>();
     private final Map<String, Answer> lastAnswers = new ConcurrentHashMap<>();
     private final Executor helpers;
 
-    Directory(Engine engine, Requests requests) {
+    Directory(ModuleContext engine, Requests requests) {
         this.engine = engine;
         this.requests = requests;
         this.clock = engine.workers().clock();
@@ -94,7 +94,7 @@ public final class Directory {
     }
 
     private Set<String> groupsInRoster(String listenerId) {
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         if (storage == null) {
             return Set.of();
         }

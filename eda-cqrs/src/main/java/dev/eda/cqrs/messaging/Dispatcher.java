@@ -7,7 +7,7 @@ import dev.eda.codec.EventClass;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Outcome;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.Listener;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -23,7 +23,7 @@ import org.springframework.util.ReflectionUtils;
 
 /** What sending a command and asking a query have in common. Thread-safe. */
 public record Dispatcher(
-        Engine engine,
+        ModuleContext engine,
         Supplier<Handlers> handlers,
         Interceptors interceptors,
         Requests requests,

@@ -5,15 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
-import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Membership;
 import dev.eda.spi.Selector;
-import dev.eda.spi.Storage;
 import dev.eda.spi.Subscriber;
+import dev.eda.store.Storage;
+import dev.eda.transport.Membership;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Answers other applications. Queries have a group of their own, so that they don't wait behind a backlog of events.
  * Their listeners never throw and aren't in the roster, so nothing is retried or parked.
  */
-public record QueryListeners(Engine engine, Requests requests) {
+public record QueryListeners(ModuleContext engine, Requests requests) {
 
     private static final Log log = LogFactory.getLog(QueryListeners.class);
 

@@ -3,14 +3,14 @@ package dev.eda.cqrs.messaging;
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
 import dev.eda.NotRetryable;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
-import dev.eda.spi.Deployments;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Selector;
-import dev.eda.spi.Storage;
 import dev.eda.spi.Subscriber;
+import dev.eda.store.Deployments;
+import dev.eda.store.Storage;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +20,7 @@ import java.util.TreeSet;
  * Stands in for the command handlers that this application once had, so that a command that was on its way becomes a
  * dead letter. It isn't rejected, since the handler may have moved to an application that still applies it.
  */
-public record RemovedHandlers(Engine engine) {
+public record RemovedHandlers(ModuleContext engine) {
 
     /** On a command: the groups that had its handler when it was sent, separated by commas. */
     private static final String HANDLED_BY = "x-handled-by";
@@ -33,7 +33,7 @@ public record RemovedHandlers(Engine engine) {
 
     /** They stay off the roster, so that senders learn that the handler is gone. */
     public void register(Handlers handlers, ListenerRegistry registry) {
-        Storage storage = engine.providers().storage();
+        Storage storage = engine.storage();
         if (storage == null) {
             return;
         }

@@ -1,20 +1,18 @@
 package dev.eda.cqrs.messaging;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.MessageKey;
 import dev.eda.cqrs.CqrsTimeoutException;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Membership;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Polling;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
+import dev.eda.transport.Membership;
+import dev.eda.workers.Polling;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -39,13 +37,13 @@ public final class Requests {
     /** A consumer of its own, so that no broadcast listener of the application's can hold up the replies. */
     private static final Membership REPLY_READER = new Membership("replies", EdaListener.Start.LATEST, true);
 
-    private final Engine engine;
+    private final ModuleContext engine;
     private final ListenerRegistry registry;
     private final Map<String, CompletableFuture<Reply>> awaited = new ConcurrentHashMap<>();
     private volatile boolean listening;
     private boolean registered;
 
-    Requests(Engine engine, ListenerRegistry registry) {
+    Requests(ModuleContext engine, ListenerRegistry registry) {
         this.engine = engine;
         this.registry = registry;
     }
@@ -69,8 +67,7 @@ public final class Requests {
 
     void sendAtOnce(EventEnvelope message) {
         Outgoing outgoing = engine.pipeline().prepare(message);
-        requireNonNull(engine.providers().all().get(engine.settings().providerOf(message.destination())))
-                .sendAtOnce(outgoing);
+        engine.providerOf(message.destination()).orElseThrow().sendAtOnce(outgoing);
         engine.monitor().published(outgoing.envelope());
     }
 

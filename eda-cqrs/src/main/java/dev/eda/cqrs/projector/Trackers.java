@@ -9,13 +9,13 @@ import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.ResetHandler;
 import dev.eda.cqrs.model.Handler;
 import dev.eda.cqrs.store.Events;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerHost;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
-import dev.eda.spi.Polling;
 import dev.eda.spi.Subscriber;
+import dev.eda.workers.Polling;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -33,14 +33,14 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, SmartL
     /** Just before the bus's listeners. */
     private static final int PHASE = Integer.MAX_VALUE - 101;
 
-    private final Engine engine;
+    private final ModuleContext engine;
     private final Events events;
     private final ConfigurableListableBeanFactory beans;
     private final Map<String, Tracker> byName = new ConcurrentSkipListMap<>();
 
     private volatile boolean running;
 
-    Trackers(Engine engine, Events events, ConfigurableListableBeanFactory beans) {
+    Trackers(ModuleContext engine, Events events, ConfigurableListableBeanFactory beans) {
         this.engine = engine;
         this.events = events;
         this.beans = beans;

@@ -7,7 +7,7 @@ import dev.eda.cqrs.messaging.Commands;
 import dev.eda.cqrs.model.Handler;
 import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.store.CqrsStores;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Channels;
 import dev.eda.spi.Listener;
@@ -20,7 +20,7 @@ import java.util.Set;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Puts sagas on the bus, as transactional listeners: order, retries, receipts and delays are the engine's. */
-public record SagaListeners(Engine engine, Commands commands) implements Sagas.Outbox {
+public record SagaListeners(ModuleContext engine, Commands commands) implements Sagas.Outbox {
 
     /** Returns the running sagas of that type. */
     public Sagas register(SagaModel model, CqrsStores stores, JsonMapper mapper, ListenerRegistry registry) {

@@ -9,7 +9,7 @@ import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Documents;
 import dev.eda.spi.Channels;
-import dev.eda.spi.Pages;
+import dev.eda.store.Pages;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.Map;

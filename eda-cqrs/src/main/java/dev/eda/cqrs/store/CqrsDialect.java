@@ -2,7 +2,7 @@ package dev.eda.cqrs.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Workers;
 
 /**
  * What differs between databases for this module's tables.

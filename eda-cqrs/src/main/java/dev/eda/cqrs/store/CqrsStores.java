@@ -3,7 +3,8 @@ package dev.eda.cqrs.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.engine.Engine;
+import dev.eda.engine.EngineSettings;
+import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Deadlocks;
@@ -52,9 +53,11 @@ public record CqrsStores(
 
     /** In EDA's database, or in memory if the application has neither a database nor a broker. */
     public static CqrsStores open(
-            Engine engine, @Nullable EdaDatabases databases, ObjectProvider<PlatformTransactionManager> managers) {
+            ModuleContext engine,
+            @Nullable EdaDatabases databases,
+            ObjectProvider<PlatformTransactionManager> managers) {
         if (databases == null) {
-            if (!engine.providers().all().isEmpty()) {
+            if (!engine.settings().providersInUse().stream().allMatch(EngineSettings::isInProcess)) {
                 throw new EdaConfigurationException(
                         "Command handlers, projectors and sagas need a database, or a restart would lose their state while the broker keeps their events.",
                         "Add a DataSource. An application that only sends commands or answers queries needs none.");

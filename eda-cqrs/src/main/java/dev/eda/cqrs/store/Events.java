@@ -9,15 +9,15 @@ import dev.eda.cqrs.EventStore;
 import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.VersionConflictException;
 import dev.eda.deliver.DecodedEvent;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.Channels;
-import dev.eda.spi.Message;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Pages;
-import dev.eda.spi.Partition;
 import dev.eda.spi.PastReader;
-import dev.eda.spi.Received;
+import dev.eda.store.Pages;
+import dev.eda.transport.Message;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class Events implements EventStore, PastReader, Monitor {
     private static final Partition NOWHERE = new Partition("store", 0);
 
     private final Supplier<CqrsStores> stores;
-    private final Engine engine;
+    private final ModuleContext engine;
     private final EventSerializer serializer;
 
     private final UnaryOperator<String> presentType;
@@ -61,7 +61,10 @@ public final class Events implements EventStore, PastReader, Monitor {
      * @param presentType maps an alias to its event's type, and any other type to itself
      */
     public Events(
-            Supplier<CqrsStores> stores, Engine engine, EventSerializer serializer, UnaryOperator<String> presentType) {
+            Supplier<CqrsStores> stores,
+            ModuleContext engine,
+            EventSerializer serializer,
+            UnaryOperator<String> presentType) {
 
         this.stores = stores;
         this.engine = engine;

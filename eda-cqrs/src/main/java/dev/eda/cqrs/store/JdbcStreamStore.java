@@ -3,7 +3,7 @@ package dev.eda.cqrs.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

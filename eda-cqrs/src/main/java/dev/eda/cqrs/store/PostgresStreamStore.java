@@ -3,7 +3,7 @@ package dev.eda.cqrs.store;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.spi.Digest;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Workers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

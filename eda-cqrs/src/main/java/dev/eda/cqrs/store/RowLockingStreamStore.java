@@ -4,7 +4,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Digest;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Workers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.eda.cqrs.store;
 
 import dev.eda.cqrs.EventStore;
-import dev.eda.spi.Message;
+import dev.eda.transport.Message;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

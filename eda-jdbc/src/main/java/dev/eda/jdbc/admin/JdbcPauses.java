@@ -1,7 +1,7 @@
 package dev.eda.jdbc.admin;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.Pauses;
+import dev.eda.store.Pauses;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;

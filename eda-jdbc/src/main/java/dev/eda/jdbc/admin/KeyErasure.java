@@ -2,7 +2,7 @@ package dev.eda.jdbc.admin;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Progress;
+import dev.eda.store.Progress;
 import java.util.List;
 
 /** Deletes one key's events from every table, for all applications of a namespace. */

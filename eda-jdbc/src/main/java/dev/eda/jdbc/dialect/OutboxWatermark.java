@@ -1,7 +1,7 @@
 package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.Interval;
+import dev.eda.workers.Interval;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.eda.jdbc.dialect;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.log.Destinations;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Forwarder;
-import dev.eda.spi.Workers;
+import dev.eda.store.Forwarder;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.util.function.LongConsumer;
 
 /**

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Notifications;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

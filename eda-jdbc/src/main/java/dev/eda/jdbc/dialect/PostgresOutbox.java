@@ -4,8 +4,8 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.outbox.JdbcOutbox;
-import dev.eda.spi.Message;
-import dev.eda.spi.Workers;
+import dev.eda.transport.Message;
+import dev.eda.workers.Workers;
 import java.util.List;
 
 /** The outbox with PostgreSQL's fast paths: inserts of arrays, a commit in the same round trip, and a watermark. */

@@ -1,9 +1,9 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.MessageRows;
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Cursor;
-import dev.eda.spi.Partition;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.Cursor;
+import dev.eda.transport.Partition;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.eda.jdbc.log;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.Destination;
-import dev.eda.spi.Message;
+import dev.eda.transport.Destination;
+import dev.eda.transport.Message;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.PartitionAssignor;
+import dev.eda.transport.PartitionAssignor;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

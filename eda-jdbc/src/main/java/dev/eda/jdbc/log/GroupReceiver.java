@@ -1,11 +1,11 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.MessageRows;
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Cursor;
-import dev.eda.spi.Interval;
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Partition;
+import dev.eda.store.LeaseStore;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.Cursor;
+import dev.eda.transport.Partition;
+import dev.eda.workers.Interval;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.GroupAdmin;
+import dev.eda.transport.GroupAdmin;
 import java.time.Instant;
 import java.util.stream.Stream;
 

@@ -2,12 +2,12 @@ package dev.eda.jdbc.log;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.Destination;
-import dev.eda.spi.History;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Received;
-import dev.eda.spi.Storage;
+import dev.eda.store.Storage;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.Destination;
+import dev.eda.transport.History;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.History.Mark;
+import dev.eda.transport.History.Mark;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Destination;
+import dev.eda.transport.Destination;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.eda.jdbc.log;
 
-import dev.eda.spi.History.Mark;
+import dev.eda.transport.History.Mark;
 import java.util.ArrayList;
 import java.util.List;
 

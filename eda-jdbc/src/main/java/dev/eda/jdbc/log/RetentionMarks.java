@@ -1,7 +1,7 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.History;
+import dev.eda.transport.History;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.LongUnaryOperator;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.eda.EventPublishException;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Workers;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -2,9 +2,9 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Chain;
-import dev.eda.spi.Parking;
-import dev.eda.spi.Partition;
+import dev.eda.store.Chain;
+import dev.eda.store.Parking;
+import dev.eda.transport.Partition;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
-import dev.eda.spi.LeaseStore;
+import dev.eda.store.LeaseStore;
 import java.util.List;
 
 /** Leases, by the database's clock. A free lease keeps the name of its last owner if that didn't finish its work. */

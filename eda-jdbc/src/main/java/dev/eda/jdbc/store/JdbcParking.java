@@ -5,14 +5,13 @@ import dev.eda.Names;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Cause;
-import dev.eda.spi.Chain;
-import dev.eda.spi.Mailbox;
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.Parking;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Received;
+import dev.eda.store.Cause;
+import dev.eda.store.Chain;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.Parking;
+import dev.eda.transport.Message;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -312,12 +311,12 @@ public final class JdbcParking implements Parking {
     }
 
     @Override
-    public List<ParkedEvent> mail(long afterId, int max) {
+    public List<ParkedEvent> withPrefix(String destinationPrefix, long afterId, int max) {
         return ParkedRows.read(
                 sql,
                 "consumer_group = ? and destination like ? and state <> 'DISCARDED' and id > ? order by id limit ?",
                 group,
-                Mailbox.ROOT + "/%",
+                destinationPrefix + "%",
                 afterId,
                 max);
     }

@@ -2,7 +2,7 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.RateStore;
+import dev.eda.store.RateStore;
 import java.util.List;
 
 /** One group's rates. A row is changed only if it is as it was read, so no lock can stay with a frozen instance. */

@@ -2,8 +2,8 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Receipts;
+import dev.eda.store.Receipts;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.util.List;
 

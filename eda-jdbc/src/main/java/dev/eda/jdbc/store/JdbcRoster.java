@@ -2,11 +2,11 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Interval;
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Roster;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
+import dev.eda.store.LeaseStore;
+import dev.eda.store.Roster;
+import dev.eda.workers.Interval;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;

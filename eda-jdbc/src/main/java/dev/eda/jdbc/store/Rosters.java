@@ -2,7 +2,7 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Roster.Entry;
+import dev.eda.store.Roster.Entry;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -2,7 +2,7 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Storage;
+import dev.eda.store.Storage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.TableNames;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Workers;
 import dev.eda.testbed.DatabaseServer;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import dev.eda.actuator.endpoint.ConsolePage;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.EdaProperties;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
 import dev.eda.spi.Digest;
@@ -45,7 +45,7 @@ import tools.jackson.databind.json.JsonMapper;
 @AutoConfiguration(
         after = {EdaAutoConfiguration.class, EdaJdbcAutoConfiguration.class},
         afterName = "org.springframework.boot.data.redis.autoconfigure.DataRedisAutoConfiguration")
-@ConditionalOnBean(Engine.class)
+@ConditionalOnBean(ModuleContext.class)
 @EnableConfigurationProperties(EdaStateProperties.class)
 @Import(StateErasure.class)
 public final class EdaStateAutoConfiguration {
@@ -57,7 +57,8 @@ public final class EdaStateAutoConfiguration {
     }
 
     @Bean
-    StateStorage edaStateStorage(Engine engine, ObjectProvider<EdaDatabases> databases, EdaStateProperties properties) {
+    StateStorage edaStateStorage(
+            ModuleContext engine, ObjectProvider<EdaDatabases> databases, EdaStateProperties properties) {
         return new StateStorage(
                 engine.settings(),
                 databases.getIfAvailable(),
@@ -65,7 +66,7 @@ public final class EdaStateAutoConfiguration {
     }
 
     @Bean
-    Followers edaFollowers(Engine engine, EdaProperties properties, StateStorage storage) {
+    Followers edaFollowers(ModuleContext engine, EdaProperties properties, StateStorage storage) {
         return new Followers(
                 engine.workers(),
                 storage::firstProvider,
@@ -75,18 +76,19 @@ public final class EdaStateAutoConfiguration {
 
     @Bean
     ViewFactory edaStateViews(
-            Engine engine, Followers followers, StateStorage storage, ObjectProvider<JsonMapper> mappers) {
+            ModuleContext engine, Followers followers, StateStorage storage, ObjectProvider<JsonMapper> mappers) {
         return new ViewFactory(engine, followers, mappers.getIfUnique(JsonMapper::shared), storage::snapshotsOf);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    JdbcMessageStores edaJdbcMessageStores(Engine engine, StateStorage storage, EventSerializer serializer) {
+    JdbcMessageStores edaJdbcMessageStores(ModuleContext engine, StateStorage storage, EventSerializer serializer) {
         return new JdbcMessageStores(storage::database, engine.settings().namespace(), storage::scope, serializer);
     }
 
     @Bean
-    JournalFactory edaJournals(Engine engine, Followers followers, StateStorage storage, EventSerializer serializer) {
+    JournalFactory edaJournals(
+            ModuleContext engine, Followers followers, StateStorage storage, EventSerializer serializer) {
         JdbcMessageStores stores = new JdbcMessageStores(
                 storage::database,
                 engine.settings().namespace(),
@@ -124,7 +126,7 @@ public final class EdaStateAutoConfiguration {
                 ObjectProvider<StateRepository<?>> repositories,
                 JournalFactory journals,
                 EdaStateProperties properties,
-                Engine engine,
+                ModuleContext engine,
                 ObjectProvider<JsonMapper> mappers,
                 Environment environment) {
             Settings.requireStillOn(environment, "eda.state.endpoint.enabled");

@@ -1,13 +1,13 @@
 package dev.eda.state.autoconfigure;
 
-import dev.eda.engine.Engine;
-import dev.eda.spi.Destination;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.Monitor;
 import dev.eda.state.Journal;
 import dev.eda.state.journal.JournalFactory;
 import dev.eda.state.store.JdbcMessageStores;
 import dev.eda.state.store.MessageStore;
 import dev.eda.state.view.ViewFactory;
+import dev.eda.transport.Destination;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +16,7 @@ import org.springframework.beans.factory.ObjectProvider;
 
 /** Takes an erased key out of the stores and snapshots that its tombstone doesn't reach. */
 record StateErasure(
-        Engine engine,
+        ModuleContext engine,
         ViewFactory views,
         JournalFactory journals,
         ObjectProvider<MessageStore> beans,

@@ -1,7 +1,7 @@
 package dev.eda.state.follow;
 
-import dev.eda.spi.History;
-import dev.eda.spi.Partition;
+import dev.eda.transport.History;
+import dev.eda.transport.Partition;
 import java.util.Map;
 
 /**

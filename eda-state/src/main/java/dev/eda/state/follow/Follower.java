@@ -1,14 +1,14 @@
 package dev.eda.state.follow;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.History;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Polling;
-import dev.eda.spi.Problem;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
 import dev.eda.state.StateUnavailableException;
+import dev.eda.transport.History;
+import dev.eda.transport.Partition;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Polling;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.eda.state.follow;
 
 import dev.eda.spi.Monitor;
-import dev.eda.spi.Problem;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.eda.state.follow;
 
-import dev.eda.spi.History;
-import dev.eda.spi.Partition;
 import dev.eda.state.StateUnavailableException;
+import dev.eda.transport.History;
+import dev.eda.transport.Partition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package dev.eda.state.follow;
 
-import dev.eda.spi.Partition;
-import dev.eda.spi.Problem;
-import dev.eda.spi.Received;
 import dev.eda.state.StateUnavailableException;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
+import dev.eda.workers.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,10 +1,10 @@
 package dev.eda.state.follow;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.engine.Engine;
-import dev.eda.spi.History;
-import dev.eda.spi.Partition;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.Provider;
+import dev.eda.transport.History;
+import dev.eda.transport.Partition;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -33,14 +33,14 @@ public final class Sources {
     private final List<Source> all = new ArrayList<>();
 
     /** The {@code reader} is named in errors, as in "view 'products'". */
-    public Sources(Engine engine, String reader, int version, Set<String> destinations, boolean takesCompacted) {
+    public Sources(ModuleContext engine, String reader, int version, Set<String> destinations, boolean takesCompacted) {
         this.reader = reader;
         this.version = version;
         this.takesCompacted = takesCompacted;
         destinations.stream()
                 .collect(Collectors.groupingBy(engine.settings()::providerOf, Collectors.toCollection(TreeSet::new)))
                 .forEach((name, own) -> {
-                    Provider provider = engine.providers().all().get(name);
+                    Provider provider = engine.providerOf(own.first()).orElse(null);
                     History history = provider == null
                             ? null
                             : provider.transport().history().orElse(null);

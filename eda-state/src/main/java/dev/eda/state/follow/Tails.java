@@ -1,7 +1,7 @@
 package dev.eda.state.follow;
 
-import dev.eda.spi.History;
-import dev.eda.spi.Received;
+import dev.eda.transport.History;
+import dev.eda.transport.Received;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,7 @@
 package dev.eda.state.journal;
 
 import dev.eda.Names;
-import dev.eda.engine.Engine;
-import dev.eda.spi.Message;
+import dev.eda.engine.ModuleContext;
 import dev.eda.state.Journal;
 import dev.eda.state.Journals;
 import dev.eda.state.StateRepository;
@@ -13,6 +12,7 @@ import dev.eda.state.store.Index;
 import dev.eda.state.store.MessageStore;
 import dev.eda.state.view.Folds;
 import dev.eda.state.view.View;
+import dev.eda.transport.Message;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,12 +27,12 @@ import org.springframework.util.Assert;
 /** Makes journals, and keeps a list of them. */
 public final class JournalFactory implements Journals {
 
-    private final Engine engine;
+    private final ModuleContext engine;
     private final Followers followers;
     private final Function<String, MessageStore> usualStore;
     private final List<RunningJournal> built = new CopyOnWriteArrayList<>();
 
-    public JournalFactory(Engine engine, Followers followers, Function<String, MessageStore> usualStore) {
+    public JournalFactory(ModuleContext engine, Followers followers, Function<String, MessageStore> usualStore) {
         this.engine = engine;
         this.followers = followers;
         this.usualStore = usualStore;

@@ -1,13 +1,13 @@
 package dev.eda.state.journal;
 
 import dev.eda.deliver.EventReader;
-import dev.eda.spi.Message;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Received;
 import dev.eda.state.follow.Bookmark;
 import dev.eda.state.follow.Sink;
 import dev.eda.state.store.MessageStore;
 import dev.eda.state.store.Position;
+import dev.eda.transport.Message;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

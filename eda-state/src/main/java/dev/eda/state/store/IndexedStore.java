@@ -3,9 +3,9 @@ package dev.eda.state.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
-import dev.eda.spi.CompactionKeys;
-import dev.eda.spi.Erasure;
-import dev.eda.spi.Pages;
+import dev.eda.store.Pages;
+import dev.eda.transport.CompactionKeys;
+import dev.eda.transport.Erasure;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

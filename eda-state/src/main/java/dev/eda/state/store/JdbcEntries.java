@@ -4,7 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Message;
+import dev.eda.transport.Message;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.eda.state.view;
 
 import dev.eda.codec.StateCodec;
-import dev.eda.spi.History;
-import dev.eda.spi.Partition;
 import dev.eda.state.StateRepository;
 import dev.eda.state.follow.Bookmark;
+import dev.eda.transport.History;
+import dev.eda.transport.Partition;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -1,10 +1,10 @@
 package dev.eda.state.view;
 
 import dev.eda.spi.Digest;
-import dev.eda.spi.Problem;
-import dev.eda.spi.Stopwatch;
-import dev.eda.spi.Workers;
 import dev.eda.state.follow.Sink;
+import dev.eda.workers.Problem;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

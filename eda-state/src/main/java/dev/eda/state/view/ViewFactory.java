@@ -3,7 +3,7 @@ package dev.eda.state.view;
 import dev.eda.EventEnvelope;
 import dev.eda.Names;
 import dev.eda.codec.StateCodec;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.PastReader;
 import dev.eda.state.ConcurrentMapStateRepository;
@@ -26,14 +26,17 @@ import tools.jackson.databind.json.JsonMapper;
 /** Makes views, and keeps a list of them. */
 public final class ViewFactory implements StateViews, PastReader {
 
-    private final Engine engine;
+    private final ModuleContext engine;
     private final Followers followers;
     private final JsonMapper mapper;
     private final Function<String, SnapshotFolder> snapshotsOf;
     private final List<View<?>> built = new CopyOnWriteArrayList<>();
 
     public ViewFactory(
-            Engine engine, Followers followers, JsonMapper mapper, Function<String, SnapshotFolder> snapshotsOf) {
+            ModuleContext engine,
+            Followers followers,
+            JsonMapper mapper,
+            Function<String, SnapshotFolder> snapshotsOf) {
         this.engine = engine;
         this.followers = followers;
         this.mapper = mapper;

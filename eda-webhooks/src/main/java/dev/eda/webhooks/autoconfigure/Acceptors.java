@@ -5,14 +5,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.autoconfigure.Settings;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.outbox.OutboxWriter;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Loop;
 import dev.eda.spi.PublishTarget;
-import dev.eda.spi.Workers;
 import dev.eda.webhooks.autoconfigure.WebhookProperties.Store;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.receipt.Acceptor;
@@ -22,6 +19,9 @@ import dev.eda.webhooks.receipt.ClaimingAcceptor;
 import dev.eda.webhooks.receipt.JdbcClaimStore;
 import dev.eda.webhooks.receipt.MemoryClaimStore;
 import dev.eda.webhooks.receipt.OutboxAcceptor;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Locale;
@@ -47,7 +47,7 @@ final class Acceptors implements SmartLifecycle {
     private static final boolean JDBC = ClassUtils.isPresent("dev.eda.jdbc.Database", Acceptors.class.getClassLoader());
 
     private final WebhookProperties.Idempotency properties;
-    private final Engine engine;
+    private final ModuleContext engine;
     private final EngineClock clock;
     private final BeanFactory beans;
     private final Duration timeToLive;
@@ -55,7 +55,7 @@ final class Acceptors implements SmartLifecycle {
     private final Map<PublishTarget, Acceptor> byTarget = new HashMap<>();
     private final Loop pruning;
 
-    Acceptors(WebhookProperties all, Engine engine, BeanFactory beans) {
+    Acceptors(WebhookProperties all, ModuleContext engine, BeanFactory beans) {
         this.properties = all.idempotency();
         this.engine = engine;
         this.clock = engine.workers().clock();

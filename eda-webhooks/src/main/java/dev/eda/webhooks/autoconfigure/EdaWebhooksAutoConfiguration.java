@@ -1,8 +1,9 @@
 package dev.eda.webhooks.autoconfigure;
 
+import dev.eda.actuator.observe.WebhookMonitor;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
-import dev.eda.engine.Engine;
+import dev.eda.engine.ModuleContext;
 import dev.eda.spi.KnownEvents;
 import dev.eda.webhooks.WebhookSecretResolver;
 import dev.eda.webhooks.WebhookValidator;
@@ -83,8 +84,14 @@ public final class EdaWebhooksAutoConfiguration {
 
         @Bean
         @ConditionalOnMissingBean
-        Intake edaWebhookIntake(Endpoints endpoints, Acceptors acceptors, Engine engine) {
-            return new Intake(endpoints, acceptors::of, engine);
+        Intake edaWebhookIntake(
+                Endpoints endpoints, Acceptors acceptors, ModuleContext engine, List<WebhookMonitor> monitors) {
+            return new Intake(
+                    endpoints,
+                    acceptors::of,
+                    engine,
+                    (provider, outcome, reason) ->
+                            monitors.forEach(monitor -> monitor.webhook(provider, outcome, reason)));
         }
     }
 

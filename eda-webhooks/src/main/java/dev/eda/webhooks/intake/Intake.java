@@ -3,14 +3,15 @@ package dev.eda.webhooks.intake;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventTooLargeException;
-import dev.eda.engine.Engine;
-import dev.eda.spi.Stopwatch;
+import dev.eda.actuator.observe.WebhookMonitor;
+import dev.eda.engine.ModuleContext;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
 import dev.eda.webhooks.provider.Trait;
 import dev.eda.webhooks.receipt.Acceptor;
 import dev.eda.webhooks.receipt.ClaimHeldException;
+import dev.eda.workers.Stopwatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -36,10 +37,16 @@ public final class Intake {
     private final Map<String, Steps> byEndpoint = new HashMap<>();
     private final BodyReader bodies = new BodyReader(Runtime.getRuntime().maxMemory());
     private final Map<String, Stopwatch> sinceWarned = new ConcurrentHashMap<>();
-    private final Engine engine;
+    private final ModuleContext engine;
+    private final WebhookMonitor monitor;
 
-    public Intake(Endpoints endpoints, Function<Endpoint, Acceptor> acceptorOf, Engine engine) {
+    public Intake(
+            Endpoints endpoints,
+            Function<Endpoint, Acceptor> acceptorOf,
+            ModuleContext engine,
+            WebhookMonitor monitor) {
         this.engine = engine;
+        this.monitor = monitor;
         String application =
                 engine.settings().namespace() + "/" + engine.settings().storedName();
         for (Endpoint endpoint : endpoints.all()) {
@@ -106,7 +113,7 @@ public final class Intake {
         IntStream.range(0, events.size())
                 .filter(fresh::get)
                 .forEach(index -> engine.monitor().published(events.get(index).envelope()));
-        engine.monitor().webhook(endpoint.id(), first < 0 ? "duplicate" : "accepted", null);
+        monitor.webhook(endpoint.id(), first < 0 ? "duplicate" : "accepted", null);
         return Reply.taken(endpoint, events.get(Math.max(0, first)), first < 0);
     }
 
@@ -124,7 +131,7 @@ public final class Intake {
     }
 
     private Reply problem(Endpoint endpoint, Refusal refusal) {
-        engine.monitor().webhook(endpoint.id(), refusal.code().name().toLowerCase(Locale.ROOT), refusal.getMessage());
+        monitor.webhook(endpoint.id(), refusal.code().name().toLowerCase(Locale.ROOT), refusal.getMessage());
         return Reply.problem(endpoint.id(), refusal);
     }
 }

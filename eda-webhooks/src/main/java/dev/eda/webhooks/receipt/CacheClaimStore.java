@@ -2,7 +2,7 @@ package dev.eda.webhooks.receipt;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.ConcurrentMap;

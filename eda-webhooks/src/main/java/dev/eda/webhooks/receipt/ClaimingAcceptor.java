@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventPublishException;
 import dev.eda.MessageKey;
-import dev.eda.spi.Polling;
 import dev.eda.spi.PublishTarget;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Polling;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

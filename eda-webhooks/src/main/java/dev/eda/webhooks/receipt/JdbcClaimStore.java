@@ -4,7 +4,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Deadlocks;
 import dev.eda.jdbc.Schema;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.eda.webhooks.receipt;
 
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Iterator;

@@ -4,7 +4,7 @@ import dev.eda.jdbc.Deadlocks;
 import dev.eda.jdbc.GroupCommit;
 import dev.eda.jdbc.outbox.OutboxWriter;
 import dev.eda.spi.Outgoing;
-import dev.eda.spi.Workers;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;

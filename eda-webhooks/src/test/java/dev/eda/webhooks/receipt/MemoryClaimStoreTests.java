@@ -2,7 +2,7 @@ package dev.eda.webhooks.receipt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.eda.spi.EngineClock;
+import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 

@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.eda.jdbc.SqlDialect;
-import dev.eda.spi.Platform;
+import dev.eda.workers.Platform;
 import java.sql.DatabaseMetaData;
 import java.time.Instant;
 import java.util.concurrent.Executors;
@@ -46,6 +46,17 @@ class PackageRulesTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("dev.eda." + other + "..")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void modulesSeeTheKernelOnlyThroughTheirContext() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.eda.state..", "dev.eda.cqrs..", "dev.eda.webhooks..", "dev.eda.jpa..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("dev\\.eda\\.(consume\\..*|schedule\\..*|engine\\.(Engine|Providers|Consumers))")
                 .check(LIBRARY);
     }
 

@@ -25,6 +25,7 @@ class PublicApiTest {
 
     private static final Set<String> PACKAGES = Set.of(
             "dev.eda",
+            "dev.eda.transport",
             "dev.eda.test",
             "dev.eda.jpa",
             "dev.eda.webhooks",
@@ -35,8 +36,8 @@ class PublicApiTest {
             "dev.eda.cqrs.test");
     private static final String INTERNAL = "dev.eda.Internal";
 
-    private static final Pattern OTHERS =
-            Pattern.compile(".*\\.(ConsolePage|EdaResource(\\$.*)?|EdaRequest|EdaDataSource)");
+    private static final Pattern OTHERS = Pattern.compile(
+            ".*\\.(ConsolePage|EdaResource(\\$.*)?|EdaRequest|EdaDataSource|workers\\.(Workers|Loop(\\$.*)?|Signal|Stopwatch|Interval|Problem))");
 
     @Test
     void nothingIsTakenAwayOrAddedUnnoticed() throws IOException {

@@ -3,9 +3,9 @@ package dev.eda.faults;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventPublisher;
-import dev.eda.spi.EngineClock;
-import dev.eda.spi.Loop;
-import dev.eda.spi.Workers;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Loop;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -72,7 +72,7 @@ class DatabaseFaultTests {
             int appliedBefore = cluster.books().applied();
 
             String log = cluster.terminateOne();
-            assertThat(log).contains("Shutdown completed").doesNotContain("has been closed", "dev.eda.spi.Loop");
+            assertThat(log).contains("Shutdown completed").doesNotContain("has been closed", "dev.eda.workers.Loop");
             assertThat(cluster.books().applied()).isGreaterThan(appliedBefore);
             assertThat(jdbc.queryForObject("select count(owner) from eda_cursor", Integer.class))
                     .isZero();

@@ -1,15 +1,15 @@
 package dev.eda.simulation;
 
-import dev.eda.spi.Assignments;
-import dev.eda.spi.InboundMessage;
-import dev.eda.spi.OutboundMessage;
-import dev.eda.spi.Partition;
-import dev.eda.spi.Received;
-import dev.eda.spi.Receiver;
-import dev.eda.spi.ReceiverSpec;
-import dev.eda.spi.Shares;
-import dev.eda.spi.Topic;
-import dev.eda.spi.TopicResolver;
+import dev.eda.transport.Assignments;
+import dev.eda.transport.InboundMessage;
+import dev.eda.transport.OutboundMessage;
+import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
+import dev.eda.transport.Receiver;
+import dev.eda.transport.ReceiverSpec;
+import dev.eda.transport.Shares;
+import dev.eda.transport.Topic;
+import dev.eda.transport.TopicResolver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

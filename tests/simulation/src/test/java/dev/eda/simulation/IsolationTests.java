@@ -3,8 +3,8 @@ package dev.eda.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.spi.FlowControl;
-import dev.eda.spi.ParkedEvent;
 import dev.eda.spi.Rate;
+import dev.eda.store.ParkedEvent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

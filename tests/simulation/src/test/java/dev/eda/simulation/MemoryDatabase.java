@@ -1,6 +1,6 @@
 package dev.eda.simulation;
 
-import dev.eda.spi.Receipts;
+import dev.eda.store.Receipts;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;

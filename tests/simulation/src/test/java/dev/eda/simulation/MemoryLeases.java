@@ -1,6 +1,6 @@
 package dev.eda.simulation;
 
-import dev.eda.spi.LeaseStore;
+import dev.eda.store.LeaseStore;
 import java.util.HashMap;
 import java.util.Map;
 

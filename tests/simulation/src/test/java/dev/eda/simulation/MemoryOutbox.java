@@ -1,11 +1,11 @@
 package dev.eda.simulation;
 
 import dev.eda.EventEnvelope;
-import dev.eda.spi.Message;
-import dev.eda.spi.OutboxStore;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
+import dev.eda.store.OutboxStore;
+import dev.eda.transport.Message;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -1,14 +1,14 @@
 package dev.eda.simulation;
 
 import dev.eda.DeadLetterFilter;
-import dev.eda.spi.Cause;
-import dev.eda.spi.Chain;
-import dev.eda.spi.Message;
-import dev.eda.spi.ParkedEvent;
-import dev.eda.spi.ParkedEvent.State;
-import dev.eda.spi.ParkedEvent.Status;
-import dev.eda.spi.Parking;
-import dev.eda.spi.Partition;
+import dev.eda.store.Cause;
+import dev.eda.store.Chain;
+import dev.eda.store.ParkedEvent;
+import dev.eda.store.ParkedEvent.State;
+import dev.eda.store.ParkedEvent.Status;
+import dev.eda.store.Parking;
+import dev.eda.transport.Message;
+import dev.eda.transport.Partition;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -249,7 +249,7 @@ final class MemoryParking implements Parking {
     }
 
     @Override
-    public List<ParkedEvent> mail(long afterId, int max) {
+    public List<ParkedEvent> withPrefix(String destinationPrefix, long afterId, int max) {
         throw new UnsupportedOperationException();
     }
 

@@ -1,7 +1,7 @@
 package dev.eda.simulation;
 
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Roster;
+import dev.eda.store.LeaseStore;
+import dev.eda.store.Roster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

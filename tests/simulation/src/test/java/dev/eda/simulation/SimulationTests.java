@@ -3,8 +3,8 @@ package dev.eda.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.spi.FlowControl;
-import dev.eda.spi.LeaseStore;
 import dev.eda.spi.Rate;
+import dev.eda.store.LeaseStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

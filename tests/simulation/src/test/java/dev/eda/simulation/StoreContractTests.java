@@ -1,9 +1,9 @@
 package dev.eda.simulation;
 
-import dev.eda.spi.LeaseStore;
-import dev.eda.spi.Storage;
-import dev.eda.spi.Workers;
+import dev.eda.store.LeaseStore;
+import dev.eda.store.Storage;
 import dev.eda.testbed.DatabaseServer;
+import dev.eda.workers.Workers;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Assertions;

@@ -1,7 +1,7 @@
 package dev.eda.simulation;
 
-import dev.eda.spi.Platform;
-import dev.eda.spi.Signal;
+import dev.eda.workers.Platform;
+import dev.eda.workers.Signal;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -4,7 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.RetryAfterException;
 import dev.eda.deliver.CircuitBreaker;
 import dev.eda.spi.FlowControl;
-import dev.eda.spi.ParkedEvent;
+import dev.eda.store.ParkedEvent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package dev.eda.samples.snippets.transport;
 
-import dev.eda.spi.OutboundMessage;
+import dev.eda.transport.OutboundMessage;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.eda.samples.snippets.transport;
 
-import dev.eda.spi.Transport;
+import dev.eda.transport.Transport;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 

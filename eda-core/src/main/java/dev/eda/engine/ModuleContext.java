@@ -1,0 +1,48 @@
+package dev.eda.engine;
+
+import dev.eda.EventPublisher;
+import dev.eda.codec.Payloads;
+import dev.eda.deliver.Delivery;
+import dev.eda.deliver.EventReader;
+import dev.eda.publish.Publisher;
+import dev.eda.spi.Monitor;
+import dev.eda.spi.Provider;
+import dev.eda.store.Storage;
+import dev.eda.workers.Workers;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** All that a module above the kernel may use of it, apart from registering listeners. It is a bean. Thread-safe. */
+public interface ModuleContext {
+
+    EngineSettings settings();
+
+    Workers workers();
+
+    Payloads payloads();
+
+    EventPublisher publisher();
+
+    /** The steps of publishing, one by one. */
+    Publisher pipeline();
+
+    EventReader reader();
+
+    /** Runs a listener as the bus would, with its interceptors but no receipt, for a module that has its own events. */
+    Delivery delivery();
+
+    Monitor monitor();
+
+    /** Nothing if the destination's events stay in this process. */
+    Optional<Provider> providerOf(String destination);
+
+    /** Null if no durable provider is in use, or there is no database. */
+    @Nullable
+    Storage storage();
+
+    /** Says that the module has made a parked event due. */
+    void lookAtParking();
+
+    /** It waits for a start that is under way. */
+    boolean isConsuming();
+}

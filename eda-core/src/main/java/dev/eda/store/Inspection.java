@@ -1,0 +1,77 @@
+package dev.eda.store;
+
+import dev.eda.transport.Message;
+import dev.eda.transport.Received;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Looking at what is stored. The cost of no method grows with a table beyond a bound. */
+public interface Inspection {
+
+    /** Counts stop here. */
+    int MAX_COUNT = 250_000;
+
+    record Backlog(long depth, Duration age) {}
+
+    /**
+     * A group that reads the log, in any application of the namespace.
+     *
+     * @param lag how many events it is behind, as judged from its positions
+     * @param waited how long its oldest unread event has
+     */
+    record LogGroup(String name, long lag, Duration waited, int instances) {}
+
+    record Delayed(long id, Instant dueAt, Message message) {}
+
+    enum Field {
+        ID,
+        KEY,
+        TYPE,
+        CORRELATION
+    }
+
+    /**
+     * What a search has found so far.
+     *
+     * @param next where to go on; null once the whole log has been searched
+     * @param searched how much of the log has been, from 0 to 1
+     */
+    record Found(List<Received> events, @Nullable String next, double searched) {}
+
+    Backlog outbox(String provider);
+
+    List<LogGroup> logGroups();
+
+    /** How many of a group's parked events wait, without the dead letters. */
+    long countWaiting(String group);
+
+    long countDead(String group);
+
+    /** The ids of the listeners for which the group has parked events. */
+    Set<String> parkedListeners(String group);
+
+    /** The ids and aliases of the listeners that the group's running instances have. */
+    Set<String> liveListeners(String group);
+
+    /** The group's parked events that aren't dead, in the order of their ids. */
+    List<ParkedEvent> waiting(String group, @Nullable String listenerId, long afterId, int max);
+
+    /** In the order in which they were published. */
+    List<Delayed> delayed(String provider, long afterId, int max);
+
+    /**
+     * Searches the log for a moment. For a correlation id it finds all events that hold the text anywhere.
+     *
+     * @throws IllegalArgumentException if {@code from} isn't the {@code next} of an earlier call
+     */
+    Found search(Field field, String value, @Nullable String from, int max);
+
+    /** Stores what this instance says of itself, for a little while. Null takes it back. */
+    void report(String instance, byte @Nullable [] report);
+
+    /** Those of all the namespace's instances. */
+    List<byte[]> reports();
+}

@@ -1,0 +1,36 @@
+package dev.eda.transport;
+
+import dev.eda.EventEnvelope;
+import dev.eda.MessageKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A serialized event. Its names travel beside the bytes, so that it can be routed without being read, and
+ * dead-lettered if it can't be read.
+ *
+ * @param key the partition key, if there is one
+ */
+@SuppressWarnings("ArrayRecordComponent") // Copying every body would double the cost of large events.
+public record Message(String destination, @Nullable String key, String eventType, String eventId, byte[] body) {
+
+    /** The type of a message of which not even the type could be read, and the id of the listener whose dead letter it becomes. */
+    public static final String UNREADABLE = "eda.unreadable";
+
+    public static Message of(EventEnvelope envelope, byte[] body) {
+        MessageKey key = envelope.key();
+        return new Message(
+                envelope.destination(),
+                key == null ? null : key.partitionKey(),
+                envelope.eventType(),
+                envelope.eventId(),
+                body);
+    }
+
+    /**
+     * A number that, modulo the destination's partition count, is the event's partition. It is part of the stored
+     * format: {@code String.hashCode}, which the JDK specifies, spread by Fibonacci hashing.
+     */
+    public int spread() {
+        return (int) (((key != null ? key : eventId).hashCode() * 0x9E3779B97F4A7C15L) >>> 33);
+    }
+}

@@ -1,0 +1,40 @@
+package dev.eda.transport;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Reads one instance's share of a group's partitions. The broker, or the adapter, has to see to it that a partition is
+ * read by one receiver of the group at a time, beginning after the position that the group has acknowledged.
+ *
+ * <p>One thread calls it, except where a method says otherwise. After any exception the engine closes it and opens
+ * another, which has to deliver again what wasn't acknowledged.
+ */
+public interface Receiver extends AutoCloseable {
+    /**
+     * Returns the next messages, in order for each partition and bounded in number and size. It reports each change of
+     * its partitions to the {@link Assignments}. The engine polls at least about once a second, even if it wants no
+     * partition, so this is also the place for heartbeats.
+     *
+     * @param wanted the only partitions whose messages may be returned. One that is gained now is in the next poll's set.
+     * @param wait the longest time to wait if there is nothing
+     */
+    List<Received> poll(Set<Partition> wanted, Duration wait);
+
+    /**
+     * Marks everything up to and including this position as done. The receiver may store that a little later, but has to
+     * before it gives the partition up.
+     */
+    void acknowledge(Partition partition, long position);
+
+    /** Whether it has fetched all that has been sent to its partitions. Tests wait for this. Any thread may ask. */
+    boolean isCaughtUp();
+
+    /** Makes the current {@link #poll}, or else the next one, return early. Any thread may call it. */
+    void wakeUp();
+
+    /** Stores the acknowledgements, and frees the partitions for other instances. */
+    @Override
+    void close();
+}

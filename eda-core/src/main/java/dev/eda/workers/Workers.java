@@ -1,0 +1,121 @@
+package dev.eda.workers;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.function.BooleanSupplier;
+import org.springframework.core.task.VirtualThreadTaskExecutor;
+
+/**
+ * Owns the clock and the background threads of one application. Every loop is made here, so one that fails or is stuck
+ * is among the {@link #problems()} whether or not its author has thought of that. Thread-safe.
+ */
+public final class Workers implements AutoCloseable {
+
+    private final EngineClock clock;
+    private final Platform platform;
+    private final boolean virtualThreads;
+    private final Set<Loop> running = ConcurrentHashMap.newKeySet();
+    private final Map<String, ExecutorService> pools = new ConcurrentHashMap<>();
+
+    public Workers(EngineClock clock) {
+        this(clock, false);
+    }
+
+    public Workers(EngineClock clock, boolean virtualThreads) {
+        this.virtualThreads = virtualThreads;
+        this.clock = clock;
+        this.platform = clock.platform();
+    }
+
+    public EngineClock clock() {
+        return clock;
+    }
+
+    /** A loop that has yet to be started. */
+    public Loop loop(String name, Loop.Job job) {
+        return new Loop(name, job, true, platform, running);
+    }
+
+    /** The same for a loop that is reason enough for an application without a web server to keep running. */
+    public Loop loopKeepingJvmAlive(String name, Loop.Job job) {
+        return new Loop(name, job, false, platform, running);
+    }
+
+    /** Runs each task at once, on a daemon thread. */
+    public Executor executor(String threadNamePrefix) {
+        return pools.computeIfAbsent(threadNamePrefix, platform::newPool);
+    }
+
+    /** The threads on which listeners run. */
+    public Executor listenerThreads() {
+        return virtualThreads ? new VirtualThreadTaskExecutor("eda-listener-") : executor("eda-listener-");
+    }
+
+    /** Runs one task on a thread of its own, which keeps the JVM alive and is there even after {@link #close}. */
+    public void startThread(String name, Runnable task) {
+        platform.start(name, false, task);
+    }
+
+    /** The same on a thread that doesn't keep the JVM alive. */
+    public void startDaemon(String name, Runnable task) {
+        platform.start(name, true, task);
+    }
+
+    public Signal newSignal() {
+        return platform.newSignal();
+    }
+
+    /** One that is running. */
+    public Stopwatch stopwatch() {
+        return new Stopwatch(platform);
+    }
+
+    /** Waits for about that long, whatever a test does to the clock. */
+    public void pause(Duration duration) {
+        platform.pause(duration);
+    }
+
+    /** Waits for the condition, with pauses that grow to half a second, and returns whether it came true in time. */
+    public boolean waitUntil(BooleanSupplier condition, Duration timeout) {
+        Stopwatch waited = stopwatch();
+        for (long millis = 2; !condition.getAsBoolean(); millis = Math.min(2 * millis, 500)) {
+            if (waited.hasReached(timeout)) {
+                return false;
+            }
+            pause(Duration.ofMillis(millis));
+        }
+        return true;
+    }
+
+    /** One that is first due after its period. */
+    public Interval every(Duration period) {
+        return new Interval(period, stopwatch());
+    }
+
+    /** The time without what a test has added to the clock. */
+    public Instant systemTime() {
+        return Instant.ofEpochMilli(platform.currentTimeMillis());
+    }
+
+    /** The loops that keep failing, or are stuck. */
+    public List<Problem> problems() {
+        return running.stream()
+                .flatMap(loop -> loop.problem().stream())
+                .sorted(Comparator.comparing(Problem::text))
+                .toList();
+    }
+
+    /** Tells whatever is still running to stop, and doesn't wait for it. */
+    @Override
+    public void close() {
+        running.forEach(Loop::requestStop);
+        pools.values().forEach(ExecutorService::shutdown);
+    }
+}
