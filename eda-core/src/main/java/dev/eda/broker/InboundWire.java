@@ -14,6 +14,8 @@ import dev.eda.spi.OutboundMessage;
 import dev.eda.spi.Received;
 import dev.eda.spi.Topic;
 import dev.eda.spi.TransportContext;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +38,7 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
                 inbound.partition(),
                 inbound.position(),
                 message,
-                context.clock().at(inbound.arrivedAt()),
+                arrivalOf(inbound),
                 null,
                 null,
                 inbound.headers().containsKey(OutboundMessage.RESENT));
@@ -136,13 +138,11 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
                 Message.UNREADABLE,
                 ForeignNames.fit(inbound.place().get()),
                 requireNonNullElse(inbound.body(), new byte[0]));
-        return new Received(
-                inbound.partition(),
-                inbound.position(),
-                message,
-                context.clock().at(inbound.arrivedAt()),
-                null,
-                reason,
-                false);
+        return new Received(inbound.partition(), inbound.position(), message, arrivalOf(inbound), null, reason, false);
+    }
+
+    /** The engine's clock has milliseconds, so a finer time could seem to come after the event's delivery. */
+    private Instant arrivalOf(InboundMessage inbound) {
+        return context.clock().at(inbound.arrivedAt()).truncatedTo(ChronoUnit.MILLIS);
     }
 }

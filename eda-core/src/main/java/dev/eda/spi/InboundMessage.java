@@ -3,7 +3,6 @@ package dev.eda.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
@@ -29,11 +28,6 @@ public record InboundMessage(
         byte @Nullable [] body,
         Instant arrivedAt,
         Supplier<String> place) {
-
-    public InboundMessage {
-        // The engine's clock has milliseconds, so a finer time could seem to come after the event's delivery.
-        arrivedAt = arrivedAt.truncatedTo(ChronoUnit.MILLIS);
-    }
 
     /** A key or a header's value as text. Bytes that aren't UTF-8 become hexadecimal, so that no two values become one. */
     public static String text(byte[] bytes) {
