@@ -21,7 +21,7 @@ public interface Platform {
     /** A pool of daemon threads, which starts another whenever all are busy. */
     ExecutorService newPool(String namePrefix);
 
-    /** Waits for about that long, or until the thread is interrupted. */
+    /** Waits for about that long, or until the thread is interrupted or unparked. */
     void pause(Duration duration);
 
     /** Returns whether the thread has ended in time. */

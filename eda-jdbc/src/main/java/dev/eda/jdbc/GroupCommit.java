@@ -60,7 +60,7 @@ public final class GroupCommit<T> {
             } else if (waited.hasReached(maxWait) && waiting.remove(me)) {
                 break;
             } else {
-                LockSupport.parkNanos(maxWait.toNanos());
+                workers.pause(maxWait);
                 interrupted |= Thread.interrupted();
             }
         }

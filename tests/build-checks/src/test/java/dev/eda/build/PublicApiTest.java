@@ -37,7 +37,7 @@ class PublicApiTest {
     private static final String INTERNAL = "dev.eda.Internal";
 
     private static final Pattern OTHERS = Pattern.compile(
-            ".*\\.(ConsolePage|EdaResource(\\$.*)?|EdaRequest|EdaDataSource|workers\\.(Workers|Loop(\\$.*)?|Signal|Stopwatch|Interval|Problem))");
+            ".*\\.(ConsolePage|EdaResource(\\$.*)?|EdaRequest|EdaDataSource|workers\\.(Workers|EngineClock|Loop(\\$.*)?|Signal|Stopwatch|Interval|Problem))");
 
     @Test
     void nothingIsTakenAwayOrAddedUnnoticed() throws IOException {
