@@ -42,7 +42,7 @@ final class ProviderNames {
     void refuseUnusedBrokers() {
         if (!brokers.isEmpty()) {
             throw new EdaConfigurationException(
-                    "dev.eda:eda-" + brokers.get(0) + " is on the class path, and no provider is named.",
+                    "The adapter for " + brokers.get(0) + " is on the class path, and no provider is named.",
                     "Set eda.provider, or one destination's provider, to one of: " + String.join(", ", available)
                             + ".");
         }

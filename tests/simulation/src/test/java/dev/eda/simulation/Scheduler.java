@@ -126,7 +126,7 @@ final class Scheduler {
     }
 
     void fail(Throwable cause) {
-        failure = cause;
+        failure = failure != null ? failure : cause;
         end();
     }
 

@@ -32,7 +32,7 @@ create table eda_shape (
 create index if not exists eda_outbox_destination_idx on eda_outbox (application, destination, id) where strpos(application, ':') > 0;
 
 -- Up to when the instances of a group have used a listener's rate, in microseconds.
-create table eda_rate (
+create table if not exists eda_rate (
     consumer_group varchar(400) collate "C" not null,
     listener varchar(255) collate "C" not null,
     reserved_until bigint not null,
@@ -40,9 +40,9 @@ create table eda_rate (
 );
 
 -- A row that has expired while this is true belongs to an instance that crashed.
-alter table eda_roster add column running boolean default false not null;
+alter table eda_roster add column if not exists running boolean default false not null;
 
 -- How many attempts at the event were begun and never ended.
-alter table eda_parked add column crashes integer default 0 not null;
+alter table eda_parked add column if not exists crashes integer default 0 not null;
 
 insert into eda_schema (version) values (2);
