@@ -102,7 +102,9 @@ class MemoryProviderTests extends BusTestSupport {
             }
         });
         inTransaction(() -> events.publish(new Placed("k", 1)));
-        awaitSeen(1, "published", 2);
+        eventually(() -> assertThat(seen.all)
+                .containsExactlyInAnyOrder(1, "published", 2)
+                .containsSubsequence(1, 2));
     }
 
     @Test

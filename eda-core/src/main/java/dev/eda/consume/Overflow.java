@@ -96,7 +96,8 @@ final class Overflow {
         if (task.mustPark()) {
             return true;
         }
-        Duration limit = crowded ? CROWDED_WAIT : LONGEST_WAIT;
+        Duration maxWait = task.recipient().listener().options().flow().maxWait();
+        Duration limit = crowded ? CROWDED_WAIT : maxWait == null ? LONGEST_WAIT : LONGEST_WAIT.plus(maxWait);
         String listenerId = task.recipient().listener().id();
         boolean isLate = task.fetched.age.hasReached(limit);
         if (!isLate && behind.isEmpty()) {

@@ -72,6 +72,8 @@ final class ParkedTask extends DeliveryTask {
         this.due = due;
         this.window = window;
         this.onEnd = onEnd;
+        // It stands for any number of rows, and those have waited already.
+        skipWaitForBatch();
     }
 
     /** Two tasks of one chain would read the same rows. */

@@ -94,13 +94,21 @@ public final class Delivery {
         Listener.Transaction transaction = listener.options().transaction();
         if (index < chain.size()) {
             chain.get(index).intercept(new Step(listener, events, context, attempt, index + 1));
-        } else if (transaction != null) {
-            transactions.run(transaction, listener, events, context, attempt);
-        } else {
-            listener.handler().handle(events, context);
-            // The interceptors, such as the meters, have to see that it has failed.
-            watchdog.ofThread().current.throwIfTimedOut();
+            return;
         }
+        // The interceptors, such as the meters, have to see a time-out, whatever the listener has made of its
+        // interrupt.
+        try {
+            if (transaction != null) {
+                transactions.run(transaction, listener, events, context, attempt);
+                return;
+            }
+            listener.handler().handle(events, context);
+        } catch (Exception e) {
+            watchdog.ofThread().current.throwIfTimedOut();
+            throw e;
+        }
+        watchdog.ofThread().current.throwIfTimedOut();
     }
 
     /** The rest of an attempt, from one interceptor on. */

@@ -111,7 +111,7 @@ public final class Dispatcher {
                 events.addAll(begun);
                 return true;
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             log.debug("A condition has failed, and will do so again where its failure is dealt with", e);
         }
         task.setAlone(true);
@@ -146,7 +146,9 @@ public final class Dispatcher {
         if (outcome instanceof Outcome.Handled) {
             events.forEach(PendingEvent::handled);
         } else if (!(outcome instanceof Outcome.Skipped)) {
-            firstOfEachKey(events).forEach(event -> settle(event, outcome));
+            Set<PendingEvent> waiting = new HashSet<>(wanted);
+            events.stream().filter(event -> !waiting.contains(event)).forEach(PendingEvent::handled);
+            firstOfEachKey(wanted).forEach(event -> settle(event, outcome));
         }
         return !(outcome instanceof Outcome.Skipped);
     }

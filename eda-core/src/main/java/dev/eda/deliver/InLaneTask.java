@@ -20,6 +20,10 @@ public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
         super(dispatcher, laneOf(dispatcher, recipient, keyLane), recipient.listener(), bytes);
         this.recipient = recipient;
         this.status = replay ? new Status(ParkedEvent.State.WAITING, null, 0, true, null) : FRESH;
+        if (recipient.listener().options().flow().debounce() != null) {
+            // The event's other listeners would otherwise be debounced too.
+            letLaterOnesRun();
+        }
     }
 
     public static Object laneOf(Dispatcher dispatcher, Recipient recipient, Object keyLane) {

@@ -52,7 +52,8 @@ public final class RateLimits {
     Instant acquire(String listenerId, Rate rate) {
         Permits permits = byListener.computeIfAbsent(listenerId, unused -> new Permits());
         long interval = rate.intervalMicros();
-        long now = clock.now().toEpochMilli() * 1000;
+        // A test's reservations would otherwise lie in the future of the next test, whose clock has been put back.
+        long now = (clock.now().toEpochMilli() + clock.rewoundMillis()) * 1000;
         synchronized (permits) {
             if (permits.reserving) {
                 return clock.now().plus(WHILE_RESERVING);
@@ -77,9 +78,9 @@ public final class RateLimits {
         }
     }
 
-    private static @Nullable Instant take(Permits permits, long now, long interval) {
+    private @Nullable Instant take(Permits permits, long now, long interval) {
         if (permits.nextAt > now) {
-            return Instant.ofEpochMilli((permits.nextAt + 999) / 1000);
+            return Instant.ofEpochMilli((permits.nextAt + 999) / 1000 - clock.rewoundMillis());
         }
         permits.left--;
         permits.nextAt += interval;

@@ -12,6 +12,8 @@ import dev.eda.store.ParkedEvent.State;
 import dev.eda.store.ParkedEvent.Status;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
@@ -30,6 +32,12 @@ public final class RetrySchedule {
 
     /** For how long a listener may put an event off before it becomes a dead letter, so that somebody sees it. */
     private static final Duration LONGEST_PUT_OFF = Duration.ofDays(1);
+
+    /** Subclasses are stored under this name too, so that a change between them doesn't begin the day again. */
+    private static final String PUT_OFF = RetryAfterException.class.getName();
+
+    /** A listener that keeps asking for no delay would otherwise be called as fast as the processor can. */
+    private static final Duration SHORTEST_REPEATED_PUT_OFF = Duration.ofMillis(100);
 
     private final RetrySettings settings;
     private final int defaultRetries;
@@ -55,12 +63,18 @@ public final class RetrySchedule {
         RetryAfterException request = retryAfter(thrown);
         if (request != null) {
             Failure last = before.failure();
-            boolean again = last != null
-                    && last.exceptionClass().equals(request.getClass().getName())
-                    && !isFirstOfReplay(before);
-            Failure first = Failure.of(request, last != null && again ? last.at() : now);
-            if (request.delay().compareTo(LONGEST_PUT_OFF.minus(Duration.between(first.at(), now))) <= 0) {
-                return new Status(State.WAITING, now.plus(request.delay()), before.attempts(), before.replay(), first);
+            boolean again = last != null && last.exceptionClass().equals(PUT_OFF) && !isFirstOfReplay(before);
+            Instant since = last != null && again ? last.at() : now;
+            Duration delay =
+                    again ? Collections.max(List.of(request.delay(), SHORTEST_REPEATED_PUT_OFF)) : request.delay();
+            if (delay.compareTo(LONGEST_PUT_OFF.minus(Duration.between(since, now))) <= 0) {
+                Failure failure = Failure.of(request, since);
+                return new Status(
+                        State.WAITING,
+                        now.plus(delay),
+                        before.attempts(),
+                        before.replay(),
+                        new Failure(PUT_OFF, failure.message(), failure.stackTrace(), since));
             }
         }
         Attempt attempt = new Attempt(before.attempts() + 1, before.replay(), null);

@@ -114,7 +114,8 @@ public final class EdaListenerPostProcessor implements BeanPostProcessor, BeanFa
         Class<?> declared = registered.putIfAbsent(beanName, type);
         if (declared == null) {
             try {
-                Subscriber subscriber = requireNonNull(factory).subscriber(beanName, type, methods);
+                Subscriber subscriber =
+                        registry.configure(requireNonNull(factory).subscriber(beanName, type, methods));
                 if (hosts.stream().noneMatch(host -> host.adopts(type, subscriber))) {
                     registry.register(subscriber);
                 } else {

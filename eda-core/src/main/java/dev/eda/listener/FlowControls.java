@@ -1,6 +1,7 @@
 package dev.eda.listener;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.spi.Channels;
 import dev.eda.spi.FlowControl;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Rate;
@@ -25,8 +26,8 @@ public final class FlowControls {
 
     private static final int LARGEST_BATCH = 10_000;
 
-    private static final Pattern RATE =
-            Pattern.compile("(\\d+(?:\\.\\d+)?)(?:/|per)(\\d*)(ms|s|sec|seconds?|m|min|minutes?|h|hr|hours?|d|days?)");
+    private static final Pattern RATE = Pattern.compile(
+            "(\\d+(?:\\.\\d+)?)(?:/|per)(\\d*)(ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)");
 
     private FlowControls() {}
 
@@ -86,11 +87,7 @@ public final class FlowControls {
         for (Listener listener : subscriber.listeners()) {
             FlowControl flow =
                     configured.apply(listener.id()).or(listener.options().flow());
-            String remedy = conflictIn(flow, listener.options(), byId.computeIfAbsent(listener.id(), unused -> flow));
-            if (remedy != null) {
-                throw new EdaConfigurationException(
-                        "The limits of the listener '" + listener.id() + "' can't be used.", remedy);
-            }
+            refuse(listener, conflictIn(flow, listener, byId.computeIfAbsent(listener.id(), unused -> flow)));
             listeners.add(new Listener(
                     listener.id(),
                     listener.aliases(),
@@ -102,7 +99,31 @@ public final class FlowControls {
         return new Subscriber(subscriber.id(), List.copyOf(listeners), subscriber.lasting());
     }
 
-    private static @Nullable String conflictIn(FlowControl flow, Listener.Options options, FlowControl ofOverload) {
+    /** A {@link ListenerHost} calls its listeners itself, so of all limits only the time-out reaches them. */
+    static void checkHosted(Listener listener) {
+        FlowControl flow = listener.options().flow();
+        if (flow.delays() || flow.maxBatch() != null) {
+            refuse(
+                    listener,
+                    "A projector reads the event store in order, at its own pace. Remove concurrency, rate, debounce, maxBatch and maxWait.");
+        }
+    }
+
+    private static void refuse(Listener listener, @Nullable String remedy) {
+        if (remedy != null) {
+            throw new EdaConfigurationException(
+                    "The limits of the listener '" + listener.id() + "' can't be used.", remedy);
+        }
+    }
+
+    private static @Nullable String conflictIn(FlowControl flow, Listener listener, FlowControl ofOverload) {
+        Listener.Options options = listener.options();
+        if (flow.debounce() != null
+                && listener.selectors().stream()
+                        .flatMap(selector -> selector.destinations().stream())
+                        .anyMatch(Channels::isPrivate)) {
+            return "Remove debounce: it skips messages, and this listener has to get every one.";
+        }
         if (!options.batch() && (flow.maxBatch() != null || flow.maxWait() != null)) {
             return "Remove maxBatch and maxWait, or have the method take a List of events.";
         }
@@ -113,8 +134,9 @@ public final class FlowControls {
             return "A key's newest event can only be found in its order. Remove debounce, or ordered = false.";
         }
         if (!Objects.equals(flow.concurrency(), ofOverload.concurrency())
-                || !Objects.equals(flow.rate(), ofOverload.rate())) {
-            return "Methods that share an id share its concurrency and its rate. Make them agree, or give each an id.";
+                || !Objects.equals(flow.rate(), ofOverload.rate())
+                || !Objects.equals(flow.debounce(), ofOverload.debounce())) {
+            return "Methods that share an id share its concurrency, rate and debounce. Make them agree, or give each an id.";
         }
         return null;
     }

@@ -60,7 +60,13 @@ public final class ListenerRegistry {
 
     /** Notes listeners that a {@link ListenerHost} feeds, whose progress belongs to the application's group all the same. */
     synchronized void registerHosted(Subscriber subscriber) {
+        subscriber.listeners().forEach(FlowControls::checkHosted);
         subscriber.listeners().forEach(listener -> hostedIds.add(listener.id()));
+    }
+
+    /** The subscriber, with the limits that are configured for its listeners. */
+    Subscriber configure(Subscriber subscriber) {
+        return FlowControls.apply(subscriber, configured);
     }
 
     public synchronized Set<String> hostedIds() {
@@ -107,7 +113,7 @@ public final class ListenerRegistry {
     }
 
     private synchronized void add(Subscriber given) {
-        Subscriber subscriber = FlowControls.apply(given, configured);
+        Subscriber subscriber = configure(given);
         Map<String, String> claimed = new HashMap<>();
         Map<String, String> renamed = new HashMap<>();
         for (Listener listener : subscriber.listeners()) {

@@ -41,15 +41,17 @@ public final class Results {
         if (result == null) {
             return null;
         }
-        try {
-            if (result instanceof CompletionStage<?> stage) {
-                return stage.toCompletableFuture().get();
-            }
-            if (result instanceof Future<?> future) {
+        Object awaited = result instanceof CompletionStage<?> stage ? stage.toCompletableFuture() : result;
+        if (awaited instanceof Future<?> future) {
+            try {
                 return future.get();
+            } catch (ExecutionException e) {
+                throw BeanMethod.rethrow(requireNonNullElse(e.getCause(), e));
+            } catch (InterruptedException e) {
+                // Its work would otherwise go on beside the retry.
+                future.cancel(true);
+                throw e;
             }
-        } catch (ExecutionException e) {
-            throw BeanMethod.rethrow(requireNonNullElse(e.getCause(), e));
         }
         if (isDeferred(result.getClass())) {
             throw new IllegalStateException(

@@ -8,7 +8,7 @@ import java.util.Optional;
  *
  * @param presentType the type, or the type of which it is an alias
  * @param recipients in the order in which they run
- * @param delays whether any of them may make an event wait, for its rate, its debounce or a full batch
+ * @param delays whether any of them may make an event wait, for a slot, its rate, its debounce or a full batch
  */
 public record Route(String presentType, List<Recipient> recipients, boolean delays) {
 

@@ -78,11 +78,34 @@ record DirectDelivery(
     private void deliver(Batch batch) {
         Recipient recipient = batch.recipient();
         List<DecodedEvent> wanted = wantedOf(batch);
-        if (wanted.size() < 2
-                || isDiverted()
-                || !(delivery.attemptBatch(recipient.listener(), wanted) instanceof Outcome.Handled)) {
+        Outcome outcome = wanted.size() < 2 || isDiverted()
+                ? Outcome.SKIPPED
+                : delivery.attemptBatch(recipient.listener(), wanted);
+        if (mayQueue && outcome instanceof Outcome.Failed failed && RetrySchedule.retryAfter(failed.cause()) != null) {
+            wanted.forEach(event -> putOff(recipient, event, failed.cause()));
+        } else if (!(outcome instanceof Outcome.Handled)) {
             batch.events().forEach(event -> deliver(recipient, event, false));
         }
+    }
+
+    private void putOff(Recipient recipient, DecodedEvent event, Throwable request) {
+        Status next = schedule.after(
+                recipient.listener(),
+                event.envelope(),
+                Status.untried(null),
+                request,
+                context.clock().now());
+        if (next.dueAt() == null) {
+            giveUp.accept(recipient, event, 1, request);
+        } else {
+            divert(recipient, event, false, next);
+        }
+    }
+
+    /** The listener has put the event off, and the publisher mustn't wait for that. */
+    private void divert(Recipient recipient, DecodedEvent event, boolean replay, Status next) {
+        threads.get().divert();
+        queue.submitFor(recipient, event, replay, next, giveUp);
     }
 
     /** None if any can't be read or filtered. That one then fails by itself, where the failure is dealt with. */
@@ -112,9 +135,7 @@ record DirectDelivery(
             Status next = schedule.after(recipient.listener(), event.envelope(), before, failure, now);
             boolean isPutOff = next.attempts() == before.attempts();
             if (isPutOff && mayQueue) {
-                // The listener has put the event off, and the publisher mustn't wait for that.
-                threads.get().divert();
-                queue.submitFor(recipient, event, replay, next, giveUp);
+                divert(recipient, event, replay, next);
                 return;
             }
             if (isPutOff || next.dueAt() == null || !sleep(Duration.between(now, next.dueAt()))) {

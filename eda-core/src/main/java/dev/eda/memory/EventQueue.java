@@ -227,6 +227,12 @@ final class EventQueue {
             return event.get();
         }
 
+        /** It is only read when its lane wakes, which may be long after it came. */
+        @Override
+        public Instant seenAt() {
+            return event().arrivedAt();
+        }
+
         @Override
         protected List<PendingEvent> begin(int max) {
             threads.get().enterLane();

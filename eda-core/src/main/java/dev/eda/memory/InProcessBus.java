@@ -17,7 +17,9 @@ import dev.eda.listener.Routes;
 import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Stopwatch;
 import dev.eda.spi.TransactionInfo;
+import dev.eda.spi.Workers;
 import dev.eda.spi.Workload;
 import dev.eda.store.Failure;
 import dev.eda.workers.EngineClock;
@@ -45,6 +47,8 @@ public final class InProcessBus implements PublishTarget {
 
     private static final Log log = LogFactory.getLog(InProcessBus.class);
 
+    private static final Duration DRAIN_LOOK = Duration.ofMillis(50);
+
     /**
      * How the bus runs.
      *
@@ -59,6 +63,7 @@ public final class InProcessBus implements PublishTarget {
     private final Supplier<Routes> routes;
     private final EventReader reader;
     private final MemoryDeadLetters deadLetters;
+    private final Workers workers;
     private final EngineClock clock;
     private final ThreadLocal<PublishingThread> callers = ThreadLocal.withInitial(PublishingThread::new);
     private final Scheduler scheduler;
@@ -73,6 +78,7 @@ public final class InProcessBus implements PublishTarget {
         this.routes = routes;
         this.reader = context.reader();
         this.deadLetters = context.memoryDeadLetters();
+        this.workers = context.workers();
         this.clock = context.clock();
         Delivery delivery = context.delivery(null, null);
         RetrySchedule schedule = context.schedule(settings.onCallersThread() ? 0 : ConsumerContext.RETRIES_IN_LANE);
@@ -116,12 +122,26 @@ public final class InProcessBus implements PublishTarget {
         try {
             // A listener that stops the bus can't wait for itself.
             if (admission.hasOpened() && !callers.get().isListener()) {
-                scheduler.awaitFewerThan(1, timeout);
+                awaitDrained(timeout);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
         return queue.pending();
+    }
+
+    /** An event that only falls due after the time-out, as a debounced one may, isn't waited for. */
+    private void awaitDrained(Duration timeout) throws InterruptedException {
+        Stopwatch waited = workers.stopwatch();
+        while (!waited.hasReached(timeout) && !scheduler.awaitFewerThan(1, DRAIN_LOOK)) {
+            Workload left = scheduler.workload();
+            Instant next = left.nextRetry();
+            if (!left.busy()
+                    && next != null
+                    && next.isAfter(clock.now().plus(timeout).minus(waited.elapsed()))) {
+                return;
+            }
+        }
     }
 
     public void close() {

@@ -40,7 +40,7 @@ public final class Envelopes {
         MessageKey key = type.keyOf(event);
         Payload payload = payloads.capture(event);
         Instant now = clock.now();
-        EventEnvelope cause = CurrentEvent.ofThread().event();
+        EventEnvelope cause = current().event();
         return type.newEnvelope()
                 .key(key)
                 .headers(type.headersOf(event))
@@ -98,7 +98,14 @@ public final class Envelopes {
 
     private EventEnvelope finish(EventEnvelope.Builder builder, Object payload) {
         return builder.payload(payloads.capture(payload))
-                .origin(sender, CurrentEvent.ofThread().event())
+                .origin(sender, current().event())
                 .build();
+    }
+
+    /** An attempt that has run out of time has failed, so it may publish nothing more, even outside a transaction. */
+    private static CurrentEvent current() {
+        CurrentEvent current = CurrentEvent.ofThread();
+        current.throwIfTimedOut();
+        return current;
     }
 }

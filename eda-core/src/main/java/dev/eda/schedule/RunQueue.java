@@ -180,7 +180,7 @@ final class RunQueue {
         Task head = next.tasks.element();
         return line.running < head.slots.concurrency()
                 && (line.running == 0 || line.runningBytes + head.bytes <= maxRunningBytes)
-                && (head.slots.maxWait().isZero() || hasGathered(line, head.slots));
+                && (head.slots.maxWait().isZero() || head.hasWaitedForBatch || hasGathered(line, head.slots));
     }
 
     private boolean hasGathered(Line line, Slots slots) {
@@ -235,6 +235,7 @@ final class RunQueue {
                     break;
                 }
                 run.tasks.add(task);
+                task.hasWaitedForBatch = true;
                 run.bytes += task.bytes;
                 lane.running++;
             }

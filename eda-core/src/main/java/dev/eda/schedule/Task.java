@@ -35,6 +35,7 @@ public abstract class Task {
     boolean holdsUpListener;
     boolean finished;
     boolean letsLaterOnesRun;
+    boolean hasWaitedForBatch;
 
     protected Task(Object lane, Slots slots, int bytes) {
         this.lane = lane;
@@ -83,6 +84,11 @@ public abstract class Task {
     protected final void resumeAt(Instant time, boolean wholeListener) {
         resumeAt = time;
         holdsUpListener = wholeListener;
+    }
+
+    /** Lets its batch start without waiting to fill. A task that has had a turn never waits for that again. */
+    protected final void skipWaitForBatch() {
+        hasWaitedForBatch = true;
     }
 
     /** Finishing does this too. */

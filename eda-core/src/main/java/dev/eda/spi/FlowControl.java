@@ -25,8 +25,8 @@ public record FlowControl(
                 maxWait != null ? maxWait : other.maxWait);
     }
 
-    /** Whether an event may have to wait although the listener is idle. */
+    /** Whether an event may have to wait, so that it can't run on its publisher's thread. */
     public boolean delays() {
-        return rate != null || debounce != null || maxWait != null;
+        return rate != null || debounce != null || maxWait != null || concurrency != null;
     }
 }

@@ -22,6 +22,7 @@ public final class EngineClock {
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private final Set<Thread> sleepers = ConcurrentHashMap.newKeySet();
     private final AtomicLong offsetMillis = new AtomicLong();
+    private final AtomicLong rewoundMillis = new AtomicLong();
 
     private final Platform platform;
 
@@ -56,7 +57,12 @@ public final class EngineClock {
 
     /** Goes back to the system's time. */
     public void reset() {
-        offsetMillis.set(0);
+        rewoundMillis.addAndGet(offsetMillis.getAndSet(0));
+    }
+
+    /** How far all resets together have put it back. */
+    public long rewoundMillis() {
+        return rewoundMillis.get();
     }
 
     /** Has the action run after each {@link #advance}. */
