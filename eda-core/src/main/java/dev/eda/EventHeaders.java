@@ -12,6 +12,9 @@ public final class EventHeaders {
     /** The id of the event whose listener published this one, or its own id if it starts a chain. */
     public static final String CAUSATION_ID = "x-causation-id";
 
+    /** On an event that a listener has published: how many events lead up to it, each the cause of the next. */
+    public static final String CAUSATION_DEPTH = "x-causation-depth";
+
     /** On a dead letter: the event's destination. */
     public static final String ORIGINAL_TOPIC = "x-original-topic";
 

@@ -28,6 +28,7 @@ import org.springframework.util.unit.DataSize;
  * @param createDestinations Whether to create missing topics, queues and streams on a broker.
  * @param leaveBacklogOn Providers on which events may be left unhandled when a destination moves to another.
  * @param maxEventSize Largest serialized event that publish accepts. Defaults to what the provider can carry.
+ * @param maxCausationDepth How many events listeners may publish in one chain, each caused by the one before. 0 sets no limit.
  * @param stalledAfter How long a group may be stuck before health names it, with its unit.
  * @param loggingContext Whether the MDC names the event and the listener during a delivery. Defaults to true, except on memory without the actuator.
  * @param shutdownTimeout How long a shutdown waits for running listeners and in-memory events, with its unit.
@@ -50,6 +51,7 @@ public record EdaProperties(
         @DefaultValue("true") boolean createDestinations,
         @DefaultValue List<String> leaveBacklogOn,
         @Nullable DataSize maxEventSize,
+        @DefaultValue("1000") int maxCausationDepth,
         @DefaultValue("5m") String stalledAfter,
         @Nullable Boolean loggingContext,
         @DefaultValue("25s") String shutdownTimeout,

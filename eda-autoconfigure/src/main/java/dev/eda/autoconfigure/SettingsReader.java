@@ -193,6 +193,7 @@ final class SettingsReader {
                 atLeast(1, "eda.executor.queue-capacity", properties.executor().queueCapacity()),
                 atLeast(1, "eda.dead-letters.capacity", properties.deadLetters().capacity()),
                 size == null ? PublishTarget.UNLIMITED : size.toBytes(),
+                atLeast(0, "eda.max-causation-depth", properties.maxCausationDepth()),
                 positiveDuration("eda.timeout", properties.timeout()),
                 Settings.duration("eda.shutdown-timeout", properties.shutdownTimeout()));
     }

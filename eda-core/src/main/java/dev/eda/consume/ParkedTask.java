@@ -270,8 +270,7 @@ final class ParkedTask extends DeliveryTask {
         Status next = row.next;
         Throwable cause = row.cause;
         if (next != null && cause != null) {
-            if (store.update(id, next)) {
-                parking.announce(id, row.recipient, row.envelope(), next, cause);
+            if (parking.updateFailed(id, listener().id(), row.envelope(), next, cause)) {
                 parking.order().wakeLaterListeners(listener().id(), row.message());
             }
         } else if (next != null || leased || row.recorded) {

@@ -134,15 +134,13 @@ final class ParkingTask extends FetchedTask implements ParkingWriter.Entry {
 
     @Override
     public void failed(Status next, Throwable cause) {
-        LongConsumer announce = id -> parking.announce(id, recipient(), event().envelope(), next, cause);
         if (!settle()) {
-            parking.chains().park(row(next)).ifPresent(announce);
+            parking.addFailed(row(next), event().envelope(), cause);
             super.handled();
             return;
         }
         withRow(id -> {
-            if (parking.store().update(id, next)) {
-                announce.accept(id);
+            if (parking.updateFailed(id, listener().id(), event().envelope(), next, cause)) {
                 parking.order().wakeLaterListeners(recipient().listener().id(), fetched.received.message());
             }
         });

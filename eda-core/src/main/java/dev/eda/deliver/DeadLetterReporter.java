@@ -11,11 +11,13 @@ import dev.eda.store.Failure;
 import dev.eda.store.ParkedEvent;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
-/** Makes a new dead letter known: in the log, and to the application's own {@link DeadLetterStore}s. */
+/** Makes a new dead letter known: in the log, as an event, and to the application's own {@link DeadLetterStore}s. */
 public final class DeadLetterReporter {
 
     private static final Log log = LogFactory.getLog(DeadLetterReporter.class);
@@ -23,8 +25,11 @@ public final class DeadLetterReporter {
     private final Supplier<List<DeadLetterStore>> stores;
 
     private final Supplier<Monitor> monitor;
+    private final DeadLetterNotices notices;
 
-    public DeadLetterReporter(Supplier<List<DeadLetterStore>> stores, Supplier<Monitor> monitor) {
+    public DeadLetterReporter(
+            Supplier<List<DeadLetterStore>> stores, Supplier<Monitor> monitor, DeadLetterNotices notices) {
+        this.notices = notices;
         this.monitor = monitor;
         this.stores = stores;
     }
@@ -43,12 +48,35 @@ public final class DeadLetterReporter {
                 failure.at());
     }
 
+    private static DeadLetterEntry entry(long id, String listenerId, EventEnvelope event, ParkedEvent.Status status) {
+        return entry(Long.toString(id), listenerId, event, requireNonNull(status.failure()), status.attempts());
+    }
+
     /** Reports a row that has just become a dead letter. */
     public void report(long id, String listenerId, EventEnvelope event, ParkedEvent.Status status, Throwable cause) {
-        report(entry(Long.toString(id), listenerId, event, requireNonNull(status.failure()), status.attempts()), cause);
+        report(entry(id, listenerId, event, status), cause);
+    }
+
+    /** Makes a row a dead letter by the given write, and reports it. Returns false if the write gives no row's id. */
+    public boolean storeAndReport(
+            Supplier<OptionalLong> write,
+            String listenerId,
+            EventEnvelope event,
+            ParkedEvent.Status status,
+            Throwable cause) {
+        Optional<DeadLetterEntry> stored = notices.publishWith(() -> write.get().stream()
+                .mapToObj(id -> entry(id, listenerId, event, status))
+                .findFirst());
+        stored.ifPresent(entry -> tell(entry, cause));
+        return stored.isPresent();
     }
 
     public void report(DeadLetterEntry entry, Throwable cause) {
+        tell(entry, cause);
+        notices.publish(entry);
+    }
+
+    private void tell(DeadLetterEntry entry, Throwable cause) {
         log.error(
                 "Listener " + entry.listenerId() + " gave up on " + entry.envelope() + " after " + entry.attempts()
                         + " attempt(s). It is now dead letter " + entry.id() + ".",

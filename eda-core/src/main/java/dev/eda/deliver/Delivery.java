@@ -69,8 +69,9 @@ public final class Delivery {
                 first.arrivedAt(),
                 first.receivedAt());
         Watchdog.Attempts thread = watchdog.ofThread();
-        // No one event of a batch is the cause of what its listener publishes.
-        EventEnvelope outer = thread.current.swap(events.size() == 1 ? first.envelope() : null);
+        List<EventEnvelope> outer = thread.current.events();
+        boolean outerIsReplay = thread.current.isReplay();
+        thread.current.set(events, attempt.replay());
         boolean watched = thread.begin(listener);
         Throwable failure = null;
         try {
@@ -79,7 +80,7 @@ public final class Delivery {
             failure = e;
         }
         ListenerTimeoutException timeout = watched ? thread.end() : null;
-        thread.current.swap(outer);
+        thread.current.set(outer, outerIsReplay);
         // A transaction that has committed did so in time.
         if (timeout != null && (failure != null || listener.options().transaction() == null)) {
             failure = timeout;

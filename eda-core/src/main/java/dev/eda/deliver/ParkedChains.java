@@ -4,7 +4,6 @@ import dev.eda.store.Chain;
 import dev.eda.store.ParkedEvent;
 import dev.eda.store.Parking;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
@@ -59,9 +58,7 @@ public final class ParkedChains {
             return parking.add(row);
         } finally {
             // Also after an exception, since the row may have been stored all the same.
-            if (row.chain() != null) {
-                added(row.chain());
-            }
+            added(row.chain());
         }
     }
 
@@ -69,11 +66,7 @@ public final class ParkedChains {
         try {
             parking.addAll(rows);
         } finally {
-            rows.stream()
-                    .map(ParkedEvent::chain)
-                    .filter(Objects::nonNull)
-                    .distinct()
-                    .forEach(this::added);
+            rows.stream().map(ParkedEvent::chain).distinct().forEach(this::added);
         }
     }
 
@@ -118,8 +111,11 @@ public final class ParkedChains {
         return held;
     }
 
-    /** To be called after the row is stored, so that a reload either reads the row or is told of it here. */
-    private void added(Chain chain) {
+    /** To be called after the row is committed, so that a reload either reads the row or is told of it here. */
+    public void added(@Nullable Chain chain) {
+        if (chain == null) {
+            return;
+        }
         Filter next = loading;
         if (next != null) {
             next.add(chain.hash());

@@ -11,6 +11,7 @@ import dev.eda.codec.Payloads;
 import dev.eda.codec.Upcasters;
 import dev.eda.deliver.AllDeadLetters;
 import dev.eda.deliver.ConsumerContext;
+import dev.eda.deliver.DeadLetterNotices;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.Delivery;
@@ -82,6 +83,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
         this.context = consumerContext(given, parts);
         this.providers = new Providers(given, parts, context);
         this.settings = providers.settings();
+        listeners.belongTo(settings.groupOrApplication());
         this.inProcess = new InProcessBuses(settings, parts, context);
         this.memberships = new Memberships(settings, listeners);
         this.consumers = new Consumers(providers, memberships, context);
@@ -107,8 +109,10 @@ public final class Engine implements ModuleContext, AutoCloseable {
     private ConsumerContext consumerContext(EngineSettings settings, EngineParts parts) {
         Supplier<Monitor> monitor =
                 SingletonSupplier.of(() -> Monitor.of(parts.monitors().get()))::obtain;
-        DeadLetterReporter reporter =
-                new DeadLetterReporter(SingletonSupplier.of(parts.deadLetterStores())::obtain, monitor);
+        DeadLetterReporter reporter = new DeadLetterReporter(
+                SingletonSupplier.of(parts.deadLetterStores())::obtain,
+                monitor,
+                new DeadLetterNotices(parts.listeners(), this::pipeline, monitor));
         return new ConsumerContext(
                 new EventReader(parts.serializer(), upcasters::obtain),
                 SingletonSupplier.of(parts.listenerInterceptors())::obtain,
@@ -138,7 +142,8 @@ public final class Engine implements ModuleContext, AutoCloseable {
                 new Envelopes(
                         settings.application(),
                         parts.payloads(),
-                        parts.workers().clock()),
+                        parts.workers().clock(),
+                        settings.limits().maxCausationDepth()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
                 byProvider.size() == 1
                         ? destination -> usual

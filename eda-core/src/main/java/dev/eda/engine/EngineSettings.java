@@ -48,6 +48,7 @@ public record EngineSettings(
             int queueCapacity,
             int deadLetterCapacity,
             long maxEventSize,
+            int maxCausationDepth,
             Duration timeout,
             Duration shutdownTimeout) {}
 

@@ -78,7 +78,7 @@ public final class EdaListenerPostProcessor implements BeanPostProcessor, BeanFa
     @Override
     public void afterSingletonsInstantiated() {
         hosts = beans().getBeanProvider(ListenerHost.class).orderedStream().toList();
-        factory = new MethodListeners(beans());
+        factory = new MethodListeners(beans(), registry::group);
         for (String name : beans().getBeanNamesForType(Object.class)) {
             Class<?> type = typeOf(name);
             if (type != null) {

@@ -38,6 +38,7 @@ public final class ListenerRegistry {
     private final Set<String> hostedIds = new HashSet<>();
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private final AtomicInteger version = new AtomicInteger();
+    private volatile String group = "";
 
     public ListenerRegistry() {
         this(id -> FlowControl.DEFAULTS);
@@ -67,6 +68,15 @@ public final class ListenerRegistry {
     /** The subscriber, with the limits that are configured for its listeners. */
     Subscriber configure(Subscriber subscriber) {
         return FlowControls.apply(subscriber, configured);
+    }
+
+    /** Says which the application's group is. The registry is created before that is known. */
+    public void belongTo(String name) {
+        group = name;
+    }
+
+    public String group() {
+        return group;
     }
 
     public synchronized Set<String> hostedIds() {

@@ -3,8 +3,10 @@ package dev.eda.listener;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.DeadLettered;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
+import dev.eda.EventEnvelope;
 import dev.eda.Names;
 import dev.eda.codec.EventClasses;
 import dev.eda.codec.Payloads;
@@ -21,6 +23,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +36,10 @@ final class MethodListeners {
 
     private final ConfigurableListableBeanFactory beans;
     private final TransactionAttributes transactions;
+    private final Supplier<String> usualGroup;
 
-    MethodListeners(ConfigurableListableBeanFactory beans) {
+    MethodListeners(ConfigurableListableBeanFactory beans, Supplier<String> usualGroup) {
+        this.usualGroup = usualGroup;
         this.beans = beans;
         this.transactions = new TransactionAttributes(beans);
     }
@@ -87,12 +93,20 @@ final class MethodListeners {
                 .map(pattern -> EventPattern.of(resolve(pattern)))
                 .toList();
         String condition = resolve(annotation.condition());
+        Predicate<EventEnvelope> test = condition.isEmpty() ? null : new SpelCondition(condition, arguments, beans);
+        Set<String> destinations = names("destination", annotation.destinations());
+        if (arguments.eventClasses().contains(DeadLettered.class)) {
+            Assert.isTrue(
+                    patterns.isEmpty() && destinations.isEmpty(),
+                    "A listener for DeadLettered names no types and no destinations. Narrow it with a condition, such as #event.eventType == 'order.placed'");
+            // The applications of a namespace share the destination, and a dead letter's id means nothing to another.
+            Predicate<EventEnvelope> isOwn =
+                    event -> event.payloadAs(DeadLettered.class).group().equals(usualGroup.get());
+            test = test == null ? isOwn : isOwn.and(test);
+            destinations = Set.of(DeadLettered.DESTINATION);
+        }
         return new Selector(
-                arguments.patterns(patterns),
-                names("destination", annotation.destinations()),
-                arguments.eventClasses(),
-                annotation.order(),
-                condition.isEmpty() ? null : new SpelCondition(condition, arguments, beans));
+                arguments.patterns(patterns), destinations, arguments.eventClasses(), annotation.order(), test);
     }
 
     private Listener.Options options(

@@ -78,7 +78,7 @@ final class Admission {
         // A listener is never made to wait: the queue may be waiting for it.
         if ((state == State.STOPPED || queue.pending() >= capacity) && !isListener.getAsBoolean()) {
             // Another provider's listener may still be draining, and what it publishes mustn't be refused.
-            if (state == State.STOPPED && CurrentEvent.ofThread().event() != null) {
+            if (state == State.STOPPED && !CurrentEvent.ofThread().events().isEmpty()) {
                 return;
             }
             refuseIfStopped();

@@ -18,8 +18,10 @@ public final class Envelopes {
     private final String sender;
     private final Payloads payloads;
     private final EngineClock clock;
+    private final CausationDepth depth;
 
-    public Envelopes(String sender, Payloads payloads, EngineClock clock) {
+    public Envelopes(String sender, Payloads payloads, EngineClock clock, int maxDepth) {
+        this.depth = new CausationDepth(maxDepth);
         this.sender = sender;
         this.payloads = payloads;
         this.clock = clock;
@@ -28,7 +30,7 @@ public final class Envelopes {
     EventEnvelope of(Object event) {
         Assert.notNull(event, "The event must not be null");
         if (event instanceof EventEnvelope envelope) {
-            return finish(copy(envelope), envelope.rawPayload());
+            return finish(copy(envelope).headers(depth.next(current(), envelope)), envelope.rawPayload());
         }
         EventClass type = EventClass.of(event.getClass());
         if (type == null) {
@@ -40,10 +42,13 @@ public final class Envelopes {
         MessageKey key = type.keyOf(event);
         Payload payload = payloads.capture(event);
         Instant now = clock.now();
-        EventEnvelope cause = current().event();
+        CurrentEvent current = current();
+        EventEnvelope cause = current.event();
+        Map<String, String> depthHeader = depth.next(current);
         return type.newEnvelope()
                 .key(key)
                 .headers(type.headersOf(event))
+                .headers(depthHeader)
                 .version(type.version())
                 .timestamp(now)
                 .payload(payload)
@@ -54,7 +59,7 @@ public final class Envelopes {
     EventEnvelope of(String destination, String eventType, Object payload, Map<String, String> headers) {
         Assert.notNull(payload, "The payload must not be null");
         EventEnvelope.Builder builder =
-                EventEnvelope.builder(destination, eventType).headers(headers);
+                EventEnvelope.builder(destination, eventType).headers(headers).headers(depth.next(current()));
         EventClass type = payload instanceof Map ? null : EventClass.of(payload.getClass());
         return finish(
                 type == null

@@ -1,5 +1,7 @@
 package dev.eda.spi;
 
+import dev.eda.DeadLettered;
+
 /** The destinations of messages that aren't events. Only a listener that names one hears it. */
 public final class Channels {
 
@@ -14,6 +16,7 @@ public final class Channels {
         return Mailbox.isMailbox(destination)
                 || destination.equals(COMMANDS)
                 || destination.equals(DEADLINES)
+                || destination.equals(DeadLettered.DESTINATION)
                 || isFleeting(destination);
     }
 

@@ -2,6 +2,7 @@ package dev.eda.spi;
 
 import dev.eda.EventEnvelope;
 import dev.eda.ListenerTimeoutException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a thread's listener is doing. Its event becomes the cause of what that listener publishes. */
@@ -9,7 +10,8 @@ public final class CurrentEvent {
 
     private static final ThreadLocal<CurrentEvent> OF_THREAD = ThreadLocal.withInitial(CurrentEvent::new);
 
-    private @Nullable EventEnvelope event;
+    private List<EventEnvelope> events = List.of();
+    private boolean replay;
     private volatile @Nullable ListenerTimeoutException timeout;
     private volatile @Nullable Runnable abort;
 
@@ -19,15 +21,23 @@ public final class CurrentEvent {
         return OF_THREAD.get();
     }
 
+    /** Null in a batch too, since no one event of it is the cause. */
     public @Nullable EventEnvelope event() {
-        return event;
+        return events.size() == 1 ? events.get(0) : null;
     }
 
-    /** Sets the event, and returns the one to put back afterwards. */
-    public @Nullable EventEnvelope swap(@Nullable EventEnvelope next) {
-        EventEnvelope previous = event;
-        event = next;
-        return previous;
+    /** Empty outside a listener. */
+    public List<EventEnvelope> events() {
+        return events;
+    }
+
+    public boolean isReplay() {
+        return replay;
+    }
+
+    public void set(List<EventEnvelope> handled, boolean isReplay) {
+        events = handled;
+        replay = isReplay;
     }
 
     /** Another thread sets this when the attempt has run out of time. */

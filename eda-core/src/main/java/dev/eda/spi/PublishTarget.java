@@ -3,6 +3,7 @@ package dev.eda.spi;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where a provider takes published events. Every method is called on the publisher's thread. */
@@ -51,6 +52,13 @@ public interface PublishTarget {
      */
     default Staged stageLast(TransactionInfo transaction, List<Outgoing> events) {
         return stage(events);
+    }
+
+    /** A target that keeps its events in the same database as EDA's other rows. */
+    interface InStorage extends PublishTarget {
+
+        /** Runs work on EDA's stores, and writes the events that it returns, in one transaction. */
+        void acceptChosenBy(Supplier<List<Outgoing>> work);
     }
 
     /** Events that wait for their transaction's outcome. */

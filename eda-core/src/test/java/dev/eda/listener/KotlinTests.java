@@ -64,7 +64,7 @@ class KotlinTests {
         beans.registerSingleton("eventClasses", (EventClasses) List::of);
         beans.registerBeanDefinition("stock", new RootBeanDefinition(type));
         Method method = type.getDeclaredMethods()[0];
-        return new MethodListeners(beans)
+        return new MethodListeners(beans, () -> "app")
                 .subscriber("stock", type, Map.of(method, Set.of(method.getAnnotation(EdaListener.class))))
                 .listeners();
     }

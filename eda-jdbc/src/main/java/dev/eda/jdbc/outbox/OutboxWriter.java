@@ -26,7 +26,7 @@ import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.jta.JtaTransactionManager;
 
 /** Takes published events into the outbox, in the publisher's transaction if there is one. */
-public final class OutboxWriter implements PublishTarget {
+public final class OutboxWriter implements PublishTarget.InStorage {
 
     private static final long MAX_EVENT_SIZE = 32 << 20;
 
@@ -112,6 +112,7 @@ public final class OutboxWriter implements PublishTarget {
     }
 
     /** Runs {@link Database#own()} statements, and writes the events that they choose in the same transaction. */
+    @Override
     public void acceptChosenBy(Supplier<List<Outgoing>> work) {
         wakeRelay(database.transaction(() -> {
             List<Outgoing> chosen = work.get();

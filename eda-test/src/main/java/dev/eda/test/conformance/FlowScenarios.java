@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLettered;
 import dev.eda.DeliveryContext;
+import dev.eda.EventLoopException;
 import dev.eda.ListenerTimeoutException;
 import dev.eda.RetryAfterException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 
@@ -70,5 +73,25 @@ interface FlowScenarios extends Scenarios {
 
         assertThat(rig().second.attempts()).extracting(DeliveryContext::attempt).containsOnly(1);
         assertThat(rig().dead()).extracting(DeadLetterEntry::listenerId).containsExactly("second");
+    }
+
+    @Test
+    default void endsALoopWithADeadLetterAndTellsOfIt() {
+        rig().with("eda.max-causation-depth", 2).with("rig.notices", true);
+        rig().second
+                .does((step, context) ->
+                        rig().events().publish("steps", "other", new Step("a", step.n() + 1), Map.of("tenant", "x")));
+
+        rig().events().publish("steps", "other", new Step("a", 0));
+        rig().bus().settle();
+
+        assertThat(rig().first.handled("a")).containsExactly(0, 1, 2);
+        assertThat(rig().notices).singleElement().satisfies(envelope -> {
+            DeadLettered notice = envelope.payloadAs(DeadLettered.class);
+            assertThat(envelope.headers()).containsEntry("tenant", "x");
+            assertThat(notice.listenerId()).isEqualTo("second");
+            assertThat(notice.exceptionClass()).isEqualTo(EventLoopException.class.getName());
+            assertThat(rig().dead()).extracting(DeadLetterEntry::id).containsExactly(notice.deadLetterId());
+        });
     }
 }

@@ -2,6 +2,7 @@ package dev.eda.test.conformance;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
+import dev.eda.DeadLettered;
 import dev.eda.DeadLetters;
 import dev.eda.DeliveryContext;
 import dev.eda.EdaListener;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.Banner;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -41,6 +43,9 @@ public final class Rig implements AutoCloseable {
 
     /** A batch listener on the type {@code bulk}. It runs the probe for each event, and stops at a failure. */
     public final Probe bulk = new Probe();
+
+    /** What the listener for {@link DeadLettered} has heard. It exists only with the property {@code rig.notices}. */
+    public final Queue<EventEnvelope> notices = new ConcurrentLinkedQueue<>();
 
     public final Queue<Integer> batchSizes = new ConcurrentLinkedQueue<>();
 
@@ -149,6 +154,12 @@ public final class Rig implements AutoCloseable {
         Bulk bulk(Rig rig) {
             return new Bulk(rig);
         }
+
+        @Bean
+        @ConditionalOnProperty("rig.notices")
+        Notices notices(Rig rig) {
+            return new Notices(rig);
+        }
     }
 
     record First(Probe probe) {
@@ -204,6 +215,13 @@ public final class Rig implements AutoCloseable {
             for (EventEnvelope envelope : envelopes) {
                 rig.bulk.handle(envelope, context);
             }
+        }
+    }
+
+    record Notices(Rig rig) {
+        @EdaListener(id = "notices")
+        void on(DeadLettered notice, EventEnvelope envelope) {
+            rig.notices.add(envelope);
         }
     }
 }

@@ -104,7 +104,7 @@ final class Instance {
                 true,
                 true,
                 new EngineSettings.Limits(
-                        3, 100, 100, PublishTarget.UNLIMITED, Duration.ofMinutes(30), Duration.ofSeconds(8)),
+                        3, 100, 100, PublishTarget.UNLIMITED, 1000, Duration.ofMinutes(30), Duration.ofSeconds(8)),
                 new EngineSettings.Brokers(true, Set.of()));
     }
 
