@@ -91,6 +91,8 @@ function listeners(now) {
     Listener: (listener) => [h("strong", null, listener.id), " ", listener.transactional && badge("transactional")],
     Hears: (listener) => listener.interests.flatMap((interest) => interest.patterns).map((pattern) => [code(pattern), " "]),
     Group: (listener) => listener.group ?? badge("broadcast"),
+    "#Waiting": (listener) => count(listener.lag),
+    "#Oldest": (listener) => listener.lag > 0 && duration(listener.ageSeconds * 1000),
     State: (listener) => (listener.paused ? badge("paused", "warn") : listener.tripped ? badge("circuit open", "bad") : badge("running", "good")),
     Actions: now.writable && now.database && ((listener) => listener.group && button(listener.paused ? "Resume" : "Pause", () => toggle(listener))),
   });

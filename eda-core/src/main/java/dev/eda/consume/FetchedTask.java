@@ -4,6 +4,7 @@ import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Dispatcher;
 import dev.eda.deliver.InLaneTask;
 import dev.eda.listener.Recipient;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A fetched event for one listener. It holds a slot of its partition's window until it is handled or stored. */
@@ -22,6 +23,11 @@ abstract class FetchedTask extends InLaneTask {
     @Override
     public DecodedEvent event() {
         return fetched.decoded();
+    }
+
+    @Override
+    protected Instant waitingSince() {
+        return fetched.received.arrivedAt();
     }
 
     /** If the partition has gone, the task ends, and the next owner gets the event. */

@@ -230,7 +230,11 @@ public final class GroupConsumer {
 
     public ConsumerState state() {
         return new ConsumerState(
-                source.membership(), windows.where(Window::isOpen), windows.longestWait(), strategy.tripped());
+                source.membership(),
+                windows.where(Window::isOpen),
+                windows.longestWait(),
+                strategy.tripped(),
+                windows.blockers());
     }
 
     /** What is left to do before the scheduler, and in the parking. */

@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -198,6 +199,14 @@ final class Window {
     /** How long the lowest unfinished event has been that. */
     synchronized Duration waited() {
         return slots.isEmpty() ? Duration.ZERO : sinceMoved.elapsed();
+    }
+
+    /** The listener whose unfinished event keeps later ones from being fetched, if there is one. */
+    synchronized Optional<String> blocker() {
+        return isCrowded()
+                ? Optional.ofNullable(slots.element().task)
+                        .map(task -> task.recipient().listener().id())
+                : Optional.empty();
     }
 
     synchronized boolean isEmpty() {

@@ -10,11 +10,13 @@ import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -141,6 +143,14 @@ final class Windows implements Assignments {
                 .map(Window::waited)
                 .max(Comparator.naturalOrder())
                 .orElse(Duration.ZERO);
+    }
+
+    /** The listeners that hold up a full partition, each with how long it has. */
+    Map<String, Duration> blockers() {
+        Map<String, Duration> found = new HashMap<>();
+        all().forEach(window -> window.blocker()
+                .ifPresent(id -> found.merge(id, window.waited(), BinaryOperator.maxBy(Comparator.naturalOrder()))));
+        return found;
     }
 
     void acknowledgeFinished() {

@@ -3,9 +3,12 @@ package dev.eda.deliver;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.listener.Recipient;
+import dev.eda.store.Failure;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.store.ParkedEvent;
 import dev.eda.store.ParkedEvent.Status;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** An event whose retries wait in its lane. After the last one, the key goes on. */
 public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
@@ -43,6 +46,12 @@ public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
     @Override
     protected int order() {
         return recipient.order();
+    }
+
+    @Override
+    protected @Nullable String trouble() {
+        Failure failure = status.failure();
+        return failure == null ? null : ListenerBacklog.causeAfter(failure.exceptionClass());
     }
 
     @Override

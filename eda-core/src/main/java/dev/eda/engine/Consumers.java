@@ -12,6 +12,7 @@ import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Workload;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.store.Pauses;
 import dev.eda.store.Roster;
 import dev.eda.store.Storage;
@@ -254,6 +255,10 @@ public final class Consumers {
         return Stream.concat(
                 running().map(group -> group.consumer().workload()),
                 Stream.of(scheduler).filter(any -> consuming).map(Scheduler::workload));
+    }
+
+    Map<String, ListenerBacklog> backlogs() {
+        return scheduler.backlogs("a database connection");
     }
 
     long finished() {

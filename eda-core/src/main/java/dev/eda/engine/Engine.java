@@ -29,6 +29,7 @@ import dev.eda.spi.Provider;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Workload;
 import dev.eda.store.Failure;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.store.ParkedEvent;
 import dev.eda.store.Storage;
 import dev.eda.transport.Message;
@@ -42,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -353,6 +355,15 @@ public final class Engine implements ModuleContext, AutoCloseable {
                 .flatMap(part -> part)
                 .reduce(Workload.IDLE, Workload::and);
         return !monitor().isBusy() && finished() == before ? workload : workload.and(Workload.BUSY);
+    }
+
+    /** By listener, the events that wait in this instance's memory. */
+    public Map<String, ListenerBacklog> backlogs() {
+        return Stream.concat(
+                        Stream.of(consumers.backlogs()),
+                        inProcess.all().stream().map(InProcessBus::backlogs))
+                .flatMap(backlogs -> backlogs.entrySet().stream())
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue, ListenerBacklog::plus));
     }
 
     private long finished() {

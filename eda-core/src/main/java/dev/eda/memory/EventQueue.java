@@ -218,6 +218,11 @@ final class EventQueue {
         }
 
         @Override
+        protected @Nullable Instant waitingSince() {
+            return isReady() ? submission.outcome.committedAt() : null;
+        }
+
+        @Override
         protected boolean isReady() {
             return submission.outcome.isDecided();
         }

@@ -20,6 +20,7 @@ import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
 import dev.eda.spi.Workload;
 import dev.eda.store.Failure;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -151,6 +153,10 @@ public final class InProcessBus implements PublishTarget {
 
     public Workload workload() {
         return delayed.workload().and(scheduler.workload());
+    }
+
+    public Map<String, ListenerBacklog> backlogs() {
+        return scheduler.backlogs("a thread of the executor");
     }
 
     public long finished() {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunQueue {
 
-    private static final class Lane {
+    static final class Lane {
         final Object key;
         final Deque<Task> tasks = new ArrayDeque<>(2);
 
@@ -201,12 +201,17 @@ final class RunQueue {
             if (!hasWork(line)) {
                 line.scheduled = false;
                 waiting.remove();
-            } else if (!line.runnable.element().tasks.element().slots.needsShare()
-                    || sharesTaken < (line.shares == 0 ? shares.max() : shares.usual())) {
+            } else if (!lacksShare(line)) {
                 return line;
             }
         }
         return null;
+    }
+
+    /** To be asked of a listener that has a lane in line. */
+    boolean lacksShare(Line line) {
+        return line.runnable.element().tasks.element().slots.needsShare()
+                && sharesTaken >= (line.shares == 0 ? shares.max() : shares.usual());
     }
 
     boolean hasRunnable() {
@@ -375,6 +380,10 @@ final class RunQueue {
     /** How many times a task has run. */
     long finished() {
         return finished;
+    }
+
+    Collection<Lane> lanes() {
+        return lanes.values();
     }
 
     Collection<Line> lines() {

@@ -1,6 +1,7 @@
 package dev.eda.schedule;
 
 import dev.eda.spi.Workload;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Loop;
 import dev.eda.workers.Stopwatch;
@@ -144,6 +145,11 @@ public final class Scheduler {
                 .collect(Collectors.toMap(
                         line -> line.listenerId,
                         line -> new Load(line.tasks, line.running, !line.runnable.isEmpty(), line.finished))));
+    }
+
+    /** By listener, for those that have tasks. The text says what a share is, such as "a connection". */
+    public Map<String, ListenerBacklog> backlogs(String share) {
+        return locked(() -> QueueBacklogs.of(queue, share));
     }
 
     /** Waits until fewer events than this are pending, and returns false if that doesn't happen in time. */

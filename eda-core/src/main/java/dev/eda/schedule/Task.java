@@ -76,6 +76,16 @@ public abstract class Task {
         return 0;
     }
 
+    /** When its event arrived; null if it has none that is only here. */
+    protected @Nullable Instant waitingSince() {
+        return null;
+    }
+
+    /** What it waits for after an attempt that didn't succeed. */
+    protected @Nullable String trouble() {
+        return null;
+    }
+
     protected final void finish() {
         finished = true;
     }

@@ -5,6 +5,7 @@ import dev.eda.transport.Received;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,9 @@ public interface Inspection {
     long countWaiting(String group);
 
     long countDead(String group);
+
+    /** The waiting events by listener. Beyond 10,000 of them, the oldest one is chosen from a sample. */
+    Map<String, ListenerBacklog> backlogs(String group);
 
     /** The ids of the listeners for which the group has parked events. */
     Set<String> parkedListeners(String group);

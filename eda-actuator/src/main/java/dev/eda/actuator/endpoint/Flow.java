@@ -94,7 +94,7 @@ final class Flow {
     private void add(Report report, Set<Report.Address> types) {
         for (Report.ListenerInfo info : report.listeners()) {
             Tally listener = node(Kind.LISTENER, info.id(), report.application());
-            listener.concurrency += report.concurrency();
+            listener.concurrency += info.concurrency() > 0 ? info.concurrency() : report.concurrency();
             types.stream().filter(info.hearing()).forEach(heard -> link(type(heard), listener, 0));
         }
         for (Report.Rate rate : report.handled()) {
@@ -149,7 +149,7 @@ final class Flow {
                                 node.detail,
                                 node.rate,
                                 node.failed,
-                                node.busy == 0 ? 0 : 1000 * node.busy / (node.rate + node.failed),
+                                node.rate + node.failed == 0 ? 0 : 1000 * node.busy / (node.rate + node.failed),
                                 node.utilisation(),
                                 node.id().equals(busiest)))
                         .toList(),

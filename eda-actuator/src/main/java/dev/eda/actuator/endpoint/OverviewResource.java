@@ -9,8 +9,6 @@ import dev.eda.workers.Problem;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Providers, groups, instances and listeners, from the last sample. */
@@ -92,20 +90,8 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
     /** Of all the application's instances. A pause is shown at once, and not only with the next sample. */
     private List<Report.ListenerInfo> listeners(Sample sample) {
         Set<String> paused = engine.consumers().paused();
-        return sample
-                .siblings()
-                .flatMap(report -> report.listeners().stream())
-                .collect(Collectors.toMap(
-                        Report.ListenerInfo::id, listener -> listener, (a, b) -> b.tripped() ? b : a, TreeMap::new))
-                .values()
-                .stream()
-                .map(listener -> new Report.ListenerInfo(
-                        listener.id(),
-                        listener.group(),
-                        listener.interests(),
-                        listener.transactional(),
-                        paused.contains(listener.id()),
-                        listener.tripped()))
+        return sample.listeners().stream()
+                .map(listener -> listener.withPaused(paused.contains(listener.id())))
                 .toList();
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.actuator.observe;
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
+import dev.eda.deliver.RetrySchedule;
 import dev.eda.spi.Monitor;
 import dev.eda.workers.EngineClock;
 import io.micrometer.core.instrument.Counter;
@@ -16,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +44,10 @@ final class EdaMeters implements Monitor, WebhookMonitor, Sampler.Watcher {
     private final MultiGauge outboxAge;
     private final MultiGauge lag;
     private final MultiGauge parked;
+    private final MultiGauge listenerLag;
+    private final MultiGauge listenerAge;
     private volatile Sample sample = Sample.NONE;
+    private volatile Map<String, Report.ListenerInfo> sampledListeners = Map.of();
 
     EdaMeters(MeterRegistry registry, EngineClock clock) {
         this.registry = registry;
@@ -56,6 +61,13 @@ final class EdaMeters implements Monitor, WebhookMonitor, Sampler.Watcher {
                 .register(registry);
         this.lag = MultiGauge.builder("eda.lag")
                 .description("Events that a group has yet to finish")
+                .register(registry);
+        this.listenerLag = MultiGauge.builder("eda.listener.lag")
+                .description("Events that have been fetched or parked for a listener, and that it has yet to finish")
+                .register(registry);
+        this.listenerAge = MultiGauge.builder("eda.listener.age")
+                .description("How long the oldest of them has waited")
+                .baseUnit("seconds")
                 .register(registry);
         this.parked = MultiGauge.builder("eda.parked")
                 .description("Events that wait for a listener, or that it has given up on")
@@ -76,11 +88,14 @@ final class EdaMeters implements Monitor, WebhookMonitor, Sampler.Watcher {
             List<EventEnvelope> events, DeliveryContext context, long nanos, @Nullable Throwable failure) {
         OfListener meters = of(context.listenerId());
         meters.handling().record(nanos, TimeUnit.NANOSECONDS);
-        (failure == null ? meters.handled() : meters.failed()).increment(failure == null ? events.size() : 1);
+        if (failure != null && RetrySchedule.retryAfter(failure) == null) {
+            meters.failed().increment();
+        }
         if (context.attempt() > 1) {
             meters.retried().increment();
         }
         if (failure == null) {
+            meters.handled().increment(events.size());
             long now = clock.now().toEpochMilli();
             events.forEach(event ->
                     meters.delay().record(Math.max(0, now - event.timestamp().toEpochMilli()), TimeUnit.MILLISECONDS));
@@ -134,6 +149,9 @@ final class EdaMeters implements Monitor, WebhookMonitor, Sampler.Watcher {
     public void sampled(Sample latest) {
         sample = latest;
         latest.own().ifPresent(report -> report.listeners().forEach(listener -> of(listener.id())));
+        sampledListeners = latest.listeners().stream().collect(Collectors.toMap(Report.ListenerInfo::id, info -> info));
+        listenerLag.register(ofListeners(Report.ListenerInfo::lag));
+        listenerAge.register(ofListeners(Report.ListenerInfo::ageSeconds));
         Set<String> providers = latest.outboxes().keySet();
         outboxDepth.register(providers.stream()
                 .map(name ->
@@ -152,6 +170,17 @@ final class EdaMeters implements Monitor, WebhookMonitor, Sampler.Watcher {
                         ofGroup(group.name(), Tags.of("state", "waiting"), Sample.Group::waiting),
                         ofGroup(group.name(), Tags.of("state", "dead"), Sample.Group::dead)))
                 .toList());
+    }
+
+    private List<MultiGauge.Row<EdaMeters>> ofListeners(ToDoubleFunction<Report.ListenerInfo> value) {
+        return sampledListeners.keySet().stream()
+                .filter(id -> listenerIds.of(id).equals(id))
+                .map(id -> row(
+                        Tags.of("listener", id),
+                        now -> Stream.ofNullable(sampledListeners.get(id))
+                                .mapToDouble(value)
+                                .sum()))
+                .toList();
     }
 
     private MultiGauge.Row<EdaMeters> ofGroup(String name, Tags tags, ToDoubleFunction<Sample.Group> value) {

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one instance says of itself. Instances that share a database read each other's.
  *
- * @param concurrency how many keys each of its groups handles at once
+ * @param concurrency how many keys a listener handles at once, unless it has a number of its own
  * @param types the event types that it has classes for
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
@@ -33,6 +33,9 @@ public record Report(
      *
      * @param group null for a broadcast
      * @param tripped whether the circuit breaker has paused it here
+     * @param concurrency its own, or 0
+     * @param lag how many events wait for it
+     * @param ageSeconds how long the oldest of them has
      */
     @JsonIgnoreProperties(ignoreUnknown = true)
     public record ListenerInfo(
@@ -41,7 +44,29 @@ public record Report(
             List<Roster.Interest> interests,
             boolean transactional,
             boolean paused,
-            boolean tripped) {
+            boolean tripped,
+            int concurrency,
+            long lag,
+            double ageSeconds) {
+
+        /** With more events that wait for it. */
+        ListenerInfo plus(long moreLag, double otherAge) {
+            return new ListenerInfo(
+                    id,
+                    group,
+                    interests,
+                    transactional,
+                    paused,
+                    tripped,
+                    concurrency,
+                    lag + moreLag,
+                    Math.max(ageSeconds, otherAge));
+        }
+
+        public ListenerInfo withPaused(boolean isPaused) {
+            return new ListenerInfo(
+                    id, group, interests, transactional, isPaused, tripped, concurrency, lag, ageSeconds);
+        }
 
         public Predicate<Address> hearing() {
             List<Selector> selectors =

@@ -1,6 +1,7 @@
 package dev.eda.actuator.observe;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.actuator.catalog.Catalog;
 import dev.eda.consume.ConsumerState;
@@ -9,12 +10,14 @@ import dev.eda.engine.EngineSettings;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.store.Roster;
 import dev.eda.transport.Partition;
 import dev.eda.workers.Stopwatch;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +56,7 @@ final class Reporter {
         return instance;
     }
 
-    Report report() {
+    Report report(Map<String, ListenerBacklog> inMemory) {
         // Over less than a second, a few events would give a misleading rate.
         double seconds = sinceRates.elapsed().toNanos() / 1e9;
         if (seconds >= 1) {
@@ -70,7 +73,7 @@ final class Reporter {
                 startedAt,
                 settings.limits().concurrency(),
                 List.copyOf(settings.providersInUse()),
-                settings.consumersEnabled() ? listeners(consumers) : List.of(),
+                settings.consumersEnabled() ? withBacklogs(listeners(consumers), inMemory) : List.of(),
                 consumers.entrySet().stream()
                         .flatMap(bus -> bus.getValue().stream()
                                 .filter(state -> !state.membership().broadcast())
@@ -105,7 +108,25 @@ final class Reporter {
                                 .toList(),
                         overloads.getValue().get(0).options().transaction() != null,
                         engine.consumers().paused().contains(overloads.getKey()),
-                        tripped.contains(overloads.getKey())))
+                        tripped.contains(overloads.getKey()),
+                        requireNonNullElse(
+                                overloads.getValue().get(0).options().flow().concurrency(), 0),
+                        0,
+                        0))
+                .toList();
+    }
+
+    List<Report.ListenerInfo> withBacklogs(
+            Collection<Report.ListenerInfo> known, Map<String, ListenerBacklog> backlogs) {
+        long now = engine.workers().clock().now().toEpochMilli();
+        return known.stream()
+                .map(listener -> {
+                    ListenerBacklog backlog = backlogs.get(listener.id());
+                    return backlog == null || backlog.count() == 0
+                            ? listener
+                            : listener.plus(
+                                    backlog.count(), (now - backlog.oldestAt().toEpochMilli()) / 1000.0);
+                })
                 .toList();
     }
 

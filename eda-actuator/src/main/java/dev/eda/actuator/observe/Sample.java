@@ -15,6 +15,8 @@ import java.util.stream.Stream;
  * The state of the bus at one time.
  *
  * @param reports this instance's first, and then those of the others that share its database and namespace
+ * @param listeners those of all the application's instances, with all that waits for each
+ * @param stalls a sentence for each listener that has work and doesn't get on with it
  * @param outboxes by provider
  * @param orphans listeners that have parked events and that no running instance has
  */
@@ -22,10 +24,13 @@ public record Sample(
         Instant at,
         List<Report> reports,
         List<Group> groups,
+        List<Report.ListenerInfo> listeners,
+        List<String> stalls,
         Map<String, Inspection.Backlog> outboxes,
         List<Orphan> orphans) {
 
-    static final Sample NONE = new Sample(Instant.EPOCH, List.of(), List.of(), Map.of(), List.of());
+    static final Sample NONE =
+            new Sample(Instant.EPOCH, List.of(), List.of(), List.of(), List.of(), Map.of(), List.of());
 
     /**
      * A group of the namespace.
@@ -45,6 +50,10 @@ public record Sample(
 
     /** The reports of this application's instances. */
     public Stream<Report> siblings() {
+        return siblings(reports);
+    }
+
+    static Stream<Report> siblings(List<Report> reports) {
         return reports.stream()
                 .filter(report -> report.application().equals(reports.get(0).application()));
     }
@@ -73,6 +82,7 @@ public record Sample(
     /** None of these is a failure: the application works, and events are kept. */
     Stream<Problem> warnings() {
         return Stream.of(
+                        stalls.stream(),
                         groups.stream()
                                 .filter(Group::stalled)
                                 .map(group ->

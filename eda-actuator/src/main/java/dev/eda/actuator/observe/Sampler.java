@@ -3,6 +3,7 @@ package dev.eda.actuator.observe;
 import dev.eda.DeadLetterFilter;
 import dev.eda.engine.Engine;
 import dev.eda.store.Inspection;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.store.Storage;
 import dev.eda.transport.Message;
 import dev.eda.workers.Loop;
@@ -10,6 +11,7 @@ import dev.eda.workers.Problem;
 import dev.eda.workers.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -44,6 +46,7 @@ public final class Sampler implements SmartLifecycle {
 
     private final Engine engine;
     private final Reporter reporter;
+    private final Stalls stalls;
     private final Duration stalledAfter;
     private final Supplier<List<Watcher>> watchers;
 
@@ -58,6 +61,7 @@ public final class Sampler implements SmartLifecycle {
     Sampler(Engine engine, Reporter reporter, Duration stalledAfter, Supplier<List<Watcher>> watchers) {
         this.engine = engine;
         this.reporter = reporter;
+        this.stalls = new Stalls(engine.workers(), stalledAfter);
         this.stalledAfter = stalledAfter;
         this.watchers = watchers;
         this.sinceBrokerCount = engine.workers().stopwatch();
@@ -101,7 +105,9 @@ public final class Sampler implements SmartLifecycle {
     }
 
     private void sample() {
-        Report own = reporter.report();
+        Map<String, ListenerBacklog> inMemory = engine.backlogs();
+        Map<String, ListenerBacklog> parked = new HashMap<>();
+        Report own = reporter.report(inMemory);
         Inspection stored = inspection().orElse(null);
         List<Report> reports = new ArrayList<>(List.of(own));
         Map<String, Inspection.Backlog> outboxes = new TreeMap<>();
@@ -120,12 +126,38 @@ public final class Sampler implements SmartLifecycle {
                     .flatMap(group -> orphans(stored, group))
                     .filter(orphan -> !local.contains(orphan.listener()))
                     .forEach(orphans::add);
+            engine.consumers().groups().forEach(group -> parked.putAll(stored.backlogs(group)));
         }
-        Sample sample = new Sample(engine.workers().clock().now(), reports, groups(stored, reports), outboxes, orphans);
+        List<Report.ListenerInfo> listeners = reporter.withBacklogs(listenersOf(reports), parked);
+        List<String> stalled = Stream.concat(
+                        stalls.find(listeners, reports, inMemory, parked).stream(),
+                        engine.consumers().states().values().stream()
+                                .flatMap(List::stream)
+                                .flatMap(stalls::fullPartitions))
+                .toList();
+        Sample sample = new Sample(
+                engine.workers().clock().now(),
+                reports,
+                groups(stored, reports),
+                listeners,
+                stalled,
+                outboxes,
+                orphans);
         latest = sample;
         history = Stream.concat(history.stream().skip(history.size() < HISTORY ? 0 : 1), Stream.of(sample.point()))
                 .toList();
         watchers.get().forEach(watcher -> watcher.sampled(sample));
+    }
+
+    private static Collection<Report.ListenerInfo> listenersOf(List<Report> reports) {
+        return Sample.siblings(reports)
+                .flatMap(report -> report.listeners().stream())
+                .collect(Collectors.toMap(
+                        Report.ListenerInfo::id,
+                        listener -> listener,
+                        (a, b) -> b.tripped() ? b.plus(a.lag(), a.ageSeconds()) : a.plus(b.lag(), b.ageSeconds()),
+                        TreeMap::new))
+                .values();
     }
 
     private List<Sample.Group> groups(@Nullable Inspection stored, List<Report> reports) {

@@ -2,6 +2,7 @@ package dev.eda.actuator.observe;
 
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
+import dev.eda.deliver.RetrySchedule;
 import dev.eda.spi.Monitor;
 import dev.eda.workers.EngineClock;
 import java.time.Instant;
@@ -75,9 +76,10 @@ public final class Traffic implements Monitor, WebhookMonitor {
     @Override
     public void attempted(
             List<EventEnvelope> events, DeliveryContext context, long nanos, @Nullable Throwable failure) {
+        boolean isPutOff = failure != null && RetrySchedule.retryAfter(failure) != null;
         for (EventEnvelope event : events) {
             Tally tally = tally(handled, context.listenerId(), event);
-            (failure == null ? tally.count : tally.failed).increment();
+            (failure == null ? tally.count : tally.failed).add(isPutOff ? 0 : 1);
             tally.nanos.add(nanos / events.size());
         }
     }

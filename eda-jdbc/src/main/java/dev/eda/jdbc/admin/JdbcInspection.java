@@ -7,12 +7,15 @@ import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.Rosters;
 import dev.eda.store.Inspection;
+import dev.eda.store.ListenerBacklog;
 import dev.eda.store.ParkedEvent;
 import dev.eda.workers.Workers;
 import java.lang.reflect.Field;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Delayed;
 import java.util.function.UnaryOperator;
@@ -87,6 +90,14 @@ public final class JdbcInspection implements Inspection {
     @Override
     public long countDead(String group) {
         return count("eda_parked where consumer_group = ? and state = 'DEAD'", scoped(group));
+    }
+
+    @Override
+    public Map<String, ListenerBacklog> backlogs(String group) {
+        ParkedBacklogs parked = new ParkedBacklogs(sql, scoped(group), workers.clock());
+        Map<String, ListenerBacklog> found = new HashMap<>();
+        parkedListeners(group).forEach(id -> parked.of(id).ifPresent(backlog -> found.put(id, backlog)));
+        return found;
     }
 
     @Override
