@@ -64,8 +64,9 @@ public final class TestBus {
             throw stillBusy(timeout);
         }
         if (left.nextRetry() != null) {
-            throw new AssertionError("A listener has failed, and its retry is still waiting after " + timeout.toMillis()
-                    + " ms. The log has the exception; advance(...) moves the clock past retries.");
+            throw new AssertionError(
+                    "A retry is still waiting, or an event for its rate, debounce or batch, after " + timeout.toMillis()
+                            + " ms. The log has any exception; advance(...) moves the clock past the wait.");
         }
     }
 
