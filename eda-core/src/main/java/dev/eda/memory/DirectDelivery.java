@@ -27,17 +27,19 @@ record DirectDelivery(
         ConsumerContext context,
         EventQueue queue,
         Supplier<PublishingThread> threads,
-        GiveUp giveUp,
-        boolean mayQueue) {
+        GiveUp giveUp) {
 
     /** An event and its listeners. */
     record Routed(DecodedEvent event, List<Recipient> recipients) {}
 
     private record Batch(Recipient recipient, List<DecodedEvent> events) {}
 
-    /** The same for a publisher that has to know the outcome, and for which an event that is put off has failed. */
-    DirectDelivery reportingTo(GiveUp report) {
-        return new DirectDelivery(delivery, schedule, context, queue, threads, report, false);
+    DirectDelivery reportingTo(GiveUp.Awaited report) {
+        return new DirectDelivery(delivery, schedule, context, queue, threads, report);
+    }
+
+    private boolean mayQueue() {
+        return !(giveUp instanceof GiveUp.Awaited);
     }
 
     void deliver(DecodedEvent event, List<Recipient> recipients) {
@@ -81,7 +83,9 @@ record DirectDelivery(
         Outcome outcome = wanted.size() < 2 || isDiverted()
                 ? Outcome.SKIPPED
                 : delivery.attemptBatch(recipient.listener(), wanted);
-        if (mayQueue && outcome instanceof Outcome.Failed failed && RetrySchedule.retryAfter(failed.cause()) != null) {
+        if (mayQueue()
+                && outcome instanceof Outcome.Failed failed
+                && RetrySchedule.retryAfter(failed.cause()) != null) {
             wanted.forEach(event -> putOff(recipient, event, failed.cause()));
         } else if (!(outcome instanceof Outcome.Handled)) {
             batch.events().forEach(event -> deliver(recipient, event, false));
@@ -134,7 +138,7 @@ record DirectDelivery(
             Instant now = context.clock().now();
             Status next = schedule.after(recipient.listener(), event.envelope(), before, failure, now);
             boolean isPutOff = next.attempts() == before.attempts();
-            if (isPutOff && mayQueue) {
+            if (isPutOff && mayQueue()) {
                 divert(recipient, event, replay, next);
                 return;
             }
@@ -148,7 +152,7 @@ record DirectDelivery(
 
     /** Whether an earlier event of this publisher has gone to the queue, so that this one has to follow it there. */
     private boolean isDiverted() {
-        return queue.pending() > 0 && mayQueue && threads.get().isDiverted();
+        return queue.pending() > 0 && mayQueue() && threads.get().isDiverted();
     }
 
     /** The publisher's interrupt must end the wait, and stay set. */

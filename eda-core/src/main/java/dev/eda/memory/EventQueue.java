@@ -8,6 +8,7 @@ import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Dispatcher;
 import dev.eda.deliver.InLaneTask;
 import dev.eda.deliver.PendingEvent;
+import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
@@ -257,6 +258,12 @@ final class EventQueue {
             if (submission.unfinished.decrementAndGet() == 0) {
                 submission.onEnd.run();
             }
+        }
+
+        @Override
+        public void failed(Status next, Throwable cause) {
+            boolean isLast = submission.giveUp instanceof GiveUp.Awaited && RetrySchedule.retryAfter(cause) != null;
+            super.failed(isLast ? next.dueAt(null) : next, cause);
         }
 
         @Override

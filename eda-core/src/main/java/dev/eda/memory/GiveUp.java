@@ -8,4 +8,8 @@ import dev.eda.listener.Recipient;
 interface GiveUp {
 
     void accept(Recipient recipient, DecodedEvent event, int attempts, Throwable failure);
+
+    /** For a publisher that waits for the outcome. It can't wait for an event that is put off, so that has failed too. */
+    @FunctionalInterface
+    interface Awaited extends GiveUp {}
 }

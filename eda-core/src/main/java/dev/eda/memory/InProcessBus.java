@@ -91,7 +91,7 @@ public final class InProcessBus implements PublishTarget {
                 routes,
                 context,
                 callers::get);
-        this.direct = new DirectDelivery(delivery, schedule, context, queue, callers::get, this::giveUp, true);
+        this.direct = new DirectDelivery(delivery, schedule, context, queue, callers::get, this::giveUp);
         this.delayed = new DelayedEvents(context.workers(), due -> enqueue(List.of(due)));
         this.admission = new Admission(
                 settings.capacity(),
@@ -223,7 +223,7 @@ public final class InProcessBus implements PublishTarget {
     public void acceptDurably(Outgoing outgoing) {
         EventEnvelope event = outgoing.envelope();
         Queue<Throwable> failures = new ConcurrentLinkedQueue<>();
-        GiveUp report = (recipient, failed, attempts, failure) -> failures.add(failure);
+        GiveUp.Awaited report = (recipient, failed, attempts, failure) -> failures.add(failure);
         PublishingThread caller = callers.get();
         // An event with a key takes its lane, so that two callers' events of that key don't run at once.
         if (runsOn(caller)

@@ -10,6 +10,7 @@ import dev.eda.codec.Upcasters;
 import dev.eda.deliver.Backoff;
 import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.ConsumerContext;
+import dev.eda.deliver.DeadLetterNotices;
 import dev.eda.deliver.DeadLetterReporter;
 import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
@@ -240,7 +241,10 @@ class ParkingStrategyTests {
 
     private ConsumerContext context() {
         Upcasters upcasters = new Upcasters(List.of(), new Payloads(JsonMapper.shared()));
-        DeadLetterReporter reporter = new DeadLetterReporter(List::of, () -> Monitor.NONE);
+        DeadLetterReporter reporter = new DeadLetterReporter(
+                List::of,
+                () -> Monitor.NONE,
+                new DeadLetterNotices(new ListenerRegistry(), () -> null, () -> Monitor.NONE));
         return new ConsumerContext(
                 new EventReader(JSON, () -> upcasters),
                 List::of,

@@ -23,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.Assert;
 
 /** Who hears of a dead letter, and when. */
 class DeadLetteredTests {
@@ -35,7 +36,7 @@ class DeadLetteredTests {
     record Failing() {
         @EdaListener(id = "failing")
         void on(Step step) {
-            throw new IllegalStateException("refused");
+            Assert.state(step.n() == 0, "refused");
         }
     }
 

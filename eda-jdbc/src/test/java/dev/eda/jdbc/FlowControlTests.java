@@ -15,6 +15,9 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.ListenerTimeoutException;
 import dev.eda.RetryAfterException;
+import dev.eda.engine.Engine;
+import dev.eda.publish.Publisher;
+import dev.eda.spi.Outgoing;
 import dev.eda.test.TestBus;
 import dev.eda.test.conformance.Probe;
 import dev.eda.test.conformance.Rig;
@@ -363,6 +366,21 @@ class FlowControlTests {
         bus.awaitIdle();
 
         assertThat(probe.handled("a")).containsExactly(1);
+    }
+
+    @Test
+    void aPublisherThatAwaitsTheListenersIsNotKeptWaitingByOneThatPutsItsEventOff() {
+        start("memory");
+        probe.does((step, delivery) -> {
+            throw new RetryAfterException(Duration.ofHours(1));
+        });
+        Publisher publisher = context.getBean(Engine.class).pipeline();
+        Outgoing event = publisher.prepare(
+                EventEnvelope.builder("steps", "bulk").payload(new Step("a", 1)).build());
+
+        assertThatThrownBy(() -> publisher.targetOf("steps").acceptDurably(event))
+                .hasCauseInstanceOf(RetryAfterException.class);
+        assertThat(dead()).isEmpty();
     }
 
     private static void awaitInterrupt() {

@@ -8,6 +8,7 @@ import dev.eda.EventPublisher;
 import dev.eda.test.PublishedEvents;
 import dev.eda.test.TestBus;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,12 +48,12 @@ class CarrierTest {
 
     @DynamicPropertySource
     static void startCarrier(DynamicPropertyRegistry properties) throws IOException {
-        carrier = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        carrier = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         carrier.createContext("/pickups", CarrierTest::answer);
         carrier.start();
         properties.add(
                 "carrier.pickups",
-                () -> "http://127.0.0.1:" + carrier.getAddress().getPort() + "/pickups");
+                () -> "http://localhost:" + carrier.getAddress().getPort() + "/pickups");
     }
 
     private static void answer(HttpExchange exchange) throws IOException {
