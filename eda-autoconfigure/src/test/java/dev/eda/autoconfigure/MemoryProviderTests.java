@@ -27,6 +27,7 @@ class MemoryProviderTests extends BusTestSupport {
 
     @Test
     void runsADeepCascadeOnTheCallersThreadWithoutRecursing() {
+        set("eda.max-causation-depth=0");
         EventPublisher events = start();
         Set<Thread> threads = new HashSet<>();
         AtomicInteger count = new AtomicInteger();

@@ -79,6 +79,11 @@ class FlowControlTests {
             probe.handle(event, delivery);
         }
 
+        @EdaListener(id = "everywhere", value = "everywhere", broadcast = true, debounce = "10m", rate = "1/h")
+        void everywhere(EventEnvelope event, DeliveryContext delivery) throws Exception {
+            probe.handle(event, delivery);
+        }
+
         @EdaListener(
                 id = "quiet",
                 value = "quiet",
@@ -266,6 +271,19 @@ class FlowControlTests {
         advanceMinutes(61);
 
         assertThat(probe.handled("a")).containsExactly(2, 5);
+    }
+
+    @Test
+    void aBroadcastListenerHasLimitsToo() {
+        start("database");
+
+        publish("everywhere", "a", 1, 2);
+        publish("everywhere", "b", 3, 4);
+        advanceMinutes(60);
+        assertThat(probe.handled()).hasSize(1);
+        advanceMinutes(11);
+
+        assertThat(probe.handled()).extracting(Step::n).containsExactlyInAnyOrder(2, 4);
     }
 
     @Test
