@@ -3,10 +3,10 @@ package dev.eda.autoconfigure;
 import dev.eda.EventEnvelope;
 import dev.eda.codec.EventClasses;
 import dev.eda.engine.Engine;
-import dev.eda.spi.Channels;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Listener;
+import dev.eda.spi.ReservedDestinations;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Spelling;
 import dev.eda.transport.Destination;
@@ -64,7 +64,7 @@ final class MisspeltListeners {
     void report(List<Listener> listeners) {
         for (Listener listener : listeners) {
             for (Selector selector : listener.selectors()) {
-                if (selector.destinations().stream().noneMatch(Channels::isPrivate)) {
+                if (selector.destinations().stream().noneMatch(ReservedDestinations::contains)) {
                     report(listener, selector);
                 }
             }

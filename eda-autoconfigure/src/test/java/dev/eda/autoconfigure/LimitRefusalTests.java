@@ -8,7 +8,6 @@ import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.listener.FlowControls;
 import dev.eda.listener.ListenerHost;
-import dev.eda.spi.Channels;
 import dev.eda.spi.Rate;
 import dev.eda.spi.Subscriber;
 import java.util.List;
@@ -30,7 +29,7 @@ class LimitRefusalTests extends BusTestSupport {
         @EdaListener(id = "unordered", ordered = false)
         void unordered(Placed event) {}
 
-        @EdaListener(id = "command", value = "ship", destinations = Channels.COMMANDS)
+        @EdaListener(id = "command", value = "ship", destinations = "eda-commands")
         void command() {}
     }
 

@@ -8,9 +8,9 @@ import dev.eda.codec.JsonEventSerializer;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.EventReader;
 import dev.eda.relay.Relay;
-import dev.eda.spi.Channels;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Provider;
+import dev.eda.spi.ReservedDestinations;
 import dev.eda.spi.Sending;
 import dev.eda.spi.SubscribedDestinations;
 import dev.eda.store.OutboxStore;
@@ -126,7 +126,7 @@ public final class BrokerProvider implements Provider {
     @Override
     public boolean hasPastOf(String group) {
         Set<String> destinations = topics.provisioning().destinations().stream()
-                .filter(each -> BrokerNames.isDestination(each) && !Channels.isFleeting(each))
+                .filter(each -> BrokerNames.isDestination(each) && !ReservedDestinations.isShortLived(each))
                 .collect(Collectors.toSet());
         return transport
                 .history()

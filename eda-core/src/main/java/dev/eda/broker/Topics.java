@@ -3,7 +3,7 @@ package dev.eda.broker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.Channels;
+import dev.eda.spi.ReservedDestinations;
 import dev.eda.transport.Destination;
 import dev.eda.transport.InboundMessage;
 import dev.eda.transport.Provisioning;
@@ -59,7 +59,7 @@ final class Topics implements TopicResolver {
         if (!BrokerNames.isDestination(destination)) {
             throw BrokerNames.badDestination(context.provider(), destination);
         }
-        Duration retention = settings.retention() == null && Channels.isFleeting(destination)
+        Duration retention = settings.retention() == null && ReservedDestinations.isShortLived(destination)
                 ? Duration.ofHours(1)
                 : settings.retention();
         int partitions = requireNonNullElse(settings.partitions(), DEFAULT_PARTITIONS);

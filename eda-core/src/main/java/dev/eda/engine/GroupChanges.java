@@ -3,9 +3,9 @@ package dev.eda.engine;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
 import dev.eda.relay.Lease;
-import dev.eda.spi.Channels;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Provider;
+import dev.eda.spi.ReservedDestinations;
 import dev.eda.store.Deployments;
 import dev.eda.store.Deployments.Placement;
 import dev.eda.store.LeaseStore;
@@ -120,7 +120,7 @@ final class GroupChanges {
                 .filter(listener -> !memberships.of(listener).broadcast())
                 .filter(listener -> listener.selectors().stream()
                         .flatMap(selector -> selector.destinations().stream())
-                        .noneMatch(Channels::isFleeting));
+                        .noneMatch(ReservedDestinations::isShortLived));
     }
 
     private boolean isOwn(Placement placement) {

@@ -2,10 +2,9 @@ package dev.eda.engine;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
-import dev.eda.spi.Channels;
 import dev.eda.spi.Listener;
-import dev.eda.spi.Mailbox;
 import dev.eda.spi.Provider;
+import dev.eda.spi.ReservedDestinations;
 import dev.eda.store.Deployments.Placement;
 import dev.eda.store.Storage;
 import dev.eda.transport.Membership;
@@ -111,7 +110,7 @@ record ListenerMoves(Memberships memberships, Storage storage, Collection<Provid
     private void refuseIfBoundToItsApplication(Move move) {
         boolean isBound = move.listener().selectors().stream()
                 .flatMap(selector -> selector.destinations().stream())
-                .anyMatch(destination -> Mailbox.isMailbox(destination) || destination.equals(Channels.DEADLINES));
+                .anyMatch(ReservedDestinations::isBoundToGroup);
         if (isBound) {
             throw new EdaConfigurationException(
                     "The listener '" + move.listener().id() + "' keeps its state in the group '"

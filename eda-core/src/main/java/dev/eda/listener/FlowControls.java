@@ -1,10 +1,10 @@
 package dev.eda.listener;
 
 import dev.eda.EdaConfigurationException;
-import dev.eda.spi.Channels;
 import dev.eda.spi.FlowControl;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Rate;
+import dev.eda.spi.ReservedDestinations;
 import dev.eda.spi.Subscriber;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -121,7 +121,7 @@ public final class FlowControls {
         if (flow.debounce() != null
                 && listener.selectors().stream()
                         .flatMap(selector -> selector.destinations().stream())
-                        .anyMatch(Channels::isPrivate)) {
+                        .anyMatch(ReservedDestinations::contains)) {
             return "Remove debounce: it skips messages, and this listener has to get every one.";
         }
         if (!options.batch() && (flow.maxBatch() != null || flow.maxWait() != null)) {

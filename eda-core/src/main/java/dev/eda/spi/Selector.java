@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which events a listener wants.
  *
- * @param destinations empty for all but the {@linkplain Channels#isPrivate private} ones
+ * @param destinations empty for all but the {@linkplain ReservedDestinations#contains reserved} ones
  * @param eventClasses those that the listener takes
  * @param order among the listeners of one event, lower values run first
  * @param condition tested on the delivery thread before each attempt
@@ -27,7 +27,9 @@ public record Selector(
     }
 
     public boolean matches(String destination, String eventType) {
-        return (destinations.isEmpty() ? !Channels.isPrivate(destination) : destinations.contains(destination))
+        return (destinations.isEmpty()
+                        ? !ReservedDestinations.contains(destination)
+                        : destinations.contains(destination))
                 && patterns.stream().anyMatch(pattern -> pattern.matches(eventType));
     }
 

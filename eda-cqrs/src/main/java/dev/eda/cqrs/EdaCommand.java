@@ -2,7 +2,7 @@ package dev.eda.cqrs;
 
 import dev.eda.EdaEvent;
 import dev.eda.EventKey;
-import dev.eda.spi.Channels;
+import dev.eda.cqrs.channel.Channels;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;

@@ -18,8 +18,8 @@ import dev.eda.cqrs.accounts.Accounts.StartCart;
 import dev.eda.cqrs.accounts.Accounts.Withdraw;
 import dev.eda.cqrs.accounts.Accounts.Withdrawn;
 import dev.eda.cqrs.relays.Relays;
-import dev.eda.spi.Channels;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.ReservedDestinations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -159,7 +159,7 @@ class AggregateTests {
         Site.App app = site.on("postgresql").start("bank", ACCOUNTS, new Monitor() {
             @Override
             public void published(EventEnvelope event) {
-                if (!Channels.isPrivate(event.destination())) {
+                if (!ReservedDestinations.contains(event.destination())) {
                     reported.get().add(event.key().partitionKey());
                 }
             }

@@ -3,7 +3,7 @@ package dev.eda.test;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializer;
 import dev.eda.PublishInterceptor;
-import dev.eda.spi.Channels;
+import dev.eda.spi.ReservedDestinations;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +72,7 @@ final class EdaContextCustomizerFactory implements ContextCustomizerFactory {
             EventEnvelope copy = serializer.deserialize(serializer.serialize(envelope)).toBuilder()
                     .deliverAt(envelope.deliverAt())
                     .build();
-            if (!Channels.isPrivate(copy.destination())) {
+            if (!ReservedDestinations.contains(copy.destination())) {
                 events.record(copy);
             }
             return copy;

@@ -5,7 +5,7 @@ import dev.eda.EventSerializer;
 import dev.eda.cqrs.CommandGateway;
 import dev.eda.cqrs.CqrsTimeoutException;
 import dev.eda.cqrs.StoredEvent;
-import dev.eda.spi.Channels;
+import dev.eda.cqrs.channel.Channels;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

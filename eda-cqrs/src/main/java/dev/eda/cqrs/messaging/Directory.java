@@ -2,9 +2,9 @@ package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.NoHandlerException;
+import dev.eda.cqrs.channel.Channels;
 import dev.eda.engine.EngineSettings;
 import dev.eda.engine.ModuleContext;
-import dev.eda.spi.Channels;
 import dev.eda.store.Storage;
 import dev.eda.workers.EngineClock;
 import java.time.Duration;

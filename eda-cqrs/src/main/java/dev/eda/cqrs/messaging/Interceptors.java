@@ -2,8 +2,8 @@ package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.CqrsInterceptor;
+import dev.eda.cqrs.channel.Channels;
 import dev.eda.cqrs.model.Handler;
-import dev.eda.spi.Channels;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;

@@ -4,7 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.codec.Payloads;
 import dev.eda.cqrs.CqrsTimeoutException;
 import dev.eda.cqrs.QueryGateway;
-import dev.eda.spi.Channels;
+import dev.eda.cqrs.channel.Channels;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

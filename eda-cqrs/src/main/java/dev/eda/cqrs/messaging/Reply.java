@@ -6,7 +6,7 @@ import dev.eda.EventTooLargeException;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.RemoteHandlerException;
 import dev.eda.cqrs.StoredEvent;
-import dev.eda.spi.Channels;
+import dev.eda.cqrs.channel.Channels;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.eda.cqrs.saga;
 
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.CommandRejected;
+import dev.eda.cqrs.channel.Channels;
 import dev.eda.cqrs.messaging.BusListeners;
 import dev.eda.cqrs.messaging.Commands;
 import dev.eda.cqrs.model.Handler;
@@ -9,7 +10,6 @@ import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
-import dev.eda.spi.Channels;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;

@@ -10,10 +10,10 @@ import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.VersionConflictException;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.engine.ModuleContext;
-import dev.eda.spi.Channels;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PastReader;
+import dev.eda.spi.ReservedDestinations;
 import dev.eda.store.Pages;
 import dev.eda.transport.Message;
 import dev.eda.transport.Partition;
@@ -112,7 +112,7 @@ public final class Events implements EventStore, PastReader, Monitor {
         for (Object event : events) {
             EventClass type = EventClass.of(event.getClass());
             Assert.isTrue(
-                    type == null || !Channels.isPrivate(type.destination()),
+                    type == null || !ReservedDestinations.contains(type.destination()),
                     () -> event.getClass().getName() + " isn't an event, and can't be stored");
             Object payload = event instanceof EventEnvelope envelope
                     ? envelope.rawPayload().uncaptured()
