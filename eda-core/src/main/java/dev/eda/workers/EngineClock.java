@@ -9,16 +9,30 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
- * The time by which events are stamped and retries and delays fall due: the system's, plus what a test has added.
+ * The time by which events are stamped and retries and delays fall due: the system's, or the database's if the two
+ * differ, plus what a test has added.
  * It is deliberately not the application's {@code Clock} bean, since a fixed one would stop every retry.
  */
 public final class EngineClock {
 
     private static final Duration LONGEST_NAP = Duration.ofMillis(200);
 
+    /** The system's clock is left once it is this far off, and taken again at half of that, so that jitter can't flip it. */
+    private static final long MAX_SKEW_MILLIS = 2_000;
+
+    /** The database's time at one moment. It runs on by the monotonic clock, so that a jump of the system's is seen at once. */
+    private record Reading(long millis, long nanoTime, boolean systemIsOff) {
+
+        long millisAt(long laterNanoTime) {
+            return millis + (laterNanoTime - nanoTime) / 1_000_000;
+        }
+    }
+
+    private volatile @Nullable Reading reading;
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
     private final Set<Thread> sleepers = ConcurrentHashMap.newKeySet();
     private final AtomicLong offsetMillis = new AtomicLong();
@@ -39,10 +53,38 @@ public final class EngineClock {
     }
 
     public Instant now() {
-        return Instant.ofEpochMilli(platform.currentTimeMillis() + offsetMillis.get());
+        return Instant.ofEpochMilli(sharedMillis() + offsetMillis.get());
     }
 
-    /** A recent time of the system's, or of a server's, on this clock. */
+    /** The time without what a test has added. */
+    long sharedMillis() {
+        long system = platform.currentTimeMillis();
+        return system - skewMillis(system);
+    }
+
+    /** How far the system's clock is ahead of the database's; zero if that is too little to matter. */
+    Duration skew() {
+        return Duration.ofMillis(skewMillis(platform.currentTimeMillis()));
+    }
+
+    private long skewMillis(long system) {
+        Reading last = reading;
+        if (last == null) {
+            return 0;
+        }
+        long skew = system - last.millisAt(platform.nanoTime());
+        return Math.abs(skew) > (last.systemIsOff() ? MAX_SKEW_MILLIS / 4 : MAX_SKEW_MILLIS * 2) ? skew : 0;
+    }
+
+    /** Takes note of the time that the database has just told, which decides if the system's differs. */
+    public void follow(Instant databaseTime) {
+        Reading last = reading;
+        long limit = last != null && last.systemIsOff() ? MAX_SKEW_MILLIS / 2 : MAX_SKEW_MILLIS;
+        long millis = databaseTime.toEpochMilli();
+        reading = new Reading(millis, platform.nanoTime(), Math.abs(platform.currentTimeMillis() - millis) > limit);
+    }
+
+    /** A recent time of a server's, or from {@link Workers#systemTime()}, on this clock. */
     public Instant at(Instant systemTime) {
         long offset = offsetMillis.get();
         return offset == 0 ? systemTime : systemTime.plusMillis(offset);
@@ -55,7 +97,7 @@ public final class EngineClock {
         watchers.forEach(Runnable::run);
     }
 
-    /** Goes back to the system's time. */
+    /** Takes back what a test has added. */
     public void reset() {
         rewoundMillis.addAndGet(offsetMillis.getAndSet(0));
     }

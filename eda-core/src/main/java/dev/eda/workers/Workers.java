@@ -5,11 +5,13 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 /**
@@ -99,17 +101,25 @@ public final class Workers implements AutoCloseable {
         return new Interval(period, stopwatch());
     }
 
-    /** The time without what a test has added to the clock. */
+    /** The time without what a test has added to the clock. It too follows the database's. */
     public Instant systemTime() {
-        return Instant.ofEpochMilli(platform.currentTimeMillis());
+        return Instant.ofEpochMilli(clock.sharedMillis());
     }
 
-    /** The loops that keep failing, or are stuck. */
+    /** The loops that keep failing or are stuck, and a system clock that is wrong. */
     public List<Problem> problems() {
-        return running.stream()
-                .flatMap(loop -> loop.problem().stream())
+        return Stream.concat(running.stream().flatMap(loop -> loop.problem().stream()), clockProblem().stream())
                 .sorted(Comparator.comparing(Problem::text))
                 .toList();
+    }
+
+    private Optional<Problem> clockProblem() {
+        Duration skew = clock.skew();
+        return skew.isZero()
+                ? Optional.empty()
+                : Optional.of(Problem.warning("This instance's clock is "
+                        + skew.abs().plusMillis(500).toSeconds() + " s " + (skew.isNegative() ? "behind" : "ahead of")
+                        + " the database's, which EDA follows instead"));
     }
 
     /** Tells whatever is still running to stop, and doesn't wait for it. */

@@ -12,9 +12,11 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
+import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -26,7 +28,7 @@ import org.springframework.util.ConcurrentLruCache;
 
 /**
  * The application's database. EDA's own statements run on connections of their own at READ COMMITTED, whatever the
- * pool's isolation and auto-commit; {@link #joined()} ones run in the application's transaction.
+ * pool's isolation and auto-commit; {@link #joined()} ones run in the application's transaction. All have a {@link Deadline}.
  */
 public final class Database {
 
@@ -50,6 +52,10 @@ public final class Database {
 
     private final Statements own;
     private final Statements joined;
+    private final Statements slow;
+    private final Statements marked;
+    private final Sessions sessions;
+    private final UnaryOperator<String> adapt = new ConcurrentLruCache<>(1_024, this::adapt)::get;
 
     /** The function chooses the dialect by the name that the driver gives its database. */
     public Database(DataSource given, TableNames names, Function<String, SqlDialect> dialects) {
@@ -69,10 +75,13 @@ public final class Database {
         if (!facts.readsCommitted() && dialect().readCommitted().isEmpty()) {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-        UnaryOperator<String> adapt = new ConcurrentLruCache<>(1_024, this::adapt)::get;
+        this.sessions = new Sessions(dialect().sessions());
         String prelude = dialect().prelude(new Statements(dialect(), "", adapt, this::onOwnConnection));
-        this.own = new Statements(dialect(), dialect().ownPrelude() + prelude, adapt, this::onOwnConnection);
+        this.own = new Statements(dialect(), dialect().ownPrelude() + prelude, adapt, this::onOwnConnection)
+                .marked(connection -> isInTransaction() ? sessions.mark(connection) : "");
         this.joined = new Statements(dialect(), prelude, adapt, this::onJoinedConnection);
+        this.slow = own.marked(sessions::mark).through(sessions::slowly);
+        this.marked = joined.marked(sessions::mark);
     }
 
     private String adapt(String sql) {
@@ -86,7 +95,8 @@ public final class Database {
         SqlDialect dialect = dialects.apply(about.getDatabaseProductName());
         return new Facts(
                 dialect,
-                connection.getTransactionIsolation() == Connection.TRANSACTION_READ_COMMITTED,
+                Deadline.within(Deadline.USUAL, connection, Connection::getTransactionIsolation)
+                        == Connection.TRANSACTION_READ_COMMITTED,
                 dialect.isInMemory(about.getURL()));
     }
 
@@ -140,14 +150,64 @@ public final class Database {
         return joined;
     }
 
+    /** As {@link #own()}, for statements whose time grows with a table. They may run while the server works on them. */
+    public Statements slow() {
+        return slow;
+    }
+
+    /** As {@link #joined()}, for statements that take locks which other instances need. If this one freezes, they end the transaction. */
+    public Statements marked() {
+        return marked;
+    }
+
+    /** As {@link #marked()}, for statements that wait their turn behind the application's transactions, however long. */
+    public Statements queuing() {
+        return marked.through(sessions::slowly);
+    }
+
+    /** Statements that commit by themselves, on a connection of the caller's. */
+    public Statements on(Connection connection) {
+        return new Statements(dialect(), "", adapt, new Statements.Connections() {
+            @Override
+            public <T> T use(ConnectionCallback<T> work) {
+                try {
+                    return sessions.withinDeadline(connection, timed -> withAutoCommit(true, timed, work));
+                } catch (SQLException e) {
+                    throw translate(e);
+                }
+            }
+        });
+    }
+
+    public Sessions sessions() {
+        return sessions;
+    }
+
     /** Runs {@link #own()} statements in one transaction, or in the one that is open. */
     public <T> T transaction(Supplier<T> work) {
-        return onPrimary(() -> requireNonNull(ownTransactions.execute(status -> {
-            if (status.isNewTransaction() && !facts.readsCommitted()) {
-                dialect().readCommitted().ifPresent(ownTemplate::execute);
+        if (isInTransaction()) {
+            return requireNonNull(ownTransactions.execute(status -> work.get()));
+        }
+        // The manager is handed its connection, so that the deadline also covers the begin, the commit and the
+        // rollback.
+        return onNewConnection(connection -> {
+            Sessions.Use use = sessions.use(connection, true);
+            TransactionSynchronizationManager.bindResource(ownDataSource, new ConnectionHolder(connection));
+            try (use) {
+                return requireNonNull(ownTransactions.execute(status -> {
+                    if (!facts.readsCommitted()) {
+                        dialect().readCommitted().ifPresent(ownTemplate::execute);
+                    }
+                    return work.get();
+                }));
+            } finally {
+                TransactionSynchronizationManager.unbindResource(ownDataSource);
             }
-            return work.get();
-        })));
+        });
+    }
+
+    private boolean isInTransaction() {
+        return TransactionSynchronizationManager.hasResource(ownDataSource);
     }
 
     /** A routing DataSource often chooses a replica by the read-only flag, which belongs to the caller's transaction. */
@@ -180,29 +240,40 @@ public final class Database {
 
     /** Runs on the connection that an {@link #own()} statement would get. */
     public <T> T onOwnConnection(ConnectionCallback<T> work) {
-        if (TransactionSynchronizationManager.hasResource(ownDataSource)) {
-            return requireNonNull(ownTemplate.execute(work));
+        if (isInTransaction()) {
+            return through(ownTemplate, work);
         }
         if (!facts.readsCommitted()) {
-            return transaction(() -> requireNonNull(ownTemplate.execute(work)));
+            return transaction(() -> through(ownTemplate, work));
         }
-        return onPrimary(() -> withoutTransaction(work));
+        return onNewConnection(connection -> withAutoCommit(true, connection, work));
     }
 
-    private <T> T withoutTransaction(ConnectionCallback<T> work) {
-        // Not through the template, which would tie the connection to a transaction that the caller has open.
-        try (Connection connection = dataSource.getConnection()) {
-            return withAutoCommit(true, connection, work);
-        } catch (SQLException e) {
-            throw requireNonNullElse(
-                    ownTemplate.getExceptionTranslator().translate("EDA", null, e),
-                    new UncategorizedSQLException("EDA", null, e));
-        }
+    private <T> T onNewConnection(ConnectionCallback<T> work) {
+        return onPrimary(() -> {
+            // Not through the template, which would tie the connection to a transaction that the caller has open.
+            try (Connection connection = dataSource.getConnection()) {
+                return sessions.withinDeadline(connection, work);
+            } catch (SQLException e) {
+                throw translate(e);
+            }
+        });
+    }
+
+    private DataAccessException translate(SQLException e) {
+        return requireNonNullElse(
+                ownTemplate.getExceptionTranslator().translate("EDA", null, e),
+                new UncategorizedSQLException("EDA", null, e));
     }
 
     /** Runs on the connection that a {@link #joined()} statement would get. */
     public <T> T onJoinedConnection(ConnectionCallback<T> work) {
-        return requireNonNull(joinedTemplate.execute(work));
+        return through(joinedTemplate, work);
+    }
+
+    private <T> T through(JdbcTemplate template, ConnectionCallback<T> work) {
+        return requireNonNull(
+                template.execute((ConnectionCallback<T>) connection -> sessions.withinDeadline(connection, work)));
     }
 
     static <T> T withAutoCommit(boolean wanted, Connection connection, ConnectionCallback<T> work) throws SQLException {

@@ -107,7 +107,7 @@ public record Schema(Database database, Tables tables) {
     }
 
     private void execute(String sql) {
-        database.onOwnConnection(connection -> {
+        database.onOwnConnection(own -> database.sessions().slowly(own, connection -> {
             try {
                 ScriptUtils.executeSqlScript(connection, new ByteArrayResource((sql + ";").getBytes(UTF_8)));
             } catch (ScriptStatementFailedException e) {
@@ -117,7 +117,7 @@ public record Schema(Database database, Tables tables) {
                 }
             }
             return true;
-        });
+        }));
     }
 
     private String script(int version) {

@@ -83,6 +83,18 @@ public interface SqlDialect {
         }
     }
 
+    /** The same, but it gives up within a second or two if another open transaction has inserted that key. */
+    default boolean insertWithoutQueuing(Statements sql, String insert, @Nullable Object... values) {
+        return insertIfAbsent(sql, insert, values);
+    }
+
+    /** Whether a statement has given up waiting for a lock. */
+    boolean isLockTimeout(SQLException failure);
+
+    default SessionControl sessions() {
+        return SessionControl.NONE;
+    }
+
     /** Deletes by a list of primary keys that isn't empty. */
     default void deleteByIds(Statements sql, String table, String column, List<?> ids) {
         sql.update("delete from " + table + " where " + column + " in (?)", ids);

@@ -46,19 +46,39 @@ public final class Statements {
 
     private final SqlDialect dialect;
     private final String prelude;
+    private final ConnectionCallback<String> mark;
     private final UnaryOperator<String> adapt;
     private final Connections connections;
 
     /** The prelude goes before every statement but a batch, which may hold no query. */
     Statements(SqlDialect dialect, String prelude, UnaryOperator<String> adapt, Connections connections) {
+        this(dialect, prelude, connection -> "", adapt, connections);
+    }
+
+    private Statements(
+            SqlDialect dialect,
+            String prelude,
+            ConnectionCallback<String> mark,
+            UnaryOperator<String> adapt,
+            Connections connections) {
+        this.mark = mark;
         this.dialect = dialect;
         this.prelude = prelude;
         this.adapt = adapt;
         this.connections = connections;
     }
 
+    /** The mark goes before the prelude. */
+    Statements marked(ConnectionCallback<String> newMark) {
+        return new Statements(dialect, prelude, newMark, adapt, connections);
+    }
+
+    public Statements withPrelude(UnaryOperator<String> change) {
+        return new Statements(dialect, change.apply(prelude), mark, adapt, connections);
+    }
+
     public Statements through(Interceptor interceptor) {
-        return new Statements(dialect, prelude, adapt, new Connections() {
+        return new Statements(dialect, prelude, mark, adapt, new Connections() {
             @Override
             public <T> T use(ConnectionCallback<T> work) {
                 return connections.use(connection -> interceptor.run(connection, work));
@@ -199,12 +219,11 @@ public final class Statements {
     private <T> T execute(String sql, @Nullable Object[] values, PreparedStatementCallback<T> result) {
         Bound bound = bind(prelude + adapt.apply(sql), values);
         return connections.use(connection -> {
-            try (PreparedStatement statement = connection.prepareStatement(bound.sql())) {
+            String text = mark.doInConnection(connection) + bound.sql();
+            try (PreparedStatement statement = connection.prepareStatement(text)) {
                 new ArgumentPreparedStatementSetter(bound.values().toArray()).setValues(statement);
                 statement.execute();
-                for (int at = bound.sql().indexOf(';');
-                        at >= 0;
-                        at = bound.sql().indexOf(';', at + 1)) {
+                for (int at = text.indexOf(';'); at >= 0; at = text.indexOf(';', at + 1)) {
                     statement.getMoreResults();
                 }
                 return requireNonNull(result.doInPreparedStatement(statement));

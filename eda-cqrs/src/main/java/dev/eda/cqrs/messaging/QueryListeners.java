@@ -65,7 +65,7 @@ public record QueryListeners(ModuleContext engine, Requests requests) {
         return BusListeners.triedOnce(id, selector, group, (queries, context) -> {
             EventEnvelope query = queries.get(0);
             try {
-                Reply reply = Requests.hasExpired(query) ? null : answer.apply(query);
+                Reply reply = requests.hasExpired(query) ? null : answer.apply(query);
                 if (reply != null) {
                     reply.send(
                             query.header(Reply.REPLY_TO).orElseThrow(),

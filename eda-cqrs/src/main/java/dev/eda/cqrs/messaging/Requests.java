@@ -55,14 +55,15 @@ public final class Requests {
 
     CompletableFuture<Reply> query(EventEnvelope query, Duration timeout) {
         return request(timeout, key -> {
-            long expires = System.currentTimeMillis() + timeout.toMillis();
+            long expires = engine.workers().systemTime().plus(timeout).toEpochMilli();
             sendAtOnce(query.withHeaders(Map.of(Reply.REPLY_TO, key, EXPIRES, Long.toString(expires))));
         });
     }
 
     /** By the system's time, since the two applications don't share a clock that a test has moved. */
-    static boolean hasExpired(EventEnvelope query) {
-        return query.header(EXPIRES, Long.class).orElse(0L) <= System.currentTimeMillis();
+    boolean hasExpired(EventEnvelope query) {
+        return query.header(EXPIRES, Long.class).orElse(0L)
+                <= engine.workers().systemTime().toEpochMilli();
     }
 
     void sendAtOnce(EventEnvelope message) {

@@ -24,7 +24,7 @@ record JdbcDocuments(Database database, String namespace, String upsert) impleme
 
     private Optional<String> select(String mode, String kind, String id) {
         return database
-                .joined()
+                .queuing()
                 .query("select content" + ONE + mode, (row, n) -> new String(row.getBytes(1), UTF_8), digest(kind), id)
                 .stream()
                 .findFirst();
@@ -32,17 +32,17 @@ record JdbcDocuments(Database database, String namespace, String upsert) impleme
 
     @Override
     public void put(String kind, String id, String content) {
-        database.joined().update(upsert, digest(kind), id, content.getBytes(UTF_8));
+        database.queuing().update(upsert, digest(kind), id, content.getBytes(UTF_8));
     }
 
     @Override
     public void delete(String kind, String id) {
-        database.joined().update("delete" + ONE, digest(kind), id);
+        database.queuing().update("delete" + ONE, digest(kind), id);
     }
 
     @Override
     public List<String> ids(String kind, String after, int limit) {
-        return database.joined()
+        return database.queuing()
                 .query(
                         "select id from eda_document where kind = ? and id > ? order by id limit ?",
                         (row, n) -> row.getString(1),

@@ -150,7 +150,7 @@ abstract sealed class JdbcStreamStore implements StreamStore permits PostgresStr
 
     @Override
     public boolean holds(String destination, String key) {
-        return !database.own()
+        return !database.slow()
                 .longs(
                         "select id from eda_event where destination = ? and event_key = ? and left(stream, ?) = ? limit 1",
                         destination,

@@ -39,12 +39,15 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
 
     @Override
     public void lock(String key) {
-        database.joined().query(LOCK, (row, n) -> n, Digest.quick("key", scoped(key)));
+        database.queuing().query(LOCK, (row, n) -> n, Digest.quick("key", scoped(key)));
     }
 
     @Override
     public Head lockStream(String stream) {
-        return database.joined().query(LOCK + "; " + LAST.formatted("?"), HEAD, lockOf(stream), scoped(stream)).stream()
+        return database
+                .queuing()
+                .query(LOCK + "; " + LAST.formatted("?"), HEAD, lockOf(stream), scoped(stream))
+                .stream()
                 .findFirst()
                 .orElse(Head.NONE);
     }
@@ -52,7 +55,7 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
     @Override
     public Map<String, Head> tryLockStreams(List<String> streams) {
         return database
-                .joined()
+                .queuing()
                 .query(
                         TRY_LOCKS,
                         (row, n) -> Map.entry(streams.get(row.getInt(3) - 1), HEAD.mapRow(row, n)),
@@ -83,10 +86,10 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
                 rows.stream().map(Row::message).toList(),
                 rows.stream().map(row -> scoped(row.stream())).toArray(String[]::new),
                 rows.stream().mapToLong(Row::version).toArray());
-        List<Long> ids = database.joined().longs(INSERT, columns);
+        List<Long> ids = database.queuing().longs(INSERT, columns);
         if (ids.size() < rows.size()) {
             // A reader's filler has taken one of the ids. All rows are inserted again, so that their ids stay in order.
-            database.joined().update("delete from eda_event where id in (?)", ids);
+            database.queuing().update("delete from eda_event where id in (?)", ids);
             insertInOrder(rows);
         }
     }

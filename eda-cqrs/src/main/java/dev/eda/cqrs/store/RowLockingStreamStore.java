@@ -36,7 +36,7 @@ final class RowLockingStreamStore extends JdbcStreamStore {
     }
 
     private Head lockRow(String name) {
-        Statements sql = database.joined();
+        Statements sql = database.queuing();
         createHeadIfMissing.accept(sql, name);
         return sql.query(
                         "select version, event_id from eda_head where name = ? for update",
@@ -56,7 +56,7 @@ final class RowLockingStreamStore extends JdbcStreamStore {
             insert(row);
             last.put(row.stream(), row);
         }
-        last.forEach((stream, row) -> database.joined()
+        last.forEach((stream, row) -> database.queuing()
                 .update(
                         "update eda_head set version = ?, event_id = ? where name = ?",
                         row.version(),
@@ -67,7 +67,7 @@ final class RowLockingStreamStore extends JdbcStreamStore {
     /** The insert is refused if a reader's filler has taken the id that it drew, and the next try draws another. */
     private void insert(Row row) {
         for (int tries = 1;
-                !database.joined()
+                !database.queuing()
                         .insertIfAbsent(
                                 "insert into eda_event (" + COLUMNS + ") values (?, ?, ?, ?, ?, ?, ?)",
                                 MessageRows.values(row.message(), scoped(row.stream()), row.version()));

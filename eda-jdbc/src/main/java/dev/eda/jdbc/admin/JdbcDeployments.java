@@ -23,7 +23,7 @@ public final class JdbcDeployments implements Deployments {
 
     public JdbcDeployments(Database database, String namespace) {
         this.database = database;
-        this.sql = database.own();
+        this.sql = database.slow();
         this.namespace = namespace;
     }
 

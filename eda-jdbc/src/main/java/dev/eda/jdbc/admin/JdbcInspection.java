@@ -36,7 +36,7 @@ public final class JdbcInspection implements Inspection {
     /** The function gives the stored name of this application's outbox for a provider. */
     public JdbcInspection(Database database, String namespace, UnaryOperator<String> outboxOf, Workers workers) {
         this.database = database;
-        this.sql = database.own();
+        this.sql = database.slow();
         this.namespace = namespace;
         this.outboxOf = outboxOf;
         this.workers = workers;

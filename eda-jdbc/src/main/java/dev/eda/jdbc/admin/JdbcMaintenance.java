@@ -27,7 +27,7 @@ public final class JdbcMaintenance implements Maintenance {
 
     public JdbcMaintenance(Database database, String namespace) {
         this.database = database;
-        this.sql = database.own();
+        this.sql = database.slow();
         this.namespace = namespace;
     }
 

@@ -19,7 +19,7 @@ record KeyErasure(Database database, String namespace, String destination, Strin
     }
 
     private void eraseForEachOwner(String table, String ownerColumn) {
-        Statements sql = database.own();
+        Statements sql = database.slow();
         String rows = " from " + table + " where " + ownerColumn + " = ?";
         for (String owner : new Owners(sql, namespace).in(table, ownerColumn)) {
             long first = sql.number("select min(id)" + rows, owner);
@@ -29,7 +29,7 @@ record KeyErasure(Database database, String namespace, String destination, Strin
 
     /** The log's last row gives the next position, so it is emptied and not deleted. */
     private void eraseFromLog() {
-        Statements sql = database.own();
+        Statements sql = database.slow();
         long last = sql.number("select max(pos) from eda_log");
         String empty =
                 "update eda_log set namespace = '', destination = '', event_key = null, event_type = '', event_id = '', body = ?"
@@ -43,8 +43,8 @@ record KeyErasure(Database database, String namespace, String destination, Strin
                 .formatted(id, table, ownerColumn, id);
         for (long from = first; from <= last; from += SPAN) {
             List<Long> ids =
-                    database.own().longs(query, owner, from, Math.min(last, from + SPAN - 1), destination, key);
-            database.dialect().deleteOwned(database.own(), table, ownerColumn, owner, id, ids);
+                    database.slow().longs(query, owner, from, Math.min(last, from + SPAN - 1), destination, key);
+            database.dialect().deleteOwned(database.slow(), table, ownerColumn, owner, id, ids);
             progress.advance(ids.size());
         }
     }

@@ -69,8 +69,8 @@ record LogSearch(Database database, Workers workers, String namespace, Inspectio
     }
 
     private Sweep begin() {
-        long low = Math.max(0, database.own().number("select min(pos) from eda_log") - 1);
-        long high = database.own().number("select max(pos) from eda_log");
+        long low = Math.max(0, database.slow().number("select min(pos) from eda_log") - 1);
+        long high = database.slow().number("select max(pos) from eda_log");
         Matcher id = TIME_ORDERED_ID.matcher(value);
         long start = goesForward() && id.matches()
                 ? LogPositions.lastBefore(
@@ -98,7 +98,7 @@ record LogSearch(Database database, Workers workers, String namespace, Inspectio
                 : sweep.high() - covered - length;
         long upTo = Math.min(sweep.high(), after + length);
         MessageRows.Page<Long> page = MessageRows.read(
-                database.own(),
+                database.slow(),
                 "select pos, " + MessageRows.SELECT
                         + ", arrived_at from eda_log where pos > ? and pos <= ? and namespace = ? and " + condition()
                         + " order by pos" + (goesForward() ? "" : " desc") + " limit ?",

@@ -6,7 +6,10 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Schema;
 import dev.eda.store.Roster;
 import dev.eda.store.Storage;
+import dev.eda.workers.Workers;
 import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
@@ -73,10 +76,15 @@ public final class EdaJdbcAutoConfiguration {
             EdaDatabases databases,
             EdaJdbcProperties properties,
             ObjectProvider<DataSourcePoolMetadataProvider> pools) {
+        // An engine may open its storage twice, and has one heartbeat.
+        Map<Workers, Heartbeat> heartbeats = new ConcurrentHashMap<>();
         return (namespace, application, workers) -> {
             Duration receiptRetention = Settings.duration("eda.jdbc.receipt-retention", properties.receiptRetention());
             Database database = databases.own();
             databases.prepare(database, Schema.CORE);
+            Heartbeat heartbeat = heartbeats.computeIfAbsent(workers, unused -> new Heartbeat(database, workers));
+            // The rest of the start already takes locks, and may have to wait for those of a frozen instance.
+            heartbeat.start();
             DataSourcePoolMetadata pool = new CompositeDataSourcePoolMetadataProvider(
                             pools.stream().toList())
                     .getDataSourcePoolMetadata(databases.ownDataSource());
@@ -86,6 +94,7 @@ public final class EdaJdbcAutoConfiguration {
                     namespace,
                     application,
                     workers,
+                    heartbeat,
                     max == null || max < 1 ? USUAL_POOL_SIZE : max,
                     receiptRetention);
         };

@@ -43,6 +43,7 @@ final class JdbcStorage implements Storage {
     private final int poolSize;
     private final Workers workers;
 
+    private final Heartbeat heartbeat;
     private final Housekeeping housekeeping;
     private final StoredRoutes routes;
 
@@ -51,6 +52,7 @@ final class JdbcStorage implements Storage {
             String namespace,
             String application,
             Workers workers,
+            Heartbeat heartbeat,
             int poolSize,
             Duration receiptRetention) {
         this.database = database;
@@ -58,6 +60,7 @@ final class JdbcStorage implements Storage {
         this.application = scoped(application);
         this.poolSize = poolSize;
         this.workers = workers;
+        this.heartbeat = heartbeat;
 
         this.housekeeping = new Housekeeping(database, namespace, receiptRetention, workers);
         this.routes = new StoredRoutes(database, this.application);
@@ -173,12 +176,14 @@ final class JdbcStorage implements Storage {
 
     @Override
     public void start() {
+        heartbeat.start();
         housekeeping.start();
     }
 
     @Override
     public void stop() {
         housekeeping.stop();
+        heartbeat.stop();
     }
 
     private String scoped(String name) {

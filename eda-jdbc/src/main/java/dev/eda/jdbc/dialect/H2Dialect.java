@@ -71,4 +71,9 @@ final class H2Dialect implements SqlDialect {
     public boolean isWrongPlace(SQLException failure) {
         return WRONG_PLACE.contains(String.valueOf(failure.getSQLState()));
     }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return "HYT00".equals(failure.getSQLState());
+    }
 }

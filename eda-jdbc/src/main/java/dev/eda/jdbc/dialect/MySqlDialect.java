@@ -1,6 +1,7 @@
 package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.SessionControl;
 import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.TableNames;
@@ -11,6 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. */
 final class MySqlDialect implements SqlDialect {
@@ -20,6 +22,7 @@ final class MySqlDialect implements SqlDialect {
     /** MySQL's driver gives this error the SQL state of a text that is too long. */
     private static final int OVERFLOW = 1690;
 
+    private static final int LOCK_TIMEOUT = 1205;
     private static final int DUPLICATE_COLUMN = 1060;
     private static final int DUPLICATE_INDEX = 1061;
 
@@ -70,6 +73,27 @@ final class MySqlDialect implements SqlDialect {
         boolean hasSnapshotIsolation = !own.query("show variables like 'innodb_snapshot_isolation'", (row, n) -> n)
                 .isEmpty();
         return hasSnapshotIsolation ? "set statement innodb_snapshot_isolation = off for " : "";
+    }
+
+    /** Only MariaDB can limit one statement's wait, and only MariaDB reads this kind of comment. */
+    @Override
+    public boolean insertWithoutQueuing(Statements sql, String insert, @Nullable Object... values) {
+        String limit = "innodb_lock_wait_timeout = 1 for ";
+        return insertIfAbsent(
+                sql.withPrelude(usual ->
+                        usual.isEmpty() ? "/*M! set statement " + limit + "*/ " : usual.replace(" for ", ", " + limit)),
+                insert,
+                values);
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return failure.getErrorCode() == LOCK_TIMEOUT;
+    }
+
+    @Override
+    public SessionControl sessions() {
+        return new MySqlSessions();
     }
 
     /** Given a list, MySQL may scan the table, and then waits for every row that an open transaction has inserted. */

@@ -2,6 +2,7 @@ package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Notifications;
+import dev.eda.jdbc.SessionControl;
 import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.TableNames;
@@ -80,6 +81,28 @@ final class PostgresDialect implements SqlDialect {
         return sql.update(insert + " on conflict do nothing", values) > 0;
     }
 
+    /** The application's own limit is kept in a variable meanwhile, and is back when the insert has been counted. */
+    @Override
+    public boolean insertWithoutQueuing(Statements sql, String insert, @Nullable Object... values) {
+        return sql.number(
+                        "select set_config('lock_timeout', '250ms', true)"
+                                + " where set_config('eda.lock_timeout', current_setting('lock_timeout'), true) is not null;"
+                                + " with added as (" + insert + " on conflict do nothing returning 1)"
+                                + " select count(*), set_config('lock_timeout', current_setting('eda.lock_timeout'), true) from added",
+                        values)
+                > 0;
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return "55P03".equals(failure.getSQLState());
+    }
+
+    @Override
+    public SessionControl sessions() {
+        return new PostgresSessions();
+    }
+
     @Override
     public void deleteOwned(
             Statements sql, String table, String ownerColumn, String owner, String column, List<?> ids) {
@@ -95,7 +118,7 @@ final class PostgresDialect implements SqlDialect {
     @Override
     public void migrate(Database database, Runnable migration) {
         database.inTransaction(() -> {
-            database.own().query("select pg_advisory_xact_lock(hashtext('eda'))", (row, n) -> n);
+            database.slow().query("select pg_advisory_xact_lock(hashtext('eda'))", (row, n) -> n);
             migration.run();
         });
     }

@@ -28,7 +28,8 @@ final class PostgresNotifications implements Notifications, Loop.Job {
 
     private static final Log log = LogFactory.getLog(PostgresNotifications.class);
     private static final int WAIT_MILLIS = 200;
-    private static final Duration CHECK_EVERY = Duration.ofSeconds(30);
+    private static final Duration CHECK_EVERY = Duration.ofSeconds(10);
+    private static final int DEADLINE_SECONDS = 5;
 
     private final Database database;
     private final LongConsumer onHead;
@@ -107,6 +108,7 @@ final class PostgresNotifications implements Notifications, Loop.Job {
             return false;
         }
         connection = opened;
+        opened.setNetworkTimeout(Runnable::run, DEADLINE_SECONDS * 1_000);
         // LISTEN takes effect only with a commit.
         opened.setAutoCommit(true);
         try (Statement statement = opened.createStatement()) {
@@ -135,7 +137,7 @@ final class PostgresNotifications implements Notifications, Loop.Job {
         // A connection that a firewall has dropped looks like a quiet one.
         if (sinceCheck.hasReached(CHECK_EVERY)) {
             sinceCheck.restart();
-            if (!open.isValid(5)) {
+            if (!open.isValid(DEADLINE_SECONDS)) {
                 throw new SQLException("The connection is gone");
             }
         }

@@ -20,18 +20,22 @@ import org.springframework.util.ClassUtils;
  * Opens connections beside a pool, from the source that the pool itself opens them from. Settings are never copied,
  * because a copy that lacks one such as {@code sslmode} would connect with less protection, and nobody would notice.
  */
-final class UnpooledConnections {
+public final class UnpooledConnections {
 
     private static final boolean HIKARI =
             ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", UnpooledConnections.class.getClassLoader());
 
-    private static final List<Class<? extends DataSource>> WITHOUT_POOL =
-            List.of(DriverManagerDataSource.class, SimpleDriverDataSource.class, PGSimpleDataSource.class);
+    private static final boolean POSTGRESQL =
+            ClassUtils.isPresent("org.postgresql.ds.PGSimpleDataSource", UnpooledConnections.class.getClassLoader());
+
+    private static final List<Class<? extends DataSource>> WITHOUT_POOL = POSTGRESQL
+            ? List.of(DriverManagerDataSource.class, SimpleDriverDataSource.class, PGSimpleDataSource.class)
+            : List.of(DriverManagerDataSource.class, SimpleDriverDataSource.class);
 
     private UnpooledConnections() {}
 
     /** Returns null for a pool whose source can't be reached. */
-    static @Nullable Connection open(DataSource given) throws SQLException {
+    public static @Nullable Connection open(DataSource given) throws SQLException {
         Connection besideHikari = HIKARI ? Hikari.open(given) : null;
         if (besideHikari != null) {
             return besideHikari;

@@ -179,7 +179,7 @@ public final class EventLog implements LogTransport {
 
     @Override
     public boolean hasEvents() {
-        return database.own().exists("eda_log where namespace = ?", namespace);
+        return database.slow().exists("eda_log where namespace = ?", namespace);
     }
 
     long head() {

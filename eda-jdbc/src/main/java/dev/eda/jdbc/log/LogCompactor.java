@@ -30,7 +30,7 @@ public final class LogCompactor {
     private final RetentionMarks retention;
 
     public LogCompactor(Database database, String namespace, EventLog log, CompactionKeys slots) {
-        this.sql = database.own();
+        this.sql = database.slow();
         this.namespace = namespace;
         this.log = log;
         this.slots = slots;

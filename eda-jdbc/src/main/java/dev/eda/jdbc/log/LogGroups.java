@@ -12,11 +12,11 @@ record LogGroups(Database database, String namespace) implements GroupAdmin {
     public boolean isReading(String group) {
         String live = " where consumer_group = ? and expires_at > {now}";
         return Stream.of("eda_member", "eda_cursor")
-                .anyMatch(table -> database.own().exists(table + live, Database.scoped(namespace, group)));
+                .anyMatch(table -> database.slow().exists(table + live, Database.scoped(namespace, group)));
     }
 
     void moveTo(String group, Instant time) {
-        database.own()
+        database.slow()
                 .update(
                         "update eda_cursor set pos = ?, owner = null, expires_at = 0 where consumer_group = ?",
                         LogPositions.lastBefore(database, time),
@@ -27,7 +27,7 @@ record LogGroups(Database database, String namespace) implements GroupAdmin {
     public boolean copy(String from, String to) {
         database.inTransaction(() -> {
             retire(to);
-            database.own()
+            database.slow()
                     .update(
                             "insert into eda_cursor (consumer_group, part, namespace, pos, expires_at)"
                                     + " select ?, part, namespace, pos, 0 from eda_cursor where consumer_group = ?",
@@ -39,6 +39,6 @@ record LogGroups(Database database, String namespace) implements GroupAdmin {
 
     @Override
     public void retire(String group) {
-        database.own().update("delete from eda_cursor where consumer_group = ?", Database.scoped(namespace, group));
+        database.slow().update("delete from eda_cursor where consumer_group = ?", Database.scoped(namespace, group));
     }
 }

@@ -29,7 +29,7 @@ public final class LogPruner {
     private final Map<Rule, Long> prunedTo = new HashMap<>();
 
     public LogPruner(Database database, String namespace) {
-        this.sql = database.own();
+        this.sql = database.slow();
         this.namespace = namespace;
         this.retention = new RetentionMarks(database, namespace);
     }

@@ -23,7 +23,7 @@ public final class ChainRepair {
 
     public ChainRepair(Database database, String group) {
         this.database = database;
-        this.sql = database.own();
+        this.sql = database.slow();
         this.group = group;
     }
 

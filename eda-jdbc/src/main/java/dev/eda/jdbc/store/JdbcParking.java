@@ -256,7 +256,7 @@ public final class JdbcParking implements Parking {
         List<Object> values = new ArrayList<>();
         String where = deadWhere(filter, values);
         values.addAll(List.of(afterId, max));
-        return ParkedRows.read(sql, where + " and id > ? order by id limit ?", values.toArray());
+        return ParkedRows.read(database.slow(), where + " and id > ? order by id limit ?", values.toArray());
     }
 
     @Override
@@ -264,24 +264,27 @@ public final class JdbcParking implements Parking {
         List<Object> values = new ArrayList<>();
         String where = deadWhere(filter, values);
         values.addAll(List.of(afterId, max));
-        return sql.longs(
-                "select id from eda_parked where " + where + " and id > ? order by id limit ?", values.toArray());
+        return database.slow()
+                .longs(
+                        "select id from eda_parked where " + where + " and id > ? order by id limit ?",
+                        values.toArray());
     }
 
     @Override
     public List<Cause> causes(DeadLetterFilter filter) {
         List<Object> values = new ArrayList<>();
         String where = deadWhere(filter, values);
-        return sql.query(
-                "select listener, exception_class, count(*), min(failed_at), max(failed_at) from eda_parked where "
-                        + where + " group by listener, exception_class",
-                (row, n) -> new Cause(
-                        row.getString(1),
-                        row.getString(2),
-                        row.getLong(3),
-                        Instant.ofEpochMilli(row.getLong(4)),
-                        Instant.ofEpochMilli(row.getLong(5))),
-                values.toArray());
+        return database.slow()
+                .query(
+                        "select listener, exception_class, count(*), min(failed_at), max(failed_at) from eda_parked where "
+                                + where + " group by listener, exception_class",
+                        (row, n) -> new Cause(
+                                row.getString(1),
+                                row.getString(2),
+                                row.getLong(3),
+                                Instant.ofEpochMilli(row.getLong(4)),
+                                Instant.ofEpochMilli(row.getLong(5))),
+                        values.toArray());
     }
 
     @Override
@@ -313,7 +316,7 @@ public final class JdbcParking implements Parking {
     @Override
     public List<ParkedEvent> withPrefix(String destinationPrefix, long afterId, int max) {
         return ParkedRows.read(
-                sql,
+                database.slow(),
                 "consumer_group = ? and destination like ? and state <> 'DISCARDED' and id > ? order by id limit ?",
                 group,
                 destinationPrefix + "%",
@@ -325,7 +328,7 @@ public final class JdbcParking implements Parking {
     public long countDead(DeadLetterFilter filter) {
         List<Object> values = new ArrayList<>();
         String where = deadWhere(filter, values);
-        return sql.number("select count(*) from eda_parked where " + where, values.toArray());
+        return database.slow().number("select count(*) from eda_parked where " + where, values.toArray());
     }
 
     private String deadWhere(DeadLetterFilter filter, List<Object> values) {

@@ -1,16 +1,21 @@
 package dev.eda.jdbc.store;
 
+import dev.eda.RetryAfterException;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.WatchedTransaction;
 import dev.eda.store.Receipts;
 import dev.eda.workers.EngineClock;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import org.springframework.dao.DataAccessException;
 
 /** One group's receipts. */
 public record JdbcReceipts(Database database, String group, EngineClock clock) implements Receipts {
 
     private static final int BATCH = 1_000;
+    private static final Duration LOOK_AGAIN_AFTER = Duration.ofSeconds(2);
 
     /** The time tells this receipt from one that another instance has written since a rollback. */
     private static final String COUNT_OWN =
@@ -19,10 +24,7 @@ public record JdbcReceipts(Database database, String group, EngineClock clock) i
     @Override
     public boolean record(String listenerId, String eventId) {
         Object[] receipt = {eventId, listenerId, group, clock.now().toEpochMilli()};
-        boolean first = database.joined()
-                .insertIfAbsent(
-                        "insert into eda_receipt (event_id, listener, consumer_group, created_at) values (?, ?, ?, ?)",
-                        receipt);
+        boolean first = insert(receipt);
         if (first) {
             database.dialect()
                     .checkBeforeCommit(database, () -> database.joined().number(COUNT_OWN, receipt) > 0);
@@ -30,9 +32,29 @@ public record JdbcReceipts(Database database, String group, EngineClock clock) i
         return first;
     }
 
+    private boolean insert(Object[] receipt) {
+        try {
+            return database.dialect()
+                    .insertWithoutQueuing(
+                            database.marked(),
+                            "insert into eda_receipt (event_id, listener, consumer_group, created_at) values (?, ?, ?, ?)",
+                            receipt);
+        } catch (DataAccessException e) {
+            if (e.getCause() instanceof SQLException cause && database.dialect().isLockTimeout(cause)) {
+                throw new RetryAfterException(LOOK_AGAIN_AFTER, e);
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public Runnable abortOfTransaction() {
+        return WatchedTransaction.start(database);
+    }
+
     /** Deletes a bounded number of expired receipts, and returns whether there may be more. */
     public boolean prune(Duration window, boolean onBrokers) {
-        Statements sql = database.own();
+        Statements sql = database.slow();
         // The window ends at the oldest event that could still be delivered again, not now: after a crash and a
         // week's standstill, the receipts of that crash are needed.
         String oldestUnread =

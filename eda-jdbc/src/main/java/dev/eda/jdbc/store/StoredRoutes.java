@@ -16,7 +16,7 @@ public final class StoredRoutes {
 
     public StoredRoutes(Database database, String application) {
         this.database = database;
-        this.sql = database.own();
+        this.sql = database.slow();
         this.application = application;
     }
 

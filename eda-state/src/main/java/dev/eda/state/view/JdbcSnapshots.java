@@ -78,12 +78,12 @@ public record JdbcSnapshots(Database database, String owner) implements Snapshot
 
     @Override
     public void rename(String name, String to) {
-        database.own().update("update eda_snapshot set name = ?" + NAMED, to, owner, name);
+        database.slow().update("update eda_snapshot set name = ?" + NAMED, to, owner, name);
     }
 
     @Override
     public void delete(String name) {
-        database.own().update("delete from eda_snapshot" + NAMED, owner, name);
+        database.slow().update("delete from eda_snapshot" + NAMED, owner, name);
     }
 
     /** Each write becomes a row. */

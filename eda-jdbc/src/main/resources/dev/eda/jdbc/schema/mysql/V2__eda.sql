@@ -39,6 +39,13 @@ create table if not exists eda_rate (
     primary key (consumer_group, listener)
 ) engine = InnoDB default charset = utf8mb4;
 
+-- Until when each instance counts as alive. After that, the others end its sessions.
+create table if not exists eda_instance (
+    id integer not null,
+    expires_at bigint not null,
+    primary key (id)
+) engine = InnoDB default charset = utf8mb4;
+
 -- A row that has expired while this is true belongs to an instance that crashed.
 alter table eda_roster add column running boolean default false not null;
 

@@ -39,6 +39,13 @@ create table if not exists eda_rate (
     primary key (consumer_group, listener)
 );
 
+-- Until when each instance counts as alive. After that, the others end its sessions.
+create table if not exists eda_instance (
+    id integer not null,
+    expires_at bigint not null,
+    primary key (id)
+);
+
 -- A row that has expired while this is true belongs to an instance that crashed.
 alter table eda_roster add column if not exists running boolean default false not null;
 

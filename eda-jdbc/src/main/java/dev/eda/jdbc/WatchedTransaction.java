@@ -1,0 +1,68 @@
+package dev.eda.jdbc;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/** A listener's transaction, which another thread can end until it has completed. */
+public final class WatchedTransaction implements TransactionSynchronization {
+
+    private final Database database;
+    private final Sessions.Use use;
+    private final Connection connection;
+    private @Nullable Deadline deadline;
+
+    private WatchedTransaction(Database database, Connection connection) throws SQLException {
+        this.database = database;
+        this.connection = connection;
+        this.use = database.sessions().use(connection, true);
+    }
+
+    /** Watches the thread's transaction, and returns what ends it. A {@link Database#marked()} statement has to follow. */
+    public static Runnable start(Database database) {
+        // Only a synchronization learns in time that the connection is about to go back to the pool.
+        if (!TransactionSynchronizationManager.isSynchronizationActive()
+                || !TransactionSynchronizationManager.isActualTransactionActive()) {
+            return () -> {};
+        }
+        WatchedTransaction watched =
+                database.onJoinedConnection(connection -> new WatchedTransaction(database, connection));
+        TransactionSynchronizationManager.registerSynchronization(watched);
+        return watched.use::abort;
+    }
+
+    /** It has to let go before any other synchronization gives the connection back, or runs the application's code. */
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    /** A commit may run the application's triggers or flush its entities, so it only gets a deadline if nothing else helps. */
+    @Override
+    public void beforeCompletion() {
+        use.inApplication = false;
+        try {
+            if (!database.dialect().sessions().abortsSilentConnections()) {
+                deadline = Deadline.set(connection, Deadline.USUAL);
+            }
+        } catch (SQLException closed) {
+            // The commit or the rollback is about to report that.
+        }
+    }
+
+    @Override
+    public void afterCommit() {
+        afterCompletion(STATUS_COMMITTED);
+    }
+
+    @Override
+    public void afterCompletion(int status) {
+        use.close();
+        if (deadline != null) {
+            deadline.close();
+            deadline = null;
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package dev.eda.jdbc.dialect;
+
+import dev.eda.jdbc.SessionControl;
+import dev.eda.jdbc.Statements;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+
+/**
+ * Marks a session with a named lock, which it keeps for life, since no lock by name ends with a transaction. A user
+ * needs no privilege to see and to end its own sessions.
+ */
+final class MySqlSessions implements SessionControl {
+
+    private static final String MARKED =
+            " from information_schema.processlist where is_used_lock(concat('eda ', ?, ' ', id)) = id";
+
+    @Override
+    public long identify(Connection connection, int instance) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("select if(get_lock(concat('eda " + instance
+                        + " ', connection_id()), 0), connection_id(), " + UNKNOWN + ")")) {
+            row.next();
+            return row.getLong(1);
+        } catch (SQLException e) {
+            if (connection.isClosed()) {
+                throw e;
+            }
+            // A cluster may refuse named locks, and everything else works without the mark.
+            return UNKNOWN;
+        }
+    }
+
+    @Override
+    public Map<Long, Boolean> find(Statements sql, int instance) {
+        return sql.map(
+                "select id, command <> 'Sleep' or time < 5" + MARKED,
+                (row, n) -> Map.entry(row.getLong(1), row.getBoolean(2)),
+                instance);
+    }
+
+    @Override
+    public void end(Statements sql, int instance, long session) {
+        if (find(sql, instance).containsKey(session)) {
+            sql.withPrelude(usual -> "").update("kill " + session);
+        }
+    }
+
+    @Override
+    public boolean isDriver(String className) {
+        return className.startsWith("org.mariadb.") || className.startsWith("com.mysql.");
+    }
+}
