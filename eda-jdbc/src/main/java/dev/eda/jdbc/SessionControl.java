@@ -1,5 +1,6 @@
 package dev.eda.jdbc;
 
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
@@ -38,7 +39,10 @@ public interface SessionControl {
         return false;
     }
 
-    /** Whether {@link Connection#abort} releases a thread that waits for a silent server. */
+    /** Does what this driver needs before {@link Connection#abort} can release a thread that waits for a silent server. */
+    default void beforeAbort(Connection physical) throws IOException {}
+
+    /** Whether an abort is sure to release such a thread. */
     default boolean abortsSilentConnections() {
         return false;
     }

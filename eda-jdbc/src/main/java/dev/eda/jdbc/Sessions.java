@@ -1,5 +1,6 @@
 package dev.eda.jdbc;
 
+import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.security.SecureRandom;
 import java.sql.Connection;
@@ -57,9 +58,10 @@ public final class Sessions {
             try {
                 if (uses.contains(this) && !handle.isClosed()) {
                     abandon(number);
+                    control.beforeAbort(physical);
                     handle.abort(Runnable::run);
                 }
-            } catch (SQLException e) {
+            } catch (SQLException | IOException e) {
                 log.warn("Couldn't abort a connection", e);
             }
         }
@@ -114,7 +116,7 @@ public final class Sessions {
 
     /** Ends on the server what has been given up here. */
     public void endAbandoned(Statements sql) {
-        for (long number : abandoned) {
+        for (long number : List.copyOf(abandoned)) {
             end(sql, instance, number);
             abandoned.remove(number);
         }

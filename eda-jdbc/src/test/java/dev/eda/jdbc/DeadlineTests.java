@@ -59,9 +59,7 @@ class DeadlineTests {
                 rig.jdbc().execute("select 1");
             }
         });
-        // MariaDB's driver can't abort a connection while a statement of the listener's waits on it.
-        List<String> keys =
-                database == Databases.POSTGRESQL ? List.of("committing", "querying") : List.of("committing");
+        List<String> keys = List.of("committing", "querying");
         keys.forEach(key -> rig.publish(key, 1, 2));
         await().until(() -> rig.ledger.attempts().size() == keys.size());
 

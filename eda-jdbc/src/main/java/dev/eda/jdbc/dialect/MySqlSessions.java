@@ -2,11 +2,16 @@ package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.SessionControl;
 import dev.eda.jdbc.Statements;
+import java.io.IOException;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Map;
+import org.springframework.beans.PropertyAccessor;
+import org.springframework.beans.PropertyAccessorFactory;
 
 /**
  * Marks a session with a named lock, which it keeps for life, since no lock by name ends with a transaction. A user
@@ -51,5 +56,16 @@ final class MySqlSessions implements SessionControl {
     @Override
     public boolean isDriver(String className) {
         return className.startsWith("org.mariadb.") || className.startsWith("com.mysql.");
+    }
+
+    /** MariaDB's driver reads from its socket before it closes it, and would wait behind the very thread that is stuck. */
+    @Override
+    public void beforeAbort(Connection physical) throws IOException {
+        PropertyAccessor fields = PropertyAccessorFactory.forDirectFieldAccess(physical);
+        for (String path : List.of("client.socket", "client.currentClient.socket")) {
+            if (fields.isReadableProperty(path) && fields.getPropertyValue(path) instanceof Socket socket) {
+                socket.close();
+            }
+        }
     }
 }
