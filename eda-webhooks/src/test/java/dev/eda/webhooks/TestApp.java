@@ -8,6 +8,9 @@ import dev.eda.EventEnvelope;
 import dev.eda.webhooks.intake.Incoming;
 import dev.eda.webhooks.intake.Intake;
 import dev.eda.webhooks.intake.Reply;
+import dev.eda.webhooks.intake.Upload;
+import dev.eda.webhooks.intake.Uploads;
+import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
 import dev.eda.webhooks.test.WebhookSigner;
 import java.net.URI;
@@ -242,12 +245,14 @@ final class TestApp implements AutoCloseable {
     }
 
     private Answer sendToIntake(WebhookRequest request) {
+        Endpoint endpoint = context.getBean(Endpoints.class)
+                .at(URI.create(request.url()).getPath())
+                .orElseThrow();
+        Upload body = context.getBean(Uploads.class)
+                .begin(endpoint, request.headers())
+                .readFrom(new ByteArrayResource(request.body()));
         Reply reply = context.getBean(Intake.class)
-                .receive(
-                        context.getBean(Endpoints.class)
-                                .at(URI.create(request.url()).getPath())
-                                .orElseThrow(),
-                        new Incoming("POST", request.url(), request.headers(), new ByteArrayResource(request.body())));
+                .receive(endpoint, new Incoming("POST", request.url(), request.headers(), body));
         return new Answer(
                 reply.status(), reply.headers().getOrDefault("Content-Type", ""), new String(reply.body(), UTF_8));
     }

@@ -9,6 +9,7 @@ import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.outbox.OutboxWriter;
+import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
 import dev.eda.webhooks.autoconfigure.WebhookProperties.Store;
 import dev.eda.webhooks.provider.Endpoint;
@@ -19,6 +20,7 @@ import dev.eda.webhooks.receipt.ClaimingAcceptor;
 import dev.eda.webhooks.receipt.JdbcClaimStore;
 import dev.eda.webhooks.receipt.MemoryClaimStore;
 import dev.eda.webhooks.receipt.OutboxAcceptor;
+import dev.eda.webhooks.receipt.StoreDeadline;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Loop;
 import dev.eda.workers.Workers;
@@ -53,6 +55,7 @@ final class Acceptors implements SmartLifecycle {
     private final Duration timeToLive;
     private final Map<Store, ClaimStore> stores = new ConcurrentHashMap<>();
     private final Map<PublishTarget, Acceptor> byTarget = new HashMap<>();
+    private final StoreDeadline deadline;
     private final Loop pruning;
 
     Acceptors(WebhookProperties all, ModuleContext engine, BeanFactory beans) {
@@ -60,6 +63,7 @@ final class Acceptors implements SmartLifecycle {
         this.engine = engine;
         this.clock = engine.workers().clock();
         this.beans = beans;
+        this.deadline = new StoreDeadline(engine.workers());
         this.timeToLive = Settings.duration("eda.webhooks.idempotency.ttl", properties.ttl());
         if (timeToLive.toMillis() < 1) {
             throw mistake(
@@ -80,9 +84,21 @@ final class Acceptors implements SmartLifecycle {
         boolean outbox = JDBC && Jdbc.isOutbox(target);
         Store kind = requireNonNullElse(properties.store(), outbox ? Store.DATABASE : Store.MEMORY);
         ClaimStore store = stores.computeIfAbsent(kind, this::store);
-        return outbox && kind == Store.DATABASE && Jdbc.isEdasOwn(beans, properties.connection())
-                ? Jdbc.atomic(target, store, timeToLive, engine.workers())
-                : new ClaimingAcceptor(store, timeToLive, engine.pipeline()::targetOf, engine.workers());
+        if (outbox && kind == Store.DATABASE && Jdbc.isEdasOwn(beans, properties.connection())) {
+            return Jdbc.atomic(target, store, timeToLive, engine.workers());
+        }
+        return new ClaimingAcceptor(
+                kind == Store.DATABASE ? deadline.around(store) : store, timeToLive, this::publish, engine.workers());
+    }
+
+    /** Only an outbox gets the deadline. A broker has its own, and on the other buses the reply waits for the listeners. */
+    private void publish(Outgoing event) {
+        PublishTarget target = engine.pipeline().targetOf(event.envelope().destination());
+        if (JDBC && Jdbc.isOutbox(target)) {
+            deadline.run(event.message().body().length, () -> target.acceptDurably(event));
+        } else {
+            target.acceptDurably(event);
+        }
     }
 
     private ClaimStore store(Store kind) {

@@ -8,10 +8,12 @@ import dev.eda.spi.KnownEvents;
 import dev.eda.webhooks.WebhookSecretResolver;
 import dev.eda.webhooks.WebhookValidator;
 import dev.eda.webhooks.intake.Intake;
+import dev.eda.webhooks.intake.Uploads;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
 import dev.eda.webhooks.web.ReactiveWebhooks;
 import dev.eda.webhooks.web.ServletWebhooks;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +78,16 @@ public final class EdaWebhooksAutoConfiguration {
         }
 
         @Bean
+        Uploads edaWebhookUploads(WebhookProperties properties, ModuleContext engine) {
+            String name = "eda.webhooks.body-timeout";
+            Duration timeout = Settings.duration(name, properties.bodyTimeout());
+            if (timeout.toMillis() < 1) {
+                throw Settings.mistake(name, properties.bodyTimeout(), "Set it to more than zero, such as 10s.");
+            }
+            return new Uploads(engine.workers(), timeout);
+        }
+
+        @Bean
         KnownEvents.Source edaKnownWebhooks(Endpoints endpoints) {
             return () -> endpoints.all().stream()
                     .map(endpoint -> endpoint.naming().known())
@@ -103,9 +115,10 @@ public final class EdaWebhooksAutoConfiguration {
         /** Boot registers it as a request listener too. */
         @Bean
         @ConditionalOnMissingBean
-        ServletWebhooks edaServletWebhooks(Endpoints endpoints, Intake intake, Environment environment) {
+        ServletWebhooks edaServletWebhooks(
+                Endpoints endpoints, Uploads uploads, Intake intake, Environment environment) {
             String servletPath = environment.getProperty("spring.mvc.servlet.path", "");
-            return new ServletWebhooks(endpoints, intake, StringUtils.trimTrailingCharacter(servletPath, '/'));
+            return new ServletWebhooks(endpoints, uploads, intake, StringUtils.trimTrailingCharacter(servletPath, '/'));
         }
     }
 
@@ -116,8 +129,8 @@ public final class EdaWebhooksAutoConfiguration {
 
         @Bean
         @ConditionalOnMissingBean
-        ReactiveWebhooks edaReactiveWebhooks(Endpoints endpoints, Intake intake) {
-            return new ReactiveWebhooks(endpoints, intake);
+        ReactiveWebhooks edaReactiveWebhooks(Endpoints endpoints, Uploads uploads, Intake intake) {
+            return new ReactiveWebhooks(endpoints, uploads, intake);
         }
     }
 }

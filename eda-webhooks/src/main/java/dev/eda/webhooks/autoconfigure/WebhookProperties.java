@@ -14,6 +14,7 @@ import org.springframework.util.unit.DataSize;
  * @param enabled Whether to serve the webhook endpoint.
  * @param path Path under which each provider gets its endpoint.
  * @param maxBodyBytes Largest body to accept. Defaults to 1MB, and to more for the providers that send more.
+ * @param bodyTimeout How long a sender may take for each 16 kB of a body, with its unit.
  * @param destination Destination of the events, in which {provider} is replaced.
  * @param eventType Type of the events, in which {provider} and {type} are replaced.
  * @param providers Providers by id, which is also the last segment of their URL.
@@ -23,6 +24,7 @@ public record WebhookProperties(
         @DefaultValue("false") boolean enabled,
         @DefaultValue("webhooks") String path,
         @Nullable DataSize maxBodyBytes,
+        @DefaultValue("10s") String bodyTimeout,
         @DefaultValue("webhooks.{provider}") String destination,
         @DefaultValue("webhook.{provider}.{type}") String eventType,
         @DefaultValue Replay replay,

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 
 /**
- * Reads bodies up to their limit, and lets only so many large ones onto the heap at once that they can't fill it. A
+ * Inflates bodies, and lets only so many large ones onto the heap at once that they can't fill it. A
  * large one takes its room only once it has arrived, or a few slow senders, signed or not, could keep all others out.
  */
 final class BodyReader {
@@ -42,16 +42,14 @@ final class BodyReader {
         room = new Semaphore(kilobytes, true);
     }
 
-    /** Reads the body, and keeps its room while the work runs. The limit holds both before and after inflating. */
-    Reply withBody(Incoming request, int limit, Function<Bytes, Reply> work) throws IOException {
-        long declared = declaredLength(request.headers());
-        // Opening the stream would tell a sender that expects 100 Continue to go on.
-        SpooledBody.checkSize(declared, limit);
-        try (SpooledBody sent = SpooledBody.read(request.body().getInputStream(), declared, limit)) {
-            if (sent.isEmpty() || !declaresGzip(request.headers())) {
+    /** Loads the body, and keeps its room while the work runs. The limit holds both before and after inflating. */
+    Reply withBody(Incoming request, int limit, Function<Bytes, Reply> work) {
+        try (SpooledBody sent = request.body().body()) {
+            if (sent.size() == 0 || !declaresGzip(request.headers())) {
                 return withRoom(sent.spooledBytes(), () -> work.apply(new Bytes(sent.bytes(), null)));
             }
-            try (SpooledBody inflated = inflate(sent, limit)) {
+            try (SpooledBody inflated = new SpooledBody(limit)) {
+                inflate(sent, inflated);
                 return withRoom(
                         sent.spooledBytes() + inflated.spooledBytes(),
                         () -> work.apply(new Bytes(inflated.bytes(), sent.bytes())));
@@ -67,9 +65,12 @@ final class BodyReader {
         }
     }
 
-    private static SpooledBody inflate(SpooledBody sent, int limit) {
+    private static void inflate(SpooledBody sent, SpooledBody inflated) {
         try (InputStream gzip = new GZIPInputStream(sent.stream())) {
-            return SpooledBody.read(gzip, -1, limit);
+            byte[] chunk = new byte[8 << 10];
+            for (int count; (count = gzip.read(chunk)) >= 0; ) {
+                inflated.add(chunk, count);
+            }
         } catch (IOException e) {
             throw new Refusal(
                     Refusal.Code.PAYLOAD_INVALID, "The content encoding is gzip, but the body isn't valid gzip.");
@@ -86,14 +87,6 @@ final class BodyReader {
             return work.get();
         } finally {
             room.release(needed);
-        }
-    }
-
-    private static long declaredLength(HttpHeaders headers) {
-        try {
-            return headers.getContentLength();
-        } catch (NumberFormatException e) {
-            return -1;
         }
     }
 

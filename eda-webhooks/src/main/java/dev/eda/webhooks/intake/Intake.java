@@ -11,8 +11,8 @@ import dev.eda.webhooks.provider.Endpoints;
 import dev.eda.webhooks.provider.Trait;
 import dev.eda.webhooks.receipt.Acceptor;
 import dev.eda.webhooks.receipt.ClaimHeldException;
+import dev.eda.webhooks.receipt.StoreTimeoutException;
 import dev.eda.workers.Stopwatch;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a delivery through its steps: read, verify, decode, publish once, reply. It blocks, and is thread-safe. */
+/** Takes a delivery through its steps: verify, decode, publish once, reply. It blocks, and is thread-safe. */
 public final class Intake {
 
     private static final Log log = LogFactory.getLog(Intake.class);
@@ -66,6 +66,7 @@ public final class Intake {
             boolean handshake =
                     incoming.method().equals("GET") && endpoint.traits().contains(Trait.HUB_HANDSHAKE);
             if (!incoming.method().equals("POST") && !handshake) {
+                incoming.body().discard();
                 throw new Refusal(Refusal.Code.METHOD_NOT_ALLOWED, "Webhooks are sent by POST.");
             }
             return bodies.withBody(incoming, endpoint.maxBodyBytes(), body -> {
@@ -76,12 +77,14 @@ public final class Intake {
             });
         } catch (Refusal refusal) {
             return refuse(endpoint, refusal);
-        } catch (IOException e) {
-            return refuse(endpoint, new Refusal(Refusal.Code.PAYLOAD_INVALID, "The body didn't arrive whole."));
         } catch (EventTooLargeException e) {
             return refuse(
                     endpoint,
                     new Refusal(Refusal.Code.PAYLOAD_TOO_LARGE, "The body is larger than the event bus can carry."));
+        } catch (StoreTimeoutException e) {
+            return refuse(
+                    endpoint,
+                    new Refusal(Refusal.Code.BUSY, "The database didn't confirm the delivery in time. Try again."));
         } catch (ClaimHeldException e) {
             return refuse(
                     endpoint, new Refusal(Refusal.Code.BUSY, "The same delivery is still being processed. Try again."));

@@ -12,6 +12,7 @@ public final class Refusal extends RuntimeException {
         VERIFY_TOKEN_INVALID(HttpStatus.FORBIDDEN),
         PROVIDER_NOT_FOUND(HttpStatus.NOT_FOUND),
         METHOD_NOT_ALLOWED(HttpStatus.METHOD_NOT_ALLOWED),
+        BODY_TIMEOUT(HttpStatus.REQUEST_TIMEOUT),
         PAYLOAD_TOO_LARGE(HttpStatus.CONTENT_TOO_LARGE),
         PUBLISH_FAILED(HttpStatus.SERVICE_UNAVAILABLE),
         BUSY(HttpStatus.SERVICE_UNAVAILABLE);

@@ -5,55 +5,45 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.util.Arrays;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StreamUtils;
 
-/** A body that has been read to its end. A small one is on the heap, and a large one waits in a temporary file. */
+/** A body that is collected piece by piece. A small one is on the heap, and a large one waits in a temporary file. */
 final class SpooledBody implements AutoCloseable {
 
-    /** Bodies up to this size never wait: the number of request threads bounds them. */
+    /** Bodies up to this size never wait: the number of requests in progress bounds them. */
     private static final int SMALL = 32 << 10;
 
-    private final byte[] start;
+    private final int limit;
+    private final ByteArrayOutputStream start = new ByteArrayOutputStream(0);
     private @Nullable FileChannel file;
-    private int spooledBytes;
+    private int size;
 
-    private SpooledBody(byte[] start) {
-        this.start = start;
+    SpooledBody(int limit) {
+        this.limit = limit;
     }
 
-    /**
-     * Reads the stream, and refuses it as soon as it passes the limit.
-     *
-     * @param declared the length that the sender has named, which is within the limit, or -1
-     */
-    static SpooledBody read(InputStream stream, long declared, int limit) throws IOException {
-        int small = Math.toIntExact(Math.min(SMALL, declared >= 0 ? declared : limit));
-        SpooledBody body = new SpooledBody(stream.readNBytes(small + 1));
-        try {
-            if (body.start.length > small) {
-                byte[] chunk = Arrays.copyOf(body.start, SMALL + 1);
-                for (int count = body.start.length; count >= 0; count = stream.read(chunk)) {
-                    checkSize((long) body.spooledBytes + count, limit);
-                    body.spool(chunk, count);
-                }
-            }
-            return body;
-        } catch (IOException | RuntimeException e) {
-            body.close();
-            throw e;
+    /** Refuses the body as soon as it passes the limit. */
+    void add(byte[] chunk, int count) {
+        checkSize((long) size + count);
+        size += count;
+        if (size <= SMALL) {
+            start.write(chunk, 0, count);
+        } else {
+            spool(chunk, count);
         }
     }
 
-    static void checkSize(long size, int limit) {
-        if (size > limit) {
+    void checkSize(long bytes) {
+        if (bytes > limit) {
             throw new Refusal(Refusal.Code.PAYLOAD_TOO_LARGE, "The body is larger than " + limit + " bytes.");
         }
     }
@@ -63,44 +53,47 @@ final class SpooledBody implements AutoCloseable {
         try {
             if (file == null) {
                 file = FileChannel.open(Files.createTempFile("eda-webhook", null), READ, WRITE, DELETE_ON_CLOSE);
+                start.writeTo(Channels.newOutputStream(file));
             }
             Channels.newOutputStream(file).write(chunk, 0, count);
-            spooledBytes += count;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    boolean isEmpty() {
-        return start.length == 0;
+    int size() {
+        return size;
     }
 
     /** How many more bytes are on the heap once {@link #bytes} has been called. */
     int spooledBytes() {
-        return spooledBytes;
+        return file == null ? 0 : size;
     }
 
     /** Reads from the start. Closing the stream leaves the file open. */
     InputStream stream() throws IOException {
         return file == null
-                ? new ByteArrayInputStream(start)
+                ? new ByteArrayInputStream(start.toByteArray())
                 : StreamUtils.nonClosing(Channels.newInputStream(file.position(0)));
     }
 
     byte[] bytes() {
         try {
-            // This reads in pieces. Reading it at once would leave this thread a native buffer of the same size for
-            // good.
-            return file == null ? start : stream().readNBytes(spooledBytes);
+            // Reading the file at once would leave this thread a native buffer of the same size for good.
+            return file == null ? start.toByteArray() : stream().readNBytes(size);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
     @Override
-    public void close() throws IOException {
-        if (file != null) {
-            file.close();
+    public void close() {
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException e) {
+            LogFactory.getLog(SpooledBody.class).debug("A temporary file didn't close cleanly", e);
         }
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventPublishException;
 import dev.eda.MessageKey;
-import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Outgoing;
 import dev.eda.workers.Polling;
 import dev.eda.workers.Workers;
 import java.time.Duration;
@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -35,7 +35,7 @@ public final class ClaimingAcceptor implements Acceptor {
 
     private final ClaimStore store;
     private final Duration timeToLive;
-    private final Function<String, PublishTarget> targetOf;
+    private final Consumer<Outgoing> publisher;
     private final Workers workers;
 
     /**
@@ -44,11 +44,10 @@ public final class ClaimingAcceptor implements Acceptor {
      */
     private final Map<String, Instant> inProgress = new ConcurrentHashMap<>();
 
-    public ClaimingAcceptor(
-            ClaimStore store, Duration timeToLive, Function<String, PublishTarget> targetOf, Workers workers) {
+    public ClaimingAcceptor(ClaimStore store, Duration timeToLive, Consumer<Outgoing> publisher, Workers workers) {
         this.store = store;
         this.timeToLive = timeToLive;
-        this.targetOf = targetOf;
+        this.publisher = publisher;
         this.workers = workers;
     }
 
@@ -89,7 +88,7 @@ public final class ClaimingAcceptor implements Acceptor {
                 }
                 claimed.add(receipt);
             }
-            targetOf.apply(candidate.event().envelope().destination()).acceptDurably(candidate.event());
+            publisher.accept(candidate.event());
             published = true;
             return true;
         } finally {

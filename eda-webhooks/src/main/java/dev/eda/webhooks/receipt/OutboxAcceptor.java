@@ -20,20 +20,29 @@ public final class OutboxAcceptor implements Acceptor {
     private static final long MAX_SHARED_BYTES = 256 << 10;
 
     /** A delivery that has waited this long for a group commits by itself. */
-    private static final Duration MAX_WAIT_FOR_GROUP = Duration.ofSeconds(5);
+    private static final Duration MAX_WAIT_FOR_GROUP = Duration.ofSeconds(2);
 
     /** One request's events, and after their commit whether each was new. */
-    private record Delivery(List<Candidate> candidates, List<Boolean> fresh) {}
+    private record Delivery(List<Candidate> candidates, List<Boolean> fresh) {
+
+        long bytes() {
+            return candidates.stream()
+                    .mapToLong(candidate -> candidate.event().message().body().length)
+                    .sum();
+        }
+    }
 
     private final OutboxWriter outbox;
     private final JdbcClaimStore receipts;
     private final Duration timeToLive;
+    private final StoreDeadline deadline;
     private final GroupCommit<Delivery> groupCommit;
 
     public OutboxAcceptor(OutboxWriter outbox, JdbcClaimStore receipts, Duration timeToLive, Workers workers) {
         this.outbox = outbox;
         this.receipts = receipts;
         this.timeToLive = timeToLive;
+        this.deadline = new StoreDeadline(workers);
         this.groupCommit = new GroupCommit<>(workers, MAX_WAIT_FOR_GROUP, group -> commit(group.takeRequests()));
     }
 
@@ -45,20 +54,19 @@ public final class OutboxAcceptor implements Acceptor {
     @Override
     public List<Boolean> acceptOnce(List<Candidate> candidates) {
         Delivery delivery = new Delivery(candidates, new ArrayList<>());
-        long bytes = candidates.stream()
-                .mapToLong(candidate -> candidate.event().message().body().length)
-                .sum();
-        if (bytes > MAX_SHARED_BYTES || !groupCommit.run(delivery)) {
+        if (delivery.bytes() > MAX_SHARED_BYTES || !groupCommit.run(delivery)) {
             commit(List.of(delivery));
         }
         return delivery.fresh();
     }
 
     private void commit(List<Delivery> deliveries) {
-        Deadlocks.retrying(() -> {
-            outbox.acceptChosenBy(() -> chooseNew(deliveries));
-            return deliveries;
-        });
+        deadline.run(
+                deliveries.stream().mapToLong(Delivery::bytes).sum(),
+                () -> Deadlocks.retrying(() -> {
+                    outbox.acceptChosenBy(() -> chooseNew(deliveries));
+                    return deliveries;
+                }));
     }
 
     /** Writes the receipts in the open transaction, and returns the events that had none. */

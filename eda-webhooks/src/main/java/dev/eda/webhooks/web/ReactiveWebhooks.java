@@ -3,20 +3,20 @@ package dev.eda.webhooks.web;
 import dev.eda.webhooks.intake.Incoming;
 import dev.eda.webhooks.intake.Intake;
 import dev.eda.webhooks.intake.Reply;
+import dev.eda.webhooks.intake.Upload;
+import dev.eda.webhooks.intake.Uploads;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.springframework.core.Ordered;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferUtils;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.HttpHandler;
 import org.springframework.http.server.reactive.HttpHandlerDecoratorFactory;
 import org.springframework.http.server.reactive.ServerHttpRequest;
@@ -30,26 +30,30 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** Between WebFlux and the {@link Intake}, which blocks and so runs on threads of its own. */
 @Controller
 public final class ReactiveWebhooks implements WebFilter, HttpHandlerDecoratorFactory, Ordered, AutoCloseable {
 
-    /** As many as a servlet container has. A slow sender holds one, and mustn't starve Reactor's shared ones. */
+    /** As many as a servlet container has. A slow listener or store holds one, and mustn't starve Reactor's shared ones. */
     private static final int THREADS = 200;
 
-    private static final Duration READ_TIMEOUT = Duration.ofSeconds(20);
+    private static final int CHUNKS_AHEAD = 4;
 
     private record Withheld(Flux<DataBuffer> body) {}
 
     private final Endpoints endpoints;
+    private final Uploads uploads;
     private final Intake intake;
     private final ExecutorService threads;
 
-    public ReactiveWebhooks(Endpoints endpoints, Intake intake) {
+    public ReactiveWebhooks(Endpoints endpoints, Uploads uploads, Intake intake) {
         this.endpoints = endpoints;
+        this.uploads = uploads;
         this.intake = intake;
         CustomizableThreadFactory factory = new CustomizableThreadFactory("eda-webhook-request-");
         factory.setDaemon(true);
@@ -111,27 +115,42 @@ public final class ReactiveWebhooks implements WebFilter, HttpHandlerDecoratorFa
                     .map(Withheld::body)
                     .orElseGet(request::getBody);
             return Mono.fromFuture(
-                    CompletableFuture.supplyAsync(() -> receive(endpoint, request, body), threads), true);
+                    upload(endpoint, request, body)
+                            .thenApplyAsync(incoming -> intake.receive(endpoint, incoming), threads)
+                            .toCompletableFuture(),
+                    true);
         });
     }
 
-    private Reply receive(Endpoint endpoint, ServerHttpRequest request, Flux<DataBuffer> body) {
-        try (InputStream stream = new ReactiveBody(body.timeout(READ_TIMEOUT))) {
-            return intake.receive(
-                    endpoint,
-                    new Incoming(
-                            request.getMethod().name(),
-                            request.getURI().toString(),
-                            request.getHeaders(),
-                            () -> stream));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private CompletionStage<Incoming> upload(Endpoint endpoint, ServerHttpRequest request, Flux<DataBuffer> body) {
+        Upload upload = uploads.begin(endpoint, request.getHeaders());
+        // Subscribing would tell a sender that expects 100 Continue to go on.
+        if (!upload.hasEnded()) {
+            Disposable reading = body.map(ReactiveWebhooks::takeBytes)
+                    // A large body is written to a file, which the server's own threads must not wait for.
+                    .publishOn(Schedulers.boundedElastic(), CHUNKS_AHEAD)
+                    .subscribe(
+                            chunk -> upload.add(chunk, chunk.length), failure -> upload.cutShort(), upload::complete);
+            upload.ended().thenRun(reading::dispose);
         }
+        return upload.ended()
+                .thenApply(ended -> new Incoming(
+                        request.getMethod().name(), request.getURI().toString(), request.getHeaders(), ended));
+    }
+
+    private static byte[] takeBytes(DataBuffer buffer) {
+        byte[] bytes = new byte[buffer.readableByteCount()];
+        DataBufferUtils.release(buffer.read(bytes));
+        return bytes;
     }
 
     private static Mono<Void> write(Reply reply, ServerHttpResponse response) {
         response.setRawStatusCode(reply.status());
         reply.headers().forEach(response.getHeaders()::set);
+        if (reply.status() == HttpStatus.REQUEST_TIMEOUT.value()) {
+            // Netty would otherwise keep the connection for as long as the sender goes on.
+            response.getHeaders().setConnection("close");
+        }
         response.getHeaders().setContentLength(reply.body().length);
         return response.writeWith(Mono.just(response.bufferFactory().wrap(reply.body())));
     }

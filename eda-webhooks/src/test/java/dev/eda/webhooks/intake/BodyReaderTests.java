@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.eda.test.conformance.Threads;
+import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.io.ByteArrayInputStream;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
@@ -69,13 +70,10 @@ class BodyReaderTests {
     }
 
     private void read(InputStream stream, Consumer<byte[]> work) {
-        try {
-            reader.withBody(new Incoming("POST", "", new HttpHeaders(), () -> stream), LIMIT, bytes -> {
-                work.accept(bytes.content());
-                return Reply.EMPTY;
-            });
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Upload upload = new Upload(-1, LIMIT, new Workers(new EngineClock()).stopwatch()).readFrom(() -> stream);
+        reader.withBody(new Incoming("POST", "", new HttpHeaders(), upload), LIMIT, bytes -> {
+            work.accept(bytes.content());
+            return Reply.EMPTY;
+        });
     }
 }
