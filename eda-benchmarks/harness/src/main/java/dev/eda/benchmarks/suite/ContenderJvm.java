@@ -4,6 +4,7 @@ import dev.eda.benchmarks.report.Figure;
 import dev.eda.benchmarks.report.Options;
 import dev.eda.benchmarks.report.Table;
 import dev.eda.benchmarks.workload.Jvm;
+import dev.eda.benchmarks.workload.Server;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -47,6 +48,21 @@ public record ContenderJvm(String title, String module, String logName) {
             }
             return passed;
         }
+    }
+
+    /** Is the whole of a suite that has no peer: it starts PostgreSQL, runs the main class, and prints the table. */
+    void runAloneAndExit(String heading, String mainClass, String[] arguments)
+            throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of(mainClass));
+        command.addAll(List.of(arguments));
+        Table table = new Table(List.of(title));
+        boolean passed;
+        try (Servers servers = new Servers()) {
+            servers.start(Server.POSTGRES);
+            passed = run(new Options(arguments), command, servers.environment(), table);
+        }
+        table.print(heading + ": " + Table.platform());
+        System.exit(passed ? 0 : 1);
     }
 
     private String classPath(Path home) throws IOException {

@@ -1,11 +1,7 @@
 package dev.eda.benchmarks.suite;
 
 import dev.eda.benchmarks.report.Options;
-import dev.eda.benchmarks.report.Table;
-import dev.eda.benchmarks.workload.Server;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 
 /** Runs EDA with its metrics, endpoint and console. No peer has these. */
 public final class OperationsSuite {
@@ -24,17 +20,8 @@ public final class OperationsSuite {
     private OperationsSuite() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        Options options = Options.checked(USAGE, arguments);
-        List<String> command = new ArrayList<>(List.of("dev.eda.benchmarks.operations.OperationsWorker"));
-        command.addAll(List.of(arguments));
-        Table table = new Table(List.of("EDA"));
-        boolean passed;
-        try (Servers servers = new Servers()) {
-            servers.start(Server.POSTGRES);
-            passed = new ContenderJvm("EDA", "operations-eda", "operations")
-                    .run(options, command, servers.environment(), table);
-        }
-        table.print("Operations: " + Table.platform());
-        System.exit(passed ? 0 : 1);
+        Options.checked(USAGE, arguments);
+        new ContenderJvm("EDA", "operations-eda", "operations")
+                .runAloneAndExit("Operations", "dev.eda.benchmarks.operations.OperationsWorker", arguments);
     }
 }

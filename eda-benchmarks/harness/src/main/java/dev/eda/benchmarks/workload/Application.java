@@ -43,7 +43,7 @@ public final class Application implements AutoCloseable {
             excluded.add("org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration");
         } else {
             properties.put("spring.datasource.url", url);
-            properties.put("spring.datasource.hikari.maximum-pool-size", 20);
+            properties.putIfAbsent("spring.datasource.hikari.maximum-pool-size", 20);
         }
         if (!setup.jpa()) {
             excluded.add("org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration");
