@@ -64,7 +64,9 @@ public final class GroupConsumer {
     public static GroupConsumer inLane(
             Source source, @Nullable DeadLetterTopic topic, Scheduler scheduler, ConsumerContext context) {
         RetryStrategy strategy = new InLaneStrategy(scheduler, source.routes(), context, topic);
-        return new GroupConsumer(source, new Windows(context.workers(), scheduler), strategy, scheduler, context);
+        Windows windows = new Windows(context.workers(), scheduler);
+        windows.letAttemptsHoldPartitions();
+        return new GroupConsumer(source, windows, strategy, scheduler, context);
     }
 
     private GroupConsumer(

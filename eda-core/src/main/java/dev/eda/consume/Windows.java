@@ -45,6 +45,7 @@ final class Windows implements Assignments {
     private Consumer<Window> whenOverdue = Window::abandon;
     private Supplier<Duration> longestAttempt = () -> Duration.ZERO;
     private boolean gained;
+    private boolean attemptsHoldPartitions;
 
     Windows(Workers workers, Scheduler scheduler) {
         this.workers = workers;
@@ -99,6 +100,16 @@ final class Windows implements Assignments {
         }
         lost(partition);
         return true;
+    }
+
+    /** Says that a running attempt has nowhere else to go, so that a hand-over is as long as the attempt. */
+    void letAttemptsHoldPartitions() {
+        attemptsHoldPartitions = true;
+    }
+
+    @Override
+    public Duration longestAttempt() {
+        return attemptsHoldPartitions ? longestAttempt.get() : Duration.ZERO;
     }
 
     @Override

@@ -33,7 +33,7 @@ record CompactedTopicBrowser(KafkaCluster cluster, KafkaSender sender) implement
         if (partitions.isEmpty()) {
             return;
         }
-        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer(null);
+        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer();
         try {
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions, FETCH_TIMEOUT);
             Map<@Nullable String, Long> present = new HashMap<>();

@@ -72,9 +72,13 @@ final class KafkaCluster implements AutoCloseable {
         return admin;
     }
 
-    /** Without a group, the consumer has to be given its partitions. */
-    KafkaConsumer<byte[], byte[]> newConsumer(@Nullable String groupId) {
-        return settings.newConsumer(groupId);
+    /** One without a group, which has to be given its partitions. */
+    KafkaConsumer<byte[], byte[]> newConsumer() {
+        return newConsumer(null, Duration.ZERO);
+    }
+
+    KafkaConsumer<byte[], byte[]> newConsumer(@Nullable String groupId, Duration longestAttempt) {
+        return settings.newConsumer(groupId, longestAttempt);
     }
 
     Workers workers() {

@@ -72,8 +72,8 @@ final class KafkaGroupReceiver extends KafkaReceiver implements ConsumerRebalanc
     }
 
     /**
-     * Blocks until the listeners have finished. The engine stops waiting for a listener long before Kafka's rebalance
-     * would time out.
+     * Blocks until the engine lets go, since the partitions move as soon as this returns. The client's heartbeats go on
+     * meanwhile, and its poll interval allows for the longest attempt.
      */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {

@@ -92,7 +92,7 @@ record KafkaHistory(TopicResolver resolver, String prefix, KafkaCluster cluster,
         Map<TopicPartition, Partition> partitions = new HashMap<>();
         topics.forEach(topic -> partitions.putAll(partitionsOf(topic)));
         Map<Partition, Long> positions = new HashMap<>();
-        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer(null);
+        KafkaConsumer<byte[], byte[]> consumer = cluster.newConsumer();
         consumer.assign(partitions.keySet());
         partitions.forEach((kafkas, partition) -> {
             long position = from.getOrDefault(partition, START);

@@ -93,7 +93,7 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     /** The consumer is created with the first topic, when the cluster is known to be reachable. */
     KafkaConsumer<byte[], byte[]> consumer() {
         if (consumer == null) {
-            consumer = cluster.newConsumer(group.id());
+            consumer = cluster.newConsumer(group.id(), assignments.longestAttempt());
             poller = new WakeablePoller(consumer);
         }
         return consumer;

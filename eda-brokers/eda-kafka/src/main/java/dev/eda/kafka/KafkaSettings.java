@@ -1,6 +1,7 @@
 package dev.eda.kafka;
 
 import dev.eda.transport.TransportContext;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,16 @@ final class KafkaSettings {
 
     /** What a broker and a producer allow unless they are told otherwise. */
     static final int USUAL_RECORD_LIMIT = 1 << 20;
+
+    /** The client holds one fetch of each broker ahead, so on a small heap they are smaller. */
+    private static final int FETCH_BYTES =
+            (int) Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 64);
+
+    /** The time for a hand-over beside its running attempts. It is also how long a request to join waits for its answer. */
+    private static final Duration HAND_OVER = Duration.ofMinutes(1);
+
+    /** Kafka takes milliseconds in an {@code int}, and adds to them. */
+    private static final Duration LONGEST_HAND_OVER = Duration.ofDays(20);
 
     private static final AtomicInteger clients = new AtomicInteger();
 
@@ -85,7 +96,7 @@ final class KafkaSettings {
     }
 
     /** Without a group, the consumer has to be given its partitions. */
-    KafkaConsumer<byte[], byte[]> newConsumer(@Nullable String groupId) {
+    KafkaConsumer<byte[], byte[]> newConsumer(@Nullable String groupId, Duration longestAttempt) {
         Map<String, Object> all = copy(consumer);
         all.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
         // The reader chooses where to begin, and has to notice when events have been deleted under it.
@@ -94,12 +105,19 @@ final class KafkaSettings {
         all.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         // These are set for the pace of the application's own listeners. Here no listener runs on the polling thread.
         all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1_000);
-        all.remove(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
+        // Only a hand-over keeps that thread from polling. If it outlasts this limit, Kafka takes all partitions away.
+        all.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (int) Math.min(
+                LONGEST_HAND_OVER.toMillis(), HAND_OVER.plus(longestAttempt).toMillis()));
+        if (!all.containsKey(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG)) {
+            // The client replaces a connection on which a request has timed out, by default only after 30 seconds.
+            all.putIfAbsent(ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, 10_000);
+        }
+        all.putIfAbsent(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 15_000);
         // Fetches are large and short, because a busy partition's next fetch has to wait until the one for the idle
         // partitions has returned.
         all.putIfAbsent(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, 2 << 20);
         all.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
-        all.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 8 << 20);
+        all.putIfAbsent(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, FETCH_BYTES);
         // The system then grows the socket's buffer, so that the next fetch arrives while the last is being handled.
         all.putIfAbsent(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
         if (groupId == null) {

@@ -49,7 +49,7 @@ final class QueueConsumer extends DefaultConsumer {
     private final Signal signal;
 
     private final Deque<Head> heads = new ArrayDeque<>();
-    private final SpillBuffer bodies = new SpillBuffer();
+    private final SpillBuffer bodies;
     private long delivered;
     private long acknowledged;
     private long lastRedelivered;
@@ -63,6 +63,7 @@ final class QueueConsumer extends DefaultConsumer {
             int number,
             String queue,
             Function<String, Topic> topicOfExchange,
+            SpillBuffer bodies,
             Signal signal) {
         super(channel);
         this.topic = topic;
@@ -70,6 +71,7 @@ final class QueueConsumer extends DefaultConsumer {
         this.queue = queue;
         this.topicOfExchange = topicOfExchange;
         this.prefetch = topic.isForeign() ? FOREIGN_PREFETCH : PREFETCH;
+        this.bodies = bodies;
         this.signal = signal;
     }
 
@@ -131,9 +133,11 @@ final class QueueConsumer extends DefaultConsumer {
         }
     }
 
-    synchronized void take(List<InboundMessage> batch, Instant now) {
+    /** Adds messages until they have filled the room, and returns their size. */
+    synchronized long take(List<InboundMessage> batch, long room, Instant now) {
+        long bytes = 0;
         try {
-            for (long bytes = 0; bytes < SpillBuffer.BUDGET_BYTES && !heads.isEmpty(); ) {
+            while (bytes < room && !heads.isEmpty()) {
                 byte[] body = bodies.remove();
                 Head head = heads.remove();
                 delivered = head.envelope().getDeliveryTag();
@@ -146,6 +150,7 @@ final class QueueConsumer extends DefaultConsumer {
                         now));
                 bytes += body.length;
             }
+            return bytes;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

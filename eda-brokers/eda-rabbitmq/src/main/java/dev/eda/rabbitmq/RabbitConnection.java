@@ -9,6 +9,7 @@ import com.rabbitmq.client.ChannelContinuationTimeoutException;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.DefaultExceptionHandler;
 import dev.eda.workers.Workers;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -21,6 +22,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.amqp.rabbit.connection.AbstractConnectionFactory;
@@ -171,7 +173,9 @@ final class RabbitConnection implements AutoCloseable {
 
     private static void cut(@Nullable Socket socket) {
         try {
-            if (socket != null) {
+            if (socket != null && !socket.isClosed()) {
+                // Otherwise a TLS socket waits for the blocked write, to send its goodbye.
+                socket.setSoLinger(true, 0);
                 socket.close();
             }
         } catch (IOException e) {
@@ -183,7 +187,19 @@ final class RabbitConnection implements AutoCloseable {
         ConnectionFactory factory = settings.getRabbitConnectionFactory().clone();
         // The engine reconnects by itself, since it has to know which deliveries and locks are void.
         factory.setAutomaticRecoveryEnabled(false);
-        factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(opened -> socket = opened));
+        AtomicReference<@Nullable Socket> own = new AtomicReference<>();
+        factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(opened -> {
+            own.set(opened);
+            socket = opened;
+        }));
+        factory.setExceptionHandler(new DefaultExceptionHandler() {
+            /** After missed heartbeats the client closes in an orderly way, and would wait for a blocked write for good. */
+            @Override
+            public void handleUnexpectedConnectionDriverException(Connection failed, Throwable cause) {
+                super.handleUnexpectedConnectionDriverException(failed, cause);
+                cut(own.get());
+            }
+        });
         factory.setRequestedHeartbeat(atMost(HEARTBEAT_SECONDS, factory.getRequestedHeartbeat()));
         factory.setConnectionTimeout(atMost(CONNECT_MILLIS, factory.getConnectionTimeout()));
         factory.setChannelRpcTimeout(atMost(CALL_MILLIS, factory.getChannelRpcTimeout()));

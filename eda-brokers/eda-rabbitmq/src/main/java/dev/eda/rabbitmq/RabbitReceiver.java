@@ -17,12 +17,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** Reads the queues that a subclass has the locks of. */
 abstract sealed class RabbitReceiver implements Receiver permits RabbitGroupReceiver, RabbitBroadcastReceiver {
 
     private static final Duration SHORTEST_WAIT = Duration.ofNanos(500_000);
+    private static final long BYTES_A_POLL = 4 << 20;
 
     final RabbitConnection connection;
     final RabbitTopology topology;
@@ -30,6 +32,10 @@ abstract sealed class RabbitReceiver implements Receiver permits RabbitGroupRece
     private final ReceiverSpec spec;
     private final Signal signal;
     private final Stopwatch sinceProgress;
+    private final AtomicLong bytesInMemory = new AtomicLong();
+
+    /** Each poll begins with another queue, or one with large messages would keep those behind it waiting. */
+    private int turn;
 
     RabbitReceiver(RabbitConnection connection, RabbitTopology topology, ReceiverSpec spec, Assignments assignments) {
         this.spec = spec;
@@ -53,7 +59,8 @@ abstract sealed class RabbitReceiver implements Receiver permits RabbitGroupRece
             String queue,
             Map<String, Object> arguments,
             Function<String, Topic> topicOfExchange) {
-        QueueConsumer consumer = new QueueConsumer(connection.open(), topic, number, queue, topicOfExchange, signal);
+        QueueConsumer consumer = new QueueConsumer(
+                connection.open(), topic, number, queue, topicOfExchange, new SpillBuffer(bytesInMemory), signal);
         return consumer.start(arguments) ? consumer : consume(topic, number, queue, Map.of(), topicOfExchange);
     }
 
@@ -86,11 +93,13 @@ abstract sealed class RabbitReceiver implements Receiver permits RabbitGroupRece
 
     private List<InboundMessage> take(Set<Partition> wanted) {
         List<InboundMessage> batch = new ArrayList<>();
-        shares.held().forEach((partition, consumer) -> {
-            if (wanted.contains(partition)) {
-                consumer.take(batch, connection.workers().systemTime());
-            }
-        });
+        List<QueueConsumer> consumers = new ArrayList<>(shares.held().values());
+        consumers.removeIf(consumer -> !wanted.contains(consumer.partition));
+        Collections.rotate(consumers, turn++);
+        long room = BYTES_A_POLL;
+        for (QueueConsumer consumer : consumers) {
+            room -= consumer.take(batch, room, connection.workers().systemTime());
+        }
         if (!batch.isEmpty()) {
             sinceProgress.restart();
         }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * A queue of message bodies. RabbitMQ limits what it sends ahead by number and not by size, so those beyond a budget
@@ -14,9 +15,11 @@ import java.util.Deque;
  */
 final class SpillBuffer implements AutoCloseable {
 
-    static final int BUDGET_BYTES = 2 << 20;
+    /** What the buffers of one receiver keep in memory between them. */
+    private static final long BUDGET_BYTES =
+            Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 32);
 
-    /** Bodies up to this size always stay in memory, since a whole prefetch of them fits into the budget. */
+    /** Bodies up to this size always stay in memory, since a whole prefetch of them is only 2 MB. */
     private static final int SMALL_BYTES = 2_000;
 
     /** A file is deleted only once all of it has been read, so its size is limited in case the backlog never ends. */
@@ -28,11 +31,16 @@ final class SpillBuffer implements AutoCloseable {
     private final Deque<Object> queue = new ArrayDeque<>();
 
     private final Deque<FileChannel> files = new ArrayDeque<>();
-    private long inMemory;
+    private final AtomicLong inMemory;
+
+    /** The buffers that share a budget count their bytes together. */
+    SpillBuffer(AtomicLong inMemory) {
+        this.inMemory = inMemory;
+    }
 
     void add(byte[] body) throws IOException {
-        if (inMemory < BUDGET_BYTES || body.length <= SMALL_BYTES) {
-            inMemory += body.length;
+        if (body.length <= SMALL_BYTES || inMemory.get() + body.length <= BUDGET_BYTES) {
+            inMemory.addAndGet(body.length);
             queue.add(body);
             return;
         }
@@ -52,7 +60,7 @@ final class SpillBuffer implements AutoCloseable {
     byte[] remove() throws IOException {
         Object next = queue.remove();
         if (next instanceof byte[] body) {
-            inMemory -= body.length;
+            inMemory.addAndGet(-body.length);
             return body;
         }
         Spilled spilled = (Spilled) next;
@@ -66,6 +74,11 @@ final class SpillBuffer implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        while (!queue.isEmpty()) {
+            if (queue.remove() instanceof byte[] body) {
+                inMemory.addAndGet(-body.length);
+            }
+        }
         while (!files.isEmpty()) {
             files.remove().close();
         }

@@ -5,13 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.transport.InboundMessage;
 import dev.eda.workers.Workers;
-import io.lettuce.core.api.async.RedisAsyncCommands;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,29 +20,29 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.data.domain.Range;
-import org.springframework.data.redis.RedisConnectionFailureException;
 import org.springframework.data.redis.connection.Limit;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.ReturnType;
+import org.springframework.data.redis.connection.jedis.JedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 import org.springframework.data.redis.connection.stream.ReadOffset;
 import org.springframework.data.redis.connection.stream.StreamOffset;
 import org.springframework.data.redis.connection.stream.StreamReadOptions;
 import org.springframework.data.redis.core.script.RedisScript;
-import org.springframework.util.ClassUtils;
 
 /**
- * Runs commands and the scripts beside this class. It takes connections straight from the factory, since a template
+ * Runs commands and the scripts beside this class. It uses no template, since that
  * would join a {@code MULTI} that the application has open on the thread.
  */
-final class Redis {
+final class Redis implements AutoCloseable {
 
     enum Script {
         ACQUIRE,
         APPEND,
         COMMIT,
         COMPACT,
+        FETCH,
         HEARTBEAT,
         JOIN,
         MOVE,
@@ -64,43 +65,32 @@ final class Redis {
         }
     }
 
-    private static final boolean LETTUCE =
-            ClassUtils.isPresent("io.lettuce.core.RedisClient", Redis.class.getClassLoader());
+    /** This is well within the deadline of a command. */
+    private static final Duration MAX_BLOCK = Duration.ofMillis(500);
 
     private final RedisConnectionFactory factory;
     private final Workers workers;
+    private final RedisConnector connector;
 
     Redis(RedisConnectionFactory factory, Workers workers) {
         this.workers = workers;
         this.factory = factory;
+        this.connector = RedisConnector.of(factory, workers);
     }
 
-    RedisConnection connect() {
-        return factory.getConnection();
+    /** One for {@link #awaitEntries}, which would hold up the commands of other threads. The caller closes it. */
+    Redis withOwnConnection() {
+        return new Redis(factory, workers);
     }
 
     <T> @Nullable T call(Function<RedisConnection, @Nullable T> commands) {
-        try (RedisConnection connection = connect()) {
-            if (LETTUCE) {
-                Lettuce.awaitConnected(connection, workers);
-            }
-            return commands.apply(connection);
-        }
+        return connector.call(commands);
     }
 
-    /** Loaded only if Lettuce is there. */
-    private static final class Lettuce {
-
-        private static final Duration RECONNECT_TIMEOUT = Duration.ofSeconds(3);
-
-        /** While it reconnects, Lettuce would keep a command waiting for the application's whole time-out, a minute by default. */
-        @SuppressWarnings("deprecation") // Spring Data gives out only the commands, and not their connection.
-        static void awaitConnected(RedisConnection connection, Workers workers) {
-            if (connection.getNativeConnection() instanceof RedisAsyncCommands<?, ?> commands
-                    && !workers.waitUntil(commands.getStatefulConnection()::isOpen, RECONNECT_TIMEOUT)) {
-                throw new RedisConnectionFailureException("The connection to Redis is down");
-            }
-        }
+    /** It connects again if it is needed. */
+    @Override
+    public void close() {
+        connector.close();
     }
 
     /** Every script returns a list. Arguments are bytes, or go as their text. */
@@ -128,19 +118,36 @@ final class Redis {
         return (Long) run(script, keys, arguments).get(0);
     }
 
-    /** Up to this many entries of each stream, from after the given id. Unless the wait is zero, it waits for one. */
+    /** Waits until a stream has an entry after the given id, and returns those that may have one. */
+    Set<String> awaitEntries(Map<String, String> lastIds, Duration wait) {
+        // To Redis, zero means for ever.
+        Duration block = Duration.ofMillis(Math.max(1, Math.min(wait.toMillis(), MAX_BLOCK.toMillis())));
+        return requireNonNull(call(connection -> connection instanceof JedisConnection
+                ? readRaw(connection, lastIds, block)
+                : read(connection, lastIds, block)));
+    }
+
     @SuppressWarnings("unchecked") // The API takes an array of a generic type.
-    static Map<String, List<ByteRecord>> read(
-            RedisConnection connection, Map<String, String> lastIds, int count, Duration wait) {
+    private static Set<String> read(RedisConnection connection, Map<String, String> lastIds, Duration block) {
         StreamOffset<byte[]>[] offsets = lastIds.entrySet().stream()
                 .map(stream -> StreamOffset.create(bytes(stream.getKey()), ReadOffset.from(stream.getValue())))
                 .toArray(StreamOffset[]::new);
-        StreamReadOptions options = StreamReadOptions.empty().count(count);
-        List<ByteRecord> entries =
-                connection.streamCommands().xRead(wait.isZero() ? options : options.block(wait), offsets);
+        List<ByteRecord> entries = connection
+                .streamCommands()
+                .xRead(StreamReadOptions.empty().count(1).block(block), offsets);
         return entries == null
-                ? Map.of()
-                : entries.stream().collect(Collectors.groupingBy(entry -> text(entry.getRequiredStream())));
+                ? Set.of()
+                : entries.stream().map(entry -> text(entry.getRequiredStream())).collect(Collectors.toSet());
+    }
+
+    /** Jedis lifts its socket's time-out for a command that it knows to block, but not for one that it only passes on. */
+    private static Set<String> readRaw(RedisConnection connection, Map<String, String> lastIds, Duration block) {
+        byte[][] arguments = Stream.of(
+                        List.of("COUNT", 1, "BLOCK", block.toMillis(), "STREAMS"), lastIds.keySet(), lastIds.values())
+                .flatMap(Collection::stream)
+                .map(Redis::bytes)
+                .toArray(byte[][]::new);
+        return connection.execute("XREAD", arguments) == null ? Set.of() : lastIds.keySet();
     }
 
     /** Up to this many entries, from after the id to the bound. */

@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.stream.ByteRecord;
 import org.springframework.util.Assert;
 
@@ -83,9 +82,9 @@ record RedisHistory(TopicResolver resolver, Redis redis, RedisKeys keys, RedisHo
                 positions.put(partition, Math.max(0, from.getOrDefault(partition, START)));
             }
         }
-        RedisConnection connection = redis.connect();
+        Redis own = redis.withOwnConnection();
+        RedisFetcher fetcher = new RedisFetcher(own);
         return new Tail() {
-            private int count = RedisStream.FIRST_COUNT;
 
             @Override
             public List<Received> poll(Duration wait) {
@@ -93,15 +92,22 @@ record RedisHistory(TopicResolver resolver, Redis redis, RedisKeys keys, RedisHo
                 sources.forEach(
                         (stream, source) -> lastIds.put(stream, id(requireNonNull(positions.get(source.partition())))));
                 List<InboundMessage> batch = new ArrayList<>();
-                Redis.read(connection, lastIds, count, wait).forEach((stream, entries) -> {
+                Map<String, RedisFetcher.Page> pages = fetcher.fetch(lastIds);
+                if (!wait.isZero()
+                        && pages.values().stream()
+                                .allMatch(page -> page.entries().isEmpty())
+                        && !own.awaitEntries(lastIds, wait).isEmpty()) {
+                    pages = fetcher.fetch(lastIds);
+                }
+                pages.forEach((stream, page) -> {
                     Source source = requireNonNull(sources.get(stream));
-                    for (ByteRecord entry : entries) {
+                    for (ByteRecord entry : page.entries()) {
                         long position = position(entry.getId().getValue());
                         batch.add(RedisEntries.read(source.topic(), source.partition(), position, stream, entry));
                         positions.put(source.partition(), position);
                     }
                 });
-                count = batch.isEmpty() ? count : RedisStream.countAfter(batch);
+
                 return resolver.decode(batch);
             }
 
@@ -112,7 +118,7 @@ record RedisHistory(TopicResolver resolver, Redis redis, RedisKeys keys, RedisHo
 
             @Override
             public void close() {
-                connection.close();
+                own.close();
             }
         };
     }

@@ -1,7 +1,5 @@
 package dev.eda.redis;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.transport.Assignments;
 import dev.eda.transport.InboundMessage;
 import dev.eda.transport.Partition;
@@ -20,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.springframework.data.domain.Range;
-import org.springframework.data.redis.connection.stream.ByteRecord;
 
 /**
  * Reads the streams that a subclass gives it, each from a position. Unlike {@code XREADGROUP}, that writes nothing, so a
@@ -34,12 +31,14 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
     final Shares<RedisStream> shares;
     private final Signal signal;
     private final RedisWatcher watcher;
+    private final RedisFetcher fetcher;
 
     RedisReceiver(Redis redis, Workers workers, ReceiverSpec spec, Assignments assignments) {
         this.spec = spec;
         this.shares = new Shares<>(assignments);
         this.signal = workers.newSignal();
         this.redis = redis;
+        this.fetcher = new RedisFetcher(redis);
         this.watcher = new RedisWatcher(redis, signal, workers);
     }
 
@@ -76,9 +75,7 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
             signal.await(untilUpkeep.compareTo(wait) < 0 ? untilUpkeep : wait);
         }
         List<InboundMessage> batch = new ArrayList<>();
-        stillHeld(mayHaveMore(wanted)).stream()
-                .collect(Collectors.groupingBy(RedisStream::count))
-                .forEach((count, from) -> fetch(from, count, batch));
+        fetch(stillHeld(mayHaveMore(wanted)), batch);
         return batch;
     }
 
@@ -88,15 +85,13 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
                 .toList();
     }
 
-    private void fetch(List<RedisStream> from, int count, List<InboundMessage> batch) {
-        Map<String, String> cursors =
-                from.stream().collect(Collectors.toMap(stream -> stream.key, RedisStream::cursor));
-        Map<String, List<ByteRecord>> found =
-                requireNonNull(redis.call(connection -> Redis.read(connection, cursors, count, Duration.ZERO)));
+    private void fetch(List<RedisStream> from, List<InboundMessage> batch) {
+        Map<String, RedisFetcher.Page> pages =
+                fetcher.fetch(from.stream().collect(Collectors.toMap(stream -> stream.key, RedisStream::cursor)));
         for (RedisStream stream : from) {
-            List<ByteRecord> entries = found.getOrDefault(stream.key, List.of());
-            stream.take(entries, batch);
-            watcher.fetched(stream.key, entries.size() == count ? null : stream.cursor());
+            RedisFetcher.Page page = pages.getOrDefault(stream.key, new RedisFetcher.Page(List.of(), false));
+            stream.take(page.entries(), batch);
+            watcher.fetched(stream.key, page.reachesEnd() ? stream.cursor() : null);
         }
     }
 

@@ -11,12 +11,6 @@ import org.springframework.data.redis.connection.stream.ByteRecord;
 /** One stream that a reader has, and how far it has got. Only the reader's thread changes it. */
 final class RedisStream {
 
-    /** The first fetch is small, because the size of the entries isn't known yet. */
-    static final int FIRST_COUNT = 16;
-
-    private static final int MAX_COUNT = 500;
-    private static final int BYTES_A_FETCH = 1 << 20;
-
     final Topic topic;
     final Partition partition;
     final String key;
@@ -29,8 +23,6 @@ final class RedisStream {
     private String lastFinished;
     private String lastCommitted;
     private String cursor;
-
-    private int count = FIRST_COUNT;
 
     RedisStream(Topic topic, int number, String key, String cursor) {
         this.topic = topic;
@@ -47,30 +39,14 @@ final class RedisStream {
         return cursor;
     }
 
-    int count() {
-        return count;
-    }
-
     /** Adds a fetch's entries to the batch. */
     void take(List<ByteRecord> entries, List<InboundMessage> batch) {
-        int first = batch.size();
+
         for (ByteRecord entry : entries) {
             cursor = entry.getId().getValue();
             unacknowledged.add(cursor);
             batch.add(RedisEntries.read(topic, partition, acknowledged + unacknowledged.size(), key, entry));
         }
-        if (!entries.isEmpty()) {
-            count = countAfter(batch.subList(first, batch.size()));
-        }
-    }
-
-    /** How many entries of one stream to ask for, if they are like these. */
-    static int countAfter(List<InboundMessage> fetched) {
-        int largest = 1;
-        for (InboundMessage message : fetched) {
-            largest = Math.max(largest, message.body() == null ? 0 : message.body().length);
-        }
-        return Math.max(1, Math.min(MAX_COUNT, BYTES_A_FETCH / largest));
     }
 
     void acknowledge(long position) {

@@ -252,6 +252,8 @@ final class RedisTransport implements Transport, Provisioning, DeadLetterStorage
 
     @Override
     public void close() {
-        housekeeping.close();
+        try (redis) {
+            housekeeping.close();
+        }
     }
 }

@@ -9,7 +9,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.springframework.data.redis.connection.RedisConnection;
 
 /**
  * Waits for new entries in the streams that have been read to their end. It has a thread of
@@ -33,11 +32,10 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
     private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
     private final Stopwatch sinceReport;
-    private @Nullable RedisConnection connection;
 
     RedisWatcher(Redis redis, Signal news, Workers workers) {
         this.loop = workers.loop("eda-redis-watcher", this);
-        this.redis = redis;
+        this.redis = redis.withOwnConnection();
         this.news = news;
         this.sinceReport = workers.stopwatch();
     }
@@ -80,10 +78,9 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         }
         Set<String> found;
         try {
-            found = read(watched);
+            found = redis.awaitEntries(watched, BLOCK);
         } catch (RuntimeException e) {
             // The receiver then fetches by itself, and so finds out whether Redis is really down.
-            finish();
             loop.pause(BLOCK);
             lastIds.clear();
             news.raise();
@@ -99,18 +96,9 @@ final class RedisWatcher implements Loop.Job, AutoCloseable {
         return BLOCK;
     }
 
-    private Set<String> read(Map<String, String> watched) {
-        connection = connection != null ? connection : redis.connect();
-        return Redis.read(connection, watched, 1, BLOCK).keySet();
-    }
-
     @Override
     public void finish() {
-        RedisConnection open = connection;
-        connection = null;
-        if (open != null) {
-            open.close();
-        }
+        redis.close();
     }
 
     @Override

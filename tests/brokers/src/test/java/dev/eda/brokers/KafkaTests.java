@@ -29,12 +29,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.ConsumerInterceptor;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -167,6 +170,42 @@ class KafkaTests extends BrokerTests {
         assertThat(app.probe.handled("a")).containsExactly(1, 2);
         assertThat(app.bean(ProducerFactory.class).getConfigurationProperties().get("acks"))
                 .isEqualTo("0");
+    }
+
+    @Test
+    void givesAHandOverTheTimeOfTheLongestAttemptUnlessThereIsADatabase() {
+        String spy = "spring.kafka.consumer.properties.interceptor.classes=" + PollIntervals.class.getName();
+        start(Steps.class, spy, "eda.group=alone", "eda.listeners.steps.timeout=2h")
+                .awaitIdle();
+        start(Steps.class, spy, "eda.group=parking", "eda.listeners.steps.timeout=2h", site.withDatabase())
+                .awaitIdle();
+
+        assertThat(PollIntervals.byGroup)
+                .containsEntry(site.namespace + ".alone", Duration.ofMinutes(121))
+                .containsEntry(site.namespace + ".parking", Duration.ofMinutes(1));
+    }
+
+    /** Kafka shows a consumer's settings only to its plug-ins. */
+    public static final class PollIntervals implements ConsumerInterceptor<byte[], byte[]> {
+
+        static final Map<String, Duration> byGroup = new ConcurrentHashMap<>();
+
+        @Override
+        public void configure(Map<String, ?> settings) {
+            byGroup.put(String.valueOf(settings.get("group.id")), Duration.ofMillis((Integer)
+                    settings.get("max.poll.interval.ms")));
+        }
+
+        @Override
+        public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+            return records;
+        }
+
+        @Override
+        public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
+
+        @Override
+        public void close() {}
     }
 
     @Test

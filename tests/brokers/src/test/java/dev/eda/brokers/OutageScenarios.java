@@ -11,6 +11,8 @@ import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Steps;
 import dev.eda.test.conformance.Step;
 import dev.eda.testbed.BrokerServer;
+import dev.eda.testbed.KafkaServer;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -20,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.dao.DataAccessException;
@@ -108,9 +111,49 @@ interface OutageScenarios extends BrokerScenarios {
                         .isSorted());
     }
 
-    private static boolean isConfirmed(App app, Step step) {
+    @Test
+    default void recoversWhenOldConnectionsGoSilent() throws IOException {
+        assertRecoversFromSilence();
+    }
+
+    default void assertRecoversFromSilence(String... properties) throws IOException {
+        SilencingProxy proxy = site().keep(new SilencingProxy());
+        BrokerServer server =
+                server() instanceof KafkaServer ? site().keep(KafkaServer.startBehind(proxy.port())) : server();
+        proxy.forwardTo(server.port());
+        Stream<String> throughProxy = Stream.of(
+                        "spring.kafka.bootstrap-servers=" + BrokerServer.HOST + ":" + proxy.port(),
+                        "spring.rabbitmq.port=" + proxy.port(),
+                        "spring.data.redis.port=" + proxy.port())
+                .filter(property -> server.properties().containsKey(property.split("=", 2)[0]));
+        App app = site().start(
+                        server,
+                        List.of(Steps.class),
+                        Stream.concat(throughProxy, Stream.of(properties)).toArray(String[]::new));
+        app.publish("a", 1);
+        app.awaitIdle();
+
+        proxy.silenceOpenConnections();
+
+        // These are more than a socket's buffer takes, so that the write itself blocks.
+        Object[] large = upTo(10).stream()
+                .map(n -> EventEnvelope.builder("steps", "step")
+                        .key("k" + n)
+                        .payload(Map.of("key", "k" + n, "n", n, "text", "x".repeat(900_000)))
+                        .build())
+                .toArray();
+        soon().atMost(Duration.ofSeconds(40)).until(() -> {
+            if (isConfirmed(app, large)) {
+                soon().until(() -> app.probe.handled().stream().distinct().count() == 1 + large.length);
+                return true;
+            }
+            return false;
+        });
+    }
+
+    private static boolean isConfirmed(App app, Object... events) {
         try {
-            app.events().publish(step);
+            app.events().publishAll(List.of(events));
             return true;
         } catch (EventPublishException e) {
             return false;

@@ -19,6 +19,7 @@ import dev.eda.workers.EngineClock;
 import io.lettuce.core.Range;
 import io.lettuce.core.XAddArgs;
 import io.lettuce.core.XReadArgs;
+import java.io.IOException;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
@@ -320,6 +321,11 @@ class RedisTests extends BrokerTests {
         app.awaitIdle();
 
         assertThat(numbers(app.heard)).containsExactly(1);
+    }
+
+    @Test
+    void recoversWhenOldConnectionsGoSilentOnJedisToo() throws IOException {
+        assertRecoversFromSilence("spring.data.redis.client-type=jedis");
     }
 
     @Test

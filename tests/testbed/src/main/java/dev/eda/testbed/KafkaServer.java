@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 
 /** One Kafka node, run from {@code org.apache.kafka:kafka_2.13}, which the caller must have on its class path. */
 public final class KafkaServer extends BrokerServer {
@@ -14,8 +15,11 @@ public final class KafkaServer extends BrokerServer {
     private final int controllerPort = Ports.free();
     private final List<String> jvmArgs;
 
-    private KafkaServer(List<String> jvmArgs) {
+    private final OptionalInt advertisedPort;
+
+    private KafkaServer(List<String> jvmArgs, OptionalInt advertisedPort) {
         super("kafka");
+        this.advertisedPort = advertisedPort;
         this.jvmArgs = jvmArgs;
     }
 
@@ -25,7 +29,15 @@ public final class KafkaServer extends BrokerServer {
     }
 
     public static KafkaServer start(List<String> jvmArgs) {
-        KafkaServer server = new KafkaServer(jvmArgs);
+        return start(new KafkaServer(jvmArgs, OptionalInt.empty()));
+    }
+
+    /** One that tells its clients to connect to this port, where the caller has a proxy. */
+    public static KafkaServer startBehind(int proxyPort) {
+        return start(new KafkaServer(ChildJvm.quickStart("-Xmx512m"), OptionalInt.of(proxyPort)));
+    }
+
+    private static KafkaServer start(KafkaServer server) {
         try {
             Subprocess format = server.run(
                     server.java(
@@ -80,6 +92,7 @@ public final class KafkaServer extends BrokerServer {
                         "controller.quorum.voters=1@" + controller,
                         "controller.listener.names=CONTROLLER",
                         "listeners=PLAINTEXT://" + address() + ",CONTROLLER://" + controller,
+                        "advertised.listeners=PLAINTEXT://" + HOST + ":" + advertisedPort.orElse(port()),
                         "log.dirs=data",
                         "offsets.topic.replication.factor=1",
                         "offsets.topic.num.partitions=1",
