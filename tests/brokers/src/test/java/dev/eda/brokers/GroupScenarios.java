@@ -17,6 +17,7 @@ import dev.eda.brokers.Site.Everything;
 import dev.eda.brokers.Site.Latest;
 import dev.eda.brokers.Site.Steps;
 import dev.eda.test.conformance.Step;
+import dev.eda.testbed.ChildJvm;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -233,6 +234,30 @@ interface GroupScenarios extends BrokerScenarios {
         listener.awaitIdle();
 
         assertThat(listener.probe.handled("a")).isEqualTo(upTo(60));
+    }
+
+    @Test
+    default void drainsMoreLargeEventsThanItsHeapHolds() {
+        App publisher = startPublisher("eda.max-event-size=6MB");
+        // The small ones come first, so that nothing can be learned from them about the size of the rest.
+        for (int n = 0; n < 48; n++) {
+            publisher
+                    .events()
+                    .publish(EventEnvelope.builder("large", "thing")
+                            .key("k" + n)
+                            .payload(Map.of("text", "x".repeat(n < 20 ? 1 : 5_000_000)))
+                            .build());
+        }
+        Map<String, String> properties = Site.properties(server());
+        properties.putAll(Map.of("eda.namespace", site().namespace, "spring.application.name", "small"));
+
+        ChildJvm small = site().keep(ChildJvm.start(
+                SmallHeap.class,
+                ChildJvm.quickStart("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"),
+                properties.entrySet().stream().map(property -> "--" + property).toArray(String[]::new)));
+
+        small.awaitOutput("Handled 48 events");
+        assertThat(small.output()).doesNotContain("OutOfMemoryError");
     }
 
     @Test
