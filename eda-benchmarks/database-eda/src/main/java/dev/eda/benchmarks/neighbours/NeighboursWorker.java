@@ -82,7 +82,7 @@ public final class NeighboursWorker {
                 new Figure(neighbour.title + ", the first event behind it, ms", List.of(first)).print();
             }
             if (neighbour != neighbour.control()) {
-                await("the neighbour's attempts", listeners.attempts::get, 1);
+                await("the neighbour's first attempt", () -> Math.min(1, listeners.attempts.get()), 1);
             }
             ping(application, listeners, round.dividedBy(3), PINGS_A_SECOND);
             for (Figure figure : Figure.percentiles(
