@@ -4,6 +4,7 @@ import static dev.eda.brokers.BrokerScenarios.upTo;
 import static dev.eda.brokers.Site.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
@@ -12,8 +13,10 @@ import dev.eda.brokers.Site.Steps;
 import dev.eda.test.conformance.Step;
 import dev.eda.testbed.BrokerServer;
 import dev.eda.testbed.KafkaServer;
-import java.io.IOException;
+import dev.eda.testbed.SilentProxy;
+import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -112,19 +116,25 @@ interface OutageScenarios extends BrokerScenarios {
     }
 
     @Test
-    default void recoversWhenOldConnectionsGoSilent() throws IOException {
+    default void recoversWhenOldConnectionsGoSilent() {
         assertRecoversFromSilence();
     }
 
-    default void assertRecoversFromSilence(String... properties) throws IOException {
-        SilencingProxy proxy = site().keep(new SilencingProxy());
+    default void assertRecoversFromSilence(String... properties) {
+        List<SilentProxy> proxies = new ArrayList<>();
+        IntUnaryOperator proxied = target -> {
+            proxies.add(site().keep(
+                            assertDoesNotThrow(() -> new SilentProxy("tcp://" + BrokerServer.HOST + ":" + target))));
+            return URI.create(proxies.get(proxies.size() - 1).url()).getPort();
+        };
+        // Kafka tells its clients where to connect, so the shared one would lead them past the proxy.
         BrokerServer server =
-                server() instanceof KafkaServer ? site().keep(KafkaServer.startBehind(proxy.port())) : server();
-        proxy.forwardTo(server.port());
+                server() instanceof KafkaServer ? site().keep(KafkaServer.startBehind(proxied)) : server();
+        int port = proxied.applyAsInt(server.port());
         Stream<String> throughProxy = Stream.of(
-                        "spring.kafka.bootstrap-servers=" + BrokerServer.HOST + ":" + proxy.port(),
-                        "spring.rabbitmq.port=" + proxy.port(),
-                        "spring.data.redis.port=" + proxy.port())
+                        "spring.kafka.bootstrap-servers=" + BrokerServer.HOST + ":" + port,
+                        "spring.rabbitmq.port=" + port,
+                        "spring.data.redis.port=" + port)
                 .filter(property -> server.properties().containsKey(property.split("=", 2)[0]));
         App app = site().start(
                         server,
@@ -133,7 +143,7 @@ interface OutageScenarios extends BrokerScenarios {
         app.publish("a", 1);
         app.awaitIdle();
 
-        proxy.silenceOpenConnections();
+        proxies.forEach(SilentProxy::silence);
 
         // These are more than a socket's buffer takes, so that the write itself blocks.
         Object[] large = upTo(10).stream()

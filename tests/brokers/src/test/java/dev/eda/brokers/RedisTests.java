@@ -19,7 +19,6 @@ import dev.eda.workers.EngineClock;
 import io.lettuce.core.Range;
 import io.lettuce.core.XAddArgs;
 import io.lettuce.core.XReadArgs;
-import java.io.IOException;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
@@ -324,7 +323,7 @@ class RedisTests extends BrokerTests {
     }
 
     @Test
-    void recoversWhenOldConnectionsGoSilentOnJedisToo() throws IOException {
+    void recoversWhenOldConnectionsGoSilentOnJedisToo() {
         assertRecoversFromSilence("spring.data.redis.client-type=jedis");
     }
 

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.function.IntUnaryOperator;
 
 /** One Kafka node, run from {@code org.apache.kafka:kafka_2.13}, which the caller must have on its class path. */
 public final class KafkaServer extends BrokerServer {
@@ -15,11 +15,11 @@ public final class KafkaServer extends BrokerServer {
     private final int controllerPort = Ports.free();
     private final List<String> jvmArgs;
 
-    private final OptionalInt advertisedPort;
+    private final int advertisedPort;
 
-    private KafkaServer(List<String> jvmArgs, OptionalInt advertisedPort) {
+    private KafkaServer(List<String> jvmArgs, IntUnaryOperator proxy) {
         super("kafka");
-        this.advertisedPort = advertisedPort;
+        this.advertisedPort = proxy.applyAsInt(port());
         this.jvmArgs = jvmArgs;
     }
 
@@ -29,12 +29,12 @@ public final class KafkaServer extends BrokerServer {
     }
 
     public static KafkaServer start(List<String> jvmArgs) {
-        return start(new KafkaServer(jvmArgs, OptionalInt.empty()));
+        return start(new KafkaServer(jvmArgs, IntUnaryOperator.identity()));
     }
 
-    /** One that tells its clients to connect to this port, where the caller has a proxy. */
-    public static KafkaServer startBehind(int proxyPort) {
-        return start(new KafkaServer(ChildJvm.quickStart("-Xmx512m"), OptionalInt.of(proxyPort)));
+    /** One that tells its clients to connect to a proxy. The function gets the server's port, and returns the proxy's. */
+    public static KafkaServer startBehind(IntUnaryOperator proxy) {
+        return start(new KafkaServer(ChildJvm.quickStart("-Xmx512m"), proxy));
     }
 
     private static KafkaServer start(KafkaServer server) {
@@ -92,7 +92,7 @@ public final class KafkaServer extends BrokerServer {
                         "controller.quorum.voters=1@" + controller,
                         "controller.listener.names=CONTROLLER",
                         "listeners=PLAINTEXT://" + address() + ",CONTROLLER://" + controller,
-                        "advertised.listeners=PLAINTEXT://" + HOST + ":" + advertisedPort.orElse(port()),
+                        "advertised.listeners=PLAINTEXT://" + HOST + ":" + advertisedPort,
                         "log.dirs=data",
                         "offsets.topic.replication.factor=1",
                         "offsets.topic.num.partitions=1",
