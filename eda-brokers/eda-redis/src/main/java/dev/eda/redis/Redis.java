@@ -124,20 +124,20 @@ final class Redis implements AutoCloseable {
         Duration block = Duration.ofMillis(Math.max(1, Math.min(wait.toMillis(), MAX_BLOCK.toMillis())));
         return requireNonNull(call(connection -> connection instanceof JedisConnection
                 ? readRaw(connection, lastIds, block)
-                : read(connection, lastIds, block)));
+                : read(connection, lastIds, StreamReadOptions.empty().count(1).block(block))
+                        .keySet()));
     }
 
     @SuppressWarnings("unchecked") // The API takes an array of a generic type.
-    private static Set<String> read(RedisConnection connection, Map<String, String> lastIds, Duration block) {
+    static Map<String, List<ByteRecord>> read(
+            RedisConnection connection, Map<String, String> lastIds, StreamReadOptions options) {
         StreamOffset<byte[]>[] offsets = lastIds.entrySet().stream()
                 .map(stream -> StreamOffset.create(bytes(stream.getKey()), ReadOffset.from(stream.getValue())))
                 .toArray(StreamOffset[]::new);
-        List<ByteRecord> entries = connection
-                .streamCommands()
-                .xRead(StreamReadOptions.empty().count(1).block(block), offsets);
+        List<ByteRecord> entries = connection.streamCommands().xRead(options, offsets);
         return entries == null
-                ? Set.of()
-                : entries.stream().map(entry -> text(entry.getRequiredStream())).collect(Collectors.toSet());
+                ? Map.of()
+                : entries.stream().collect(Collectors.groupingBy(entry -> text(entry.getRequiredStream())));
     }
 
     /** Jedis lifts its socket's time-out for a command that it knows to block, but not for one that it only passes on. */

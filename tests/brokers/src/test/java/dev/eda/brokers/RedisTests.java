@@ -327,6 +327,20 @@ class RedisTests extends BrokerTests {
         assertRecoversFromSilence("spring.data.redis.client-type=jedis");
     }
 
+    @ParameterizedTest
+    @CsvSource({"lettuce", "jedis"})
+    void drainsABacklogOfSmallEventsInOrder(String client) {
+        List<Integer> numbers = BrokerScenarios.upTo(1_700);
+        startPublisher()
+                .events()
+                .publishAll(numbers.stream().map(n -> new Step("a", n)).toList());
+
+        App listener = start(Steps.class, "spring.data.redis.client-type=" + client);
+        listener.awaitIdle();
+
+        assertThat(listener.probe.handled("a")).isEqualTo(numbers);
+    }
+
     @Test
     void stopsSoonWhenRedisIsDown() {
         RedisServer gone = site.keep(RedisServer.start());
