@@ -106,8 +106,11 @@ final class KafkaSettings {
         // These are set for the pace of the application's own listeners. Here no listener runs on the polling thread.
         all.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 1_000);
         // Only a hand-over keeps that thread from polling. If it outlasts this limit, Kafka takes all partitions away.
-        all.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (int) Math.min(
-                LONGEST_HAND_OVER.toMillis(), HAND_OVER.plus(longestAttempt).toMillis()));
+        long interval = Math.min(
+                LONGEST_HAND_OVER.toMillis(), HAND_OVER.plus(longestAttempt).toMillis());
+        all.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (int) interval);
+        // The connection of a request to join is idle while the group waits, and must not be closed for that.
+        all.putIfAbsent(ConsumerConfig.CONNECTIONS_MAX_IDLE_MS_CONFIG, Math.max(540_000, interval));
         if (!all.containsKey(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG)) {
             // The client replaces a connection on which a request has timed out, by default only after 30 seconds.
             all.putIfAbsent(ConsumerConfig.REQUEST_TIMEOUT_MS_CONFIG, 10_000);

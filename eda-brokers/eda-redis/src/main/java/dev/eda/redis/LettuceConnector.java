@@ -61,7 +61,7 @@ final class LettuceConnector implements RedisConnector {
                 new LettuceConnection(own, new Only(own), timeout.toMillis(), factory.getDatabase())) {
             return commands.apply(connection);
         } catch (QueryTimeoutException e) {
-            own.closeAsync();
+            var unused = own.closeAsync();
             throw e;
         }
     }
@@ -98,7 +98,7 @@ final class LettuceConnector implements RedisConnector {
     @Override
     public synchronized void close() {
         if (current != null) {
-            current.thenAccept(StatefulConnection::closeAsync);
+            var unused = current.thenCompose(StatefulConnection::closeAsync);
             current = null;
         }
     }
