@@ -4,6 +4,7 @@ import static dev.eda.brokers.BrokerScenarios.upTo;
 import static dev.eda.brokers.Site.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
@@ -11,7 +12,11 @@ import dev.eda.brokers.Site.App;
 import dev.eda.brokers.Site.Steps;
 import dev.eda.test.conformance.Step;
 import dev.eda.testbed.BrokerServer;
+import dev.eda.testbed.KafkaServer;
+import dev.eda.testbed.SilentProxy;
+import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +24,9 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.dao.DataAccessException;
@@ -108,9 +115,55 @@ interface OutageScenarios extends BrokerScenarios {
                         .isSorted());
     }
 
-    private static boolean isConfirmed(App app, Step step) {
+    @Test
+    default void recoversWhenOldConnectionsGoSilent() {
+        assertRecoversFromSilence();
+    }
+
+    default void assertRecoversFromSilence(String... properties) {
+        List<SilentProxy> proxies = new ArrayList<>();
+        IntUnaryOperator proxied = target -> {
+            proxies.add(site().keep(
+                            assertDoesNotThrow(() -> new SilentProxy("tcp://" + BrokerServer.HOST + ":" + target))));
+            return URI.create(proxies.get(proxies.size() - 1).url()).getPort();
+        };
+        // Kafka tells its clients where to connect, so the shared one would lead them past the proxy.
+        BrokerServer server =
+                server() instanceof KafkaServer ? site().keep(KafkaServer.startBehind(proxied)) : server();
+        int port = proxied.applyAsInt(server.port());
+        Stream<String> throughProxy = Stream.of(
+                        "spring.kafka.bootstrap-servers=" + BrokerServer.HOST + ":" + port,
+                        "spring.rabbitmq.port=" + port,
+                        "spring.data.redis.port=" + port)
+                .filter(property -> server.properties().containsKey(property.split("=", 2)[0]));
+        App app = site().start(
+                        server,
+                        List.of(Steps.class),
+                        Stream.concat(throughProxy, Stream.of(properties)).toArray(String[]::new));
+        app.publish("a", 1);
+        app.awaitIdle();
+
+        proxies.forEach(SilentProxy::silence);
+
+        // These are more than a socket's buffer takes, so that the write itself blocks.
+        Object[] large = upTo(10).stream()
+                .map(n -> EventEnvelope.builder("steps", "step")
+                        .key("k" + n)
+                        .payload(Map.of("key", "k" + n, "n", n, "text", "x".repeat(900_000)))
+                        .build())
+                .toArray();
+        soon().atMost(Duration.ofSeconds(40)).until(() -> {
+            if (isConfirmed(app, large)) {
+                soon().until(() -> app.probe.handled().stream().distinct().count() == 1 + large.length);
+                return true;
+            }
+            return false;
+        });
+    }
+
+    private static boolean isConfirmed(App app, Object... events) {
         try {
-            app.events().publish(step);
+            app.events().publishAll(List.of(events));
             return true;
         } catch (EventPublishException e) {
             return false;
