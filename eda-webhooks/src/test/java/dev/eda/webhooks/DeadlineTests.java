@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.eda.testbed.DatabaseServer;
 import dev.eda.webhooks.TestApp.Stack;
+import jakarta.servlet.Filter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -15,6 +16,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -109,6 +112,37 @@ class DeadlineTests {
                 .allSatisfy(request -> assertThat(app.send(request).status()).isIn(200, 202));
         await().atMost(Duration.ofSeconds(30)).until(() -> app.ears.heard.size() >= requests.size());
         assertThat(app.ears.heard).hasSameSizeAs(requests);
+    }
+
+    /** Such a filter is how an application authenticates this kind of provider, and it doesn't run for a second dispatch. */
+    @Test
+    void keepsAFiltersContextForALateBodyWithoutASignature() throws IOException {
+        ThreadLocal<String> tenant = new ThreadLocal<>();
+        CountDownLatch filtered = new CountDownLatch(1);
+        Filter filter = (request, response, chain) -> {
+            tenant.set("acme");
+            filtered.countDown();
+            try {
+                chain.doFilter(request, response);
+            } finally {
+                tenant.remove();
+            }
+        };
+        TestApp app = start(TestApp.on(Stack.MVC)
+                .with("spring.mvc.servlet.load-on-startup=1")
+                .provider("open", "validator=none")
+                .bean("tenants", Filter.class, filter));
+        List<String> seen = new CopyOnWriteArrayList<>();
+        app.ears.first = event -> seen.add(tenant.get());
+        WebhookRequest request = TestApp.request(app.url("open"), "{}", "Content-Type", "application/json");
+
+        Socket sender = begin(request);
+        await().until(() -> filtered.getCount() == 0);
+        await().during(Duration.ofSeconds(1)).until(seen::isEmpty);
+        sender.getOutputStream().write(request.body());
+
+        assertThat(statusOf(sender)).isEqualTo("HTTP/1.1 202");
+        assertThat(seen).containsExactly("acme");
     }
 
     private TestApp start(TestApp.Builder builder) {

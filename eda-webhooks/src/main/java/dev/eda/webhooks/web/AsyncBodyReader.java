@@ -9,7 +9,7 @@ import java.io.IOException;
 
 /**
  * Reads a servlet request's body without holding a thread, and then dispatches the request again. The delivery is thus
- * published inside the application's filters, with their trace and logging context.
+ * published inside those filters that take part in an asynchronous dispatch, as the one for tracing does.
  */
 final class AsyncBodyReader implements ReadListener {
 

@@ -103,7 +103,7 @@ public final class ServletWebhooks extends OncePerRequestFilter implements Servl
             return;
         }
         Incoming incoming = incoming(endpoint, request);
-        if (incoming.body().hasEnded() || !shouldReadAsync(request)) {
+        if (incoming.body().hasEnded() || !shouldReadAsync(endpoint, request)) {
             incoming.body().readFrom(() -> body(request));
             write(intake.receive(endpoint, incoming), response);
         } else {
@@ -117,10 +117,11 @@ public final class ServletWebhooks extends OncePerRequestFilter implements Servl
 
     /**
      * A body that is already there is quicker to read at once. A stream that a filter has replaced, or a test has
-     * mocked, may never call its listener.
+     * mocked, may never call its listener. A request without a signature depends on the application's filters, most of
+     * which skip a second dispatch: it would lose its authentication and its tenant.
      */
-    private static boolean shouldReadAsync(HttpServletRequest request) throws IOException {
-        if (!request.isAsyncSupported() || isMultipart(request)) {
+    private static boolean shouldReadAsync(Endpoint endpoint, HttpServletRequest request) throws IOException {
+        if (endpoint.trust() == null || !request.isAsyncSupported() || isMultipart(request)) {
             return false;
         }
         InputStream stream = request.getInputStream();
