@@ -11,6 +11,9 @@ import dev.eda.workers.EngineClock;
 import dev.eda.workers.Platform;
 import dev.eda.workers.Workers;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -71,6 +74,28 @@ class ClockSkewTests {
         assertThat(clock.now()).isCloseTo(Instant.now().plusSeconds(3_600), within(1, ChronoUnit.MINUTES));
         assertThat(workers.systemTime()).isCloseTo(Instant.now(), within(1, ChronoUnit.MINUTES));
         assertThat(workers.problems()).hasSize(1);
+    }
+
+    @Test
+    void aJumpOfTheDatabasesClockGivesOtherInstancesTimeForAHeartbeat() throws SQLException {
+        String url = Databases.POSTGRESQL.create();
+        JdbcTemplate jdbc = Apps.jdbc(url);
+        jdbc.execute("create table jump as select interval '0' as length");
+        jdbc.execute("create function public.clock_timestamp() returns timestamptz language sql"
+                + " as 'select pg_catalog.clock_timestamp() + length from public.jump'");
+        apps.start(url + "&currentSchema=public,pg_catalog");
+        // Once this row is gone, the instance has been up for long enough to judge others.
+        jdbc.update("insert into eda_instance (id, expires_at) values (6, 0)");
+        await().atMost(Duration.ofSeconds(30)).until(() -> Apps.count(jdbc, "eda_instance where id = 6") == 0);
+        Connection ofOther = apps.keep(DriverManager.getConnection(url));
+        ofOther.setAutoCommit(false);
+        ofOther.createStatement().execute("select pg_advisory_xact_lock_shared(7, 1)");
+        jdbc.update("insert into eda_instance (id, expires_at) values (7, ?)", System.currentTimeMillis() + 10_000);
+
+        jdbc.update("update jump set length = interval '1 hour'");
+
+        await().during(Duration.ofSeconds(6)).atMost(Duration.ofSeconds(30)).until(() -> ofOther.isValid(5));
+        await().atMost(Duration.ofSeconds(30)).until(() -> !ofOther.isValid(5));
     }
 
     private static EventEnvelope delayed(Duration by) {

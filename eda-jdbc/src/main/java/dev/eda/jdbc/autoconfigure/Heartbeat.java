@@ -48,6 +48,7 @@ final class Heartbeat implements Loop.Job {
     private final Stopwatch sinceOutage;
     private final Stopwatch sinceLook;
     private volatile @Nullable Stopwatch sinceSilence;
+    private volatile long millisAtLook;
     private CompletableFuture<?> throughPool = CompletableFuture.completedFuture(true);
 
     /** It reads the clock at once, since nothing may run by a wrong one. */
@@ -60,7 +61,8 @@ final class Heartbeat implements Loop.Job {
         this.sinceBeat = workers.stopwatch();
         this.sinceOutage = workers.stopwatch();
         this.sinceLook = workers.stopwatch();
-        workers.clock().follow(Instant.ofEpochMilli(database.own().number("select {now}")));
+        this.millisAtLook = database.own().number("select {now}");
+        workers.clock().follow(Instant.ofEpochMilli(millisAtLook));
         sessions.onTrouble(loop::wakeUp);
     }
 
@@ -127,9 +129,15 @@ final class Heartbeat implements Loop.Job {
         if (!sinceLook.hasReached(WAIT_FOR_POOL)) {
             return;
         }
+        long expected = millisAtLook + sinceLook.elapsed().toMillis();
         sinceLook.restart();
         Stopwatch asked = workers.stopwatch();
         long now = sql.number("select {now}");
+        millisAtLook = now;
+        // A jump of the database's clock, or a suspended machine that wakes, makes everyone's row old at once.
+        if (now - expected > LeaseStore.HEARTBEAT.toMillis()) {
+            sinceOutage.restart();
+        }
         if (!asked.hasReached(SLOWEST_READING)) {
             workers.clock().follow(Instant.ofEpochMilli(now));
         }
