@@ -28,7 +28,8 @@ import org.springframework.util.ConcurrentLruCache;
 
 /**
  * The application's database. EDA's own statements run on connections of their own at READ COMMITTED, whatever the
- * pool's isolation and auto-commit; {@link #joined()} ones run in the application's transaction. All have a {@link Deadline}.
+ * pool's isolation and auto-commit; {@link #joined()} ones run in the application's transaction. All but
+ * {@link #committing()} ones have a {@link Deadline}.
  */
 public final class Database {
 
@@ -52,6 +53,7 @@ public final class Database {
 
     private final Statements own;
     private final Statements joined;
+    private final Statements committing;
     private final Statements slow;
     private final Statements marked;
     private final Sessions sessions;
@@ -80,6 +82,7 @@ public final class Database {
         this.own = new Statements(dialect(), dialect().ownPrelude() + prelude, adapt, this::onOwnConnection)
                 .marked(connection -> isInTransaction() ? sessions.mark(connection) : "");
         this.joined = new Statements(dialect(), prelude, adapt, this::onJoinedConnection);
+        this.committing = new Statements(dialect(), prelude, adapt, this::withoutDeadline);
         this.slow = own.marked(sessions::mark).through(sessions::slowly);
         this.marked = joined.marked(sessions::mark);
     }
@@ -148,6 +151,11 @@ public final class Database {
     /** Statements in the application's running transaction. */
     public Statements joined() {
         return joined;
+    }
+
+    /** As {@link #joined()}, for a statement that also commits. It has no deadline, since a commit may run the application's triggers. */
+    public Statements committing() {
+        return committing;
     }
 
     /** As {@link #own()}, for statements whose time grows with a table. They may run while the server works on them. */
@@ -269,6 +277,10 @@ public final class Database {
     /** Runs on the connection that a {@link #joined()} statement would get. */
     public <T> T onJoinedConnection(ConnectionCallback<T> work) {
         return through(joinedTemplate, work);
+    }
+
+    private <T> T withoutDeadline(ConnectionCallback<T> work) {
+        return requireNonNull(joinedTemplate.execute(work));
     }
 
     private <T> T through(JdbcTemplate template, ConnectionCallback<T> work) {

@@ -41,9 +41,4 @@ public interface SessionControl {
 
     /** Does what this driver needs before {@link Connection#abort} can release a thread that waits for a silent server. */
     default void beforeAbort(Connection physical) throws IOException {}
-
-    /** Whether an abort is sure to release such a thread. */
-    default boolean abortsSilentConnections() {
-        return false;
-    }
 }

@@ -2,21 +2,15 @@ package dev.eda.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** A listener's transaction, which another thread can end until it has completed. */
 public final class WatchedTransaction implements TransactionSynchronization {
 
-    private final Database database;
     private final Sessions.Use use;
-    private final Connection connection;
-    private @Nullable Deadline deadline;
 
     private WatchedTransaction(Database database, Connection connection) throws SQLException {
-        this.database = database;
-        this.connection = connection;
         this.use = database.sessions().use(connection, true);
     }
 
@@ -39,30 +33,19 @@ public final class WatchedTransaction implements TransactionSynchronization {
         return HIGHEST_PRECEDENCE;
     }
 
-    /** A commit may run the application's triggers or flush its entities, so it only gets a deadline if nothing else helps. */
+    /** A commit may run the application's triggers or flush its entities, so it may last while the server works on it. */
     @Override
     public void beforeCompletion() {
         use.inApplication = false;
-        try {
-            if (!database.dialect().sessions().abortsSilentConnections()) {
-                deadline = Deadline.set(connection, Deadline.USUAL);
-            }
-        } catch (SQLException closed) {
-            // The commit or the rollback is about to report that.
-        }
     }
 
     @Override
     public void afterCommit() {
-        afterCompletion(STATUS_COMMITTED);
+        use.close();
     }
 
     @Override
     public void afterCompletion(int status) {
         use.close();
-        if (deadline != null) {
-            deadline.close();
-            deadline = null;
-        }
     }
 }

@@ -27,6 +27,8 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 class DeadlineTests {
 
@@ -85,6 +87,48 @@ class DeadlineTests {
         assertThat(slow.query(sleep, (row, n) -> n)).hasSize(1);
 
         await().atMost(Duration.ofSeconds(30)).until(() -> rig.booked("a"), List.of(1)::equals);
+        assertThat(rig.ledger.attempts()).hasSize(1);
+    }
+
+    @Test
+    void letsACommitRunTheApplicationsLongWork() {
+        List<Runnable> cases = List.of(this::commitsWithASlowDeferredTrigger, this::commitsWithASlowFlush);
+        Threads.inParallel(cases.size(), n -> cases.get(n).run());
+    }
+
+    /** On PostgreSQL the application's commit is sent along with the insert into the outbox. */
+    private void commitsWithASlowDeferredTrigger() {
+        Rig rig = apps.rig(Databases.POSTGRESQL);
+        rig.jdbc().execute("create table orders (id int)");
+        rig.jdbc()
+                .execute("create function slow_check() returns trigger language plpgsql as 'begin perform pg_sleep("
+                        + (Deadline.USUAL.toSeconds() + 3) + "); return null; end'");
+        rig.jdbc()
+                .execute("create constraint trigger checked after insert on orders initially deferred"
+                        + " for each row execute function slow_check()");
+
+        rig.inTransaction(transaction -> {
+            rig.jdbc().execute("insert into orders values (1)");
+            rig.publish("a", 1);
+        });
+
+        await().atMost(Duration.ofSeconds(30)).until(() -> rig.booked("a"), List.of(1)::equals);
+    }
+
+    /** JPA's last flush, too, comes after EDA has learnt that the transaction is completing. */
+    private void commitsWithASlowFlush() {
+        Rig rig = apps.rig(Databases.MARIADB);
+        rig.ledger.does((step, context) ->
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void beforeCompletion() {
+                        rig.jdbc().execute(sleep(Databases.MARIADB, Deadline.USUAL.toSeconds() + 3));
+                    }
+                }));
+
+        rig.publish("a", 1);
+
+        await().atMost(Duration.ofSeconds(40)).until(() -> rig.booked("a"), List.of(1)::equals);
         assertThat(rig.ledger.attempts()).hasSize(1);
     }
 

@@ -38,8 +38,8 @@ final class PostgresOutbox extends JdbcOutbox {
 
     /** The driver sees that the transaction has ended, and sends nothing for the transaction manager's commit. */
     @Override
-    protected void insertLast(Statements statements, List<Message> messages) {
-        insertInParts(statements, messages, "; commit");
+    protected void insertLast(List<Message> messages) {
+        insertInParts(guard().committing(), messages, "; commit");
     }
 
     private void insertInParts(Statements statements, List<Message> messages, String afterTheLast) {

@@ -48,9 +48,4 @@ final class PostgresSessions implements SessionControl {
     public boolean isDriver(String className) {
         return className.startsWith("org.postgresql.");
     }
-
-    @Override
-    public boolean abortsSilentConnections() {
-        return true;
-    }
 }

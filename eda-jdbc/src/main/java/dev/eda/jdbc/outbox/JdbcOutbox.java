@@ -92,8 +92,8 @@ public class JdbcOutbox implements OutboxStore {
     }
 
     /** The same, as the last statement of the application's transaction. It may commit that in the same round trip. */
-    protected void insertLast(Statements statements, List<Message> messages) {
-        insert(statements, messages);
+    protected void insertLast(List<Message> messages) {
+        insert(guard.joined(), messages);
     }
 
     /** One statement, since an idle instance asks every second. */

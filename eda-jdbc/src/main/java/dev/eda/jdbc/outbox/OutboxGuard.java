@@ -38,6 +38,7 @@ public final class OutboxGuard {
     private final Map<String, Boolean> relayedByAddress = new ConcurrentHashMap<>();
     private final Statements own;
     private final Statements joined;
+    private final Statements committing;
     private final Statements borrowed;
     private volatile Location relayed;
 
@@ -52,6 +53,7 @@ public final class OutboxGuard {
         });
         this.own = database.own().through(this::checked);
         this.joined = database.joined().through(this::checked);
+        this.committing = database.committing().through(this::checked);
         this.borrowed = database.joined().through(this::checkedUnlessRefusedBefore);
     }
 
@@ -63,6 +65,11 @@ public final class OutboxGuard {
     /** The same for {@link Database#joined()}. */
     Statements joined() {
         return joined;
+    }
+
+    /** The same for {@link Database#committing()}. */
+    public Statements committing() {
+        return committing;
     }
 
     /** The same for a caller that has another connection to turn to, so that a refusal needn't be checked again. */

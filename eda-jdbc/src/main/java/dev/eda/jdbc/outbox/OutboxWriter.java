@@ -147,7 +147,7 @@ public final class OutboxWriter implements PublishTarget.InStorage {
                 || anyIsDelayed(events)) {
             return stage(events);
         }
-        outbox.insertLast(guard.joined(), events.stream().map(Outgoing::message).toList());
+        outbox.insertLast(events.stream().map(Outgoing::message).toList());
         return wakingRelay(events);
     }
 
