@@ -25,7 +25,7 @@ public record ParkedEvent(
      *
      * @param dueAt when to look at it; null for a dead letter, and for an event that waits behind another
      * @param attempts those that have failed, since any replay
-     * @param failure the last of them, or the first of the {@link RetryAfterException}s since
+     * @param failure the last of them, or the first of the {@link dev.eda.RetryAfterException}s since
      * @param crashes how many attempts in a row were begun and never ended
      */
     public record Status(

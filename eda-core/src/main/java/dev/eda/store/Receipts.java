@@ -7,7 +7,7 @@ public interface Receipts {
     /**
      * Writes a receipt in the thread's transaction, and returns false if there already is one.
      *
-     * @throws RetryAfterException if another instance's open transaction has that receipt
+     * @throws dev.eda.RetryAfterException if another instance's open transaction has that receipt
      */
     boolean record(String listenerId, String eventId);
 
