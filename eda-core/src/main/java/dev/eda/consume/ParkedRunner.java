@@ -39,7 +39,11 @@ final class ParkedRunner {
     /** By listener id, the rows that have a task. */
     private final Map<String, Set<Long>> inFlight = new ConcurrentHashMap<>();
 
+        /** While this is set, a row may count as in flight before the scheduler has its task. */
+    private volatile boolean submitting;
+
     private volatile boolean moreDue;
+
     private long probes;
 
     ParkedRunner(
@@ -76,7 +80,13 @@ final class ParkedRunner {
                                 .isPresent()
                         && inFlight(id).isEmpty())
                 .forEach(id -> probe(owned, id, now).ifPresent(due::add));
-        scheduler.submit(due.stream().flatMap(row -> taskFor(row).stream()).toList());
+                submitting = true;
+        try {
+            scheduler.submit(due.stream().flatMap(row -> taskFor(row).stream()).toList());
+        } finally {
+            submitting = false;
+        }
+
     }
 
     /** A blocked listener is tried with its newest event, and with others from all over its backlog. */
@@ -127,6 +137,9 @@ final class ParkedRunner {
                         .stream());
         Set<String> others =
                 names(id -> policy.blockedUntil(id).isEmpty() && inFlight(id).isEmpty());
+                if (submitting) {
+            return Workload.BUSY;
+        }
         Optional<Instant> next = Stream.concat(
                         probeTimes, parking.store().earliest(owned, others).map(Parking.Due::dueAt).stream())
                 .min(Comparator.naturalOrder());
