@@ -39,7 +39,7 @@ final class ParkedRunner {
     /** By listener id, the rows that have a task. */
     private final Map<String, Set<Long>> inFlight = new ConcurrentHashMap<>();
 
-        /** While this is set, a row may count as in flight before the scheduler has its task. */
+    /** While this is set, a row may count as in flight before the scheduler has its task. */
     private volatile boolean submitting;
 
     private volatile boolean moreDue;
@@ -80,13 +80,12 @@ final class ParkedRunner {
                                 .isPresent()
                         && inFlight(id).isEmpty())
                 .forEach(id -> probe(owned, id, now).ifPresent(due::add));
-                submitting = true;
+        submitting = true;
         try {
             scheduler.submit(due.stream().flatMap(row -> taskFor(row).stream()).toList());
         } finally {
             submitting = false;
         }
-
     }
 
     /** A blocked listener is tried with its newest event, and with others from all over its backlog. */
@@ -137,7 +136,7 @@ final class ParkedRunner {
                         .stream());
         Set<String> others =
                 names(id -> policy.blockedUntil(id).isEmpty() && inFlight(id).isEmpty());
-                if (submitting) {
+        if (submitting) {
             return Workload.BUSY;
         }
         Optional<Instant> next = Stream.concat(

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DuplicateKeyException;
 
@@ -169,5 +170,10 @@ public interface SqlDialect {
     /** Reports the log's new head when another instance appends, and says when one has given up partitions. */
     default Notifications notifications(Database database, Workers workers, LongConsumer onHead, Runnable onHandOver) {
         return Notifications.NONE;
+    }
+
+    /** The driver's own {@code DataSource}, if it is known to open a new connection for each call. */
+    default Optional<Class<? extends DataSource>> dataSourceWithoutPool() {
+        return Optional.empty();
     }
 }

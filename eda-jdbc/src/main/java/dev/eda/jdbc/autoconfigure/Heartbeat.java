@@ -3,7 +3,7 @@ package dev.eda.jdbc.autoconfigure;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Sessions;
 import dev.eda.jdbc.Statements;
-import dev.eda.jdbc.dialect.UnpooledConnections;
+import dev.eda.jdbc.UnpooledConnections;
 import dev.eda.store.LeaseStore;
 import dev.eda.workers.Loop;
 import dev.eda.workers.Stopwatch;
@@ -84,7 +84,7 @@ final class Heartbeat implements Loop.Job {
             throughPool = CompletableFuture.runAsync(() -> beatOn(database.dataSource()::getConnection), executor);
         }
         if (!workers.waitUntil(throughPool::isDone, WAIT_FOR_POOL)
-                && beatOn(() -> UnpooledConnections.open(database.dataSource()))
+                && beatOn(() -> UnpooledConnections.open(database))
                 && !throughPool.isDone()
                 && !HikariPools.isExhausted(database.dataSource())) {
             noteSilence();

@@ -18,7 +18,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.util.ClassUtils;
 
 final class PostgresDialect implements SqlDialect {
@@ -165,5 +167,13 @@ final class PostgresDialect implements SqlDialect {
         return ClassUtils.isPresent("org.postgresql.PGConnection", getClass().getClassLoader())
                 ? new PostgresNotifications(database, workers, onHead, onHandOver)
                 : Notifications.NONE;
+    }
+
+    @Override
+    public Optional<Class<? extends DataSource>> dataSourceWithoutPool() {
+        return ClassUtils.isPresent(
+                        "org.postgresql.ds.PGSimpleDataSource", getClass().getClassLoader())
+                ? Optional.of(PGSimpleDataSource.class)
+                : Optional.empty();
     }
 }

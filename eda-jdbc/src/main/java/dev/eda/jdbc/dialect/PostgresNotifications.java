@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Notifications;
+import dev.eda.jdbc.UnpooledConnections;
 import dev.eda.workers.Loop;
 import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
@@ -101,7 +102,7 @@ final class PostgresNotifications implements Notifications, Loop.Job {
      * subscription on a server connection, whose later users would pile up notifications that nobody reads.
      */
     private boolean listen() throws SQLException {
-        Connection opened = UnpooledConnections.open(database.dataSource());
+        Connection opened = UnpooledConnections.open(database);
         if (opened == null) {
             log.info("EDA can't open a connection with the same settings as this DataSource's, as it can with"
                     + " HikariCP, so other instances' events are found by polling");

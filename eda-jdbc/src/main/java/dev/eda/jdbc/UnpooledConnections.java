@@ -1,4 +1,4 @@
-package dev.eda.jdbc.dialect;
+package dev.eda.jdbc;
 
 import com.zaxxer.hikari.HikariCredentialsProvider;
 import com.zaxxer.hikari.HikariDataSource;
@@ -6,10 +6,10 @@ import com.zaxxer.hikari.pool.HikariPool;
 import com.zaxxer.hikari.util.Credentials;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.ds.PGSimpleDataSource;
 import org.springframework.boot.jdbc.DataSourceUnwrapper;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.SimpleDriverDataSource;
@@ -25,22 +25,19 @@ public final class UnpooledConnections {
     private static final boolean HIKARI =
             ClassUtils.isPresent("com.zaxxer.hikari.HikariDataSource", UnpooledConnections.class.getClassLoader());
 
-    private static final boolean POSTGRESQL =
-            ClassUtils.isPresent("org.postgresql.ds.PGSimpleDataSource", UnpooledConnections.class.getClassLoader());
-
-    private static final List<Class<? extends DataSource>> WITHOUT_POOL = POSTGRESQL
-            ? List.of(DriverManagerDataSource.class, SimpleDriverDataSource.class, PGSimpleDataSource.class)
-            : List.of(DriverManagerDataSource.class, SimpleDriverDataSource.class);
-
     private UnpooledConnections() {}
 
     /** Returns null for a pool whose source can't be reached. */
-    public static @Nullable Connection open(DataSource given) throws SQLException {
+    public static @Nullable Connection open(Database database) throws SQLException {
+        DataSource given = database.dataSource();
         Connection besideHikari = HIKARI ? Hikari.open(given) : null;
         if (besideHikari != null) {
             return besideHikari;
         }
-        for (Class<? extends DataSource> type : WITHOUT_POOL) {
+        List<Class<? extends DataSource>> withoutPool =
+                new ArrayList<>(List.of(DriverManagerDataSource.class, SimpleDriverDataSource.class));
+        database.dialect().dataSourceWithoutPool().ifPresent(withoutPool::add);
+        for (Class<? extends DataSource> type : withoutPool) {
             DataSource source = DataSourceUnwrapper.unwrap(given, type);
             // That subclass gives everybody the same connection.
             if (source != null && !(source instanceof SingleConnectionDataSource)) {
