@@ -65,7 +65,7 @@ public final class ListenerTransactions {
         }
     }
 
-    /** The receipt goes in first, so that a second instance with the same event waits on it and then skips. */
+    /** The receipt goes in first, so that a second instance with the same event finds it taken before its listener runs. */
     private List<EventEnvelope> withoutDuplicates(Listener listener, List<EventEnvelope> events) {
         if (receipts == null) {
             return events;

@@ -9,7 +9,6 @@ import java.util.Map;
 final class KafkaBroadcastReceiver extends KafkaReceiver {
 
     KafkaBroadcastReceiver(KafkaCluster cluster, GroupState group, ReceiverSpec spec, Assignments assignments) {
-
         super(cluster, group, spec, assignments);
     }
 

@@ -70,10 +70,8 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
     private volatile @Nullable WakeablePoller poller;
 
     KafkaReceiver(KafkaCluster cluster, GroupState group, ReceiverSpec spec, Assignments assignments) {
-
         this.spec = spec;
         this.idle = cluster.workers().newSignal();
-
         this.cluster = cluster;
         this.group = group;
         this.assignments = assignments;
