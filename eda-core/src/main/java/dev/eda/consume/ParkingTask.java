@@ -96,16 +96,19 @@ final class ParkingTask extends FetchedTask implements ParkingWriter.Entry {
     }
 
     private synchronized boolean park(boolean laterListenersWait) {
-        if (!isYetToRun() || !fetched.window.leave(slot)) {
+        if (!isYetToRun() || !fetched.window.leave(slot, this::enqueue)) {
             return phase == Phase.LEAVING || phase == Phase.ATTEMPTING_WITH_ROW;
         }
         if (laterListenersWait) {
             laterOnes().forEach(task -> ((ParkingTask) task).mustPark = true);
         }
+        return true;
+    }
+
+    private void enqueue() {
         needsLease = phase == Phase.ATTEMPTING;
         phase = needsLease ? Phase.ATTEMPTING_WITH_ROW : Phase.LEAVING;
         parking.writer().add(this);
-        return true;
     }
 
     /** Whether it is known that it will be parked. */

@@ -127,10 +127,16 @@ final class Window {
         }
     }
 
-    /** Says that the event is on its way to being parked, and so takes up no room. Returns false if it may not be. */
-    synchronized boolean leave(Slot slot) {
+    /**
+     * Says that the event is on its way to being parked, and so takes up no room. Returns false if it may not be.
+     *
+     * @param enqueue gives the event its place among the rows. It runs before {@link #waitingTasks} stops listing the
+     *     event, since another thread could otherwise park the later events of its key ahead of it.
+     */
+    synchronized boolean leave(Slot slot, Runnable enqueue) {
         boolean admitted = admit(slot);
         if (admitted) {
+            enqueue.run();
             stopWaiting(slot);
         }
         return admitted;

@@ -1,6 +1,7 @@
 package dev.eda.consume;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.ManualPlatform;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -55,11 +57,23 @@ class WindowTests {
     void eventsThatAreBeingParkedMakeRoomAndAreNotAcknowledgedYet() {
         List<Window.Slot> slots = add(IntStream.range(0, 1_000));
 
-        slots.forEach(window::leave);
+        slots.forEach(slot -> window.leave(slot, () -> {}));
 
         assertThat(window.hasRoom()).isTrue();
         assertThat(window.bytes()).isEqualTo(10_000);
         assertThat(window.takeFinished()).isEqualTo(-1);
+    }
+
+    /** Otherwise the consumer could park the later events of its key first. */
+    @Test
+    void anEventCountsAsWaitingUntilItHasItsPlaceAmongTheRows() {
+        List<Window.Slot> slots = add(IntStream.range(0, 1_000));
+        AtomicBoolean hadRoom = new AtomicBoolean(true);
+
+        window.leave(slots.get(0), () -> hadRoom.set(window.hasRoom()));
+
+        assertThat(hadRoom).isFalse();
+        assertThat(window.hasRoom()).isTrue();
     }
 
     @Test
@@ -83,7 +97,8 @@ class WindowTests {
 
         assertThat(window.drain()).isFalse();
         assertThat(window.begin(slots.get(2))).isFalse();
-        assertThat(window.leave(slots.get(2))).isFalse();
+        assertThat(window.leave(slots.get(2), () -> fail("It must not be parked")))
+                .isFalse();
         run(slots.get(0));
 
         assertThat(window.drain()).isTrue();
