@@ -99,11 +99,18 @@ public @interface EdaListener {
      */
     String debounce() default "";
 
-    /** For a method that takes a {@code List}: the most events in one call. By default 500. */
+    /** The most events in one {@code List}, or in one {@linkplain #shareCommit() shared commit}. By default 500. */
     int maxBatch() default AS_CONFIGURED;
 
     /** For a method that takes a {@code List}: how long events wait for a batch to fill. By default they don't. */
     String maxWait() default "";
+
+    /**
+     * Lets the events that are waiting for a {@code @Transactional} method run in one transaction, which is several times
+     * as fast. The method is still called once for each event, in order. If anything fails, the transaction is rolled back
+     * and its events run again one by one, so whatever the method does outside the database may happen twice.
+     */
+    boolean shareCommit() default false;
 
     /** The value of {@link #concurrency()} and {@link #maxBatch()} that stands for their default. */
     int AS_CONFIGURED = Integer.MIN_VALUE;

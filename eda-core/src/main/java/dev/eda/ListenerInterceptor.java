@@ -12,10 +12,19 @@ public interface ListenerInterceptor {
     /** Returning counts as handled, with or without {@link Invocation#proceed()}. Throwing fails the attempt. */
     void intercept(Invocation invocation) throws Exception;
 
+    /**
+     * Whether two events of a listener with {@link EdaListener#shareCommit()} may run in one attempt, around which this
+     * interceptor is called once. By default they may not, since it might set up something for the first that is wrong
+     * for the other, such as a tenant.
+     */
+    default boolean canShareCommit(EventEnvelope first, EventEnvelope other) {
+        return false;
+    }
+
     /** The attempt that is about to be made. */
     interface Invocation {
 
-        /** The events: one, unless the listener takes a batch. */
+        /** The events: one, unless the listener takes a batch or shares commits. */
         List<EventEnvelope> envelopes();
 
         /** The event, or the first of a batch. */

@@ -106,7 +106,8 @@ public record EdaProperties(
             @Nullable String rate,
             @Nullable String debounce,
             @Nullable Integer maxBatch,
-            @Nullable String maxWait) {}
+            @Nullable String maxWait,
+            @Nullable Boolean shareCommit) {}
 
     /** Under {@code eda.destinations.<name>}. */
     public record DestinationProperties(

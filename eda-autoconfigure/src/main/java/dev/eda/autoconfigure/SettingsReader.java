@@ -67,7 +67,8 @@ final class SettingsReader {
                                         given.rate(),
                                         given.debounce(),
                                         given.maxBatch(),
-                                        given.maxWait()));
+                                        given.maxWait(),
+                                        given.shareCommit()));
                     } catch (IllegalArgumentException e) {
                         throw new EdaConfigurationException(
                                 "A property under eda.listeners." + id + " can't be used.", e.getMessage() + ".");

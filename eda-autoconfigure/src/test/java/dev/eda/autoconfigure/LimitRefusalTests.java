@@ -62,7 +62,8 @@ class LimitRefusalTests extends BusTestSupport {
     @ParameterizedTest
     @CsvSource({"10/s, 100000", "600 / min, 100000", "10 Per Second, 100000", "0.5/s, 2000000", "100/5 mins, 3000000"})
     void readsARateAsPeopleWriteIt(String rate, long intervalMicros) {
-        assertThat(FlowControls.read(null, null, rate, null, null, null).rate()).isEqualTo(new Rate(intervalMicros));
+        assertThat(FlowControls.read(null, null, rate, null, null, null, null).rate())
+                .isEqualTo(new Rate(intervalMicros));
     }
 
     @ParameterizedTest
@@ -79,6 +80,7 @@ class LimitRefusalTests extends BusTestSupport {
         "eda.listeners.one.rate=1/0s, more than 0",
         "eda.listeners.one.max-batch=10, take a List",
         "eda.listeners.one.maxWait=1s, take a List",
+        "eda.listeners.one.share-commit=true, has a commit to share",
         "eda.listeners.many.max-batch=0, between 1 and",
         "eda.listeners.many.debounce=1s, take one event",
         "eda.listeners.unordered.debounce=1s, ordered = false",

@@ -11,6 +11,7 @@ import dev.eda.schedule.Scheduler;
 import dev.eda.schedule.Task;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Workload;
+import dev.eda.store.FilteringReceiver;
 import dev.eda.store.Roster;
 import dev.eda.store.Storage;
 import dev.eda.transport.Membership;
@@ -128,6 +129,13 @@ public final class GroupConsumer {
                         .map(context.watchdog()::timeoutOf)
                         .max(Comparator.naturalOrder())
                         .orElse(Duration.ZERO));
+        if (receiver() instanceof FilteringReceiver filtering) {
+            filtering.readOnly(() -> {
+                Routes routes = strategy.latestRoutes();
+                return (destination, eventType) ->
+                        !routes.route(destination, eventType).recipients().isEmpty();
+            });
+        }
     }
 
     private void consume() {
@@ -164,6 +172,7 @@ public final class GroupConsumer {
             addTasks(received, routes, now, age, tasks);
         }
         if (strategy.awaitReady(this::keepPartitions)) {
+            strategy.beforeSubmit(tasks);
             scheduler.submit(tasks);
             rounds.incrementAndGet();
         }
@@ -178,6 +187,9 @@ public final class GroupConsumer {
         Window window = windows.of(received.partition());
         if (route.recipients().isEmpty()) {
             window.skip(received.position());
+            if (receiver() instanceof FilteringReceiver filtering) {
+                filtering.unwanted(message.destination(), message.eventType());
+            }
             return;
         }
         FetchedEvent event = new FetchedEvent(window, received, route.presentType(), context.reader(), now, age);

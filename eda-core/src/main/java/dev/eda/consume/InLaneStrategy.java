@@ -52,7 +52,7 @@ final class InLaneStrategy implements RetryStrategy {
         this.topic = topic;
         this.inMemory = topic == null ? context.memoryDeadLetters().newSibling() : null;
         this.dispatcher = new Dispatcher(
-                context.delivery(null, null),
+                context.delivery(),
                 DeliveryPolicy.NONE,
                 context.schedule(ConsumerContext.RETRIES_IN_LANE),
                 context,
@@ -160,6 +160,11 @@ final class InLaneStrategy implements RetryStrategy {
 
     @Override
     public Routes afterFetch(boolean fetched) {
+        return routes.get();
+    }
+
+    @Override
+    public Routes latestRoutes() {
         return routes.get();
     }
 

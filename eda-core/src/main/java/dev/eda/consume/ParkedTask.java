@@ -204,7 +204,8 @@ final class ParkedTask extends DeliveryTask {
             store(row, false);
             return false;
         }
-        if (!isAlone() && listener().options().batch()) {
+        if (!isAlone()
+                && (listener().options().batch() || listener().options().flow().sharesCommit())) {
             setAlone(true);
             return false;
         }

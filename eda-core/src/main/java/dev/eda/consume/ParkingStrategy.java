@@ -4,6 +4,7 @@ import dev.eda.deliver.CircuitBreaker;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeliveryPolicy;
 import dev.eda.deliver.Dispatcher;
+import dev.eda.deliver.GroupReceipts;
 import dev.eda.deliver.ParkedChains;
 import dev.eda.deliver.PausePolicy;
 import dev.eda.deliver.RetrySchedule;
@@ -17,10 +18,14 @@ import dev.eda.store.Parking;
 import dev.eda.store.Roster;
 import dev.eda.store.Storage;
 import dev.eda.transport.Partition;
+import dev.eda.transport.Received;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Workers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +49,7 @@ final class ParkingStrategy implements RetryStrategy {
     private final Supplier<Routes> localRoutes;
     private final GroupParking parking;
     private final Dispatcher dispatcher;
+    private final GroupReceipts receipts;
     private final ParkedRunner runner;
     private final Overflow overflow;
     private final PausePolicy pauses;
@@ -80,12 +86,9 @@ final class ParkingStrategy implements RetryStrategy {
         this.pauses = new PausePolicy(dueTimes::lookNow);
         this.breaker = new CircuitBreaker(context.breaker(), schedule, context.clock(), dueTimes::expect);
         DeliveryPolicy policy = pauses.around(breaker);
+        this.receipts = new GroupReceipts(storage.receipts(group), workers);
         this.dispatcher = new Dispatcher(
-                context.delivery(storage.receipts(group), storage.rates(group)),
-                policy,
-                schedule,
-                context,
-                Listener::isTransactional);
+                context.delivery(receipts, storage.rates(group)), policy, schedule, context, Listener::isTransactional);
 
         Parking store = storage.parking(group);
         ParkedChains chains = new ParkedChains(store);
@@ -136,6 +139,26 @@ final class ParkingStrategy implements RetryStrategy {
         boolean changed = refreshRoutes(gained || beat || fetched ? roster.others() : others);
         adoptionDue |= gained || changed;
         return routes;
+    }
+
+    @Override
+    public Routes latestRoutes() {
+        adoptionDue |= refreshRoutes(roster.others());
+        return routes;
+    }
+
+    @Override
+    public void beforeSubmit(List<FetchedTask> tasks) {
+        Map<String, List<Received>> byListener = new LinkedHashMap<>();
+        for (FetchedTask task : tasks) {
+            Listener listener = task.recipient().listener();
+            if (receipts.looksUp(listener)) {
+                byListener
+                        .computeIfAbsent(listener.id(), unused -> new ArrayList<>())
+                        .add(task.fetched.received);
+            }
+        }
+        byListener.forEach(receipts::lookUp);
     }
 
     /** Reading a large parking table can take longer than a lease lasts, so another thread does it. */

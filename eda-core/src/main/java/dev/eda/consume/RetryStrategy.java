@@ -6,6 +6,7 @@ import dev.eda.spi.Workload;
 import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -25,6 +26,9 @@ interface RetryStrategy {
     /** Called after each fetch and before its events are submitted. Returns the routes to use for them. */
     Routes afterFetch(boolean fetched);
 
+    /** The routes with every listener that is registered now, here or on another instance. */
+    Routes latestRoutes();
+
     /**
      * Waits until the fetched events may be submitted.
      *
@@ -34,6 +38,9 @@ interface RetryStrategy {
     default boolean awaitReady(BooleanSupplier keepPartitions) {
         return true;
     }
+
+    /** Does for a whole fetch what each of its tasks would otherwise do for itself. */
+    default void beforeSubmit(List<FetchedTask> tasks) {}
 
     /** Called before each fetch. Returns how soon it needs to be called again. */
     default Duration upkeep() {

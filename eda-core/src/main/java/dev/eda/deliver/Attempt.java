@@ -1,5 +1,7 @@
 package dev.eda.deliver;
 
+import dev.eda.DeliveryContext;
+import dev.eda.spi.Listener;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,5 +17,10 @@ public record Attempt(int number, boolean replay, @Nullable Runnable withCommit)
 
     public Attempt next() {
         return new Attempt(number + 1, replay, withCommit);
+    }
+
+    DeliveryContext contextOf(Listener listener, DecodedEvent event) {
+        return new DeliveryContext(
+                listener.id(), number, replay, event.envelope().timestamp(), event.arrivedAt(), event.receivedAt());
     }
 }

@@ -3,7 +3,6 @@ package dev.eda.deliver;
 import dev.eda.ListenerInterceptor;
 import dev.eda.spi.Monitor;
 import dev.eda.store.RateStore;
-import dev.eda.store.Receipts;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.time.Duration;
@@ -40,9 +39,17 @@ public record ConsumerContext(
         return workers.clock();
     }
 
-    public Delivery delivery(@Nullable Receipts receipts, @Nullable RateStore rates) {
+    /** For listeners whose receipts and rates no database keeps. */
+    public Delivery delivery() {
+        return delivery(null, null);
+    }
+
+    public Delivery delivery(@Nullable GroupReceipts receipts, @Nullable RateStore rates) {
         return new Delivery(
-                interceptors, new ListenerTransactions(receipts, monitor), new RateLimits(rates, clock()), watchdog);
+                interceptors,
+                new ListenerTransactions(receipts, new SharedCommits(interceptors, workers), monitor),
+                new RateLimits(rates, clock()),
+                watchdog);
     }
 
     public RetrySchedule schedule(int defaultRetries) {

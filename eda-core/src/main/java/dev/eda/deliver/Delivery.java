@@ -19,7 +19,7 @@ public final class Delivery {
     private final RateLimits rates;
     private final Watchdog watchdog;
 
-    public Delivery(
+    Delivery(
             Supplier<List<ListenerInterceptor>> interceptors,
             ListenerTransactions transactions,
             RateLimits rates,
@@ -28,6 +28,10 @@ public final class Delivery {
         this.transactions = transactions;
         this.rates = rates;
         this.watchdog = watchdog;
+    }
+
+    SharedCommits sharedCommits() {
+        return transactions.sharedCommits();
     }
 
     public Outcome attempt(Recipient recipient, DecodedEvent event, Attempt attempt) {
@@ -41,33 +45,30 @@ public final class Delivery {
         } catch (Throwable failure) {
             return new Outcome.Failed(failure);
         }
-        return withinRate(recipient.listener(), List.of(event.envelope()), event, attempt);
+        return withinRate(recipient.listener(), List.of(event.envelope()), List.of(event), attempt);
     }
 
     /** Makes a first attempt with several events, which the listener is known to want. */
     public Outcome attemptBatch(Listener listener, List<DecodedEvent> batch) {
-        return withinRate(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch.get(0), Attempt.FIRST);
+        return withinRate(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch, Attempt.FIRST);
     }
 
     /** The same for a module whose caller can't wait, so that the outcome is never deferred. */
     public Outcome attempt(Listener listener, List<DecodedEvent> batch) {
-        return run(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch.get(0), Attempt.FIRST);
+        return run(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch, Attempt.FIRST);
     }
 
-    private Outcome withinRate(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt) {
+    private Outcome withinRate(
+            Listener listener, List<EventEnvelope> events, List<DecodedEvent> decoded, Attempt attempt) {
         Rate rate = listener.options().flow().rate();
         Instant later = rate == null ? null : rates.acquire(listener.id(), rate);
-        return later != null ? new Outcome.Deferred(later, Outcome.Reason.RATE) : run(listener, events, first, attempt);
+        return later != null
+                ? new Outcome.Deferred(later, Outcome.Reason.RATE)
+                : run(listener, events, decoded, attempt);
     }
 
-    private Outcome run(Listener listener, List<EventEnvelope> events, DecodedEvent first, Attempt attempt) {
-        DeliveryContext context = new DeliveryContext(
-                listener.id(),
-                attempt.number(),
-                attempt.replay(),
-                first.envelope().timestamp(),
-                first.arrivedAt(),
-                first.receivedAt());
+    private Outcome run(Listener listener, List<EventEnvelope> events, List<DecodedEvent> decoded, Attempt attempt) {
+        DeliveryContext context = attempt.contextOf(listener, decoded.get(0));
         Watchdog.Attempts thread = watchdog.ofThread();
         List<EventEnvelope> outer = thread.current.events();
         boolean outerIsReplay = thread.current.isReplay();
@@ -75,7 +76,7 @@ public final class Delivery {
         boolean watched = thread.begin(listener);
         Throwable failure = null;
         try {
-            proceed(listener, events, context, attempt, 0);
+            new Step(listener, events, decoded, context, attempt, 0).proceed();
         } catch (Throwable e) {
             failure = e;
         }
@@ -88,42 +89,26 @@ public final class Delivery {
         return failure == null ? Outcome.HANDLED : new Outcome.Failed(failure);
     }
 
-    private void proceed(
-            Listener listener, List<EventEnvelope> events, DeliveryContext context, Attempt attempt, int index)
-            throws Exception {
-        List<ListenerInterceptor> chain = interceptors.get();
-        Listener.Transaction transaction = listener.options().transaction();
-        if (index < chain.size()) {
-            chain.get(index).intercept(new Step(listener, events, context, attempt, index + 1));
-            return;
-        }
-        // The interceptors, such as the meters, have to see a time-out, whatever the listener has made of its
-        // interrupt.
-        try {
-            if (transaction != null) {
-                transactions.run(transaction, listener, events, context, attempt);
-                return;
-            }
-            listener.handler().handle(events, context);
-        } catch (Exception e) {
-            watchdog.ofThread().current.throwIfTimedOut();
-            throw e;
-        }
-        watchdog.ofThread().current.throwIfTimedOut();
-    }
-
     /** The rest of an attempt, from one interceptor on. */
     private final class Step implements ListenerInterceptor.Invocation {
 
         private final Listener listener;
         private final List<EventEnvelope> events;
+        private final List<DecodedEvent> decoded;
         private final DeliveryContext context;
         private final Attempt attempt;
         private final int index;
 
-        Step(Listener listener, List<EventEnvelope> events, DeliveryContext context, Attempt attempt, int index) {
+        Step(
+                Listener listener,
+                List<EventEnvelope> events,
+                List<DecodedEvent> decoded,
+                DeliveryContext context,
+                Attempt attempt,
+                int index) {
             this.listener = listener;
             this.events = events;
+            this.decoded = decoded;
             this.context = context;
             this.attempt = attempt;
             this.index = index;
@@ -131,7 +116,23 @@ public final class Delivery {
 
         @Override
         public void proceed() throws Exception {
-            Delivery.this.proceed(listener, events, context, attempt, index);
+            List<ListenerInterceptor> chain = interceptors.get();
+            if (index < chain.size()) {
+                chain.get(index).intercept(new Step(listener, events, decoded, context, attempt, index + 1));
+                return;
+            }
+            // Interceptors, such as the meters, have to see a time-out, whatever the listener made of its interrupt.
+            try {
+                if (listener.isTransactional()) {
+                    transactions.run(listener, decoded, context, attempt);
+                    return;
+                }
+                listener.handler().handle(events, context);
+            } catch (Exception e) {
+                watchdog.ofThread().current.throwIfTimedOut();
+                throw e;
+            }
+            watchdog.ofThread().current.throwIfTimedOut();
         }
 
         @Override

@@ -51,6 +51,16 @@ public abstract class DeliveryTask extends Task {
                 && other.getClass() == getClass();
     }
 
+    @Override
+    protected final int maxBatch() {
+        return alone ? 1 : dispatcher.nextBatchOf(listener);
+    }
+
+    @Override
+    protected final int minLanes() {
+        return dispatcher.minLanesOf(listener);
+    }
+
     /** Whether its events get attempts of their own. A failed batch needs that, since it doesn't say which was at fault. */
     protected final boolean isAlone() {
         return alone;

@@ -63,14 +63,28 @@ public final class Dispatcher {
     /** A debounced listener's events are gathered too, in order to find the newest. */
     public static int maxBatchOf(Listener listener) {
         FlowControl flow = listener.options().flow();
-        return listener.options().batch() || flow.debounce() != null
+        return listener.options().batch() || flow.debounce() != null || flow.sharesCommit()
                 ? requireNonNullElse(flow.maxBatch(), DEFAULT_MAX_BATCH)
                 : 1;
     }
 
+    /** How many events the listener's next attempt may have. */
+    int nextBatchOf(Listener listener) {
+        int max = maxBatchOf(listener);
+        return sharesCommit(listener) ? Math.min(max, delivery.sharedCommits().maxEvents(listener)) : max;
+    }
+
+    int minLanesOf(Listener listener) {
+        return sharesCommit(listener) ? delivery.sharedCommits().minEvents(listener) : 1;
+    }
+
+    private static boolean sharesCommit(Listener listener) {
+        return listener.options().flow().sharesCommit();
+    }
+
     void run(List<Task> tasks) {
         DeliveryTask first = (DeliveryTask) tasks.get(0);
-        int max = first.isAlone() ? 1 : maxBatchOf(first.listener());
+        int max = first.maxBatch();
         int begun = 0;
         Throwable failure = null;
         try {
@@ -97,25 +111,42 @@ public final class Dispatcher {
         }
     }
 
-    /** Adds a task's events, unless one of them needs an attempt of its own. The batch then ends before that task. */
-    private static boolean gather(
+    /** Adds a task's events, unless one of them can't be in this attempt. The batch then ends before that task. */
+    private boolean gather(
             DeliveryTask task,
             List<? extends PendingEvent> begun,
             List<PendingEvent> events,
             List<PendingEvent> wanted) {
         try {
             if (begun.stream().allMatch(Dispatcher::isFirstAttempt)) {
-                wanted.addAll(begun.stream()
+                List<? extends PendingEvent> more = begun.stream()
                         .filter(event -> event.recipient().accepts(event.event().envelope()))
-                        .toList());
-                events.addAll(begun);
-                return true;
+                        .toList();
+                if (!sharesCommit(task.listener()) || canShareCommit(wanted, more)) {
+                    wanted.addAll(more);
+                    events.addAll(begun);
+                    return true;
+                }
+                delivery.sharedCommits().limit(task.listener(), events.size());
+                task.setAlone(events.isEmpty());
+                return false;
             }
         } catch (RuntimeException | Error e) {
-            log.debug("A condition has failed, and will do so again where its failure is dealt with", e);
+            log.debug("An event couldn't be added to a batch, and is attempted by itself", e);
         }
         task.setAlone(true);
         return false;
+    }
+
+    private boolean canShareCommit(List<PendingEvent> wanted, List<? extends PendingEvent> more) {
+        for (int i = wanted.isEmpty() ? 1 : 0; i < more.size(); i++) {
+            PendingEvent first = (wanted.isEmpty() ? more : wanted).get(0);
+            if (!delivery.sharedCommits()
+                    .canShare(first.event().envelope(), more.get(i).event().envelope())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Returns false if the events have to be attempted one by one. */
@@ -138,11 +169,18 @@ public final class Dispatcher {
         Outcome outcome = policy.deliver(listener, Attempt.FIRST, () -> {
             Outcome ofBatch = delivery.attemptBatch(
                     listener, wanted.stream().map(PendingEvent::event).toList());
-            return ofBatch instanceof Outcome.Failed failed && RetrySchedule.retryAfter(failed.cause()) == null
+            // In a shared commit, even a RetryAfterException is meant for one event only.
+            return ofBatch instanceof Outcome.Failed failed
+                            && (sharesCommit(listener) || RetrySchedule.retryAfter(failed.cause()) == null)
                     ? Outcome.SKIPPED
                     : ofBatch;
         });
         Thread.interrupted();
+        if (sharesCommit(listener) && outcome instanceof Outcome.Skipped) {
+            delivery.sharedCommits().limit(listener, events.size() / 2);
+        } else if (sharesCommit(listener) && mayHaveMore) {
+            delivery.sharedCommits().succeeded(listener, events.size());
+        }
         if (outcome instanceof Outcome.Handled) {
             events.forEach(PendingEvent::handled);
         } else if (!(outcome instanceof Outcome.Skipped)) {

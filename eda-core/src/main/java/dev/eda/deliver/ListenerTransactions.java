@@ -1,55 +1,107 @@
 package dev.eda.deliver;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.DeliveryContext;
-import dev.eda.EventEnvelope;
 import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
 import dev.eda.store.Receipts;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionStatus;
 
-/** Runs a transactional listener so that its receipt, its writes and its events commit together, or not at all. */
-public final class ListenerTransactions {
+/** Runs a transactional listener so that its receipts, its writes and its events commit together, or not at all. */
+final class ListenerTransactions {
 
-    private final @Nullable Receipts receipts;
-
+    private final @Nullable GroupReceipts receipts;
+    private final SharedCommits sharedCommits;
     private final Supplier<Monitor> monitor;
 
-    /**
-     * Creates the runner.
-     *
-     * @param receipts null where there is no database to keep them
-     *
-     */
-    public ListenerTransactions(@Nullable Receipts receipts, Supplier<Monitor> monitor) {
-        this.monitor = monitor;
+    /** The receipts are null where there is no database to keep them. */
+    ListenerTransactions(@Nullable GroupReceipts receipts, SharedCommits sharedCommits, Supplier<Monitor> monitor) {
         this.receipts = receipts;
+        this.sharedCommits = sharedCommits;
+        this.monitor = monitor;
     }
 
-    void run(
-            Listener.Transaction transaction,
-            Listener listener,
-            List<EventEnvelope> events,
-            DeliveryContext context,
-            Attempt attempt)
+    SharedCommits sharedCommits() {
+        return sharedCommits;
+    }
+
+    void run(Listener listener, List<DecodedEvent> events, DeliveryContext context, Attempt attempt) throws Exception {
+        if (receipts == null || !receipts.looksUp(listener)) {
+            inTransaction(
+                    listener, attempt, () -> handle(listener, withoutDuplicates(listener, events), context, attempt));
+            return;
+        }
+        boolean knownToBeNew = receipts.begin(listener, events.get(0));
+        try {
+            runOne(listener, events.get(0), knownToBeNew, context, attempt);
+        } finally {
+            receipts.end(listener, events.get(0));
+        }
+    }
+
+    private void runOne(
+            Listener listener, DecodedEvent event, boolean knownToBeNew, DeliveryContext context, Attempt attempt)
             throws Exception {
+        Receipts store = requireNonNull(receipts).store();
+        String id = event.envelope().eventId();
+        AtomicBoolean returned = new AtomicBoolean();
+        try {
+            inTransaction(listener, attempt, () -> {
+                boolean recorded = knownToBeNew && store.recordWithCommit(listener.id(), id);
+                handle(
+                        listener,
+                        recorded ? List.of(event) : withoutDuplicates(listener, List.of(event)),
+                        context,
+                        attempt);
+                returned.set(true);
+            });
+        } catch (Exception e) {
+            // Another instance may have handled the event since the look-up. This attempt then fails on the receipt, or
+            // before that on what the listener has written there, and neither is the event's fault.
+            boolean mayBeTwin = knownToBeNew && (!returned.get() || e instanceof DuplicateKeyException);
+            if (!mayBeTwin || !hasReceipt(store, listener, id, e)) {
+                throw e;
+            }
+            monitor.get().duplicate(listener.id());
+        }
+    }
+
+    private static boolean hasReceipt(Receipts store, Listener listener, String eventId, Exception failure) {
+        try {
+            return !store.find(listener.id(), Set.of(eventId)).isEmpty();
+        } catch (RuntimeException e) {
+            failure.addSuppressed(e);
+            return false;
+        }
+    }
+
+    private interface Work {
+        void run() throws Exception;
+    }
+
+    private void inTransaction(Listener listener, Attempt attempt, Work work) throws Exception {
+        Listener.Transaction transaction = requireNonNull(listener.options().transaction());
         CurrentEvent current = CurrentEvent.ofThread();
         Runnable outerAbort = current.abort();
         TransactionStatus status = transaction.manager().getTransaction(transaction.definition());
         try {
             try {
                 if (receipts != null) {
-                    current.setAbort(receipts.abortOfTransaction());
+                    current.setAbort(receipts.store().abortOfTransaction());
                 }
-                List<EventEnvelope> fresh = withoutDuplicates(listener, events);
-                if (!fresh.isEmpty()) {
-                    listener.handler().handle(fresh, context);
-                }
+                work.run();
                 current.throwIfTimedOut();
                 if (attempt.withCommit() != null) {
                     attempt.withCommit().run();
@@ -65,19 +117,34 @@ public final class ListenerTransactions {
         }
     }
 
-    /** The receipt goes in first, so that a second instance with the same event finds it taken before its listener runs. */
-    private List<EventEnvelope> withoutDuplicates(Listener listener, List<EventEnvelope> events) {
+    private void handle(Listener listener, List<DecodedEvent> events, DeliveryContext context, Attempt attempt)
+            throws Exception {
+        if (events.isEmpty()) {
+            return;
+        }
+        if (listener.options().flow().sharesCommit()) {
+            sharedCommits.handle(listener, events, attempt);
+        } else {
+            listener.handler()
+                    .handle(events.stream().map(DecodedEvent::envelope).toList(), context);
+        }
+    }
+
+    /** Writes the receipts at once, so that a second instance with the same event finds one taken before its listener runs. */
+    private List<DecodedEvent> withoutDuplicates(Listener listener, List<DecodedEvent> events) {
         if (receipts == null) {
             return events;
         }
-        List<EventEnvelope> fresh = new ArrayList<>(events.size());
-        for (EventEnvelope event : events) {
-            // Under former ids too: an older instance may have handled the event, or be about to.
-            boolean first = receipts.record(listener.id(), event.eventId());
-            for (String alias : listener.aliases()) {
-                first &= receipts.record(alias, event.eventId());
-            }
-            if (first) {
+        Set<String> ids = new LinkedHashSet<>();
+        events.forEach(event -> ids.add(event.envelope().eventId()));
+        Set<String> unseen = new HashSet<>(receipts.store().record(listener.id(), ids));
+        // Under former ids too: an older instance may have handled the event, or be about to.
+        for (String alias : listener.aliases()) {
+            unseen.retainAll(receipts.store().record(alias, ids));
+        }
+        List<DecodedEvent> fresh = new ArrayList<>(events.size());
+        for (DecodedEvent event : events) {
+            if (unseen.remove(event.envelope().eventId())) {
                 fresh.add(event);
             } else {
                 monitor.get().duplicate(listener.id());

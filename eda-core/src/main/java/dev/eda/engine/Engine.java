@@ -223,7 +223,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
 
     @Override
     public Delivery delivery() {
-        return context.delivery(null, null);
+        return context.delivery();
     }
 
     @Override

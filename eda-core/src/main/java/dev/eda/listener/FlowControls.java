@@ -42,7 +42,8 @@ public final class FlowControls {
             @Nullable String rate,
             @Nullable String debounce,
             @Nullable Integer maxBatch,
-            @Nullable String maxWait) {
+            @Nullable String maxWait,
+            @Nullable Boolean shareCommit) {
         Assert.isTrue(concurrency == null || concurrency >= 1, "Set concurrency to 1 or more");
         Assert.isTrue(
                 maxBatch == null || (maxBatch >= 1 && maxBatch <= LARGEST_BATCH),
@@ -53,7 +54,8 @@ public final class FlowControls {
                 StringUtils.hasText(rate) ? rate(rate) : null,
                 positive("debounce", debounce),
                 maxBatch,
-                StringUtils.hasText(maxWait) ? bounded("maxWait", maxWait) : null);
+                StringUtils.hasText(maxWait) ? bounded("maxWait", maxWait) : null,
+                shareCommit);
     }
 
     private static @Nullable Duration positive(String name, @Nullable String text) {
@@ -102,10 +104,10 @@ public final class FlowControls {
     /** A {@link ListenerHost} calls its listeners itself, so of all limits only the time-out reaches them. */
     static void checkHosted(Listener listener) {
         FlowControl flow = listener.options().flow();
-        if (flow.delays() || flow.maxBatch() != null) {
+        if (flow.delays() || flow.maxBatch() != null || flow.sharesCommit()) {
             refuse(
                     listener,
-                    "A projector reads the event store in order, at its own pace. Remove concurrency, rate, debounce, maxBatch and maxWait.");
+                    "A projector reads the event store in order, at its own pace. Remove concurrency, rate, debounce, maxBatch, maxWait and shareCommit.");
         }
     }
 
@@ -118,13 +120,14 @@ public final class FlowControls {
 
     private static @Nullable String conflictIn(FlowControl flow, Listener listener, FlowControl ofOverload) {
         Listener.Options options = listener.options();
-        if (flow.debounce() != null
-                && listener.selectors().stream()
-                        .flatMap(selector -> selector.destinations().stream())
-                        .anyMatch(ReservedDestinations::contains)) {
+        if (flow.debounce() != null && takesReservedMessages(listener)) {
             return "Remove debounce: it skips messages, and this listener has to get every one.";
         }
-        if (!options.batch() && (flow.maxBatch() != null || flow.maxWait() != null)) {
+        String ofSharing = flow.sharesCommit() ? conflictInSharing(flow, listener) : null;
+        if (ofSharing != null) {
+            return ofSharing;
+        }
+        if (!options.batch() && ((flow.maxBatch() != null && !flow.sharesCommit()) || flow.maxWait() != null)) {
             return "Remove maxBatch and maxWait, or have the method take a List of events.";
         }
         if (flow.debounce() != null && options.batch()) {
@@ -139,5 +142,27 @@ public final class FlowControls {
             return "Methods that share an id share its concurrency, rate and debounce. Make them agree, or give each an id.";
         }
         return null;
+    }
+
+    private static @Nullable String conflictInSharing(FlowControl flow, Listener listener) {
+        if (!listener.isTransactional()) {
+            return "Only a @Transactional method that writes has a commit to share. Make it one, or remove shareCommit.";
+        }
+        if (listener.options().batch()) {
+            return "A List of events already commits together. Remove shareCommit.";
+        }
+        if (takesReservedMessages(listener)) {
+            return "Remove shareCommit: each of this listener's messages needs a commit of its own.";
+        }
+        if (flow.rate() != null || flow.debounce() != null || flow.maxWait() != null) {
+            return "Only events that are ready at the same moment share a commit. Remove shareCommit, or rate, debounce and maxWait.";
+        }
+        return null;
+    }
+
+    private static boolean takesReservedMessages(Listener listener) {
+        return listener.selectors().stream()
+                .flatMap(selector -> selector.destinations().stream())
+                .anyMatch(ReservedDestinations::contains);
     }
 }

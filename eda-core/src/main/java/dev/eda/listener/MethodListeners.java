@@ -127,7 +127,8 @@ final class MethodListeners {
                         resolve(annotation.rate()),
                         resolve(annotation.debounce()),
                         annotation.maxBatch() == EdaListener.AS_CONFIGURED ? null : annotation.maxBatch(),
-                        resolve(annotation.maxWait())));
+                        resolve(annotation.maxWait()),
+                        annotation.shareCommit() ? true : null));
     }
 
     private @Nullable Membership membership(EdaListener annotation) {

@@ -82,7 +82,7 @@ public final class InProcessBus implements PublishTarget {
         this.deadLetters = context.memoryDeadLetters();
         this.workers = context.workers();
         this.clock = context.clock();
-        Delivery delivery = context.delivery(null, null);
+        Delivery delivery = context.delivery();
         RetrySchedule schedule = context.schedule(settings.onCallersThread() ? 0 : ConsumerContext.RETRIES_IN_LANE);
         this.scheduler = new Scheduler(context.workers(), settings.executor(), settings.threads());
         this.queue = new EventQueue(

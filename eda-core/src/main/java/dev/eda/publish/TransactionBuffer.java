@@ -55,6 +55,7 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     private Phase phase = Phase.OPEN;
     private boolean suspended;
     private boolean rollbackOnly;
+    private @Nullable LastWrite lastWrite;
 
     /**
      * Creates a buffer. Manager and status are null for a transaction whose beginning wasn't seen.
@@ -149,6 +150,9 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
                 status.flush();
             }
             phase = Phase.COMMITTING;
+            if (lastWrite != null) {
+                lastWrite.run(onlyCommitFollows && buffered.isEmpty());
+            }
             stageBuffered(onlyCommitFollows);
         } catch (TransactionException e) {
             // Spring doesn't roll back after one of these, a time-out for example, and restoring auto-commit would
@@ -249,5 +253,14 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
     @Override
     public boolean isReadOnly() {
         return readOnly;
+    }
+
+    @Override
+    public boolean writeLast(LastWrite write) {
+        boolean possible = status != null && phase == Phase.OPEN && lastWrite == null;
+        if (possible) {
+            lastWrite = write;
+        }
+        return possible;
     }
 }

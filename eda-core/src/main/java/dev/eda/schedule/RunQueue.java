@@ -74,6 +74,7 @@ final class RunQueue {
         final List<Task> tasks = new ArrayList<>();
         private final List<Lane> lanes = new ArrayList<>();
         private long bytes;
+        private int maxTasks;
     }
 
     private record Timer(Instant at, long sequence, Object sleeper) {}
@@ -228,10 +229,13 @@ final class RunQueue {
         line.scheduled = false;
         Task first = line.runnable.element().tasks.element();
         Slots slots = first.slots;
+        run.maxTasks = first.maxBatch();
         // Unless it has waited to be full, a batch takes only its part of the lanes, so that the other slots have some.
         int maxLanes = slots.batchesOneLane()
                 ? 1
-                : slots.maxWait().isZero() ? (line.runnable.size() - 1) / slots.concurrency() + 1 : slots.maxBatch();
+                : slots.maxWait().isZero()
+                        ? Math.max(first.minLanes(), (line.runnable.size() - 1) / slots.concurrency() + 1)
+                        : slots.maxBatch();
         do {
             Lane lane = line.runnable.remove();
             run.lanes.add(lane);
@@ -262,7 +266,7 @@ final class RunQueue {
 
     private boolean fits(Task task, Run run) {
         Task first = run.tasks.get(0);
-        return run.tasks.size() < first.slots.maxBatch()
+        return run.tasks.size() < run.maxTasks
                 && run.bytes + task.bytes <= maxRunningBytes
                 && task.joins(first)
                 && task.mayStart();

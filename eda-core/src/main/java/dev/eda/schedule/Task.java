@@ -66,6 +66,16 @@ public abstract class Task {
         return false;
     }
 
+    /** How many tasks may run together if it is the first of them. */
+    protected int maxBatch() {
+        return slots.maxBatch();
+    }
+
+    /** How many lanes its batch takes, if there are so many, even though other slots could run some of them. */
+    protected int minLanes() {
+        return 1;
+    }
+
     /** Whether that batch may also have the tasks that are ahead of it in its lane. */
     protected boolean joinsOwnLane() {
         return true;

@@ -10,9 +10,10 @@ public record FlowControl(
         @Nullable Rate rate,
         @Nullable Duration debounce,
         @Nullable Integer maxBatch,
-        @Nullable Duration maxWait) {
+        @Nullable Duration maxWait,
+        @Nullable Boolean shareCommit) {
 
-    public static final FlowControl DEFAULTS = new FlowControl(null, null, null, null, null, null);
+    public static final FlowControl DEFAULTS = new FlowControl(null, null, null, null, null, null, null);
 
     /** These settings, and the others where these have none. */
     public FlowControl or(FlowControl other) {
@@ -22,7 +23,12 @@ public record FlowControl(
                 rate != null ? rate : other.rate,
                 debounce != null ? debounce : other.debounce,
                 maxBatch != null ? maxBatch : other.maxBatch,
-                maxWait != null ? maxWait : other.maxWait);
+                maxWait != null ? maxWait : other.maxWait,
+                shareCommit != null ? shareCommit : other.shareCommit);
+    }
+
+    public boolean sharesCommit() {
+        return Boolean.TRUE.equals(shareCommit);
     }
 
     /** Whether an event may have to wait, so that it can't run on its publisher's thread. */

@@ -3,7 +3,7 @@ package dev.eda.spi;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 
-/** What an {@link PublishTarget} may know about the publisher's transaction. */
+/** What a {@link PublishTarget} or a store may know about a transaction. It is one of that transaction's synchronizations. */
 public interface TransactionInfo {
 
     /** Its manager, or null if that isn't a bean, in which case the engine can't tell the transaction's phase. */
@@ -11,4 +11,17 @@ public interface TransactionInfo {
     PlatformTransactionManager manager();
 
     boolean isReadOnly();
+
+    /**
+     * Has something written just before the commit, after every callback. There can be one such write.
+     *
+     * @return false if the transaction's manager doesn't report that moment
+     */
+    boolean writeLast(LastWrite write);
+
+    @FunctionalInterface
+    interface LastWrite {
+        /** If only the manager's own commit follows, the write may be sent along with a commit. */
+        void run(boolean onlyCommitFollows);
+    }
 }

@@ -1,15 +1,35 @@
 package dev.eda.store;
 
+import java.util.Set;
+import org.springframework.transaction.PlatformTransactionManager;
+
 /** Remembers which events a group's transactional listeners have handled. */
-@FunctionalInterface
 public interface Receipts {
 
     /**
-     * Writes a receipt in the thread's transaction, and returns false if there already is one.
+     * Writes receipts in the thread's transaction, and returns the ids that had none.
      *
-     * @throws dev.eda.RetryAfterException if another instance's open transaction has that receipt
+     * @throws dev.eda.RetryAfterException if another instance's open transaction has one of them
      */
-    boolean record(String listenerId, String eventId);
+    Set<String> record(String listenerId, Set<String> eventIds);
+
+    /** Those of the ids that have a committed receipt. */
+    Set<String> find(String listenerId, Set<String> eventIds);
+
+    /** Whether {@link #recordWithCommit} is likely to work in this manager's transactions. It asks no server. */
+    default boolean canRecordWithCommit(PlatformTransactionManager manager) {
+        return false;
+    }
+
+    /**
+     * Has a receipt sent along with the commit of the thread's transaction, which saves a round trip. The commit throws
+     * {@link org.springframework.dao.DuplicateKeyException} if there is one by then.
+     *
+     * @return false if that can't be done here, and nothing has been
+     */
+    default boolean recordWithCommit(String listenerId, String eventId) {
+        return false;
+    }
 
     /** Returns what another thread can run to end this thread's transaction, and any statement that it waits for. */
     default Runnable abortOfTransaction() {

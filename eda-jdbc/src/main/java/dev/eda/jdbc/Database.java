@@ -17,9 +17,12 @@ import org.springframework.jdbc.UncategorizedSQLException;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DataSourceUtils;
 import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
@@ -277,6 +280,27 @@ public final class Database {
     /** Runs on the connection that a {@link #joined()} statement would get. */
     public <T> T onJoinedConnection(ConnectionCallback<T> work) {
         return through(joinedTemplate, work);
+    }
+
+    /** The same for work that asks only the driver, or that sets its own deadline. */
+    public <T> T inspectJoined(ConnectionCallback<T> work) {
+        Connection connection = DataSourceUtils.getConnection(dataSource);
+        try {
+            return requireNonNull(work.doInConnection(connection));
+        } catch (SQLException e) {
+            throw translate(e);
+        } finally {
+            DataSourceUtils.releaseConnection(connection, dataSource);
+        }
+    }
+
+    /**
+     * Whether a {@link #committing()} statement may take the place of this manager's commit. That is safe only with
+     * Spring's plain managers: any other, a subclass too, may do more in its commit, and fail.
+     */
+    public static boolean onlyCommitsItsConnection(PlatformTransactionManager manager) {
+        return manager.getClass() == JdbcTransactionManager.class
+                || manager.getClass() == DataSourceTransactionManager.class;
     }
 
     private <T> T withoutDeadline(ConnectionCallback<T> work) {

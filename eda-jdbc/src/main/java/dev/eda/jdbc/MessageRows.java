@@ -134,10 +134,15 @@ public final class MessageRows {
 
     /** As {@link #values}, with an array for each of the {@link #COLUMNS}. */
     public static @Nullable Object[] arrays(List<Message> messages, Object... first) {
+        Object[] before = Arrays.copyOf(first, first.length + 1, Object[].class);
+        before[first.length] = messages.stream().map(Message::destination).toArray(String[]::new);
+        return arraysWithoutDestination(messages, before);
+    }
+
+    public static @Nullable Object[] arraysWithoutDestination(List<Message> messages, Object... first) {
         return Stream.concat(
                         Stream.of(first),
                         Stream.<Object>of(
-                                messages.stream().map(Message::destination).toArray(String[]::new),
                                 messages.stream().map(Message::key).toArray(String[]::new),
                                 messages.stream().map(Message::eventType).toArray(String[]::new),
                                 messages.stream().map(Message::eventId).toArray(String[]::new),

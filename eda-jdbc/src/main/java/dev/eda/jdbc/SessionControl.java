@@ -26,6 +26,11 @@ public interface SessionControl {
         return "";
     }
 
+    /** Tries to make the session one that can be found for as long as it lives, without a {@link #mark} in each transaction. */
+    default boolean markForLife(Connection connection, int instance, long session) throws SQLException {
+        return false;
+    }
+
     /** The instance's sessions, each with whether the server has worked for it in the last five seconds. */
     default Map<Long, Boolean> find(Statements sql, int instance) {
         return Map.of();

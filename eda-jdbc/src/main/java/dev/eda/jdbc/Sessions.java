@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.UncategorizedSQLException;
@@ -50,7 +51,7 @@ public final class Sessions {
         private Use(Connection connection) throws SQLException {
             this.handle = DataSourceUtils.getTargetConnection(connection);
             this.physical = handle.unwrap(Connection.class);
-            this.number = numberOf(handle);
+            this.number = sessionOf(handle).number;
         }
 
         /** The lock keeps the connection from going back to the pool before it is closed for good. */
@@ -87,9 +88,19 @@ public final class Sessions {
         }
     }
 
+    /** One of the driver's connections. Only the thread that has the connection changes it. */
+    private static final class Session {
+        final long number;
+        volatile @Nullable Boolean markedForLife;
+
+        Session(long number) {
+            this.number = number;
+        }
+    }
+
     private final SessionControl control;
     private final int instance = new SecureRandom().nextInt(1, Integer.MAX_VALUE);
-    private final Map<Connection, Long> numbers = Collections.synchronizedMap(new WeakHashMap<>());
+    private final Map<Connection, Session> known = Collections.synchronizedMap(new WeakHashMap<>());
     private final Set<Use> uses = ConcurrentHashMap.newKeySet();
     private final Set<Long> abandoned = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean silenceSeen = new AtomicBoolean();
@@ -168,7 +179,19 @@ public final class Sessions {
     }
 
     String mark(Connection connection) throws SQLException {
-        return control.mark(instance, numberOf(connection));
+        Session session = sessionOf(connection);
+        return Boolean.TRUE.equals(session.markedForLife) ? "" : control.mark(instance, session.number);
+    }
+
+    /** Returns whether the session's transactions need no {@link #mark}. That costs one statement for each session. */
+    public boolean markForLife(Connection connection) throws SQLException {
+        Session session = sessionOf(connection);
+        Boolean marked = session.markedForLife;
+        if (marked == null) {
+            marked = withinDeadline(connection, timed -> control.markForLife(timed, instance, session.number));
+            session.markedForLife = marked;
+        }
+        return marked;
     }
 
     <T> T withinDeadline(Connection connection, ConnectionCallback<T> work) throws SQLException {
@@ -190,14 +213,14 @@ public final class Sessions {
         }
     }
 
-    private long numberOf(Connection connection) throws SQLException {
+    private Session sessionOf(Connection connection) throws SQLException {
         Connection physical = DataSourceUtils.getTargetConnection(connection).unwrap(Connection.class);
-        Long number = numbers.get(physical);
-        if (number == null) {
-            number = control.identify(connection, instance);
-            numbers.put(physical, number);
+        Session session = known.get(physical);
+        if (session == null) {
+            session = new Session(withinDeadline(connection, timed -> control.identify(timed, instance)));
+            known.put(physical, session);
         }
-        return number;
+        return session;
     }
 
     private void abandon(long number) {

@@ -2,6 +2,8 @@ package dev.eda.jdbc;
 
 import dev.eda.store.Forwarder;
 import dev.eda.store.OutboxStore;
+import dev.eda.store.Receipts;
+import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -9,7 +11,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -84,9 +85,9 @@ public interface SqlDialect {
         }
     }
 
-    /** The same, but it gives up within a second or two if another open transaction has inserted that key. */
-    default boolean insertWithoutQueuing(Statements sql, String insert, @Nullable Object... values) {
-        return insertIfAbsent(sql, insert, values);
+    /** The same statements, but they give up a wait for a row's lock within a second or two. */
+    default Statements withoutQueuing(Statements sql) {
+        return sql;
     }
 
     /** Whether a statement has given up waiting for a lock. */
@@ -106,14 +107,6 @@ public interface SqlDialect {
             Statements sql, String table, String ownerColumn, String owner, String column, List<?> ids) {
         sql.deleteByIds(table, column, ids);
     }
-
-    /**
-     * Makes the commit of the thread's transaction fail if the database has already given that transaction up, which
-     * a listener can hide by catching the exception.
-     *
-     * @param firstWriteIsThere looks for a row that the transaction wrote before the listener ran
-     */
-    void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere);
 
     // The schema
 
@@ -141,9 +134,15 @@ public interface SqlDialect {
         return true;
     }
 
-    // The outbox and the log
+    // The outbox, the log and the receipts
 
     OutboxStore outbox(Database database, String application, Workers workers);
+
+    Receipts receipts(Database database, String group, EngineClock clock);
+
+    default PackedRows packedRows() {
+        return PackedRows.NONE;
+    }
 
     /** The most bytes of an event that the server takes. */
     default long maxEventSize(Statements sql) {

@@ -168,15 +168,23 @@ public final class Statements {
     }
 
     /**
-     * Inserts rows, many to a statement, which costs the database far less than a batch.
+     * Inserts rows in order, many to a statement. That costs the database far less than a batch, which MySQL's driver
+     * would even send row by row.
      *
      * @param target the table and its columns
      */
     public void insertAll(String target, List<@Nullable Object[]> rows) {
+        if (!rows.isEmpty()) {
+            insertAll(target, "?" + ", ?".repeat(rows.get(0).length - 1), rows);
+        }
+    }
+
+    /** The same, with the expressions of one row. */
+    public void insertAll(String target, String expressions, List<@Nullable Object[]> rows) {
+        String row = "(" + expressions + ")";
         for (int from = 0, to; from < rows.size(); from = to) {
             // Powers of two, so that few statements need preparing.
             to = from + Integer.highestOneBit(fitting(rows, from, MAX_ROWS));
-            String row = "(?" + ", ?".repeat(rows.get(from).length - 1) + ")";
             update(
                     "insert into " + target + " values " + row + (", " + row).repeat(to - from - 1),
                     rows.subList(from, to).stream().flatMap(Arrays::stream).toArray());

@@ -11,18 +11,18 @@ public final class WatchedTransaction implements TransactionSynchronization {
     private final Sessions.Use use;
 
     private WatchedTransaction(Database database, Connection connection) throws SQLException {
+        database.sessions().markForLife(connection);
         this.use = database.sessions().use(connection, true);
     }
 
-    /** Watches the thread's transaction, and returns what ends it. A {@link Database#marked()} statement has to follow. */
+    /** Watches the thread's transaction, and returns what ends it. Unless its session is marked for life, a {@link Database#marked()} statement has to follow. */
     public static Runnable start(Database database) {
         // Only a synchronization learns in time that the connection is about to go back to the pool.
         if (!TransactionSynchronizationManager.isSynchronizationActive()
                 || !TransactionSynchronizationManager.isActualTransactionActive()) {
             return () -> {};
         }
-        WatchedTransaction watched =
-                database.onJoinedConnection(connection -> new WatchedTransaction(database, connection));
+        WatchedTransaction watched = database.inspectJoined(connection -> new WatchedTransaction(database, connection));
         TransactionSynchronizationManager.registerSynchronization(watched);
         return watched.use::abort;
     }

@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.eda.RetryAfterException;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
-import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.store.LeaseStore;
+import dev.eda.store.Receipts;
 import dev.eda.test.conformance.Rig;
 import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.SilentProxy;
@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -154,15 +155,15 @@ class DeadlineTests {
     @EnumSource(names = {"POSTGRESQL", "MARIADB"})
     void leavesAConnectionAloneOnceItsTransactionIsOver(Databases database) {
         Rig rig = apps.rig(database);
-        JdbcReceipts receipts = receiptsOf(rig);
+        Receipts receipts = receiptsOf(rig);
         Runnable abort = rig.transactions().execute(transaction -> {
             Runnable ofFirst = receipts.abortOfTransaction();
-            receipts.record("listener", "first");
+            record(receipts, "first");
             return ofFirst;
         });
 
         rig.inTransaction(transaction -> {
-            receipts.record("listener", "second");
+            record(receipts, "second");
             abort.run();
         });
 
@@ -173,12 +174,11 @@ class DeadlineTests {
     @EnumSource
     void putsAnEventOffWhileAnotherTransactionHasItsReceipt(Databases database) {
         Rig rig = apps.rig(database.create().replace("LOCK_TIMEOUT=10000", "LOCK_TIMEOUT=500"));
-        JdbcReceipts receipts = receiptsOf(rig);
-        Supplier<Boolean> record =
-                () -> rig.transactions().execute(transaction -> receipts.record("listener", "event"));
+        Receipts receipts = receiptsOf(rig);
+        Supplier<Boolean> record = () -> rig.transactions().execute(transaction -> record(receipts, "event"));
 
         rig.inTransaction(transaction -> {
-            assertThat(receipts.record("listener", "event")).isTrue();
+            assertThat(record(receipts, "event")).isTrue();
             assertThat(CompletableFuture.supplyAsync(record))
                     .failsWithin(Duration.ofSeconds(10))
                     .withThrowableThat()
@@ -208,11 +208,11 @@ class DeadlineTests {
     @Test
     void putsTheApplicationsOwnLimitsBack() {
         Rig rig = apps.rig(Databases.POSTGRESQL.create() + "&socketTimeout=77");
-        JdbcReceipts receipts = receiptsOf(rig);
+        Receipts receipts = receiptsOf(rig);
 
         rig.inTransaction(transaction -> {
             rig.jdbc().execute("set local lock_timeout = '9s'");
-            assertThat(List.of(receipts.record("listener", "event"), receipts.record("listener", "event")))
+            assertThat(List.of(record(receipts, "event"), record(receipts, "event")))
                     .containsExactly(true, false);
 
             assertThat(rig.jdbc().queryForObject("show lock_timeout", String.class))
@@ -221,8 +221,13 @@ class DeadlineTests {
         });
     }
 
-    private static JdbcReceipts receiptsOf(Rig rig) {
-        return new JdbcReceipts(rig.context().getBean(EdaDatabases.class).own(), "group", new EngineClock());
+    private static Receipts receiptsOf(Rig rig) {
+        Database database = rig.context().getBean(EdaDatabases.class).own();
+        return database.dialect().receipts(database, "group", new EngineClock());
+    }
+
+    private static boolean record(Receipts receipts, String eventId) {
+        return receipts.record("listener", Set.of(eventId)).contains(eventId);
     }
 
     private static String sleep(Databases database, long seconds) {

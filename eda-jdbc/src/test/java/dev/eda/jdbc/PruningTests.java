@@ -7,7 +7,7 @@ import dev.eda.DeadLetterFilter;
 import dev.eda.EventEnvelope;
 import dev.eda.engine.Engine;
 import dev.eda.jdbc.dialect.Dialects;
-import dev.eda.jdbc.store.JdbcReceipts;
+import dev.eda.jdbc.store.ReceiptPruner;
 import dev.eda.test.conformance.Rig;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Problem;
@@ -117,7 +117,7 @@ class PruningTests {
         Database database = new Database(
                 rig.context().getBean(DataSource.class), new TableNames(null, "eda_"), Dialects::forProduct);
 
-        new JdbcReceipts(database, "eda/idle", rig.context().getBean(EngineClock.class))
+        new ReceiptPruner(database, "eda/idle", rig.context().getBean(EngineClock.class))
                 .prune(Duration.ofDays(7), true);
 
         assertThat(rig.jdbc().queryForList("select event_id from eda_receipt", String.class))

@@ -1,5 +1,6 @@
 package dev.eda.test;
 
+import dev.eda.EventEnvelope;
 import dev.eda.ListenerInterceptor;
 import org.springframework.core.Ordered;
 
@@ -22,6 +23,11 @@ final class Leftovers implements ListenerInterceptor, Ordered {
         if (!dropping) {
             invocation.proceed();
         }
+    }
+
+    @Override
+    public boolean canShareCommit(EventEnvelope first, EventEnvelope other) {
+        return true;
     }
 
     @Override

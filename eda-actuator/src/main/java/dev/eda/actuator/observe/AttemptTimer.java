@@ -1,5 +1,6 @@
 package dev.eda.actuator.observe;
 
+import dev.eda.EventEnvelope;
 import dev.eda.ListenerInterceptor;
 import dev.eda.engine.Engine;
 import dev.eda.workers.Stopwatch;
@@ -41,6 +42,11 @@ final class AttemptTimer implements ListenerInterceptor, Ordered {
                             time.elapsed().toNanos(),
                             failure);
         }
+    }
+
+    @Override
+    public boolean canShareCommit(EventEnvelope first, EventEnvelope other) {
+        return true;
     }
 
     @Override

@@ -78,6 +78,11 @@ final class EdaObservations implements PublishTracer, ListenerInterceptor, Order
         observation.<Exception>observeChecked(invocation::proceed);
     }
 
+    @Override
+    public boolean canShareCommit(EventEnvelope first, EventEnvelope other) {
+        return true;
+    }
+
     private Observation describe(Observation observation, String operation, EventEnvelope event) {
         String destination = names.of(event.destination());
         return observation

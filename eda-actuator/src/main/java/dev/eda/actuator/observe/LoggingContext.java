@@ -1,5 +1,6 @@
 package dev.eda.actuator.observe;
 
+import dev.eda.EventEnvelope;
 import dev.eda.ListenerInterceptor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,11 @@ final class LoggingContext implements ListenerInterceptor, Ordered {
         } finally {
             set(outer);
         }
+    }
+
+    @Override
+    public boolean canShareCommit(EventEnvelope first, EventEnvelope other) {
+        return true;
     }
 
     private static void set(@Nullable String... values) {

@@ -1,5 +1,6 @@
 package dev.eda.cqrs.messaging;
 
+import dev.eda.EventEnvelope;
 import dev.eda.ListenerInterceptor;
 import dev.eda.cqrs.CommandRejectedException;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,11 @@ public final class Rejections implements ListenerInterceptor, Ordered {
                 reporting.remove();
             }
         }
+    }
+
+    @Override
+    public boolean canShareCommit(EventEnvelope first, EventEnvelope other) {
+        return true;
     }
 
     /** The reason, in the second transaction. */

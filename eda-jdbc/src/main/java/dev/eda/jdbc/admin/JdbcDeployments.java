@@ -149,7 +149,7 @@ public final class JdbcDeployments implements Deployments {
 
     @Override
     public Stream<Message> waiting(Set<String> types, Map<String, Boolean> groups) {
-        return new WaitingEvents(sql, namespace, types).of(groups);
+        return new WaitingEvents(sql, database.dialect().packedRows(), namespace, types).of(groups);
     }
 
     private String scoped(String name) {

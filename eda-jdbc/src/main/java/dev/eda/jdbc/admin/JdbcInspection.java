@@ -47,7 +47,13 @@ public final class JdbcInspection implements Inspection {
         String outbox = outboxOf.apply(provider);
         return sql.longs("select created_at from eda_outbox where application = ? order by id limit 1", outbox).stream()
                 .map(oldest -> new Backlog(
-                        count("eda_outbox where application = ?", outbox), since(oldest, workers.systemTime())))
+                        Math.min(
+                                MAX_COUNT,
+                                sum(
+                                        database.dialect().packedRows().eventsInRow(),
+                                        "eda_outbox where application = ?",
+                                        outbox)),
+                        since(oldest, workers.systemTime())))
                 .findFirst()
                 .orElse(new Backlog(0, Duration.ZERO));
     }
@@ -157,8 +163,13 @@ public final class JdbcInspection implements Inspection {
     }
 
     private long count(String rows, Object... values) {
+        return sum("1", rows, values);
+    }
+
+    private long sum(String ofRow, String rows, Object... values) {
         return sql.number(
-                "select count(*) from (select 1 as one from " + rows + " limit " + MAX_COUNT + ") counted", values);
+                "select sum(n) from (select " + ofRow + " as n from " + rows + " limit " + MAX_COUNT + ") counted",
+                values);
     }
 
     private static Duration since(long millis, Instant now) {

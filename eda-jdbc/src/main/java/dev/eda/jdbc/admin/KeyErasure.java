@@ -14,6 +14,9 @@ record KeyErasure(Database database, String namespace, String destination, Strin
     void run() {
         eraseForEachOwner("eda_delayed", "application");
         eraseForEachOwner("eda_outbox", "application");
+        for (String application : new Owners(database.slow(), namespace).in("eda_outbox", "application")) {
+            progress.advance(database.dialect().packedRows().erase(database.slow(), application, destination, key));
+        }
         eraseFromLog();
         eraseForEachOwner("eda_parked", "consumer_group");
     }

@@ -2,6 +2,7 @@ package dev.eda.jdbc.admin;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.PackedRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.store.Pages;
 import dev.eda.transport.Message;
@@ -13,7 +14,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Reads the events of some types that have yet to be handled, a page at a time and only as far as they are asked for. */
-record WaitingEvents(Statements sql, String namespace, Set<String> types) {
+record WaitingEvents(Statements sql, PackedRows packed, String namespace, Set<String> types) {
 
     private static final int PAGE = 500;
 
@@ -25,6 +26,9 @@ record WaitingEvents(Statements sql, String namespace, Set<String> types) {
                     .in(table, "application")
                     .forEach(application -> places.add(() -> rows(table, "id", 0, "application = ?", application)));
         }
+        new Owners(sql, namespace)
+                .in("eda_outbox", "application")
+                .forEach(application -> places.add(() -> packed.events(sql, application, types)));
         groups.forEach((name, beginsAtTheOldest) -> {
             String group = Database.scoped(namespace, name);
             places.add(() -> unread(group, beginsAtTheOldest));

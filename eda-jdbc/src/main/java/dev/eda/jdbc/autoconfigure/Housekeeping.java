@@ -4,7 +4,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.log.LogCompactor;
 import dev.eda.jdbc.log.LogPruner;
 import dev.eda.jdbc.store.ChainRepair;
-import dev.eda.jdbc.store.JdbcReceipts;
+import dev.eda.jdbc.store.ReceiptPruner;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Loop;
 import dev.eda.workers.Workers;
@@ -72,7 +72,7 @@ final class Housekeeping {
             steps.add(compacting::compact);
         }
         groups.forEach(
-                group -> steps.add(() -> new JdbcReceipts(database, group, clock).prune(receiptRetention, onBrokers)));
+                group -> steps.add(() -> new ReceiptPruner(database, group, clock).prune(receiptRetention, onBrokers)));
         catchingUp = false;
         RuntimeException failure = null;
         for (BooleanSupplier leavesMore : steps) {

@@ -11,7 +11,6 @@ import dev.eda.jdbc.log.LogCompactor;
 import dev.eda.jdbc.store.JdbcLeases;
 import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.JdbcRates;
-import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.jdbc.store.JdbcRoster;
 import dev.eda.jdbc.store.Rosters;
 import dev.eda.jdbc.store.StoredRoutes;
@@ -105,7 +104,7 @@ final class JdbcStorage implements Storage {
     @Override
     public Receipts receipts(String group) {
         housekeeping.addGroup(scoped(group));
-        return new JdbcReceipts(database, scoped(group), workers.clock());
+        return database.dialect().receipts(database, scoped(group), workers.clock());
     }
 
     @Override

@@ -28,7 +28,7 @@ record AbortCheck(Database database) implements TransactionSynchronization {
 
     @Override
     public void beforeCommit(boolean readOnly) {
-        if (database.onJoinedConnection(AbortCheck::isAborted)) {
+        if (database.inspectJoined(AbortCheck::isAborted)) {
             throw new InvalidDataAccessApiUsageException(
                     "The listener caught the exception of a failed statement, after which PostgreSQL commits nothing."
                             + " Avoid the failure, as with \"on conflict do nothing\", or run the statement under a savepoint.");

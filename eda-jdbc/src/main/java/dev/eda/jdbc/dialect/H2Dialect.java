@@ -4,11 +4,13 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.TableNames;
 import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.store.OutboxStore;
+import dev.eda.store.Receipts;
+import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.sql.SQLException;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 
 final class H2Dialect implements SqlDialect {
 
@@ -40,8 +42,8 @@ final class H2Dialect implements SqlDialect {
     }
 
     @Override
-    public void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere) {
-        RollbackCheck.watch(firstWriteIsThere);
+    public Receipts receipts(Database database, String group, EngineClock clock) {
+        return new JdbcReceipts(database, group, clock);
     }
 
     @Override

@@ -6,13 +6,14 @@ import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.TableNames;
 import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.store.OutboxStore;
+import dev.eda.store.Receipts;
+import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. */
 final class MySqlDialect implements SqlDialect {
@@ -21,6 +22,9 @@ final class MySqlDialect implements SqlDialect {
 
     /** MySQL's driver gives this error the SQL state of a text that is too long. */
     private static final int OVERFLOW = 1690;
+
+    /** MariaDB turns a list of 1,000 into a join, which it may plan in any way. */
+    private static final int LONGEST_LIST = 500;
 
     private static final int LOCK_TIMEOUT = 1205;
     private static final int DUPLICATE_COLUMN = 1060;
@@ -77,13 +81,10 @@ final class MySqlDialect implements SqlDialect {
 
     /** Only MariaDB can limit one statement's wait, and only MariaDB reads this kind of comment. */
     @Override
-    public boolean insertWithoutQueuing(Statements sql, String insert, @Nullable Object... values) {
+    public Statements withoutQueuing(Statements sql) {
         String limit = "innodb_lock_wait_timeout = 1 for ";
-        return insertIfAbsent(
-                sql.withPrelude(usual ->
-                        usual.isEmpty() ? "/*M! set statement " + limit + "*/ " : usual.replace(" for ", ", " + limit)),
-                insert,
-                values);
+        return sql.withPrelude(usual ->
+                usual.isEmpty() ? "/*M! set statement " + limit + "*/ " : usual.replace(" for ", ", " + limit));
     }
 
     @Override
@@ -96,17 +97,22 @@ final class MySqlDialect implements SqlDialect {
         return new MySqlSessions();
     }
 
-    /** Given a list, MySQL may scan the table, and then waits for every row that an open transaction has inserted. */
+    /**
+     * Given a list, MySQL may scan the table, and then waits for every row that an open transaction has inserted. Only
+     * the form of a delete that is meant for several tables can name the index.
+     */
     @Override
     public void deleteByIds(Statements sql, String table, String column, List<?> ids) {
-        sql.batch(
-                "delete from " + table + " where " + column + " = ?",
-                ids.stream().map(id -> new Object[] {id}).toList());
+        for (int from = 0; from < ids.size(); from += LONGEST_LIST) {
+            sql.update(
+                    "delete " + table + " from " + table + indexHint("primary") + " where " + column + " in (?)",
+                    ids.subList(from, Math.min(ids.size(), from + LONGEST_LIST)));
+        }
     }
 
     @Override
-    public void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere) {
-        RollbackCheck.watch(firstWriteIsThere);
+    public Receipts receipts(Database database, String group, EngineClock clock) {
+        return new JdbcReceipts(database, group, clock);
     }
 
     /** MySQL has no "if not exists" for a column or an index, and doesn't apply a script atomically. */

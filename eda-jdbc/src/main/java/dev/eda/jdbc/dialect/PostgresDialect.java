@@ -2,12 +2,15 @@ package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Notifications;
+import dev.eda.jdbc.PackedRows;
 import dev.eda.jdbc.SessionControl;
 import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.TableNames;
 import dev.eda.store.Forwarder;
 import dev.eda.store.OutboxStore;
+import dev.eda.store.Receipts;
+import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.lang.reflect.Array;
 import java.sql.DatabaseMetaData;
@@ -16,7 +19,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -83,18 +85,6 @@ final class PostgresDialect implements SqlDialect {
         return sql.update(insert + " on conflict do nothing", values) > 0;
     }
 
-    /** The application's own limit is kept in a variable meanwhile, and is back when the insert has been counted. */
-    @Override
-    public boolean insertWithoutQueuing(Statements sql, String insert, @Nullable Object... values) {
-        return sql.number(
-                        "select set_config('lock_timeout', '250ms', true)"
-                                + " where set_config('eda.lock_timeout', current_setting('lock_timeout'), true) is not null;"
-                                + " with added as (" + insert + " on conflict do nothing returning 1)"
-                                + " select count(*), set_config('lock_timeout', current_setting('eda.lock_timeout'), true) from added",
-                        values)
-                > 0;
-    }
-
     @Override
     public boolean isLockTimeout(SQLException failure) {
         return "55P03".equals(failure.getSQLState());
@@ -112,8 +102,8 @@ final class PostgresDialect implements SqlDialect {
     }
 
     @Override
-    public void checkBeforeCommit(Database database, BooleanSupplier firstWriteIsThere) {
-        AbortCheck.watch(database);
+    public Receipts receipts(Database database, String group, EngineClock clock) {
+        return new PostgresReceipts(database, group, clock);
     }
 
     /** The scripts are applied atomically, under a lock. */
@@ -137,6 +127,11 @@ final class PostgresDialect implements SqlDialect {
     @Override
     public OutboxStore outbox(Database database, String application, Workers workers) {
         return new PostgresOutbox(database, application, workers);
+    }
+
+    @Override
+    public PackedRows packedRows() {
+        return new PostgresPackedRows();
     }
 
     @Override

@@ -8,15 +8,23 @@ import dev.eda.transport.Message;
 import dev.eda.workers.Workers;
 import java.util.List;
 
-/** The outbox with PostgreSQL's fast paths: inserts of arrays, a commit in the same round trip, and a watermark. */
+/** The outbox with PostgreSQL's fast paths: inserts of arrays, packed rows, a commit in the same round trip, and a watermark. */
 final class PostgresOutbox extends JdbcOutbox {
 
     /** PostgreSQL refuses a message over 1 GB, and the driver copies an array before sending it. */
     private static final long MAX_STATEMENT_BYTES = 8 << 20;
 
+    /** Smaller rows aren't compressed, so packing them would save little. */
+    private static final int FEWEST_TO_PACK = 4;
+
+    /** The relay moves whole rows, and other instances wait for it meanwhile. */
+    private static final int MAX_STATEMENT_EVENTS = 2_000;
+
     private final Database database;
     private final String insertOne;
     private final String insertMany;
+    private final String insertPacked;
+    private final boolean isForTheLog;
     private final OutboxWatermark watermark;
 
     PostgresOutbox(Database database, String application, Workers workers) {
@@ -29,6 +37,12 @@ final class PostgresOutbox extends JdbcOutbox {
         this.insertOne = into + " values (" + first + ", ?, ?, ?, ?, ?, ?)";
         this.insertMany =
                 into + " select " + first + ", * from unnest(cast(? as integer[]), " + MessageRows.ARRAYS + ")";
+        this.insertPacked =
+                "insert into eda_outbox (application, created_at, spread, event_type, event_id, destination, "
+                        + PostgresPackedRows.ARRAYS + ") values (" + first
+                        + ", 0, '', '', ?, cast(? as integer[]), cast(? as text[]),"
+                        + " cast(? as text[]), cast(? as text[]), cast(? as bytea[]))";
+        this.isForTheLog = application.indexOf(':') < 0;
     }
 
     @Override
@@ -47,7 +61,7 @@ final class PostgresOutbox extends JdbcOutbox {
         long bytes = 0;
         for (int i = 0; i < messages.size() - 1; i++) {
             bytes += messages.get(i).body().length;
-            if (bytes >= MAX_STATEMENT_BYTES) {
+            if (bytes >= MAX_STATEMENT_BYTES || i + 1 - from == MAX_STATEMENT_EVENTS) {
                 insertAtOnce(statements, messages.subList(from, i + 1), "");
                 from = i + 1;
                 bytes = 0;
@@ -61,10 +75,30 @@ final class PostgresOutbox extends JdbcOutbox {
         if (messages.size() == 1) {
             Message only = messages.get(0);
             statements.update(insertOne + more, MessageRows.values(only, name(), now, guard().schema(), only.spread()));
+            return;
+        }
+        int[] spreads = messages.stream().mapToInt(Message::spread).toArray();
+        if (canPack(messages)) {
+            statements.update(
+                    insertPacked + more,
+                    MessageRows.arraysWithoutDestination(
+                            messages,
+                            name(),
+                            now,
+                            guard().schema(),
+                            messages.get(0).destination(),
+                            spreads));
         } else {
-            int[] spreads = messages.stream().mapToInt(Message::spread).toArray();
             statements.update(insertMany + more, MessageRows.arrays(messages, name(), now, guard().schema(), spreads));
         }
+    }
+
+    /** A broker confirms and refuses events one by one, so each of its events needs a row. */
+    private boolean canPack(List<Message> messages) {
+        String destination = messages.get(0).destination();
+        return isForTheLog
+                && messages.size() >= FEWEST_TO_PACK
+                && messages.stream().allMatch(message -> message.destination().equals(destination));
     }
 
     @Override

@@ -3,14 +3,22 @@ package dev.eda.jdbc.dialect;
 import dev.eda.jdbc.SessionControl;
 import dev.eda.jdbc.Statements;
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import org.postgresql.PGConnection;
+import org.springframework.util.ClassUtils;
 
 /**
- * Marks a transaction with a shared advisory lock, which blocks nobody. The lock ends with the transaction, and its
- * key is made up here, so it also works behind a pooler.
+ * Marks a session with a shared advisory lock, which blocks nobody. Its key is made up here, so a lock that ends with
+ * its transaction also works behind a pooler.
  */
 final class PostgresSessions implements SessionControl {
+
+    private static final boolean HAS_DRIVER =
+            ClassUtils.isPresent("org.postgresql.PGConnection", PostgresSessions.class.getClassLoader());
 
     private static final String MARKED = " from pg_locks join pg_stat_activity using (pid) where locktype = 'advisory'"
             + " and mode = 'ShareLock' and objsubid = 2 and cast(classid as bigint) = ?";
@@ -23,6 +31,20 @@ final class PostgresSessions implements SessionControl {
     @Override
     public String mark(int instance, long session) {
         return "select pg_advisory_xact_lock_shared(" + instance + ", " + session + "); ";
+    }
+
+    /** A pooler makes up the process id that it tells the driver, and would pass the lock on to its other clients. */
+    @Override
+    public boolean markForLife(Connection connection, int instance, long session) throws SQLException {
+        if (!HAS_DRIVER || !connection.isWrapperFor(PGConnection.class)) {
+            return false;
+        }
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(
+                        "select pg_advisory_lock_shared(" + instance + ", " + session + ") where pg_backend_pid() = "
+                                + connection.unwrap(PGConnection.class).getBackendPID())) {
+            return row.next();
+        }
     }
 
     @Override

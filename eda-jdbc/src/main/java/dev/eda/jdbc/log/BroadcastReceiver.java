@@ -54,7 +54,7 @@ final class BroadcastReceiver extends LogReceiver {
     @Override
     MessageRows.Page<EventLog.Place> read(long after, long upTo, List<Partition> partitions) {
         Assert.state(upTo <= trail.last().position() || upTo <= trail.advance(), LOST_EVENTS);
-        return log.read(after, upTo, null, destinations, BATCH);
+        return log.read(after, upTo, null, destinations, List.of(), BATCH);
     }
 
     long scanned() {

@@ -87,11 +87,7 @@ public final class EventLog implements LogTransport {
                         requireNonNull(outbound.body()));
                 rows.add(MessageRows.values(message, ++position, namespace, partitioner.applyAsInt(message), now));
             }
-            database.own()
-                    .batch(
-                            "insert into eda_log (pos, namespace, part, arrived_at, " + MessageRows.COLUMNS
-                                    + ") values (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                            rows);
+            database.own().insertAll("eda_log (pos, namespace, part, arrived_at, " + MessageRows.COLUMNS + ")", rows);
             return position;
         });
         return List.of();
@@ -186,9 +182,14 @@ public final class EventLog implements LogTransport {
         return database.own().number("select max(pos) from eda_log");
     }
 
-    /** Reads from after one position up to another, in these partitions and destinations, or all if null. */
+    /** Reads from after one position up to another, in these partitions and destinations, or all if null, without some kinds. */
     MessageRows.Page<Place> read(
-            long after, long upTo, @Nullable Collection<Integer> partitions, @Nullable Set<String> names, int max) {
+            long after,
+            long upTo,
+            @Nullable Collection<Integer> partitions,
+            @Nullable Set<String> names,
+            List<String> withoutKinds,
+            int max) {
         List<Object> values = new ArrayList<>(List.of(after, upTo, namespace));
         if (partitions != null) {
             values.add(partitions);
@@ -196,13 +197,18 @@ public final class EventLog implements LogTransport {
         if (names != null) {
             values.add(names);
         }
+        if (!withoutKinds.isEmpty()) {
+            values.addAll(List.of(UnwantedKinds.SEPARATOR, withoutKinds));
+        }
         values.add(max);
         return MessageRows.read(
                 database.own(),
                 "select pos, " + MessageRows.SELECT
                         + ", part, arrived_at from eda_log where pos > ? and pos <= ? and namespace = ?"
                         + (partitions == null ? "" : " and part in (?)")
-                        + (names == null ? "" : " and destination in (?)") + " order by pos limit ?",
+                        + (names == null ? "" : " and destination in (?)")
+                        + (withoutKinds.isEmpty() ? "" : " and not (" + UnwantedKinds.KIND + " in (?))")
+                        + " order by pos limit ?",
                 "select pos, body from eda_log where pos in (?)",
                 (row, n) -> new Place(row.getInt(8), row.getLong(9)),
                 values.toArray());

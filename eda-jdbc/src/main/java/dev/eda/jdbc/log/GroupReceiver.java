@@ -1,6 +1,7 @@
 package dev.eda.jdbc.log;
 
 import dev.eda.jdbc.MessageRows;
+import dev.eda.store.FilteringReceiver;
 import dev.eda.store.LeaseStore;
 import dev.eda.transport.Assignments;
 import dev.eda.transport.Cursor;
@@ -11,12 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Holds this instance's even share of a group's partitions, and stores their cursors. */
-final class GroupReceiver extends LogReceiver {
+final class GroupReceiver extends LogReceiver implements FilteringReceiver {
     private static final Log logger = LogFactory.getLog(GroupReceiver.class);
 
     /** After a crash, listeners that aren't transactional see at most this much of the past again. */
@@ -24,6 +27,7 @@ final class GroupReceiver extends LogReceiver {
 
     private final GroupCursors cursors;
     private final Runnable announceHandOver;
+    private final UnwantedKinds unwanted = new UnwantedKinds();
     private final Interval stores;
     private final Interval heartbeats;
 
@@ -104,7 +108,18 @@ final class GroupReceiver extends LogReceiver {
 
     @Override
     MessageRows.Page<EventLog.Place> read(long after, long upTo, List<Partition> partitions) {
-        return log.read(after, upTo, partitions.stream().map(Partition::number).toList(), null, BATCH);
+        return log.read(
+                after, upTo, partitions.stream().map(Partition::number).toList(), null, unwanted.current(), BATCH);
+    }
+
+    @Override
+    public void readOnly(Supplier<BiPredicate<String, String>> wanted) {
+        unwanted.checkWith(wanted);
+    }
+
+    @Override
+    public void unwanted(String destination, String eventType) {
+        unwanted.add(destination, eventType);
     }
 
     @Override

@@ -50,7 +50,7 @@ public final class LogCompactor {
 
     private long compact(String destination, long from, long bound) {
         long upTo = Math.max(from, Math.min(bound, from + LogReceiver.MAX_SPAN));
-        MessageRows.Page<EventLog.Place> page = log.read(from, upTo, null, Set.of(destination), BATCH);
+        MessageRows.Page<EventLog.Place> page = log.read(from, upTo, null, Set.of(destination), List.of(), BATCH);
         if (page.rows().isEmpty()) {
             return page.cut() ? from : upTo;
         }
@@ -91,13 +91,16 @@ public final class LogCompactor {
                         .toList()));
         replaced.addAll(forget("entity", List.copyOf(deletedEntities)));
         sql.deleteByIds("eda_log", "pos", replaced);
-        sql.batch("insert into eda_slot (slot, entity, pos) values (?, ?, ?)", latest);
+        sql.insertAll("eda_slot (slot, entity, pos)", latest);
     }
 
     /** Deletes rows of the slots' table, and returns their positions. */
     private List<Long> forget(String column, List<String> values) {
-        List<Long> positions = sql.longs("select pos from eda_slot where " + column + " in (?)", values);
-        sql.deleteByIds("eda_slot", column, values);
-        return positions;
+        Map<String, Long> positions = sql.map(
+                "select slot, pos from eda_slot where " + column + " in (?)",
+                (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
+                values);
+        sql.deleteByIds("eda_slot", "slot", List.copyOf(positions.keySet()));
+        return List.copyOf(positions.values());
     }
 }

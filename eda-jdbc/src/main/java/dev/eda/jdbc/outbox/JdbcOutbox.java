@@ -22,15 +22,12 @@ public class JdbcOutbox implements OutboxStore {
     private final String application;
     private final Workers workers;
     private final OutboxGuard guard;
-    private final String insertOne;
 
     public JdbcOutbox(Database database, String application, Workers workers) {
         this.database = database;
         this.application = application;
         this.workers = workers;
         this.guard = new OutboxGuard(database, workers);
-        this.insertOne = "insert into eda_outbox (application, created_at, " + MessageRows.COLUMNS + ") values (?, "
-                + guard.checkedTime() + ", ?, ?, ?, ?, ?)";
     }
 
     @Override
@@ -81,11 +78,12 @@ public class JdbcOutbox implements OutboxStore {
         return workers.systemTime().toEpochMilli();
     }
 
-    /** Inserts in order. That takes one statement, unless the events are very many or large. */
+    /** Inserts in order. */
     protected void insert(Statements statements, List<Message> messages) {
         long now = createdAt();
-        statements.batch(
-                insertOne,
+        statements.insertAll(
+                "eda_outbox (application, created_at, " + MessageRows.COLUMNS + ")",
+                "?, " + guard.checkedTime() + ", ?, ?, ?, ?, ?",
                 messages.stream()
                         .map(message -> MessageRows.values(message, application, now, guard.schema()))
                         .toList());

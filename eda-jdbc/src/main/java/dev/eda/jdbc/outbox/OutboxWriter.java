@@ -20,8 +20,6 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DataAccessException;
-import org.springframework.jdbc.datasource.DataSourceTransactionManager;
-import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.jta.JtaTransactionManager;
 
@@ -136,15 +134,10 @@ public final class OutboxWriter implements PublishTarget.InStorage {
         return wakingRelay(events);
     }
 
-    /**
-     * Lets the outbox commit with its insert, which saves one of a small transaction's few round trips. That is safe
-     * only with Spring's plain managers: any other, a subclass too, may do more in its commit, and fail.
-     */
+    /** Lets the outbox commit with its insert, which saves one of a small transaction's few round trips. */
     @Override
     public Staged stageLast(TransactionInfo transaction, List<Outgoing> events) {
-        Class<?> manager = requireNonNull(transaction.manager()).getClass();
-        if ((manager != JdbcTransactionManager.class && manager != DataSourceTransactionManager.class)
-                || anyIsDelayed(events)) {
+        if (!Database.onlyCommitsItsConnection(requireNonNull(transaction.manager())) || anyIsDelayed(events)) {
             return stage(events);
         }
         outbox.insertLast(events.stream().map(Outgoing::message).toList());

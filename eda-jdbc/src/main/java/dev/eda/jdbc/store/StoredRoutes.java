@@ -43,7 +43,7 @@ public final class StoredRoutes {
     public Map<String, Long> backlog(String provider, String outbox, List<String> groups) {
         boolean log = provider.equals(Storage.PROVIDER);
         Map<String, Long> counts = new HashMap<>();
-        count(counts, "eda_outbox where application = ?", outbox);
+        add(counts, database.dialect().packedRows().eventsInRow(), "eda_outbox where application = ?", outbox);
         count(counts, "eda_delayed where application = ?", outbox);
         count(
                 counts,
@@ -62,8 +62,12 @@ public final class StoredRoutes {
     }
 
     private void count(Map<String, Long> counts, String rows, Object... values) {
+        add(counts, "1", rows, values);
+    }
+
+    private void add(Map<String, Long> counts, String ofRow, String rows, Object... values) {
         sql.query(
-                        "select destination, count(*) from " + rows + " group by destination",
+                        "select destination, sum(" + ofRow + ") from " + rows + " group by destination",
                         (row, n) -> Map.entry(row.getString(1), row.getLong(2)),
                         values)
                 .forEach(count -> counts.merge(count.getKey(), count.getValue(), Long::sum));

@@ -25,6 +25,7 @@ public final class Cluster implements AutoCloseable {
     private final List<String> arguments;
     private final Random random;
     private final List<ChildJvm> nodes = new ArrayList<>();
+    private int launched;
 
     /**
      * Starts the nodes.
@@ -119,8 +120,13 @@ public final class Cluster implements AutoCloseable {
         await().atMost(PATIENCE).ignoreExceptions().until(() -> books.applied() > before + 200);
     }
 
+    /** Every other node shares commits, so that both ways are tested, and partitions move from one to the other. */
     private ChildJvm launch() {
-        String[] all = Stream.concat(arguments.stream(), Stream.of("--faults.seed=" + random.nextLong()))
+        String[] all = Stream.concat(
+                        arguments.stream(),
+                        Stream.of(
+                                "--faults.seed=" + random.nextLong(),
+                                "--eda.listeners.apply.share-commit=" + (launched++ % 2 == 1)))
                 .toArray(String[]::new);
         return ChildJvm.start(Node.class, ChildJvm.quickStart("-Xmx128m"), all);
     }

@@ -100,7 +100,7 @@ class IsolationTests {
                     world.scheduler.sleep(Duration.ofSeconds(60));
                 }
             };
-            world.limits.put(MAILER, new FlowControl(null, 20, null, null, null, null));
+            world.limits.put(MAILER, new FlowControl(null, 20, null, null, null, null, null));
             start(world, 1);
             IntStream.range(0, 6).forEach(key -> world.publish("long" + key, 2));
             world.scheduler.sleep(Duration.ofMillis(world.scheduler.random.nextInt(30_000)));
@@ -189,7 +189,7 @@ class IsolationTests {
     @Test
     void aRateHoldsAcrossInstances() {
         forSomeSeeds(world -> {
-            world.limits.put(MAILER, new FlowControl(null, null, new Rate(50_000), null, null, null));
+            world.limits.put(MAILER, new FlowControl(null, null, new Rate(50_000), null, null, null, null));
             List<Long> seconds = new ArrayList<>();
             world.behaviour = (listener, event) -> {
                 if (listener.equals(MAILER)) {

@@ -1,5 +1,6 @@
 package dev.eda.simulation;
 
+import dev.eda.spi.TransactionInfo;
 import dev.eda.store.Receipts;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -8,7 +9,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.springframework.dao.DuplicateKeyException;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.AbstractPlatformTransactionManager;
 import org.springframework.transaction.support.DefaultTransactionStatus;
@@ -98,12 +103,45 @@ final class MemoryDatabase {
     }
 
     Receipts receipts(String group) {
-        return (listenerId, eventId) -> {
-            List<String> receipt = List.of(group, listenerId, eventId);
-            boolean isOwn = current().equals(locks.get(receipt));
-            lock(receipt);
-            onCommit(() -> receipts.add(receipt));
-            return !isOwn && !receipts.contains(receipt);
+        return new Receipts() {
+            @Override
+            public Set<String> record(String listenerId, Set<String> eventIds) {
+                Set<String> added = new HashSet<>();
+                // One order for all keeps two batches from waiting for each other, which a real server would end.
+                for (String eventId : new TreeSet<>(eventIds)) {
+                    List<String> receipt = List.of(group, listenerId, eventId);
+                    boolean isOwn = current().equals(locks.get(receipt));
+                    lock(receipt);
+                    onCommit(() -> receipts.add(receipt));
+                    if (!isOwn && !receipts.contains(receipt)) {
+                        added.add(eventId);
+                    }
+                }
+                return added;
+            }
+
+            @Override
+            public Set<String> find(String listenerId, Set<String> eventIds) {
+                return eventIds.stream()
+                        .filter(id -> receipts.contains(List.of(group, listenerId, id)))
+                        .collect(Collectors.toSet());
+            }
+
+            @Override
+            public boolean canRecordWithCommit(PlatformTransactionManager manager) {
+                return true;
+            }
+
+            @Override
+            public boolean recordWithCommit(String listenerId, String eventId) {
+                return TransactionSynchronizationManager.getSynchronizations().stream()
+                        .anyMatch(each -> each instanceof TransactionInfo transaction
+                                && transaction.writeLast(onlyCommitFollows -> {
+                                    if (record(listenerId, Set.of(eventId)).isEmpty()) {
+                                        throw new DuplicateKeyException(eventId);
+                                    }
+                                }));
+            }
         };
     }
 

@@ -68,7 +68,12 @@ final class MemoryStorage implements Storage {
 
     @Override
     public Receipts receipts(String group) {
-        return network.remote(Receipts.class, database.receipts(group), "abortOfTransaction");
+        return network.remote(
+                Receipts.class,
+                database.receipts(group),
+                "abortOfTransaction",
+                "canRecordWithCommit",
+                "recordWithCommit");
     }
 
     @Override

@@ -58,7 +58,10 @@ class SimulationTests {
             world.orders.put(random.nextBoolean() ? Instance.PLAIN : Instance.TRANSACTIONAL, 1);
         }
         if (random.nextInt(4) == 0) {
-            world.limits.put(Instance.PLAIN, new FlowControl(null, 1, new Rate(200_000), null, null, null));
+            world.limits.put(Instance.PLAIN, new FlowControl(null, 1, new Rate(200_000), null, null, null, null));
+        }
+        if (random.nextInt(3) == 0) {
+            world.limits.put(Instance.TRANSACTIONAL, new FlowControl(null, null, null, null, null, null, true));
         }
         world.startInstances(1 + random.nextInt(3));
         world.beginTrouble(oneOf(random, 0, 0.005, 0.03), oneOf(random, 0, 0.002, 0.006), oneOf(random, 0, 0.1, 0.5));

@@ -29,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -76,18 +78,38 @@ abstract class StoreContract {
     void aReceiptCountsOnlyIfItsTransactionCommits() {
         withStores(stores -> {
             Receipts receipts = stores.storage().receipts("g");
+            Set<String> first = Set.of("e1");
             stores.transactions().executeWithoutResult(transaction -> {
-                assertThat(receipts.record("charge", "e1")).isTrue();
+                assertThat(receipts.record("charge", first)).isEqualTo(first);
                 transaction.setRollbackOnly();
             });
-            stores.transactions()
-                    .executeWithoutResult(transaction -> assertThat(
-                                    List.of(receipts.record("charge", "e1"), receipts.record("charge", "e1")))
-                            .containsExactly(true, false));
-            stores.transactions()
-                    .executeWithoutResult(transaction -> assertThat(
-                                    List.of(receipts.record("charge", "e1"), receipts.record("mail", "e1")))
-                            .containsExactly(false, true));
+            assertThat(receipts.find("charge", first)).isEmpty();
+            stores.transactions().executeWithoutResult(transaction -> {
+                assertThat(receipts.record("charge", first)).isEqualTo(first);
+                assertThat(receipts.record("charge", first)).isEmpty();
+            });
+            stores.transactions().executeWithoutResult(transaction -> {
+                assertThat(receipts.record("charge", first)).isEmpty();
+                assertThat(receipts.record("mail", first)).isEqualTo(first);
+            });
+            assertThat(receipts.find("charge", Set.of("e1", "e2"))).isEqualTo(first);
+            assertThat(stores.storage().receipts("other").find("charge", first)).isEmpty();
+        });
+    }
+
+    @Test
+    void ofManyReceiptsOnlyTheMissingOnesAreNew() {
+        withStores(stores -> {
+            Receipts receipts = stores.storage().receipts("g");
+            Set<String> all =
+                    IntStream.range(0, 700).mapToObj(n -> "e\"{" + n + ",}").collect(Collectors.toSet());
+            Set<String> earlier = all.stream().filter(id -> id.contains("77")).collect(Collectors.toSet());
+            stores.transactions().executeWithoutResult(transaction -> receipts.record("charge", earlier));
+
+            Set<String> added = stores.transactions().execute(transaction -> receipts.record("charge", all));
+
+            assertThat(added).hasSize(all.size() - earlier.size()).doesNotContainAnyElementsOf(earlier);
+            assertThat(receipts.find("charge", all)).isEqualTo(all);
         });
     }
 

@@ -31,6 +31,18 @@ create table eda_shape (
 -- Lets the relay pass over a failing destination, however many rows that has.
 create index if not exists eda_outbox_destination_idx on eda_outbox (application, destination, id) where strpos(application, ':') > 0;
 
+-- A row without a body holds several events for the log, in arrays. They are of one transaction and one destination.
+alter table eda_outbox
+    alter column body drop not null,
+    add column if not exists spreads integer[],
+    add column if not exists event_keys text[],
+    add column if not exists event_types text[],
+    add column if not exists event_ids text[],
+    add column if not exists bodies bytea[];
+
+-- The arrays are compressed with LZ4. A server without it doesn't compress the large ones, since its own method is slow.
+do 'begin execute ''alter table eda_outbox alter event_keys set compression lz4, alter event_types set compression lz4, alter event_ids set compression lz4, alter bodies set compression lz4''; exception when syntax_error or feature_not_supported then alter table eda_outbox alter event_ids set storage external, alter bodies set storage external; end';
+
 -- Up to when the instances of a group have used a listener's rate, in microseconds.
 create table if not exists eda_rate (
     consumer_group varchar(400) collate "C" not null,

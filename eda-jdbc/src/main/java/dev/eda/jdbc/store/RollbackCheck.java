@@ -1,4 +1,4 @@
-package dev.eda.jdbc.dialect;
+package dev.eda.jdbc.store;
 
 import java.util.function.BooleanSupplier;
 import org.springframework.dao.ConcurrencyFailureException;

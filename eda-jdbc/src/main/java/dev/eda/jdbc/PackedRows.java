@@ -1,0 +1,26 @@
+package dev.eda.jdbc;
+
+import dev.eda.transport.Message;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The outbox rows that hold several events each, all of one destination. Only some databases have them. */
+public interface PackedRows {
+
+    PackedRows NONE = new PackedRows() {};
+
+    /** In SQL, the number of events in a row of the outbox. */
+    default String eventsInRow() {
+        return "1";
+    }
+
+    /** The events of these types, oldest first, read only as far as they are asked for. */
+    default Stream<Message> events(Statements sql, String application, Set<String> types) {
+        return Stream.empty();
+    }
+
+    /** Removes a key's events, and returns their number. */
+    default long erase(Statements sql, String application, String destination, String key) {
+        return 0;
+    }
+}
