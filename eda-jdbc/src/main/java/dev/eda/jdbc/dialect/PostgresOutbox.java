@@ -3,10 +3,13 @@ package dev.eda.jdbc.dialect;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.outbox.DeferredWrite;
 import dev.eda.jdbc.outbox.JdbcOutbox;
 import dev.eda.transport.Message;
 import dev.eda.workers.Workers;
 import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The outbox with PostgreSQL's fast paths: inserts of arrays, a commit in the same round trip, and a watermark. */
 final class PostgresOutbox extends JdbcOutbox {
@@ -33,37 +36,44 @@ final class PostgresOutbox extends JdbcOutbox {
 
     @Override
     protected void insert(Statements statements, List<Message> messages) {
-        insertInParts(statements, messages, "");
+        insertInParts(statements, messages, statements::update);
     }
 
     /** The driver sees that the transaction has ended, and sends nothing for the transaction manager's commit. */
     @Override
     protected void insertLast(List<Message> messages) {
-        insertInParts(guard().committing(), messages, "; commit");
+        Statements statements = guard().committing();
+        insertInParts(statements, messages, (insert, values) -> {
+            String sql = insert + "; commit";
+            DeferredWrite.take()
+                    .ifPresentOrElse(
+                            write -> write.runBefore(statements, sql, values), () -> statements.update(sql, values));
+        });
     }
 
-    private void insertInParts(Statements statements, List<Message> messages, String afterTheLast) {
+    private void insertInParts(
+            Statements statements, List<Message> messages, BiConsumer<String, @Nullable Object[]> runLast) {
         int from = 0;
         long bytes = 0;
         for (int i = 0; i < messages.size() - 1; i++) {
             bytes += messages.get(i).body().length;
             if (bytes >= MAX_STATEMENT_BYTES) {
-                insertAtOnce(statements, messages.subList(from, i + 1), "");
+                insertAtOnce(messages.subList(from, i + 1), statements::update);
                 from = i + 1;
                 bytes = 0;
             }
         }
-        insertAtOnce(statements, messages.subList(from, messages.size()), afterTheLast);
+        insertAtOnce(messages.subList(from, messages.size()), runLast);
     }
 
-    private void insertAtOnce(Statements statements, List<Message> messages, String more) {
+    private void insertAtOnce(List<Message> messages, BiConsumer<String, @Nullable Object[]> run) {
         long now = createdAt();
         if (messages.size() == 1) {
             Message only = messages.get(0);
-            statements.update(insertOne + more, MessageRows.values(only, name(), now, guard().schema(), only.spread()));
+            run.accept(insertOne, MessageRows.values(only, name(), now, guard().schema(), only.spread()));
         } else {
             int[] spreads = messages.stream().mapToInt(Message::spread).toArray();
-            statements.update(insertMany + more, MessageRows.arrays(messages, name(), now, guard().schema(), spreads));
+            run.accept(insertMany, MessageRows.arrays(messages, name(), now, guard().schema(), spreads));
         }
     }
 

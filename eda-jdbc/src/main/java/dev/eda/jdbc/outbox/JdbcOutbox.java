@@ -93,6 +93,7 @@ public class JdbcOutbox implements OutboxStore {
 
     /** The same, as the last statement of the application's transaction. It may commit that in the same round trip. */
     protected void insertLast(List<Message> messages) {
+        DeferredWrite.take().ifPresent(DeferredWrite::run);
         insert(guard.joined(), messages);
     }
 

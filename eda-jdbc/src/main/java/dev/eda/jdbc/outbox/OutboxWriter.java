@@ -132,6 +132,7 @@ public final class OutboxWriter implements PublishTarget.InStorage {
 
     @Override
     public Staged stage(List<Outgoing> events) {
+        DeferredWrite.take().ifPresent(DeferredWrite::run);
         write(guard.joined(), events);
         return wakingRelay(events);
     }
