@@ -14,6 +14,7 @@ import dev.eda.cqrs.accounts.Accounts.Withdrawn;
 import dev.eda.engine.Engine;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -173,6 +174,27 @@ class ProjectorTests {
         failsAt.set(-1);
 
         assertThat(total(app)).isEqualTo(321);
+    }
+
+    @Test
+    void pagesThatWereReadAheadAreNeitherSkippedNorRepeatedAfterAFailureOrAReset() {
+        Site.App bank = site.on("postgresql").start("bank", ACCOUNTS);
+        EventStore store = bank.bean(EventStore.class);
+        store.append("early", 0, Collections.nCopies(2_010, new Withdrawn("a", 1)));
+        bank.run(new Open("a", 20));
+        store.append("late", 0, Collections.nCopies(6_500, new Withdrawn("a", 2)));
+        failsAt.set(20);
+
+        Site.App app = site.start("reports", Total.class, failsAt);
+        Projectors projectors = app.bean(Projectors.class);
+        Site.soon().until(() -> projectors.status().get(0).position() == 2_010);
+        failsAt.set(-1);
+        assertThat(total(app)).isEqualTo(20 - 2_010 - 13_000);
+
+        projectors.reset("total");
+        Site.soon().until(() -> projectors.status().get(0).position() > 0);
+        projectors.reset("total");
+        assertThat(total(app)).isEqualTo(20 - 2_010 - 13_000);
     }
 
     @Projector(name = "ids")

@@ -9,13 +9,14 @@ import dev.eda.workers.Loop;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Workers;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Moves one projector through the event store. Every instance runs one: a page commits together with the position, under
@@ -24,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class Tracker implements Loop.Job {
 
     private static final int PAGE = 2_000;
+
+    /** With two, one page is fetched and another decoded while a third is applied. */
+    private static final int PAGES_AHEAD = 2;
+
     private static final Duration FASTEST_POLL = Duration.ofMillis(10);
     private static final Duration SLOWEST_POLL = Duration.ofMillis(500);
 
@@ -35,6 +40,9 @@ final class Tracker implements Loop.Job {
         }
     }
 
+    /** A page, and its events once they are decoded. */
+    private record Batch(CompletableFuture<StreamStore.Page> page, CompletableFuture<List<Projection.Routed>> events) {}
+
     final Projection projection;
     final Loop loop;
 
@@ -44,7 +52,7 @@ final class Tracker implements Loop.Job {
     private final Executor readers;
 
     // Only the loop's thread touches these.
-    private @Nullable CompletableFuture<StreamStore.Page> ahead;
+    private final Deque<Batch> ahead = new ArrayDeque<>();
     private Duration poll = FASTEST_POLL;
 
     /** Up to here events go one by one, so that those before a failing one are committed. */
@@ -117,17 +125,21 @@ final class Tracker implements Loop.Job {
         if (checkpoint.version() != projection.version) {
             return SLOWEST_POLL;
         }
-        StreamStore.Page page = fetch(checkpoint.position());
+        Batch batch = fetch(checkpoint.position());
+        StreamStore.Page page = batch.page().join();
+        boolean behind = page.position() - page.after() > PAGE / 10;
+        if (behind) {
+            readAhead(batch);
+        } else {
+            // What was read beyond a short page may be out of date by the next round.
+            ahead.clear();
+        }
         if (page.position() == page.after()) {
             poll = Collections.min(List.of(poll.multipliedBy(2), SLOWEST_POLL));
             return poll;
         }
         poll = FASTEST_POLL;
-        boolean behind = page.position() - page.after() > PAGE / 10;
-        if (behind) {
-            ahead = CompletableFuture.supplyAsync(() -> stores.streamStore().readAll(page.position(), PAGE), readers);
-        }
-        commit(checkpoint, page);
+        commit(checkpoint, page, batch.events().join());
         if (!behind && !goesOneByOne(page.after())) {
             // A transaction for each new event would take the processor from the commands.
             loop.pause(FASTEST_POLL);
@@ -135,15 +147,27 @@ final class Tracker implements Loop.Job {
         return Duration.ZERO;
     }
 
-    private StreamStore.Page fetch(long from) {
-        CompletableFuture<StreamStore.Page> early = ahead;
-        ahead = null;
-        if (goesOneByOne(from)) {
-            return stores.streamStore().readAll(from, 1);
+    private Batch fetch(long from) {
+        Batch early = ahead.poll();
+        if (early != null && !goesOneByOne(from) && early.page().join().after() == from) {
+            return early;
         }
-        return early != null && early.join().after() == from
-                ? early.join()
-                : stores.streamStore().readAll(from, PAGE);
+        ahead.clear();
+        StreamStore.Page page = stores.streamStore().readAll(from, goesOneByOne(from) ? 1 : PAGE);
+        return decoding(CompletableFuture.completedFuture(page), Runnable::run);
+    }
+
+    private void readAhead(Batch current) {
+        while (ahead.size() < PAGES_AHEAD) {
+            Batch last = ahead.isEmpty() ? current : ahead.getLast();
+            CompletableFuture<StreamStore.Page> next =
+                    last.page().thenApplyAsync(page -> stores.streamStore().readAll(page.position(), PAGE), readers);
+            ahead.add(decoding(next, readers));
+        }
+    }
+
+    private Batch decoding(CompletableFuture<StreamStore.Page> page, Executor executor) {
+        return new Batch(page, page.thenApplyAsync(read -> projection.route(read.rows(), events), executor));
     }
 
     /** Without a database they always do, since nothing would roll back a read model that is on the heap. */
@@ -151,8 +175,7 @@ final class Tracker implements Loop.Job {
         return stores.isInMemory() || (position < oneByOneUpTo && position >= oneByOneUpTo - PAGE);
     }
 
-    private void commit(Checkpoint expected, StreamStore.Page page) {
-        List<Projection.Routed> routed = projection.route(page.rows(), events);
+    private void commit(Checkpoint expected, StreamStore.Page page, List<Projection.Routed> routed) {
         try {
             stores.transaction(() -> {
                 boolean mine = lockCheckpoint().equals(Optional.of(expected));
