@@ -70,7 +70,7 @@ final class CommandGroups {
         group.onCallersThreads(execution -> decide(execution, instances.get(execution.stream), inOrder));
 
         List<Append> appends = List.copyOf(inOrder);
-        events.insert(appends);
+        events.insert(appends, streamStore::insertWithCommit);
         instances.forEach(
                 (stream, instance) -> requireNonNull(repositories.get(stream)).giveBack(stream, instance));
         List<Outgoing> outgoing =

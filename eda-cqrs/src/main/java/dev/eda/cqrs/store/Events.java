@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -135,6 +136,11 @@ public final class Events implements EventStore, PastReader, Monitor {
 
     /** For streams that the thread's transaction has locked. */
     public void insert(List<Append> appends) {
+        insert(appends, stores().streamStore()::insert);
+    }
+
+    /** The same, with the given way of inserting the rows. */
+    public void insert(List<Append> appends, Consumer<List<StreamStore.Row>> insert) {
         List<StreamStore.Row> rows = new ArrayList<>();
         for (Append append : appends) {
             long version = append.afterVersion();
@@ -144,7 +150,7 @@ public final class Events implements EventStore, PastReader, Monitor {
             }
         }
         if (!rows.isEmpty()) {
-            stores().streamStore().insert(rows);
+            insert.accept(rows);
             TransactionSynchronizationManager.registerSynchronization(wakingWatchers);
         }
     }

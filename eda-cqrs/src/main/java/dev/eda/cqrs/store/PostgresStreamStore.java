@@ -2,17 +2,22 @@ package dev.eda.cqrs.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
+import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.outbox.DeferredWrite;
 import dev.eda.spi.Digest;
 import dev.eda.workers.Workers;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.ConcurrencyFailureException;
 import org.springframework.dao.DataAccessException;
 import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.core.RowMapper;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Advisory locks, which write nothing. A head is read by a statement of its own, whose snapshot comes after the lock. */
 final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.BulkLocking {
@@ -27,9 +32,10 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
                     + " select h.version, h.event_id, s.n from unnest(cast(? as text[]), cast(current_setting('eda.locked') as boolean[])) with ordinality s (name, locked, n)"
                     + " left join lateral (" + LAST.formatted("s.name") + ") h on true where s.locked";
 
-    private static final String INSERT =
-            "insert into eda_event (" + COLUMNS + ") select * from unnest(cast(? as text[]), cast(? as bigint[]), "
-                    + MessageRows.ARRAYS + ") on conflict (id) do nothing returning id";
+    private static final String INTO = "insert into eda_event (" + COLUMNS + ")";
+    private static final String INSERT_ONE = INTO + " values (?, ?, ?, ?, ?, ?, ?)";
+    private static final String INSERT_MANY =
+            INTO + " select * from unnest(cast(? as text[]), cast(? as bigint[]), " + MessageRows.ARRAYS + ")";
 
     private static final RowMapper<Head> HEAD = (row, n) -> new Head(row.getLong(1), row.getString(2));
 
@@ -81,17 +87,55 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
     }
 
     private void insertInOrder(List<Row> rows) {
-        @Nullable
-        Object[] columns = MessageRows.arrays(
-                rows.stream().map(Row::message).toList(),
-                rows.stream().map(row -> scoped(row.stream())).toArray(String[]::new),
-                rows.stream().mapToLong(Row::version).toArray());
-        List<Long> ids = database.queuing().longs(INSERT, columns);
+        List<Long> ids = database.queuing()
+                .longs(insertSql(rows) + " on conflict (id) do nothing returning id", insertValues(rows));
         if (ids.size() < rows.size()) {
             // A reader's filler has taken one of the ids. All rows are inserted again, so that their ids stay in order.
             database.queuing().update("delete from eda_event where id in (?)", ids);
             insertInOrder(rows);
         }
+    }
+
+    @Override
+    public void insertWithCommit(List<Row> rows) {
+        TransactionSynchronizationManager.registerSynchronization(new DeferredWrite() {
+            @Override
+            public void run() {
+                insert(rows);
+            }
+
+            @Override
+            public void runBefore(Statements statements, String sql, @Nullable Object[] values) {
+                try {
+                    statements.update(
+                            "savepoint before_events; " + insertSql(rows) + "; " + sql,
+                            Stream.concat(Arrays.stream(insertValues(rows)), Arrays.stream(values))
+                                    .toArray());
+                } catch (DuplicateKeyException e) {
+                    // A reader's filler has taken one of the ids, and the failure has stopped the commit. The savepoint
+                    // has kept the streams locked, so what the handlers have decided still holds.
+                    database.joined().update("rollback to savepoint before_events");
+                    insert(rows);
+                    statements.update(sql, values);
+                }
+            }
+        });
+    }
+
+    /** One row goes without arrays, since PostgreSQL would plan a statement with such short ones anew each time. */
+    private static String insertSql(List<Row> rows) {
+        return rows.size() == 1 ? INSERT_ONE : INSERT_MANY;
+    }
+
+    private @Nullable Object[] insertValues(List<Row> rows) {
+        if (rows.size() == 1) {
+            Row only = rows.get(0);
+            return MessageRows.values(only.message(), scoped(only.stream()), only.version());
+        }
+        return MessageRows.arrays(
+                rows.stream().map(Row::message).toList(),
+                rows.stream().map(row -> scoped(row.stream())).toArray(String[]::new),
+                rows.stream().mapToLong(Row::version).toArray());
     }
 
     @Override

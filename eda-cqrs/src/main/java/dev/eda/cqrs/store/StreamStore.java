@@ -25,6 +25,12 @@ public interface StreamStore {
 
         /** Locks those that nobody else holds, without waiting, and returns their heads. */
         Map<String, Head> tryLockStreams(List<String> streams);
+
+        /**
+         * As {@link #insert}, but the rows wait for the commit, and share its round trip. The transaction must publish
+         * them to an outbox, and can't read them. This may be called once in a transaction.
+         */
+        void insertWithCommit(List<Row> rows);
     }
 
     void lock(String key);

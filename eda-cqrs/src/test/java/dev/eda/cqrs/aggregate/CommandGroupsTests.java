@@ -83,6 +83,9 @@ class CommandGroupsTests {
     private Object onStore(Method method, Object[] arguments) throws ReflectiveOperationException {
         calls.add(method.getName());
         Assert.state(!method.getName().equals(failingCall), "the database is gone");
+        if (method.getName().equals("insertWithCommit")) {
+            return StreamStore.class.getMethod("insert", List.class).invoke(memory.streamStore(), arguments);
+        }
         if (!method.getName().equals("tryLockStreams")) {
             return method.invoke(memory.streamStore(), arguments);
         }
@@ -143,7 +146,7 @@ class CommandGroupsTests {
         assertThat(together(new Open("a", 1), new Open("b", 1), new Open("c", 1)))
                 .containsOnly(STORED);
 
-        assertThat(calls).containsExactly("tryLockStreams", "insert");
+        assertThat(calls).containsExactly("tryLockStreams", "insertWithCommit");
         assertThat(List.of(version("a"), version("b"), version("c"))).containsOnly(1);
     }
 
@@ -165,7 +168,7 @@ class CommandGroupsTests {
 
     @Test
     void aFailureToStoreReachesEveryCallerAndTheNextGroupStartsAfresh() {
-        failingCall = "insert";
+        failingCall = "insertWithCommit";
         assertThat(together(new Open("a", 1), new Open("b", 1))).containsOnly("the database is gone");
 
         failingCall = "";
