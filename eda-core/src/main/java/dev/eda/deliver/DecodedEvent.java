@@ -4,6 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.transport.Received;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,5 +26,11 @@ public record DecodedEvent(
             throw unreadable;
         }
         return this;
+    }
+
+    static List<EventEnvelope> envelopesOf(List<DecodedEvent> events) {
+        return events.size() == 1
+                ? List.of(events.get(0).envelope())
+                : events.stream().map(DecodedEvent::envelope).toList();
     }
 }

@@ -50,12 +50,12 @@ public final class Delivery {
 
     /** Makes a first attempt with several events, which the listener is known to want. */
     public Outcome attemptBatch(Listener listener, List<DecodedEvent> batch) {
-        return withinRate(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch, Attempt.FIRST);
+        return withinRate(listener, DecodedEvent.envelopesOf(batch), batch, Attempt.FIRST);
     }
 
     /** The same for a module whose caller can't wait, so that the outcome is never deferred. */
     public Outcome attempt(Listener listener, List<DecodedEvent> batch) {
-        return run(listener, batch.stream().map(DecodedEvent::envelope).toList(), batch, Attempt.FIRST);
+        return run(listener, DecodedEvent.envelopesOf(batch), batch, Attempt.FIRST);
     }
 
     private Outcome withinRate(

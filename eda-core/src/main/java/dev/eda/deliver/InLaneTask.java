@@ -30,8 +30,35 @@ public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
     }
 
     public static Object laneOf(Dispatcher dispatcher, Recipient recipient, Object keyLane) {
-        record Lane(Dispatcher dispatcher, String subscriberId, Object key) {}
         return new Lane(dispatcher, recipient.subscriberId(), keyLane);
+    }
+
+    /** Its hash is worked out before the scheduler's lock is taken, and by code that is quick in a new JVM too. */
+    private static final class Lane {
+        private final Dispatcher dispatcher;
+        private final String subscriberId;
+        private final Object key;
+        private final int hash;
+
+        Lane(Dispatcher dispatcher, String subscriberId, Object key) {
+            this.dispatcher = dispatcher;
+            this.subscriberId = subscriberId;
+            this.key = key;
+            this.hash = 31 * subscriberId.hashCode() + key.hashCode();
+        }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Lane that
+                    && dispatcher.equals(that.dispatcher)
+                    && subscriberId.equals(that.subscriberId)
+                    && key.equals(that.key);
+        }
+
+        @Override
+        public int hashCode() {
+            return hash;
+        }
     }
 
     /** Has the task go on from an attempt that was made elsewhere. To be called before it is submitted. */

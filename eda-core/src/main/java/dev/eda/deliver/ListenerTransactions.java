@@ -125,8 +125,7 @@ final class ListenerTransactions {
         if (listener.options().flow().sharesCommit()) {
             sharedCommits.handle(listener, events, attempt);
         } else {
-            listener.handler()
-                    .handle(events.stream().map(DecodedEvent::envelope).toList(), context);
+            listener.handler().handle(DecodedEvent.envelopesOf(events), context);
         }
     }
 

@@ -150,10 +150,12 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
                 status.flush();
             }
             phase = Phase.COMMITTING;
-            if (lastWrite != null) {
-                lastWrite.run(onlyCommitFollows && buffered.isEmpty());
-            }
+            boolean hasEvents = !buffered.isEmpty();
             stageBuffered(onlyCommitFollows);
+            LastWrite write = takeLastWrite();
+            if (write != null) {
+                write.run(onlyCommitFollows && !hasEvents);
+            }
         } catch (TransactionException e) {
             // Spring doesn't roll back after one of these, a time-out for example, and restoring auto-commit would
             // then commit the transaction's work without its events.
@@ -262,5 +264,12 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
             lastWrite = write;
         }
         return possible;
+    }
+
+    @Override
+    public @Nullable LastWrite takeLastWrite() {
+        LastWrite taken = lastWrite;
+        lastWrite = null;
+        return taken;
     }
 }

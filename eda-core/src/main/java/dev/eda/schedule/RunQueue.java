@@ -395,6 +395,9 @@ final class RunQueue {
     }
 
     private Line lineOf(Task task) {
-        return lines.computeIfAbsent(task.slots.listenerId(), Line::new);
+        if (task.line == null) {
+            task.line = lines.computeIfAbsent(task.slots.listenerId(), Line::new);
+        }
+        return task.line;
     }
 }

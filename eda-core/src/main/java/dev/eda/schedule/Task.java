@@ -32,6 +32,8 @@ public abstract class Task {
     @Nullable
     Instant resumeAt;
 
+    RunQueue.@Nullable Line line;
+
     boolean holdsUpListener;
     boolean finished;
     boolean letsLaterOnesRun;

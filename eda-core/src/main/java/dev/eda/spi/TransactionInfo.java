@@ -19,6 +19,10 @@ public interface TransactionInfo {
      */
     boolean writeLast(LastWrite write);
 
+    /** Takes that write over, for a target that commits along with its events and has to send it first. */
+    @Nullable
+    LastWrite takeLastWrite();
+
     @FunctionalInterface
     interface LastWrite {
         /** If only the manager's own commit follows, the write may be sent along with a commit. */

@@ -25,6 +25,9 @@ public interface StreamStore {
 
         /** Locks those that nobody else holds, without waiting, and returns their heads. */
         Map<String, Head> tryLockStreams(List<String> streams);
+
+        /** As {@link #insert}, but the rows wait for the commit and share its round trip, so the transaction can't read them. */
+        void insertWithCommit(List<Row> rows);
     }
 
     void lock(String key);

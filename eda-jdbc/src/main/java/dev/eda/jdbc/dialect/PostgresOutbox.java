@@ -1,12 +1,16 @@
 package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.DeferredWrite;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.outbox.JdbcOutbox;
+import dev.eda.spi.TransactionInfo;
 import dev.eda.transport.Message;
 import dev.eda.workers.Workers;
 import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The outbox with PostgreSQL's fast paths: inserts of arrays, packed rows, a commit in the same round trip, and a watermark. */
 final class PostgresOutbox extends JdbcOutbox {
@@ -47,40 +51,50 @@ final class PostgresOutbox extends JdbcOutbox {
 
     @Override
     protected void insert(Statements statements, List<Message> messages) {
-        insertInParts(statements, messages, "");
+        insertInParts(statements, messages, statements::update);
     }
 
     /** The driver sees that the transaction has ended, and sends nothing for the transaction manager's commit. */
     @Override
-    protected void insertLast(List<Message> messages) {
-        insertInParts(guard().committing(), messages, "; commit");
+    protected void insertLast(TransactionInfo transaction, List<Message> messages) {
+        Statements statements = guard().committing();
+        insertInParts(statements, messages, (insert, values) -> {
+            String sql = insert + "; commit";
+            DeferredWrite write = (DeferredWrite) transaction.takeLastWrite();
+            if (write != null) {
+                write.runBefore(statements, sql, values);
+            } else {
+                statements.update(sql, values);
+            }
+        });
     }
 
-    private void insertInParts(Statements statements, List<Message> messages, String afterTheLast) {
+    private void insertInParts(
+            Statements statements, List<Message> messages, BiConsumer<String, @Nullable Object[]> runLast) {
         int from = 0;
         long bytes = 0;
         for (int i = 0; i < messages.size() - 1; i++) {
             bytes += messages.get(i).body().length;
             if (bytes >= MAX_STATEMENT_BYTES || i + 1 - from == MAX_STATEMENT_EVENTS) {
-                insertAtOnce(statements, messages.subList(from, i + 1), "");
+                insertAtOnce(messages.subList(from, i + 1), statements::update);
                 from = i + 1;
                 bytes = 0;
             }
         }
-        insertAtOnce(statements, messages.subList(from, messages.size()), afterTheLast);
+        insertAtOnce(messages.subList(from, messages.size()), runLast);
     }
 
-    private void insertAtOnce(Statements statements, List<Message> messages, String more) {
+    private void insertAtOnce(List<Message> messages, BiConsumer<String, @Nullable Object[]> run) {
         long now = createdAt();
         if (messages.size() == 1) {
             Message only = messages.get(0);
-            statements.update(insertOne + more, MessageRows.values(only, name(), now, guard().schema(), only.spread()));
+            run.accept(insertOne, MessageRows.values(only, name(), now, guard().schema(), only.spread()));
             return;
         }
         int[] spreads = messages.stream().mapToInt(Message::spread).toArray();
         if (canPack(messages)) {
-            statements.update(
-                    insertPacked + more,
+            run.accept(
+                    insertPacked,
                     MessageRows.arraysWithoutDestination(
                             messages,
                             name(),
@@ -89,7 +103,7 @@ final class PostgresOutbox extends JdbcOutbox {
                             messages.get(0).destination(),
                             spreads));
         } else {
-            statements.update(insertMany + more, MessageRows.arrays(messages, name(), now, guard().schema(), spreads));
+            run.accept(insertMany, MessageRows.arrays(messages, name(), now, guard().schema(), spreads));
         }
     }
 

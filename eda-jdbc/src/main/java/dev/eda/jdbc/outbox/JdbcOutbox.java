@@ -4,6 +4,7 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.TransactionInfo;
 import dev.eda.store.OutboxStore;
 import dev.eda.transport.Message;
 import dev.eda.workers.Workers;
@@ -90,7 +91,7 @@ public class JdbcOutbox implements OutboxStore {
     }
 
     /** The same, as the last statement of the application's transaction. It may commit that in the same round trip. */
-    protected void insertLast(List<Message> messages) {
+    protected void insertLast(TransactionInfo transaction, List<Message> messages) {
         insert(guard.joined(), messages);
     }
 

@@ -130,6 +130,7 @@ public final class OutboxWriter implements PublishTarget.InStorage {
 
     @Override
     public Staged stage(List<Outgoing> events) {
+
         write(guard.joined(), events);
         return wakingRelay(events);
     }
@@ -140,7 +141,7 @@ public final class OutboxWriter implements PublishTarget.InStorage {
         if (!Database.onlyCommitsItsConnection(requireNonNull(transaction.manager())) || anyIsDelayed(events)) {
             return stage(events);
         }
-        outbox.insertLast(events.stream().map(Outgoing::message).toList());
+        outbox.insertLast(transaction, events.stream().map(Outgoing::message).toList());
         return wakingRelay(events);
     }
 
