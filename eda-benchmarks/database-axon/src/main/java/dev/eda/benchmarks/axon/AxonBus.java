@@ -2,6 +2,7 @@ package dev.eda.benchmarks.axon;
 
 import dev.eda.benchmarks.workload.Bus;
 import dev.eda.benchmarks.workload.OrderPlaced;
+import dev.eda.benchmarks.workload.Shipments;
 import dev.eda.benchmarks.workload.Tally;
 import java.util.List;
 import javax.sql.DataSource;
@@ -28,14 +29,39 @@ final class AxonBus implements Bus, AutoCloseable {
         }
     }
 
+    /** It runs in the processor's transaction, which also stores the token. */
+    public static final class Shipping {
+
+        private final Shipments shipments;
+
+        Shipping(Shipments shipments) {
+            this.shipments = shipments;
+        }
+
+        @EventHandler
+        public void on(OrderPlaced event) {
+            shipments.ship(event.id(), event.customer());
+        }
+    }
+
     private final AxonStores stores;
 
     AxonBus(DataSource dataSource, PlatformTransactionManager transactionManager) {
         stores = new AxonStores(dataSource, transactionManager);
     }
 
-    void startProcessor(int index, Tally tally) {
-        stores.startProcessor("counting" + index, new Counting(index, tally), 500);
+    void startCounting(int index, Tally tally, int batchSize) {
+        stores.startProcessor("counting" + index, new Counting(index, tally), batchSize);
+    }
+
+    /** Each segment has a thread, and a customer's events stay in order. */
+    void startShipping(Shipments shipments, int batchSize, int segments) {
+        stores.startProcessor(
+                "shipping",
+                new Shipping(shipments),
+                batchSize,
+                segments,
+                event -> ((OrderPlaced) event.getPayload()).customer());
     }
 
     @Override

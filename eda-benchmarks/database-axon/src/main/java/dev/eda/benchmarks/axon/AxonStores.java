@@ -1,5 +1,7 @@
 package dev.eda.benchmarks.axon;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -8,13 +10,18 @@ import javax.sql.DataSource;
 import org.axonframework.common.jdbc.ConnectionProvider;
 import org.axonframework.common.jdbc.UnitOfWorkAwareConnectionProviderWrapper;
 import org.axonframework.common.transaction.TransactionManager;
+import org.axonframework.eventhandling.EventMessage;
 import org.axonframework.eventhandling.SimpleEventHandlerInvoker;
 import org.axonframework.eventhandling.TrackingEventProcessor;
 import org.axonframework.eventhandling.TrackingEventProcessorConfiguration;
+import org.axonframework.eventhandling.async.SequencingPolicy;
+import org.axonframework.eventhandling.async.SequentialPerAggregatePolicy;
+import org.axonframework.eventhandling.tokenstore.jdbc.GenericTokenTableFactory;
 import org.axonframework.eventhandling.tokenstore.jdbc.JdbcTokenStore;
 import org.axonframework.eventhandling.tokenstore.jdbc.PostgresTokenTableFactory;
 import org.axonframework.eventsourcing.eventstore.EmbeddedEventStore;
 import org.axonframework.eventsourcing.eventstore.jdbc.JdbcEventStorageEngine;
+import org.axonframework.eventsourcing.eventstore.jdbc.MySqlEventTableFactory;
 import org.axonframework.eventsourcing.eventstore.jdbc.PostgresEventTableFactory;
 import org.axonframework.messaging.StreamableMessageSource;
 import org.axonframework.serialization.Serializer;
@@ -46,12 +53,13 @@ public final class AxonStores implements AutoCloseable {
                 .snapshotSerializer(serializer)
                 .batchSize(1000)
                 .build();
-        engine.createSchema(PostgresEventTableFactory.INSTANCE);
+        boolean postgres = isPostgres(dataSource);
+        engine.createSchema(postgres ? PostgresEventTableFactory.INSTANCE : MySqlEventTableFactory.INSTANCE);
         tokens = JdbcTokenStore.builder()
                 .connectionProvider(connections)
                 .serializer(serializer)
                 .build();
-        tokens.createSchema(PostgresTokenTableFactory.INSTANCE);
+        tokens.createSchema(postgres ? PostgresTokenTableFactory.INSTANCE : GenericTokenTableFactory.INSTANCE);
         events = EmbeddedEventStore.builder()
                 .storageEngine(engine)
                 .fetchDelay(25)
@@ -60,15 +68,26 @@ public final class AxonStores implements AutoCloseable {
     }
 
     public TrackingEventProcessor startProcessor(String name, Object handlers, int batchSize) {
+        return startProcessor(name, handlers, batchSize, 1, SequentialPerAggregatePolicy.instance());
+    }
+
+    TrackingEventProcessor startProcessor(
+            String name,
+            Object handlers,
+            int batchSize,
+            int segments,
+            SequencingPolicy<? super EventMessage<?>> order) {
         TrackingEventProcessor processor = TrackingEventProcessor.builder()
                 .name(name)
                 .eventHandlerInvoker(SimpleEventHandlerInvoker.builder()
                         .eventHandlers(handlers)
+                        .sequencingPolicy(order)
                         .build())
                 .messageSource(events)
                 .tokenStore(tokens)
                 .transactionManager(transactions)
-                .trackingEventProcessorConfiguration(TrackingEventProcessorConfiguration.forSingleThreadedProcessing()
+                .trackingEventProcessorConfiguration(TrackingEventProcessorConfiguration.forParallelProcessing(segments)
+                        .andInitialSegmentsCount(segments)
                         .andBatchSize(batchSize)
                         .andInitialTrackingToken(StreamableMessageSource::createTailToken))
                 .build();
@@ -81,5 +100,13 @@ public final class AxonStores implements AutoCloseable {
     public void close() {
         processors.stream().map(TrackingEventProcessor::shutdownAsync).toList().forEach(CompletableFuture::join);
         events.shutDown();
+    }
+
+    private static boolean isPostgres(DataSource dataSource) {
+        try (Connection connection = dataSource.getConnection()) {
+            return connection.getMetaData().getDatabaseProductName().equals("PostgreSQL");
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
     }
 }

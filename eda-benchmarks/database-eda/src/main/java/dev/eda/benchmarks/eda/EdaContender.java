@@ -42,18 +42,20 @@ public final class EdaContender implements Contender {
         }
     }
 
-    public static class Inserting {
+    public static class Shipping {
+
+        static final String ID = "shipping";
 
         private final Shipments shipments;
 
-        Inserting(Shipments shipments) {
+        Shipping(Shipments shipments) {
             this.shipments = shipments;
         }
 
-        @EdaListener
+        @EdaListener(id = ID)
         @Transactional
         public void on(Placed event) {
-            shipments.insert(event.id(), event.customer());
+            shipments.ship(event.id(), event.customer());
         }
     }
 
@@ -65,8 +67,8 @@ public final class EdaContender implements Contender {
     @Override
     public void register(GenericApplicationContext context, Setup setup, Tally tally) {
         context.registerBean(Bus.class, () -> bus(context.getBean(EventPublisher.class)));
-        if (setup.role() == Setup.Role.INSERT) {
-            context.registerBean("inserting", Inserting.class, () -> new Inserting(context.getBean(Shipments.class)));
+        if (setup.writes()) {
+            context.registerBean("shipping", Shipping.class, () -> new Shipping(context.getBean(Shipments.class)));
             return;
         }
         IntStream.range(0, setup.listeners())

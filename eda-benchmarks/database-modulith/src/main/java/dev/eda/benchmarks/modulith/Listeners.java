@@ -60,17 +60,17 @@ final class Listeners {
         }
     }
 
-    static class Inserting {
+    static class Shipping {
 
         private final Shipments shipments;
 
-        Inserting(Shipments shipments) {
+        Shipping(Shipments shipments) {
             this.shipments = shipments;
         }
 
         @ApplicationModuleListener
         public void on(OrderPlaced event) {
-            shipments.insert(event.id(), event.customer());
+            shipments.ship(event.id(), event.customer());
         }
     }
 }

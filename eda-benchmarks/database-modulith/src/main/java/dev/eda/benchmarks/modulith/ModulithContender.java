@@ -28,9 +28,9 @@ public final class ModulithContender implements Contender {
             // A publication is only stored for a listener that exists. This leaves it incomplete, as a crash would.
             context.registerBean("taskExecutor", Executor.class, () -> task -> {});
         }
-        if (setup.role() == Setup.Role.INSERT) {
+        if (setup.writes()) {
             context.registerBean(
-                    Listeners.Inserting.class, () -> new Listeners.Inserting(context.getBean(Shipments.class)));
+                    Listeners.Shipping.class, () -> new Listeners.Shipping(context.getBean(Shipments.class)));
             return;
         }
         context.registerBean(Listeners.First.class, () -> new Listeners.First(tally));

@@ -16,10 +16,17 @@ public final class Table {
     private static final String US = "EDA";
 
     private final List<String> contenders;
+    private final List<String> ours;
     private final Map<String, Map<String, Figure>> rows = new LinkedHashMap<>();
 
     public Table(List<String> contenders) {
+        this(contenders, List.of(US));
+    }
+
+    /** Each of ours gets a ratio to every contender that isn't ours. */
+    public Table(List<String> contenders, List<String> ours) {
         this.contenders = contenders;
+        this.ours = ours;
     }
 
     public void add(String contender, Figure figure) {
@@ -35,9 +42,11 @@ public final class Table {
         for (String contender : contenders) {
             columns.put(contender, cells(row -> summary(row.get(contender))));
         }
-        for (String peer : contenders) {
-            if (!peer.equals(US)) {
-                columns.put(US + " / " + peer, cells(row -> ratio(row.get(US), row.get(peer))));
+        for (String own : ours) {
+            for (String peer : contenders) {
+                if (!ours.contains(peer)) {
+                    columns.put(own + " / " + peer, cells(row -> ratio(row.get(own), row.get(peer))));
+                }
             }
         }
         columns.put(US + " / its control", cells(row -> ratioToControl(row.get(US))));

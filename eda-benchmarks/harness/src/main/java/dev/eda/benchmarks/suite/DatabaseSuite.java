@@ -18,14 +18,18 @@ public final class DatabaseSuite {
 
     private static final String USAGE = """
             Usage: eda-benchmarks/run database [options]
-              --workloads=LIST   of A, B, C, D, D-warm, E, A-transactional, A-snapshot, A-parked, A-20kB, backlog,
-                                 A-jpa, C-jpa, A-mariadb, C-mariadb and idle (all)
-              --contenders=LIST  of eda, axon, modulith and ceiling (all)
+              --workloads=LIST   with a listener that counts: A, B, C, D, D-warm, E, A-20kB, A-jpa, C-jpa, A-mariadb,
+                                 C-mariadb and idle; with one that writes: A-transactional, C-transactional,
+                                 D-transactional and A-jpa-update (all of these); and only when named, for EDA alone:
+                                 A-snapshot, A-parked and backlog
+              --contenders=LIST  of eda, axon, modulith and ceiling; and where the listener writes,
+                                 eda-share-commit and axon-default, which has batches of one (all)
               --warm-up=SECONDS  once for each JVM, and a third of it again for JPA and for MariaDB (40)
-              --round=SECONDS    the length of a round, with the draining of its backlog (2)
+              --round=SECONDS    the length of a round, with the draining of its backlog (1.5)
               --rounds=N         timed rounds, of which the median is reported (3)
               --hold=SECONDS     how long A-snapshot holds its snapshot under load before measuring (120)
-              --stored=N         the events that D drains (20000)
+              --stored=N         the events that D, D-warm and D-transactional drain (20000, or as many as a slower
+                                 contender drains in two rounds)
               --backlog=N        the large backlog; the small one and the parked events are a tenth of it (1000000)
               --jvm=ARGUMENT     for the contenders' JVMs; repeatable. D and backlog start several, so give JFR a
                                  folder: --jvm=-XX:StartFlightRecording=filename=FOLDER
@@ -34,7 +38,8 @@ public final class DatabaseSuite {
             """;
 
     private final Table table = new Table(
-            Arrays.stream(Entrant.values()).map(entrant -> entrant.title).toList());
+            Arrays.stream(Entrant.values()).map(entrant -> entrant.title).toList(),
+            List.of(Entrant.EDA.title, Entrant.EDA_SHARE_COMMIT.title));
     private final List<String> arguments;
     private final Options options;
 
@@ -48,9 +53,9 @@ public final class DatabaseSuite {
     }
 
     private boolean run() throws IOException, InterruptedException {
-        Timing timing = Timing.of(options);
+        Timing timing = Timing.ofDatabaseSuite(options);
         List<Entrant> entrants = options.choices("contenders", Entrant.class);
-        List<Workload> workloads = options.choices("workloads", Workload.class);
+        List<Workload> workloads = workloads();
         boolean passed = true;
         try (Servers servers = new Servers()) {
             workloads.stream().map(Workload::server).distinct().forEach(servers::start);
@@ -64,6 +69,13 @@ public final class DatabaseSuite {
         return passed;
     }
 
+    private List<Workload> workloads() {
+        boolean named = !options.text("workloads", "").isEmpty();
+        return options.choices("workloads", Workload.class).stream()
+                .filter(workload -> named || workload.runsByDefault())
+                .toList();
+    }
+
     private boolean run(Entrant entrant, List<Workload> workloads, Servers servers)
             throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(Worker.class.getName(), entrant.contenderClass));
@@ -71,6 +83,7 @@ public final class DatabaseSuite {
         command.add("--workloads=" + workloads.stream().map(Workload::name).collect(Collectors.joining(",")));
         Map<String, String> environment = new HashMap<>(servers.environment());
         environment.put("AXONIQ_UPDATE_CHECKER_DISABLED", "true");
-        return new ContenderJvm(entrant.title, entrant.module, entrant.title).run(options, command, environment, table);
+        return new ContenderJvm(entrant.title, entrant.module, entrant.name())
+                .run(options, command, environment, table);
     }
 }

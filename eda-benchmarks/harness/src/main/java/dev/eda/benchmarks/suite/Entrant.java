@@ -5,7 +5,9 @@ import dev.eda.benchmarks.workload.Workload;
 /** The contenders, where their code is, and which workloads they take part in. */
 enum Entrant {
     EDA("EDA", "database-eda", "dev.eda.benchmarks.eda.EdaContender"),
+    EDA_SHARE_COMMIT("EDA shareCommit", "database-eda", "dev.eda.benchmarks.eda.ShareCommitContender"),
     AXON("Axon", "database-axon", "dev.eda.benchmarks.axon.AxonContender"),
+    AXON_DEFAULT("Axon, batch of 1", "database-axon", "dev.eda.benchmarks.axon.DefaultBatchContender"),
     MODULITH("Modulith", "database-modulith", "dev.eda.benchmarks.modulith.ModulithContender"),
     CEILING("Ceiling", "harness", Ceiling.class.getName());
 
@@ -20,12 +22,11 @@ enum Entrant {
     }
 
     boolean runs(Workload workload) {
-        return switch (workload) {
-            case A, C -> true;
-            case B, D, E -> this != CEILING;
-            case D_WARM -> this == EDA || this == AXON;
-            case A_TRANSACTIONAL, A_20KB, A_JPA, A_MARIADB -> this == EDA || this == MODULITH;
-            case A_SNAPSHOT, A_PARKED, BACKLOG, C_JPA, C_MARIADB, IDLE -> this == EDA;
+        return switch (this) {
+            case EDA -> true;
+            case EDA_SHARE_COMMIT, AXON_DEFAULT -> workload.listenerWrites();
+            case AXON, MODULITH -> workload.runsByDefault() && workload != Workload.IDLE;
+            case CEILING -> workload == Workload.A || workload == Workload.C;
         };
     }
 }

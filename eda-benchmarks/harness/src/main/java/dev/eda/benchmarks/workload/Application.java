@@ -45,7 +45,12 @@ public final class Application implements AutoCloseable {
             properties.put("spring.datasource.url", url);
             properties.putIfAbsent("spring.datasource.hikari.maximum-pool-size", 20);
         }
-        if (!setup.jpa()) {
+        if (setup.jpa()) {
+            // A transaction that handles several events then sends their updates together.
+            properties.put("spring.jpa.properties.hibernate.jdbc.batch_size", 500);
+        } else {
+            // The first name is Spring Boot 3's.
+            excluded.add("org.springframework.boot.autoconfigure.orm.jpa.HibernateJpaAutoConfiguration");
             excluded.add("org.springframework.boot.hibernate.autoconfigure.HibernateJpaAutoConfiguration");
         }
         properties.put("spring.autoconfigure.exclude", String.join(",", excluded));
@@ -59,7 +64,11 @@ public final class Application implements AutoCloseable {
                         bean -> bean.setLazyInit(true));
                 return;
             }
-            context.registerBean(Shipments.class, () -> new Shipments(context.getBean(JdbcTemplate.class), tally));
+            context.registerBean(
+                    Shipments.class,
+                    () -> new Shipments(
+                            setup.work() == Setup.Work.UPDATE ? OrderEntity.updater(context) : jdbcInserter(context),
+                            tally));
             context.registerBean(
                     Orders.class,
                     () -> new Orders(
@@ -93,5 +102,10 @@ public final class Application implements AutoCloseable {
     private static Consumer<OrderPlaced> jdbcWriter(BeanFactory beans) {
         JdbcTemplate jdbc = beans.getBean(JdbcTemplate.class);
         return event -> jdbc.update("insert into orders (id, customer) values (?, ?)", event.id(), event.customer());
+    }
+
+    private static Shipments.Writer jdbcInserter(BeanFactory beans) {
+        JdbcTemplate jdbc = beans.getBean(JdbcTemplate.class);
+        return (id, customer) -> jdbc.update("insert into shipments (id, customer) values (?, ?)", id, customer);
     }
 }

@@ -25,7 +25,8 @@ public final class Database implements AutoCloseable {
         this.url = adminUrl.replaceFirst("(//[^/]+/)[^?]*", "$1" + name);
         admin.execute("create database " + name);
         JdbcTemplate jdbc = connect(url);
-        jdbc.execute("create table orders (id bigint primary key, customer varchar(40) not null)");
+        jdbc.execute("create table orders (id bigint primary key, customer varchar(40) not null,"
+                + " shipments integer not null default 0)");
         jdbc.execute("create table shipments (id bigint primary key, customer varchar(40) not null)");
     }
 
@@ -36,6 +37,18 @@ public final class Database implements AutoCloseable {
     /** Runs outside the contender's pool. */
     long count(String query) {
         return requireNonNull(connect(url).queryForObject(query, Long.class));
+    }
+
+    /** Throws unless a listener that writes has done so once for each of this many events. */
+    void verifyWrites(Setup.Work work, long events) {
+        long written = switch (work) {
+            case COUNT -> events;
+            case INSERT -> count("select count(*) from shipments");
+            case UPDATE -> count("select count(*) from orders where shipments = 1");
+        };
+        if (written != events) {
+            throw new IllegalStateException("The listener wrote " + written + " rows for " + events + " events");
+        }
     }
 
     /** The statements that the server has run in this database. Asks from another, so as not to count itself. */

@@ -36,8 +36,11 @@ public final class Load implements AutoCloseable {
     private final List<String> keys;
     private final String note;
 
-    /** The share of a round that is spent publishing. A slow consumer needs the rest for its backlog. */
-    private double publishingShare = 0.25;
+    /**
+     * The share of a round that is spent publishing. A slow consumer needs the rest for its backlog.
+     * It starts low, since publishing can be thirty times as fast as handling.
+     */
+    private double publishingShare = 0.05;
 
     public Load(Application application, Setup setup) {
         this.orders = application.orders();

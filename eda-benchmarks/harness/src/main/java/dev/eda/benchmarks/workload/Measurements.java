@@ -20,8 +20,11 @@ final class Measurements {
         double take() throws Exception;
     }
 
-    /** A follows the warm-up, whose code the JIT redoes for a new context, and E follows the heaviest writing. */
-    private static final int SETTLING_ROUNDS = 5;
+    /**
+     * For a workload that can be the first after a warm-up, whose code the JIT redoes for a new context, and for E,
+     * which follows the heaviest writing.
+     */
+    private static final int SETTLING_ROUNDS = 3;
 
     private final Contender contender;
     private final Timing timing;
@@ -45,23 +48,22 @@ final class Measurements {
 
     void measure(Workload workload) throws Exception {
         switch (workload) {
-            case A ->
-                on(workload, (load, database) -> {
-                    load.keepBusy(timing.round().multipliedBy(SETTLING_ROUNDS), timing.round());
-                    rounds(load, "A: one event a transaction, events/s", "");
-                });
+            case A -> settledThroughput(workload, "A: one event a transaction, events/s");
             case B -> throughput(workload, "B: three listeners, events/s");
             case C -> throughput(workload, "C: 100 events a transaction, events/s");
-            case D -> print("D: draining in a new JVM, events/s", "", () -> backlogs.drainInNewJvm(timing.stored()));
-            case D_WARM -> print("D in a warm JVM, events/s", "", () -> backlogs.drainInThisJvm(timing.stored()));
+            case D -> drains(workload, "D: draining in a new JVM");
+            case D_WARM -> drains(workload, "D in a warm JVM");
             case E -> on(workload, (load, database) -> latency(load));
-            case A_TRANSACTIONAL -> throughput(workload, "A, the listener inserts a row, events/s");
+            case A_TRANSACTIONAL -> settledThroughput(workload, "A, the listener inserts a row, events/s");
+            case C_TRANSACTIONAL -> throughput(workload, "C, the listener inserts a row, events/s");
+            case D_TRANSACTIONAL -> drains(workload, "D in a warm JVM, the listener inserts a row");
             case A_SNAPSHOT -> on(workload, this::oldSnapshot);
             case A_PARKED -> on(workload, this::parked);
             case A_20KB -> throughput(workload, "A with 20 kB payloads, events/s");
             case BACKLOG -> largeBacklog();
             case A_JPA -> throughput(workload, "A with JPA, events/s");
             case C_JPA -> throughput(workload, "C with JPA, events/s");
+            case A_JPA_UPDATE -> settledThroughput(workload, "A with JPA, the listener updates an entity, events/s");
             case A_MARIADB -> throughput(workload, "A on MariaDB, events/s");
             case C_MARIADB -> throughput(workload, "C on MariaDB, events/s");
             case IDLE -> on(workload, this::idle);
@@ -69,18 +71,36 @@ final class Measurements {
     }
 
     private void throughput(Workload workload, String label) throws Exception {
+        on(workload, (load, database) -> throughput(workload, label, load, database));
+    }
+
+    private void settledThroughput(Workload workload, String label) throws Exception {
         on(workload, (load, database) -> {
-            rounds(load, label, "");
-            if (workload.setup().role() == Setup.Role.INSERT
-                    && database.count("select count(*) from shipments") != load.published()) {
-                throw new IllegalStateException("The listener's rows don't match the published events");
-            }
+            load.keepBusy(timing.round().multipliedBy(SETTLING_ROUNDS), timing.round());
+            throughput(workload, label, load, database);
         });
+    }
+
+    private void throughput(Workload workload, String label, Load load, Database database) throws Exception {
+        rounds(load, label, "");
+        database.verifyWrites(workload.setup().work(), load.published());
+    }
+
+    private void drains(Workload workload, String label) throws Exception {
+        Setup setup = workload.setup();
+        int count = timing.storedByTime()
+                ? backlogs.sizeFor(setup, timing.round().multipliedBy(2), timing.stored())
+                : timing.stored();
+        print(
+                label + ", events/s",
+                "",
+                () -> workload == Workload.D ? backlogs.drainInNewJvm(count) : backlogs.drainInThisJvm(setup, count));
+        new Figure(label + ", events in the backlog", List.of((double) count)).print();
     }
 
     /** The untimed rounds fill the pool, prepare the statements, and find how long to publish for. */
     private void rounds(Load load, String label, String beside) throws Exception {
-        load.keepBusy(timing.round(), timing.round());
+        load.keepBusy(timing.round(), timing.round().dividedBy(2));
         print(label, beside, () -> load.round(timing.round()));
     }
 

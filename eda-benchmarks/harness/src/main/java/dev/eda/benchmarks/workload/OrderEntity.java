@@ -17,14 +17,24 @@ public class OrderEntity {
 
     String customer = "";
 
+    int shipments;
+
     static Consumer<OrderPlaced> writer(BeanFactory beans) {
-        EntityManager entities =
-                SharedEntityManagerCreator.createSharedEntityManager(beans.getBean(EntityManagerFactory.class));
+        EntityManager entities = entities(beans);
         return event -> {
             OrderEntity order = new OrderEntity();
             order.id = event.id();
             order.customer = event.customer();
             entities.persist(order);
         };
+    }
+
+    static Shipments.Writer updater(BeanFactory beans) {
+        EntityManager entities = entities(beans);
+        return (id, customer) -> entities.find(OrderEntity.class, id).shipments++;
+    }
+
+    private static EntityManager entities(BeanFactory beans) {
+        return SharedEntityManagerCreator.createSharedEntityManager(beans.getBean(EntityManagerFactory.class));
     }
 }

@@ -1,22 +1,28 @@
 package dev.eda.benchmarks.workload;
 
-import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** The work of a transactional listener. An event counts as handled when its row is committed. */
 public final class Shipments {
 
-    private final JdbcTemplate jdbc;
+    /** The listener's own write. */
+    interface Writer {
+        void write(long id, String customer);
+    }
+
+    private final Writer writer;
     private final Tally tally;
 
-    public Shipments(JdbcTemplate jdbc, Tally tally) {
-        this.jdbc = jdbc;
+    Shipments(Writer writer, Tally tally) {
+        this.writer = writer;
         this.tally = tally;
     }
 
-    public void insert(long id, String customer) {
-        jdbc.update("insert into shipments (id, customer) values (?, ?)", id, customer);
+    public void ship(long id, String customer) {
+        // A clock that started at the first commit would miss the work of a whole batch.
+        tally.startClock();
+        writer.write(id, customer);
         TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
             @Override
             public void afterCommit() {

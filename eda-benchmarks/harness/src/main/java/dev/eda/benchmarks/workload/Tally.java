@@ -34,9 +34,7 @@ public final class Tally {
             throw new IllegalStateException(
                     "One application can count only " + MAX_EVENTS + " events. Shorten the run.");
         }
-        if (firstHandledAt.get() == 0) {
-            firstHandledAt.compareAndSet(0, System.nanoTime());
-        }
+        startClock();
         int word = Math.toIntExact(id / Long.SIZE * listeners + listener);
         long bit = 1L << (id % Long.SIZE);
         if ((marks.getAndAccumulate(word, bit, (marked, mark) -> marked | mark) & bit) == 0) {
@@ -49,6 +47,13 @@ public final class Tally {
     /** The observer runs in the listener, the first time that an event is handled. */
     public void observe(LongConsumer observer) {
         this.observer = observer;
+    }
+
+    /** Does nothing if the clock already runs. */
+    void startClock() {
+        if (firstHandledAt.get() == 0) {
+            firstHandledAt.compareAndSet(0, System.nanoTime());
+        }
     }
 
     /** Makes the next event that is handled the first. */

@@ -9,18 +9,30 @@ import java.time.Duration;
  * @param warmUp once for each JVM
  * @param hold how long the old snapshot is held
  * @param stored the events that D drains
+ * @param storedByTime whether a contender that would need more than two rounds for them gets fewer
  * @param backlog the large backlog; the small one, and the number of parked events, is a tenth of it
  */
-public record Timing(Duration warmUp, Duration round, int rounds, Duration hold, int stored, int backlog) {
+public record Timing(
+        Duration warmUp, Duration round, int rounds, Duration hold, int stored, boolean storedByTime, int backlog) {
 
     public static Timing of(Options options) {
+        return of(options, 2);
+    }
+
+    /** The database suite has shorter rounds, because it has so many. */
+    public static Timing ofDatabaseSuite(Options options) {
+        return of(options, 1.5);
+    }
+
+    private static Timing of(Options options, double roundSeconds) {
         boolean brief = options.flag("short");
         return new Timing(
                 options.seconds("warm-up", brief ? 1 : 40),
-                options.seconds("round", brief ? 0.5 : 2),
+                options.seconds("round", brief ? 0.5 : roundSeconds),
                 options.count("rounds", brief ? 1 : 3),
                 options.seconds("hold", brief ? 1 : 120),
                 options.count("stored", brief ? 1000 : 20_000),
+                options.text("stored", "").isEmpty(),
                 options.count("backlog", brief ? 10_000 : 1_000_000));
     }
 }

@@ -24,7 +24,7 @@ public final class Worker {
                 new Backlogs(contender).drainForParent(options.count("drain", 1));
                 return true;
             }
-            return run(contender, options.choices("workloads", Workload.class), Timing.of(options));
+            return run(contender, options.choices("workloads", Workload.class), Timing.ofDatabaseSuite(options));
         });
         // A contender's threads may outlive a failure.
         System.exit(passed ? 0 : 1);

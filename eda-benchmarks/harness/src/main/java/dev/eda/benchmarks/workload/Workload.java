@@ -8,13 +8,16 @@ public enum Workload {
     D(Setup.PLAIN.batched()),
     D_WARM(Setup.PLAIN.batched()),
     E(Setup.PLAIN),
-    A_TRANSACTIONAL(Setup.PLAIN.withRole(Setup.Role.INSERT)),
+    A_TRANSACTIONAL(Setup.PLAIN.withWork(Setup.Work.INSERT)),
+    C_TRANSACTIONAL(Setup.PLAIN.withWork(Setup.Work.INSERT).batched()),
+    D_TRANSACTIONAL(Setup.PLAIN.withWork(Setup.Work.INSERT).batched()),
     A_SNAPSHOT(Setup.PLAIN),
     A_PARKED(Setup.PLAIN),
     A_20KB(Setup.PLAIN.withBytes(20_000)),
     BACKLOG(Setup.PLAIN.batched()),
     A_JPA(Setup.PLAIN.withJpa()),
     C_JPA(Setup.PLAIN.withJpa().batched()),
+    A_JPA_UPDATE(Setup.PLAIN.withJpa().withWork(Setup.Work.UPDATE)),
     A_MARIADB(Setup.PLAIN),
     C_MARIADB(Setup.PLAIN.batched()),
     IDLE(Setup.PLAIN);
@@ -28,6 +31,18 @@ public enum Workload {
 
     Setup setup() {
         return setup;
+    }
+
+    public boolean listenerWrites() {
+        return setup.writes();
+    }
+
+    /** The others are long, have no peer, and run only when they are named. */
+    public boolean runsByDefault() {
+        return switch (this) {
+            case A_SNAPSHOT, A_PARKED, BACKLOG -> false;
+            default -> true;
+        };
     }
 
     public Server server() {
