@@ -18,6 +18,7 @@
     <module>database-eda</module>
     <module>database-axon</module>
     <module>database-modulith</module>
+    <module>database-namastack</module>
     <module>brokers-harness</module>
     <module>brokers-eda</module>
     <module>brokers-spring</module>

@@ -22,7 +22,7 @@ public final class DatabaseSuite {
                                  C-mariadb and idle; with one that writes: A-transactional, C-transactional,
                                  D-transactional and A-jpa-update (all of these); and only when named, for EDA alone:
                                  A-snapshot, A-parked and backlog
-              --contenders=LIST  of eda, axon, modulith and ceiling; and where the listener writes,
+              --contenders=LIST  of eda, axon, modulith, namastack and ceiling; and where the listener writes,
                                  eda-share-commit and axon-default, which has batches of one (all)
               --warm-up=SECONDS  once for each JVM, and a third of it again for JPA and for MariaDB (40)
               --round=SECONDS    the length of a round, with the draining of its backlog (1.5)

@@ -9,6 +9,7 @@ enum Entrant {
     AXON("Axon", "database-axon", "dev.eda.benchmarks.axon.AxonContender"),
     AXON_DEFAULT("Axon, batch of 1", "database-axon", "dev.eda.benchmarks.axon.DefaultBatchContender"),
     MODULITH("Modulith", "database-modulith", "dev.eda.benchmarks.modulith.ModulithContender"),
+    NAMASTACK("namastack", "database-namastack", "dev.eda.benchmarks.namastack.NamastackContender"),
     CEILING("Ceiling", "harness", Ceiling.class.getName());
 
     final String title;
@@ -25,7 +26,7 @@ enum Entrant {
         return switch (this) {
             case EDA -> true;
             case EDA_SHARE_COMMIT, AXON_DEFAULT -> workload.listenerWrites();
-            case AXON, MODULITH -> workload.runsByDefault() && workload != Workload.IDLE;
+            case AXON, MODULITH, NAMASTACK -> workload.runsByDefault() && workload != Workload.IDLE;
             case CEILING -> workload == Workload.A || workload == Workload.C;
         };
     }
