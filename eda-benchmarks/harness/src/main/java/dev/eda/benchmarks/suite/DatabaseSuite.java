@@ -35,6 +35,7 @@ public final class DatabaseSuite {
                                  folder: --jvm=-XX:StartFlightRecording=filename=FOLDER
               --property=KEY=VALUE  a Spring property; repeatable
               --short            tiny defaults, to check that everything runs
+            A, C, A-transactional and C-transactional also give the bytes in the WAL and on disk for each event.
             """;
 
     private final Table table = new Table(

@@ -6,8 +6,11 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.core.RowCallbackHandler;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** A fresh database with the business tables. Closing drops it, so that its vacuuming can't slow the next workload. */
@@ -49,6 +52,27 @@ public final class Database implements AutoCloseable {
         if (written != events) {
             throw new IllegalStateException("The listener wrote " + written + " rows for " + events + " events");
         }
+    }
+
+    /** All that PostgreSQL has written to its WAL, for any database. */
+    long walBytes() {
+        return count("select pg_current_wal_insert_lsn() - '0/0'::pg_lsn");
+    }
+
+    /** The size of each of the contender's tables on PostgreSQL, with its indexes and its dead rows. */
+    Map<String, Long> tableBytes() {
+        Map<String, Long> sizes = new TreeMap<>();
+        RowCallbackHandler add = row -> sizes.put(row.getString(1), row.getLong(2));
+        connect(url)
+                .query(
+                        "select relname, pg_total_relation_size(relid) from pg_stat_user_tables"
+                                + " where relname not in ('orders', 'shipments')",
+                        add);
+        return sizes;
+    }
+
+    long diskBytes() {
+        return tableBytes().values().stream().mapToLong(Long::longValue).sum();
     }
 
     /** The statements that the server has run in this database. Asks from another, so as not to count itself. */

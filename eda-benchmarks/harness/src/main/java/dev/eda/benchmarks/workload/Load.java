@@ -3,7 +3,6 @@ package dev.eda.benchmarks.workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -34,7 +33,7 @@ public final class Load implements AutoCloseable {
     private final Tally tally;
     private final int batch;
     private final List<String> keys;
-    private final String note;
+    private final Notes notes;
 
     /**
      * The share of a round that is spent publishing. A slow consumer needs the rest for its backlog.
@@ -49,11 +48,7 @@ public final class Load implements AutoCloseable {
         this.keys = IntStream.range(0, setup.keys())
                 .mapToObj(key -> "customer-" + key)
                 .toList();
-        // Random, or the database would compress a large one to nothing.
-        this.note = new Random(1)
-                .ints(setup.bytes() - FRAME_BYTES, 'a', 'z' + 1)
-                .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
-                .toString();
+        this.notes = new Notes(setup.bytes() - FRAME_BYTES);
     }
 
     public long published() {
@@ -146,7 +141,7 @@ public final class Load implements AutoCloseable {
 
     /** Publishes events that the listener fails on, under keys of their own. */
     void publishFailing(int count) {
-        inBatches(count, index -> new OrderPlaced(-1 - index, "failing-" + index % FAILING_KEYS, note));
+        inBatches(count, index -> new OrderPlaced(-1 - index, "failing-" + index % FAILING_KEYS, notes.of(index)));
     }
 
     @Override
@@ -175,7 +170,7 @@ public final class Load implements AutoCloseable {
     }
 
     private OrderPlaced event(long id) {
-        return new OrderPlaced(id, keys.get((int) (id % keys.size())), note);
+        return new OrderPlaced(id, keys.get((int) (id % keys.size())), notes.of(id));
     }
 
     private void onAllThreads(Runnable work) {

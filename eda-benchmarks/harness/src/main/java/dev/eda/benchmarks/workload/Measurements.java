@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Runs each workload on an application and a database of its own, and prints its figures. */
 final class Measurements {
@@ -25,6 +26,9 @@ final class Measurements {
      * which follows the heaviest writing.
      */
     private static final int SETTLING_ROUNDS = 3;
+
+    private static final Set<Workload> FOOTPRINTS =
+            Set.of(Workload.A, Workload.C, Workload.A_TRANSACTIONAL, Workload.C_TRANSACTIONAL);
 
     private final Contender contender;
     private final Timing timing;
@@ -48,24 +52,24 @@ final class Measurements {
 
     void measure(Workload workload) throws Exception {
         switch (workload) {
-            case A -> settledThroughput(workload, "A: one event a transaction, events/s");
-            case B -> throughput(workload, "B: three listeners, events/s");
-            case C -> throughput(workload, "C: 100 events a transaction, events/s");
+            case A -> settledThroughput(workload, "A: one event a transaction");
+            case B -> throughput(workload, "B: three listeners");
+            case C -> throughput(workload, "C: 100 events a transaction");
             case D -> drains(workload, "D: draining in a new JVM");
             case D_WARM -> drains(workload, "D in a warm JVM");
             case E -> on(workload, (load, database) -> latency(load));
-            case A_TRANSACTIONAL -> settledThroughput(workload, "A, the listener inserts a row, events/s");
-            case C_TRANSACTIONAL -> throughput(workload, "C, the listener inserts a row, events/s");
+            case A_TRANSACTIONAL -> settledThroughput(workload, "A, the listener inserts a row");
+            case C_TRANSACTIONAL -> throughput(workload, "C, the listener inserts a row");
             case D_TRANSACTIONAL -> drains(workload, "D in a warm JVM, the listener inserts a row");
             case A_SNAPSHOT -> on(workload, this::oldSnapshot);
             case A_PARKED -> on(workload, this::parked);
-            case A_20KB -> throughput(workload, "A with 20 kB payloads, events/s");
+            case A_20KB -> throughput(workload, "A with 20 kB payloads");
             case BACKLOG -> largeBacklog();
-            case A_JPA -> throughput(workload, "A with JPA, events/s");
-            case C_JPA -> throughput(workload, "C with JPA, events/s");
-            case A_JPA_UPDATE -> settledThroughput(workload, "A with JPA, the listener updates an entity, events/s");
-            case A_MARIADB -> throughput(workload, "A on MariaDB, events/s");
-            case C_MARIADB -> throughput(workload, "C on MariaDB, events/s");
+            case A_JPA -> throughput(workload, "A with JPA");
+            case C_JPA -> throughput(workload, "C with JPA");
+            case A_JPA_UPDATE -> settledThroughput(workload, "A with JPA, the listener updates an entity");
+            case A_MARIADB -> throughput(workload, "A on MariaDB");
+            case C_MARIADB -> throughput(workload, "C on MariaDB");
             case IDLE -> on(workload, this::idle);
         }
     }
@@ -82,7 +86,14 @@ final class Measurements {
     }
 
     private void throughput(Workload workload, String label, Load load, Database database) throws Exception {
-        rounds(load, label, "");
+        if (FOOTPRINTS.contains(workload)) {
+            Footprint footprint = new Footprint(load, database);
+            prepare(load);
+            print(label + ", events/s", "", () -> footprint.round(timing.round()));
+            footprint.print(label);
+        } else {
+            rounds(load, label + ", events/s", "");
+        }
         database.verifyWrites(workload.setup().work(), load.published());
     }
 
@@ -99,8 +110,12 @@ final class Measurements {
     }
 
     /** The untimed rounds fill the pool, prepare the statements, and find how long to publish for. */
-    private void rounds(Load load, String label, String beside) throws Exception {
+    private void prepare(Load load) {
         load.keepBusy(timing.round(), timing.round().dividedBy(2));
+    }
+
+    private void rounds(Load load, String label, String beside) throws Exception {
+        prepare(load);
         print(label, beside, () -> load.round(timing.round()));
     }
 
