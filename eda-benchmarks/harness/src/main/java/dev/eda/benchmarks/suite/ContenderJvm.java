@@ -42,7 +42,7 @@ public record ContenderJvm(String title, String module, String logName) {
         Path logFile = Files.createDirectories(home.resolve("target")).resolve(logName + ".log");
         System.err.println(title + " is running, and logs to " + logFile);
         try (PrintWriter log = new PrintWriter(Files.newBufferedWriter(logFile), true)) {
-            boolean passed = Jvm.run(command, environment, figure -> record(table, figure), log::println);
+            boolean passed = Jvm.run(command, environment, figure -> record(table, figure), line -> log(log, line));
             if (!passed) {
                 System.err.println(title + " FAILED: see " + logFile);
             }
@@ -70,6 +70,13 @@ public record ContenderJvm(String title, String module, String logName) {
         return target.resolve("classes")
                 + File.pathSeparator
                 + Files.readString(target.resolve("class-path")).strip();
+    }
+
+    private static void log(PrintWriter log, String line) {
+        log.println(line);
+        if (line.startsWith(Jvm.PROGRESS)) {
+            System.err.println("  " + line.substring(Jvm.PROGRESS.length()));
+        }
     }
 
     private void record(Table table, Figure figure) {

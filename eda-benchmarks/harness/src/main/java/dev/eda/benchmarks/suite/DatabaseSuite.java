@@ -21,13 +21,15 @@ public final class DatabaseSuite {
               --workloads=LIST   with a listener that counts: A, B, C, D, D-warm, E, A-20kB, A-jpa, C-jpa, A-mariadb,
                                  C-mariadb and idle; with one that writes: A-transactional, C-transactional,
                                  D-transactional and A-jpa-update (all of these); and only when named, for EDA alone:
-                                 A-snapshot, A-parked and backlog
+                                 A-snapshot, A-parked, backlog and soak
               --contenders=LIST  of eda, axon, modulith, namastack and ceiling; and where the listener writes,
                                  eda-share-commit and axon-default, which has batches of one (all)
               --warm-up=SECONDS  once for each JVM, and a third of it again for JPA and for MariaDB (40)
               --round=SECONDS    the length of a round, with the draining of its backlog (1.5)
               --rounds=N         timed rounds, of which the median is reported (3)
               --hold=SECONDS     how long A-snapshot holds its snapshot under load before measuring (120)
+              --soak=MINUTES     how long the workload soak runs A, with a retention of a minute and a snapshot held for
+                                 the middle third (30)
               --stored=N         the events that D, D-warm and D-transactional drain (20000, or as many as a slower
                                  contender drains in two rounds)
               --backlog=N        the large backlog; the small one and the parked events are a tenth of it (1000000)

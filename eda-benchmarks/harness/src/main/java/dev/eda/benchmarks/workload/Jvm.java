@@ -15,6 +15,9 @@ import java.util.function.Consumer;
 /** Runs a child JVM to its end. */
 public final class Jvm {
 
+    /** A child starts a line with this to have it shown while the suite runs, and not only logged. */
+    public static final String PROGRESS = "PROGRESS\t";
+
     private Jvm() {}
 
     /**

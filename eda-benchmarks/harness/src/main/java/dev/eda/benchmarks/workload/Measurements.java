@@ -71,6 +71,7 @@ final class Measurements {
             case A_MARIADB -> throughput(workload, "A on MariaDB");
             case C_MARIADB -> throughput(workload, "C on MariaDB");
             case IDLE -> on(workload, this::idle);
+            case SOAK -> Soak.run(contender, timing);
         }
     }
 

@@ -9,11 +9,12 @@ import java.util.function.LongConsumer;
 public final class Tally {
 
     /** The marks take 4 MB a listener, which leaves a small heap to the contender. */
-    private static final int MAX_EVENTS = 1 << 25;
+    private static final int DEFAULT_CAPACITY = 1 << 25;
 
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final int listeners;
+    private final long capacity;
     private final AtomicLongArray marks;
     private final AtomicLong handled = new AtomicLong();
     private final AtomicLong firstHandledAt = new AtomicLong();
@@ -21,8 +22,13 @@ public final class Tally {
     private volatile LongConsumer observer = id -> {};
 
     public Tally(int listeners) {
+        this(listeners, DEFAULT_CAPACITY);
+    }
+
+    Tally(int listeners, long capacity) {
         this.listeners = listeners;
-        this.marks = new AtomicLongArray(listeners * (MAX_EVENTS / Long.SIZE));
+        this.capacity = capacity;
+        this.marks = new AtomicLongArray(Math.toIntExact(listeners * (capacity / Long.SIZE + 1)));
     }
 
     /** Called by the listener with this index. Throws for an event that is meant to fail. */
@@ -30,9 +36,8 @@ public final class Tally {
         if (id < 0) {
             throw new IllegalStateException("This event is meant to fail");
         }
-        if (id >= MAX_EVENTS) {
-            throw new IllegalStateException(
-                    "One application can count only " + MAX_EVENTS + " events. Shorten the run.");
+        if (id >= capacity) {
+            throw new IllegalStateException("One application can count only " + capacity + " events. Shorten the run.");
         }
         startClock();
         int word = Math.toIntExact(id / Long.SIZE * listeners + listener);

@@ -20,7 +20,8 @@ public enum Workload {
     A_JPA_UPDATE(Setup.PLAIN.withJpa().withWork(Setup.Work.UPDATE)),
     A_MARIADB(Setup.PLAIN),
     C_MARIADB(Setup.PLAIN.batched()),
-    IDLE(Setup.PLAIN);
+    IDLE(Setup.PLAIN),
+    SOAK(Setup.PLAIN);
 
     @SuppressWarnings("ImmutableEnumChecker") // A record of constants.
     private final Setup setup;
@@ -40,7 +41,7 @@ public enum Workload {
     /** The others are long, have no peer, and run only when they are named. */
     public boolean runsByDefault() {
         return switch (this) {
-            case A_SNAPSHOT, A_PARKED, BACKLOG -> false;
+            case A_SNAPSHOT, A_PARKED, BACKLOG, SOAK -> false;
             default -> true;
         };
     }
