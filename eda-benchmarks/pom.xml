@@ -24,6 +24,7 @@
     <module>brokers-spring</module>
     <module>brokers-cloud-stream</module>
     <module>brokers-modulith</module>
+    <module>brokers-parallel-consumer</module>
     <module>operations-eda</module>
     <module>state</module>
     <module>cqrs-eda</module>

@@ -20,7 +20,7 @@ public record EdaBrokerContender(Site site) implements Contender {
         Map<String, Object> properties =
                 new HashMap<>(Map.of("eda.provider", site.broker().provider(), "eda.namespace", site.name()));
         if (site.slow()) {
-            properties.put("eda.concurrency", 256);
+            properties.put("eda.concurrency", Site.CONCURRENCY);
         }
         return properties;
     }

@@ -5,6 +5,10 @@ enum BrokerEntrant {
     EDA("EDA", "brokers-eda", "dev.eda.benchmarks.edabrokers.EdaBrokerContender"),
     LISTENER("Spring listener", "brokers-spring", "dev.eda.benchmarks.spring.SpringContender"),
     CLOUD_STREAM("Cloud Stream", "brokers-cloud-stream", "dev.eda.benchmarks.cloudstream.CloudStreamContender"),
+    PARALLEL_CONSUMER(
+            "parallel-consumer",
+            "brokers-parallel-consumer",
+            "dev.eda.benchmarks.parallelconsumer.ParallelConsumerContender"),
     RAW("Raw client", "brokers-spring", "dev.eda.benchmarks.spring.SpringContender"),
     MODULITH("Modulith", "brokers-modulith", "dev.eda.benchmarks.modulithkafka.ModulithKafkaContender");
 
@@ -20,10 +24,11 @@ enum BrokerEntrant {
 
     boolean runs(Broker broker, BrokerWorkload workload) {
         return switch (this) {
-            case EDA -> true;
+            case EDA -> workload != BrokerWorkload.DRAIN_100MS || broker == Broker.KAFKA;
             case LISTENER ->
                 workload == BrokerWorkload.DRAIN || (workload == BrokerWorkload.DRAIN_5MS && broker != Broker.REDIS);
             case CLOUD_STREAM -> workload == BrokerWorkload.DRAIN && broker != Broker.REDIS;
+            case PARALLEL_CONSUMER -> workload.blocks() && broker == Broker.KAFKA;
             case RAW -> workload == BrokerWorkload.PUBLISH;
             case MODULITH -> workload == BrokerWorkload.A && broker == Broker.KAFKA;
         };

@@ -31,14 +31,15 @@ final class BrokerMeasurement {
         this.workload = workload;
         this.schedule = schedule;
         this.warmUp = workload.warmUp(schedule.warmUp());
-        this.size = new RoundSize(schedule.round(), workload.setup());
+        this.size = new RoundSize(workload.round(schedule.round()), workload.setup());
     }
 
     List<Figure> take() {
         return switch (workload) {
-            case DRAIN -> List.of(drained("Drain, empty listener", storeAndDrain(Duration.ZERO)));
-            case DRAIN_5MS ->
-                List.of(drained("Drain, 5 ms listener, in key order", storeAndDrain(Duration.ofMillis(5))));
+            case DRAIN -> List.of(drained("Drain, empty listener", storeAndDrain()));
+            case DRAIN_5MS, DRAIN_100MS ->
+                List.of(workload.blockingDrain(
+                        storeAndDrain().stream().map(Rates::drained).toList()));
             case PUBLISH -> publish("Publish, 8 threads, each confirmed");
             case A -> live(this::throughput);
             case PUBLISH_ALL -> publish("publishAll of 100, 8 threads");
@@ -63,12 +64,12 @@ final class BrokerMeasurement {
     }
 
     private List<Figure> both(String storing, String draining) {
-        List<Rates> rounds = storeAndDrain(Duration.ZERO);
+        List<Rates> rounds = storeAndDrain();
         return List.of(rate(storing, rounds.stream().map(Rates::stored)), drained(draining, rounds));
     }
 
-    private List<Rates> storeAndDrain(Duration work) {
-        try (Backlog backlog = new Backlog(contender, workload.setup(), work)) {
+    private List<Rates> storeAndDrain() {
+        try (Backlog backlog = new Backlog(contender, workload.setup(), workload.work())) {
             return sizedRounds(() -> {
                 Rates rates = new Rates(backlog.store(size.events()), backlog.drain());
                 size.adapt(Math.min(rates.drained(), STORING_ROUNDS * rates.stored()));

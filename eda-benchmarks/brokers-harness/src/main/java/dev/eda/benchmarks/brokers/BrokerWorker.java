@@ -19,10 +19,7 @@ public final class BrokerWorker {
         boolean passed = true;
         for (BrokerWorkload workload : options.choices("workloads", BrokerWorkload.class)) {
             passed &= Worker.attempt(workload.name(), () -> {
-                Site site = new Site(
-                        broker,
-                        "b" + UUID.randomUUID().toString().substring(0, 8),
-                        workload == BrokerWorkload.DRAIN_5MS);
+                Site site = new Site(broker, "b" + UUID.randomUUID().toString().substring(0, 8), workload.blocks());
                 Contender contender = Class.forName(arguments[0])
                         .asSubclass(Contender.class)
                         .getConstructor(Site.class)

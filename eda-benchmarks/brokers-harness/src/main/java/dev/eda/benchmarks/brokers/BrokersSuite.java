@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Starts one broker at a time, runs the contenders on it one after another, and prints a table for each broker. */
 public final class BrokersSuite {
@@ -20,17 +21,21 @@ public final class BrokersSuite {
     private static final String USAGE = """
             Usage: eda-benchmarks/run brokers [options]
               --brokers=LIST     of kafka, rabbitmq and redis (all)
-              --workloads=LIST   of drain, drain-5ms, publish and A, and for EDA alone publish-all, hot-key, latency,
-                                 latency-outbox and large (all)
-              --contenders=LIST  of eda, listener, cloud-stream, raw and modulith (all)
+              --workloads=LIST   of drain, drain-5ms, drain-100ms (on Kafka), publish and A, and for EDA alone
+                                 publish-all, hot-key, latency, latency-outbox and large (all)
+              --contenders=LIST  of eda, listener, cloud-stream, parallel-consumer, raw and modulith (all)
               --warm-up=SECONDS  for each workload; thrice that for drain, twice for A, and a third for EDA's own (9)
-              --round=SECONDS    the timed part of a round, to which backlogs are sized; twice that for latency (1.5)
+              --round=SECONDS    the timed part of a round, to which backlogs are sized; twice that for latency,
+                                 and four times for drain-100ms (1.5)
               --rounds=N         timed rounds, of which the median is reported (3)
               --jvm=ARGUMENT     for the contenders' JVMs; repeatable. There is one for each broker and contender, so
                                  give JFR a folder: --jvm=-XX:StartFlightRecording=filename=FOLDER
               --property=KEY=VALUE  a Spring property, which overrides a contender's own; repeatable
               --short            tiny defaults, to check that everything runs
             """;
+
+    /** The column with the rate that a blocking listener allows, if every thread always has an event. */
+    private static final String WAITS = "What the waits allow";
 
     private final List<String> arguments;
     private final Options options;
@@ -72,13 +77,20 @@ public final class BrokersSuite {
             System.err.println("None of these contenders runs these workloads on " + broker.title);
             return true;
         }
-        Table table = new Table(present.stream().map(entrant -> entrant.title).toList());
+        Table table = new Table(Stream.concat(present.stream().map(entrant -> entrant.title), Stream.of(WAITS))
+                .toList());
         boolean passed = true;
         try (BrokerServer server = start(broker)) {
             Map<String, String> environment = environment(databases, server);
             for (BrokerEntrant entrant : present) {
                 passed &= new ContenderJvm(entrant.title, entrant.module, broker.title + "-" + entrant)
                         .run(options, program(entrant, broker), environment, table);
+            }
+        }
+        for (BrokerWorkload workload : workloadsOf(BrokerEntrant.EDA, broker)) {
+            if (workload.blocks()) {
+                double rate = Site.CONCURRENCY * 1000.0 / workload.work().toMillis();
+                table.add(WAITS, workload.blockingDrain(List.of(rate)));
             }
         }
         table.print(broker.title + ": medians of " + schedule.rounds() + " round(s) of "

@@ -15,6 +15,9 @@ public record Site(Broker broker, String name, boolean slow) {
     public static final int PARTITIONS = 8;
     public static final String GROUP = "benchmark";
 
+    /** How many keys are handled at once where the listener blocks, by the contenders that aren't bound to partitions. */
+    public static final int CONCURRENCY = 256;
+
     /** A peer's queues or streams. */
     public List<String> partitions() {
         return IntStream.range(0, PARTITIONS)
