@@ -21,5 +21,11 @@
       <artifactId>parallel-consumer-core</artifactId>
       <version>0.5.3.3</version>
     </dependency>
+    <!-- The client that it was built with. It uses internal classes that Spring Boot's version no longer has. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>3.9.1</version>
+    </dependency>
   </dependencies>
 </project>

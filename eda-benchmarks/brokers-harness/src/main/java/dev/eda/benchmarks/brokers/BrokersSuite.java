@@ -30,7 +30,8 @@ public final class BrokersSuite {
               --rounds=N         timed rounds, of which the median is reported (3)
               --jvm=ARGUMENT     for the contenders' JVMs; repeatable. There is one for each broker and contender, so
                                  give JFR a folder: --jvm=-XX:StartFlightRecording=filename=FOLDER
-              --property=KEY=VALUE  a Spring property, which overrides a contender's own; repeatable
+              --property=KEY=VALUE  a Spring property, which overrides a contender's own; repeatable.
+                                 parallel-consumer.buffer gives the records that this peer holds (100000)
               --short            tiny defaults, to check that everything runs
             """;
 

@@ -27,6 +27,12 @@ public record ParallelConsumerContender(Site site) implements Contender {
      */
     private static final int BUFFER = Integer.getInteger("parallel-consumer.buffer", 100_000);
 
+    /** Spring Kafka comes with the raw client's module, and needs a newer client than this one has. */
+    @Override
+    public List<String> excluded() {
+        return List.of("org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration");
+    }
+
     @Override
     public void register(GenericApplicationContext context, Setup setup, Tally tally) {
         if (setup.role() == Setup.Role.STORE) {
