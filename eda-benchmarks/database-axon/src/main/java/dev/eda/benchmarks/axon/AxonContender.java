@@ -18,7 +18,7 @@ public class AxonContender implements Contender {
     private final int segments;
 
     public AxonContender() {
-        this(500, Integer.getInteger("axon.segments", 1));
+        this(500, Integer.getInteger("axon.segments", 4));
     }
 
     /** The segments are those of the listener that writes. One thread keeps up with a listener that counts. */

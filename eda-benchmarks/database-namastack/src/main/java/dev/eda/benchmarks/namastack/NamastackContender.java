@@ -68,6 +68,8 @@ public final class NamastackContender implements Contender {
     @Override
     public Map<String, Object> properties(Setup setup) {
         return Map.ofEntries(
+                // It tries an update before each insert. At MariaDB's default level, their gap locks deadlock.
+                Map.entry("spring.datasource.hikari.transaction-isolation", "TRANSACTION_READ_COMMITTED"),
                 // The first poll comes after one interval, so an application that only stores never polls.
                 Map.entry("namastack.outbox.polling.fixed.interval", setup.role() == Setup.Role.STORE ? "1d" : "5ms"),
                 // This counts keys. The query that finds them reads the whole backlog, so it takes them all at once.

@@ -35,7 +35,8 @@ public final class DatabaseSuite {
               --backlog=N        the large backlog; the small one and the parked events are a tenth of it (1000000)
               --jvm=ARGUMENT     for the contenders' JVMs; repeatable. D and backlog start several, so give JFR a
                                  folder: --jvm=-XX:StartFlightRecording=filename=FOLDER
-              --property=KEY=VALUE  a Spring property; repeatable
+              --property=KEY=VALUE  a Spring property; repeatable. axon.segments gives the threads of tuned Axon's
+                                 listener that writes (4)
               --short            tiny defaults, to check that everything runs
             A, C, A-transactional and C-transactional also give the bytes in the WAL and on disk for each event.
             """;
