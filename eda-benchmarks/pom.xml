@@ -18,11 +18,13 @@
     <module>database-eda</module>
     <module>database-axon</module>
     <module>database-modulith</module>
+    <module>database-namastack</module>
     <module>brokers-harness</module>
     <module>brokers-eda</module>
     <module>brokers-spring</module>
     <module>brokers-cloud-stream</module>
     <module>brokers-modulith</module>
+    <module>brokers-parallel-consumer</module>
     <module>operations-eda</module>
     <module>state</module>
     <module>cqrs-eda</module>

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 
 /** Runs each workload on an application and a database of its own, and prints its figures. */
 final class Measurements {
@@ -20,8 +21,14 @@ final class Measurements {
         double take() throws Exception;
     }
 
-    /** A follows the warm-up, whose code the JIT redoes for a new context, and E follows the heaviest writing. */
-    private static final int SETTLING_ROUNDS = 5;
+    /**
+     * For a workload that can be the first after a warm-up, whose code the JIT redoes for a new context, and for E,
+     * which follows the heaviest writing.
+     */
+    private static final int SETTLING_ROUNDS = 3;
+
+    private static final Set<Workload> FOOTPRINTS =
+            Set.of(Workload.A, Workload.C, Workload.A_TRANSACTIONAL, Workload.C_TRANSACTIONAL);
 
     private final Contender contender;
     private final Timing timing;
@@ -45,42 +52,71 @@ final class Measurements {
 
     void measure(Workload workload) throws Exception {
         switch (workload) {
-            case A ->
-                on(workload, (load, database) -> {
-                    load.keepBusy(timing.round().multipliedBy(SETTLING_ROUNDS), timing.round());
-                    rounds(load, "A: one event a transaction, events/s", "");
-                });
-            case B -> throughput(workload, "B: three listeners, events/s");
-            case C -> throughput(workload, "C: 100 events a transaction, events/s");
-            case D -> print("D: draining in a new JVM, events/s", "", () -> backlogs.drainInNewJvm(timing.stored()));
-            case D_WARM -> print("D in a warm JVM, events/s", "", () -> backlogs.drainInThisJvm(timing.stored()));
+            case A -> settledThroughput(workload, "A: one event a transaction");
+            case B -> throughput(workload, "B: three listeners");
+            case C -> throughput(workload, "C: 100 events a transaction");
+            case D -> drains(workload, "D: draining in a new JVM");
+            case D_WARM -> drains(workload, "D in a warm JVM");
             case E -> on(workload, (load, database) -> latency(load));
-            case A_TRANSACTIONAL -> throughput(workload, "A, the listener inserts a row, events/s");
+            case A_TRANSACTIONAL -> settledThroughput(workload, "A, the listener inserts a row");
+            case C_TRANSACTIONAL -> throughput(workload, "C, the listener inserts a row");
+            case D_TRANSACTIONAL -> drains(workload, "D in a warm JVM, the listener inserts a row");
             case A_SNAPSHOT -> on(workload, this::oldSnapshot);
             case A_PARKED -> on(workload, this::parked);
-            case A_20KB -> throughput(workload, "A with 20 kB payloads, events/s");
+            case A_20KB -> throughput(workload, "A with 20 kB payloads");
             case BACKLOG -> largeBacklog();
-            case A_JPA -> throughput(workload, "A with JPA, events/s");
-            case C_JPA -> throughput(workload, "C with JPA, events/s");
-            case A_MARIADB -> throughput(workload, "A on MariaDB, events/s");
-            case C_MARIADB -> throughput(workload, "C on MariaDB, events/s");
+            case A_JPA -> throughput(workload, "A with JPA");
+            case C_JPA -> throughput(workload, "C with JPA");
+            case A_JPA_UPDATE -> settledThroughput(workload, "A with JPA, the listener updates an entity");
+            case A_MARIADB -> throughput(workload, "A on MariaDB");
+            case C_MARIADB -> throughput(workload, "C on MariaDB");
             case IDLE -> on(workload, this::idle);
+            case SOAK -> Soak.run(contender, timing);
         }
     }
 
     private void throughput(Workload workload, String label) throws Exception {
+        on(workload, (load, database) -> throughput(workload, label, load, database));
+    }
+
+    private void settledThroughput(Workload workload, String label) throws Exception {
         on(workload, (load, database) -> {
-            rounds(load, label, "");
-            if (workload.setup().role() == Setup.Role.INSERT
-                    && database.count("select count(*) from shipments") != load.published()) {
-                throw new IllegalStateException("The listener's rows don't match the published events");
-            }
+            load.keepBusy(timing.round().multipliedBy(SETTLING_ROUNDS), timing.round());
+            throughput(workload, label, load, database);
         });
     }
 
+    private void throughput(Workload workload, String label, Load load, Database database) throws Exception {
+        if (FOOTPRINTS.contains(workload)) {
+            Footprint footprint = new Footprint(load, database);
+            prepare(load);
+            print(label + ", events/s", "", () -> footprint.round(timing.round()));
+            footprint.print(label);
+        } else {
+            rounds(load, label + ", events/s", "");
+        }
+        database.verifyWrites(workload.setup().work(), load.published());
+    }
+
+    private void drains(Workload workload, String label) throws Exception {
+        Setup setup = workload.setup();
+        int count = timing.storedByTime()
+                ? backlogs.sizeFor(setup, timing.round().multipliedBy(2), timing.stored())
+                : timing.stored();
+        print(
+                label + ", events/s",
+                "",
+                () -> workload == Workload.D ? backlogs.drainInNewJvm(count) : backlogs.drainInThisJvm(setup, count));
+        new Figure(label + ", events in the backlog", List.of((double) count)).print();
+    }
+
     /** The untimed rounds fill the pool, prepare the statements, and find how long to publish for. */
+    private void prepare(Load load) {
+        load.keepBusy(timing.round(), timing.round().dividedBy(2));
+    }
+
     private void rounds(Load load, String label, String beside) throws Exception {
-        load.keepBusy(timing.round(), timing.round());
+        prepare(load);
         print(label, beside, () -> load.round(timing.round()));
     }
 
