@@ -1,6 +1,8 @@
 package dev.eda.benchmarks.workload;
 
 import dev.eda.benchmarks.report.Figure;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,11 +23,11 @@ final class Measurements {
         double take() throws Exception;
     }
 
-    /**
-     * For a workload that can be the first after a warm-up, whose code the JIT redoes for a new context, and for E,
-     * which follows the heaviest writing.
-     */
+    /** For E, which follows the heaviest writing. */
     private static final int SETTLING_ROUNDS = 3;
+
+    /** The part of a round for which the JIT may be at work, if the contender is to count as warm. */
+    private static final double QUIET_JIT = 0.25;
 
     private static final Set<Workload> FOOTPRINTS =
             Set.of(Workload.A, Workload.C, Workload.A_TRANSACTIONAL, Workload.C_TRANSACTIONAL);
@@ -52,13 +54,13 @@ final class Measurements {
 
     void measure(Workload workload) throws Exception {
         switch (workload) {
-            case A -> settledThroughput(workload, "A: one event a transaction");
+            case A -> throughput(workload, "A: one event a transaction");
             case B -> throughput(workload, "B: three listeners");
             case C -> throughput(workload, "C: 100 events a transaction");
             case D -> drains(workload, "D: draining in a new JVM");
             case D_WARM -> drains(workload, "D in a warm JVM");
             case E -> on(workload, (load, database) -> latency(load));
-            case A_TRANSACTIONAL -> settledThroughput(workload, "A, the listener inserts a row");
+            case A_TRANSACTIONAL -> throughput(workload, "A, the listener inserts a row");
             case C_TRANSACTIONAL -> throughput(workload, "C, the listener inserts a row");
             case D_TRANSACTIONAL -> drains(workload, "D in a warm JVM, the listener inserts a row");
             case A_SNAPSHOT -> on(workload, this::oldSnapshot);
@@ -67,7 +69,7 @@ final class Measurements {
             case BACKLOG -> largeBacklog();
             case A_JPA -> throughput(workload, "A with JPA");
             case C_JPA -> throughput(workload, "C with JPA");
-            case A_JPA_UPDATE -> settledThroughput(workload, "A with JPA, the listener updates an entity");
+            case A_JPA_UPDATE -> throughput(workload, "A with JPA, the listener updates an entity");
             case A_MARIADB -> throughput(workload, "A on MariaDB");
             case C_MARIADB -> throughput(workload, "C on MariaDB");
             case IDLE -> on(workload, this::idle);
@@ -77,13 +79,6 @@ final class Measurements {
 
     private void throughput(Workload workload, String label) throws Exception {
         on(workload, (load, database) -> throughput(workload, label, load, database));
-    }
-
-    private void settledThroughput(Workload workload, String label) throws Exception {
-        on(workload, (load, database) -> {
-            load.keepBusy(timing.round().multipliedBy(SETTLING_ROUNDS), timing.round());
-            throughput(workload, label, load, database);
-        });
     }
 
     private void throughput(Workload workload, String label, Load load, Database database) throws Exception {
@@ -110,9 +105,20 @@ final class Measurements {
         new Figure(label + ", events in the backlog", List.of((double) count)).print();
     }
 
-    /** The untimed rounds fill the pool, prepare the statements, and find how long to publish for. */
+    /**
+     * The untimed rounds fill the pool, prepare the statements, and find how long to publish for. They go on while the
+     * JIT is busy, for at most the length of the warm-up, since it takes much of a small machine for a long time.
+     */
     private void prepare(Load load) {
-        load.keepBusy(timing.round(), timing.round().dividedBy(2));
+        CompilationMXBean jit = ManagementFactory.getCompilationMXBean();
+        long end = System.nanoTime() + timing.warmUp().toNanos();
+        long compiled;
+        do {
+            compiled = jit.getTotalCompilationTime();
+            load.keepBusy(timing.round(), timing.round().dividedBy(2));
+        } while (jit.getTotalCompilationTime() - compiled
+                        > QUIET_JIT * (double) timing.round().toMillis()
+                && System.nanoTime() < end);
     }
 
     private void rounds(Load load, String label, String beside) throws Exception {

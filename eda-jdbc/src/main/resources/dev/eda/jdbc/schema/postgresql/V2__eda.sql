@@ -28,9 +28,6 @@ create table eda_shape (
     primary key (namespace, owner)
 );
 
--- Lets the relay pass over a failing destination, however many rows that has.
-create index if not exists eda_outbox_destination_idx on eda_outbox (application, destination, id) where strpos(application, ':') > 0;
-
 -- A row without a body holds several events for the log, in arrays. They are of one transaction and one destination.
 alter table eda_outbox
     alter column body drop not null,
@@ -42,6 +39,9 @@ alter table eda_outbox
 
 -- The arrays are compressed with LZ4. A server without it doesn't compress the large ones, since its own method is slow.
 do 'begin execute ''alter table eda_outbox alter event_keys set compression lz4, alter event_types set compression lz4, alter event_ids set compression lz4, alter bodies set compression lz4''; exception when syntax_error or feature_not_supported then alter table eda_outbox alter event_ids set storage external, alter bodies set storage external; end';
+
+-- Lets the relay pass over a failing destination, however many rows that has.
+create index if not exists eda_outbox_destination_idx on eda_outbox (application, destination, id) where strpos(application, ':') > 0;
 
 -- Up to when the instances of a group have used a listener's rate, in microseconds.
 create table if not exists eda_rate (

@@ -1,0 +1,6 @@
+package dev.eda.samples.snippets.sharing;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class SharingApplication {}

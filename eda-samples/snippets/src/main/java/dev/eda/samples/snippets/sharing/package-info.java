@@ -1,0 +1,5 @@
+/** An example of a listener that shares commits. */
+@NullMarked
+package dev.eda.samples.snippets.sharing;
+
+import org.jspecify.annotations.NullMarked;
