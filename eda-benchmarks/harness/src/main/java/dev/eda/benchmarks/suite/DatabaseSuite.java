@@ -25,7 +25,7 @@ public final class DatabaseSuite {
               --contenders=LIST  of eda, axon, modulith, namastack and ceiling; and where the listener writes,
                                  eda-share-commit and axon-default, which has batches of one (all)
               --warm-up=SECONDS  once for each JVM, a third of it again for JPA and for MariaDB, and up to as much
-                                 before each workload while the JIT is busy (20)
+                                 before each workload while the JIT is busy (40)
               --round=SECONDS    the length of a round, with the draining of its backlog (1.5)
               --rounds=N         timed rounds, of which the median is reported (3)
               --hold=SECONDS     how long A-snapshot holds its snapshot under load before measuring (120)
