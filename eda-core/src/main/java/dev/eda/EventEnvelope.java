@@ -170,15 +170,10 @@ public final class EventEnvelope {
 
     /** The envelope in the shape of the {@code json} wire format. */
     public Map<String, Object> toMap() {
-        Map<String, Object> map = metadata();
+        Map<String, Object> map = new LinkedHashMap<>();
+        EnvelopeFields.write(this, map::put);
         map.put("payload", payload());
         return map;
-    }
-
-    /** {@link #toMap()} without the payload. */
-    @Internal
-    public Map<String, Object> metadata() {
-        return EnvelopeMaps.metadata(this);
     }
 
     /**
@@ -187,7 +182,7 @@ public final class EventEnvelope {
      * @throws EventSerializationException if a field is missing or malformed
      */
     public static EventEnvelope fromMap(Map<String, ?> map) {
-        return EnvelopeMaps.read(map);
+        return EnvelopeFields.of(map).toEnvelope();
     }
 
     @Override
@@ -265,6 +260,12 @@ public final class EventEnvelope {
                 });
                 headers = Collections.unmodifiableMap(merged);
             }
+            return this;
+        }
+
+        /** Replaces the headers with an unmodifiable map whose names have been checked. */
+        Builder checkedHeaders(Map<String, String> all) {
+            headers = all;
             return this;
         }
 

@@ -26,7 +26,8 @@ public final class Names {
         }
         // Every publish comes here, and the general check would add a tenth to a delivery in this process.
         for (int i = 0; i < name.length(); i++) {
-            if (!isVisibleAscii(name.charAt(i)) && name.charAt(i) != ' ') {
+            char c = name.charAt(i);
+            if (c < ' ' || c > '~') {
                 checkBeyondAscii(what, name);
                 break;
             }

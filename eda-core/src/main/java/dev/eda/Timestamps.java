@@ -11,7 +11,7 @@ import java.time.format.ResolverStyle;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Reads the timestamps of envelopes and requests. */
+/** Reads and writes the timestamps of envelopes and requests. */
 @Internal
 public final class Timestamps {
 
@@ -29,14 +29,47 @@ public final class Timestamps {
 
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,30}(\\.\\d{1,30})?([eE][+-]?\\d{1,2})?");
 
-    /** What EDA itself writes. It is read by hand, because the JDK's parser would add two thirds to reading an event. */
+    /**
+     * What EDA itself writes, in a whole second without the fraction. It is read and written by hand, because the JDK's
+     * formatter would add much to the cost of each event.
+     */
     private static final String LAYOUT = "0000-00-00T00:00:00.000Z";
+
+    private static final String WHOLE_SECOND = "0000-00-00T00:00:00Z";
+    private static final long YEAR_10000 = 253_402_300_800L;
 
     private Timestamps() {}
 
+    /** The same as {@link Instant#toString()}. */
+    static String format(Instant instant) {
+        long seconds = instant.getEpochSecond();
+        int nanos = instant.getNano();
+        if (seconds < 0 || seconds >= YEAR_10000 || nanos % 1_000_000 != 0) {
+            return instant.toString();
+        }
+        LocalDateTime time = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
+        char[] text = (nanos == 0 ? WHOLE_SECOND : LAYOUT).toCharArray();
+        putNumber(text, 4, time.getYear());
+        putNumber(text, 7, time.getMonthValue());
+        putNumber(text, 10, time.getDayOfMonth());
+        putNumber(text, 13, time.getHour());
+        putNumber(text, 16, time.getMinute());
+        putNumber(text, 19, time.getSecond());
+        putNumber(text, 23, nanos / 1_000_000);
+        return new String(text);
+    }
+
+    /** Writes only the digits that the number has, since the layout has zeros in their places. */
+    private static void putNumber(char[] text, int end, int number) {
+        for (int i = end - 1, rest = number; rest > 0; i--, rest /= 10) {
+            text[i] = (char) ('0' + rest % 10);
+        }
+    }
+
     /** Reads ISO-8601, or a number of seconds, milliseconds, microseconds or nanoseconds since 1970. */
     static Instant parse(String text) {
-        if (!hasLayout(text)) {
+        boolean hasFraction = hasLayout(text, LAYOUT);
+        if (!hasFraction && !hasLayout(text, WHOLE_SECOND)) {
             String bare = text.strip();
             return NUMBER.matcher(bare).matches() ? sinceEpoch(new BigDecimal(bare)) : parse("timestamp", text);
         }
@@ -48,7 +81,7 @@ public final class Timestamps {
                             number(text, 11, 13),
                             number(text, 14, 16),
                             number(text, 17, 19),
-                            number(text, 20, 23) * 1_000_000)
+                            hasFraction ? number(text, 20, 23) * 1_000_000 : 0)
                     .toInstant(ZoneOffset.UTC);
         } catch (DateTimeException e) {
             throw malformed("timestamp", e);
@@ -72,17 +105,21 @@ public final class Timestamps {
                 seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
     }
 
-    private static boolean hasLayout(String text) {
-        boolean fits = text.length() == LAYOUT.length();
-        for (int i = 0; fits && i < LAYOUT.length(); i++) {
+    private static boolean hasLayout(String text, String layout) {
+        boolean fits = text.length() == layout.length();
+        for (int i = 0; fits && i < layout.length(); i++) {
             char c = text.charAt(i);
-            fits = LAYOUT.charAt(i) == '0' ? c >= '0' && c <= '9' : c == LAYOUT.charAt(i);
+            fits = layout.charAt(i) == '0' ? c >= '0' && c <= '9' : c == layout.charAt(i);
         }
         return fits;
     }
 
-    private static int number(String text, int from, int to) {
-        return Integer.parseInt(text, from, to, 10);
+    private static int number(String digits, int from, int to) {
+        int number = 0;
+        for (int i = from; i < to; i++) {
+            number = number * 10 + digits.charAt(i) - '0';
+        }
+        return number;
     }
 
     /** Python writes a space where ISO-8601 has a T, and a query string makes one of a plus. */

@@ -3,21 +3,25 @@ package dev.eda.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.EnvelopeFields;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.Payload;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -35,6 +39,7 @@ public final class JsonEventSerializer implements EventSerializer {
 
     private static final String NOT_AN_ENVELOPE = "Not an event envelope";
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
+    private static final int USUAL_SIZE_WITHOUT_PAYLOAD = 400;
 
     private final Payloads payloads;
     private final Format format;
@@ -61,17 +66,38 @@ public final class JsonEventSerializer implements EventSerializer {
     }
 
     private byte[] withoutPayload(EventEnvelope envelope) {
-        try {
-            return JsonText.MAPPER.writeValueAsBytes(
-                    format == Format.JSON ? envelope.metadata() : CloudEvents.attributes(envelope));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(USUAL_SIZE_WITHOUT_PAYLOAD);
+        try (JsonGenerator json = JsonText.FACTORY.createGenerator(ObjectWriteContext.empty(), bytes)) {
+            BiConsumer<String, Object> field = (name, value) -> write(json, name, value);
+            json.writeStartObject();
+            if (format == Format.JSON) {
+                EnvelopeFields.write(envelope, field);
+            } else {
+                CloudEvents.attributes(envelope).forEach(field);
+            }
+            json.writeEndObject();
         } catch (JacksonException e) {
             throw new EventSerializationException("The headers of " + envelope + " can't be written as JSON", e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static void write(JsonGenerator json, String name, Object value) {
+        json.writeName(name);
+        if (value instanceof String text) {
+            json.writeString(text);
+        } else if (value instanceof Integer number) {
+            json.writeNumber(number);
+        } else {
+            json.writeStartObject();
+            ((Map<?, ?>) value).forEach((header, text) -> json.writeStringProperty((String) header, (String) text));
+            json.writeEndObject();
         }
     }
 
     @Override
     public EventEnvelope deserialize(byte[] bytes) {
-        return payloads.codecs().attachTo(EventEnvelope.fromMap(fields(bytes, Map.of())));
+        return payloads.codecs().attachTo(fields(bytes, Map.of()).toEnvelope());
     }
 
     /**
@@ -81,13 +107,14 @@ public final class JsonEventSerializer implements EventSerializer {
      */
     public Map<String, @Nullable Object> fieldsOf(byte[] bytes, Map<String, String> messageHeaders) {
         JsonText.decode(bytes, UTF_8);
-        return fields(bytes, messageHeaders);
+        return fields(bytes, messageHeaders).toMap();
     }
 
-    private Map<String, @Nullable Object> fields(byte[] bytes, Map<String, String> messageHeaders) {
-        Map<String, @Nullable Object> fields = topLevelOf(bytes);
+    private EnvelopeFields fields(byte[] bytes, Map<String, String> messageHeaders) {
+        EnvelopeFields fields = topLevelOf(bytes);
         if (fields.get("specversion") != null) {
-            return CloudEvents.fields(fields, messageHeaders, dataOf(fields));
+            Map<String, @Nullable Object> attributes = fields.toMap();
+            return EnvelopeFields.of(CloudEvents.fields(attributes, messageHeaders, dataOf(attributes)));
         }
         if (!(fields.get("payload") instanceof Payload)) {
             Object payload = unwrapped(fields.get("payload"));
@@ -97,7 +124,7 @@ public final class JsonEventSerializer implements EventSerializer {
         return fields;
     }
 
-    private Map<String, @Nullable Object> topLevelOf(byte[] bytes) {
+    private EnvelopeFields topLevelOf(byte[] bytes) {
         return JsonText.parse(bytes, NOT_AN_ENVELOPE, json -> {
             if (json.currentToken() != JsonToken.START_OBJECT) {
                 String text = json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : "";
@@ -105,7 +132,7 @@ public final class JsonEventSerializer implements EventSerializer {
                         .orElseThrow(
                                 () -> new EventSerializationException(NOT_AN_ENVELOPE + ": it isn't a JSON object")));
             }
-            Map<String, @Nullable Object> found = new HashMap<>();
+            EnvelopeFields found = new EnvelopeFields();
             for (String name = json.nextName(); name != null; name = json.nextName()) {
                 json.nextToken();
                 found.put(name, name.equals("payload") || name.equals("data") ? content(json, bytes) : value(json));

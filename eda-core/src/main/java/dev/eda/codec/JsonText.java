@@ -22,10 +22,12 @@ import tools.jackson.databind.json.JsonMapper;
 /** Reads the syntax of JSON. Its errors say where the fault is, and never quote the text, which must stay out of the log. */
 public final class JsonText {
 
-    static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
-                    // The default pool is one queue, which the threads of a group contend for.
-                    .recyclerPool(JsonRecyclerPools.threadLocalPool())
-                    .build())
+    static final JsonFactory FACTORY = JsonFactory.builder()
+            // The default pool is one queue, which the threads of a group contend for.
+            .recyclerPool(JsonRecyclerPools.threadLocalPool())
+            .build();
+
+    static final JsonMapper MAPPER = JsonMapper.builder(FACTORY)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();

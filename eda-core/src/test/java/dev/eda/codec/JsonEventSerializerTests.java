@@ -14,23 +14,27 @@ import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 class JsonEventSerializerTests {
 
-    private static final String WIRE = "{\"eventType\":\"t\",\"destination\":\"d\",\"headers\":{},\"eventId\":\"e\","
-            + "\"timestamp\":\"2027-01-31T08:30:00Z\",\"payload\":{\"order_id\":\"é}\"}}";
+    private static final String WIRE = "{\"eventType\":\"t\",\"destination\":\"d\",\"eventId\":\"e\","
+            + "\"timestamp\":\"2027-01-31T08:30:00Z\",\"headers\":{},\"payload\":{\"order_id\":\"é}\"}}";
 
     private final EventSerializer json = new JsonEventSerializer(JsonMapper.shared());
 
@@ -152,6 +156,62 @@ class JsonEventSerializerTests {
         }
     }
 
+    @Property(seed = "4", tries = 5000)
+    void readsDamagedBytesAsTheirMapWouldBeRead(@ForAll Random random) {
+        byte[] bytes = """
+                {"eventType":"t","destination":"d","eventId":"e","key":"k","compactionKey":"c",\
+                "timestamp":"2027-01-31T08:30:00.250Z","version":2,"headers":{"a":"1","b":2},\
+                "payload":{"n":[1,{"m":"x"}]}}""".getBytes(UTF_8);
+        for (int left = random.nextInt(3); left > 0; left--) {
+            bytes[random.nextInt(bytes.length)] = (byte) "\"\\{}[],: 019abn\n".charAt(random.nextInt(16));
+        }
+        assertThat(mapOrNull(() -> json.deserialize(bytes)))
+                .isEqualTo(mapOrNull(() -> EventEnvelope.fromMap(
+                        JsonMapper.shared().readerForMapOf(Object.class).readValue(bytes))));
+    }
+
+    private static @Nullable Map<String, Object> mapOrNull(Supplier<EventEnvelope> reading) {
+        try {
+            return reading.get().toMap();
+        } catch (EventSerializationException | JacksonException unreadable) {
+            return null;
+        }
+    }
+
+    @Property(seed = "5", tries = 2000)
+    void writesAndReadsATimeAsTheJdkDoes(@ForAll Random random) {
+        Instant time = Instant.ofEpochSecond(
+                random.nextLong(-70_000_000_000L, 300_000_000_000L),
+                random.nextInt(1000) * List.of(0, 1, 1_000, 1_000_000).get(random.nextInt(4)));
+        byte[] bytes =
+                json.serialize(EventEnvelope.builder("d", "t").timestamp(time).build());
+
+        assertThat(bytes).asString(UTF_8).contains("\"timestamp\":\"" + time + "\"");
+        assertThat(json.deserialize(bytes).timestamp()).isEqualTo(time);
+    }
+
+    @Test
+    void startsWithTheNamesThatTravelBesideTheBody() {
+        EventEnvelope.Builder event =
+                EventEnvelope.builder("d/é", "t").eventId("e").version(2).header("h", "1");
+
+        assertThat(json.serialize(event.build()))
+                .asString(UTF_8)
+                .startsWith("{\"eventType\":\"t\",\"destination\":\"d/é\",\"eventId\":\"e\",\"timestamp\"");
+        assertThat(json.serialize(event.key(MessageKey.of("k", "c")).build()))
+                .asString(UTF_8)
+                .startsWith("{\"eventType\":\"t\",\"destination\":\"d/é\",\"eventId\":\"e\",\"key\":\"k\",")
+                .endsWith(",\"payload\":{}}");
+    }
+
+    @Test
+    void readsTheOrderOfFieldsThatTheFirstReleaseWrote() {
+        assertThat(read("""
+                {"eventType":"t","destination":"d","headers":{"h":"1"},"eventId":"e",\
+                "timestamp":"2027-01-31T08:30:00Z","key":"k","payload":{"order_id":"é}"}}"""))
+                .isEqualTo(read(WIRE).toBuilder().header("h", "1").key("k").build());
+    }
+
     @Test
     void letsTheApplicationsSettingsShapeOnlyThePayload() {
         JsonMapper mapper = JsonMapper.builder()
@@ -170,8 +230,8 @@ class JsonEventSerializerTests {
 
     @Test
     void writesAnotherContentTypeInBase64InBothFormats() {
-        String envelope = "{\"eventType\":\"t\",\"destination\":\"d\",\"headers\":{},\"eventId\":\"e\","
-                + "\"timestamp\":\"2027-01-31T08:30:00Z\",\"contentType\":\"application/avro\",\"payload\":{\"data_base64\":\"AP8=\"}}";
+        String envelope = "{\"eventType\":\"t\",\"destination\":\"d\",\"eventId\":\"e\","
+                + "\"timestamp\":\"2027-01-31T08:30:00Z\",\"contentType\":\"application/avro\",\"headers\":{},\"payload\":{\"data_base64\":\"AP8=\"}}";
         EventEnvelope event = read(envelope);
         byte[] cloudEvent = new JsonEventSerializer(
                         new Payloads(JsonMapper.shared()), JsonEventSerializer.Format.CLOUDEVENTS)
