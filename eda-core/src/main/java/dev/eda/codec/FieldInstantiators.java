@@ -1,16 +1,21 @@
 package dev.eda.codec;
 
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Modifier;
+import org.springframework.core.KotlinDetector;
 import org.springframework.objenesis.SpringObjenesis;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.deser.ValueInstantiator;
 import tools.jackson.databind.deser.ValueInstantiators;
+import tools.jackson.databind.deser.std.StdValueInstantiator;
+import tools.jackson.databind.introspect.AnnotatedConstructor;
 
 /**
  * Creates an object without its constructor where Jackson can use none, as with {@code OrderPlaced(Order order)}.
- * Jackson then sets the fields.
+ * Jackson then sets the fields. It also makes the call of a record's constructor cheaper.
  */
 final class FieldInstantiators extends ValueInstantiators.Base {
 
@@ -20,6 +25,14 @@ final class FieldInstantiators extends ValueInstantiators.Base {
     public ValueInstantiator modifyValueInstantiator(
             DeserializationConfig config, BeanDescription.Supplier description, ValueInstantiator usual) {
         Class<?> type = description.getBeanClass();
+        // Kotlin's module insists on Jackson's own instantiator.
+        if (type.isRecord()
+                && !KotlinDetector.isKotlinType(type)
+                && usual.getClass() == StdValueInstantiator.class
+                && usual.getWithArgsCreator() instanceof AnnotatedConstructor creator
+                && creator.getAnnotated().trySetAccessible()) {
+            return new ByReflection((StdValueInstantiator) usual, creator.getAnnotated());
+        }
         if (usual.canCreateUsingDefault()
                 || usual.canCreateFromObjectWith()
                 || usual.canCreateUsingDelegate()
@@ -31,6 +44,31 @@ final class FieldInstantiators extends ValueInstantiators.Base {
             return usual;
         }
         return new WithoutConstructor(usual);
+    }
+
+    /** Jackson adapts a method handle to the arguments on every call, which is a quarter of binding a small record. */
+    private static final class ByReflection extends StdValueInstantiator {
+
+        private final Constructor<?> constructor;
+
+        ByReflection(StdValueInstantiator usual, Constructor<?> constructor) {
+            super(usual);
+            this.constructor = constructor;
+        }
+
+        @Override
+        public Object createFromObjectWith(DeserializationContext context, Object[] arguments) {
+            try {
+                return constructor.newInstance(arguments);
+            } catch (ReflectiveOperationException | IllegalArgumentException e) {
+                Throwable cause = e instanceof InvocationTargetException thrown ? thrown.getTargetException() : e;
+                if (cause instanceof Error error) {
+                    throw error;
+                }
+                return context.handleInstantiationProblem(
+                        getValueClass(), arguments, rewrapCtorProblem(context, cause));
+            }
+        }
     }
 
     private static final class WithoutConstructor extends ValueInstantiator.Delegating {
