@@ -31,6 +31,9 @@ public final class Payload {
     private final byte @Nullable [] bytes;
     private @Nullable Map<String, Object> map;
 
+    /** What the bytes have already been bound to. Only one caller gets it, since that caller may change it. */
+    private @Nullable Object bound;
+
     private Payload(
             String contentType,
             @Nullable PayloadCodec codec,
@@ -53,6 +56,13 @@ public final class Payload {
     /** Wraps well-formed bytes in the codec's format. The array must not be changed afterwards. */
     public static Payload of(byte[] bytes, PayloadCodec codec) {
         return new Payload(codec.contentType(), codec, null, bytes, null);
+    }
+
+    /** The same for bytes of which the codec has just made this object, if one is given. */
+    public static Payload of(byte[] bytes, PayloadCodec codec, @Nullable Object bound) {
+        Payload payload = of(bytes, codec);
+        payload.bound = bound;
+        return payload;
     }
 
     /** Wraps an object that can't change, so that listeners in this process get the object itself. */
@@ -116,7 +126,8 @@ public final class Payload {
             return value;
         }
         if (isJson()) {
-            return jsonCodec().decode(toJson(), type);
+            Object ready = takeBound(type);
+            return ready != null ? ready : jsonCodec().decode(toJson(), type);
         }
         if (codec != null
                 && !(codec instanceof JsonCodec)
@@ -129,6 +140,15 @@ public final class Payload {
             throw new EventSerializationException(
                     "No PayloadCodec bean reads the content type " + contentType + " as " + type.getTypeName());
         }
+    }
+
+    private synchronized @Nullable Object takeBound(Type type) {
+        Object ready = bound;
+        if (ready == null || ready.getClass() != type) {
+            return null;
+        }
+        bound = null;
+        return ready;
     }
 
     Map<String, Object> asMap() {

@@ -97,7 +97,21 @@ public final class JsonEventSerializer implements EventSerializer {
 
     @Override
     public EventEnvelope deserialize(byte[] bytes) {
-        return payloads.codecs().attachTo(fields(bytes, Map.of()).toEnvelope());
+        return payloads.codecs().attachTo(fields(bytes, Map.of(), null).toEnvelope());
+    }
+
+    /** The same for an event whose payload is about to be asked for, as the class of this event type. */
+    public EventEnvelope deserialize(byte[] bytes, String eventType) {
+        try {
+            EarlyBinding binding = payloads.earlyBindingOf(eventType);
+            if (binding != null) {
+                return payloads.codecs()
+                        .attachTo(fields(bytes, Map.of(), binding).toEnvelope());
+            }
+        } catch (RuntimeException | Error e) {
+            // A payload that doesn't fit the class fails only those who ask for it, and other faults are found again.
+        }
+        return deserialize(bytes);
     }
 
     /**
@@ -107,11 +121,11 @@ public final class JsonEventSerializer implements EventSerializer {
      */
     public Map<String, @Nullable Object> fieldsOf(byte[] bytes, Map<String, String> messageHeaders) {
         JsonText.decode(bytes, UTF_8);
-        return fields(bytes, messageHeaders).toMap();
+        return fields(bytes, messageHeaders, null).toMap();
     }
 
-    private EnvelopeFields fields(byte[] bytes, Map<String, String> messageHeaders) {
-        EnvelopeFields fields = topLevelOf(bytes);
+    private EnvelopeFields fields(byte[] bytes, Map<String, String> messageHeaders, @Nullable EarlyBinding binding) {
+        EnvelopeFields fields = topLevelOf(bytes, binding);
         if (fields.get("specversion") != null) {
             Map<String, @Nullable Object> attributes = fields.toMap();
             return EnvelopeFields.of(CloudEvents.fields(attributes, messageHeaders, dataOf(attributes)));
@@ -124,18 +138,24 @@ public final class JsonEventSerializer implements EventSerializer {
         return fields;
     }
 
-    private EnvelopeFields topLevelOf(byte[] bytes) {
-        return JsonText.parse(bytes, NOT_AN_ENVELOPE, json -> {
+    private EnvelopeFields topLevelOf(byte[] bytes, @Nullable EarlyBinding binding) {
+        return JsonText.parse(binding == null ? JsonText.FACTORY : binding.parsers(), bytes, NOT_AN_ENVELOPE, json -> {
             if (json.currentToken() != JsonToken.START_OBJECT) {
                 String text = json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : "";
-                return topLevelOf(JsonText.embeddedIn(text)
+                byte[] inner = JsonText.embeddedIn(text)
                         .orElseThrow(
-                                () -> new EventSerializationException(NOT_AN_ENVELOPE + ": it isn't a JSON object")));
+                                () -> new EventSerializationException(NOT_AN_ENVELOPE + ": it isn't a JSON object"));
+                return topLevelOf(inner, binding);
             }
             EnvelopeFields found = new EnvelopeFields();
             for (String name = json.nextName(); name != null; name = json.nextName()) {
                 json.nextToken();
-                found.put(name, name.equals("payload") || name.equals("data") ? content(json, bytes) : value(json));
+                if (name.equals("payload") || name.equals("data")) {
+                    Object version = found.get(name.equals("data") ? "dataversion" : "version");
+                    found.put(name, content(json, bytes, binding != null && binding.fits(version) ? binding : null));
+                } else {
+                    found.put(name, value(json));
+                }
             }
             return found;
         });
@@ -150,7 +170,8 @@ public final class JsonEventSerializer implements EventSerializer {
     /** Any JSON, also in a string, as a payload. What isn't an object becomes the field {@code data} of one. */
     public Payload payloadOf(byte[] bytes) {
         JsonText.decode(bytes, UTF_8);
-        return JsonText.parse(bytes, "The message isn't JSON", json -> asPayload(unwrapped(content(json, bytes))));
+        return JsonText.parse(
+                bytes, "The message isn't JSON", json -> asPayload(unwrapped(content(json, bytes, null))));
     }
 
     /** The same for the value at a dotted path. It returns null if the body has no such field. */
@@ -200,11 +221,13 @@ public final class JsonEventSerializer implements EventSerializer {
     private @Nullable Object unwrapped(@Nullable Object content) {
         byte[] inner =
                 content instanceof String text ? JsonText.embeddedIn(text).orElse(null) : null;
-        return inner == null ? content : JsonText.parse(inner, "The string isn't JSON", json -> content(json, inner));
+        return inner == null
+                ? content
+                : JsonText.parse(inner, "The string isn't JSON", json -> content(json, inner, null));
     }
 
-    /** An object becomes a {@link Payload} without being parsed. */
-    private @Nullable Object content(JsonParser json, byte[] bytes) {
+    /** An object becomes a {@link Payload} that keeps its bytes. */
+    private @Nullable Object content(JsonParser json, byte[] bytes, @Nullable EarlyBinding binding) {
         if (json.currentToken() != JsonToken.START_OBJECT) {
             return value(json);
         }
@@ -212,15 +235,22 @@ public final class JsonEventSerializer implements EventSerializer {
         if (start < 0) {
             throw new EventSerializationException("The JSON isn't in UTF-8");
         }
-        json.skipChildren();
-        int end = Math.toIntExact(json.currentTokenLocation().getByteOffset()) + 1;
-        return payloads.ofJson(Arrays.copyOfRange(bytes, start, end));
+        Object bound = null;
+        if (binding == null) {
+            json.skipChildren();
+        } else {
+            bound = binding.read(json);
+        }
+        int end = Math.toIntExact(json.currentLocation().getByteOffset());
+        return payloads.ofJson(Arrays.copyOfRange(bytes, start, end), bound);
     }
 
     /** Nearly everything is text or an object of text. Jackson's binding would add a quarter to reading an event. */
     private static @Nullable Object value(JsonParser json) {
         if (json.currentToken() != JsonToken.START_OBJECT) {
-            return json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : json.readValueAs(Object.class);
+            return json.currentToken() == JsonToken.VALUE_STRING
+                    ? json.getString()
+                    : JsonText.MAPPER.readValue(json, Object.class);
         }
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         for (String name = json.nextName(); name != null; name = json.nextName()) {

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.JsonRecyclerPools;
@@ -98,7 +99,12 @@ public final class JsonText {
      * @param problem starts the message of any error
      */
     static <T extends @Nullable Object> T parse(byte[] bytes, String problem, Function<JsonParser, T> reader) {
-        try (JsonParser json = MAPPER.createParser(bytes)) {
+        return parse(FACTORY, bytes, problem, reader);
+    }
+
+    static <T extends @Nullable Object> T parse(
+            JsonFactory parsers, byte[] bytes, String problem, Function<JsonParser, T> reader) {
+        try (JsonParser json = parsers.createParser(ObjectReadContext.empty(), bytes)) {
             try {
                 if (json.nextToken() == null) {
                     throw new EventSerializationException(problem + ": it is empty");

@@ -31,6 +31,9 @@ import tools.jackson.databind.introspect.AnnotatedClass;
  */
 final class KnownFieldRequirement extends ValueDeserializerModifier {
 
+    /** The attribute of a reader that gets a whole payload although the parser has begun with its envelope. */
+    static final Object IN_ENVELOPE = new Object();
+
     @Override
     public ValueDeserializer<?> modifyDeserializer(
             DeserializationConfig config, BeanDescription.Supplier description, ValueDeserializer<?> usual) {
@@ -101,7 +104,7 @@ final class KnownFieldRequirement extends ValueDeserializerModifier {
         @Override
         public Object deserialize(JsonParser json, DeserializationContext context) {
             if (!json.isExpectedStartObjectToken()
-                    || !json.streamReadContext().getParent().inRoot()) {
+                    || !(json.streamReadContext().getParent().inRoot() || context.getAttribute(IN_ENVELOPE) != null)) {
                 return super.deserialize(json, context);
             }
             String name = json.nextName();

@@ -9,14 +9,18 @@ import dev.eda.PayloadCodec;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -52,6 +56,9 @@ public final class Payloads {
     private final Map<Class<?>, ClassInfo> classes = new ConcurrentHashMap<>();
     private final Map<Class<?>, JsonForm> forms = new ConcurrentHashMap<>();
 
+    /** By event type. It is made anew, and then filled on use, whenever the application reads another class. */
+    private volatile @Nullable Map<String, Supplier<Optional<EarlyBinding>>> earlyBindings;
+
     public Payloads(JsonMapper applicationMapper) {
         this(applicationMapper, Codecs.NONE);
     }
@@ -71,6 +78,10 @@ public final class Payloads {
         return Payload.of(bytes, json);
     }
 
+    Payload ofJson(byte[] bytes, @Nullable Object bound) {
+        return Payload.of(bytes, json, bound);
+    }
+
     /** The application's mapper, adapted to payloads. */
     public JsonMapper mapper() {
         return mapper;
@@ -80,6 +91,7 @@ public final class Payloads {
     public void expectReader(ResolvableType type) {
         if (readTypes.add(type)) {
             readers.clear();
+            earlyBindings = null;
         }
     }
 
@@ -103,6 +115,23 @@ public final class Payloads {
         return Stream.concat(
                 readTypes.stream().flatMap(type -> EventClass.membersOf(type.toClass()).stream()),
                 unannotated.values().stream());
+    }
+
+    /** How to bind payloads of this event type while their envelopes are read, or null if that isn't done. */
+    @Nullable
+    EarlyBinding earlyBindingOf(String eventType) {
+        Map<String, Supplier<Optional<EarlyBinding>>> all = earlyBindings;
+        if (all == null) {
+            all = readTypes.stream()
+                    .flatMap(type -> EventClass.membersOf(type.toClass()).stream())
+                    .collect(Collectors.toMap(
+                            EventClass::type,
+                            event -> SingletonSupplier.of(() -> EarlyBinding.of(event, mapper))::obtain,
+                            (first, second) -> first));
+            earlyBindings = all;
+        }
+        Supplier<Optional<EarlyBinding>> binding = all.get(eventType);
+        return binding == null ? null : binding.get().orElse(null);
     }
 
     /**

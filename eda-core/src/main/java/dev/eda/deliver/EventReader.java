@@ -7,6 +7,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.MessageKey;
+import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Upcasters;
 import dev.eda.transport.Message;
 import dev.eda.transport.Received;
@@ -36,7 +37,10 @@ public final class EventReader {
         }
         EventEnvelope stored;
         try {
-            stored = serializer.deserialize(source.message().body());
+            byte[] body = source.message().body();
+            stored = serializer instanceof JsonEventSerializer json
+                    ? json.deserialize(body, presentType)
+                    : serializer.deserialize(body);
         } catch (Throwable e) {
             return new DecodedEvent(
                     standIn(source.message(), source.arrivedAt()),
