@@ -1,7 +1,6 @@
 package dev.eda.broker;
 
 import dev.eda.EdaConfigurationException;
-import java.util.regex.Pattern;
 
 /**
  * The one rule for names on every broker, so that an application can move between them. The lengths add up to less
@@ -9,7 +8,6 @@ import java.util.regex.Pattern;
  */
 final class BrokerNames {
 
-    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]*");
     private static final String RULE = " letters, digits, dots, dashes and underscores, and a letter or digit first.";
     private static final int MAX_DESTINATION = 100;
     private static final int MAX_GROUP = 80;
@@ -18,7 +16,18 @@ final class BrokerNames {
 
     /** The names of EDA's internal topics start with an underscore, so they don't count as destinations. */
     static boolean isDestination(String name) {
-        return name.length() <= MAX_DESTINATION && NAME.matcher(name).matches();
+        return name.length() <= MAX_DESTINATION && followsRule(name);
+    }
+
+    /** Every publish comes here, and a regular expression would be a fifteenth of its work. */
+    private static boolean followsRule(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            char c = name.charAt(i);
+            if (!(c < 128 && Character.isLetterOrDigit(c)) && !(i > 0 && (c == '.' || c == '_' || c == '-'))) {
+                return false;
+            }
+        }
+        return !name.isEmpty();
     }
 
     static EdaConfigurationException badDestination(String provider, String name) {
@@ -28,7 +37,7 @@ final class BrokerNames {
     }
 
     static void checkGroup(String provider, String group) {
-        if (group.length() > MAX_GROUP || !NAME.matcher(group).matches()) {
+        if (group.length() > MAX_GROUP || !followsRule(group)) {
             throw new EdaConfigurationException(
                     "The group '" + group + "' can't be named on " + provider + ".",
                     "Give eda.group, or the listener's group, up to " + MAX_GROUP + RULE);

@@ -11,6 +11,7 @@ import dev.eda.spi.Workload;
 import dev.eda.transport.Message;
 import dev.eda.transport.SendFailure;
 import dev.eda.workers.Problem;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -90,7 +91,11 @@ final class DirectSending implements Sending, PublishTarget {
     }
 
     private static List<Message> messages(List<Outgoing> events) {
-        return events.stream().map(Outgoing::message).toList();
+        List<Message> messages = new ArrayList<>(events.size());
+        for (Outgoing event : events) {
+            messages.add(event.message());
+        }
+        return messages;
     }
 
     @Override

@@ -41,6 +41,9 @@ record OrderedSender(Transport broker, Topics topics, OutboundWire wire) {
         for (List<Item> wave : waves(encode(batch, resent, unsent))) {
             send(wave, stoppedLanes, unsent);
         }
+        if (unsent.isEmpty()) {
+            return unsent;
+        }
         Set<Object> lanes = new HashSet<>();
         unsent.sort(Comparator.comparingInt(SendFailure::index));
         unsent.replaceAll(failure -> lanes.add(KeyLane.of(batch.get(failure.index())))
@@ -85,7 +88,7 @@ record OrderedSender(Transport broker, Topics topics, OutboundWire wire) {
 
     /** Unless the broker keeps a batch's order, the first message of every key goes first, then the second, and so on. */
     private List<List<Item>> waves(List<Item> items) {
-        if (broker.capabilities().keepsOrderInBatch()) {
+        if (items.size() == 1 || broker.capabilities().keepsOrderInBatch()) {
             return List.of(items);
         }
         List<List<Item>> waves = new ArrayList<>();
@@ -102,15 +105,17 @@ record OrderedSender(Transport broker, Topics topics, OutboundWire wire) {
 
     private void send(List<Item> wave, Map<Object, Throwable> stoppedLanes, List<SendFailure> unsent) {
         List<Item> going = new ArrayList<>(wave.size());
+        List<OutboundMessage> messages = new ArrayList<>(wave.size());
         for (Item item : wave) {
-            Throwable cause = stoppedLanes.get(item.lane());
+            Throwable cause = stoppedLanes.isEmpty() ? null : stoppedLanes.get(item.lane());
             if (cause != null) {
                 unsent.add(new SendFailure(item.index(), cause, false));
             } else {
                 going.add(item);
+                messages.add(item.outbound());
             }
         }
-        for (SendFailure failure : trySend(going.stream().map(Item::outbound).toList())) {
+        for (SendFailure failure : trySend(messages)) {
             Item item = going.get(failure.index());
             stoppedLanes.put(item.lane(), failure.cause());
             unsent.add(new SendFailure(item.index(), failure.cause(), failure.refused()));

@@ -148,8 +148,11 @@ final class RedisTransport implements Transport, Provisioning, DeadLetterStorage
         housekeeping.start();
         // Dead letters skip the check. Their events are on this server already, and refusing them would stop their
         // listeners.
-        if (!batch.stream().allMatch(message -> message.topic().holdsDeadLetters())) {
-            durability.check();
+        for (OutboundMessage message : batch) {
+            if (!message.topic().holdsDeadLetters()) {
+                durability.check();
+                break;
+            }
         }
         if (batch.size() == 1 && batch.get(0).topic().kind() == Topic.Kind.EVENTS) {
             OutboundMessage only = batch.get(0);
