@@ -3,21 +3,25 @@ package dev.eda.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.EnvelopeFields;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.Payload;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonPointer;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -35,6 +39,7 @@ public final class JsonEventSerializer implements EventSerializer {
 
     private static final String NOT_AN_ENVELOPE = "Not an event envelope";
     private static final byte[] EMPTY_OBJECT = {'{', '}'};
+    private static final int USUAL_SIZE_WITHOUT_PAYLOAD = 400;
 
     private final Payloads payloads;
     private final Format format;
@@ -61,17 +66,52 @@ public final class JsonEventSerializer implements EventSerializer {
     }
 
     private byte[] withoutPayload(EventEnvelope envelope) {
-        try {
-            return JsonText.MAPPER.writeValueAsBytes(
-                    format == Format.JSON ? envelope.metadata() : CloudEvents.attributes(envelope));
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(USUAL_SIZE_WITHOUT_PAYLOAD);
+        try (JsonGenerator json = JsonText.FACTORY.createGenerator(ObjectWriteContext.empty(), bytes)) {
+            BiConsumer<String, Object> field = (name, value) -> write(json, name, value);
+            json.writeStartObject();
+            if (format == Format.JSON) {
+                EnvelopeFields.write(envelope, field);
+            } else {
+                CloudEvents.attributes(envelope).forEach(field);
+            }
+            json.writeEndObject();
         } catch (JacksonException e) {
             throw new EventSerializationException("The headers of " + envelope + " can't be written as JSON", e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static void write(JsonGenerator json, String name, Object value) {
+        json.writeName(name);
+        if (value instanceof String text) {
+            json.writeString(text);
+        } else if (value instanceof Integer number) {
+            json.writeNumber(number);
+        } else {
+            json.writeStartObject();
+            ((Map<?, ?>) value).forEach((header, text) -> json.writeStringProperty((String) header, (String) text));
+            json.writeEndObject();
         }
     }
 
     @Override
     public EventEnvelope deserialize(byte[] bytes) {
-        return payloads.codecs().attachTo(EventEnvelope.fromMap(fields(bytes, Map.of())));
+        return payloads.codecs().attachTo(fields(bytes, Map.of(), null).toEnvelope());
+    }
+
+    /** The same for an event whose payload is about to be asked for, as the class of this event type. */
+    public EventEnvelope deserialize(byte[] bytes, String eventType) {
+        try {
+            EarlyBinding binding = payloads.earlyBindingOf(eventType);
+            if (binding != null) {
+                return payloads.codecs()
+                        .attachTo(fields(bytes, Map.of(), binding).toEnvelope());
+            }
+        } catch (RuntimeException | Error e) {
+            // A payload that doesn't fit the class fails only those who ask for it, and other faults are found again.
+        }
+        return deserialize(bytes);
     }
 
     /**
@@ -81,13 +121,14 @@ public final class JsonEventSerializer implements EventSerializer {
      */
     public Map<String, @Nullable Object> fieldsOf(byte[] bytes, Map<String, String> messageHeaders) {
         JsonText.decode(bytes, UTF_8);
-        return fields(bytes, messageHeaders);
+        return fields(bytes, messageHeaders, null).toMap();
     }
 
-    private Map<String, @Nullable Object> fields(byte[] bytes, Map<String, String> messageHeaders) {
-        Map<String, @Nullable Object> fields = topLevelOf(bytes);
+    private EnvelopeFields fields(byte[] bytes, Map<String, String> messageHeaders, @Nullable EarlyBinding binding) {
+        EnvelopeFields fields = topLevelOf(bytes, binding);
         if (fields.get("specversion") != null) {
-            return CloudEvents.fields(fields, messageHeaders, dataOf(fields));
+            Map<String, @Nullable Object> attributes = fields.toMap();
+            return EnvelopeFields.of(CloudEvents.fields(attributes, messageHeaders, dataOf(attributes)));
         }
         if (!(fields.get("payload") instanceof Payload)) {
             Object payload = unwrapped(fields.get("payload"));
@@ -97,18 +138,24 @@ public final class JsonEventSerializer implements EventSerializer {
         return fields;
     }
 
-    private Map<String, @Nullable Object> topLevelOf(byte[] bytes) {
-        return JsonText.parse(bytes, NOT_AN_ENVELOPE, json -> {
+    private EnvelopeFields topLevelOf(byte[] bytes, @Nullable EarlyBinding binding) {
+        return JsonText.parse(binding == null ? JsonText.FACTORY : binding.parsers(), bytes, NOT_AN_ENVELOPE, json -> {
             if (json.currentToken() != JsonToken.START_OBJECT) {
                 String text = json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : "";
-                return topLevelOf(JsonText.embeddedIn(text)
+                byte[] inner = JsonText.embeddedIn(text)
                         .orElseThrow(
-                                () -> new EventSerializationException(NOT_AN_ENVELOPE + ": it isn't a JSON object")));
+                                () -> new EventSerializationException(NOT_AN_ENVELOPE + ": it isn't a JSON object"));
+                return topLevelOf(inner, binding);
             }
-            Map<String, @Nullable Object> found = new HashMap<>();
+            EnvelopeFields found = new EnvelopeFields();
             for (String name = json.nextName(); name != null; name = json.nextName()) {
                 json.nextToken();
-                found.put(name, name.equals("payload") || name.equals("data") ? content(json, bytes) : value(json));
+                if (name.equals("payload") || name.equals("data")) {
+                    Object version = found.get(name.equals("data") ? "dataversion" : "version");
+                    found.put(name, content(json, bytes, binding != null && binding.fits(version) ? binding : null));
+                } else {
+                    found.put(name, value(json));
+                }
             }
             return found;
         });
@@ -123,7 +170,8 @@ public final class JsonEventSerializer implements EventSerializer {
     /** Any JSON, also in a string, as a payload. What isn't an object becomes the field {@code data} of one. */
     public Payload payloadOf(byte[] bytes) {
         JsonText.decode(bytes, UTF_8);
-        return JsonText.parse(bytes, "The message isn't JSON", json -> asPayload(unwrapped(content(json, bytes))));
+        return JsonText.parse(
+                bytes, "The message isn't JSON", json -> asPayload(unwrapped(content(json, bytes, null))));
     }
 
     /** The same for the value at a dotted path. It returns null if the body has no such field. */
@@ -173,11 +221,13 @@ public final class JsonEventSerializer implements EventSerializer {
     private @Nullable Object unwrapped(@Nullable Object content) {
         byte[] inner =
                 content instanceof String text ? JsonText.embeddedIn(text).orElse(null) : null;
-        return inner == null ? content : JsonText.parse(inner, "The string isn't JSON", json -> content(json, inner));
+        return inner == null
+                ? content
+                : JsonText.parse(inner, "The string isn't JSON", json -> content(json, inner, null));
     }
 
-    /** An object becomes a {@link Payload} without being parsed. */
-    private @Nullable Object content(JsonParser json, byte[] bytes) {
+    /** An object becomes a {@link Payload} that keeps its bytes. */
+    private @Nullable Object content(JsonParser json, byte[] bytes, @Nullable EarlyBinding binding) {
         if (json.currentToken() != JsonToken.START_OBJECT) {
             return value(json);
         }
@@ -185,15 +235,22 @@ public final class JsonEventSerializer implements EventSerializer {
         if (start < 0) {
             throw new EventSerializationException("The JSON isn't in UTF-8");
         }
-        json.skipChildren();
-        int end = Math.toIntExact(json.currentTokenLocation().getByteOffset()) + 1;
-        return payloads.ofJson(Arrays.copyOfRange(bytes, start, end));
+        Object bound = null;
+        if (binding == null) {
+            json.skipChildren();
+        } else {
+            bound = binding.read(json);
+        }
+        int end = Math.toIntExact(json.currentLocation().getByteOffset());
+        return payloads.ofJson(Arrays.copyOfRange(bytes, start, end), bound);
     }
 
     /** Nearly everything is text or an object of text. Jackson's binding would add a quarter to reading an event. */
     private static @Nullable Object value(JsonParser json) {
         if (json.currentToken() != JsonToken.START_OBJECT) {
-            return json.currentToken() == JsonToken.VALUE_STRING ? json.getString() : json.readValueAs(Object.class);
+            return json.currentToken() == JsonToken.VALUE_STRING
+                    ? json.getString()
+                    : JsonText.MAPPER.readValue(json, Object.class);
         }
         Map<String, @Nullable Object> fields = new LinkedHashMap<>();
         for (String name = json.nextName(); name != null; name = json.nextName()) {

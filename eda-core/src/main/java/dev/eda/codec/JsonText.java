@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.TokenStreamLocation;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.util.JsonRecyclerPools;
@@ -22,10 +23,12 @@ import tools.jackson.databind.json.JsonMapper;
 /** Reads the syntax of JSON. Its errors say where the fault is, and never quote the text, which must stay out of the log. */
 public final class JsonText {
 
-    static final JsonMapper MAPPER = JsonMapper.builder(JsonFactory.builder()
-                    // The default pool is one queue, which the threads of a group contend for.
-                    .recyclerPool(JsonRecyclerPools.threadLocalPool())
-                    .build())
+    static final JsonFactory FACTORY = JsonFactory.builder()
+            // The default pool is one queue, which the threads of a group contend for.
+            .recyclerPool(JsonRecyclerPools.threadLocalPool())
+            .build();
+
+    static final JsonMapper MAPPER = JsonMapper.builder(FACTORY)
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
@@ -96,7 +99,12 @@ public final class JsonText {
      * @param problem starts the message of any error
      */
     static <T extends @Nullable Object> T parse(byte[] bytes, String problem, Function<JsonParser, T> reader) {
-        try (JsonParser json = MAPPER.createParser(bytes)) {
+        return parse(FACTORY, bytes, problem, reader);
+    }
+
+    static <T extends @Nullable Object> T parse(
+            JsonFactory parsers, byte[] bytes, String problem, Function<JsonParser, T> reader) {
+        try (JsonParser json = parsers.createParser(ObjectReadContext.empty(), bytes)) {
             try {
                 if (json.nextToken() == null) {
                     throw new EventSerializationException(problem + ": it is empty");
