@@ -29,13 +29,15 @@ public final class EnvelopeFields {
     private @Nullable Map<String, @Nullable Object> others;
 
     /**
-     * Passes on each field but the payload, as text, a number or a map of texts. The order of the first four is part of
-     * the stored format, because the database leaves them out of a body that starts with them.
+     * Passes on each field but the payload, as text, a number or a map of texts. The order must not change, because a
+     * parked copy of a foreign message is recognized by its bytes.
      */
     public static void write(EventEnvelope envelope, BiConsumer<String, Object> field) {
         field.accept("eventType", envelope.eventType());
         field.accept("destination", envelope.destination());
+        field.accept("headers", envelope.headers());
         field.accept("eventId", envelope.eventId());
+        field.accept("timestamp", Timestamps.format(envelope.timestamp()));
         MessageKey key = envelope.key();
         if (key != null) {
             field.accept("key", key.partitionKey());
@@ -43,14 +45,13 @@ public final class EnvelopeFields {
                 field.accept("compactionKey", key.compactionKey());
             }
         }
-        field.accept("timestamp", Timestamps.format(envelope.timestamp()));
+
         if (envelope.version() != 1) {
             field.accept("version", envelope.version());
         }
         if (!envelope.rawPayload().isJson()) {
             field.accept("contentType", envelope.contentType());
         }
-        field.accept("headers", envelope.headers());
     }
 
     public static EnvelopeFields of(Map<String, ?> map) {
