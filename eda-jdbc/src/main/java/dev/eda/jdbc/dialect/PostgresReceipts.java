@@ -1,8 +1,8 @@
 package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.DeferredWrite;
+import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.workers.EngineClock;
 import java.util.List;
