@@ -58,13 +58,30 @@ final class ParkingTask extends FetchedTask implements ParkingWriter.Entry {
         if (!enterWindow()) {
             return List.of();
         }
-        if (mustPark
+        if (needsRow()) {
+            park(true);
+        }
+        return beginAttempt();
+    }
+
+    /** If it were parked now and one of the others failed, its row would come before that one's. */
+    @Override
+    protected @Nullable List<PendingEvent> beginBehindOthers(int max) {
+        if (needsRow()) {
+            return null;
+        }
+        return enterWindow() ? beginAttempt() : List.of();
+    }
+
+    private boolean needsRow() {
+        return mustPark
                 || !recipient().local()
                 || parking.crashes().isCareful()
                 || parking.writer().isWriting(chain)
-                || parking.chains().holds(chain)) {
-            park(true);
-        }
+                || parking.chains().holds(chain);
+    }
+
+    private List<PendingEvent> beginAttempt() {
         synchronized (this) {
             if (phase == Phase.WAITING && !fetched.window.isAbandoned()) {
                 phase = Phase.ATTEMPTING;

@@ -26,6 +26,15 @@ public abstract class DeliveryTask extends Task {
      */
     protected abstract List<? extends PendingEvent> begin(int max);
 
+    /**
+     * As {@link #begin}, while earlier events of its lane are in the batch and have no outcome yet.
+     *
+     * @return null if it has to wait for that outcome, and has done nothing
+     */
+    protected @Nullable List<? extends PendingEvent> beginBehindOthers(int max) {
+        return begin(max);
+    }
+
     /** Follows each {@link #begin}, with the failure if the engine itself has failed. */
     protected void end(@Nullable Throwable engineFailure) {
         if (engineFailure != null) {

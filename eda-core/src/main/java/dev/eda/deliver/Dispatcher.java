@@ -94,10 +94,19 @@ public final class Dispatcher {
             } else {
                 List<PendingEvent> events = new ArrayList<>();
                 List<PendingEvent> wanted = new ArrayList<>();
+                Object lastLane = null;
                 boolean goesOn = true;
                 while (goesOn && begun < tasks.size() && events.size() < max) {
                     DeliveryTask task = (DeliveryTask) tasks.get(begun++);
-                    goesOn = gather(task, task.begin(max - events.size()), events, wanted);
+                    int room = max - events.size();
+                    List<? extends PendingEvent> more =
+                            task.lane().equals(lastLane) ? task.beginBehindOthers(room) : task.begin(room);
+                    if (more == null) {
+                        begun--;
+                        break;
+                    }
+                    lastLane = more.isEmpty() ? lastLane : task.lane();
+                    goesOn = gather(task, more, events, wanted);
                 }
                 if (!attemptTogether(first.listener(), events, wanted, events.size() == max)) {
                     tasks.subList(0, begun).forEach(task -> ((DeliveryTask) task).setAlone(true));
