@@ -56,18 +56,24 @@ final class ListenerTransactions {
             throws Exception {
         Receipts store = requireNonNull(receipts).store();
         String id = event.envelope().eventId();
+        AtomicBoolean recorded = new AtomicBoolean();
         AtomicBoolean returned = new AtomicBoolean();
         try {
             inTransaction(listener, attempt, () -> {
-                boolean recorded = knownToBeNew && store.recordWithCommit(listener.id(), id);
+                recorded.set(knownToBeNew && store.recordWithCommit(listener.id(), id));
                 handle(
                         listener,
-                        recorded ? List.of(event) : withoutDuplicates(listener, List.of(event)),
+                        recorded.get() ? List.of(event) : withoutDuplicates(listener, List.of(event)),
                         context,
                         attempt);
                 returned.set(true);
             });
         } catch (Exception e) {
+            if (recorded.get() && returned.get() && !requireNonNull(receipts).looksUp(listener)) {
+                // The store has just found that the receipt has to come first, which isn't the event's fault.
+                runOne(listener, event, false, context, attempt);
+                return;
+            }
             // Another instance may have handled the event since the look-up. This attempt then fails on the receipt, or
             // before that on what the listener has written there, and neither is the event's fault.
             boolean mayBeTwin = knownToBeNew && (!returned.get() || e instanceof DuplicateKeyException);

@@ -23,7 +23,8 @@ public interface Receipts {
 
     /**
      * Has a receipt sent along with the commit of the thread's transaction, which saves a round trip. The commit throws
-     * {@link org.springframework.dao.DuplicateKeyException} if there is one by then.
+     * {@link org.springframework.dao.DuplicateKeyException} if there is one by then. If it fails because the receipt
+     * can't be written that late, {@link #canRecordWithCommit} is false from then on.
      *
      * @return false if that can't be done here, and nothing has been
      */

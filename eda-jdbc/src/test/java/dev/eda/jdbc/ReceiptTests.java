@@ -109,6 +109,18 @@ class ReceiptTests {
                 .isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"search_path = pg_catalog", "role pg_monitor"})
+    void aListenerMayLeaveItsTransactionWithoutAccessToTheReceipts(String setting) {
+        rig.ledger.does((step, context) -> rig.jdbc().execute("set local " + setting));
+
+        deliver(steps("a", 5));
+
+        assertThat(rig.dead()).isEmpty();
+        assertThat(rig.booked("a")).containsExactly(0, 1, 2, 3, 4);
+        assertThat(Apps.count(rig.jdbc(), "eda_receipt")).isEqualTo(5);
+    }
+
     @Test
     void aFailureAtTheCommitLeavesNoReceipt() {
         rig.jdbc().execute("alter table ledger add unique (n) deferrable initially deferred");

@@ -1,15 +1,17 @@
 package dev.eda.jdbc.dialect;
 
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.DeferredWrite;
+import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.workers.EngineClock;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.dao.DuplicateKeyException;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Receipts with PostgreSQL's fast paths: any number in one statement, or one in the round trip of the commit. */
@@ -29,7 +31,8 @@ final class PostgresReceipts extends JdbcReceipts {
     private static final String INSERT_MANY = INSERT_NEW.formatted("unnest(cast(? as text[]))");
     private static final String INSERT_OR_FAIL = INSERT + " select ?, ?, ?, ? where " + LIMIT_WAIT + " is not null; ";
 
-    private volatile boolean behindPooler;
+    /** Whether it has turned out that receipts can't wait for the commit here. */
+    private volatile boolean writesFirst;
 
     PostgresReceipts(Database database, String group, EngineClock clock) {
         super(database, group, clock);
@@ -55,15 +58,14 @@ final class PostgresReceipts extends JdbcReceipts {
 
     @Override
     public boolean canRecordWithCommit(PlatformTransactionManager manager) {
-        return !behindPooler && Database.onlyCommitsItsConnection(manager);
+        return !writesFirst && Database.onlyCommitsItsConnection(manager);
     }
 
     /** Behind a pooler, it takes a first statement of ours to let other instances find the transaction. */
     @Override
     public boolean recordWithCommit(String listenerId, String eventId) {
-
         if (!database.inspectJoined(database.sessions()::markForLife)) {
-            behindPooler = true;
+            writesFirst = true;
             return false;
         }
         AbortCheck.watch(database);
@@ -84,7 +86,7 @@ final class PostgresReceipts extends JdbcReceipts {
 
         @Override
         protected void runAlone() {
-            if (unlessLocked(() -> insert(listenerId, List.of(eventId), now)).isEmpty()) {
+            if (write(() -> insert(listenerId, List.of(eventId), now)).isEmpty()) {
                 throw new DuplicateKeyException("Another instance has handled the event " + eventId + " meanwhile");
             }
         }
@@ -92,7 +94,17 @@ final class PostgresReceipts extends JdbcReceipts {
         @Override
         public void runBefore(Statements statements, String sql, @Nullable Object[] values) {
             Object[] receipt = {eventId, listenerId, group, now};
-            unlessLocked(() -> statements.update(INSERT_OR_FAIL + sql, concat(receipt, values)));
+            write(() -> statements.update(INSERT_OR_FAIL + sql, concat(receipt, values)));
+        }
+
+        private <T> T write(Supplier<T> insert) {
+            try {
+                return unlessLocked(insert);
+            } catch (BadSqlGrammarException e) {
+                // The listener has switched to a role or a search path from which the table is out of reach.
+                writesFirst = true;
+                throw e;
+            }
         }
     }
 }
