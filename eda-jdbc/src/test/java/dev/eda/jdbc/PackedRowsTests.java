@@ -98,6 +98,25 @@ class PackedRowsTests {
                 .isEqualTo(logged());
     }
 
+    /** A round that took them all could outlast its deadline, and would do so each time. */
+    @Test
+    void largeEventsThatCompressWellAreMovedAFewAtATime() {
+        EventEnvelope.Builder large = EventEnvelope.builder("d", "t").payload(Map.of("text", "x".repeat(900_000)));
+        rig.events().stop();
+        for (int from = 0; from < 24; from += 4) {
+            rig.events()
+                    .publishAll(IntStream.range(from, from + 4)
+                            .mapToObj(n -> large.eventId("e" + n).build())
+                            .toList());
+        }
+
+        rig.restart();
+        rig.bus().awaitIdle();
+
+        assertThat(rig.jdbc().queryForList("select count(*) from eda_log group by cast(xmin as text)", Integer.class))
+                .containsExactlyInAnyOrder(20, 4);
+    }
+
     @Test
     void erasureTakesAKeyOutOfThem() {
         List<EventEnvelope> mixed = List.of(

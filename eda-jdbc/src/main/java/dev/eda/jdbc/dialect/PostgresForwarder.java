@@ -14,7 +14,7 @@ import java.util.function.LongConsumer;
  */
 final class PostgresForwarder implements Forwarder {
 
-    /** A round is limited because other instances wait for its lock. Packed rows count with their compressed size. */
+    /** A round is limited because other instances wait for its lock. Packed rows count with their size before compression. */
     private static final long BYTES_A_ROUND = 16 << 20;
 
     // The lock is a statement of its own, so that the move takes its snapshot after the wait. The insert and the delete
@@ -24,7 +24,7 @@ final class PostgresForwarder implements Forwarder {
             + """
             with oldest as (
               select id, size, sum(size) over so_far - size as events_before, sum(bytes) over so_far - bytes as bytes_before
-              from (select id, {size} as size, coalesce(octet_length(body), pg_column_size(bodies)) as bytes from eda_outbox
+              from (select id, {size} as size, coalesce(octet_length(body), packed_bytes) as bytes from eda_outbox
                     where application = ? and id > {watermark} order by id limit ?) sized
               window so_far as (order by id rows unbounded preceding)),
             batch as (
@@ -76,7 +76,6 @@ final class PostgresForwarder implements Forwarder {
 
     @Override
     public Round forward(int max) {
-
         Result result = database.own()
                 .query(
                         MOVE,

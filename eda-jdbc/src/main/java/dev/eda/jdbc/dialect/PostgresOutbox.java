@@ -42,9 +42,9 @@ final class PostgresOutbox extends JdbcOutbox {
         this.insertMany =
                 into + " select " + first + ", * from unnest(cast(? as integer[]), " + MessageRows.ARRAYS + ")";
         this.insertPacked =
-                "insert into eda_outbox (application, created_at, spread, event_type, event_id, destination, "
+                "insert into eda_outbox (application, created_at, spread, event_type, event_id, destination, packed_bytes, "
                         + PostgresPackedRows.ARRAYS + ") values (" + first
-                        + ", 0, '', '', ?, cast(? as integer[]), cast(? as text[]),"
+                        + ", 0, '', '', ?, ?, cast(? as integer[]), cast(? as text[]),"
                         + " cast(? as text[]), cast(? as text[]), cast(? as bytea[]))";
         this.isForTheLog = application.indexOf(':') < 0;
     }
@@ -101,6 +101,9 @@ final class PostgresOutbox extends JdbcOutbox {
                             now,
                             guard().schema(),
                             messages.get(0).destination(),
+                            messages.stream()
+                                    .mapToLong(message -> message.body().length)
+                                    .sum(),
                             spreads));
         } else {
             run.accept(insertMany, MessageRows.arrays(messages, name(), now, guard().schema(), spreads));

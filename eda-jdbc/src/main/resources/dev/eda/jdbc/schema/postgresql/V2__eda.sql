@@ -35,7 +35,8 @@ alter table eda_outbox
     add column if not exists event_keys text[],
     add column if not exists event_types text[],
     add column if not exists event_ids text[],
-    add column if not exists bodies bytea[];
+    add column if not exists bodies bytea[],
+    add column if not exists packed_bytes bigint;
 
 -- The arrays are compressed with LZ4. A server without it doesn't compress the large ones, since its own method is slow.
 do 'begin execute ''alter table eda_outbox alter event_keys set compression lz4, alter event_types set compression lz4, alter event_ids set compression lz4, alter bodies set compression lz4''; exception when syntax_error or feature_not_supported then alter table eda_outbox alter event_ids set storage external, alter bodies set storage external; end';
