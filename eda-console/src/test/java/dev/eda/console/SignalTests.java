@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import brave.handler.MutableSpan;
 import brave.handler.SpanHandler;
 import brave.propagation.TraceContext;
+import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.console.Shops.Shop;
@@ -24,7 +25,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.slf4j.MDC;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.Assert;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -98,6 +101,28 @@ class SignalTests {
                 .containsKey("eda.eventId");
         assertThat(MDC.getCopyOfContextMap()).isEqualTo(Map.of("eda.listener", "outer"));
         MDC.clear();
+    }
+
+    static class Sharing {
+        @Transactional
+        @EdaListener(id = "sharing", shareCommit = true)
+        void on(Shops.Placed order) {
+            Assert.state(order.n() % 100 != 99, "refused");
+        }
+    }
+
+    @Test
+    void countsOnlyTheGuiltyEventOfASharedCommitAsFailed() {
+        Shop shop = shops.start(List.of(Sharing.class), "eda.retries=0");
+        MeterRegistry meters = shop.bean(MeterRegistry.class);
+
+        for (String customer : List.of("a", "b", "c")) {
+            shop.place(customer, "", IntStream.range(0, 110).toArray());
+            shop.bus().settle();
+        }
+
+        assertThat(meters.counter("eda.failed", "listener", "sharing").count()).isEqualTo(3);
+        assertThat(meters.counter("eda.handled", "listener", "sharing").count()).isEqualTo(3 * 99);
     }
 
     @Test

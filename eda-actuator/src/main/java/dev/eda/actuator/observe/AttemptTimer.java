@@ -35,13 +35,24 @@ final class AttemptTimer implements ListenerInterceptor, Ordered {
             throw e;
         } finally {
             running.set(outer);
-            engine.monitor()
-                    .attempted(
-                            invocation.envelopes(),
-                            invocation.context(),
-                            time.elapsed().toNanos(),
-                            failure);
+            // The events of a shared commit that fails run again one by one, and only that tells which is at fault.
+            if (failure == null || !isSharedCommit(invocation)) {
+                engine.monitor()
+                        .attempted(
+                                invocation.envelopes(),
+                                invocation.context(),
+                                time.elapsed().toNanos(),
+                                failure);
+            }
         }
+    }
+
+    private boolean isSharedCommit(Invocation invocation) {
+        String id = invocation.context().listenerId();
+        return invocation.envelopes().size() > 1
+                && engine.listeners().listeners().stream()
+                        .anyMatch(listener -> listener.id().equals(id)
+                                && listener.options().flow().sharesCommit());
     }
 
     @Override
