@@ -101,7 +101,8 @@ final class SharedCommits {
                 current.set(one, attempt.replay());
                 listener.handler().handle(one, attempt.contextOf(listener, events.get(i)));
                 current.throwIfTimedOut();
-                if (JPA && i < events.size() - 1) {
+                // The last event is flushed here too, so that it is the cause of what its entities' callbacks publish.
+                if (JPA && all.size() > 1) {
                     PersistenceContexts.flushAndClear();
                 }
             }

@@ -3,6 +3,8 @@ package dev.eda.jpa;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.EdaListener;
+import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
 import dev.eda.EventPublisher;
 import dev.eda.test.TestBus;
 import dev.eda.testbed.DatabaseServer;
@@ -48,6 +50,8 @@ class JpaShareCommitTests {
                 Bank.start(DatabaseServer.postgres().newDatabase(), List.of(Depositor.class))) {
             JdbcTemplate jdbc = context.getBean(JdbcTemplate.class);
             jdbc.update("insert into account (id, balance) values ('a', 0)");
+            Queue<EventEnvelope> flushed = new ConcurrentLinkedQueue<>();
+            context.getBean(EventPublisher.class).subscribe("account.flushed", flushed::add);
 
             context.getBean(EventPublisher.class)
                     .publishAll(Stream.generate(() -> new Account.Changed("a", 1_000))
@@ -58,6 +62,12 @@ class JpaShareCommitTests {
             assertThat(jdbc.queryForObject("select balance from account", Integer.class))
                     .isEqualTo(200_200);
             assertThat(context.getBean(Depositor.class).transactions()).isLessThan(200);
+            assertThat(flushed)
+                    .as("What an entity's callback publishes is caused by the event that changed the entity")
+                    .hasSize(200)
+                    .noneMatch(event -> event.eventId().equals(event.headers().get(EventHeaders.CAUSATION_ID)))
+                    .extracting(event -> event.headers().get(EventHeaders.CAUSATION_ID))
+                    .doesNotHaveDuplicates();
         }
     }
 }
