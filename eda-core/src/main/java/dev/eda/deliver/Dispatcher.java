@@ -9,6 +9,8 @@ import dev.eda.spi.FlowControl;
 import dev.eda.spi.KeyLane;
 import dev.eda.spi.Listener;
 import dev.eda.workers.EngineClock;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,6 +32,7 @@ public final class Dispatcher {
     private final Delivery delivery;
     private final DeliveryPolicy policy;
     private final RetrySchedule schedule;
+    private final Workers workers;
     private final EngineClock clock;
     private final int concurrency;
     private final Predicate<Listener> needsShare;
@@ -44,6 +47,7 @@ public final class Dispatcher {
         this.delivery = delivery;
         this.policy = policy;
         this.schedule = schedule;
+        this.workers = context.workers();
         this.clock = context.clock();
         this.concurrency = context.concurrency();
         this.needsShare = needsShare;
@@ -174,6 +178,7 @@ public final class Dispatcher {
             attempt(events.get(0));
             return true;
         }
+        Stopwatch time = workers.stopwatch();
         // Each event of a failed batch gets an attempt of its own, and the policies hear of those.
         Outcome outcome = policy.deliver(listener, Attempt.FIRST, () -> {
             Outcome ofBatch = delivery.attemptBatch(
@@ -186,7 +191,7 @@ public final class Dispatcher {
         });
         Thread.interrupted();
         if (sharesCommit(listener) && outcome instanceof Outcome.Skipped) {
-            delivery.sharedCommits().limit(listener, events.size() / 2);
+            delivery.sharedCommits().failed(listener, events.size(), time.elapsed());
         } else if (sharesCommit(listener) && mayHaveMore) {
             delivery.sharedCommits().succeeded(listener, events.size());
         }

@@ -6,6 +6,8 @@ import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
 import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,6 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -32,6 +35,11 @@ final class SharedCommits {
     /** Less work than this isn't worth a second transaction beside the first. */
     private static final long SHORTEST_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    /** After a failure, nothing is shared for this many times as long as it took, so that little time goes to failures. */
+    private static final int PAUSE_FACTOR = 20;
+
+    private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
+
     private static final boolean JPA = Stream.of(
                     "jakarta.persistence.EntityManager", "org.springframework.orm.jpa.EntityManagerHolder")
             .allMatch(name -> ClassUtils.isPresent(name, SharedCommits.class.getClassLoader()));
@@ -40,7 +48,10 @@ final class SharedCommits {
     private static final class Pace {
         volatile long nanosPerEvent = LONGEST_NANOS;
         volatile int allowed = 2;
+        volatile @Nullable Pause pause;
     }
+
+    private record Pause(Stopwatch since, Duration length) {}
 
     private final Supplier<List<ListenerInterceptor>> interceptors;
     private final Workers workers;
@@ -54,6 +65,10 @@ final class SharedCommits {
 
     int maxEvents(Listener listener) {
         Pace pace = paceOf(listener);
+        Pause pause = pace.pause;
+        if (pause != null && !pause.since().hasReached(pause.length())) {
+            return 1;
+        }
         return Math.min(pace.allowed, eventsIn(LONGEST_NANOS, pace));
     }
 
@@ -69,6 +84,13 @@ final class SharedCommits {
     void succeeded(Listener listener, int events) {
         Pace pace = paceOf(listener);
         pace.allowed = Math.max(pace.allowed, 2 * events);
+    }
+
+    /** Events that lock the same rows in different orders deadlock again and again, and each time wait for the database to notice. */
+    void failed(Listener listener, int events, Duration took) {
+        limit(listener, events / 2);
+        paceOf(listener).pause = new Pause(
+                workers.stopwatch(), Collections.min(List.of(LONGEST_PAUSE, took.multipliedBy(PAUSE_FACTOR))));
     }
 
     /** Says that no more than this many are likely to get through together. */

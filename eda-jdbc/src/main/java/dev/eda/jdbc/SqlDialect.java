@@ -3,7 +3,6 @@ package dev.eda.jdbc;
 import dev.eda.store.Forwarder;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
-import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -138,7 +137,7 @@ public interface SqlDialect {
 
     OutboxStore outbox(Database database, String application, Workers workers);
 
-    Receipts receipts(Database database, String group, EngineClock clock);
+    Receipts receipts(Database database, String group, Workers workers);
 
     default PackedRows packedRows() {
         return PackedRows.NONE;

@@ -11,6 +11,7 @@ import dev.eda.test.conformance.Rig;
 import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.SilentProxy;
 import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -223,7 +224,7 @@ class DeadlineTests {
 
     private static Receipts receiptsOf(Rig rig) {
         Database database = rig.context().getBean(EdaDatabases.class).own();
-        return database.dialect().receipts(database, "group", new EngineClock());
+        return database.dialect().receipts(database, "group", new Workers(new EngineClock()));
     }
 
     private static boolean record(Receipts receipts, String eventId) {

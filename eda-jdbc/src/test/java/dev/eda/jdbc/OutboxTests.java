@@ -30,6 +30,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -198,10 +199,11 @@ class OutboxTests {
     void makesADeadLetterOfOneUnreadableRowAmongAThousand(Databases database) {
         Rig rig = apps.rig(database);
         rig.events().stop();
-        rig.events()
-                .publishAll(IntStream.range(0, 1000)
-                        .mapToObj(n -> new Step("k" + n, n))
-                        .toList());
+        List<Step> steps =
+                IntStream.range(0, 1000).mapToObj(n -> new Step("k" + n, n)).toList();
+        // The event that is to be damaged is published alone, so that it has a row of its own.
+        Stream.of(steps.subList(0, 500), steps.subList(500, 501), steps.subList(501, 1000))
+                .forEach(rig.events()::publishAll);
         byte[] garbage = {'{', 0, (byte) 0xFF, '"'};
         assertThat(rig.jdbc().update("update eda_outbox set body = ? where event_key = 'k500'", (Object) garbage))
                 .isEqualTo(1);

@@ -133,6 +133,19 @@ class ReceiptTests {
     }
 
     @Test
+    void aReceiptNeverGoesToTheTableOfAnotherSchemaToWhichTheListenerHasSwitched() {
+        rig.jdbc()
+                .execute(
+                        "create schema tenant; create table tenant.eda_receipt (like eda_receipt); create table tenant.eda_outbox (like eda_outbox)");
+        rig.ledger.does((step, context) -> rig.jdbc().execute("set local search_path = tenant, public"));
+
+        deliver(steps("a", 4));
+
+        assertThat(rig.booked("a")).containsExactly(0, 1, 2, 3);
+        assertThat(Apps.count(rig.jdbc(), "public.eda_receipt")).isEqualTo(4);
+    }
+
+    @Test
     void anEventWaitsWithoutAThreadWhileAnotherTransactionHasItsReceipt() throws SQLException {
         rig.with("eda.listeners.ledger.concurrency", 1).context();
         try (Connection other = DriverManager.getConnection(url)) {

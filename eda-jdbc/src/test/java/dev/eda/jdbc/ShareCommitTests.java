@@ -22,7 +22,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -32,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.dao.PessimisticLockingFailureException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronization;
@@ -200,6 +203,29 @@ class ShareCommitTests {
         context.getBean(EventPublisher.class).publishAll(backlog());
 
         await().untilAsserted(() -> assertBookedOnceAndInOrder((KEYS - 1) * STEPS + 20));
+    }
+
+    @Test
+    void deadlocksBetweenSharedCommitsDoNotKeepComing() {
+        start(Databases.POSTGRESQL, List.of(Ledger.class));
+        jdbc.execute("create table total as select generate_series(0, 2) as id, 0 as n");
+        AtomicInteger deadlocks = new AtomicInteger();
+        booking.probe.does((step, delivery) -> {
+            try {
+                jdbc.update("update total set n = n + 1 where id = ?", new Random(step.hashCode()).nextInt(3));
+            } catch (PessimisticLockingFailureException e) {
+                deadlocks.incrementAndGet();
+                throw e;
+            }
+        });
+
+        context.getBean(EventPublisher.class).publishAll(backlog());
+        TestBus.of(context).awaitIdle(Duration.ofMinutes(1));
+
+        assertBookedOnceAndInOrder(KEYS * STEPS);
+        assertThat(jdbc.queryForObject("select sum(n) from total", Integer.class))
+                .isEqualTo(KEYS * STEPS);
+        assertThat(deadlocks).hasValueLessThan(15);
     }
 
     @ParameterizedTest

@@ -104,7 +104,7 @@ final class JdbcStorage implements Storage {
     @Override
     public Receipts receipts(String group) {
         housekeeping.addGroup(scoped(group));
-        return database.dialect().receipts(database, scoped(group), workers.clock());
+        return database.dialect().receipts(database, scoped(group), workers);
     }
 
     @Override

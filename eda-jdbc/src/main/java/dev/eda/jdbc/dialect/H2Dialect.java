@@ -7,7 +7,6 @@ import dev.eda.jdbc.outbox.JdbcOutbox;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
-import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.sql.SQLException;
 import java.util.Set;
@@ -42,8 +41,8 @@ final class H2Dialect implements SqlDialect {
     }
 
     @Override
-    public Receipts receipts(Database database, String group, EngineClock clock) {
-        return new JdbcReceipts(database, group, clock);
+    public Receipts receipts(Database database, String group, Workers workers) {
+        return new JdbcReceipts(database, group, workers.clock());
     }
 
     @Override

@@ -9,7 +9,6 @@ import dev.eda.jdbc.outbox.JdbcOutbox;
 import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
-import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.sql.SQLException;
 import java.util.List;
@@ -23,8 +22,7 @@ final class MySqlDialect implements SqlDialect {
     /** MySQL's driver gives this error the SQL state of a text that is too long. */
     private static final int OVERFLOW = 1690;
 
-    /** MariaDB turns a list of 1,000 into a join, which it may plan in any way. */
-    private static final int LONGEST_LIST = 500;
+    private static final int IDS_A_DELETE = 250;
 
     private static final int LOCK_TIMEOUT = 1205;
     private static final int DUPLICATE_COLUMN = 1060;
@@ -98,21 +96,24 @@ final class MySqlDialect implements SqlDialect {
     }
 
     /**
-     * Given a list, MySQL may scan the table, and then waits for every row that an open transaction has inserted. Only
-     * the form of a delete that is meant for several tables can name the index.
+     * Given a list, MySQL may scan the table or its index, and then waits for every row that an open transaction has
+     * inserted. A join in a fixed order and through a forced index looks each row up by itself.
      */
     @Override
     public void deleteByIds(Statements sql, String table, String column, List<?> ids) {
-        for (int from = 0; from < ids.size(); from += LONGEST_LIST) {
+        for (int from = 0; from < ids.size(); from += IDS_A_DELETE) {
+            List<?> some = ids.subList(from, Math.min(ids.size(), from + IDS_A_DELETE));
             sql.update(
-                    "delete " + table + " from " + table + indexHint("primary") + " where " + column + " in (?)",
-                    ids.subList(from, Math.min(ids.size(), from + LONGEST_LIST)));
+                    "delete " + table + " from (select ? as chosen_id" + " union all select ?".repeat(some.size() - 1)
+                            + ") chosen straight_join " + table + indexHint("primary") + " on " + column
+                            + " = chosen_id",
+                    some.toArray());
         }
     }
 
     @Override
-    public Receipts receipts(Database database, String group, EngineClock clock) {
-        return new JdbcReceipts(database, group, clock);
+    public Receipts receipts(Database database, String group, Workers workers) {
+        return new JdbcReceipts(database, group, workers.clock());
     }
 
     /** MySQL has no "if not exists" for a column or an index, and doesn't apply a script atomically. */

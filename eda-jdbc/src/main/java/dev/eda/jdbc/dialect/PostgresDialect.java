@@ -10,7 +10,6 @@ import dev.eda.jdbc.TableNames;
 import dev.eda.store.Forwarder;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
-import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
 import java.lang.reflect.Array;
 import java.sql.DatabaseMetaData;
@@ -102,8 +101,8 @@ final class PostgresDialect implements SqlDialect {
     }
 
     @Override
-    public Receipts receipts(Database database, String group, EngineClock clock) {
-        return new PostgresReceipts(database, group, clock);
+    public Receipts receipts(Database database, String group, Workers workers) {
+        return new PostgresReceipts(database, group, workers);
     }
 
     /** The scripts are applied atomically, under a lock. */

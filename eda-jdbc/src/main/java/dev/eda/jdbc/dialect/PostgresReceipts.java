@@ -3,14 +3,14 @@ package dev.eda.jdbc.dialect;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.DeferredWrite;
 import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.outbox.NotRelayedException;
+import dev.eda.jdbc.outbox.OutboxGuard;
 import dev.eda.jdbc.store.JdbcReceipts;
-import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DuplicateKeyException;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.transaction.PlatformTransactionManager;
 
@@ -29,13 +29,19 @@ final class PostgresReceipts extends JdbcReceipts {
     private static final String INSERT_ONE = INSERT_NEW.formatted("?");
 
     private static final String INSERT_MANY = INSERT_NEW.formatted("unnest(cast(? as text[]))");
-    private static final String INSERT_OR_FAIL = INSERT + " select ?, ?, ?, ? where " + LIMIT_WAIT + " is not null; ";
+    /** Receipts are looked up in the default database and schema, and a listener may work in a tenant's. */
+    private final OutboxGuard guard;
+
+    private final String insertOrFail;
 
     /** Whether it has turned out that receipts can't wait for the commit here. */
     private volatile boolean writesFirst;
 
-    PostgresReceipts(Database database, String group, EngineClock clock) {
-        super(database, group, clock);
+    PostgresReceipts(Database database, String group, Workers workers) {
+        super(database, group, workers.clock());
+        this.guard = new OutboxGuard(database, workers);
+        this.insertOrFail =
+                INSERT + " select ?, ?, ?, " + guard.checkedTime() + " where " + LIMIT_WAIT + " is not null";
     }
 
     @Override
@@ -64,7 +70,8 @@ final class PostgresReceipts extends JdbcReceipts {
     /** Behind a pooler, it takes a first statement of ours to let other instances find the transaction. */
     @Override
     public boolean recordWithCommit(String listenerId, String eventId) {
-        if (!database.inspectJoined(database.sessions()::markForLife)) {
+        if (!database.inspectJoined(connection ->
+                guard.isKnownAddress(connection) && database.sessions().markForLife(connection))) {
             writesFirst = true;
             return false;
         }
@@ -86,21 +93,19 @@ final class PostgresReceipts extends JdbcReceipts {
 
         @Override
         protected void runAlone() {
-            if (write(() -> insert(listenerId, List.of(eventId), now)).isEmpty()) {
-                throw new DuplicateKeyException("Another instance has handled the event " + eventId + " meanwhile");
-            }
+            write(database.joined(), "", new Object[0]);
         }
 
         @Override
         public void runBefore(Statements statements, String sql, @Nullable Object[] values) {
-            Object[] receipt = {eventId, listenerId, group, now};
-            write(() -> statements.update(INSERT_OR_FAIL + sql, concat(receipt, values)));
+            write(statements, "; " + sql, values);
         }
 
-        private <T> T write(Supplier<T> insert) {
+        private void write(Statements statements, String more, @Nullable Object[] values) {
+            Object[] receipt = {eventId, listenerId, group, now, guard.schema()};
             try {
-                return unlessLocked(insert);
-            } catch (BadSqlGrammarException e) {
+                unlessLocked(() -> guard.check(statements).update(insertOrFail + more, concat(receipt, values)));
+            } catch (BadSqlGrammarException | NotRelayedException e) {
                 // The listener has switched to a role or a search path from which the table is out of reach.
                 writesFirst = true;
                 throw e;

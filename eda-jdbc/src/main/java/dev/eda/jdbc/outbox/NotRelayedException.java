@@ -4,7 +4,7 @@ import dev.eda.EventPublishException;
 import org.jspecify.annotations.Nullable;
 
 /** A connection doesn't lead to the outbox that the relay reads. Nothing has been written on it. */
-final class NotRelayedException extends EventPublishException {
+public final class NotRelayedException extends EventPublishException {
 
     NotRelayedException(@Nullable Throwable cause) {
         super("Nothing would relay the event: this thread's connection leads to a replica, or to another database or"

@@ -42,7 +42,7 @@ public final class OutboxGuard {
     private final Statements borrowed;
     private volatile Location relayed;
 
-    OutboxGuard(Database database, Workers workers) {
+    public OutboxGuard(Database database, Workers workers) {
         this.workers = workers;
         this.database = database;
         this.schemaSql = database.dialect().schemaOfOutbox(database.names());
@@ -51,9 +51,9 @@ public final class OutboxGuard {
             relayedByAddress.put(addressOf(connection), true);
             return locationOf(connection);
         });
-        this.own = database.own().through(this::checked);
-        this.joined = database.joined().through(this::checked);
-        this.committing = database.committing().through(this::checked);
+        this.own = check(database.own());
+        this.joined = check(database.joined());
+        this.committing = check(database.committing());
         this.borrowed = database.joined().through(this::checkedUnlessRefusedBefore);
     }
 
@@ -75,6 +75,16 @@ public final class OutboxGuard {
     /** The same for a caller that has another connection to turn to, so that a refusal needn't be checked again. */
     Statements borrowed() {
         return borrowed;
+    }
+
+    /** The same for any statements. */
+    public Statements check(Statements inserts) {
+        return inserts.through(this::checked);
+    }
+
+    /** Whether the connection is known to lead to the relayed server. It asks only the driver. */
+    public boolean isKnownAddress(Connection connection) throws SQLException {
+        return relayedByAddress.getOrDefault(addressOf(connection), false);
     }
 
     /**
