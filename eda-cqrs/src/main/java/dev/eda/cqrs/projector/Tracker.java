@@ -55,8 +55,9 @@ final class Tracker implements Loop.Job {
     private final Deque<Batch> ahead = new ArrayDeque<>();
     private Duration poll = FASTEST_POLL;
 
-    /** Up to here events go one by one, so that those before a failing one are committed. */
-    private long oneByOneUpTo;
+    // The events of the page that failed last go one by one, so that those before the failing one are committed.
+    private long failedAfter;
+    private long failedUpTo;
 
     Tracker(Projection projection, Events events, String group, Workers workers) {
         this.projection = projection;
@@ -172,7 +173,7 @@ final class Tracker implements Loop.Job {
 
     /** Without a database they always do, since nothing would roll back a read model that is on the heap. */
     private boolean goesOneByOne(long position) {
-        return stores.isInMemory() || (position < oneByOneUpTo && position >= oneByOneUpTo - PAGE);
+        return stores.isInMemory() || (position >= failedAfter && position < failedUpTo);
     }
 
     private void commit(Checkpoint expected, StreamStore.Page page, List<Projection.Routed> routed) {
@@ -186,7 +187,8 @@ final class Tracker implements Loop.Job {
                 return mine;
             });
         } catch (RuntimeException e) {
-            oneByOneUpTo = Math.max(oneByOneUpTo, page.position());
+            failedAfter = page.after();
+            failedUpTo = page.position();
             throw e;
         }
     }
