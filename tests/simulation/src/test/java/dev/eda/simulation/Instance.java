@@ -30,6 +30,8 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -127,7 +129,9 @@ final class Instance {
             Set<String> keys = events.stream()
                     .map(event -> event.key().partitionKey())
                     .collect(Collectors.toCollection(TreeSet::new));
-            keys.forEach(key -> world.promises.begins(process, id, key, world.broker.timeOfLoss(process, key)));
+            keys.stream()
+                    .filter(key -> transaction == null || isFirstInTransaction(key))
+                    .forEach(key -> world.promises.begins(process, id, key, world.broker.timeOfLoss(process, key)));
             world.work(id, events);
             for (EventEnvelope event : events) {
                 Runnable effect = () ->
@@ -149,6 +153,14 @@ final class Instance {
                 null, true, batch, null, null, transaction, world.limits.getOrDefault(id, FlowControl.DEFAULTS));
         return new Subscriber(
                 id, List.of(new Listener(id, Set.of(), List.of(orders), Map.of(), options, handler)), true);
+    }
+
+    /** A shared commit is one attempt, as a batch is, although it calls the listener for each event. */
+    private static boolean isFirstInTransaction(String key) {
+        record Begun(String key) implements TransactionSynchronization {}
+        boolean first = !TransactionSynchronizationManager.getSynchronizations().contains(new Begun(key));
+        TransactionSynchronizationManager.registerSynchronization(new Begun(key));
+        return first;
     }
 
     /** Now and then it comes long after the transaction's rows have got their ids. */
