@@ -4,6 +4,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.ListenerInterceptor;
 import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
+import dev.eda.spi.TransactionCache;
 import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
 import java.time.Duration;
@@ -14,11 +15,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.util.ClassUtils;
+import org.springframework.core.io.support.SpringFactoriesLoader;
 
 /**
  * Runs several events of a listener in the transaction that is open, and decides which and how many may do so. The
@@ -40,9 +40,8 @@ final class SharedCommits {
 
     private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
-    private static final boolean JPA = Stream.of(
-                    "jakarta.persistence.EntityManager", "org.springframework.orm.jpa.EntityManagerHolder")
-            .allMatch(name -> ClassUtils.isPresent(name, SharedCommits.class.getClassLoader()));
+    private static final List<TransactionCache> CACHES =
+            SpringFactoriesLoader.loadFactories(TransactionCache.class, TransactionCache.class.getClassLoader());
 
     /** One listener's recent experience. Threads may overwrite each other's values, which only delays the learning. */
     private static final class Pace {
@@ -55,6 +54,7 @@ final class SharedCommits {
 
     private final Supplier<List<ListenerInterceptor>> interceptors;
     private final Workers workers;
+
     private final Map<String, Pace> paces = new ConcurrentHashMap<>();
     private final Set<Class<?>> reported = ConcurrentHashMap.newKeySet();
 
@@ -124,8 +124,8 @@ final class SharedCommits {
                 listener.handler().handle(one, attempt.contextOf(listener, events.get(i)));
                 current.throwIfTimedOut();
                 // The last event is flushed here too, so that it is the cause of what its entities' callbacks publish.
-                if (JPA && all.size() > 1) {
-                    PersistenceContexts.flushAndClear();
+                if (all.size() > 1) {
+                    CACHES.forEach(TransactionCache::flushAndClear);
                 }
             }
         } finally {
