@@ -10,13 +10,16 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collections;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.springframework.jdbc.core.ConnectionCallback;
+import org.springframework.jdbc.datasource.DataSourceUtils;
 
 /**
  * Keeps events out of an outbox that nobody relays, such as a tenant's or a replica's. Nothing that is stored can tell
@@ -36,6 +39,7 @@ public final class OutboxGuard {
     private final String schemaSql;
     private final String locationSql;
     private final Map<String, Boolean> relayedByAddress = new ConcurrentHashMap<>();
+    private final Map<Connection, String> addresses = Collections.synchronizedMap(new WeakHashMap<>());
     private final Statements own;
     private final Statements joined;
     private final Statements committing;
@@ -126,8 +130,15 @@ public final class OutboxGuard {
         }
     }
 
+    /** It is remembered for each connection, since MariaDB's driver takes longer to build its URL than to run an insert. */
     private String addressOf(Connection connection) throws SQLException {
-        return database.dialect().addressOf(connection.getMetaData());
+        Connection physical = DataSourceUtils.getTargetConnection(connection).unwrap(Connection.class);
+        String address = addresses.get(physical);
+        if (address == null) {
+            address = database.dialect().addressOf(connection.getMetaData());
+            addresses.put(physical, address);
+        }
+        return address;
     }
 
     private Location locationOf(Connection connection) throws SQLException {
