@@ -18,6 +18,7 @@ public final class EventEnvelope {
     private final String eventType;
     private final String destination;
     private final @Nullable MessageKey key;
+    private final @Nullable String tenant;
     private final int version;
     private final Instant timestamp;
     private final @Nullable Instant deliverAt;
@@ -28,6 +29,8 @@ public final class EventEnvelope {
         eventType = builder.eventType;
         destination = builder.destination;
         key = builder.key;
+        String named = builder.headers.get(EventHeaders.TENANT);
+        tenant = named == null ? null : Names.checkTenant(named);
         version = builder.version;
         timestamp = builder.timestamp != null ? builder.timestamp : Instant.ofEpochMilli(System.currentTimeMillis());
         deliverAt = builder.deliverAt;
@@ -84,6 +87,11 @@ public final class EventEnvelope {
     /** The key, or null for an event that has none and therefore no order. */
     public @Nullable MessageKey key() {
         return key;
+    }
+
+    /** The tenant that the event belongs to, or null. It travels as the header {@value EventHeaders#TENANT}. */
+    public @Nullable String tenant() {
+        return tenant;
     }
 
     /** The version of the payload's shape; 1 unless set. */
@@ -243,6 +251,11 @@ public final class EventEnvelope {
 
         public Builder key(String key) {
             return key(MessageKey.of(key));
+        }
+
+        /** Sets the tenant. Otherwise the event gets that of the thread which publishes it. */
+        public Builder tenant(String tenant) {
+            return header(EventHeaders.TENANT, Names.checkTenant(tenant));
         }
 
         public Builder header(String name, String value) {

@@ -15,6 +15,9 @@ public final class EventHeaders {
     /** On an event that a listener has published: how many events lead up to it, each the cause of the next. */
     public static final String CAUSATION_DEPTH = "x-causation-depth";
 
+    /** The event's tenant, if it has one. See {@link TenantContext}. */
+    public static final String TENANT = "eda-tenant";
+
     /** On a dead letter: the event's destination. */
     public static final String ORIGINAL_TOPIC = "x-original-topic";
 

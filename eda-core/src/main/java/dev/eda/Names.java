@@ -8,6 +8,8 @@ public final class Names {
 
     public static final int MAX_LENGTH = 255;
 
+    public static final int MAX_TENANT_LENGTH = 100;
+
     private Names() {}
 
     /**
@@ -31,6 +33,16 @@ public final class Names {
                 checkBeyondAscii(what, name);
                 break;
             }
+        }
+        return name;
+    }
+
+    /** The same for a tenant, whose name has to fit into a column beside a key. */
+    public static String checkTenant(@Nullable String tenant) {
+        String name = check("tenant", tenant);
+        if (name.length() > MAX_TENANT_LENGTH) {
+            throw new IllegalArgumentException(
+                    "The tenant has " + name.length() + " characters, and the limit is " + MAX_TENANT_LENGTH);
         }
         return name;
     }

@@ -9,6 +9,7 @@ import dev.eda.EventSerializer;
 import dev.eda.ListenerInterceptor;
 import dev.eda.PayloadCodec;
 import dev.eda.PublishInterceptor;
+import dev.eda.TenantContext;
 import dev.eda.Upcaster;
 import dev.eda.codec.Codecs;
 import dev.eda.codec.EventClasses;
@@ -27,6 +28,7 @@ import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Storage;
 import dev.eda.transport.Transport;
 import dev.eda.workers.EngineClock;
@@ -36,6 +38,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.BeanNotOfRequiredTypeException;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.ObjectProvider;
@@ -101,6 +104,15 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Tenants edaTenants(ApplicationContext context, Workers workers) {
+        boolean declared = BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, TenantContext.class).length > 0;
+        return declared
+                ? new Tenants(() -> context.getBean(TenantContext.class), workers.executor("eda-no-tenant-"))
+                : Tenants.NONE;
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     Payloads edaPayloads(ObjectProvider<JsonMapper> mappers, List<PayloadCodec> codecs) {
         return new Payloads(mappers.getIfUnique(JsonMapper::shared), new Codecs(codecs));
     }
@@ -137,6 +149,7 @@ public final class EdaAutoConfiguration {
             EventClasses eventClasses,
             EventSerializer serializer,
             Workers workers,
+            Tenants tenants,
             Optional<Storage.Factory> storage,
             List<Transport.Factory> brokers,
             ApplicationContext context) {
@@ -157,6 +170,7 @@ public final class EdaAutoConfiguration {
                         storage.orElse(null),
                         brokers,
                         workers,
+                        tenants,
                         () -> executor(context, properties.executor().bean()),
                         () -> all(context, PublishInterceptor.class),
                         () -> all(context, ListenerInterceptor.class),

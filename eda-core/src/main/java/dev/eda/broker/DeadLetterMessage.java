@@ -2,7 +2,9 @@ package dev.eda.broker;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.EventHeaders;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.store.Failure;
 import dev.eda.transport.InboundMessage;
 import dev.eda.transport.Message;
@@ -31,8 +33,6 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
         Map<String, String> headers = new HashMap<>(Map.of(
                 OutboundMessage.TYPE,
                 message.eventType(),
-                OutboundMessage.ID,
-                message.eventId(),
                 DESTINATION,
                 message.destination(),
                 LISTENER,
@@ -47,8 +47,9 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
                 failure.message(),
                 STACK_TRACE,
                 failure.stackTrace()));
+        OutboundWire.putId(message, headers);
         if (message.key() != null) {
-            headers.put(EVENT_KEY, message.key());
+            headers.put(EVENT_KEY, TenantNames.nameOf(message.key()));
         }
         return new OutboundMessage(topic, 0, id, headers, message.body());
     }
@@ -57,14 +58,16 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
     static DeadLetterMessage read(InboundMessage inbound) {
         Map<String, String> headers = inbound.headers();
         UnaryOperator<String> name = header -> Names.check(header, headers.get(header));
+        String tenant =
+                headers.containsKey(EventHeaders.TENANT) ? Names.checkTenant(headers.get(EventHeaders.TENANT)) : null;
         return new DeadLetterMessage(
                 Names.check("key", inbound.key()),
                 name.apply(LISTENER),
                 new Message(
                         name.apply(DESTINATION),
-                        ForeignNames.orNull(headers.get(EVENT_KEY)),
+                        TenantNames.qualify(tenant, ForeignNames.orNull(headers.get(EVENT_KEY))),
                         name.apply(OutboundMessage.TYPE),
-                        name.apply(OutboundMessage.ID),
+                        TenantNames.qualify(tenant, name.apply(OutboundMessage.ID)),
                         requireNonNullElse(inbound.body(), new byte[0])),
                 new Failure(
                         headers.getOrDefault(EXCEPTION, ""),

@@ -3,9 +3,11 @@ package dev.eda.broker;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.transport.Destination;
 import dev.eda.transport.InboundMessage;
@@ -53,11 +55,12 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
         String id = inbound.headers().get(OutboundMessage.ID);
         byte[] body = inbound.body();
         if (isPlain(type) && isPlain(id) && body != null && !inbound.topic().isForeign()) {
+            String tenant = tenantOf(inbound.headers());
             return new Message(
                     inbound.topic().destination(),
-                    ForeignNames.orNull(inbound.key()),
+                    TenantNames.qualify(tenant, ForeignNames.orNull(keyWithoutTenant(inbound))),
                     checkedType(type),
-                    ForeignNames.fit(id),
+                    TenantNames.qualify(tenant, ForeignNames.fit(id)),
                     body);
         }
         // A parked event keeps only its body, so what the headers and the configuration say is written into that.
@@ -72,6 +75,19 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
     @Contract("null -> false")
     private static boolean isPlain(@Nullable String header) {
         return header != null && !header.startsWith("\"");
+    }
+
+    static @Nullable String tenantOf(Map<String, String> headers) {
+        String tenant = headers.get(EventHeaders.TENANT);
+        try {
+            return tenant == null ? null : Names.checkTenant(tenant);
+        } catch (IllegalArgumentException e) {
+            throw new EventSerializationException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static @Nullable String keyWithoutTenant(InboundMessage inbound) {
+        return inbound.headers().containsKey(EventHeaders.TENANT) ? TenantNames.nameOf(inbound.key()) : inbound.key();
     }
 
     private static String checkedType(String type) {
@@ -118,11 +134,15 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
                 ForeignNames.fit(id != null ? id.toString() : inbound.place().get()));
         fields.put("key", ForeignNames.orNull(key != null ? key.toString() : keyOf(inbound)));
         fields.putIfAbsent("timestamp", inbound.arrivedAt().toString());
-        return EventEnvelope.fromMap(fields);
+        EventEnvelope event = EventEnvelope.fromMap(fields);
+        String tenant = tenantOf(inbound.headers());
+        return tenant == null || event.tenant() != null
+                ? event
+                : event.toBuilder().tenant(tenant).build();
     }
 
     private static @Nullable String keyOf(InboundMessage inbound) {
-        String key = inbound.key();
+        String key = keyWithoutTenant(inbound);
         return key != null && inbound.topic().isForeign() ? ForeignNames.unquoted(key, inbound.headers()) : key;
     }
 

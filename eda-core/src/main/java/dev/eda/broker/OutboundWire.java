@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
 import dev.eda.EventSerializer;
 import dev.eda.EventTooLargeException;
+import dev.eda.MessageKey;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.codec.CloudEvents;
 import dev.eda.transport.CompactionKeys;
 import dev.eda.transport.Destination;
@@ -55,16 +58,17 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
         Destination.Raw raw = topic.isForeign() ? rawOf(message.destination()) : null;
         if (raw != null) {
             EventEnvelope event = serializer.deserialize(message.body());
+            MessageKey key = event.key();
             return new OutboundMessage(
                     topic,
                     message.spread(),
-                    message.key(),
+                    key == null ? null : key.partitionKey(),
                     RawMessages.headers(raw, event),
                     tombstone ? null : RawMessages.body(raw, event));
         }
         Map<String, String> headers = new HashMap<>();
         headers.put(OutboundMessage.TYPE, message.eventType());
-        headers.put(OutboundMessage.ID, message.eventId());
+        putId(message, headers);
         if (!tombstone && CloudEvents.wrote(message.body())) {
             // The content type is what tells a CloudEvents SDK that the event is in the structured mode.
             headers.put(OutboundMessage.CONTENT_TYPE, CloudEvents.CONTENT_TYPE);
@@ -79,6 +83,15 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
                 headers,
                 tombstone ? null : message.body(),
                 slotOf(topic, message));
+    }
+
+    /** The key keeps its tenant, since a broker compacts by it. The id has no need to. */
+    static void putId(Message message, Map<String, String> headers) {
+        headers.put(OutboundMessage.ID, TenantNames.nameOf(message.eventId()));
+        String tenant = message.tenant();
+        if (tenant != null) {
+            headers.put(EventHeaders.TENANT, tenant);
+        }
     }
 
     /** An event that compaction must keep gets a slot that no other has. */

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.eda.spi.Digest;
+import dev.eda.Digest;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Set;

@@ -3,6 +3,7 @@ package dev.eda.consume;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
+import dev.eda.TenantNames;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.DeliveryTask;
 import dev.eda.deliver.Dispatcher;
@@ -171,7 +172,8 @@ final class ParkedTask extends DeliveryTask {
             over = true;
         } else if (recipient == null) {
             log.warn("Listener " + row.listenerId() + " no longer listens to " + message.eventType() + " on "
-                    + message.destination() + ", so its parked event " + message.eventId() + " is skipped");
+                    + message.destination() + ", so its parked event " + TenantNames.nameOf(message.eventId())
+                    + " is skipped");
             store.remove(front);
             over = front.nextId() == null;
         } else if (!recipient.local()) {

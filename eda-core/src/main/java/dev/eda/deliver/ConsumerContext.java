@@ -2,6 +2,7 @@ package dev.eda.deliver;
 
 import dev.eda.ListenerInterceptor;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.Tenants;
 import dev.eda.store.RateStore;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
@@ -27,6 +28,7 @@ public record ConsumerContext(
         int concurrency,
         Duration shutdownTimeout,
         Workers workers,
+        Tenants tenants,
         Supplier<Monitor> monitor) {
 
     /** Few, because each holds up its key, and is lost in a restart. */

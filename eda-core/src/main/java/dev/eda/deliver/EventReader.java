@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.MessageKey;
+import dev.eda.TenantNames;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Upcasters;
 import dev.eda.transport.Message;
@@ -14,6 +16,7 @@ import dev.eda.transport.Received;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +48,16 @@ public final class EventReader {
             return new DecodedEvent(
                     standIn(source.message(), source.arrivedAt()),
                     unreadable("The EventSerializer failed", e),
+                    source,
+                    source.arrivedAt(),
+                    receivedAt);
+        }
+        // Its lane, its batch and its receipt go by the message's tenant, and its listener by the envelope's.
+        if (!Objects.equals(stored.tenant(), source.message().tenant())) {
+            return new DecodedEvent(
+                    standIn(source.message(), source.arrivedAt()),
+                    new EventSerializationException(
+                            "The message's header " + EventHeaders.TENANT + " differs from the one in its body"),
                     source,
                     source.arrivedAt(),
                     receivedAt);
@@ -92,9 +105,11 @@ public final class EventReader {
     }
 
     private static EventEnvelope standIn(Message message, Instant arrivedAt) {
+        String tenant = message.tenant();
         return EventEnvelope.builder(message.destination(), message.eventType())
-                .eventId(message.eventId())
-                .key(message.key() == null ? null : MessageKey.of(message.key()))
+                .headers(tenant == null ? Map.of() : Map.of(EventHeaders.TENANT, tenant))
+                .eventId(TenantNames.nameOf(message.eventId()))
+                .key(message.key() == null ? null : MessageKey.of(TenantNames.nameOf(message.key())))
                 .timestamp(arrivedAt)
                 .payload(Map.of(DeadLetterEntry.UNREADABLE, Base64.getEncoder().encodeToString(message.body())))
                 .build();

@@ -27,6 +27,7 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Provider;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Tenants;
 import dev.eda.spi.Workload;
 import dev.eda.store.Failure;
 import dev.eda.store.ListenerBacklog;
@@ -129,6 +130,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
                 settings.limits().concurrency(),
                 settings.limits().shutdownTimeout(),
                 parts.workers(),
+                parts.tenants(),
                 monitor);
     }
 
@@ -145,7 +147,8 @@ public final class Engine implements ModuleContext, AutoCloseable {
                         settings.application(),
                         parts.payloads(),
                         parts.workers().clock(),
-                        settings.limits().maxCausationDepth()),
+                        settings.limits().maxCausationDepth(),
+                        parts.tenants()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
                 byProvider.size() == 1
                         ? destination -> usual
@@ -209,6 +212,11 @@ public final class Engine implements ModuleContext, AutoCloseable {
     @Override
     public Workers workers() {
         return context.workers();
+    }
+
+    @Override
+    public Tenants tenants() {
+        return context.tenants();
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.eda.publish.Transactions;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Storage;
 import dev.eda.transport.Transport;
 import dev.eda.workers.Workers;
@@ -37,6 +38,7 @@ public record EngineParts(
         Storage.@Nullable Factory storage,
         List<Transport.Factory> brokers,
         Workers workers,
+        Tenants tenants,
         Supplier<Executor> executor,
         Supplier<List<PublishInterceptor>> publishInterceptors,
         Supplier<List<ListenerInterceptor>> listenerInterceptors,

@@ -34,7 +34,7 @@ final class InProcessBuses {
                     new InProcessBus(
                             new InProcessBus.Settings(
                                     memory,
-                                    executor,
+                                    parts.tenants().detached(executor),
                                     threadsOf(executor),
                                     settings.limits().queueCapacity(),
                                     settings.deadLettersEnabled()),

@@ -7,6 +7,7 @@ import dev.eda.deliver.EventReader;
 import dev.eda.publish.Publisher;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Provider;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Storage;
 import dev.eda.workers.Workers;
 import java.util.Optional;
@@ -18,6 +19,8 @@ public interface ModuleContext {
     EngineSettings settings();
 
     Workers workers();
+
+    Tenants tenants();
 
     Payloads payloads();
 

@@ -1,11 +1,13 @@
 package dev.eda.publish;
 
 import dev.eda.EventEnvelope;
+import dev.eda.EventHeaders;
 import dev.eda.MessageKey;
 import dev.eda.Payload;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.Payloads;
 import dev.eda.spi.CurrentEvent;
+import dev.eda.spi.Tenants;
 import dev.eda.workers.EngineClock;
 import java.time.Instant;
 import java.util.Map;
@@ -19,8 +21,10 @@ public final class Envelopes {
     private final Payloads payloads;
     private final EngineClock clock;
     private final CausationDepth depth;
+    private final Tenants tenants;
 
-    public Envelopes(String sender, Payloads payloads, EngineClock clock, int maxDepth) {
+    public Envelopes(String sender, Payloads payloads, EngineClock clock, int maxDepth, Tenants tenants) {
+        this.tenants = tenants;
         this.depth = new CausationDepth(maxDepth);
         this.sender = sender;
         this.payloads = payloads;
@@ -30,7 +34,11 @@ public final class Envelopes {
     EventEnvelope of(Object event) {
         Assert.notNull(event, "The event must not be null");
         if (event instanceof EventEnvelope envelope) {
-            return finish(copy(envelope).headers(depth.next(current(), envelope)), envelope.rawPayload());
+            return finish(
+                    copy(envelope)
+                            .headers(depth.next(current(), envelope))
+                            .headers(tenantUnlessIn(envelope.headers(), current())),
+                    envelope.rawPayload());
         }
         EventClass type = EventClass.of(event.getClass());
         if (type == null) {
@@ -45,10 +53,12 @@ public final class Envelopes {
         CurrentEvent current = current();
         EventEnvelope cause = current.event();
         Map<String, String> depthHeader = depth.next(current);
+        Map<String, String> tenantHeader = tenantUnlessIn(Map.of(), current);
         return type.newEnvelope()
                 .key(key)
                 .headers(type.headersOf(event))
                 .headers(depthHeader)
+                .headers(tenantHeader)
                 .version(type.version())
                 .timestamp(now)
                 .payload(payload)
@@ -58,8 +68,10 @@ public final class Envelopes {
 
     EventEnvelope of(String destination, String eventType, Object payload, Map<String, String> headers) {
         Assert.notNull(payload, "The payload must not be null");
-        EventEnvelope.Builder builder =
-                EventEnvelope.builder(destination, eventType).headers(headers).headers(depth.next(current()));
+        EventEnvelope.Builder builder = EventEnvelope.builder(destination, eventType)
+                .headers(headers)
+                .headers(depth.next(current()))
+                .headers(tenantUnlessIn(headers, current()));
         EventClass type = payload instanceof Map ? null : EventClass.of(payload.getClass());
         return finish(
                 type == null
@@ -72,7 +84,19 @@ public final class Envelopes {
     @SuppressWarnings("ReferenceEquality")
     EventEnvelope rebuilt(EventEnvelope before, @Nullable EventEnvelope after) {
         Assert.state(after != null, "A PublishInterceptor returned null. To refuse an event, throw.");
-        return after == before ? before : of(after);
+        if (after == before) {
+            return before;
+        }
+        String tenant = before.tenant();
+        return of(
+                tenant == null || after.tenant() != null
+                        ? after
+                        : after.toBuilder().tenant(tenant).build());
+    }
+
+    private Map<String, String> tenantUnlessIn(Map<String, String> headers, CurrentEvent current) {
+        String tenant = headers.containsKey(EventHeaders.TENANT) ? null : tenants.current(current);
+        return tenant == null ? Map.of() : Map.of(EventHeaders.TENANT, tenant);
     }
 
     /** Without its class's version, a payload would be upcast from a shape that it doesn't have. */

@@ -1,7 +1,7 @@
 package dev.eda.spi;
 
 import dev.eda.EventEnvelope;
-import dev.eda.MessageKey;
+import dev.eda.TenantNames;
 import dev.eda.transport.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,6 @@ public record KeyLane(String destination, String key) {
     }
 
     public static Object of(EventEnvelope event) {
-        MessageKey key = event.key();
-        return of(event.destination(), key == null ? null : key.partitionKey());
+        return of(event.destination(), TenantNames.keyOf(event));
     }
 }

@@ -1,6 +1,6 @@
 package dev.eda.store;
 
-import dev.eda.spi.Digest;
+import dev.eda.Digest;
 
 /** The parked events of one subscriber, destination and key. They run oldest first, and hold later events back. */
 public record Chain(String subscriberId, String destination, String key) {

@@ -1,14 +1,15 @@
 package dev.eda.transport;
 
 import dev.eda.EventEnvelope;
-import dev.eda.MessageKey;
+import dev.eda.TenantNames;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A serialized event. Its names travel beside the bytes, so that it can be routed without being read, and
  * dead-lettered if it can't be read.
  *
- * @param key the partition key, if there is one
+ * @param key the partition key, if there is one. It and the id end with the event's tenant, if there is one, after the
+ *     character U+001E.
  */
 @SuppressWarnings("ArrayRecordComponent") // Copying every body would double the cost of large events.
 public record Message(String destination, @Nullable String key, String eventType, String eventId, byte[] body) {
@@ -17,13 +18,16 @@ public record Message(String destination, @Nullable String key, String eventType
     public static final String UNREADABLE = "eda.unreadable";
 
     public static Message of(EventEnvelope envelope, byte[] body) {
-        MessageKey key = envelope.key();
         return new Message(
                 envelope.destination(),
-                key == null ? null : key.partitionKey(),
+                TenantNames.keyOf(envelope),
                 envelope.eventType(),
-                envelope.eventId(),
+                TenantNames.idOf(envelope),
                 body);
+    }
+
+    public @Nullable String tenant() {
+        return TenantNames.tenantOf(eventId);
     }
 
     /**

@@ -18,7 +18,7 @@ public interface Platform {
     /** Starts a thread. It inherits no thread-local value, by which a DataSource might route it to the caller's tenant. */
     Thread start(String name, boolean daemon, Runnable task);
 
-    /** A pool of daemon threads, which starts another whenever all are busy. */
+    /** A pool of such daemon threads, which starts another whenever all are busy. */
     ExecutorService newPool(String namePrefix);
 
     /** Waits for about that long, or until the thread is interrupted or unparked. */

@@ -5,8 +5,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /** The JVM's own time and threads. */
 final class SystemPlatform implements Platform {
@@ -28,17 +28,21 @@ final class SystemPlatform implements Platform {
 
     @Override
     public Thread start(String name, boolean daemon, Runnable task) {
-        Thread thread = new Thread(null, task, name, 0, false);
-        thread.setDaemon(daemon);
+        Thread thread = newThread(name, daemon, task);
         thread.start();
         return thread;
     }
 
     @Override
     public ExecutorService newPool(String namePrefix) {
-        CustomizableThreadFactory threads = new CustomizableThreadFactory(namePrefix);
-        threads.setDaemon(true);
-        return Executors.newCachedThreadPool(threads);
+        AtomicLong count = new AtomicLong();
+        return Executors.newCachedThreadPool(task -> newThread(namePrefix + count.incrementAndGet(), true, task));
+    }
+
+    private static Thread newThread(String name, boolean daemon, Runnable task) {
+        Thread thread = new Thread(null, task, name, 0, false);
+        thread.setDaemon(daemon);
+        return thread;
     }
 
     @Override

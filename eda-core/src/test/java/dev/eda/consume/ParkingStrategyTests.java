@@ -25,6 +25,7 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
+import dev.eda.spi.Tenants;
 import dev.eda.store.LeaseStore;
 import dev.eda.store.ParkedEvent;
 import dev.eda.store.Storage;
@@ -262,6 +263,7 @@ class ParkingStrategyTests {
                 2,
                 Duration.ofSeconds(5),
                 workers,
+                Tenants.NONE,
                 () -> Monitor.NONE);
     }
 }

@@ -2,8 +2,8 @@ package dev.eda.redis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.Digest;
 import dev.eda.EventEnvelope;
-import dev.eda.spi.Digest;
 import dev.eda.transport.CompactionKeys;
 import dev.eda.transport.InboundMessage;
 import dev.eda.transport.Message;

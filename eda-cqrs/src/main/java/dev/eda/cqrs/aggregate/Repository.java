@@ -2,12 +2,12 @@ package dev.eda.cqrs.aggregate;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.eda.Digest;
 import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.EventStore;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
-import dev.eda.spi.Digest;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

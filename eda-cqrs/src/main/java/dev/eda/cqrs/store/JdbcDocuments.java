@@ -2,8 +2,8 @@ package dev.eda.cqrs.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.eda.Digest;
 import dev.eda.jdbc.Database;
-import dev.eda.spi.Digest;
 import java.util.List;
 import java.util.Optional;
 

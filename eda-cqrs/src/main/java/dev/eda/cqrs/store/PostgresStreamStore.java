@@ -1,10 +1,10 @@
 package dev.eda.cqrs.store;
 
+import dev.eda.Digest;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.DeferredWrite;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Digest;
 import dev.eda.workers.Workers;
 import java.sql.SQLException;
 import java.util.List;

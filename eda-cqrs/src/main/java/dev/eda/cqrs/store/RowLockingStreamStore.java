@@ -1,9 +1,9 @@
 package dev.eda.cqrs.store;
 
+import dev.eda.Digest;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Digest;
 import dev.eda.workers.Workers;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.eda.jdbc.log;
 
+import dev.eda.Digest;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Digest;
 import dev.eda.transport.CompactionKeys;
 import dev.eda.transport.Message;
 import java.util.ArrayList;

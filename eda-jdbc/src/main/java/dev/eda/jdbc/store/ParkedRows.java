@@ -2,10 +2,10 @@ package dev.eda.jdbc.store;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.eda.Digest;
 import dev.eda.Names;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.spi.Digest;
 import dev.eda.store.Chain;
 import dev.eda.store.Failure;
 import dev.eda.store.ParkedEvent;

@@ -1,5 +1,6 @@
 package dev.eda.state.autoconfigure;
 
+import dev.eda.Digest;
 import dev.eda.EventSerializer;
 import dev.eda.actuator.endpoint.ConsolePage;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
@@ -8,7 +9,6 @@ import dev.eda.autoconfigure.Settings;
 import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
-import dev.eda.spi.Digest;
 import dev.eda.state.Journal;
 import dev.eda.state.StateRepository;
 import dev.eda.state.StateView;

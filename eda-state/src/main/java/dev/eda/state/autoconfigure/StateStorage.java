@@ -1,5 +1,6 @@
 package dev.eda.state.autoconfigure;
 
+import dev.eda.Digest;
 import dev.eda.EdaConfigurationException;
 import dev.eda.Names;
 import dev.eda.engine.EngineSettings;
@@ -7,7 +8,6 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Schema;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
-import dev.eda.spi.Digest;
 import dev.eda.state.follow.Origins;
 import dev.eda.state.view.FileSnapshots;
 import dev.eda.state.view.JdbcSnapshots;

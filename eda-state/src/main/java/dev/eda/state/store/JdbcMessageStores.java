@@ -1,8 +1,8 @@
 package dev.eda.state.store;
 
+import dev.eda.Digest;
 import dev.eda.EventSerializer;
 import dev.eda.jdbc.Database;
-import dev.eda.spi.Digest;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;

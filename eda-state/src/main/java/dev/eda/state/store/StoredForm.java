@@ -1,7 +1,7 @@
 package dev.eda.state.store;
 
+import dev.eda.Digest;
 import dev.eda.EventSerializer;
-import dev.eda.spi.Digest;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.eda.state.view;
 
+import dev.eda.Digest;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
-import dev.eda.spi.Digest;
 import dev.eda.transport.Partition;
 import dev.eda.transport.Received;
 import java.io.DataInput;

@@ -1,6 +1,6 @@
 package dev.eda.state.view;
 
-import dev.eda.spi.Digest;
+import dev.eda.Digest;
 import dev.eda.state.follow.Sink;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Stopwatch;

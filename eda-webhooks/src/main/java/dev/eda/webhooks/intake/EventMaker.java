@@ -1,11 +1,11 @@
 package dev.eda.webhooks.intake;
 
+import dev.eda.Digest;
 import dev.eda.EventEnvelope;
 import dev.eda.JsonCodec;
 import dev.eda.Names;
 import dev.eda.Payload;
 import dev.eda.codec.JsonObjects;
-import dev.eda.spi.Digest;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.provider.Endpoint;
 import java.nio.ByteBuffer;

@@ -19,6 +19,7 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
+import dev.eda.spi.Tenants;
 import dev.eda.transport.Transport;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
@@ -77,6 +78,7 @@ final class Instance {
                         List.of(new Transport.Factory(
                                 FakeBroker.NAME, true, (context, topics) -> world.broker.connect(topics))),
                         workers,
+                        Tenants.NONE,
                         () -> Runnable::run,
                         List::of,
                         List::of,

@@ -1,4 +1,4 @@
-package dev.eda.spi;
+package dev.eda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Base64;
 
 /** Short stand-ins for several texts. Both are part of the stored format. */
+@Internal
 public final class Digest {
 
     private static final long FNV_BASIS = 0xCBF29CE484222325L;
