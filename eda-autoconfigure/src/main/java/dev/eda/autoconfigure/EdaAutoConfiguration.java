@@ -6,6 +6,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializer;
+import dev.eda.KeyWrapper;
 import dev.eda.ListenerInterceptor;
 import dev.eda.PayloadCodec;
 import dev.eda.PublishInterceptor;
@@ -23,6 +24,7 @@ import dev.eda.listener.ListenerRegistry;
 import dev.eda.operate.Jobs;
 import dev.eda.operate.KnownDestinations;
 import dev.eda.operate.Operations;
+import dev.eda.privacy.Secrets;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
@@ -109,6 +111,12 @@ public final class EdaAutoConfiguration {
         return declared
                 ? new Tenants(() -> context.getBean(TenantContext.class), workers.executor("eda-no-tenant-"))
                 : Tenants.NONE;
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Secrets edaSecrets(EdaProperties properties, Optional<KeyWrapper> service) {
+        return new Secrets(properties.masterKey(), properties.formerMasterKeys(), service.orElse(null));
     }
 
     @Bean

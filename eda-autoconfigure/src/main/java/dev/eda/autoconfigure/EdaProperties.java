@@ -32,6 +32,8 @@ import org.springframework.util.unit.DataSize;
  * @param stalledAfter How long a group may be stuck before health names it, with its unit.
  * @param loggingContext Whether the MDC names the event and the listener during a delivery. Defaults to true, except on memory without the actuator.
  * @param shutdownTimeout How long a shutdown waits for running listeners and in-memory events, with its unit.
+ * @param masterKey Key that encrypts the keys of personal data, and stored secrets: 32 bytes in Base64.
+ * @param formerMasterKeys Master keys that still decrypt, during a rotation.
  */
 @ConfigurationProperties("eda")
 public record EdaProperties(
@@ -55,10 +57,18 @@ public record EdaProperties(
         @DefaultValue("5m") String stalledAfter,
         @Nullable Boolean loggingContext,
         @DefaultValue("25s") String shutdownTimeout,
+        @Nullable String masterKey,
+        @DefaultValue List<String> formerMasterKeys,
         @DefaultValue DeadLetterProperties deadLetters,
         @DefaultValue ExecutorProperties executor,
         @DefaultValue ConsumerProperties consumers,
         @DefaultValue CircuitBreakerProperties circuitBreaker) {
+
+    /** A record's own would print the master key. */
+    @Override
+    public String toString() {
+        return "EdaProperties";
+    }
 
     /**
      * Dead letters.
