@@ -49,6 +49,15 @@ public interface EdaOperations {
      * A destination that neither the application, the tables nor the broker know is refused. */
     Job erase(String destination, String key);
 
+    /**
+     * Destroys the key of a {@link DataSubject} of the thread's tenant, at once and whatever becomes of the caller's transaction. Its
+     * {@link PersonalData} reads as null or empty from then on, and on other instances within two seconds. What is published for
+     * the subject afterwards gets a new key.
+     *
+     * @return whether the subject had a key
+     */
+    boolean forget(String subject);
+
     /** This instance's recent jobs, newest first. */
     List<Job> jobs();
 }

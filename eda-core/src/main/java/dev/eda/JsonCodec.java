@@ -3,6 +3,7 @@ package dev.eda;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.ObjectReader;
@@ -25,8 +26,22 @@ public final class JsonCodec implements PayloadCodec {
     /** Jackson's own caches note every read in one queue, which the threads of a group contend for. */
     private final Map<Type, ObjectReader> readers = new ConcurrentHashMap<>();
 
+    private final Decryption decryption;
+
+    /** Stands between stored JSON and its binding. */
+    @FunctionalInterface
+    @Internal
+    public interface Decryption {
+        Object read(byte[] json, Type type, Function<byte[], Object> bind);
+    }
+
     public JsonCodec(JsonMapper mapper) {
+        this(mapper, (json, type, bind) -> bind.apply(json));
+    }
+
+    public JsonCodec(JsonMapper mapper, Decryption decryption) {
         this.mapper = mapper;
+        this.decryption = decryption;
     }
 
     @Override
@@ -54,6 +69,9 @@ public final class JsonCodec implements PayloadCodec {
         try {
             return mapper.writeValueAsBytes(value);
         } catch (JacksonException e) {
+            if (e.getCause() instanceof KeyUnavailableException outage) {
+                throw outage;
+            }
             throw new EventSerializationException(
                     "A " + value.getClass().getName() + " can't be written as JSON" + placeOf(e) + ": "
                             + e.getOriginalMessage(),
@@ -63,6 +81,10 @@ public final class JsonCodec implements PayloadCodec {
 
     @Override
     public Object decode(byte[] bytes, Type type) {
+        return decryption.read(bytes, type, clear -> bind(clear, type));
+    }
+
+    private Object bind(byte[] bytes, Type type) {
         try {
             return readers.computeIfAbsent(type, unused -> mapper.readerFor(mapper.constructType(type)))
                     .readValue(bytes);

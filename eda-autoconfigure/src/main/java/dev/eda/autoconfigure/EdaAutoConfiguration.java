@@ -19,12 +19,17 @@ import dev.eda.codec.Payloads;
 import dev.eda.engine.DeadLetterView;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineParts;
+import dev.eda.engine.EngineSettings;
 import dev.eda.listener.EdaListenerPostProcessor;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.operate.Jobs;
 import dev.eda.operate.KnownDestinations;
 import dev.eda.operate.Operations;
+import dev.eda.privacy.Encryption;
+import dev.eda.privacy.KeyScopeInterceptor;
+import dev.eda.privacy.MemoryKeyStore;
 import dev.eda.privacy.Secrets;
+import dev.eda.privacy.SubjectKeyStore;
 import dev.eda.publish.Transactions;
 import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
@@ -121,8 +126,29 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers, List<PayloadCodec> codecs) {
-        return new Payloads(mappers.getIfUnique(JsonMapper::shared), new Codecs(codecs));
+    Encryption edaEncryption(Secrets secrets, Tenants tenants, Workers workers, BeanFactory beans) {
+        return new Encryption(secrets, () -> keyStore(beans), tenants, workers);
+    }
+
+    private static SubjectKeyStore keyStore(BeanFactory beans) {
+        EngineSettings settings = beans.getBean(Engine.class).settings();
+        SubjectKeyStore.Factory lasting =
+                beans.getBeanProvider(SubjectKeyStore.Factory.class).getIfAvailable();
+        if (lasting != null) {
+            return lasting.open(settings.namespace());
+        }
+        if (!settings.providersInUse().stream().allMatch(EngineSettings::isInProcess)) {
+            throw new EdaConfigurationException(
+                    "The keys for personal data need a database, or a restart would lose them while the broker keeps the events.",
+                    "Add dev.eda:eda-jdbc and a DataSource.");
+        }
+        return new MemoryKeyStore();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers, List<PayloadCodec> codecs, Encryption encryption) {
+        return new Payloads(mappers.getIfUnique(JsonMapper::shared), new Codecs(codecs), encryption);
     }
 
     @Bean
@@ -181,7 +207,8 @@ public final class EdaAutoConfiguration {
                         tenants,
                         () -> executor(context, properties.executor().bean()),
                         () -> all(context, PublishInterceptor.class),
-                        () -> all(context, ListenerInterceptor.class),
+                        () -> new KeyScopeInterceptor(payloads.encryption())
+                                .around(all(context, ListenerInterceptor.class)),
                         () -> all(context, DeadLetterStore.class).stream()
                                 .filter(store -> !(store instanceof DeadLetterView))
                                 .toList(),

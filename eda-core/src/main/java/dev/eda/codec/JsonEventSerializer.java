@@ -62,7 +62,18 @@ public final class JsonEventSerializer implements EventSerializer {
         return JsonObjects.withField(
                 withoutPayload(envelope),
                 format == Format.JSON ? "payload" : "data",
-                envelope.rawPayload().toJson());
+                payloadOf(envelope).toJson());
+    }
+
+    /** An envelope that hasn't been published may still be stored, as in a message store. */
+    private Payload payloadOf(EventEnvelope envelope) {
+        Object given = envelope.rawPayload().uncaptured();
+        return given != null
+                        && (given instanceof Map
+                                ? payloads.encryption().isConfigured()
+                                : PersonalClasses.holdsAny(given.getClass()))
+                ? payloads.capture(given)
+                : envelope.rawPayload();
     }
 
     private byte[] withoutPayload(EventEnvelope envelope) {

@@ -102,6 +102,13 @@ public final class KeyReader {
         }
     }
 
+    String readSubject(Object owner) {
+        Object value = valueIn(owner);
+        Assert.notNull(
+                value, () -> "The @DataSubject " + owner.getClass().getName() + "." + member.getName() + " is null");
+        return value instanceof MessageKey key ? key.partitionKey() : text(value);
+    }
+
     private static Function<Object, String> joinedComponents(Class<?> type) {
         List<Method> accessors = Arrays.stream(type.getRecordComponents())
                 .map(RecordComponent::getAccessor)

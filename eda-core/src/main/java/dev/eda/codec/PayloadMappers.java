@@ -5,6 +5,7 @@ import java.util.Set;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.cfg.CoercionAction;
 import tools.jackson.databind.cfg.CoercionInputShape;
@@ -23,10 +24,12 @@ public final class PayloadMappers {
 
     private PayloadMappers() {}
 
-    public static JsonMapper adapt(JsonMapper applicationMapper) {
+    public static JsonMapper adapt(JsonMapper applicationMapper, JacksonModule... more) {
         JsonMapper.Builder builder = applicationMapper.rebuild();
         if (applicationMapper.registeredModules().stream().anyMatch(PayloadModule.class::isInstance)) {
-            return applicationMapper;
+            return more.length == 0
+                    ? applicationMapper
+                    : builder.addModules(more).build();
         }
         return builder.annotationIntrospector(
                         new PayloadIntrospector(builder.annotationIntrospector(), applicationMapper))
@@ -42,6 +45,7 @@ public final class PayloadMappers {
                 .withCoercionConfig(
                         LogicalType.Map, map -> map.setCoercion(CoercionInputShape.EmptyArray, CoercionAction.AsEmpty))
                 .addModule(new PayloadModule())
+                .addModules(more)
                 .build();
     }
 

@@ -2,10 +2,15 @@ package dev.eda.codec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.EdaConfigurationException;
+import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.JsonCodec;
 import dev.eda.Payload;
 import dev.eda.PayloadCodec;
+import dev.eda.privacy.EncryptedValue;
+import dev.eda.privacy.Encryption;
+import dev.eda.privacy.KeyScope;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +44,15 @@ public final class Payloads {
         /** Set once an instance has come back equal, which shows that the constructor and the accessors agree. */
         volatile boolean proven;
 
+        final boolean isPersonal;
+
+        /** Set once an instance has been read back without its personal values. */
+        volatile boolean forgettable;
+
         ClassInfo(Class<?> type) {
             this.type = type;
             this.codec = codecs.writerOf(type);
+            this.isPersonal = checkPersonalData(type);
             this.isPlain = new PlainValues(new LosslessClasses(mapper), false).testFor(type);
             this.isPlainAndImmutable = new PlainValues(new LosslessClasses(mapper), true).testFor(type);
         }
@@ -50,6 +61,7 @@ public final class Payloads {
     private final JsonMapper mapper;
     private final JsonCodec json;
     private final Codecs codecs;
+    private final Encryption encryption;
     private final Set<ResolvableType> readTypes = ConcurrentHashMap.newKeySet();
     private final Map<Class<?>, EventClass> unannotated = new ConcurrentHashMap<>();
     private final Map<Class<?>, List<Type>> readers = new ConcurrentHashMap<>();
@@ -64,13 +76,63 @@ public final class Payloads {
     }
 
     public Payloads(JsonMapper applicationMapper, Codecs codecs) {
-        this.mapper = PayloadMappers.adapt(applicationMapper);
-        this.json = new JsonCodec(mapper);
+        this(applicationMapper, codecs, Encryption.NONE);
+    }
+
+    public Payloads(JsonMapper applicationMapper, Codecs codecs, Encryption encryption) {
+        this.mapper = encryption.applies()
+                ? PayloadMappers.adapt(applicationMapper, EncryptingWriters.module(encryption))
+                : PayloadMappers.adapt(applicationMapper);
+        this.json = encryption.applies() ? new JsonCodec(mapper, encryption::read) : new JsonCodec(mapper);
+        this.encryption = encryption;
         this.codecs = codecs;
     }
 
     public Codecs codecs() {
         return codecs;
+    }
+
+    public Encryption encryption() {
+        return encryption;
+    }
+
+    /** Stops the start if one of these classes, or one that the application reads, has personal data that can't be encrypted. */
+    public void checkPersonalData(EventClasses scanned) {
+        Stream.concat(
+                        scanned.all().stream().map(EventClass::javaClass),
+                        readTypes.stream().map(ResolvableType::toClass))
+                .forEach(this::checkPersonalData);
+        encryption.resumeRotation();
+    }
+
+    /** Returns whether the class has any. */
+    private boolean checkPersonalData(Class<?> type) {
+        if (!encryption.applies() || !PersonalClasses.holdsAny(type)) {
+            return false;
+        }
+        PayloadCodec codec = codecs.writerOf(type);
+        if (codec != null) {
+            throw new EdaConfigurationException(
+                    type.getName() + " holds @PersonalData, and is written as " + codec.contentType()
+                            + ", in which that couldn't be encrypted.",
+                    "Have it written as JSON.");
+        }
+        PersonalClasses.check(type, mapper);
+        encryption.requireFor(type);
+        return true;
+    }
+
+    /** Lets an envelope decrypt that the application's own serializer has made from a map. */
+    EventEnvelope attachTo(EventEnvelope event) {
+        Payload payload = event.rawPayload();
+        return payload.uncaptured() != null && EncryptedValue.isIn(payload.toJson())
+                ? event.toBuilder().payload(ofJson(payload.toJson())).build()
+                : event;
+    }
+
+    /** Reads what {@link #write} has written. */
+    public <T> T read(byte[] written, Class<T> type) {
+        return mapper.readValue(encryption.decryptAll(written), type);
     }
 
     /** Wraps a well-formed JSON object in UTF-8. The array must not be changed afterwards. */
@@ -79,7 +141,7 @@ public final class Payloads {
     }
 
     Payload ofJson(byte[] bytes, @Nullable Object bound) {
-        return Payload.of(bytes, json, bound);
+        return Payload.of(bytes, json, bound == null || EncryptedValue.isIn(bytes) ? null : bound);
     }
 
     /** The application's mapper, adapted to payloads. */
@@ -148,11 +210,17 @@ public final class Payloads {
         if (value instanceof Map) {
             Payload captured = Payload.ofMap(given, json);
             new MissingData(this::formOf).refuseIn("The payload", value);
-            return captured;
+            // A plain map is handed to listeners in this process as it is, and so wouldn't be decrypted.
+            return encryption.isConfigured() && EncryptedValue.isIn(captured.toJson())
+                    ? ofJson(captured.toJson())
+                    : captured;
         }
         ClassInfo info = infoOn(value.getClass());
         if (info.codec != null) {
             return Payload.of(info.codec.encode(value), info.codec);
+        }
+        if (info.isPersonal) {
+            return capturePersonal(value, info);
         }
         if (info.proven && value instanceof Record && info.isPlainAndImmutable.test(value)) {
             return Payload.ofImmutable(value, json);
@@ -161,6 +229,38 @@ public final class Payloads {
         Payload written = ofJson(json.encode(value));
         check(value, info, written, readersOf(info.type));
         return written;
+    }
+
+    /** The scope keeps the keys, so that the value reads back even if its subject is forgotten just now. */
+    private Payload capturePersonal(Object value, ClassInfo info) {
+        KeyScope scope = KeyScope.open();
+        try (scope) {
+            Payload written = ofJson(json.encode(value));
+            check(value, info, written, readersOf(info.type));
+            if (!info.forgettable && EncryptedValue.isIn(written.toJson())) {
+                requireForgettable(written.toJson(), info.type);
+                info.forgettable = true;
+            }
+            return written;
+        }
+    }
+
+    /** Otherwise the first replay after a subject is forgotten would find out. */
+    private void requireForgettable(byte[] written, Class<?> type) {
+        try {
+            json.decode(written, type);
+        } catch (EventSerializationException onlyWritten) {
+            return;
+        }
+        try {
+            json.decode(EncryptedValue.withoutAny(written), type);
+        } catch (EventSerializationException e) {
+            throw new EventSerializationException(
+                    "A " + type.getName()
+                            + " couldn't be read once its subject is forgotten. Have it accept null or empty for its @PersonalData. "
+                            + e.getMessage(),
+                    e.getCause());
+        }
     }
 
     /**
@@ -237,6 +337,13 @@ public final class Payloads {
     }
 
     private JsonForm formOf(Class<?> type) {
-        return forms.computeIfAbsent(type, unused -> JsonForm.of(mapper, mapper.constructType(type)));
+        return forms.computeIfAbsent(type, unused -> {
+            JsonForm form = JsonForm.of(mapper, mapper.constructType(type));
+            if (encryption.applies()) {
+                // This finds the classes that only a map or a field of a wider type leads to.
+                PersonalClasses.refuseOwnSerializer(type, form);
+            }
+            return form;
+        });
     }
 }

@@ -5,20 +5,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.eda.Digest;
+import dev.eda.privacy.EncryptedValue;
+import dev.eda.privacy.Encryption;
+import dev.eda.privacy.KeyScope;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.SerializationContext;
 import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.ValueSerializer;
 import tools.jackson.databind.cfg.DateTimeFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.jsontype.TypeSerializer;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.util.StdDateFormat;
 
@@ -33,10 +41,17 @@ public final class StateCodec<S> {
     private final ObjectWriter writer;
     private final ObjectReader reader;
     private final Predicate<@Nullable Object> plain;
+    private final Encryption encryption;
     private volatile boolean readable;
 
     public StateCodec(Class<S> type, JsonMapper applicationMapper) {
+        this(type, applicationMapper, Encryption.NONE);
+    }
+
+    /** For state that can't be rebuilt. Its personal fields are encrypted, and so is any text that copies a value of the thread's {@link KeyScope}. */
+    public StateCodec(Class<S> type, JsonMapper applicationMapper, Encryption encryption) {
         this.type = type;
+        this.encryption = encryption;
         this.mapper = applicationMapper
                 .rebuild()
                 .annotationIntrospector(new AllFieldsIntrospector())
@@ -55,10 +70,41 @@ public final class StateCodec<S> {
                 .disable(EnumFeature.WRITE_ENUMS_USING_TO_STRING, EnumFeature.READ_ENUMS_USING_TO_STRING)
                 .addModule(new SimpleModule("eda-state").addAbstractTypeMapping(Set.class, LinkedHashSet.class))
                 .disable(SerializationFeature.INDENT_OUTPUT)
+                .addModules(modulesFor(encryption))
                 .build();
+        if (encryption.applies() && PersonalClasses.holdsAny(type)) {
+            PersonalClasses.check(type, mapper);
+            encryption.requireFor(type);
+        }
         this.writer = mapper.writerFor(type);
         this.reader = mapper.readerFor(type);
         this.plain = new PlainValues(declared -> true, false).testFor(type);
+    }
+
+    private static List<SimpleModule> modulesFor(Encryption encryption) {
+        if (!encryption.isConfigured()) {
+            return encryption.applies() ? List.of(EncryptingWriters.module(encryption)) : List.of();
+        }
+        return List.of(EncryptingWriters.module(encryption).addSerializer(String.class, new ValueSerializer<>() {
+            @Override
+            public void serialize(String text, JsonGenerator json, SerializationContext context) {
+                List<String> keyIds = EncryptingWriters.isEncrypting(context) ? List.of() : KeyScope.keysOfCopy(text);
+                if (keyIds.isEmpty()) {
+                    json.writeString(text);
+                } else {
+                    EncryptingWriters.write(
+                            encryption.encryptDerived(
+                                    keyIds, JsonMapper.shared().writeValueAsBytes(text)),
+                            json);
+                }
+            }
+
+            @Override
+            public void serializeWithType(
+                    String text, JsonGenerator json, SerializationContext context, TypeSerializer types) {
+                serialize(text, json, context);
+            }
+        }));
     }
 
     /** Throws {@link IllegalStateException}, naming the field, if the state wouldn't be read back as it is. */
@@ -67,6 +113,16 @@ public final class StateCodec<S> {
         if (!readable || !plain.test(state)) {
             new FieldComparison(mapper, Fields::of).requireSame(type.getSimpleName(), state, readBack(json));
             readable = true;
+        }
+        if (encryption.isConfigured() && EncryptedValue.isIn(json)) {
+            try {
+                read(EncryptedValue.withoutAny(json));
+            } catch (JacksonException e) {
+                throw new IllegalStateException(
+                        "A " + type.getName()
+                                + " couldn't be read once a subject is forgotten. Put @PersonalData on the fields that hold personal values, and accept null or empty there.",
+                        e);
+            }
         }
         return json;
     }
@@ -90,7 +146,7 @@ public final class StateCodec<S> {
     }
 
     public S read(byte[] json) {
-        return reader.readValue(json);
+        return reader.readValue(encryption.applies() ? encryption.decryptAll(json) : json);
     }
 
     /** Changes when the class, or one of the application's classes in it, gains, loses, renames or retypes a field. */

@@ -38,9 +38,10 @@ public final class Upcasters {
      * @throws EventSerializationException if an upcaster fails
      */
     public EventEnvelope lift(EventEnvelope stored, String presentType) {
-        EventEnvelope event = stored.eventType().equals(presentType)
-                ? stored
-                : stored.toBuilder().eventType(presentType).build();
+        EventEnvelope event = payloads.attachTo(
+                stored.eventType().equals(presentType)
+                        ? stored
+                        : stored.toBuilder().eventType(presentType).build());
         while (!steps.isEmpty()) {
             Upcaster step = steps.get(new Step(presentType, event.version()));
             if (step == null) {

@@ -2,6 +2,7 @@ package dev.eda.deliver;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.Redaction;
 import dev.eda.spi.Listener;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Problem;
@@ -76,7 +77,7 @@ public final class CircuitBreaker implements DeliveryPolicy {
             states.computeIfPresent(listener.id(), this::succeeded);
         } else if (outcome instanceof Outcome.Failed failed && RetrySchedule.retryAfter(failed.cause()) == null) {
             if (probe != null && schedule.retries(listener, Attempt.FIRST, failed.cause())) {
-                log.debug("Listener " + listener.id() + " still fails", failed.cause());
+                log.debug("Listener " + listener.id() + " still fails", Redaction.of(failed.cause()));
                 return Outcome.BLOCKED;
             }
             if (attempt.number() == 1 && schedule.retries(listener, attempt, failed.cause())) {

@@ -6,6 +6,7 @@ import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterStore;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
+import dev.eda.Redaction;
 import dev.eda.spi.Monitor;
 import dev.eda.store.Failure;
 import dev.eda.store.ParkedEvent;
@@ -80,7 +81,7 @@ public final class DeadLetterReporter {
         log.error(
                 "Listener " + entry.listenerId() + " gave up on " + entry.envelope() + " after " + entry.attempts()
                         + " attempt(s). It is now dead letter " + entry.id() + ".",
-                cause);
+                Redaction.of(cause));
         monitor.get().deadLettered(entry);
         for (DeadLetterStore store : stores.get()) {
             try {

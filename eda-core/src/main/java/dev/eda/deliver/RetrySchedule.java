@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.NotRetryable;
+import dev.eda.Redaction;
 import dev.eda.RetryAfterException;
 import dev.eda.spi.Listener;
 import dev.eda.store.Failure;
@@ -116,9 +117,9 @@ public final class RetrySchedule {
                 + maxRetries(listener)
                 + " times";
         if (attempt.number() == 1) {
-            log.warn(line, failure);
+            log.warn(line, Redaction.of(failure));
         } else {
-            log.debug(line, failure);
+            log.debug(line, Redaction.of(failure));
         }
         return wait;
     }

@@ -31,6 +31,7 @@ final class StartChecks {
     }
 
     void run(Upcasters upcasters) {
+        parts.payloads().checkPersonalData(parts.eventClasses());
         if (providers.all().isEmpty()) {
             return;
         }

@@ -3,6 +3,9 @@ package dev.eda.listener;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
+import dev.eda.EventSerializationException;
+import dev.eda.privacy.EncryptedValue;
+import dev.eda.privacy.KeyScope;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -58,7 +61,16 @@ final class SpelCondition implements Predicate<EventEnvelope> {
 
             @Override
             public TypedValue read(EvaluationContext context, @Nullable Object target, String name) {
-                return new TypedValue(((Map<?, ?>) requireNonNull(target)).get(name));
+                Object value = ((Map<?, ?>) requireNonNull(target)).get(name);
+                if (value instanceof Map<?, ?> object
+                        && object.size() == 1
+                        && object.containsKey(EncryptedValue.FIELD)) {
+                    // Any comparison would be false, and would filter the event out unnoticed.
+                    throw new EventSerializationException("The condition reads '" + name
+                            + "' from the payload's map, where it is encrypted. Take the event's class as a parameter, and write #event."
+                            + name);
+                }
+                return new TypedValue(value);
             }
         });
         shared.setBeanResolver(new BeanFactoryResolver(beans));
@@ -97,7 +109,15 @@ final class SpelCondition implements Predicate<EventEnvelope> {
         StandardEvaluationContext context = new StandardEvaluationContext(event);
         shared.applyDelegatesTo(context);
         context.setVariable("envelope", event);
-        payloadVariables.forEach(name -> context.setVariable(name, arguments.payloadOf(event)));
-        return Boolean.TRUE.equals(expression.getValue(context, Boolean.class));
+        KeyScope scope = KeyScope.open();
+        try {
+            payloadVariables.forEach(name -> context.setVariable(name, arguments.payloadOf(event)));
+            return Boolean.TRUE.equals(expression.getValue(context, Boolean.class));
+        } catch (RuntimeException e) {
+            KeyScope.redact(e);
+            throw e;
+        } finally {
+            scope.close();
+        }
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.memory;
 import dev.eda.DeadLetterEntry;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
+import dev.eda.Redaction;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
@@ -301,7 +302,7 @@ public final class InProcessBus implements PublishTarget {
         } else if (!callers.get().throwToPublisher(failure)) {
             log.error(
                     "Listener " + listenerId + " gave up on " + event.envelope() + ", and dead letters are off",
-                    failure);
+                    Redaction.of(failure));
         }
     }
 

@@ -7,6 +7,7 @@ import dev.eda.Names;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.DeadLetterSource.Action;
 import dev.eda.engine.Engine;
+import dev.eda.privacy.Encryption;
 import dev.eda.spi.Listener;
 import dev.eda.store.Pauses;
 import dev.eda.store.Progress;
@@ -199,6 +200,17 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
         if (!left.isEmpty()) {
             throw new Refused("The key has been erased, except from " + String.join(", and from ", left) + ".");
         }
+    }
+
+    @Override
+    public boolean forget(String subject) {
+        Encryption encryption = engine.payloads().encryption();
+        if (!encryption.isConfigured()) {
+            throw new Refused(
+                    "There is no eda.master-key and no KeyWrapper bean, so nothing is encrypted, and nothing can be forgotten.");
+        }
+        Audit.asked(who, "forget one data subject");
+        return encryption.forget(subject);
     }
 
     @Override

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -56,6 +57,12 @@ public record EncryptedValue(Empty empty, List<String> keyIds, String message) {
     public static boolean isIn(byte[] json) {
         String text = new String(json, ISO_8859_1);
         return text.contains(FIELD) && IN_JSON.matcher(text).find();
+    }
+
+    /** Nothing unless the whole of the JSON is one. */
+    public static Optional<EncryptedValue> parse(byte[] json) {
+        Matcher whole = IN_JSON.matcher(new String(json, ISO_8859_1));
+        return whole.matches() ? Optional.of(of(whole)) : Optional.empty();
     }
 
     /** Those that aren't inside another. */

@@ -38,7 +38,8 @@ public final class Envelopes {
                     copy(envelope)
                             .headers(depth.next(current(), envelope))
                             .headers(tenantUnlessIn(envelope.headers(), current())),
-                    envelope.rawPayload());
+                    envelope.rawPayload(),
+                    envelope.headers());
         }
         EventClass type = EventClass.of(event.getClass());
         if (type == null) {
@@ -77,7 +78,8 @@ public final class Envelopes {
                 type == null
                         ? builder.timestamp(clock.now())
                         : typed(nameClass(builder, headers, type, payload), type, payload),
-                payload);
+                payload,
+                headers);
     }
 
     /** What an interceptor returns may be a new envelope, which needs the same care as the first. */
@@ -125,8 +127,9 @@ public final class Envelopes {
         return builder.key(type.keyOf(event)).version(type.version()).timestamp(clock.now());
     }
 
-    private EventEnvelope finish(EventEnvelope.Builder builder, Object payload) {
-        return builder.payload(payloads.capture(payload))
+    private EventEnvelope finish(EventEnvelope.Builder builder, Object payload, Map<String, String> givenHeaders) {
+        return builder.payload(payloads.encryption()
+                        .forTenant(givenHeaders.get(EventHeaders.TENANT), () -> payloads.capture(payload)))
                 .origin(sender, current().event())
                 .build();
     }

@@ -1,10 +1,10 @@
 package dev.eda.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.Names;
+import dev.eda.Redaction;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
@@ -24,14 +24,13 @@ public record Failure(String exceptionClass, String message, String stackTrace, 
     public static Failure of(Throwable thrown, Instant at) {
         // Each line is cut by itself, so that a huge message doesn't push the frames out.
         StringWriter trace = new StringWriter();
-        thrown.printStackTrace(new PrintWriter(trace) {
+        Redaction.of(thrown).printStackTrace(new PrintWriter(trace) {
             @Override
             public void println(Object line) {
                 println(storable(String.valueOf(line), MAX_MESSAGE));
             }
         });
-        return new Failure(
-                thrown.getClass().getName(), requireNonNullElse(thrown.getMessage(), ""), trace.toString(), at);
+        return new Failure(thrown.getClass().getName(), Redaction.messageOf(thrown), trace.toString(), at);
     }
 
     public static Failure of(DeadLetterEntry entry) {

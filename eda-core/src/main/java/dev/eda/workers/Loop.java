@@ -1,5 +1,6 @@
 package dev.eda.workers;
 
+import dev.eda.Redaction;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -177,10 +178,10 @@ public final class Loop {
         failure = Problem.failure(name + " is failing with "
                 + NestedExceptionUtils.getMostSpecificCause(e).getClass().getName() + "; the log has more");
         if (failures++ == 0) {
-            log.warn(name + " failed, and will keep trying", e);
+            log.warn(name + " failed, and will keep trying", Redaction.of(e));
             sinceLogged.restart();
         } else if (sinceLogged.hasReached(REMIND_EVERY)) {
-            log.warn(name + " is still failing: " + NestedExceptionUtils.getMostSpecificCause(e));
+            log.warn(name + " is still failing: " + NestedExceptionUtils.getMostSpecificCause(Redaction.of(e)));
             sinceLogged.restart();
         }
         Duration backoff = FIRST_BACKOFF.multipliedBy(1L << Math.min(failures - 1, 10));

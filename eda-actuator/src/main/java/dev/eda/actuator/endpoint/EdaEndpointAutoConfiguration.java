@@ -106,6 +106,7 @@ public final class EdaEndpointAutoConfiguration {
                     new OperationsResource("listeners", operations, sampler),
                     new OperationsResource("groups", operations, sampler),
                     new OperationsResource("keys", operations, sampler),
+                    new SubjectsResource(operations, engine.payloads().encryption()),
                     new Document("flow", () -> Flow.of(sampler.latest().reports())),
                     new Document("catalog", types::all),
                     new Document("asyncapi", types::asyncApi),

@@ -4,6 +4,7 @@ import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.ListenerInterceptor;
+import dev.eda.Redaction;
 import dev.eda.engine.EngineSettings;
 import dev.eda.spi.PublishTracer;
 import io.micrometer.observation.Observation;
@@ -75,7 +76,16 @@ final class EdaObservations implements PublishTracer, ListenerInterceptor, Order
                     "messaging.batch.message_count",
                     Integer.toString(invocation.envelopes().size()));
         }
-        observation.<Exception>observeChecked(invocation::proceed);
+        observation.start();
+        Observation.Scope scope = observation.openScope();
+        try (scope) {
+            invocation.proceed();
+        } catch (Throwable failure) {
+            observation.error(Redaction.of(failure));
+            throw failure;
+        } finally {
+            observation.stop();
+        }
     }
 
     @Override

@@ -52,7 +52,7 @@ final class Execution {
             List<Object> decision = model.decide(instance.state, command);
             decided = true;
             List<Outgoing> published = publish.apply(events.keyed(decision, id));
-            published.forEach(event -> instance.apply(model, event.envelope()));
+            published.forEach(event -> instance.apply(model, event.envelope(), events.encryption()));
             append = new Append(stream, before, published);
         } catch (RuntimeException | Error e) {
             // A handler may have changed a mutable aggregate before it threw.

@@ -3,11 +3,14 @@ package dev.eda.cqrs.aggregate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.eda.Digest;
+import dev.eda.EventSerializationException;
 import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.EventStore;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
+import dev.eda.privacy.EncryptedValue;
+import dev.eda.privacy.Encryption;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,6 +57,8 @@ public final class Repository {
                                 .map(event -> event.type() + event.aliases())
                                 .toList()
                                 .toString());
+        events.encryption()
+                .onForgotten(ids -> cache.values().removeIf(cached -> !Collections.disjoint(cached.keyIds, ids)));
     }
 
     public AggregateModel model() {
@@ -67,6 +72,9 @@ public final class Repository {
     /** The aggregate of a stream that is locked. It leaves the cache until it is {@linkplain #giveBack given back}. */
     Instance take(String stream, StreamStore.Head head) {
         Instance cached = cache.remove(stream);
+        if (cached != null && events.encryption().isAnyForgotten(cached.keyIds)) {
+            cached = null;
+        }
         if (cached != null && cached.head.equals(head)) {
             return cached;
         }
@@ -91,27 +99,39 @@ public final class Repository {
         }
         if (model.snapshotEvery() > 0 && instance.head.version() - instance.savedAt >= model.snapshotEvery()) {
             instance.savedAt = instance.head.version();
-            saveSnapshot(stream, instance.head, instance.state);
+            saveSnapshot(stream, instance, instance.state);
         }
         cache.put(stream, instance);
     }
 
     /** The state as it is committed, as JSON, for display. */
     public Optional<String> show(String id) {
-        return Optional.ofNullable(load(streamOf(id), Long.MAX_VALUE).state).map(codec::display);
+        Instance instance = load(streamOf(id), Long.MAX_VALUE);
+        return Optional.ofNullable(instance.state)
+                .map(state -> instance.keyIds.isEmpty() ? codec.display(state) : "\"" + Encryption.HIDDEN + "\"");
     }
 
-    private void saveSnapshot(String stream, StreamStore.Head head, Object state) {
+    /** Any field may be derived from a personal value, so the whole snapshot is forgotten with the first of its subjects. */
+    private void saveSnapshot(String stream, Instance instance, Object state) {
+        StreamStore.Head head = instance.head;
         String text;
         try {
-            text = String.join("\n", shape, head.eventId(), codec.text(state));
+            text = codec.text(state);
         } catch (JacksonException | IllegalStateException e) {
             // Jackson's own message may quote the state.
             log.warn("A " + model.type() + " has no snapshot, since its state can't be written: "
                     + (e instanceof JacksonException ? e.getClass().getName() : e.getMessage()));
             return;
         }
-        events.saveSnapshot(stream, new EventStore.Snapshot(head.version(), text));
+        if (!instance.keyIds.isEmpty()) {
+            text = new String(
+                    events.encryption()
+                            .encryptDerived(instance.keyIds, text.getBytes(UTF_8))
+                            .toJson(),
+                    UTF_8);
+        }
+        events.saveSnapshot(
+                stream, new EventStore.Snapshot(head.version(), String.join("\n", shape, head.eventId(), text)));
     }
 
     private Instance load(String stream, long upTo) {
@@ -127,17 +147,25 @@ public final class Repository {
         return rebuilt;
     }
 
-    /** Leaves the instance new if the snapshot is of another shape, or can't be read. */
+    /** Leaves the instance new if the snapshot is of another shape, is forgotten, or can't be read. */
     private void restore(Instance instance, EventStore.Snapshot snapshot) {
         String[] parts = snapshot.state().split("\n", 3);
         if (parts.length < 3 || !parts[0].equals(shape) || snapshot.version() == 0) {
             return;
         }
         try {
-            instance.state = codec.read(parts[2].getBytes(UTF_8));
+            byte[] stored = parts[2].getBytes(UTF_8);
+            Optional<EncryptedValue> encrypted = EncryptedValue.parse(stored);
+            Optional<byte[]> json =
+                    encrypted.isPresent() ? events.encryption().decrypt(encrypted.get()) : Optional.of(stored);
+            if (json.isEmpty()) {
+                return;
+            }
+            instance.state = codec.read(json.get());
+            encrypted.ifPresent(value -> instance.keyIds.addAll(value.keyIds()));
             instance.head = new StreamStore.Head(snapshot.version(), parts[1]);
             instance.savedAt = snapshot.version();
-        } catch (JacksonException e) {
+        } catch (JacksonException | EventSerializationException e) {
             log.warn("A snapshot of a " + model.type() + " can't be read ("
                     + e.getClass().getName() + "), and is rebuilt");
         }
@@ -154,7 +182,7 @@ public final class Repository {
         while (!rows.isEmpty()) {
             for (StreamStore.Row row : rows) {
                 if (row.version() > instance.head.version()) {
-                    instance.apply(model, events.envelope(row, model::presentType));
+                    instance.apply(model, events.envelope(row, model::presentType), events.encryption());
                 }
             }
             rows = instance.head.version() < upTo ? streamStore.read(stream, instance.head.version()) : List.of();

@@ -2,6 +2,7 @@ package dev.eda.cqrs.messaging;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializer;
+import dev.eda.Redaction;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.CommandRejectedException;
 import dev.eda.cqrs.StoredEvent;
@@ -59,9 +60,11 @@ public record CommandListeners(ModuleContext engine, Events events, Rejections r
         Optional<String> replyTo = command.header(Reply.REPLY_TO);
         String rejection = rejections.toReport();
         if (rejection != null) {
+            String reason =
+                    Redaction.of(rejection, engine.payloads().encryption().textsOf(List.of(command)));
             engine.pipeline()
-                    .publish(replyTo.map(new Reply(List.of(), rejection, null)::to)
-                            .orElseGet(() -> rejected(command, rejection)));
+                    .publish(replyTo.map(new Reply(List.of(), reason, null)::to)
+                            .orElseGet(() -> rejected(command, reason)));
             return;
         }
         List<?> stored;

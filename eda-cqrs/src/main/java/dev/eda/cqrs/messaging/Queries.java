@@ -1,5 +1,7 @@
 package dev.eda.cqrs.messaging;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.eda.EventEnvelope;
 import dev.eda.codec.Payloads;
 import dev.eda.cqrs.CqrsTimeoutException;
@@ -59,7 +61,7 @@ public record Queries(Dispatcher dispatcher, Payloads payloads) implements Query
         return dispatcher.call(query).stream()
                 .map(result -> resultType.isInstance(result)
                         ? resultType.cast(result)
-                        : payloads.mapper().readValue(payloads.write(result, false), resultType))
+                        : payloads.read(payloads.write(result, false), resultType))
                 .toList();
     }
 
@@ -76,7 +78,7 @@ public record Queries(Dispatcher dispatcher, Payloads payloads) implements Query
                         + "' had no answer within " + dispatcher.timeout().toMillis() + " ms"))
                 .resultsOrThrow()
                 .stream()
-                .map(json -> payloads.mapper().readValue(json, resultType))
+                .map(json -> payloads.read(json.getBytes(UTF_8), resultType))
                 .toList();
     }
 

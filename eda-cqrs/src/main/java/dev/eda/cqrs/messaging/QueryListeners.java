@@ -9,6 +9,7 @@ import dev.eda.cqrs.channel.Channels;
 import dev.eda.engine.EngineSettings;
 import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
+import dev.eda.privacy.KeyScope;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
@@ -84,7 +85,7 @@ public record QueryListeners(ModuleContext engine, Requests requests) {
         try {
             results = local.work().apply(query);
         } catch (RuntimeException | Error e) {
-            log.warn("The handler of " + query + " failed", e);
+            log.warn("The handler of " + query + " failed", KeyScope.redact(e));
             return Reply.failed("The handler of the query '" + query.eventType() + "' in "
                     + engine.settings().application() + " failed with "
                     + e.getClass().getName());

@@ -6,6 +6,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.Names;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.KeyReader;
+import dev.eda.codec.PersonalClasses;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.DeadlineHandler;
 import dev.eda.cqrs.RejectionHandler;
@@ -65,9 +66,13 @@ public final class SagaModel {
                 handler.requireCanBegin();
                 starts = true;
             }
-            handler.messages()
-                    .forEach(event ->
-                            properties.put(event.type(), KeyReader.named(event.javaClass(), settings.associatedBy())));
+            for (EventClass event : handler.messages()) {
+                Assert.isTrue(
+                        !PersonalClasses.propertiesOf(event.javaClass()).contains(settings.associatedBy()),
+                        () -> "An association is stored in the clear, so " + javaClass.getName()
+                                + " can't be associated by the @PersonalData '" + settings.associatedBy() + "'");
+                properties.put(event.type(), KeyReader.named(event.javaClass(), settings.associatedBy()));
+            }
         }
         Assert.isTrue(starts, () -> "The saga " + javaClass.getName() + " has no @SagaHandler(starts = true)");
     }

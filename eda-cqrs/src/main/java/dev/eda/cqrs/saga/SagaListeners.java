@@ -25,8 +25,14 @@ public record SagaListeners(ModuleContext engine, Commands commands) implements 
     /** Returns the running sagas of that type. */
     public Sagas register(SagaModel model, CqrsStores stores, JsonMapper mapper, ListenerRegistry registry) {
         String group = engine.settings().groupOrApplication();
-        Sagas sagas =
-                new Sagas(model, group, stores, mapper, this, engine.workers().clock()::now);
+        Sagas sagas = new Sagas(
+                model,
+                group,
+                stores,
+                mapper,
+                engine.payloads().encryption(),
+                this,
+                engine.workers().clock()::now);
         model.events().forEach(event -> engine.payloads().expectReader(event.javaClass()));
         List<Selector> selectors = List.of(
                 BusListeners.selector(Set.of(), model.events()),

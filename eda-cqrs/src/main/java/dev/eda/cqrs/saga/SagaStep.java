@@ -2,6 +2,7 @@ package dev.eda.cqrs.saga;
 
 import dev.eda.cqrs.SagaContext;
 import dev.eda.cqrs.model.SagaModel;
+import dev.eda.privacy.KeyScope;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -42,7 +43,11 @@ final class SagaStep implements SagaContext {
         Assert.isTrue(
                 model.associatesBy(property),
                 () -> model.javaClass().getName() + " has no @SagaHandler that is associated by '" + property + "'");
-        associations.add(SagaModel.Association.of(property, value));
+        SagaModel.Association association = SagaModel.Association.of(property, value);
+        Assert.isTrue(
+                KeyScope.keysOfCopy(association.value()).isEmpty(),
+                () -> "An association is stored in the clear, so '" + property + "' can't be a personal value");
+        associations.add(association);
     }
 
     @Override

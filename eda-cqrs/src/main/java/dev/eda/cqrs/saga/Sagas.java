@@ -9,6 +9,7 @@ import dev.eda.cqrs.channel.Channels;
 import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Documents;
+import dev.eda.privacy.Encryption;
 import dev.eda.store.Pages;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
@@ -50,7 +51,13 @@ public final class Sagas {
     private final InstantSource clock;
 
     public Sagas(
-            SagaModel model, String group, CqrsStores stores, JsonMapper mapper, Outbox outbox, InstantSource clock) {
+            SagaModel model,
+            String group,
+            CqrsStores stores,
+            JsonMapper mapper,
+            Encryption encryption,
+            Outbox outbox,
+            InstantSource clock) {
         this.model = model;
         this.owner = group + "/" + model.type();
         this.stores = stores;
@@ -60,7 +67,8 @@ public final class Sagas {
                 model.javaClass(),
                 mapper.rebuild()
                         .enable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
-                        .build());
+                        .build(),
+                encryption);
         this.outbox = outbox;
         this.clock = clock;
     }

@@ -10,6 +10,7 @@ import dev.eda.cqrs.StoredEvent;
 import dev.eda.cqrs.VersionConflictException;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.engine.ModuleContext;
+import dev.eda.privacy.Encryption;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PastReader;
@@ -76,6 +77,10 @@ public final class Events implements EventStore, PastReader, Monitor {
 
     public CqrsStores stores() {
         return stores.get();
+    }
+
+    public Encryption encryption() {
+        return engine.payloads().encryption();
     }
 
     /** Has the action run after each of this instance's commits that appended something. */

@@ -7,6 +7,7 @@ import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.model.SagaModel;
 import dev.eda.cqrs.saga.Sagas;
 import dev.eda.cqrs.store.CqrsStores;
+import dev.eda.privacy.Encryption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,7 +48,7 @@ public final class SagaFixture {
                 delayed.sort(Comparator.comparing(SagaFixture::dueAt));
             }
         };
-        this.sagas = new Sagas(model, "test", stores, JsonMapper.shared(), outbox, () -> now);
+        this.sagas = new Sagas(model, "test", stores, JsonMapper.shared(), Encryption.NONE, outbox, () -> now);
     }
 
     /** With the beans that its handlers take. */

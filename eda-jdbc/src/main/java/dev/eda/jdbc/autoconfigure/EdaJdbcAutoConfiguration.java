@@ -4,6 +4,9 @@ import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Schema;
+import dev.eda.jdbc.store.JdbcKeyStore;
+import dev.eda.privacy.SubjectKeyStore;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Roster;
 import dev.eda.store.Storage;
 import dev.eda.workers.Workers;
@@ -97,6 +100,21 @@ public final class EdaJdbcAutoConfiguration {
                     heartbeat,
                     max == null || max < 1 ? USUAL_POOL_SIZE : max,
                     receiptRetention);
+        };
+    }
+
+    /** Whatever the provider is, since an event store or a message store may outlast the process. */
+    @Bean
+    @ConditionalOnBean(DataSource.class)
+    @ConditionalOnMissingBean
+    SubjectKeyStore.Factory edaKeyStoreFactory(
+            EdaDatabases databases, ObjectProvider<Tenants> tenants, ObjectProvider<Workers> workers) {
+        return namespace -> {
+            databases.prepare(databases.own(), Schema.CORE);
+            return new JdbcKeyStore(
+                    databases.own(),
+                    namespace,
+                    tenants.getObject().detached(workers.getObject().executor("eda-keys-")));
         };
     }
 

@@ -3,6 +3,7 @@ package dev.eda.state.endpoint;
 import dev.eda.EventEnvelope;
 import dev.eda.MessageKey;
 import dev.eda.deliver.EventReader;
+import dev.eda.privacy.EncryptedValue;
 import dev.eda.state.view.Folds;
 import java.util.List;
 import java.util.Objects;
@@ -40,6 +41,8 @@ final class Changes<T> {
     List<Change> next(EventEnvelope stored) {
         MessageKey key = stored.key();
         JsonNode before = json;
+        // Any field may be derived from a personal value.
+        known &= !EncryptedValue.isIn(stored.rawPayload().toJson());
         if (known
                 && key != null
                 && key.partitionKey().equals(id)

@@ -7,6 +7,7 @@ import dev.eda.actuator.endpoint.EdaRequest;
 import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.actuator.endpoint.Views;
 import dev.eda.deliver.EventReader;
+import dev.eda.privacy.Encryption;
 import dev.eda.state.StateRepository;
 import dev.eda.state.journal.JournalFactory;
 import dev.eda.state.journal.RunningJournal;
@@ -184,7 +185,11 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
         return new Hal(Hal.href("repository", listed.name(), "id", id))
                 .link("journal", links)
                 .with("id", id)
-                .with("state", mapper.valueToTree(state));
+                .with(
+                        "state",
+                        listed.view() != null && listed.view().personal().contains(id)
+                                ? Encryption.HIDDEN
+                                : mapper.valueToTree(state));
     }
 
     private Hal history(RunningJournal journal, EdaRequest request) {

@@ -1,6 +1,7 @@
 package dev.eda.state.follow;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.Redaction;
 import dev.eda.state.StateUnavailableException;
 import dev.eda.transport.History;
 import dev.eda.transport.Partition;
@@ -11,6 +12,7 @@ import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -250,6 +252,7 @@ public final class Follower {
                 return Duration.ZERO;
             }
             try {
+                sink.replay().ifPresent(this::replay);
                 boolean checkpoint =
                         sink.wantsCheckpoint(whole && !isRebuilding() ? Sink.Stage.LIVE : Sink.Stage.CATCHING_UP);
                 if ((checkpoint || checkWanted || sinceVerified.hasReached(VERIFY_EVERY)) && verify()) {
@@ -259,10 +262,10 @@ public final class Follower {
                 if (checkpoint) {
                     sink.checkpoint(bookmark);
                 }
-                events.addAndGet(tails.feed(sink));
+                events.addAndGet(tails.feed(sink::accept));
             } catch (EdaConfigurationException | StateUnavailableException e) {
                 halt = e;
-                log.error("The " + sources.reader() + " has stopped", e);
+                log.error("The " + sources.reader() + " has stopped", Redaction.of(e));
             } catch (RuntimeException | Error e) {
                 // The provider may have come back with other data.
                 checkWanted = true;
@@ -270,6 +273,29 @@ public final class Follower {
                 throw e;
             }
             return Duration.ZERO;
+        }
+
+        private void replay(Sink.Replay replay) {
+            Map<Partition, Long> ends = Map.copyOf(positions);
+            Bookmark read = new Bookmark(new HashMap<>(), new HashMap<>());
+            try (Tails past = new Tails(sources, read, helpers)) {
+                while (ends.entrySet().stream()
+                        .anyMatch(end -> read.positions().getOrDefault(end.getKey(), History.START) < end.getValue())) {
+                    if (!loop.isRunning()) {
+                        return;
+                    }
+                    past.feed((batch, mayRepeat) -> {
+                        replay.accept(
+                                batch.stream()
+                                        .filter(event ->
+                                                event.position() <= ends.getOrDefault(event.partition(), History.START))
+                                        .toList(),
+                                mayRepeat);
+                        loop.progressed();
+                    });
+                }
+            }
+            replay.finish();
         }
 
         @Override

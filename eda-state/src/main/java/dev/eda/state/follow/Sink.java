@@ -25,6 +25,19 @@ public interface Sink {
      */
     void accept(List<Received> batch, boolean mayRepeat);
 
+    /** What is to be given all events up to the present positions once more, before this sink goes on. */
+    default Optional<Replay> replay() {
+        return Optional.empty();
+    }
+
+    /** After an exception it is dropped, and the sink is asked for another. */
+    interface Replay {
+
+        void accept(List<Received> batch, boolean mayRepeat);
+
+        void finish();
+    }
+
     /** Whether to call {@link #checkpoint} now, between two batches. */
     default boolean wantsCheckpoint(Stage stage) {
         return false;

@@ -10,6 +10,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
@@ -43,7 +44,7 @@ final class Tails implements AutoCloseable {
     }
 
     /** Feeds the sink a batch if one comes soon, and returns its size. The positions move once the sink has taken it. */
-    int feed(Sink sink) {
+    int feed(BiConsumer<List<Received>, Boolean> sink) {
         BlockingQueue<Batch> queue = current;
         Batch batch;
         try {

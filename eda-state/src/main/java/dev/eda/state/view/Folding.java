@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
+import dev.eda.KeyUnavailableException;
 import dev.eda.MessageKey;
+import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.EventReader;
+import dev.eda.privacy.KeyScope;
 import dev.eda.state.StateRepository;
 import dev.eda.state.StateUnavailableException;
 import dev.eda.state.follow.Bookmark;
@@ -15,9 +18,14 @@ import dev.eda.transport.Message;
 import dev.eda.transport.Partition;
 import dev.eda.transport.Received;
 import dev.eda.workers.Problem;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Applies each event to its entity, exactly once. */
@@ -26,6 +34,7 @@ final class Folding<T> implements Sink {
     private final String view;
     private final Folds<T> folds;
     private final StateRepository<T> repository;
+    private final PersonalEntities personal;
     private final EventReader reader;
     private final @Nullable Snapshots<T> snapshots;
     private RecentIds recent = new RecentIds();
@@ -34,11 +43,13 @@ final class Folding<T> implements Sink {
             String view,
             Folds<T> folds,
             StateRepository<T> repository,
+            PersonalEntities personal,
             EventReader reader,
             @Nullable Snapshots<T> snapshots) {
         this.view = view;
         this.folds = folds;
         this.repository = repository;
+        this.personal = personal;
         this.reader = reader;
         this.snapshots = snapshots;
     }
@@ -46,6 +57,7 @@ final class Folding<T> implements Sink {
     @Override
     public Bookmark restore() {
         repository.clear();
+        personal.clear();
         Optional<SnapshotFormat.Progress> loaded =
                 Optional.ofNullable(snapshots).flatMap(Snapshots::load);
         loaded.ifPresent(progress -> recent = progress.recent());
@@ -55,6 +67,7 @@ final class Folding<T> implements Sink {
     @Override
     public Map<Partition, Long> startOver() {
         repository.clear();
+        personal.clear();
         recent = new RecentIds();
         if (snapshots != null) {
             snapshots.outdated();
@@ -64,44 +77,119 @@ final class Folding<T> implements Sink {
 
     @Override
     public void accept(List<Received> batch, boolean mayRepeat) {
-        for (Received received : batch) {
-            try {
-                if (folds.takes(received.message())) {
-                    fold(received, mayRepeat);
+        forEachEvent(batch, event -> true, (received, event, keyIds) -> {
+            if (!mayRepeat || recent.add(received, event)) {
+                String id = idOf(event);
+                personal.add(id, keyIds);
+                repository.compute(id, entity -> {
+                    T next = folds.apply(entity, event);
+                    if (next == null) {
+                        personal.remove(id);
+                    }
+                    return next;
+                });
+                if (snapshots != null) {
+                    snapshots.changed(Erasure.is(
+                            received.message().eventType(), received.message().eventId()));
                 }
-            } catch (Throwable e) {
-                // Whatever it was, the batch can't be tried again: its first events have been folded.
-                throw halt(received.message(), e);
+            }
+        });
+    }
+
+    /** Folds the entities that hold a forgotten value again. The view goes on answering, and the others stay as they are. */
+    @Override
+    public Optional<Replay> replay() {
+        Set<String> outdated = personal.outdated();
+        return outdated.isEmpty() ? Optional.empty() : Optional.of(new Refolding(outdated));
+    }
+
+    private final class Refolding implements Replay {
+
+        private final Set<String> ids;
+        private final Map<String, T> entities = new HashMap<>();
+        private final Map<String, Set<String>> keysOfEntities = new HashMap<>();
+        private final RecentIds seen = new RecentIds();
+
+        Refolding(Set<String> ids) {
+            this.ids = ids;
+        }
+
+        @Override
+        public void accept(List<Received> batch, boolean mayRepeat) {
+            forEachEvent(batch, event -> ids.contains(idOf(event)), (received, event, keyIds) -> {
+                if (!mayRepeat || seen.add(received, event)) {
+                    entities.compute(idOf(event), (id, entity) -> folds.apply(entity, event));
+                    keysOfEntities
+                            .computeIfAbsent(idOf(event), id -> new HashSet<>())
+                            .addAll(keyIds);
+                }
+            });
+        }
+
+        @Override
+        public void finish() {
+            for (String id : ids) {
+                repository.compute(id, outdated -> entities.get(id));
+                personal.remove(id);
+                if (entities.containsKey(id)) {
+                    personal.add(id, keysOfEntities.getOrDefault(id, Set.of()));
+                }
+            }
+            if (snapshots != null) {
+                snapshots.changed(true);
             }
         }
     }
 
+    private interface Step {
+        void take(Received received, EventEnvelope event, Set<String> keyIds);
+    }
+
+    /** All keys are fetched before the first step, so that a batch which finds one out of reach can be tried again. */
+    private void forEachEvent(List<Received> batch, Predicate<EventEnvelope> wanted, Step step) {
+        record Prepared(Received received, DecodedEvent event, Set<String> keyIds) {}
+
+        KeyScope scope = KeyScope.open();
+        try (scope) {
+            List<Prepared> events = new ArrayList<>(batch.size());
+            for (Received received : batch) {
+                if (folds.takes(received.message())) {
+                    DecodedEvent event = reader.read(
+                            received, folds.presentType(received.message().eventType()), received.arrivedAt());
+                    if (event.unreadable() != null || event.envelope().key() == null || wanted.test(event.envelope())) {
+                        events.add(new Prepared(
+                                received, event, personal.encryption().keysOf(event.envelope())));
+                    }
+                }
+            }
+            for (Prepared each : events) {
+                try {
+                    step.take(each.received(), each.event().readable().envelope(), each.keyIds());
+                } catch (Throwable e) {
+                    // Whatever it was, the batch can't be tried again: its first events have been folded.
+                    throw halt(each.received().message(), KeyScope.redact(e));
+                }
+            }
+        }
+    }
+
+    private static String idOf(EventEnvelope event) {
+        MessageKey key = event.key();
+        if (key == null) {
+            throw new EventSerializationException("It has no key, so it belongs to no entity");
+        }
+        return key.partitionKey();
+    }
+
     /** Its text goes to health, so it names the exception's class and never the event's content. */
     private StateUnavailableException halt(Message at, Throwable cause) {
-        String why = cause instanceof EventSerializationException
+        String why = cause instanceof EventSerializationException || cause instanceof KeyUnavailableException
                 ? cause.getMessage()
                 : cause.getClass().getName();
         return new StateUnavailableException(
                 "The %s has stopped at event %s (%s on %s): %s. Mend the fold, add an Upcaster, or pass over the event with ignoring(eventId)."
                         .formatted(view, at.eventId(), at.eventType(), at.destination(), why),
                 cause);
-    }
-
-    private void fold(Received received, boolean mayRepeat) {
-        Message message = received.message();
-        EventEnvelope event = reader.read(received, folds.presentType(message.eventType()), received.arrivedAt())
-                .readable()
-                .envelope();
-        MessageKey key = event.key();
-        if (key == null) {
-            throw new EventSerializationException("It has no key, so it belongs to no entity");
-        }
-        if (!mayRepeat || recent.add(received, event)) {
-            repository.compute(key.partitionKey(), entity -> folds.apply(entity, event));
-            if (snapshots != null) {
-                snapshots.changed(Erasure.is(message.eventType(), message.eventId()));
-            }
-        }
     }
 
     @Override

@@ -24,11 +24,16 @@ import org.springframework.util.StreamUtils;
  * A snapshot's bytes, format 1. In gzip, whose checksum covers all of it: the positions, the recent ids, each
  * entity's id and JSON, and the marks, which 0.1.0 didn't write.
  */
-record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository) {
+record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository, PersonalEntities personal) {
 
     static final int VERSION = 1;
     private static final int MARK = 1;
     private static final int BUFFER = 64 << 10;
+
+    /** The snapshot is intact, but one of its entities can't be read any more. */
+    static final class Forgotten extends IOException {
+        private static final long serialVersionUID = 1;
+    }
 
     record Progress(Bookmark bookmark, RecentIds recent) {}
 
@@ -44,7 +49,9 @@ record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository) {
             }
             progress.recent().write(out);
             // Not the stream's iterator, which may buffer all of it.
-            repository.stream().forEachOrdered(entity -> write(entity.getKey(), codec.write(entity.getValue()), out));
+            repository.stream()
+                    .forEachOrdered(entity -> write(
+                            entity.getKey(), personal.toStored(entity.getKey(), codec.write(entity.getValue())), out));
             out.writeInt(-1);
             for (Map.Entry<String, History.Mark> mark :
                     progress.bookmark().marks().entrySet()) {
@@ -77,7 +84,11 @@ record SnapshotFormat<T>(StateCodec<T> codec, StateRepository<T> repository) {
             }
             RecentIds recent = RecentIds.read(in);
             for (int length = in.readInt(); length > 0; length = in.readInt()) {
-                repository.put(in.readUTF(), codec.read(in.readNBytes(length)));
+                String id = in.readUTF();
+                repository.put(
+                        id,
+                        codec.read(
+                                personal.fromStored(id, in.readNBytes(length)).orElseThrow(Forgotten::new)));
             }
             Map<String, History.Mark> marks = new HashMap<>();
             // Only reaching the end compares the checksum.

@@ -1,6 +1,7 @@
 package dev.eda.state.view;
 
 import dev.eda.Digest;
+import dev.eda.EventSerializationException;
 import dev.eda.state.follow.Sink;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Stopwatch;
@@ -79,8 +80,13 @@ final class Snapshots<T> {
                             .formatted(view, format.repository().size()));
                     exists = true;
                     return Optional.of(progress);
-                } catch (IOException | JacksonException | IllegalArgumentException e) {
+                } catch (SnapshotFormat.Forgotten e) {
+                    log.info("The " + view + " doesn't use a snapshot from before a data subject was forgotten");
                     format.repository().clear();
+                    format.personal().clear();
+                } catch (IOException | JacksonException | IllegalArgumentException | EventSerializationException e) {
+                    format.repository().clear();
+                    format.personal().clear();
                     setAside(next.get(), e);
                 }
             }

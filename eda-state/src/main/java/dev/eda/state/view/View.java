@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A running view. Journals and the endpoint see its parts. */
-public record View<T>(String name, Folds<T> folds, StateRepository<T> repository, Follower follower)
+public record View<T>(
+        String name, Folds<T> folds, StateRepository<T> repository, PersonalEntities personal, Follower follower)
         implements StateView<T> {
 
     @Override

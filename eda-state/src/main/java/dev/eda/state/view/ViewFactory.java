@@ -137,17 +137,19 @@ public final class ViewFactory implements StateViews, PastReader {
                     built.stream().noneMatch(other -> other.repository().equals(repository)),
                     () -> "The " + view + " needs a repository of its own");
             Sources sources = new Sources(engine, view, version, folds.destinations(), foldsReplace);
-            Folding<T> folding = new Folding<>(view, folds, repository, engine.reader(), snapshots(view));
-            View<T> running = new View<>(name, folds, repository, followers.add(sources, folding));
+            PersonalEntities personal = new PersonalEntities(engine.payloads().encryption());
+            Folding<T> folding =
+                    new Folding<>(view, folds, repository, personal, engine.reader(), snapshots(view, personal));
+            View<T> running = new View<>(name, folds, repository, personal, followers.add(sources, folding));
             built.add(running);
             return running;
         }
 
-        private @Nullable Snapshots<T> snapshots(String view) {
+        private @Nullable Snapshots<T> snapshots(String view, PersonalEntities personal) {
             if (snapshotEvery == null) {
                 return null;
             }
-            SnapshotFormat<T> format = new SnapshotFormat<>(new StateCodec<>(type, mapper), repository);
+            SnapshotFormat<T> format = new SnapshotFormat<>(new StateCodec<>(type, mapper), repository, personal);
             return new Snapshots<>(
                     view, snapshotsOf.apply(view), format, snapshotEvery, version, folds.outline(), engine.workers());
         }

@@ -39,6 +39,19 @@ create table if not exists eda_rate (
     primary key (consumer_group, listener)
 );
 
+-- Each data subject's key, wrapped by the master key. A destroyed key keeps only its id, and the time.
+create table if not exists eda_key (
+    namespace varchar_casesensitive(255) not null,
+    id varchar_casesensitive(22) not null,
+    subject varchar_casesensitive(22) not null,
+    wrapped varchar_casesensitive(8000),
+    destroyed_at bigint,
+    primary key (namespace, id),
+    unique (namespace, subject)
+);
+
+create index if not exists eda_key_destroyed_idx on eda_key (namespace, destroyed_at);
+
 -- Until when each instance counts as alive. After that, the others end its sessions.
 create table if not exists eda_instance (
     id integer not null,

@@ -39,6 +39,18 @@ create table if not exists eda_rate (
     primary key (consumer_group, listener)
 ) engine = InnoDB default charset = utf8mb4;
 
+-- Each data subject's key, wrapped by the master key. A destroyed key keeps only its id, and the time.
+create table if not exists eda_key (
+    namespace varbinary(765) not null,
+    id varbinary(22) not null,
+    subject varbinary(22) not null,
+    wrapped varbinary(8000),
+    destroyed_at bigint,
+    primary key (namespace, id),
+    unique (namespace, subject),
+    key eda_key_destroyed_idx (namespace, destroyed_at)
+) engine = InnoDB default charset = utf8mb4;
+
 -- Until when each instance counts as alive. After that, the others end its sessions.
 create table if not exists eda_instance (
     id integer not null,

@@ -52,6 +52,19 @@ create table if not exists eda_rate (
     primary key (consumer_group, listener)
 );
 
+-- Each data subject's key, wrapped by the master key. A destroyed key keeps only its id, and the time.
+create table if not exists eda_key (
+    namespace varchar(255) collate "C" not null,
+    id varchar(22) collate "C" not null,
+    subject varchar(22) collate "C" not null,
+    wrapped varchar(8000) collate "C",
+    destroyed_at bigint,
+    primary key (namespace, id),
+    unique (namespace, subject)
+);
+
+create index if not exists eda_key_destroyed_idx on eda_key (namespace, destroyed_at) where destroyed_at is not null;
+
 -- Until when each instance counts as alive. After that, the others end its sessions.
 create table if not exists eda_instance (
     id integer not null,
