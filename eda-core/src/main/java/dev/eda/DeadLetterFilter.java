@@ -1,6 +1,7 @@
 package dev.eda;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Instant;
 import java.util.HashMap;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param exceptionClass the name of the last exception's class
  * @param from the earliest time of failure, included
  * @param until the latest time of failure, excluded
+ * @param tenant the event's tenant; empty for the events that have none
  */
 public record DeadLetterFilter(
         @Nullable String listenerId,
@@ -27,31 +29,40 @@ public record DeadLetterFilter(
         Map<String, String> headers,
         @Nullable String exceptionClass,
         @Nullable Instant from,
-        @Nullable Instant until) {
+        @Nullable Instant until,
+        @Nullable String tenant) {
 
     public DeadLetterFilter {
         headers = Map.copyOf(headers);
     }
 
     public static DeadLetterFilter all() {
-        return new DeadLetterFilter(null, null, null, null, Map.of(), null, null, null);
+        return new DeadLetterFilter(null, null, null, null, Map.of(), null, null, null, null);
     }
 
     // A null argument would widen the filter unnoticed, and then a discard would drop too much.
 
     public DeadLetterFilter listener(String id) {
         return new DeadLetterFilter(
-                requireNonNull(id, "id"), eventType, destination, key, headers, exceptionClass, from, until);
+                requireNonNull(id, "id"), eventType, destination, key, headers, exceptionClass, from, until, tenant);
     }
 
     public DeadLetterFilter type(String type) {
         return new DeadLetterFilter(
-                listenerId, requireNonNull(type, "type"), destination, key, headers, exceptionClass, from, until);
+                listenerId,
+                requireNonNull(type, "type"),
+                destination,
+                key,
+                headers,
+                exceptionClass,
+                from,
+                until,
+                tenant);
     }
 
     public DeadLetterFilter destination(String name) {
         return new DeadLetterFilter(
-                listenerId, eventType, requireNonNull(name, "name"), key, headers, exceptionClass, from, until);
+                listenerId, eventType, requireNonNull(name, "name"), key, headers, exceptionClass, from, until, tenant);
     }
 
     public DeadLetterFilter key(String value) {
@@ -63,13 +74,14 @@ public record DeadLetterFilter(
                 headers,
                 exceptionClass,
                 from,
-                until);
+                until,
+                tenant);
     }
 
     public DeadLetterFilter header(String name, String value) {
         Map<String, String> more = new HashMap<>(headers);
         more.put(name, value);
-        return new DeadLetterFilter(listenerId, eventType, destination, key, more, exceptionClass, from, until);
+        return new DeadLetterFilter(listenerId, eventType, destination, key, more, exceptionClass, from, until, tenant);
     }
 
     public DeadLetterFilter exception(Class<? extends Throwable> type) {
@@ -78,17 +90,47 @@ public record DeadLetterFilter(
 
     public DeadLetterFilter exception(String name) {
         return new DeadLetterFilter(
-                listenerId, eventType, destination, key, headers, requireNonNull(name, "name"), from, until);
+                listenerId, eventType, destination, key, headers, requireNonNull(name, "name"), from, until, tenant);
     }
 
     public DeadLetterFilter failedFrom(Instant time) {
         return new DeadLetterFilter(
-                listenerId, eventType, destination, key, headers, exceptionClass, requireNonNull(time, "time"), until);
+                listenerId,
+                eventType,
+                destination,
+                key,
+                headers,
+                exceptionClass,
+                requireNonNull(time, "time"),
+                until,
+                tenant);
     }
 
     public DeadLetterFilter failedBefore(Instant time) {
         return new DeadLetterFilter(
-                listenerId, eventType, destination, key, headers, exceptionClass, from, requireNonNull(time, "time"));
+                listenerId,
+                eventType,
+                destination,
+                key,
+                headers,
+                exceptionClass,
+                from,
+                requireNonNull(time, "time"),
+                tenant);
+    }
+
+    /** A thread that is in a tenant only ever sees that tenant's dead letters, and needn't say so. */
+    public DeadLetterFilter tenant(String name) {
+        return withTenant(Names.checkTenant(name));
+    }
+
+    public DeadLetterFilter withoutTenant() {
+        return withTenant("");
+    }
+
+    private DeadLetterFilter withTenant(String name) {
+        return new DeadLetterFilter(
+                listenerId, eventType, destination, key, headers, exceptionClass, from, until, name);
     }
 
     public boolean matches(DeadLetterEntry entry) {
@@ -97,6 +139,7 @@ public record DeadLetterFilter(
         return allows(listenerId, entry.listenerId())
                 && allows(eventType, event.eventType())
                 && allows(destination, event.destination())
+                && allows(tenant, requireNonNullElse(event.tenant(), ""))
                 && allows(key, eventKey == null ? null : eventKey.partitionKey())
                 && allows(exceptionClass, entry.exceptionClass())
                 && event.headers().entrySet().containsAll(headers.entrySet())

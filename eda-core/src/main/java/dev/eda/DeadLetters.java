@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Finds, replays and discards dead letters. Safe for use by many threads. Each call takes effect at once, whatever
+ * Finds, replays and discards dead letters. A thread that is in a {@linkplain TenantContext tenant} sees only that tenant's. Safe for use by many threads. Each call takes effect at once, whatever
  * becomes of the caller's transaction, and throws Spring's {@code DataAccessException} if the database or broker fails.
  */
 public interface DeadLetters {

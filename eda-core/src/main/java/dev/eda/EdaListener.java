@@ -93,6 +93,9 @@ public @interface EdaListener {
      */
     String rate() default "";
 
+    /** The same for each {@linkplain TenantContext tenant}. A tenant that has used up its rate holds up no other. */
+    String tenantRate() default "";
+
     /**
      * Runs it once, with a key's newest event, after that key has been quiet for so long. The method is then outside
      * its bean's order.

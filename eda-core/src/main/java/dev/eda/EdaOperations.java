@@ -44,7 +44,7 @@ public interface EdaOperations {
      */
     Job reset(String group, Instant time);
 
-    /** Deletes a key's events from the database, and from all dead letters. What is on a broker's topics stays, and so does an event that is being delivered just then, should it fail. A destination that is kept for ever or compacted then gets a tombstone for the key, by
+    /** Deletes a key's events from the database, and from all dead letters. The key is that of the calling thread's tenant. What is on a broker's topics stays, and so does an event that is being delivered just then, should it fail. A destination that is kept for ever or compacted then gets a tombstone for the key, by
      * which views and journals forget it. The job fails at its end if the event store or a view still holds the key.
      * A destination that neither the application, the tables nor the broker know is refused. */
     Job erase(String destination, String key);

@@ -146,4 +146,14 @@ public final class Timestamps {
         return new IllegalArgumentException(
                 "'" + what + "' must be ISO-8601 with an offset, such as 2027-01-31T09:30:00+01:00", cause);
     }
+
+    /** A time as it is stored: rounded up, and held to what a column can take. */
+    public static long millisNotBefore(Instant time) {
+        if (time.isBefore(Instant.EPOCH)) {
+            return 0;
+        }
+        return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE))
+                ? time.plusNanos(999_999).toEpochMilli()
+                : Long.MAX_VALUE;
+    }
 }

@@ -5,6 +5,7 @@ import dev.eda.DeadLetters;
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaOperations;
 import dev.eda.EventPublisher;
+import dev.eda.EventScheduler;
 import dev.eda.EventSerializer;
 import dev.eda.KeyWrapper;
 import dev.eda.ListenerInterceptor;
@@ -40,6 +41,7 @@ import dev.eda.store.Storage;
 import dev.eda.transport.Transport;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
+import java.time.Clock;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -205,6 +207,8 @@ public final class EdaAutoConfiguration {
                         brokers,
                         workers,
                         tenants,
+                        () -> Optional.ofNullable(
+                                context.getBeanProvider(Clock.class).getIfUnique()),
                         () -> executor(context, properties.executor().bean()),
                         () -> all(context, PublishInterceptor.class),
                         () -> new KeyScopeInterceptor(payloads.encryption())
@@ -221,6 +225,12 @@ public final class EdaAutoConfiguration {
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     EventPublisher edaEventPublisher(Engine engine) {
         return engine.publisher();
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
+    EventScheduler edaEventScheduler(Engine engine) {
+        return engine.scheduler();
     }
 
     @Bean

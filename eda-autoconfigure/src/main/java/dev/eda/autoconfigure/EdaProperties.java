@@ -114,6 +114,7 @@ public record EdaProperties(
             @Nullable String timeout,
             @Nullable Integer concurrency,
             @Nullable String rate,
+            @Nullable String tenantRate,
             @Nullable String debounce,
             @Nullable Integer maxBatch,
             @Nullable String maxWait,

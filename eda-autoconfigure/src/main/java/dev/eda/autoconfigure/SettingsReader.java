@@ -65,6 +65,7 @@ final class SettingsReader {
                                         given.timeout(),
                                         given.concurrency(),
                                         given.rate(),
+                                        given.tenantRate(),
                                         given.debounce(),
                                         given.maxBatch(),
                                         given.maxWait(),

@@ -62,7 +62,8 @@ class LimitRefusalTests extends BusTestSupport {
     @ParameterizedTest
     @CsvSource({"10/s, 100000", "600 / min, 100000", "10 Per Second, 100000", "0.5/s, 2000000", "100/5 mins, 3000000"})
     void readsARateAsPeopleWriteIt(String rate, long intervalMicros) {
-        assertThat(FlowControls.read(null, null, rate, null, null, null, null).rate())
+        assertThat(FlowControls.read(null, null, rate, null, null, null, null, null)
+                        .rate())
                 .isEqualTo(new Rate(intervalMicros));
     }
 

@@ -7,6 +7,7 @@ import dev.eda.EventSerializer;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.EventReader;
+import dev.eda.relay.CronEvents;
 import dev.eda.relay.Relay;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Provider;
@@ -90,6 +91,7 @@ public final class BrokerProvider implements Provider {
         return new Relay(
                 outbox,
                 new BrokerForwarder(outbox, storage.leases(), outboxSender, name, consumers.workers()),
+                new CronEvents(sender.wire().serializer()),
                 consumers.workers());
     }
 

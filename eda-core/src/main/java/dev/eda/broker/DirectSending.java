@@ -51,8 +51,8 @@ final class DirectSending implements Sending, PublishTarget {
     @Override
     public void admit(EventEnvelope event, @Nullable TransactionInfo transaction) {
         if (event.deliverAt() != null) {
-            throw new EventPublishException("Can't publish " + event + " with a deliverAt: on " + provider
-                    + ", delayed events need a DataSource to wait in.");
+            throw new EventPublishException("Can't publish " + event + " later: on " + provider
+                    + ", timers and events with a deliverAt need a DataSource to wait in.");
         }
         sender.wire().check(event);
         if (transaction != null) {

@@ -172,7 +172,10 @@ final class OutboxSender {
     }
 
     private List<Parking.Due> due(int max) {
-        return parking.due(Set.of(PARTITION), Set.of(RELAY), workers.clock().now(), max);
+        return parking.due(
+                new Parking.Scope(Set.of(PARTITION), Set.of(RELAY)),
+                workers.clock().now(),
+                max);
     }
 
     private Received received(Message message) {

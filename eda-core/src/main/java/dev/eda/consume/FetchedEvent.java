@@ -14,6 +14,7 @@ final class FetchedEvent {
     final Window window;
     final Received received;
     final Object lane;
+    final @Nullable String tenant;
 
     /** It has run since the fetch. */
     final Stopwatch age;
@@ -33,6 +34,7 @@ final class FetchedEvent {
         this.window = window;
         this.received = received;
         this.lane = KeyLane.of(received.message());
+        this.tenant = received.message().tenant();
         this.presentType = presentType;
         this.reader = reader;
         this.receivedAt = receivedAt;

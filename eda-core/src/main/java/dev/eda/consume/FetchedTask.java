@@ -15,7 +15,13 @@ abstract class FetchedTask extends InLaneTask {
     private boolean runsInWindow;
 
     FetchedTask(Dispatcher dispatcher, FetchedEvent fetched, Recipient recipient, Window.Slot slot) {
-        super(dispatcher, fetched.lane, recipient, fetched.bytes(), fetched.received.replayFor() != null);
+        super(
+                dispatcher,
+                fetched.lane,
+                recipient,
+                fetched.tenant,
+                fetched.bytes(),
+                fetched.received.replayFor() != null);
         this.fetched = fetched;
         this.slot = slot;
     }

@@ -7,6 +7,7 @@ import dev.eda.deliver.DeadLetterTopic;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Route;
 import dev.eda.listener.Routes;
+import dev.eda.relay.TenantDatabases;
 import dev.eda.schedule.Scheduler;
 import dev.eda.schedule.Task;
 import dev.eda.spi.Provider;
@@ -54,10 +55,22 @@ public final class GroupConsumer {
 
     /** A consumer that shares the group's events with its other instances, and parks what has to wait. */
     public static GroupConsumer parking(
-            Source source, Storage storage, Roster roster, Scheduler scheduler, ConsumerContext context) {
+            Source source,
+            Storage storage,
+            TenantDatabases tenantDatabases,
+            Roster roster,
+            Scheduler scheduler,
+            ConsumerContext context) {
         Windows windows = new Windows(context.workers(), scheduler);
         RetryStrategy strategy = new ParkingStrategy(
-                source.membership().group(), windows, scheduler, storage, roster, source.routes(), context);
+                source.membership().group(),
+                windows,
+                scheduler,
+                storage,
+                tenantDatabases,
+                roster,
+                source.routes(),
+                context);
         return new GroupConsumer(source, windows, strategy, scheduler, context);
     }
 
@@ -195,7 +208,11 @@ public final class GroupConsumer {
         FetchedEvent event = new FetchedEvent(window, received, route.presentType(), context.reader(), now, age);
         int first = tasks.size();
         for (Recipient recipient : route.recipients()) {
-            tasks.add(window.add(received.position(), event.bytes(), slot -> strategy.newTask(event, recipient, slot)));
+            tasks.add(window.add(
+                    received.position(),
+                    event.bytes(),
+                    event.tenant,
+                    slot -> strategy.newTask(event, recipient, slot)));
         }
         if (route.recipients().size() > 1) {
             Task.link(List.copyOf(tasks.subList(first, tasks.size())));

@@ -85,7 +85,7 @@ final class InLaneStrategy implements RetryStrategy {
                 if (tryToStore(this, dead, cause)) {
                     handled();
                 } else {
-                    resumeAt(context.clock().now().plus(STORE_AGAIN), false);
+                    resumeAt(context.clock().now().plus(STORE_AGAIN), Waiters.LANE);
                 }
             }
         };
@@ -131,7 +131,13 @@ final class InLaneStrategy implements RetryStrategy {
         private final DecodedEvent event;
 
         Replay(Recipient recipient, DecodedEvent event) {
-            super(dispatcher, KeyLane.of(event.envelope()), recipient, 0, true);
+            super(
+                    dispatcher,
+                    KeyLane.of(event.envelope()),
+                    recipient,
+                    event.envelope().tenant(),
+                    0,
+                    true);
             this.event = event;
         }
 

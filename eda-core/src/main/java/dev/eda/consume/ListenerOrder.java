@@ -20,7 +20,7 @@ record ListenerOrder(Parking parking, DeliveryPolicy policy, Supplier<Routes> ro
         return route.recipients().stream()
                 .filter(other -> other.order() < recipient.order()
                         && other.listener().options().flow().debounce() == null
-                        && !isBlocked(other.listener().id()))
+                        && !isBlocked(other.listener().id(), message))
                 .flatMap(other -> parking.find(other.listener().id(), message.eventId()).stream())
                 .anyMatch(row -> row.status().isUntried() && isMoving(row));
     }
@@ -29,12 +29,14 @@ record ListenerOrder(Parking parking, DeliveryPolicy policy, Supplier<Routes> ro
         return parking.front(Parking.Due.of(row))
                 .map(Parking.Front::event)
                 .filter(front -> front.status().state() == ParkedEvent.State.DISCARDED
-                        || (front.status().isUntried() && !isBlocked(front.listenerId())))
+                        || (front.status().isUntried()
+                                && !isBlocked(
+                                        front.listenerId(), front.received().message())))
                 .isPresent();
     }
 
-    private boolean isBlocked(String listenerId) {
-        return policy.blockedUntil(listenerId).isPresent();
+    private boolean isBlocked(String listenerId, Message message) {
+        return policy.blockedUntil(listenerId, message.tenant()).isPresent();
     }
 
     /** To be called once this listener has tried a parked event. */

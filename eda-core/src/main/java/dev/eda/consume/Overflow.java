@@ -14,9 +14,10 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Parks the events of a listener or a key that has fallen behind, so that they stop holding their partition's window.
+ * Parks the events of a listener, a tenant or a key that has fallen behind, so that they stop holding their partition's window.
  * Parking costs a few statements an event, so it is only done where the events cost far more, and somebody else could
  * use the room. Only the consumer's thread uses it.
  */
@@ -27,6 +28,9 @@ final class Overflow {
 
     /** A listener that needs this long for an event is slow. */
     private static final Duration SLOW = Duration.ofMillis(5);
+
+    /** A listener that handles fewer events than about one in this time is several times slower than parking them. */
+    private static final Duration SLOWER_THAN_PARKING = Duration.ofNanos(200_000);
 
     /** How long an event may wait in a window that is crowded, and in one that isn't. */
     private static final Duration CROWDED_WAIT = Duration.ofMillis(400);
@@ -39,17 +43,20 @@ final class Overflow {
     /** For this long after an eviction, the new events of that listener or lane follow without waiting. */
     private static final Duration STAYS_BEHIND = Duration.ofSeconds(1);
 
+    private record Share(String listenerId, @Nullable String tenant) {}
+
     private final Windows windows;
     private final Scheduler scheduler;
     private final Workers workers;
     private final Stopwatch sinceLook;
     private final Stopwatch sinceSample;
 
-    /** Listener ids and lanes, each with the time since its last eviction. */
+    /** Shares and lanes, each with the time since its last eviction. */
     private final Map<Object, Stopwatch> behind = new HashMap<>();
 
     private Map<String, Scheduler.Load> loads = Map.of();
     private Set<String> slow = Set.of();
+    private Set<String> slowerThanParking = Set.of();
 
     Overflow(Windows windows, Scheduler scheduler, Workers workers) {
         this.windows = windows;
@@ -72,27 +79,34 @@ final class Overflow {
         boolean allFull = windows.areFull();
         for (Window window : windows.all()) {
             boolean crowded = allFull || window.isCrowded();
-            evict(window, task -> isBehind(task, crowded));
+            Set<String> large = allFull || (crowded && windows.areLimitedByBroker()) ? window.largeTenants() : Set.of();
+            evict(window, task -> isBehind(task, crowded, large));
         }
     }
 
     /** A listener that is the only one of its group keeps nobody waiting. */
     private void sample(BooleanSupplier hasSeveralListeners) {
         Map<String, Scheduler.Load> before = loads;
-        long slowPace = sinceSample.elapsed().dividedBy(SLOW);
+        Duration elapsed = sinceSample.elapsed();
         sinceSample.restart();
         loads = scheduler.loads();
         Set<String> found = new HashSet<>();
+        slowerThanParking = new HashSet<>();
         loads.forEach((id, load) -> {
             Scheduler.Load earlier = before.get(id);
-            if (earlier != null && load.finished() - earlier.finished() < slowPace * Math.max(1, load.running())) {
+            long finished = earlier == null ? Long.MAX_VALUE : load.finished() - earlier.finished();
+            if (finished < elapsed.dividedBy(SLOW) * Math.max(1, load.running())) {
                 found.add(id);
+            }
+            if (finished < elapsed.dividedBy(SLOWER_THAN_PARKING)) {
+                slowerThanParking.add(id);
             }
         });
         slow = found.isEmpty() || hasSeveralListeners.getAsBoolean() ? found : Set.of();
     }
 
-    private boolean isBehind(ParkingTask task, boolean crowded) {
+    /** The large tenants are those whose events keep this window from fetching. */
+    private boolean isBehind(ParkingTask task, boolean crowded, Set<String> largeTenants) {
         if (task.mustPark()) {
             return true;
         }
@@ -106,17 +120,22 @@ final class Overflow {
         if (task.isAttempting()) {
             return task.isStuckFor(limit) && markBehind(task.lane());
         }
-        if (slow.contains(listenerId) && (isLate || (crowded && behind.containsKey(listenerId)))) {
-            return markBehind(listenerId);
-        }
         Scheduler.Load load = loads.get(listenerId);
+        String tenant = task.tenant();
+        boolean holdsUpOthers = slow.contains(listenerId)
+                || (tenant != null
+                        && ((load != null && load.heldUp().contains(tenant))
+                                || (largeTenants.contains(tenant) && slowerThanParking.contains(listenerId))));
+        if (holdsUpOthers && (isLate || (crowded && behind.containsKey(new Share(listenerId, tenant))))) {
+            return markBehind(new Share(listenerId, tenant));
+        }
         boolean waitsForItsKey = load != null && !load.waiting() && task.fetched.age.hasReached(KEY_WAIT);
         return (task.isStuckFor(limit) || (crowded && (waitsForItsKey || behind.containsKey(task.lane()))))
                 && markBehind(task.lane());
     }
 
-    private boolean markBehind(Object listenerOrLane) {
-        behind.computeIfAbsent(listenerOrLane, unused -> workers.stopwatch()).restart();
+    private boolean markBehind(Object shareOrLane) {
+        behind.computeIfAbsent(shareOrLane, unused -> workers.stopwatch()).restart();
         return true;
     }
 

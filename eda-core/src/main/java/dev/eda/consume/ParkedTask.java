@@ -67,6 +67,7 @@ final class ParkedTask extends DeliveryTask {
                 dispatcher,
                 InLaneTask.laneOf(dispatcher, recipient, KeyLane.of(due.destination(), due.key())),
                 recipient.listener(),
+                due.tenant(),
                 due.bytes());
         this.parking = parking;
         this.store = parking.store();
@@ -213,7 +214,7 @@ final class ParkedTask extends DeliveryTask {
         }
         pass = parking.crashes().enter(status.crashes() > 0);
         if (pass == null) {
-            resumeAt(now().plus(WAIT_FOR_SUSPECT), false);
+            resumeAt(now().plus(WAIT_FOR_SUSPECT), Waiters.LANE);
             return false;
         }
         row.recorded = true;
@@ -373,8 +374,8 @@ final class ParkedTask extends DeliveryTask {
 
         @Override
         public void deferred(Outcome.Deferred deferral) {
-            if (deferral.reason() == Outcome.Reason.RATE) {
-                resumeAt(deferral.until(), true);
+            if (deferral.reason() == Outcome.Reason.RATE || deferral.reason() == Outcome.Reason.TENANT_RATE) {
+                resumeAfter(deferral);
                 return;
             }
             over = true;

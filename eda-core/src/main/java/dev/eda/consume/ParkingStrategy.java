@@ -8,8 +8,10 @@ import dev.eda.deliver.GroupReceipts;
 import dev.eda.deliver.ParkedChains;
 import dev.eda.deliver.PausePolicy;
 import dev.eda.deliver.RetrySchedule;
+import dev.eda.deliver.TenantDatabasePolicy;
 import dev.eda.listener.Recipient;
 import dev.eda.listener.Routes;
+import dev.eda.relay.TenantDatabases;
 import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Workload;
@@ -69,6 +71,7 @@ final class ParkingStrategy implements RetryStrategy {
             Windows windows,
             Scheduler scheduler,
             Storage storage,
+            TenantDatabases tenantDatabases,
             Roster roster,
             Supplier<Routes> localRoutes,
             ConsumerContext context) {
@@ -85,8 +88,12 @@ final class ParkingStrategy implements RetryStrategy {
         RetrySchedule schedule = context.schedule(ConsumerContext.RETRIES_PARKED);
         this.pauses = new PausePolicy(dueTimes::lookNow);
         this.breaker = new CircuitBreaker(context.breaker(), schedule, context.clock(), dueTimes::expect);
-        DeliveryPolicy policy = pauses.around(breaker);
-        this.receipts = new GroupReceipts(storage.receipts(group), workers);
+        DeliveryPolicy policy = pauses.around(
+                context.tenants().isDeclared()
+                        ? new TenantDatabasePolicy(tenantDatabases::isReachable).around(breaker)
+                        : breaker);
+        this.receipts = new GroupReceipts(
+                storage.receipts(group), tenant -> tenantDatabases.receipts(tenant, group), context.tenants(), workers);
         this.dispatcher = new Dispatcher(
                 context.delivery(receipts, storage.rates(group)), policy, schedule, context, Listener::isTransactional);
 

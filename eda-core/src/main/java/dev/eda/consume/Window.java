@@ -5,10 +5,14 @@ import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +24,9 @@ final class Window {
     private static final int MAX_WAITING = 1_000;
     private static final long MAX_WAITING_BYTES = 1 << 20;
 
+    /** A tenant fills at most a tenth of the window. Its further events don't count, so those of others behind them are fetched. */
+    private static final int TENANTS_TO_FILL = 10;
+
     /** A broker may stop delivering when a little more than this is unacknowledged. */
     private static final int CROWDED = 900;
 
@@ -27,6 +34,11 @@ final class Window {
     static final class Slot {
         private final long position;
         private final int bytes;
+
+        /** Null if it has no tenant. */
+        private @Nullable Tally tally;
+
+        private boolean counts = true;
         private @Nullable FetchedTask task;
         private boolean waiting = true;
         private boolean finished;
@@ -37,12 +49,26 @@ final class Window {
         }
     }
 
+    /** One tenant's waiting slots. */
+    private static final class Tally {
+        final String tenant;
+        int all;
+        int counted;
+        long countedBytes;
+
+        Tally(String tenant) {
+            this.tenant = tenant;
+        }
+    }
+
+    private final Map<String, Tally> tallies = new HashMap<>();
     private final Runnable wakeConsumer;
     private final Stopwatch sinceClosing;
     private final Stopwatch sinceMoved;
     private Deque<Slot> slots = new ArrayDeque<>();
     private int waiting;
-    private long waitingBytes;
+    private int counted;
+    private long countedBytes;
     private int unfinished;
     private long unfinishedBytes;
     private int running;
@@ -61,16 +87,46 @@ final class Window {
     }
 
     /** Adds a slot, and returns the task that the function makes for it. */
-    synchronized <T extends FetchedTask> T add(long position, int bytes, Function<Slot, T> newTask) {
+    synchronized <T extends FetchedTask> T add(
+            long position, int bytes, @Nullable String tenant, Function<Slot, T> newTask) {
         Slot slot = new Slot(position, bytes);
         T task = newTask.apply(slot);
         slot.task = task;
         slots.add(slot);
-        waiting++;
-        waitingBytes += bytes;
+        if (tenant != null) {
+            Tally tally = tallies.computeIfAbsent(tenant, Tally::new);
+            slot.tally = tally;
+            slot.counts = tally.counted < MAX_WAITING / TENANTS_TO_FILL
+                    && tally.countedBytes < MAX_WAITING_BYTES / TENANTS_TO_FILL;
+        }
+        count(slot, 1);
         unfinished++;
         unfinishedBytes += bytes;
         return task;
+    }
+
+    private void count(Slot slot, int change) {
+        int ofCounted = slot.counts ? change : 0;
+        waiting += change;
+        counted += ofCounted;
+        countedBytes += (long) ofCounted * slot.bytes;
+        Tally tally = slot.tally;
+        if (tally != null) {
+            tally.all += change;
+            tally.counted += ofCounted;
+            tally.countedBytes += (long) ofCounted * slot.bytes;
+            if (tally.all == 0) {
+                tallies.remove(tally.tenant);
+            }
+        }
+    }
+
+    /** The tenants that have more than a third of the waiting events, and more than count. */
+    synchronized Set<String> largeTenants() {
+        return tallies.values().stream()
+                .filter(tally -> tally.all > tally.counted && 3L * tally.all > waiting)
+                .map(tally -> tally.tenant)
+                .collect(Collectors.toSet());
     }
 
     /** Notes an event that no listener wants. */
@@ -87,7 +143,7 @@ final class Window {
     }
 
     private boolean isFull() {
-        return waiting >= MAX_WAITING || waitingBytes >= MAX_WAITING_BYTES;
+        return counted >= MAX_WAITING || countedBytes >= MAX_WAITING_BYTES;
     }
 
     /** Whether its unfinished events keep later ones from being fetched, or soon may. */
@@ -156,10 +212,9 @@ final class Window {
         if (slot.waiting) {
             slot.waiting = false;
             slot.task = null;
-            waiting--;
-            waitingBytes -= slot.bytes;
+            count(slot, -1);
         }
-        if (consumerWaits && waiting <= MAX_WAITING / 2 && waitingBytes <= MAX_WAITING_BYTES / 2) {
+        if (consumerWaits && counted <= MAX_WAITING / 2 && countedBytes <= MAX_WAITING_BYTES / 2) {
             consumerWaits = false;
             wakeConsumer.run();
         }

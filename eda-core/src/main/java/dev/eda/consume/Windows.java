@@ -149,6 +149,11 @@ final class Windows implements Assignments {
         return windows.values().stream().mapToLong(Window::bytes).sum() >= MAX_BYTES;
     }
 
+    boolean areLimitedByBroker() {
+        Receiver current = receiver;
+        return current == null || current.limitsUnacknowledged();
+    }
+
     Duration longestWait() {
         return windows.values().stream()
                 .map(Window::waited)

@@ -5,6 +5,7 @@ import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
 import dev.eda.deliver.DeadLetterSource.Action;
 import dev.eda.deliver.DeadLetterSource.Stored;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Cause;
 import dev.eda.store.Progress;
 import java.util.ArrayList;
@@ -17,22 +18,37 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** The dead letters of every group and provider, as one. */
+/** The dead letters of every group and provider, as one. A thread that is in a tenant sees only that tenant's. */
 public final class AllDeadLetters implements DeadLetters {
 
     /** A dead letter in a page, and the cursor that leads to those after it. */
     public record Listed(DeadLetterEntry entry, long held, String cursor) {}
 
     private final Supplier<List<DeadLetterSource>> parts;
+    private final Tenants tenants;
 
-    public AllDeadLetters(Supplier<List<DeadLetterSource>> parts) {
+    public AllDeadLetters(Supplier<List<DeadLetterSource>> parts, Tenants tenants) {
         this.parts = parts;
+        this.tenants = tenants;
+    }
+
+    /** Narrows the filter to the thread's tenant. */
+    public DeadLetterFilter visible(DeadLetterFilter filter) {
+        String tenant = callersTenant();
+        Assert.isTrue(
+                tenant == null || filter.tenant() == null || tenant.equals(filter.tenant()),
+                "The filter names another tenant than the one that this thread is in");
+        return tenant == null ? filter : filter.tenant(tenant);
+    }
+
+    private @Nullable String callersTenant() {
+        return tenants.isDeclared() ? tenants.current() : null;
     }
 
     /** The most frequent first. */
     public List<Cause> causes(DeadLetterFilter filter) {
         Map<List<String>, Cause> causes = new HashMap<>();
-        parts.get().forEach(part -> part.causes(filter).forEach(cause -> cause.addTo(causes)));
+        parts.get().forEach(part -> part.causes(visible(filter)).forEach(cause -> cause.addTo(causes)));
         return causes.values().stream()
                 .sorted(Comparator.comparingLong(Cause::count).reversed().thenComparing(Cause::listenerId))
                 .toList();
@@ -62,6 +78,7 @@ public final class AllDeadLetters implements DeadLetters {
     private Optional<Stored> stored(String id) {
         return parts.get().stream()
                 .flatMap(part -> part.find(id.strip()).stream())
+                .filter(stored -> visible(DeadLetterFilter.all()).matches(stored.entry()))
                 .findFirst();
     }
 
@@ -76,20 +93,22 @@ public final class AllDeadLetters implements DeadLetters {
                 .toList();
     }
 
-    private static List<Stored> some(DeadLetterSource part, DeadLetterFilter filter, long after, int max) {
+    private List<Stored> some(DeadLetterSource part, DeadLetterFilter filter, long after, int max) {
         List<Stored> found = new ArrayList<>();
-        part.scan(filter, after, max, found::add);
+        part.scan(visible(filter), after, max, found::add);
         return found;
     }
 
     @Override
     public long count(DeadLetterFilter filter) {
-        return parts.get().stream().mapToLong(part -> part.count(filter)).sum();
+        return parts.get().stream()
+                .mapToLong(part -> part.count(visible(filter)))
+                .sum();
     }
 
     @Override
     public boolean replay(String id) {
-        return parts.get().stream().anyMatch(part -> part.apply(Action.REPLAY, id.strip()));
+        return apply(Action.REPLAY, id);
     }
 
     @Override
@@ -99,7 +118,7 @@ public final class AllDeadLetters implements DeadLetters {
 
     @Override
     public boolean discard(String id) {
-        return parts.get().stream().anyMatch(part -> part.apply(Action.DISCARD, id.strip()));
+        return apply(Action.DISCARD, id);
     }
 
     @Override
@@ -107,9 +126,14 @@ public final class AllDeadLetters implements DeadLetters {
         return apply(Action.DISCARD, filter, Progress.NONE);
     }
 
+    private boolean apply(Action action, String id) {
+        return (callersTenant() == null || stored(id).isPresent())
+                && parts.get().stream().anyMatch(part -> part.apply(action, id.strip()));
+    }
+
     public long apply(Action action, DeadLetterFilter filter, Progress progress) {
         return parts.get().stream()
-                .mapToLong(part -> part.apply(action, filter, progress))
+                .mapToLong(part -> part.apply(action, visible(filter), progress))
                 .sum();
     }
 }

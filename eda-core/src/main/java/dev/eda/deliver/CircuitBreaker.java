@@ -1,6 +1,7 @@
 package dev.eda.deliver;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.Redaction;
 import dev.eda.spi.Listener;
@@ -8,8 +9,12 @@ import dev.eda.workers.EngineClock;
 import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -22,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * Blocks a listener that fails one event after another, so that an outage doesn't use up every event's retries. Only
  * first attempts that will be retried count. While it is blocked, single events are tried without spending an attempt:
  * quickly at first, since a run of bad events looks like an outage until a good one has been found.
+ *
+ * <p>Each tenant has a breaker of its own. The listener's opens too if as many different tenants fail in a row, since
+ * many small tenants would otherwise each use up their retries.
  */
 public final class CircuitBreaker implements DeliveryPolicy {
 
@@ -29,6 +37,7 @@ public final class CircuitBreaker implements DeliveryPolicy {
 
     private static final Duration FIRST_PROBE = Duration.ofMillis(100);
     private static final double PROBE_BACKOFF = 1.25;
+    private static final int MAX_PROBLEMS = 100;
 
     /** For how long after a success an exception counts as the fault of single events, once it has shown itself to be. */
     private static final Duration EXEMPT_FOR = Duration.ofMinutes(5);
@@ -36,9 +45,19 @@ public final class CircuitBreaker implements DeliveryPolicy {
     /** How many events in a row must fail, where 0 never blocks, and the longest time between two tries after that. */
     public record Settings(int failures, Duration probeInterval) {}
 
-    /** One listener that has failed at some time. Its own lock guards it. */
+    /** A listener as a whole, or one of its tenants. */
+    private record Circuit(String listenerId, @Nullable String tenant) {
+
+        @Override
+        public String toString() {
+            return "Listener " + listenerId + (tenant == null ? "" : ", for tenant " + tenant + ",");
+        }
+    }
+
+    /** One circuit that has failed at some time. Its own lock guards it. */
     private static final class State {
         int failuresInARow;
+        final Set<String> failedTenants = new HashSet<>();
         int probes;
         volatile @Nullable Instant nextProbe;
         Instant closedAt = Instant.MIN;
@@ -55,7 +74,7 @@ public final class CircuitBreaker implements DeliveryPolicy {
     private final RetrySchedule schedule;
     private final EngineClock clock;
     private final Consumer<Instant> expectDue;
-    private final Map<String, State> states = new ConcurrentHashMap<>();
+    private final Map<Circuit, State> states = new ConcurrentHashMap<>();
 
     /** The consumer is told each time from which deferred events may run. */
     public CircuitBreaker(Settings settings, RetrySchedule schedule, EngineClock clock, Consumer<Instant> expectDue) {
@@ -66,24 +85,41 @@ public final class CircuitBreaker implements DeliveryPolicy {
     }
 
     @Override
-    public Outcome deliver(Listener listener, Attempt attempt, Supplier<Outcome> next) {
-        State known = states.get(listener.id());
+    public Outcome deliver(Listener listener, @Nullable String tenant, Attempt attempt, Supplier<Outcome> next) {
+        Circuit whole = new Circuit(listener.id(), null);
+        return tenant == null
+                ? through(whole, listener, null, attempt, next)
+                : through(
+                        new Circuit(listener.id(), tenant),
+                        listener,
+                        null,
+                        attempt,
+                        () -> through(whole, listener, tenant, attempt, next));
+    }
+
+    /** The tenant is given where it counts only once in a run of failures. */
+    private Outcome through(
+            Circuit circuit, Listener listener, @Nullable String tenant, Attempt attempt, Supplier<Outcome> next) {
+        State known = states.isEmpty() ? null : states.get(circuit);
         Instant probe = known == null ? null : known.nextProbe;
         if (known != null && probe != null && !takeProbe(known, probe)) {
             return Outcome.BLOCKED;
         }
         Outcome outcome = next.get();
         if (outcome instanceof Outcome.Handled) {
-            states.computeIfPresent(listener.id(), this::succeeded);
+            if (!states.isEmpty()) {
+                states.computeIfPresent(circuit, this::succeeded);
+            }
         } else if (outcome instanceof Outcome.Failed failed && RetrySchedule.retryAfter(failed.cause()) == null) {
             if (probe != null && schedule.retries(listener, Attempt.FIRST, failed.cause())) {
-                log.debug("Listener " + listener.id() + " still fails", Redaction.of(failed.cause()));
+                log.debug(circuit + " still fails", Redaction.of(failed.cause()));
                 return Outcome.BLOCKED;
             }
             if (attempt.number() == 1 && schedule.retries(listener, attempt, failed.cause())) {
                 failed(
-                        listener.id(),
-                        states.computeIfAbsent(listener.id(), unused -> new State()),
+                        circuit,
+                        states.computeIfAbsent(circuit, unused -> new State()),
+                        tenant,
                         failed.cause().getClass());
             }
         } else if (known != null && probe != null && !(outcome instanceof Outcome.Failed)) {
@@ -98,15 +134,25 @@ public final class CircuitBreaker implements DeliveryPolicy {
     }
 
     @Override
-    public Optional<Instant> blockedUntil(String listenerId) {
-        return Optional.ofNullable(states.get(listenerId)).map(state -> state.nextProbe);
+    public Optional<Instant> blockedUntil(String listenerId, @Nullable String tenant) {
+        return states.isEmpty()
+                ? Optional.empty()
+                : Stream.of(new Circuit(listenerId, null), new Circuit(listenerId, tenant))
+                        .map(states::get)
+                        .filter(Objects::nonNull)
+                        .map(state -> state.nextProbe)
+                        .filter(Objects::nonNull)
+                        .max(Comparator.naturalOrder());
     }
 
-    /** One for each blocked listener. */
+    /** One for each blocked listener, and for the first few blocked tenants. */
     public Stream<Problem> problems() {
         return states.entrySet().stream()
                 .filter(entry -> entry.getValue().nextProbe != null)
-                .map(entry -> Problem.warning("Listener " + entry.getKey() + " fails every event with "
+                .sorted(Comparator.comparing(
+                        entry -> requireNonNullElse(entry.getKey().tenant(), "")))
+                .limit(MAX_PROBLEMS)
+                .map(entry -> Problem.warning(entry.getKey() + " fails every event with "
                         + requireNonNull(entry.getValue().trippedBy).getName() + ", so its events wait"));
     }
 
@@ -131,21 +177,22 @@ public final class CircuitBreaker implements DeliveryPolicy {
         }
     }
 
-    private State succeeded(String id, State state) {
+    private State succeeded(Circuit circuit, State state) {
         synchronized (state) {
             state.failuresInARow = 0;
+            state.failedTenants.clear();
             state.succeededAt = clock.now();
             if (state.nextProbe != null) {
                 state.nextProbe = null;
                 state.closedAt = state.succeededAt;
-                log.info("Listener " + id + " works again, and is resumed");
+                log.info(circuit + " works again, and is resumed");
                 expectDue.accept(Instant.EPOCH);
             }
             return state;
         }
     }
 
-    private void failed(String id, State state, Class<?> exception) {
+    private void failed(Circuit circuit, State state, @Nullable String tenant, Class<?> exception) {
         synchronized (state) {
             Instant now = clock.now();
             // An outage would have ended with the success. An exception that goes on after it belongs to its events.
@@ -156,12 +203,14 @@ public final class CircuitBreaker implements DeliveryPolicy {
                     || now.isAfter(state.closedAt.plus(EXEMPT_FOR.multipliedBy(12)))) {
                 state.exempt = null;
             }
-            if (!exception.equals(state.exempt) && ++state.failuresInARow == settings.failures()) {
+            if (!exception.equals(state.exempt)
+                    && (tenant == null || state.failedTenants.add(tenant))
+                    && ++state.failuresInARow == settings.failures()) {
                 state.trippedBy = exception;
                 state.probes = 0;
                 scheduleProbe(state);
                 log.warn(
-                        "Listener " + id + " failed " + settings.failures()
+                        circuit + " failed " + settings.failures()
                                 + " events in a row, and is paused. Its events wait, and single ones are tried until one succeeds.");
             }
         }

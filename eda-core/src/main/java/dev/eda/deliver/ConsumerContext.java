@@ -51,7 +51,8 @@ public record ConsumerContext(
                 interceptors,
                 new ListenerTransactions(receipts, new SharedCommits(interceptors, workers), monitor),
                 new RateLimits(rates, clock()),
-                watchdog);
+                watchdog,
+                tenants);
     }
 
     public RetrySchedule schedule(int defaultRetries) {

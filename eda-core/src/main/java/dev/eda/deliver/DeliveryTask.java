@@ -11,13 +11,15 @@ public abstract class DeliveryTask extends Task {
 
     private final Dispatcher dispatcher;
     private final Listener listener;
+    private final @Nullable String tenant;
 
     private boolean alone;
 
-    protected DeliveryTask(Dispatcher dispatcher, Object lane, Listener listener, int bytes) {
+    protected DeliveryTask(Dispatcher dispatcher, Object lane, Listener listener, @Nullable String tenant, int bytes) {
         super(lane, dispatcher.slotsOf(listener), bytes);
         this.dispatcher = dispatcher;
         this.listener = listener;
+        this.tenant = tenant;
     }
 
     /**
@@ -58,6 +60,21 @@ public abstract class DeliveryTask extends Task {
                 && other.listener == listener
                 && other.dispatcher == dispatcher
                 && other.getClass() == getClass();
+    }
+
+    @Override
+    public final @Nullable String tenant() {
+        return tenant;
+    }
+
+    protected final void resumeAfter(Outcome.Deferred deferral) {
+        resumeAt(
+                deferral.until(),
+                switch (deferral.reason()) {
+                    case RATE -> Waiters.LISTENER;
+                    case TENANT_RATE -> Waiters.TENANT;
+                    case EVENT, BLOCKED -> Waiters.LANE;
+                });
     }
 
     @Override

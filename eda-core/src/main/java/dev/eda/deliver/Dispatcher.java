@@ -74,7 +74,7 @@ public final class Dispatcher {
 
     /** How many events the listener's next attempt may have. */
     int nextBatchOf(Listener listener) {
-        int max = maxBatchOf(listener);
+        int max = delivery.maxEventsOf(listener);
         return sharesCommit(listener) ? Math.min(max, delivery.sharedCommits().maxEvents(listener)) : max;
     }
 
@@ -133,7 +133,8 @@ public final class Dispatcher {
         try {
             if (begun.stream().allMatch(Dispatcher::isFirstAttempt)) {
                 List<? extends PendingEvent> more = begun.stream()
-                        .filter(event -> event.recipient().accepts(event.event().envelope()))
+                        .filter(event -> delivery.accepts(
+                                event.recipient(), event.event().envelope()))
                         .toList();
                 if (!sharesCommit(task.listener()) || canShareCommit(wanted, more)) {
                     wanted.addAll(more);
@@ -180,15 +181,16 @@ public final class Dispatcher {
         }
         Stopwatch time = workers.stopwatch();
         // Each event of a failed batch gets an attempt of its own, and the policies hear of those.
-        Outcome outcome = policy.deliver(listener, Attempt.FIRST, () -> {
-            Outcome ofBatch = delivery.attemptBatch(
-                    listener, wanted.stream().map(PendingEvent::event).toList());
-            // In a shared commit, even a RetryAfterException is meant for one event only.
-            return ofBatch instanceof Outcome.Failed failed
-                            && (sharesCommit(listener) || RetrySchedule.retryAfter(failed.cause()) == null)
-                    ? Outcome.SKIPPED
-                    : ofBatch;
-        });
+        Outcome outcome =
+                policy.deliver(listener, wanted.get(0).event().envelope().tenant(), Attempt.FIRST, () -> {
+                    Outcome ofBatch = delivery.attemptBatch(
+                            listener, wanted.stream().map(PendingEvent::event).toList());
+                    // In a shared commit, even a RetryAfterException is meant for one event only.
+                    return ofBatch instanceof Outcome.Failed failed
+                                    && (sharesCommit(listener) || RetrySchedule.retryAfter(failed.cause()) == null)
+                            ? Outcome.SKIPPED
+                            : ofBatch;
+                });
         Thread.interrupted();
         if (sharesCommit(listener) && outcome instanceof Outcome.Skipped) {
             delivery.sharedCommits().failed(listener, events.size(), time.elapsed());
@@ -234,7 +236,10 @@ public final class Dispatcher {
                 new Attempt(event.status().attempts() + 1, event.status().replay(), event.withCommit());
         Recipient recipient = event.recipient();
         Outcome outcome = policy.deliver(
-                recipient.listener(), attempt, () -> delivery.attempt(recipient, event.event(), attempt));
+                recipient.listener(),
+                event.event().envelope().tenant(),
+                attempt,
+                () -> delivery.attempt(recipient, event.event(), attempt));
         // A listener's interrupt flag would fail the wait for a connection, or for a broker's confirmation.
         Thread.interrupted();
         settle(event, outcome);

@@ -1,7 +1,9 @@
 package dev.eda.deliver;
 
 import dev.eda.RetryAfterException;
+import dev.eda.TenantNames;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Receipts;
 import dev.eda.transport.Received;
 import dev.eda.workers.Workers;
@@ -13,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A group's receipts, and what this instance knows about them. An event that is known to have none can go straight to
@@ -33,6 +37,8 @@ public final class GroupReceipts {
 
     private final Receipts store;
     private final Workers workers;
+    private final Tenants tenants;
+    private final Function<String, Receipts> ofOwnDatabase;
 
     /**
      * By listener and event id, the copy of the event that was fetched just before a look-up found no receipt. An attempt
@@ -40,13 +46,23 @@ public final class GroupReceipts {
      */
     private final Map<String, Map<String, Reference<Received>>> withoutReceipt = new ConcurrentHashMap<>();
 
-    public GroupReceipts(Receipts store, Workers workers) {
+    /** The function gives the receipts of a tenant that has a database of its own. */
+    public GroupReceipts(Receipts store, Function<String, Receipts> ofOwnDatabase, Tenants tenants, Workers workers) {
+        this.ofOwnDatabase = ofOwnDatabase;
+        this.tenants = tenants;
         this.store = store;
         this.workers = workers;
     }
 
+    /** Those of the shared database. */
     Receipts store() {
         return store;
+    }
+
+    /** Null unless the tenant has a database of its own. It may have to open that, so it comes before the transaction. */
+    @Nullable
+    Receipts inOwnDatabase(@Nullable String tenant) {
+        return tenants.hasOwnDatabase(tenant) ? ofOwnDatabase.apply(tenant) : null;
     }
 
     /** A batch has its receipts written first, in one statement, and so has a listener with several names. */
@@ -88,7 +104,7 @@ public final class GroupReceipts {
     @SuppressWarnings("ReferenceEquality") // Another copy may be equal, and wasn't looked up.
     boolean begin(Listener listener, DecodedEvent event) {
         Map<String, Reference<Received>> known = knownOf(listener.id());
-        String id = event.envelope().eventId();
+        String id = TenantNames.idOf(event.envelope());
         Reference<Received> copy = known.put(id, RUNNING);
         if (RUNNING.equals(copy) && !workers.waitUntil(() -> !RUNNING.equals(known.put(id, RUNNING)), WAIT_FOR_TWIN)) {
             throw new RetryAfterException(LOOK_AGAIN_AFTER);
@@ -97,7 +113,7 @@ public final class GroupReceipts {
     }
 
     void end(Listener listener, DecodedEvent event) {
-        knownOf(listener.id()).remove(event.envelope().eventId());
+        knownOf(listener.id()).remove(TenantNames.idOf(event.envelope()));
     }
 
     private Map<String, Reference<Received>> knownOf(String listenerId) {

@@ -19,8 +19,14 @@ public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
     private Status status;
 
     /** The event's lane holds one subscriber's events of one key. */
-    protected InLaneTask(Dispatcher dispatcher, Object keyLane, Recipient recipient, int bytes, boolean replay) {
-        super(dispatcher, laneOf(dispatcher, recipient, keyLane), recipient.listener(), bytes);
+    protected InLaneTask(
+            Dispatcher dispatcher,
+            Object keyLane,
+            Recipient recipient,
+            @Nullable String tenant,
+            int bytes,
+            boolean replay) {
+        super(dispatcher, laneOf(dispatcher, recipient, keyLane), recipient.listener(), tenant, bytes);
         this.recipient = recipient;
         this.status = replay ? new Status(ParkedEvent.State.WAITING, null, 0, true, null) : FRESH;
         if (recipient.listener().options().flow().debounce() != null) {
@@ -64,7 +70,7 @@ public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
     /** Has the task go on from an attempt that was made elsewhere. To be called before it is submitted. */
     public final void continueFrom(Status after) {
         status = after;
-        resumeAt(requireNonNull(after.dueAt()), false);
+        resumeAt(requireNonNull(after.dueAt()), Waiters.LANE);
     }
 
     /** Keeps the dead letter, and then calls {@link #handled()}. */
@@ -110,7 +116,7 @@ public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
         if (dueAt == null) {
             giveUp(next, cause);
         } else {
-            resumeAt(dueAt, false);
+            resumeAt(dueAt, Waiters.LANE);
         }
     }
 
@@ -119,6 +125,6 @@ public abstract class InLaneTask extends DeliveryTask implements PendingEvent {
         if (deferral.reason() == Outcome.Reason.EVENT) {
             letLaterOnesRun();
         }
-        resumeAt(deferral.until(), deferral.reason() == Outcome.Reason.RATE);
+        resumeAfter(deferral);
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.deliver;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.DeliveryContext;
+import dev.eda.TenantNames;
 import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
@@ -38,9 +39,17 @@ final class ListenerTransactions {
     }
 
     void run(Listener listener, List<DecodedEvent> events, DeliveryContext context, Attempt attempt) throws Exception {
-        if (receipts == null || !receipts.looksUp(listener)) {
+        Receipts own = receipts == null
+                ? null
+                : receipts.inOwnDatabase(events.get(0).envelope().tenant());
+        if (receipts == null || own != null || !receipts.looksUp(listener)) {
+            Receipts store = own != null || receipts == null ? own : receipts.store();
+            // A parked row is in the shared database, so it is removed after such a commit. The receipt covers the gap.
             inTransaction(
-                    listener, attempt, () -> handle(listener, withoutDuplicates(listener, events), context, attempt));
+                    listener,
+                    store,
+                    own == null ? attempt.withCommit() : null,
+                    () -> handle(listener, withoutDuplicates(store, listener, events), context, attempt));
             return;
         }
         boolean knownToBeNew = receipts.begin(listener, events.get(0));
@@ -55,15 +64,15 @@ final class ListenerTransactions {
             Listener listener, DecodedEvent event, boolean knownToBeNew, DeliveryContext context, Attempt attempt)
             throws Exception {
         Receipts store = requireNonNull(receipts).store();
-        String id = event.envelope().eventId();
+        String id = TenantNames.idOf(event.envelope());
         AtomicBoolean recorded = new AtomicBoolean();
         AtomicBoolean returned = new AtomicBoolean();
         try {
-            inTransaction(listener, attempt, () -> {
+            inTransaction(listener, store, attempt.withCommit(), () -> {
                 recorded.set(knownToBeNew && store.recordWithCommit(listener.id(), id));
                 handle(
                         listener,
-                        recorded.get() ? List.of(event) : withoutDuplicates(listener, List.of(event)),
+                        recorded.get() ? List.of(event) : withoutDuplicates(store, listener, List.of(event)),
                         context,
                         attempt);
                 returned.set(true);
@@ -97,20 +106,21 @@ final class ListenerTransactions {
         void run() throws Exception;
     }
 
-    private void inTransaction(Listener listener, Attempt attempt, Work work) throws Exception {
+    private void inTransaction(Listener listener, @Nullable Receipts store, @Nullable Runnable withCommit, Work work)
+            throws Exception {
         Listener.Transaction transaction = requireNonNull(listener.options().transaction());
         CurrentEvent current = CurrentEvent.ofThread();
         Runnable outerAbort = current.abort();
         TransactionStatus status = transaction.manager().getTransaction(transaction.definition());
         try {
             try {
-                if (receipts != null) {
-                    current.setAbort(receipts.store().abortOfTransaction());
+                if (store != null) {
+                    current.setAbort(store.abortOfTransaction());
                 }
                 work.run();
                 current.throwIfTimedOut();
-                if (attempt.withCommit() != null) {
-                    attempt.withCommit().run();
+                if (withCommit != null) {
+                    withCommit.run();
                 }
             } catch (Throwable failure) {
                 // Spring would commit after a checked exception, and the retry would then find a receipt.
@@ -136,20 +146,21 @@ final class ListenerTransactions {
     }
 
     /** Writes the receipts at once, so that a second instance with the same event finds one taken before its listener runs. */
-    private List<DecodedEvent> withoutDuplicates(Listener listener, List<DecodedEvent> events) {
-        if (receipts == null) {
+    private List<DecodedEvent> withoutDuplicates(
+            @Nullable Receipts store, Listener listener, List<DecodedEvent> events) {
+        if (store == null) {
             return events;
         }
         Set<String> ids = new LinkedHashSet<>();
-        events.forEach(event -> ids.add(event.envelope().eventId()));
-        Set<String> unseen = new HashSet<>(receipts.store().record(listener.id(), ids));
+        events.forEach(event -> ids.add(TenantNames.idOf(event.envelope())));
+        Set<String> unseen = new HashSet<>(store.record(listener.id(), ids));
         // Under former ids too: an older instance may have handled the event, or be about to.
         for (String alias : listener.aliases()) {
-            unseen.retainAll(receipts.store().record(alias, ids));
+            unseen.retainAll(store.record(alias, ids));
         }
         List<DecodedEvent> fresh = new ArrayList<>(events.size());
         for (DecodedEvent event : events) {
-            if (unseen.remove(event.envelope().eventId())) {
+            if (unseen.remove(TenantNames.idOf(event.envelope()))) {
                 fresh.add(event);
             } else {
                 monitor.get().duplicate(listener.id());

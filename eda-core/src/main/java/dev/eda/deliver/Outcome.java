@@ -22,10 +22,12 @@ public sealed interface Outcome {
     record Deferred(Instant until, Reason reason) implements Outcome {}
 
     enum Reason {
-        /** The listener is paused, or its circuit breaker is open. */
+        /** The listener is paused, its circuit breaker is open, or the tenant's database is down. */
         BLOCKED,
         /** The listener has used up its rate, so all its events wait. */
         RATE,
+        /** The event's tenant has used up its rate, so all its events wait. */
+        TENANT_RATE,
         /** Only this event has to wait. */
         EVENT
     }

@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Defers the events of the listeners that an operator has paused. */
 public final class PausePolicy implements DeliveryPolicy {
@@ -25,12 +26,12 @@ public final class PausePolicy implements DeliveryPolicy {
     }
 
     @Override
-    public Outcome deliver(Listener listener, Attempt attempt, Supplier<Outcome> next) {
+    public Outcome deliver(Listener listener, @Nullable String tenant, Attempt attempt, Supplier<Outcome> next) {
         return paused.contains(listener.id()) ? Outcome.BLOCKED : next.get();
     }
 
     @Override
-    public Optional<Instant> blockedUntil(String listenerId) {
+    public Optional<Instant> blockedUntil(String listenerId, @Nullable String tenant) {
         return paused.contains(listenerId) ? Optional.of(Instant.MAX) : Optional.empty();
     }
 }

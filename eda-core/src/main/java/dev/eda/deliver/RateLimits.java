@@ -1,5 +1,10 @@
 package dev.eda.deliver;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.TenantNames;
+import dev.eda.spi.FlowControl;
+import dev.eda.spi.Listener;
 import dev.eda.spi.Rate;
 import dev.eda.store.RateStore;
 import dev.eda.workers.EngineClock;
@@ -47,6 +52,34 @@ public final class RateLimits {
         this.clock = clock;
     }
 
+    /** Takes a permit of each rate that the listener has and returns null, or else says when to ask again. */
+    Outcome.@Nullable Deferred acquire(Listener listener, @Nullable String tenant) {
+        FlowControl flow = listener.options().flow();
+        Rate ofTenant = flow.tenantRate();
+        // The events without a tenant count as one more tenant.
+        String share = ofTenant == null ? "" : TenantNames.qualify(tenant == null ? "" : tenant, listener.id());
+        Instant later = ofTenant == null ? null : acquire(share, ofTenant);
+        if (later != null) {
+            return new Outcome.Deferred(later, Outcome.Reason.TENANT_RATE);
+        }
+        later = flow.rate() == null ? null : acquire(listener.id(), flow.rate());
+        if (later == null) {
+            return null;
+        }
+        if (ofTenant != null) {
+            giveBack(share, ofTenant);
+        }
+        return new Outcome.Deferred(later, Outcome.Reason.RATE);
+    }
+
+    private void giveBack(String name, Rate rate) {
+        Permits permits = requireNonNull(byListener.get(name));
+        synchronized (permits) {
+            permits.left++;
+            permits.nextAt -= rate.intervalMicros();
+        }
+    }
+
     /** Takes a permit and returns null, or else returns when to ask again. */
     @Nullable
     Instant acquire(String listenerId, Rate rate) {
@@ -68,7 +101,8 @@ public final class RateLimits {
         try {
             start = store.reserve(listenerId, now, count * interval);
         } catch (RuntimeException e) {
-            log.warn("The rate of listener " + listenerId + " can't be checked, so its events wait: " + e);
+            log.warn("The rate of listener " + TenantNames.nameOf(listenerId)
+                    + " can't be checked, so its events wait: " + e);
         }
         synchronized (permits) {
             permits.reserving = false;

@@ -151,7 +151,10 @@ public final class Consumers {
         if (storage != null && !membership.broadcast()) {
             Roster roster = storage.roster(membership.group());
             return new Group(
-                    name, membership, GroupConsumer.parking(source, storage, roster, scheduler, context), roster);
+                    name,
+                    membership,
+                    GroupConsumer.parking(source, storage, providers.tenantDatabases(), roster, scheduler, context),
+                    roster);
         }
         DeadLetterTopic topic =
                 membership.broadcast() ? null : providers.deadLetterTopic(name, membership.group())::add;

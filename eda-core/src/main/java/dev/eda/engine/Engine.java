@@ -23,10 +23,10 @@ import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
 import dev.eda.publish.Envelopes;
 import dev.eda.publish.Publisher;
+import dev.eda.publish.TimerScheduler;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Provider;
-import dev.eda.spi.PublishTarget;
 import dev.eda.spi.Tenants;
 import dev.eda.spi.Workload;
 import dev.eda.store.Failure;
@@ -35,11 +35,12 @@ import dev.eda.store.ParkedEvent;
 import dev.eda.store.Storage;
 import dev.eda.transport.Message;
 import dev.eda.transport.Received;
+import dev.eda.workers.EngineClock;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Workers;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,6 +73,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
     private final SingletonSupplier<Upcasters> upcasters;
     private final ConsumerContext context;
     private final Publisher pipeline;
+    private final TimerScheduler scheduler;
     private final AllDeadLetters deadLetters;
 
     private volatile boolean publishing;
@@ -87,12 +89,19 @@ public final class Engine implements ModuleContext, AutoCloseable {
         this.providers = new Providers(given, parts, context);
         this.settings = providers.settings();
         listeners.belongTo(settings.groupOrApplication());
-        this.inProcess = new InProcessBuses(settings, parts, context);
+        this.inProcess = new InProcessBuses(settings, parts, context, timerClock(parts));
         this.memberships = new Memberships(settings, listeners);
         this.consumers = new Consumers(providers, memberships, context);
         this.startChecks = new StartChecks(given.identity(), providers, memberships, parts);
-        this.pipeline = publisher(parts);
-        this.deadLetters = new AllDeadLetters(this::deadLetterSources);
+        PublishTargets targets = new PublishTargets(inProcess, providers, parts.tenants());
+        this.pipeline = publisher(parts, targets);
+        this.scheduler = new TimerScheduler(
+                pipeline,
+                parts.tenants(),
+                targets::allOf,
+                message -> reader().asStored(message, parts.workers().clock().now()));
+        providers.tenantDatabases().onRecovery(consumers::lookAtParking);
+        this.deadLetters = new AllDeadLetters(this::deadLetterSources, parts.tenants());
         listeners.onAddition(consumers::listenersAdded);
         listeners.onAddition(startChecks::listenersAdded);
         listeners.onAddition(() -> {
@@ -134,14 +143,18 @@ public final class Engine implements ModuleContext, AutoCloseable {
                 monitor);
     }
 
-    private Publisher publisher(EngineParts parts) {
-        Map<String, PublishTarget> byProvider = new HashMap<>(inProcess.byProvider());
-        providers
-                .all()
-                .forEach((name, provider) ->
-                        byProvider.put(name, provider.sending().publishTarget()));
-        PublishTarget usual = requireNonNull(byProvider.get(settings.provider()));
+    /** With a database, its clock decides for all providers and instances alike. */
+    private InstantSource timerClock(EngineParts parts) {
+        EngineClock own = parts.workers().clock();
+        Supplier<InstantSource> chosen = SingletonSupplier.<InstantSource>of(() -> parts.clock()
+                .get()
+                .filter(application -> providers.storage() == null)
+                .<InstantSource>map(own::shift)
+                .orElse(own::now))::obtain;
+        return () -> chosen.get().instant();
+    }
 
+    private Publisher publisher(EngineParts parts, PublishTargets targets) {
         return new Publisher(
                 new Envelopes(
                         settings.application(),
@@ -150,9 +163,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
                         settings.limits().maxCausationDepth(),
                         parts.tenants()),
                 SingletonSupplier.of(parts.publishInterceptors())::obtain,
-                byProvider.size() == 1
-                        ? destination -> usual
-                        : destination -> requireNonNull(byProvider.get(settings.providerOf(destination))),
+                targets::of,
                 parts.transactions(),
                 parts.serializer(),
                 settings.limits().maxEventSize(),
@@ -183,6 +194,11 @@ public final class Engine implements ModuleContext, AutoCloseable {
     @Override
     public Publisher pipeline() {
         return pipeline;
+    }
+
+    @Override
+    public TimerScheduler scheduler() {
+        return scheduler;
     }
 
     public AllDeadLetters deadLetters() {
@@ -258,6 +274,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
     public List<Problem> problems() {
         return Stream.of(
                         providers.all().values().stream().flatMap(provider -> provider.problems().stream()),
+                        providers.tenantDatabases().problems(),
                         consumers.problems(),
                         context.watchdog().problems().stream(),
                         workers().problems().stream(),
@@ -356,6 +373,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
         // Each part looks upstream first, so an event can only slip past by a listener publishing or failing.
         long before = finished();
         Workload workload = Stream.of(
+                        Stream.of(providers.tenantDatabases().workload()),
                         providers.all().values().stream()
                                 .map(provider -> provider.sending().workload()),
                         consumers.workloads(),

@@ -16,7 +16,9 @@ import dev.eda.spi.Tenants;
 import dev.eda.store.Storage;
 import dev.eda.transport.Transport;
 import dev.eda.workers.Workers;
+import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * asked for once they are needed.
  *
  * @param executor only asked for if the {@code executor} provider is in use
+ * @param clock the application's own, which timers follow if there is no database
  * @param deadLetterStores the application's own
  */
 public record EngineParts(
@@ -39,6 +42,7 @@ public record EngineParts(
         List<Transport.Factory> brokers,
         Workers workers,
         Tenants tenants,
+        Supplier<Optional<Clock>> clock,
         Supplier<Executor> executor,
         Supplier<List<PublishInterceptor>> publishInterceptors,
         Supplier<List<ListenerInterceptor>> listenerInterceptors,

@@ -5,6 +5,7 @@ import dev.eda.memory.InProcessBus;
 import dev.eda.schedule.Scheduler;
 import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -22,7 +23,7 @@ final class InProcessBuses {
     private final Workers workers;
     private final Map<String, InProcessBus> byProvider = new LinkedHashMap<>();
 
-    InProcessBuses(EngineSettings settings, EngineParts parts, ConsumerContext context) {
+    InProcessBuses(EngineSettings settings, EngineParts parts, ConsumerContext context, InstantSource timerClock) {
         this.settings = settings;
         this.workers = parts.workers();
         settings.providersInUse().stream().filter(EngineSettings::isInProcess).forEach(name -> {
@@ -37,7 +38,8 @@ final class InProcessBuses {
                                     parts.tenants().detached(executor),
                                     threadsOf(executor),
                                     settings.limits().queueCapacity(),
-                                    settings.deadLettersEnabled()),
+                                    settings.deadLettersEnabled(),
+                                    timerClock),
                             parts.listeners().routes(listener -> true),
                             context));
         });

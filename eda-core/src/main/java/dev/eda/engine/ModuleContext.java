@@ -1,6 +1,7 @@
 package dev.eda.engine;
 
 import dev.eda.EventPublisher;
+import dev.eda.EventScheduler;
 import dev.eda.codec.Payloads;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
@@ -25,6 +26,8 @@ public interface ModuleContext {
     Payloads payloads();
 
     EventPublisher publisher();
+
+    EventScheduler scheduler();
 
     /** The steps of publishing, one by one. */
     Publisher pipeline();

@@ -109,7 +109,7 @@ final class ProviderChanges {
                                     + " of its events are still waiting on " + old + ".")
                             .collect(Collectors.joining("\n")),
                     "Set the provider back to " + old
-                            + " and start. Stop publishing, let the listeners catch up, replay or discard the dead letters, and wait for any delayed events. Then change the provider. "
+                            + " and start. Stop publishing, let the listeners catch up, replay or discard the dead letters, wait for any delayed events, and cancel any timers. Then change the provider. "
                             + toLeave(old));
         }
     }

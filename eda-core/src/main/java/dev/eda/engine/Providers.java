@@ -7,7 +7,9 @@ import dev.eda.broker.BrokerProvider;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.ParkedDeadLetters;
+import dev.eda.relay.CronEvents;
 import dev.eda.relay.LogProvider;
+import dev.eda.relay.TenantDatabases;
 import dev.eda.spi.Provider;
 import dev.eda.store.Storage;
 import dev.eda.transport.CompactionKeys;
@@ -29,6 +31,7 @@ public final class Providers {
     private final EngineParts parts;
     private final ConsumerContext context;
     private final @Nullable Storage storage;
+    private final TenantDatabases tenantDatabases;
     private final Map<String, Provider> all = new LinkedHashMap<>();
     private final Map<String, BrokerProvider> brokers = new LinkedHashMap<>();
 
@@ -48,12 +51,16 @@ public final class Providers {
         this.storage = factory == null || settings.storedName().equals(given.application())
                 ? asGiven
                 : factory.open(given.namespace(), settings.storedName(), parts.workers());
+        CronEvents cronEvents = new CronEvents(parts.serializer());
         for (String name : names) {
             if (name.equals(Storage.PROVIDER)) {
                 all.put(
                         name,
                         new LogProvider(
-                                requireNonNull(storage).log(contextOf(name)), storage.outbox(name), parts.workers()));
+                                requireNonNull(storage).log(contextOf(name)),
+                                storage.outbox(name),
+                                cronEvents,
+                                parts.workers()));
             } else {
                 all.put(
                         name,
@@ -61,6 +68,7 @@ public final class Providers {
                                 name, same -> newBroker(name, storage).orElseThrow()));
             }
         }
+        this.tenantDatabases = new TenantDatabases(parts.tenants(), storage, all, cronEvents, parts.workers());
     }
 
     /** Nothing if that broker's module is missing. */
@@ -103,6 +111,10 @@ public final class Providers {
         return storage;
     }
 
+    TenantDatabases tenantDatabases() {
+        return tenantDatabases;
+    }
+
     /** By name. */
     public Map<String, Provider> all() {
         return Collections.unmodifiableMap(all);
@@ -136,12 +148,14 @@ public final class Providers {
 
     void start() {
         all.values().forEach(Provider::start);
+        tenantDatabases.start();
         if (storage != null) {
             storage.start();
         }
     }
 
     void stop() {
+        tenantDatabases.stop();
         all.values().forEach(Provider::stop);
         if (storage != null) {
             storage.stop();

@@ -40,6 +40,7 @@ public final class FlowControls {
             @Nullable String timeout,
             @Nullable Integer concurrency,
             @Nullable String rate,
+            @Nullable String tenantRate,
             @Nullable String debounce,
             @Nullable Integer maxBatch,
             @Nullable String maxWait,
@@ -51,7 +52,8 @@ public final class FlowControls {
         return new FlowControl(
                 positive("timeout", timeout),
                 concurrency,
-                StringUtils.hasText(rate) ? rate(rate) : null,
+                StringUtils.hasText(rate) ? rate("rate", rate) : null,
+                StringUtils.hasText(tenantRate) ? rate("tenantRate", tenantRate) : null,
                 positive("debounce", debounce),
                 maxBatch,
                 StringUtils.hasText(maxWait) ? bounded("maxWait", maxWait) : null,
@@ -70,15 +72,18 @@ public final class FlowControls {
         return duration;
     }
 
-    private static Rate rate(String text) {
+    private static Rate rate(String name, String text) {
         Matcher parts = RATE.matcher(StringUtils.trimAllWhitespace(text).toLowerCase(Locale.ROOT));
-        Assert.isTrue(parts.matches(), "Write rate as a number of attempts in a time, such as 10/s, 600/m or 100/5m");
+        Assert.isTrue(
+                parts.matches(), "Write " + name + " as a number of attempts in a time, such as 10/s, 600/m or 100/5m");
         String unit = parts.group(3).equals("ms") ? "ms" : parts.group(3).substring(0, 1);
         Duration per = bounded("the time of the rate", (parts.group(2).isEmpty() ? "1" : parts.group(2)) + unit);
         double count = Double.parseDouble(parts.group(1));
         double intervalMicros = (double) TimeUnit.MICROSECONDS.convert(per) / count;
-        Assert.isTrue(count > 0 && intervalMicros >= 1, "Set rate to more than 0, and to at most 1000000/s");
-        Assert.isTrue(intervalMicros <= TimeUnit.DAYS.toMicros(3650), "Set rate to at least one attempt in ten years");
+        Assert.isTrue(count > 0 && intervalMicros >= 1, "Set " + name + " to more than 0, and to at most 1000000/s");
+        Assert.isTrue(
+                intervalMicros <= TimeUnit.DAYS.toMicros(3650),
+                "Set " + name + " to at least one attempt in ten years");
         return new Rate((long) Math.ceil(intervalMicros));
     }
 
@@ -107,7 +112,7 @@ public final class FlowControls {
         if (flow.delays() || flow.maxBatch() != null || flow.sharesCommit()) {
             refuse(
                     listener,
-                    "A projector reads the event store in order, at its own pace. Remove concurrency, rate, debounce, maxBatch, maxWait and shareCommit.");
+                    "A projector reads the event store in order, at its own pace. Remove concurrency, rate, tenantRate, debounce, maxBatch, maxWait and shareCommit.");
         }
     }
 
@@ -138,8 +143,9 @@ public final class FlowControls {
         }
         if (!Objects.equals(flow.concurrency(), ofOverload.concurrency())
                 || !Objects.equals(flow.rate(), ofOverload.rate())
+                || !Objects.equals(flow.tenantRate(), ofOverload.tenantRate())
                 || !Objects.equals(flow.debounce(), ofOverload.debounce())) {
-            return "Methods that share an id share its concurrency, rate and debounce. Make them agree, or give each an id.";
+            return "Methods that share an id share its concurrency, rates and debounce. Make them agree, or give each an id.";
         }
         return null;
     }
@@ -154,8 +160,8 @@ public final class FlowControls {
         if (takesReservedMessages(listener)) {
             return "Remove shareCommit: each of this listener's messages needs a commit of its own.";
         }
-        if (flow.rate() != null || flow.debounce() != null || flow.maxWait() != null) {
-            return "Only events that are ready at the same moment share a commit. Remove shareCommit, or rate, debounce and maxWait.";
+        if (flow.rate() != null || flow.tenantRate() != null || flow.debounce() != null || flow.maxWait() != null) {
+            return "Only events that are ready at the same moment share a commit. Remove shareCommit, or the rates, debounce and maxWait.";
         }
         return null;
     }

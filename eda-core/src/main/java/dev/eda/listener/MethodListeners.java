@@ -125,6 +125,7 @@ final class MethodListeners {
                         resolve(annotation.timeout()),
                         annotation.concurrency() == EdaListener.AS_CONFIGURED ? null : annotation.concurrency(),
                         resolve(annotation.rate()),
+                        resolve(annotation.tenantRate()),
                         resolve(annotation.debounce()),
                         annotation.maxBatch() == EdaListener.AS_CONFIGURED ? null : annotation.maxBatch(),
                         resolve(annotation.maxWait()),

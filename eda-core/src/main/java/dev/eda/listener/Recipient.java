@@ -28,6 +28,15 @@ public record Recipient(String subscriberId, Listener listener, List<Selector> s
         return false;
     }
 
+    public boolean hasCondition() {
+        for (int i = 0; i < selectors.size(); i++) {
+            if (selectors.get(i).condition() != null) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** The chain in which the message would be parked, or null if it has no order for this listener. */
     public @Nullable Chain chainOf(Message message) {
         return message.key() == null || !listener.options().ordered()

@@ -33,7 +33,7 @@ final class Admission {
     private final int capacity;
     private final Scheduler scheduler;
     private final EventQueue queue;
-    private final DelayedEvents delayed;
+    private final MemoryTimers delayed;
     private final MemoryDeadLetters deadLetters;
     private final BooleanSupplier isListener;
     private volatile State state = State.NEW;
@@ -42,7 +42,7 @@ final class Admission {
             int capacity,
             Scheduler scheduler,
             EventQueue queue,
-            DelayedEvents delayed,
+            MemoryTimers delayed,
             MemoryDeadLetters deadLetters,
             BooleanSupplier isListener) {
         this.capacity = capacity;

@@ -6,7 +6,6 @@ import dev.eda.deliver.Attempt;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.Delivery;
-import dev.eda.deliver.Dispatcher;
 import dev.eda.deliver.Outcome;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.listener.Recipient;
@@ -18,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Runs listeners on the publisher's thread, one after another, with their retries. */
@@ -55,7 +55,7 @@ record DirectDelivery(
             for (Recipient recipient : routed.recipients()) {
                 Batch open = bySubscriber.get(recipient.subscriberId());
                 // A bean's batch goes out before any other method of it is called, which keeps the bean's order.
-                if (open != null && (!open.recipient().equals(recipient) || isFull(open))) {
+                if (open != null && (!open.recipient().equals(recipient) || !takes(open, routed.event()))) {
                     deliver(requireNonNull(bySubscriber.remove(recipient.subscriberId())));
                 }
                 if (recipient.listener().options().batch()) {
@@ -72,8 +72,11 @@ record DirectDelivery(
         bySubscriber.values().forEach(this::deliver);
     }
 
-    private static boolean isFull(Batch batch) {
-        return batch.events().size() >= Dispatcher.maxBatchOf(batch.recipient().listener());
+    private boolean takes(Batch batch, DecodedEvent event) {
+        return batch.events().size() < delivery.maxEventsOf(batch.recipient().listener())
+                && Objects.equals(
+                        batch.events().get(0).envelope().tenant(),
+                        event.envelope().tenant());
     }
 
     /** A failed batch doesn't say which event was at fault, so each then gets its own attempts. */
@@ -113,10 +116,11 @@ record DirectDelivery(
     }
 
     /** None if any can't be read or filtered. That one then fails by itself, where the failure is dealt with. */
-    private static List<DecodedEvent> wantedOf(Batch batch) {
+    private List<DecodedEvent> wantedOf(Batch batch) {
         try {
             return batch.events().stream()
-                    .filter(event -> batch.recipient().accepts(event.readable().envelope()))
+                    .filter(event ->
+                            delivery.accepts(batch.recipient(), event.readable().envelope()))
                     .toList();
         } catch (RuntimeException e) {
             return List.of();

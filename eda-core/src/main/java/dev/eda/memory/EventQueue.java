@@ -129,7 +129,7 @@ final class EventQueue {
             Object lane = KeyLane.of(envelope);
             List<Queued> ofEvent = new ArrayList<>(route.recipients().size());
             for (Recipient recipient : route.recipients()) {
-                ofEvent.add(new Queued(submission, lane, recipient, event, current, false));
+                ofEvent.add(new Queued(submission, lane, recipient, envelope.tenant(), event, current, false));
             }
             Task.link(ofEvent);
             tasks.addAll(ofEvent);
@@ -146,8 +146,14 @@ final class EventQueue {
     /** Queues an event for one listener. A status says when its next attempt is, after one on another thread. */
     void submitFor(Recipient recipient, DecodedEvent event, boolean replay, @Nullable Status status, GiveUp giveUp) {
         Submission submission = new Submission(List.of(), CommitOutcome.open(event.arrivedAt()), giveUp, () -> {});
-        Queued task =
-                new Queued(submission, KeyLane.of(event.envelope()), recipient, () -> event, routes.get(), replay);
+        Queued task = new Queued(
+                submission,
+                KeyLane.of(event.envelope()),
+                recipient,
+                event.envelope().tenant(),
+                () -> event,
+                routes.get(),
+                replay);
         if (status != null) {
             task.continueFrom(status);
         }
@@ -209,10 +215,11 @@ final class EventQueue {
                 Submission submission,
                 Object lane,
                 Recipient recipient,
+                @Nullable String tenant,
                 Supplier<DecodedEvent> event,
                 Routes routedBy,
                 boolean replay) {
-            super(dispatcher, lane, recipient, 0, replay);
+            super(dispatcher, lane, recipient, tenant, 0, replay);
             this.submission = submission;
             this.event = event;
             this.routedBy = routedBy;

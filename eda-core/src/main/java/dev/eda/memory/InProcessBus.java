@@ -18,6 +18,7 @@ import dev.eda.listener.Routes;
 import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Timers;
 import dev.eda.spi.TransactionInfo;
 import dev.eda.spi.Workload;
 import dev.eda.store.Failure;
@@ -27,9 +28,11 @@ import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -58,9 +61,15 @@ public final class InProcessBus implements PublishTarget {
      * @param onCallersThread true for {@code memory}
      * @param threads how many of the executor's threads listeners may take
      * @param capacity how many events may be queued, and how many delayed
+     * @param timerClock by which timers and delayed events fall due
      */
     public record Settings(
-            boolean onCallersThread, Executor executor, Scheduler.Shares threads, int capacity, boolean deadLetters) {}
+            boolean onCallersThread,
+            Executor executor,
+            Scheduler.Shares threads,
+            int capacity,
+            boolean deadLetters,
+            InstantSource timerClock) {}
 
     private final Settings settings;
     private final Supplier<Routes> routes;
@@ -73,7 +82,7 @@ public final class InProcessBus implements PublishTarget {
     private final EventQueue queue;
     private final DirectDelivery direct;
     private final Consumer<EventEnvelope> deliverAtOnce = this::deliverAtOnce;
-    private final DelayedEvents delayed;
+    private final MemoryTimers delayed;
     private final Admission admission;
 
     public InProcessBus(Settings settings, Supplier<Routes> routes, ConsumerContext context) {
@@ -93,7 +102,7 @@ public final class InProcessBus implements PublishTarget {
                 context,
                 callers::get);
         this.direct = new DirectDelivery(delivery, schedule, context, queue, callers::get, this::giveUp);
-        this.delayed = new DelayedEvents(context.workers(), due -> enqueue(List.of(due)));
+        this.delayed = new MemoryTimers(context.workers(), settings.timerClock(), due -> enqueue(List.of(due)));
         this.admission = new Admission(
                 settings.capacity(),
                 scheduler,
@@ -162,6 +171,11 @@ public final class InProcessBus implements PublishTarget {
 
     public long finished() {
         return scheduler.finished();
+    }
+
+    @Override
+    public Optional<Timers> timers() {
+        return Optional.of(delayed);
     }
 
     @Override
@@ -277,7 +291,7 @@ public final class InProcessBus implements PublishTarget {
         List<EventEnvelope> now = new ArrayList<>(events.size());
         for (Outgoing event : events) {
             Instant deliverAt = event.envelope().deliverAt();
-            if (deliverAt != null && deliverAt.isAfter(clock.now())) {
+            if (deliverAt != null && deliverAt.isAfter(delayed.now())) {
                 ifDelayed.accept(event.envelope());
             } else {
                 now.add(event.envelope());

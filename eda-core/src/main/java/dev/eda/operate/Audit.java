@@ -35,6 +35,7 @@ public final class Audit {
             }
         };
         add.accept("listener", filter.listenerId());
+        add.accept("tenant", filter.tenant());
         add.accept("exception", filter.exceptionClass());
         add.accept("type", filter.eventType());
         add.accept("destination", filter.destination());

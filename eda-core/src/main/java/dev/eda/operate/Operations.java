@@ -2,13 +2,16 @@ package dev.eda.operate;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.EdaOperations;
+import dev.eda.EventEnvelope;
 import dev.eda.Job;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.DeadLetterSource.Action;
 import dev.eda.engine.Engine;
 import dev.eda.privacy.Encryption;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Pauses;
 import dev.eda.store.Progress;
 import dev.eda.store.Storage;
@@ -19,6 +22,7 @@ import dev.eda.transport.History;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** The operations, on behalf of one person or program. */
@@ -38,8 +42,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
 
     @Override
     public Job replay(DeadLetterFilter filter) {
-        return runner.submit(
-                who, "replay " + Audit.describe(filter), progress -> apply(Action.REPLAY, filter, progress));
+        return submit("replay ", Action.REPLAY, filter);
     }
 
     @Override
@@ -50,8 +53,13 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
 
     @Override
     public Job discard(DeadLetterFilter filter) {
-        return runner.submit(
-                who, "discard " + Audit.describe(filter), progress -> apply(Action.DISCARD, filter, progress));
+        return submit("discard ", Action.DISCARD, filter);
+    }
+
+    /** The job's own thread is in no tenant. */
+    private Job submit(String verb, Action action, DeadLetterFilter given) {
+        DeadLetterFilter filter = engine.deadLetters().visible(given);
+        return runner.submit(who, verb + Audit.describe(filter), progress -> apply(action, filter, progress));
     }
 
     private void apply(Action action, DeadLetterFilter filter, Progress progress) {
@@ -167,23 +175,32 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
 
     @Override
     public Job erase(String destination, String key) {
-        DeadLetterFilter filter = DeadLetterFilter.all()
+        String tenant = engine.tenants().current();
+        DeadLetterFilter ofKey = DeadLetterFilter.all()
                 .destination(Names.check("destination", destination))
                 .key(Names.check("key", key));
         destinations.require(destination);
         Storage storage = engine.storage();
-        return runner.submit(who, "erase one key of " + destination, progress -> {
-            if (storage != null) {
-                storage.maintenance().erase(destination, key, progress);
-            }
-            apply(Action.DISCARD, filter, progress);
-            announceErasure(destination, key);
-        });
+        String stored = TenantNames.qualify(tenant, key);
+        return runner.submit(
+                who, "erase one key of " + destination + (tenant == null ? "" : " for tenant " + tenant), progress -> {
+                    if (storage != null) {
+                        if (engine.tenants().hasOwnDatabase(tenant)) {
+                            storage.ofTenant(tenant).erase(destination, stored, progress);
+                        }
+                        storage.maintenance().erase(destination, stored, progress);
+                    }
+                    apply(Action.DISCARD, tenant == null ? ofKey.withoutTenant() : ofKey.tenant(tenant), progress);
+                    try (Tenants.Scope entered = engine.tenants().enter(tenant)) {
+                        announceErasure(destination, key, tenant);
+                    }
+                });
     }
 
     /** Other instances' views and journals learn of it from a tombstone, and so do those that are built later. */
-    private void announceErasure(String destination, String key) {
-        engine.monitor().erased(destination, key);
+    private void announceErasure(String destination, String key, @Nullable String tenant) {
+        String stored = TenantNames.qualify(tenant, key);
+        engine.monitor().erased(destination, stored);
         boolean isOwn = engine.settings()
                         .destinations()
                         .getOrDefault(destination, Destination.DEFAULTS)
@@ -194,9 +211,14 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
                         .flatMap(provider -> provider.transport().history())
                         .filter(history -> history.retentionKind(destination) != History.RetentionKind.FOR_A_WHILE)
                         .isPresent()) {
-            engine.pipeline().publish(Erasure.of(destination, key));
+            EventEnvelope erasure = Erasure.of(destination, key);
+            engine.pipeline()
+                    .publish(
+                            tenant == null
+                                    ? erasure
+                                    : erasure.toBuilder().tenant(tenant).build());
         }
-        List<String> left = engine.monitor().stillHolding(destination, key);
+        List<String> left = engine.monitor().stillHolding(destination, stored);
         if (!left.isEmpty()) {
             throw new Refused("The key has been erased, except from " + String.join(", and from ", left) + ".");
         }

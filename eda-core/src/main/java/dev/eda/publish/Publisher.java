@@ -5,10 +5,13 @@ import dev.eda.EventPublishException;
 import dev.eda.EventSerializer;
 import dev.eda.EventTooLargeException;
 import dev.eda.PublishInterceptor;
+import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.PublishTracer;
+import dev.eda.spi.Timers;
+import dev.eda.spi.TransactionInfo;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -120,6 +123,20 @@ public final class Publisher {
         return targetOf.apply(destination);
     }
 
+    /** Makes a change to timers in this thread's transaction, and returns whether it has found one. */
+    boolean changeTimer(Function<@Nullable TransactionInfo, Timers.Change> change) {
+        CurrentEvent.ofThread().throwIfTimedOut();
+        TransactionBuffer transaction = transactions.current();
+        checkTransaction("a change of a timer", transaction);
+        Timers.Change made = change.apply(transaction);
+        if (transaction == null || transaction.hasEnded()) {
+            made.staged().complete(true);
+        } else {
+            transaction.add(made.staged());
+        }
+        return made.found();
+    }
+
     private void send(EventEnvelope given) {
         TransactionBuffer transaction = transactions.current();
         EventEnvelope envelope = intercept(given, transaction);
@@ -144,11 +161,15 @@ public final class Publisher {
         }
     }
 
-    private EventEnvelope intercept(EventEnvelope given, @Nullable TransactionBuffer transaction) {
+    private void checkTransaction(Object what, @Nullable TransactionBuffer transaction) {
         if (transaction != null && !transaction.hasEnded() && transaction.isReadOnly()) {
-            throw new EventPublishException("Can't publish " + given + " in a read-only transaction");
+            throw new EventPublishException("Can't publish " + what + " in a read-only transaction");
         }
-        transactions.refuseIfForeign(given);
+        transactions.refuseIfForeign(what);
+    }
+
+    private EventEnvelope intercept(EventEnvelope given, @Nullable TransactionBuffer transaction) {
+        checkTransaction(given, transaction);
         EventEnvelope envelope = given;
         List<PublishInterceptor> chain = interceptors.get();
         for (int i = 0; i < chain.size(); i++) {

@@ -88,6 +88,11 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         }
     }
 
+    /** For something that has been written at once. It hears of a rollback to an earlier savepoint too. */
+    void add(PublishTarget.Staged written) {
+        staged.add(written);
+    }
+
     private static PublishTarget.Staged reporting(PublishTarget.Staged staged, List<Buffered> entries) {
         return committed -> {
             try {
@@ -238,7 +243,8 @@ final class TransactionBuffer implements TransactionSynchronization, Transaction
         return suspended;
     }
 
-    boolean hasEnded() {
+    @Override
+    public boolean hasEnded() {
         return phase == Phase.ENDED;
     }
 

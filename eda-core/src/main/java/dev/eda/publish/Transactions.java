@@ -1,6 +1,5 @@
 package dev.eda.publish;
 
-import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import dev.eda.spi.CurrentEvent;
 import java.util.ArrayDeque;
@@ -57,7 +56,7 @@ public final class Transactions implements BeanPostProcessor, DisposableBean {
     }
 
     /** Throws in a reactive or JTA transaction, unless the event belongs to another inside it that is followed. */
-    void refuseIfForeign(EventEnvelope event) {
+    void refuseIfForeign(Object event) {
         if (foreign.isEmpty()) {
             return;
         }

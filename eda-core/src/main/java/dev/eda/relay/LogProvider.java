@@ -23,8 +23,14 @@ import java.util.function.Supplier;
 /** The {@code database} provider: an outbox that empties into the log. */
 public record LogProvider(LogTransport transport, Sending sending) implements Provider {
 
-    public LogProvider(LogTransport log, OutboxStore outbox, Workers workers) {
-        this(log, new Relay(outbox, log.forwarderInServer(outbox).orElse(max -> forward(outbox, log, max)), workers));
+    public LogProvider(LogTransport log, OutboxStore outbox, CronEvents cronEvents, Workers workers) {
+        this(
+                log,
+                new Relay(
+                        outbox,
+                        log.forwarderInServer(outbox).orElse(max -> forward(outbox, log, max)),
+                        cronEvents,
+                        workers));
     }
 
     /** Sends the oldest visible rows and deletes exactly those, in one transaction. */

@@ -22,10 +22,13 @@ import java.util.function.BooleanSupplier;
 /** Empties the outbox: at once after this instance's commits, and by polling for what other instances left. */
 public final class Relay implements Sending, Loop.Job, OutboxStore.Reader {
 
-    private static final int BATCH = 2_000;
+    static final int BATCH = 2_000;
     private static final Duration POLL = Duration.ofSeconds(1);
 
     private static final Duration LAST_ROUNDS = Duration.ofSeconds(3);
+
+    /** How soon to look again at a timer that is due, and that an open transaction has changed. */
+    static final Duration WHILE_LOCKED = Duration.ofMillis(100);
 
     // Above about 1,000 events a second, a round for every commit would take the processor from the commits.
     // Waiting a little gathers them; below that rate it would only add latency.
@@ -35,6 +38,7 @@ public final class Relay implements Sending, Loop.Job, OutboxStore.Reader {
 
     private final OutboxStore outbox;
     private final Forwarder forwarder;
+    private final CronEvents cronEvents;
     private final Workers workers;
     private final EngineClock clock;
     private final PublishTarget publishTarget;
@@ -49,7 +53,8 @@ public final class Relay implements Sending, Loop.Job, OutboxStore.Reader {
     private boolean wasBusy;
     private boolean forwardedSincePoll;
 
-    public Relay(OutboxStore outbox, Forwarder forwarder, Workers workers) {
+    public Relay(OutboxStore outbox, Forwarder forwarder, CronEvents cronEvents, Workers workers) {
+        this.cronEvents = cronEvents;
         this.outbox = outbox;
         this.forwarder = forwarder;
         this.workers = workers;
@@ -119,14 +124,11 @@ public final class Relay implements Sending, Loop.Job, OutboxStore.Reader {
     @Override
     public Workload workload() {
         OutboxStore.Status status = outbox.status(true);
-        Instant nextDelayed = status.nextDelayed();
-        boolean busy = status.hasRows()
-                || forwarder.hasOtherWork()
-                || (nextDelayed != null && !nextDelayed.isAfter(clock.now()));
+        boolean busy = status.needsRound(clock.now()) || forwarder.hasOtherWork();
         if (busy) {
             wakeUp();
         }
-        return new Workload(busy, null, nextDelayed);
+        return new Workload(busy, null, status.nextDelayed());
     }
 
     @Override
@@ -196,7 +198,9 @@ public final class Relay implements Sending, Loop.Job, OutboxStore.Reader {
         }
         Instant due = status.nextDelayed();
         if (due != null && !due.isAfter(now)) {
-            outbox.releaseDue(now);
+            if (outbox.releaseDue(now, cronEvents) == 0) {
+                nextPoll = now.plus(WHILE_LOCKED);
+            }
             return true;
         }
         nextPoll = due != null && due.isBefore(usual) ? due : usual;

@@ -1,7 +1,5 @@
 package dev.eda.schedule;
 
-import dev.eda.schedule.RunQueue.Lane;
-import dev.eda.schedule.RunQueue.Line;
 import dev.eda.store.ListenerBacklog;
 import java.time.Instant;
 import java.util.HashMap;
@@ -43,18 +41,18 @@ final class QueueBacklogs {
             }
         }
         Map<String, ListenerBacklog> backlogs = new HashMap<>();
-        for (Line line : queue.lines()) {
-            if (line.tasks > 0) {
-                Tally tally = tallies.getOrDefault(line.listenerId, new Tally());
+        for (ListenerQueue listener : queue.listeners()) {
+            if (listener.tasks > 0) {
+                Tally tally = tallies.getOrDefault(listener.listenerId, new Tally());
                 String trouble =
                         tally.oldest == null || tally.lane == null ? null : troubleOf(tally.oldest, tally.lane);
                 backlogs.put(
-                        line.listenerId,
+                        listener.listenerId,
                         new ListenerBacklog(
                                 tally.count,
                                 tally.oldestAt,
                                 System.identityHashCode(tally.oldest),
-                                trouble != null ? trouble : causeOf(line, queue, share),
+                                trouble != null ? trouble : causeOf(listener, tally.oldest, queue, share),
                                 trouble != null));
             }
         }
@@ -72,20 +70,30 @@ final class QueueBacklogs {
         return head.mayStart() ? head.trouble() : "a listener of a lower order";
     }
 
-    private static @Nullable String causeOf(Line line, RunQueue queue, String share) {
-        if (line.throttledUntil != null) {
+    private static @Nullable String causeOf(
+            ListenerQueue listener, @Nullable Task oldest, RunQueue queue, String share) {
+        if (listener.throttledUntil != null) {
             return "its turn in the listener's rate";
         }
-        if (line.runnable.isEmpty()) {
+        TenantQueue waiting = oldest != null
+                ? RunQueue.queueOf(oldest)
+                : listener.queues()
+                        .filter(each -> !each.runnable.isEmpty())
+                        .findFirst()
+                        .orElse(null);
+        if (waiting == null || waiting.runnable.isEmpty()) {
             return null;
         }
-        if (queue.lacksShare(line)) {
+        if (waiting.throttledUntil != null) {
+            return "its turn in its tenant's rate";
+        }
+        if (queue.lacksShare(waiting)) {
             return share + "; those that listeners may use are held by "
-                    + queue.lines().stream()
+                    + queue.listeners().stream()
                             .filter(other -> other.shares > 0)
                             .map(other -> other.listenerId)
                             .collect(Collectors.joining(", "));
         }
-        return line.gatherUntil != null && line.running == 0 ? null : ListenerBacklog.ITS_TURN;
+        return waiting.gatherUntil != null && listener.running == 0 ? null : ListenerBacklog.ITS_TURN;
     }
 }

@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -17,57 +16,14 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The scheduler's state, without its threads: which tasks wait, and which may run next. Listeners take turns, and so
- * do the lanes of each. The caller provides the lock.
+ * The scheduler's state, without its threads: which tasks wait, and which may run next. Listeners take turns, and so do
+ * the tenants of each, and the lanes of each tenant. The caller provides the lock.
  */
 final class RunQueue {
-
-    static final class Lane {
-        final Object key;
-        final Deque<Task> tasks = new ArrayDeque<>(2);
-
-        /** Whether it is running, sleeping, or in line to run. */
-        boolean scheduled;
-
-        /** How many tasks at its head are running. */
-        int running;
-
-        Lane(Object key) {
-            this.key = key;
-        }
-    }
-
-    /** One listener's part. */
-    static final class Line {
-        final String listenerId;
-        final Deque<Lane> runnable = new ArrayDeque<>();
-        int tasks;
-        int running;
-        int shares;
-        long runningBytes;
-        long finished;
-
-        /** Whether it is in line for a turn, or sleeping. */
-        boolean scheduled;
-
-        /** Nothing starts before this time. */
-        @Nullable
-        Instant throttledUntil;
-
-        /** When the batch that is filling goes out anyway. */
-        @Nullable
-        Instant gatherUntil;
-
-        Line(String listenerId) {
-            this.listenerId = listenerId;
-        }
-    }
 
     /** What one worker has taken. It is reused from one run to the next. */
     static final class Run {
@@ -77,23 +33,18 @@ final class RunQueue {
         private int maxTasks;
     }
 
-    private record Timer(Instant at, long sequence, Object sleeper) {}
-
-    private final EngineClock clock;
+    private final Sleepers sleepers;
     private final Scheduler.Shares shares;
     private final long maxRunningBytes;
     private final Map<Object, Lane> lanes = new HashMap<>();
-    private final Map<String, Line> lines = new LinkedHashMap<>();
-    private final Deque<Line> turns = new ArrayDeque<>();
-    private final Queue<Timer> timers =
-            new PriorityQueue<>(Comparator.comparing(Timer::at).thenComparingLong(Timer::sequence));
-    private long timerCount;
+    private final Map<String, ListenerQueue> listeners = new LinkedHashMap<>();
+    private final Deque<ListenerQueue> turns = new ArrayDeque<>();
     private int sharesTaken;
     private int events;
     private long finished;
 
     RunQueue(EngineClock clock, Scheduler.Shares shares, long maxRunningBytes) {
-        this.clock = clock;
+        this.sleepers = new Sleepers(clock);
         this.shares = shares;
         this.maxRunningBytes = maxRunningBytes;
     }
@@ -102,13 +53,18 @@ final class RunQueue {
         if (task.siblings == null || task.siblings.tasks.get(0).equals(task)) {
             events++;
         }
-        Line line = lineOf(task);
-        line.tasks++;
+        ListenerQueue listener = listeners.get(task.slots.listenerId());
+        if (listener == null) {
+            listener = new ListenerQueue(task.slots.listenerId(), sleepers, maxRunningBytes);
+            listeners.put(listener.listenerId, listener);
+        }
+        TenantQueue queue = listener.add(task);
+        task.queue = queue;
         Lane lane = lanes.computeIfAbsent(task.lane, Lane::new);
         lane.tasks.add(task);
         schedule(lane);
-        if (line.gatherUntil != null) {
-            schedule(line);
+        if (queue.gatherUntil != null) {
+            schedule(queue);
         }
     }
 
@@ -127,7 +83,7 @@ final class RunQueue {
                 .map(task -> lanes.get(task.lane))
                 .filter(Objects::nonNull)
                 .forEach(changed::add);
-        Set<Object> withNewHead = new HashSet<>();
+        Set<Lane> withNewHead = new HashSet<>();
         List<Task> removed = new ArrayList<>();
         for (Lane lane : changed) {
             if (lane.running == 0 && leaving.contains(lane.tasks.element())) {
@@ -137,15 +93,18 @@ final class RunQueue {
             lane.tasks.stream().limit(lane.running).forEach(leaving::remove);
             lane.tasks.removeIf(task -> leaving.contains(task) && removed.add(task));
         }
-        timers.removeIf(timer -> withNewHead.contains(timer.sleeper()));
-        removed.stream().map(this::lineOf).distinct().forEach(line -> line.runnable.removeIf(withNewHead::contains));
+        sleepers.removeAll(withNewHead);
+        List<TenantQueue> queues =
+                removed.stream().map(RunQueue::queueOf).distinct().toList();
+        queues.forEach(queue -> queue.runnable.removeIf(withNewHead::contains));
         changed.stream().filter(lane -> lane.tasks.isEmpty()).forEach(lane -> lanes.remove(lane.key));
         for (Task task : removed) {
             task.finished = true;
-            retire(task, lineOf(task));
+            retire(task);
         }
         changed.stream().filter(lane -> !lane.tasks.isEmpty()).forEach(this::schedule);
         removed.forEach(this::scheduleSiblings);
+        queues.forEach(this::schedule);
     }
 
     private void schedule(Lane lane) {
@@ -156,63 +115,48 @@ final class RunQueue {
         lane.scheduled = true;
         Instant resumeAt = head.resumeAt;
         head.resumeAt = null;
-        if (resumeAt != null && resumeAt.isAfter(clock.now())) {
-            timers.add(new Timer(resumeAt, timerCount++, lane));
+        if (resumeAt != null && resumeAt.isAfter(sleepers.now())) {
+            sleepers.add(resumeAt, lane);
         } else {
-            Line line = lineOf(head);
-            line.runnable.add(lane);
-            schedule(line);
+            queueOf(head).runnable.add(lane);
+            schedule(queueOf(head));
         }
     }
 
-    private void schedule(Line line) {
-        if (!line.scheduled && hasWork(line)) {
-            line.scheduled = true;
-            turns.add(line);
+    private void schedule(TenantQueue queue) {
+        queue.listener.line(queue);
+        schedule(queue.listener);
+    }
+
+    private void schedule(ListenerQueue listener) {
+        if (!listener.scheduled && listener.next() != null) {
+            listener.scheduled = true;
+            turns.add(listener);
         }
     }
 
-    /** Whether it could start a run, if the shares allow that. */
-    private boolean hasWork(Line line) {
-        Lane next = line.runnable.peek();
-        if (next == null || line.throttledUntil != null) {
-            return false;
-        }
-        Task head = next.tasks.element();
-        return line.running < head.slots.concurrency()
-                && (line.running == 0 || line.runningBytes + head.bytes <= maxRunningBytes)
-                && (head.slots.maxWait().isZero() || head.hasWaitedForBatch || hasGathered(line, head.slots));
-    }
-
-    private boolean hasGathered(Line line, Slots slots) {
-        if (line.tasks >= slots.maxBatch() * (line.running + 1L)) {
-            return true;
-        }
-        if (line.gatherUntil == null) {
-            line.gatherUntil = clock.now().plus(slots.maxWait());
-            timers.add(new Timer(line.gatherUntil, timerCount++, line));
-        }
-        return !line.gatherUntil.isAfter(clock.now());
-    }
-
-    /** The first listener in line that may start a run now. */
-    private @Nullable Line next() {
-        for (Iterator<Line> waiting = turns.iterator(); waiting.hasNext(); ) {
-            Line line = waiting.next();
-            if (!hasWork(line)) {
-                line.scheduled = false;
+    /** The tenant whose turn it is, of the first listener in line that may start a run now. */
+    private @Nullable TenantQueue next() {
+        for (Iterator<ListenerQueue> waiting = turns.iterator(); waiting.hasNext(); ) {
+            ListenerQueue listener = waiting.next();
+            TenantQueue queue = listener.next();
+            if (queue == null) {
+                listener.scheduled = false;
                 waiting.remove();
-            } else if (!lacksShare(line)) {
-                return line;
+                continue;
+            }
+            queue = lacksShare(queue) ? listener.firstThatMayTakeSpareShare() : queue;
+            if (queue != null && !lacksShare(queue)) {
+                return queue;
             }
         }
         return null;
     }
 
-    /** To be asked of a listener that has a lane in line. */
-    boolean lacksShare(Line line) {
-        return line.runnable.element().tasks.element().slots.needsShare()
-                && sharesTaken >= (line.shares == 0 ? shares.max() : shares.usual());
+    /** To be asked of a tenant that has a lane in line. */
+    boolean lacksShare(TenantQueue queue) {
+        return queue.next().slots.needsShare()
+                && sharesTaken >= (queue.listener.needsSpareShare(queue) ? shares.max() : shares.usual());
     }
 
     boolean hasRunnable() {
@@ -221,23 +165,25 @@ final class RunQueue {
 
     /** Fills the empty run, and returns false if nothing may start. */
     boolean take(Run run) {
-        Line line = next();
-        if (line == null) {
+        TenantQueue queue = next();
+        if (queue == null) {
             return false;
         }
-        turns.remove(line);
-        line.scheduled = false;
-        Task first = line.runnable.element().tasks.element();
+        ListenerQueue listener = queue.listener;
+        turns.remove(listener);
+        listener.scheduled = false;
+        Task first = queue.next();
         Slots slots = first.slots;
         run.maxTasks = first.maxBatch();
         // Unless it has waited to be full, a batch takes only its part of the lanes, so that the other slots have some.
         int maxLanes = slots.batchesOneLane()
                 ? 1
                 : slots.maxWait().isZero()
-                        ? Math.max(first.minLanes(), (line.runnable.size() - 1) / slots.concurrency() + 1)
+                        ? Math.max(
+                                first.minLanes(), (queue.runnable.size() - 1) / listener.slotsForEachTenant(slots) + 1)
                         : slots.maxBatch();
         do {
-            Lane lane = line.runnable.remove();
+            Lane lane = queue.runnable.remove();
             run.lanes.add(lane);
             for (Task task : lane.tasks) {
                 if (!run.tasks.isEmpty() && !(fits(task, run) && (lane.running == 0 || task.joinsOwnLane()))) {
@@ -248,19 +194,13 @@ final class RunQueue {
                 run.bytes += task.bytes;
                 lane.running++;
             }
-        } while (run.lanes.size() < maxLanes
-                && !line.runnable.isEmpty()
-                && fits(line.runnable.element().tasks.element(), run));
-        line.running++;
-        line.runningBytes += run.bytes;
-        if (line.runnable.isEmpty()) {
-            line.gatherUntil = null;
-        }
+        } while (run.lanes.size() < maxLanes && !queue.runnable.isEmpty() && fits(queue.next(), run));
+        listener.started(queue, run.bytes);
         if (slots.needsShare()) {
-            line.shares++;
+            listener.shares++;
             sharesTaken++;
         }
-        schedule(line);
+        schedule(listener);
         return true;
     }
 
@@ -275,63 +215,67 @@ final class RunQueue {
     /** Takes back what has run, and empties the run. */
     void giveBack(Run run) {
         Task first = run.tasks.get(0);
-        Line line = lineOf(first);
-        line.running--;
-        line.runningBytes -= run.bytes;
+        TenantQueue queue = queueOf(first);
+        queue.listener.ended(queue, run.bytes);
         if (first.slots.needsShare()) {
-            line.shares--;
+            queue.listener.shares--;
             sharesTaken--;
         }
         for (Task task : run.tasks) {
-            if (task.holdsUpListener) {
-                throttle(line, task);
+            if (task.holdsUp != Task.Waiters.LANE) {
+                throttle(queue, task);
             }
         }
         for (Lane lane : run.lanes) {
-            giveBack(lane, line);
+            giveBack(lane, queue);
         }
         for (Task task : run.tasks) {
             scheduleSiblings(task);
         }
-        schedule(line);
+        schedule(queue);
         finished += run.tasks.size();
         run.tasks.clear();
         run.lanes.clear();
         run.bytes = 0;
     }
 
-    private void throttle(Line line, Task task) {
-        if (line.throttledUntil == null) {
-            line.throttledUntil = requireNonNull(task.resumeAt);
-            timers.add(new Timer(task.resumeAt, timerCount++, line));
+    private void throttle(TenantQueue queue, Task task) {
+        Instant until = requireNonNull(task.resumeAt);
+        if (task.holdsUp == Task.Waiters.TENANT && queue.throttledUntil == null) {
+            queue.throttledUntil = until;
+            sleepers.add(until, queue);
+        } else if (task.holdsUp == Task.Waiters.LISTENER && queue.listener.throttledUntil == null) {
+            queue.listener.throttledUntil = until;
+            sleepers.add(until, queue.listener);
         }
         task.resumeAt = null;
     }
 
-    private void giveBack(Lane lane, Line line) {
+    private void giveBack(Lane lane, TenantQueue queue) {
         for (Iterator<Task> ran = lane.tasks.iterator(); lane.running > 0; lane.running--) {
             Task task = ran.next();
             if (task.finished) {
                 ran.remove();
-                line.finished++;
-                retire(task, line);
+                queue.listener.finished++;
+                retire(task);
             }
         }
         Task head = lane.tasks.peek();
         if (head == null) {
             lanes.remove(lane.key);
-        } else if (head.holdsUpListener) {
-            // It hasn't had its turn, so it keeps its place.
-            head.holdsUpListener = false;
-            line.runnable.addFirst(lane);
+        } else if (head.holdsUp != Task.Waiters.LANE) {
+            // It hasn't had its turn, so it keeps its place, and so does its tenant.
+            head.holdsUp = Task.Waiters.LANE;
+            queue.runnable.addFirst(lane);
+            queue.listener.lineFirst(queue);
         } else {
             lane.scheduled = false;
             schedule(lane);
         }
     }
 
-    private void retire(Task task, Line line) {
-        line.tasks--;
+    private void retire(Task task) {
+        queueOf(task).listener.remove(queueOf(task));
         if (task.siblings == null || --task.siblings.unfinished == 0) {
             events--;
         }
@@ -345,24 +289,25 @@ final class RunQueue {
 
     /** Wakes whatever has slept long enough. */
     void wakeSleepers() {
-        Instant now = clock.now();
-        while (!timers.isEmpty() && !timers.element().at().isAfter(now)) {
-            Timer timer = timers.remove();
-            if (timer.sleeper() instanceof Lane lane) {
+        sleepers.wake((sleeper, at) -> {
+            if (sleeper instanceof Lane lane) {
                 lane.scheduled = false;
                 schedule(lane);
-            } else if (timer.sleeper() instanceof Line line) {
-                if (timer.at().equals(line.throttledUntil)) {
-                    line.throttledUntil = null;
+            } else if (sleeper instanceof TenantQueue queue) {
+                if (at.equals(queue.throttledUntil)) {
+                    queue.throttledUntil = null;
                 }
-                schedule(line);
+                schedule(queue);
+            } else if (sleeper instanceof ListenerQueue listener) {
+                listener.throttledUntil = null;
+                schedule(listener);
             }
-        }
+        });
     }
 
     @Nullable
     Instant nextWakeUp() {
-        return timers.isEmpty() ? null : timers.element().at();
+        return sleepers.next();
     }
 
     /** Whether the lane has tasks. */
@@ -371,9 +316,7 @@ final class RunQueue {
     }
 
     boolean sleepsBeyond(Object key, Instant time) {
-        Lane lane = lanes.get(key);
-        return timers.stream()
-                .anyMatch(timer -> timer.sleeper().equals(lane) && timer.at().isAfter(time));
+        return sleepers.sleepsBeyond(lanes.get(key), time);
     }
 
     /** How many events have tasks here. */
@@ -390,14 +333,11 @@ final class RunQueue {
         return lanes.values();
     }
 
-    Collection<Line> lines() {
-        return lines.values();
+    Collection<ListenerQueue> listeners() {
+        return listeners.values();
     }
 
-    private Line lineOf(Task task) {
-        if (task.line == null) {
-            task.line = lines.computeIfAbsent(task.slots.listenerId(), Line::new);
-        }
-        return task.line;
+    static TenantQueue queueOf(Task task) {
+        return requireNonNull(task.queue);
     }
 }

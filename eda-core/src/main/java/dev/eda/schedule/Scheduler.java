@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -63,8 +64,9 @@ public final class Scheduler {
      *
      * @param waiting whether it has lanes that only lack a slot
      * @param finished how many of its tasks have finished so far
+     * @param heldUp the tenants that wait for their rate, or whose running attempts are all stuck
      */
-    public record Load(int tasks, int running, boolean waiting, long finished) {}
+    public record Load(int tasks, int running, boolean waiting, long finished, Set<String> heldUp) {}
 
     private final Workers workers;
     private final EngineClock clock;
@@ -140,11 +142,9 @@ public final class Scheduler {
 
     /** By listener, for those that have tasks. */
     public Map<String, Load> loads() {
-        return locked(() -> queue.lines().stream()
-                .filter(line -> line.tasks > 0)
-                .collect(Collectors.toMap(
-                        line -> line.listenerId,
-                        line -> new Load(line.tasks, line.running, !line.runnable.isEmpty(), line.finished))));
+        return locked(() -> queue.listeners().stream()
+                .filter(listener -> listener.tasks > 0)
+                .collect(Collectors.toMap(listener -> listener.listenerId, ListenerQueue::load)));
     }
 
     /** By listener, for those that have tasks. The text says what a share is, such as "a connection". */

@@ -21,6 +21,14 @@ public abstract class Task {
         }
     }
 
+    /** Who waits when a task does. */
+    protected enum Waiters {
+        LANE,
+        /** All lanes that its tenant has at its listener. */
+        TENANT,
+        LISTENER
+    }
+
     final Object lane;
     final Slots slots;
     final int bytes;
@@ -32,9 +40,10 @@ public abstract class Task {
     @Nullable
     Instant resumeAt;
 
-    RunQueue.@Nullable Line line;
+    @Nullable
+    TenantQueue queue;
 
-    boolean holdsUpListener;
+    Waiters holdsUp = Waiters.LANE;
     boolean finished;
     boolean letsLaterOnesRun;
     boolean hasWaitedForBatch;
@@ -61,6 +70,11 @@ public abstract class Task {
     /** While this is false, the lane waits without holding a thread. See {@link Scheduler#reconsider}. */
     protected boolean isReady() {
         return true;
+    }
+
+    /** Tenants take turns, and a batch has only one. All tasks of a lane have the same. */
+    protected @Nullable String tenant() {
+        return null;
     }
 
     /** Whether it can run in one batch with that task. */
@@ -102,10 +116,10 @@ public abstract class Task {
         finished = true;
     }
 
-    /** Has the lane wait, without a thread. With {@code wholeListener}, all the listener's lanes wait. */
-    protected final void resumeAt(Instant time, boolean wholeListener) {
+    /** Has it wait until then, without a thread. */
+    protected final void resumeAt(Instant time, Waiters waiters) {
         resumeAt = time;
-        holdsUpListener = wholeListener;
+        holdsUp = waiters;
     }
 
     /** Lets its batch start without waiting to fill. A task that has had a turn never waits for that again. */

@@ -8,12 +8,13 @@ public record FlowControl(
         @Nullable Duration timeout,
         @Nullable Integer concurrency,
         @Nullable Rate rate,
+        @Nullable Rate tenantRate,
         @Nullable Duration debounce,
         @Nullable Integer maxBatch,
         @Nullable Duration maxWait,
         @Nullable Boolean shareCommit) {
 
-    public static final FlowControl DEFAULTS = new FlowControl(null, null, null, null, null, null, null);
+    public static final FlowControl DEFAULTS = new FlowControl(null, null, null, null, null, null, null, null);
 
     /** These settings, and the others where these have none. */
     public FlowControl or(FlowControl other) {
@@ -21,6 +22,7 @@ public record FlowControl(
                 timeout != null ? timeout : other.timeout,
                 concurrency != null ? concurrency : other.concurrency,
                 rate != null ? rate : other.rate,
+                tenantRate != null ? tenantRate : other.tenantRate,
                 debounce != null ? debounce : other.debounce,
                 maxBatch != null ? maxBatch : other.maxBatch,
                 maxWait != null ? maxWait : other.maxWait,
@@ -33,6 +35,6 @@ public record FlowControl(
 
     /** Whether an event may have to wait, so that it can't run on its publisher's thread. */
     public boolean delays() {
-        return rate != null || debounce != null || maxWait != null || concurrency != null;
+        return rate != null || tenantRate != null || debounce != null || maxWait != null || concurrency != null;
     }
 }

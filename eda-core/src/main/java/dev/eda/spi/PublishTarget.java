@@ -3,6 +3,7 @@ package dev.eda.spi;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublishException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,11 @@ public interface PublishTarget {
      */
     default Staged stageLast(TransactionInfo transaction, List<Outgoing> events) {
         return stage(events);
+    }
+
+    /** Nothing if it has nowhere to keep them. It then doesn't {@link #admit} an event with a {@code deliverAt}. */
+    default Optional<Timers> timers() {
+        return Optional.empty();
     }
 
     /** A target that keeps its events in the same database as EDA's other rows. */

@@ -12,6 +12,9 @@ public interface TransactionInfo {
 
     boolean isReadOnly();
 
+    /** Whether the thread is in a callback after its end, and still holds its connection. */
+    boolean hasEnded();
+
     /**
      * Has something written just before the commit, after every callback. There can be one such write.
      *

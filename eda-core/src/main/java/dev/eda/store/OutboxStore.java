@@ -6,6 +6,7 @@ import dev.eda.transport.Message;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,12 @@ public interface OutboxStore {
     record Batch(List<Long> ids, List<Message> messages, boolean full) {}
 
     /** Whether there are rows, and when the next delayed event is due. */
-    record Status(boolean hasRows, @Nullable Instant nextDelayed) {}
+    record Status(boolean hasRows, @Nullable Instant nextDelayed) {
+
+        public boolean needsRound(Instant now) {
+            return hasRows || (nextDelayed != null && !nextDelayed.isAfter(now));
+        }
+    }
 
     /** The same for every instance of the application, and different for every other outbox. */
     String name();
@@ -46,8 +52,16 @@ public interface OutboxStore {
     /** Without the look for rows, which can be slow, it says that there are none. */
     Status status(boolean lookForRows);
 
-    /** Turns some of the delayed events that are due into rows, each exactly once. */
-    void releaseDue(Instant now);
+    /**
+     * Turns some of the delayed events and timers that are due into rows, each exactly once, and returns their number. It
+     * passes over a timer that an open transaction has changed.
+     *
+     * @param atCronTime makes the event for one of a cron timer's times
+     */
+    int releaseDue(Instant now, BiFunction<Message, Instant, Message> atCronTime);
+
+    /** Appends rows of a tenant's outbox. One that it has been given before is left out, so the call can be repeated. */
+    void takeOver(Batch batch);
 
     /** Only the relay's thread calls it. */
     Batch oldest(int max);

@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Parking {
 
+    /** Stands for the tenant of the rows that have none, where null stands for any. */
+    String NO_TENANT = "";
+
     /** Stores a row and returns its id, or nothing if this listener already has a row with the same id and bytes. */
     OptionalLong add(ParkedEvent event);
 
@@ -43,13 +46,20 @@ public interface Parking {
     void forEachChain(LongConsumer hashes);
 
     /** Some of the rows that are due. */
-    List<Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max);
+    List<Due> due(Scope scope, Instant now, int max);
+
+    /**
+     * One listener's due rows in the order of their tenants, and each tenant's by their due time.
+     *
+     * @param after the tenant after which to begin, or null to begin with the rows that have {@link #NO_TENANT}
+     */
+    List<Due> dueByTenant(Set<Partition> partitions, String listenerId, @Nullable String after, Instant now, int max);
 
     /** The row with the earliest due time; among equals, the newest. */
-    Optional<Due> earliest(Set<Partition> partitions, Set<String> listenerIds);
+    Optional<Due> earliest(Scope scope);
 
     /** The first due row after this fraction of the way from the oldest row to the newest. */
-    Optional<Due> dueAround(double fraction, Set<Partition> partitions, Set<String> listenerIds, Instant now);
+    Optional<Due> dueAround(double fraction, Scope scope, Instant now);
 
     /** The oldest rows of the due row's chain, as far as their size allows, or the row itself if it has none. */
     List<Front> fronts(Due due, int max);
@@ -106,12 +116,24 @@ public interface Parking {
     /** Makes those of these rows that are dead due at once, in the given state, and returns their number. */
     int revive(List<Long> ids, ParkedEvent.State state);
 
+    /** Some listeners' rows in some partitions, of one tenant or of any. */
+    record Scope(
+            Set<Partition> partitions,
+            Set<String> listenerIds,
+            @Nullable String tenant) {
+
+        public Scope(Set<Partition> partitions, Set<String> listenerIds) {
+            this(partitions, listenerIds, null);
+        }
+    }
+
     /** Enough of a row to put it in its lane. */
     record Due(
             long id,
             String listenerId,
             Partition partition,
             String destination,
+            @Nullable String tenant,
             @Nullable String key,
             String eventType,
             int bytes,
@@ -125,6 +147,7 @@ public interface Parking {
                     row.listenerId(),
                     row.received().partition(),
                     message.destination(),
+                    message.tenant(),
                     message.key(),
                     message.eventType(),
                     message.body().length,

@@ -25,6 +25,9 @@ public interface Storage {
 
     LeaseStore leases();
 
+    /** Opens the database of a tenant that has one of its own, and creates the tables there if that is allowed. */
+    TenantStorage ofTenant(String tenant);
+
     /** Where the events wait that this provider has refused to take from its outbox. */
     Parking refused(String provider);
 

@@ -31,6 +31,14 @@ public interface Receiver extends AutoCloseable {
     /** Whether it has fetched all that has been sent to its partitions. Tests wait for this. Any thread may ask. */
     boolean isCaughtUp();
 
+    /**
+     * Whether the broker stops delivering at about 1,000 unacknowledged messages of a partition. If it doesn't, the engine
+     * reads past one tenant's backlog in memory, which is quicker than parking it.
+     */
+    default boolean limitsUnacknowledged() {
+        return true;
+    }
+
     /** Makes the current {@link #poll}, or else the next one, return early. Any thread may call it. */
     void wakeUp();
 

@@ -1,7 +1,9 @@
 package dev.eda.workers;
 
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -95,6 +97,35 @@ public final class EngineClock {
         offsetMillis.addAndGet(by.toMillis());
         sleepers.forEach(LockSupport::unpark);
         watchers.forEach(Runnable::run);
+    }
+
+    /** That clock, plus what a test adds to this one. It is returned as it is if it already is such a clock. */
+    public Clock shift(Clock base) {
+        return base instanceof Shifted ? base : new Shifted(base);
+    }
+
+    private final class Shifted extends Clock {
+
+        private final Clock base;
+
+        Shifted(Clock base) {
+            this.base = base;
+        }
+
+        @Override
+        public Instant instant() {
+            return at(base.instant());
+        }
+
+        @Override
+        public ZoneId getZone() {
+            return base.getZone();
+        }
+
+        @Override
+        public Clock withZone(ZoneId zone) {
+            return new Shifted(base.withZone(zone));
+        }
     }
 
     /** Takes back what a test has added. */

@@ -3,14 +3,12 @@ package dev.eda.broker;
 import dev.eda.store.Chain;
 import dev.eda.store.ParkedEvent;
 import dev.eda.store.Parking;
-import dev.eda.transport.Partition;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -63,7 +61,7 @@ final class RefusedRows {
         }
     }
 
-    synchronized List<Parking.Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max) {
+    synchronized List<Parking.Due> due(Parking.Scope scope, Instant now, int max) {
         return rows.values().stream()
                 .filter(row -> row.status().dueAt() != null)
                 .limit(max)

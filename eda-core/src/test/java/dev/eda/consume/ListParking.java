@@ -3,7 +3,6 @@ package dev.eda.consume;
 import dev.eda.store.Chain;
 import dev.eda.store.ParkedEvent;
 import dev.eda.store.Parking;
-import dev.eda.transport.Partition;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
@@ -11,7 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -59,11 +57,11 @@ final class ListParking {
         return rows.values().stream().anyMatch(row -> chain.equals(row.chain()));
     }
 
-    List<Parking.Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max) {
+    List<Parking.Due> due(Parking.Scope scope, Instant now, int max) {
         return rows.values().stream()
                 .map(Parking.Due::of)
-                .filter(row ->
-                        listenerIds.contains(row.listenerId()) && !row.dueAt().isAfter(now))
+                .filter(row -> scope.listenerIds().contains(row.listenerId())
+                        && !row.dueAt().isAfter(now))
                 .limit(max)
                 .toList();
     }

@@ -201,6 +201,7 @@ class ParkingStrategyTests {
                     .forEach(recipient -> tasks.add(window().add(
                                     received.position(),
                                     event.bytes(),
+                                    null,
                                     slot -> strategy.newTask(event, recipient, slot))));
         }
         scheduler.submit(tasks);
@@ -233,7 +234,7 @@ class ParkingStrategyTests {
                     new Class<?>[] {Storage.class},
                     (proxy, method, arguments) -> method.getName().equals("parking") ? parking.asParking() : null);
             strategy = new ParkingStrategy(
-                    "shop", windows, scheduler, storage, null, listeners.routes(listener -> true), context);
+                    "shop", windows, scheduler, storage, null, null, listeners.routes(listener -> true), context);
             strategy.start();
             windows.gained(PARTITION);
         }

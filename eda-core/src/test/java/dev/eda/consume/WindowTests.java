@@ -119,7 +119,7 @@ class WindowTests {
 
     private List<Window.Slot> add(IntStream positions) {
         List<Window.Slot> slots = new ArrayList<>();
-        positions.forEach(position -> window.add(position, 10, slot -> {
+        positions.forEach(position -> window.add(position, 10, null, slot -> {
             slots.add(slot);
             return null;
         }));

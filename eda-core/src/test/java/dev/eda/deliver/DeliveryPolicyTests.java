@@ -48,7 +48,7 @@ class DeliveryPolicyTests {
         assertThat(deliver(FAILED, Outcome.HANDLED)).containsExactly(FAILED, Outcome.BLOCKED);
         assertThat(policy.blockedUntil("mailer")).contains(clock.now().plus(FIRST_PROBE));
         assertThat(looks).containsExactly(clock.now().plus(FIRST_PROBE));
-        assertThat(policy.deliver(listener("other"), Attempt.FIRST, () -> Outcome.HANDLED))
+        assertThat(policy.deliver(listener("other"), null, Attempt.FIRST, () -> Outcome.HANDLED))
                 .isEqualTo(Outcome.HANDLED);
     }
 
@@ -65,7 +65,7 @@ class DeliveryPolicyTests {
     @Test
     void retriesAndEventsThatWillNeverWorkDoNotCount() {
         for (int i = 0; i < 3; i++) {
-            policy.deliver(MAILER, Attempt.FIRST.next(), () -> FAILED);
+            policy.deliver(MAILER, null, Attempt.FIRST.next(), () -> FAILED);
             deliver(new Outcome.Failed(new EventSerializationException("unreadable")));
         }
 
@@ -144,7 +144,7 @@ class DeliveryPolicyTests {
     /** What the policies make of first attempts that would end in these ways. */
     private List<Outcome> deliver(Outcome... ofTheListener) {
         return List.of(ofTheListener).stream()
-                .map(outcome -> policy.deliver(MAILER, Attempt.FIRST, () -> outcome))
+                .map(outcome -> policy.deliver(MAILER, null, Attempt.FIRST, () -> outcome))
                 .toList();
     }
 

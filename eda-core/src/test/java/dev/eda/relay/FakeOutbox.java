@@ -9,6 +9,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -61,9 +62,16 @@ public final class FakeOutbox implements OutboxStore {
     }
 
     @Override
-    public synchronized void releaseDue(Instant now) {
-        add(List.copyOf(delayed.headMap(now, true).values()));
+    public synchronized int releaseDue(Instant now, BiFunction<Message, Instant, Message> atCronTime) {
+        List<Message> due = List.copyOf(delayed.headMap(now, true).values());
+        add(due);
         delayed.headMap(now, true).clear();
+        return due.size();
+    }
+
+    @Override
+    public void takeOver(Batch batch) {
+        throw new UnsupportedOperationException();
     }
 
     @Override

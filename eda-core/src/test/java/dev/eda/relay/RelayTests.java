@@ -3,6 +3,7 @@ package dev.eda.relay;
 import static dev.eda.spi.Waits.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.codec.JsonEventSerializer;
 import dev.eda.store.Forwarder;
 import dev.eda.store.OutboxStore;
 import dev.eda.transport.Message;
@@ -22,6 +23,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Time stands still unless a test moves it, so nothing here is found by a poll by accident. */
 class RelayTests {
@@ -62,6 +64,7 @@ class RelayTests {
                     calls.add("finish");
                 }
             },
+            new CronEvents(new JsonEventSerializer(JsonMapper.shared())),
             workers);
 
     @AfterEach

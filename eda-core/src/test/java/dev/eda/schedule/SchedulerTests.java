@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
@@ -86,7 +87,7 @@ class SchedulerTests {
         submit(note("a", slots("ledger", 8, true)), note("b", slots("ledger", 8, true)));
 
         await().untilAsserted(() -> assertThat(ran).containsExactly("a", "b"));
-        assertThat(scheduler.loads().get("hung")).isEqualTo(new Scheduler.Load(20, 3, true, 0));
+        assertThat(scheduler.loads().get("hung")).isEqualTo(new Scheduler.Load(20, 3, true, 0, Set.of()));
     }
 
     @Test
@@ -98,7 +99,7 @@ class SchedulerTests {
                     @Override
                     protected void run(List<Task> batch) {
                         if (clock.now().isBefore(later)) {
-                            resumeAt(later, false);
+                            resumeAt(later, Waiters.LANE);
                         } else {
                             super.run(batch);
                         }

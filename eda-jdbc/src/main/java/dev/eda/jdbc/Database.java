@@ -3,11 +3,11 @@ package dev.eda.jdbc;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.spi.Tenants;
 import dev.eda.store.LeaseStore;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -19,7 +19,6 @@ import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.ConnectionHolder;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DataSourceUtils;
-import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -64,11 +63,16 @@ public final class Database {
 
     /** The function chooses the dialect by the name that the driver gives its database. */
     public Database(DataSource given, TableNames names, Function<String, SqlDialect> dialects) {
+        this(given, Route.shared(Tenants.NONE), names, dialects);
+    }
+
+    /** The route applies to {@link #own()} statements. {@link #joined()} ones go where the application's transaction is. */
+    public Database(DataSource given, Route route, TableNames names, Function<String, SqlDialect> dialects) {
         this.dataSource = given instanceof TransactionAwareDataSourceProxy proxy
                 ? requireNonNull(proxy.getTargetDataSource())
                 : given;
         this.names = names;
-        this.ownDataSource = new DelegatingDataSource(dataSource);
+        this.ownDataSource = route.through(dataSource);
         this.ownTemplate = new JdbcTemplate(ownDataSource);
         this.joinedTemplate = new JdbcTemplate(dataSource);
         this.facts = requireNonNull(
@@ -80,7 +84,7 @@ public final class Database {
         if (!facts.readsCommitted() && dialect().readCommitted().isEmpty()) {
             ownTransactions.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
-        this.sessions = new Sessions(dialect().sessions());
+        this.sessions = new Sessions(dialect().sessions(), route.instance());
         String prelude = dialect().prelude(new Statements(dialect(), "", adapt, this::onOwnConnection));
         this.own = new Statements(dialect(), dialect().ownPrelude() + prelude, adapt, this::onOwnConnection)
                 .marked(connection -> isInTransaction() ? sessions.mark(connection) : "");
@@ -113,16 +117,6 @@ public final class Database {
 
     public static String unscoped(String stored) {
         return stored.substring(stored.indexOf('/') + 1);
-    }
-
-    /** A time as it is stored, rounded up, and held to what a column can take. */
-    public static long millisNotBefore(Instant time) {
-        if (time.isBefore(Instant.EPOCH)) {
-            return 0;
-        }
-        return time.isBefore(Instant.ofEpochMilli(Long.MAX_VALUE))
-                ? time.plusNanos(999_999).toEpochMilli()
-                : Long.MAX_VALUE;
     }
 
     public SqlDialect dialect() {
@@ -263,7 +257,7 @@ public final class Database {
     private <T> T onNewConnection(ConnectionCallback<T> work) {
         return onPrimary(() -> {
             // Not through the template, which would tie the connection to a transaction that the caller has open.
-            try (Connection connection = dataSource.getConnection()) {
+            try (Connection connection = ownDataSource.getConnection()) {
                 return sessions.withinDeadline(connection, work);
             } catch (SQLException e) {
                 throw translate(e);

@@ -2,6 +2,8 @@ package dev.eda.jdbc;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.transport.Message;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -14,6 +16,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.jdbc.core.RowMapper;
+import org.springframework.util.ObjectUtils;
 
 /** The columns that hold a {@link Message}, in every table that has one, and reading them within a bound. */
 public final class MessageRows {
@@ -59,6 +62,22 @@ public final class MessageRows {
     private static final byte[] NOT_LOADED = {};
 
     private MessageRows() {}
+
+    /** A condition that a column holds this key or id, with any tenant or none. It adds its parameters to the given ones. */
+    public static String isOfAnyTenant(String column, String name, List<Object> parameters) {
+        parameters.addAll(List.of(name, literally(TenantNames.prefixOf(name)) + "%"));
+        return "(" + column + " = ? or " + column + " like ? escape '!')";
+    }
+
+    /** The same for being an event of this tenant. */
+    public static String isOfTenant(String tenant, List<Object> parameters) {
+        parameters.add("%" + TenantNames.SEPARATOR + literally(Names.checkTenant(tenant)));
+        return "event_id like ? escape '!'";
+    }
+
+    private static String literally(String text) {
+        return text.replaceAll("[!%_]", "!$0");
+    }
 
     /** The values for {@link #COLUMNS}, after any that precede them. */
     public static @Nullable Object[] values(Message message, @Nullable Object... before) {
@@ -134,9 +153,8 @@ public final class MessageRows {
 
     /** As {@link #values}, with an array for each of the {@link #COLUMNS}. */
     public static @Nullable Object[] arrays(List<Message> messages, Object... first) {
-        Object[] before = Arrays.copyOf(first, first.length + 1, Object[].class);
-        before[first.length] = messages.stream().map(Message::destination).toArray(String[]::new);
-        return arraysWithoutDestination(messages, before);
+        Object destinations = messages.stream().map(Message::destination).toArray(String[]::new);
+        return arraysWithoutDestination(messages, ObjectUtils.addObjectToArray(first, destinations));
     }
 
     public static @Nullable Object[] arraysWithoutDestination(List<Message> messages, Object... first) {

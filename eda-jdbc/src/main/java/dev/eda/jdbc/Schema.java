@@ -92,7 +92,10 @@ public record Schema(Database database, Tables tables) {
     private void createSchemaIfMissing() {
         String schema = database.names().schema();
         if (schema != null
-                && !database.own().exists("information_schema.schemata where lower(schema_name) = lower(?)", schema)) {
+                && !database.own()
+                        .exists(
+                                "information_schema.schemata where lower(schema_name) = lower(?)",
+                                schema.replaceAll("^[\"`]|[\"`]$", ""))) {
             execute("create schema if not exists " + schema);
         }
     }

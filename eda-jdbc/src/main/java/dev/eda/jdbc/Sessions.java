@@ -2,7 +2,6 @@ package dev.eda.jdbc;
 
 import java.io.IOException;
 import java.net.SocketTimeoutException;
-import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -99,14 +98,15 @@ public final class Sessions {
     }
 
     private final SessionControl control;
-    private final int instance = new SecureRandom().nextInt(1, Integer.MAX_VALUE);
+    private final int instance;
     private final Map<Connection, Session> known = Collections.synchronizedMap(new WeakHashMap<>());
     private final Set<Use> uses = ConcurrentHashMap.newKeySet();
     private final Set<Long> abandoned = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean silenceSeen = new AtomicBoolean();
     private volatile Runnable onTrouble = () -> {};
 
-    Sessions(SessionControl control) {
+    Sessions(SessionControl control, int instance) {
+        this.instance = instance;
         this.control = control;
     }
 

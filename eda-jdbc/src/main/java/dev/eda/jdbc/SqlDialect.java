@@ -84,6 +84,19 @@ public interface SqlDialect {
         }
     }
 
+    /**
+     * Runs an insert, and returns true if that is known to have added its row. Otherwise the caller goes on to change the
+     * row that has this primary key, which must not deadlock with another caller who does the same.
+     */
+    default boolean insertUnlessPresent(Statements sql, String insert, String keyColumn, @Nullable Object... values) {
+        return insertIfAbsent(sql, insert, values);
+    }
+
+    /** Whether looking for a row that isn't there, in order to change it, may lock the keys around it. */
+    default boolean locksGaps() {
+        return false;
+    }
+
     /** The same statements, but they give up a wait for a row's lock within a second or two. */
     default Statements withoutQueuing(Statements sql) {
         return sql;
@@ -108,6 +121,9 @@ public interface SqlDialect {
     }
 
     // The schema
+
+    /** An expression for the schema in which a session finds EDA's tables or would create them, as SQL would name it. */
+    String usualSchema();
 
     default boolean isInMemory(String url) {
         return false;

@@ -1,5 +1,6 @@
 package dev.eda.jdbc;
 
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,8 @@ public record TableNames(@Nullable String schema, String prefix) {
     public String apply(String sql) {
         return NAME.matcher(sql)
                 .replaceAll(name ->
-                        (schema == null || name.group().endsWith("_idx") ? "" : schema + ".") + prefix + name.group(1));
+                        Matcher.quoteReplacement((schema == null || name.group().endsWith("_idx") ? "" : schema + ".")
+                                + prefix
+                                + name.group(1)));
     }
 }

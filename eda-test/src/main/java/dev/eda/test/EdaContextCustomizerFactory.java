@@ -47,6 +47,7 @@ final class EdaContextCustomizerFactory implements ContextCustomizerFactory {
                 RootBeanDefinition bus = new RootBeanDefinition(TestBus.class, () -> TestBus.of(beans));
                 bus.setLazyInit(true);
                 registry.registerBeanDefinition("edaTestBus", bus);
+                context.addBeanFactoryPostProcessor(new TestClock());
             }
         }
 

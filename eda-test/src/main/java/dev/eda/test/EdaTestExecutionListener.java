@@ -1,6 +1,8 @@
 package dev.eda.test;
 
 import dev.eda.engine.Engine;
+import java.util.function.BiConsumer;
+import org.springframework.context.ApplicationContext;
 import org.springframework.test.context.TestContext;
 import org.springframework.test.context.support.AbstractTestExecutionListener;
 
@@ -18,15 +20,20 @@ final class EdaTestExecutionListener extends AbstractTestExecutionListener {
         if (test.hasApplicationContext()) {
             test.getApplicationContext().getBeanProvider(PublishedEvents.class).ifUnique(PublishedEvents::clear);
         }
+        withBus(test, TestBus::begin);
     }
 
     @Override
     public void afterTestMethod(TestContext test) {
+        withBus(test, TestBus::reset);
+    }
+
+    private static void withBus(TestContext test, BiConsumer<TestBus, Leftovers> action) {
         if (test.hasApplicationContext()
                 && test.getApplicationContext().getBeanNamesForType(Engine.class).length == 1) {
-            test.getApplicationContext()
-                    .getBeanProvider(Leftovers.class)
-                    .ifUnique(TestBus.of(test.getApplicationContext())::reset);
+            ApplicationContext context = test.getApplicationContext();
+            context.getBeanProvider(Leftovers.class)
+                    .ifUnique(leftovers -> action.accept(TestBus.of(context), leftovers));
         }
     }
 }

@@ -1,10 +1,12 @@
 package dev.eda.test;
 
+import static java.util.Objects.requireNonNull;
 import static org.awaitility.Awaitility.await;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.engine.Engine;
+import dev.eda.spi.Timers;
 import dev.eda.spi.Workload;
 import dev.eda.workers.EngineClock;
 import java.time.Clock;
@@ -18,7 +20,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.dao.DataAccessException;
 import org.springframework.util.Assert;
 
 /** Waits for the bus, and moves its clock, so that tests need no sleeps. */
@@ -31,14 +36,17 @@ public final class TestBus {
     private final Engine engine;
     private final EngineClock clock;
 
-    private TestBus(Engine engine, EngineClock clock) {
+    private final BeanFactory beans;
+
+    private TestBus(Engine engine, EngineClock clock, BeanFactory beans) {
+        this.beans = beans;
         this.engine = engine;
         this.clock = clock;
     }
 
     /** For a context that a test has started itself. In a Spring test, inject the bean. */
     public static TestBus of(BeanFactory context) {
-        return new TestBus(context.getBean(Engine.class), context.getBean(EngineClock.class));
+        return new TestBus(context.getBean(Engine.class), context.getBean(EngineClock.class), context);
     }
 
     /** {@link #awaitIdle(Duration)}, for up to ten seconds. */
@@ -48,7 +56,7 @@ public final class TestBus {
 
     /**
      * Waits until every committed event has been handled, with its retries and all that its listeners publish in
-     * turn. Events whose {@code deliverAt} is still ahead don't count.
+     * turn. Timers and events whose {@code deliverAt} is still ahead don't count.
      *
      * @throws AssertionError if there is a dead letter, or the time runs out
      */
@@ -80,7 +88,7 @@ public final class TestBus {
     }
 
     /**
-     * Moves the bus's clock forward. Each retry and delayed event on the way runs at its own time, so one call can
+     * Moves the bus's clock forward. Each retry, timer and delayed event on the way runs at its own time, so one call can
      * take a listener through all its retries. The clock is put back after the test.
      */
     public void advance(Duration by) {
@@ -97,18 +105,51 @@ public final class TestBus {
         }
     }
 
-    /** The bus's time. Code that computes a {@code deliverAt} can take its {@code Clock} from here. */
+    /** The time by which timers and delayed events fall due. In a Spring test, the {@code Clock} bean moves along with it. */
     public Clock clock() {
-        return ((InstantSource) clock::now).withZone(ZoneOffset.UTC);
+        Clock application =
+                engine.storage() == null ? beans.getBeanProvider(Clock.class).getIfUnique() : null;
+        return application != null ? clock.shift(application) : ((InstantSource) clock::now).withZone(ZoneOffset.UTC);
+    }
+
+    /** Notes the cron timers that the application has set at its start, which outlast each test. */
+    void begin(Leftovers leftovers) {
+        if (engine.isPublishing()) {
+            leftovers.keepOnce(
+                    () -> timers().filter(timer -> timer.cron() != null).toList());
+        }
+    }
+
+    private Stream<Timers.Waiting> timers() {
+        return Stream.concat(Stream.of((String) null), engine.tenants().withOwnDatabase().stream())
+                .flatMap(tenant -> Stream.iterate(
+                        page(tenant, Timers.Position.FIRST),
+                        page -> !page.isEmpty(),
+                        page -> page(tenant, page.get(page.size() - 1).position())))
+                .flatMap(List::stream)
+                .filter(timer -> timer.id() != null);
+    }
+
+    /** A database that is down has none that a test could reach. */
+    private List<Timers.Waiting> page(@Nullable String tenant, Timers.Position after) {
+        try {
+            return engine.scheduler().waiting(tenant, after, 1_000);
+        } catch (DataAccessException e) {
+            return List.of();
+        }
     }
 
     /** Leaves nothing for the next test: what is running finishes, and what waits is dropped with the dead letters. */
     void reset(Leftovers leftovers) {
         if (engine.isPublishing()) {
             await(workload -> !workload.busy(), DEFAULT_TIMEOUT);
+            timers().toList().forEach(timer -> engine.scheduler().cancelStored(requireNonNull(timer.id())));
             leftovers.dropDuring(this::runOut);
         }
         clock.reset();
+        if (engine.isPublishing()) {
+            leftovers.kept().forEach(engine.scheduler()::restart);
+        }
     }
 
     private void runOut() {

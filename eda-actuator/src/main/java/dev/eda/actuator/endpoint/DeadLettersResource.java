@@ -135,6 +135,7 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
                         : Map.of(header.substring(0, header.indexOf('=')), header.substring(header.indexOf('=') + 1)),
                 request.text("exception"),
                 request.time("from"),
-                request.time("until"));
+                request.time("until"),
+                request.text("tenant"));
     }
 }

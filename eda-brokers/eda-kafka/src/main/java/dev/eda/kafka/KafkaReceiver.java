@@ -238,4 +238,9 @@ abstract sealed class KafkaReceiver implements Receiver permits KafkaGroupReceiv
             }
         }
     }
+
+    @Override
+    public boolean limitsUnacknowledged() {
+        return false;
+    }
 }

@@ -127,4 +127,9 @@ abstract sealed class RedisReceiver implements Receiver permits RedisGroupReceiv
             finish();
         }
     }
+
+    @Override
+    public boolean limitsUnacknowledged() {
+        return false;
+    }
 }

@@ -119,7 +119,7 @@ public final class JdbcInspection implements Inspection {
 
     @Override
     public List<ParkedEvent> waiting(String group, @Nullable String listenerId, long afterId, int max) {
-        return new JdbcParking(database, scoped(group)).waiting(listenerId, afterId, max);
+        return new JdbcParking(database, scoped(group)).waiting(listenerId, null, afterId, max);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.eda.jdbc.admin;
 
+import dev.eda.Timestamps;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
 import dev.eda.jdbc.log.RetentionMarks;
@@ -65,13 +66,13 @@ public final class JdbcMaintenance implements Maintenance {
         return sql.exists(
                 "eda_parked where consumer_group = ? and state <> 'DISCARDED' and arrived_at >= ?",
                 scoped(group),
-                Database.millisNotBefore(time));
+                Timestamps.millisNotBefore(time));
     }
 
     @Override
     public void deleteReceipts(String group, Instant since, Progress progress) {
         deleteReceipts(
-                group, " and created_at >= " + (Database.millisNotBefore(since) - CLOCK_MARGIN.toMillis()), progress);
+                group, " and created_at >= " + (Timestamps.millisNotBefore(since) - CLOCK_MARGIN.toMillis()), progress);
     }
 
     /** The tables are read in the order in which an event passes them, so that one that moves on meanwhile is found. */

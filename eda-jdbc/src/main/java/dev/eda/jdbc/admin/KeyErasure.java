@@ -7,7 +7,7 @@ import java.util.List;
 
 /** Deletes one key's events from every table, for all applications of a namespace. */
 record KeyErasure(Database database, String namespace, String destination, String key, Progress progress) {
-    /** How many ids one statement looks through, since no index has the key. */
+    /** How many rows one statement looks through, since no index has the key. */
     private static final int SPAN = 20_000;
 
     /** The tables are taken in the order in which an event passes them, so that one that moves on meanwhile is found. */
@@ -42,11 +42,14 @@ record KeyErasure(Database database, String namespace, String destination, Strin
     }
 
     private void erase(String table, String id, String ownerColumn, String owner, long first, long last) {
-        String query = "select %s from %s where %s = ? and %s between ? and ? and destination = ? and event_key = ?"
-                .formatted(id, table, ownerColumn, id);
-        for (long from = first; from <= last; from += SPAN) {
-            List<Long> ids =
-                    database.slow().longs(query, owner, from, Math.min(last, from + SPAN - 1), destination, key);
+        String rows = "select %s from %s where %s = ? and %s between ? and ?".formatted(id, table, ownerColumn, id);
+        for (long from = first, to; from <= last; from = to + 1) {
+            // The ids of timers are spread over all negative numbers, so a span has to be counted off.
+            to = database.slow().longs(rows + " order by " + id + " limit 1 offset " + SPAN, owner, from, last).stream()
+                    .findFirst()
+                    .orElse(last);
+            List<Long> ids = database.slow()
+                    .longs(rows + " and destination = ? and event_key = ?", owner, from, to, destination, key);
             database.dialect().deleteOwned(database.slow(), table, ownerColumn, owner, id, ids);
             progress.advance(ids.size());
         }

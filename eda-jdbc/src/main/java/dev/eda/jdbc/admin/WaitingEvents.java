@@ -24,7 +24,8 @@ record WaitingEvents(Statements sql, PackedRows packed, String namespace, Set<St
         for (String table : List.of("eda_delayed", "eda_outbox")) {
             new Owners(sql, namespace)
                     .in(table, "application")
-                    .forEach(application -> places.add(() -> rows(table, "id", 0, "application = ?", application)));
+                    .forEach(application ->
+                            places.add(() -> rows(table, "id", Long.MIN_VALUE, "application = ?", application)));
         }
         new Owners(sql, namespace)
                 .in("eda_outbox", "application")

@@ -60,6 +60,7 @@ public final class EdaJdbcAutoConfiguration {
             ObjectProvider<Initialized> initialized,
             Environment environment,
             EdaJdbcProperties properties,
+            Tenants tenants,
             @EdaDataSource ObjectProvider<DataSource> marked,
             ObjectProvider<DataSource> all) {
         // Deferred initialization comes after JPA's start, which needs the publisher if an entity listener does.
@@ -68,7 +69,7 @@ public final class EdaJdbcAutoConfiguration {
             initialized.getObject();
         }
         // Resolved now, so that Spring closes the pool only after the engine.
-        return new EdaDatabases(marked.getIfAvailable(all::getIfUnique), properties);
+        return new EdaDatabases(marked.getIfAvailable(all::getIfUnique), properties, tenants);
     }
 
     @Bean
@@ -85,7 +86,8 @@ public final class EdaJdbcAutoConfiguration {
             Duration receiptRetention = Settings.duration("eda.jdbc.receipt-retention", properties.receiptRetention());
             Database database = databases.own();
             databases.prepare(database, Schema.CORE);
-            Heartbeat heartbeat = heartbeats.computeIfAbsent(workers, unused -> new Heartbeat(database, workers));
+            Heartbeat heartbeat = heartbeats.computeIfAbsent(
+                    workers, unused -> new Heartbeat(database, databases::openTenantDatabases, workers));
             // The rest of the start already takes locks, and may have to wait for those of a frozen instance.
             heartbeat.start();
             DataSourcePoolMetadata pool = new CompositeDataSourcePoolMetadataProvider(
@@ -93,7 +95,7 @@ public final class EdaJdbcAutoConfiguration {
                     .getDataSourcePoolMetadata(databases.ownDataSource());
             Integer max = pool == null ? null : pool.getMax();
             return new JdbcStorage(
-                    database,
+                    databases,
                     namespace,
                     application,
                     workers,

@@ -11,9 +11,14 @@ import dev.eda.workers.Workers;
 import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +45,8 @@ final class Heartbeat implements Loop.Job {
     private static final Duration SLOWEST_READING = Duration.ofSeconds(1);
 
     private final Database database;
+    private final Supplier<Collection<Database>> tenantDatabases;
+    private final Set<Integer> buriedAtTenants = ConcurrentHashMap.newKeySet();
     private final Sessions sessions;
     private final Workers workers;
     private final Executor executor;
@@ -52,7 +59,8 @@ final class Heartbeat implements Loop.Job {
     private CompletableFuture<?> throughPool = CompletableFuture.completedFuture(true);
 
     /** It reads the clock at once, since nothing may run by a wrong one. */
-    Heartbeat(Database database, Workers workers) {
+    Heartbeat(Database database, Supplier<Collection<Database>> tenantDatabases, Workers workers) {
+        this.tenantDatabases = tenantDatabases;
         this.database = database;
         this.sessions = database.sessions();
         this.workers = workers;
@@ -144,12 +152,25 @@ final class Heartbeat implements Loop.Job {
         sessions.abortSilent(sql, isSuspicious(), executor);
         // After an outage everyone's row is old, and that says nothing until they have had time to come back.
         if (sinceOutage.hasReached(LeaseStore.DURATION)) {
-            sql.longs("select id from eda_instance where expires_at < ?", now)
-                    .forEach(id -> bury(sql, Math.toIntExact(id)));
+            List<Integer> dead =
+                    sql.query("select id from eda_instance where expires_at < ?", (row, n) -> row.getInt(1), now);
+            buriedAtTenants.retainAll(dead);
+            dead.forEach(id -> bury(sql, id));
+        }
+    }
+
+    private void buryAtTenant(Database ofTenant, int instance) {
+        try {
+            ofTenant.sessions().endAllOf(ofTenant.own(), instance);
+        } catch (DataAccessException | TransactionException e) {
+            log.debug("Couldn't end a dead instance's sessions in a tenant's database", e);
         }
     }
 
     private void bury(Statements sql, int instance) {
+        if (buriedAtTenants.add(instance)) {
+            tenantDatabases.get().forEach(ofTenant -> executor.execute(() -> buryAtTenant(ofTenant, instance)));
+        }
         int found = sessions.endAllOf(sql, instance);
         if (found > 0) {
             log.warn("Another instance has stopped answering, so its " + found

@@ -52,6 +52,15 @@ final class Housekeeping {
         onBrokers = true;
     }
 
+    /** For a tenant's own database, which can't see what has yet to be delivered. Returns whether there may be more. */
+    boolean pruneReceiptsIn(Database ofTenant) {
+        boolean leavesMore = false;
+        for (String group : groups) {
+            leavesMore |= new ReceiptPruner(ofTenant, group, clock).prune(receiptRetention, true);
+        }
+        return leavesMore;
+    }
+
     void start() {
         loop.start();
     }

@@ -22,10 +22,12 @@ import dev.eda.store.Maintenance;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Parking;
 import dev.eda.store.Pauses;
+import dev.eda.store.Progress;
 import dev.eda.store.RateStore;
 import dev.eda.store.Receipts;
 import dev.eda.store.Roster;
 import dev.eda.store.Storage;
+import dev.eda.store.TenantStorage;
 import dev.eda.transport.TransportContext;
 import dev.eda.workers.Workers;
 import java.time.Duration;
@@ -36,6 +38,7 @@ import org.springframework.transaction.PlatformTransactionManager;
 /** The tables, wired together for one application. */
 final class JdbcStorage implements Storage {
 
+    private final EdaDatabases databases;
     private final Database database;
     private final String namespace;
     private final String application;
@@ -47,14 +50,15 @@ final class JdbcStorage implements Storage {
     private final StoredRoutes routes;
 
     JdbcStorage(
-            Database database,
+            EdaDatabases databases,
             String namespace,
             String application,
             Workers workers,
             Heartbeat heartbeat,
             int poolSize,
             Duration receiptRetention) {
-        this.database = database;
+        this.databases = databases;
+        this.database = databases.own();
         this.namespace = namespace;
         this.application = scoped(application);
         this.poolSize = poolSize;
@@ -78,6 +82,36 @@ final class JdbcStorage implements Storage {
             housekeeping.expectBrokers();
         }
         return database.dialect().outbox(database, outboxOf(provider), workers);
+    }
+
+    @Override
+    public TenantStorage ofTenant(String tenant) {
+        Database own = databases.of(tenant);
+        return new TenantStorage() {
+            /** Its name is of its own, since a router may send a tenant to the shared database after all. */
+            @Override
+            public OutboxStore outbox(String provider) {
+                // The shared outbox keeps receipts of the rows that it takes over.
+                housekeeping.addGroup(outboxOf(provider));
+                return own.dialect().outbox(own, "tenant:" + outboxOf(provider), workers);
+            }
+
+            @Override
+            public Receipts receipts(String group) {
+                return own.dialect().receipts(own, scoped(group), workers);
+            }
+
+            @Override
+            public void erase(String destination, String key, Progress progress) {
+                new JdbcMaintenance(own, namespace).erase(destination, key, progress);
+            }
+
+            @Override
+            public boolean prune() {
+                own.sessions().endAbandoned(own.own());
+                return housekeeping.pruneReceiptsIn(own);
+            }
+        };
     }
 
     @Override

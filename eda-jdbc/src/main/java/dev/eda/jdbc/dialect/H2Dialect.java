@@ -77,4 +77,9 @@ final class H2Dialect implements SqlDialect {
     public boolean isLockTimeout(SQLException failure) {
         return "HYT00".equals(failure.getSQLState());
     }
+
+    @Override
+    public String usualSchema() {
+        return "quote_ident(current_schema)";
+    }
 }

@@ -13,6 +13,7 @@ import dev.eda.workers.Workers;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. */
 final class MySqlDialect implements SqlDialect {
@@ -141,5 +142,22 @@ final class MySqlDialect implements SqlDialect {
     @Override
     public boolean isWrongPlace(SQLException failure) {
         return failure.getErrorCode() == OVERFLOW || WRONG_PLACE.contains(String.valueOf(failure.getSQLState()));
+    }
+
+    @Override
+    public String usualSchema() {
+        return "concat('`', replace(database(), '`', '``'), '`')";
+    }
+
+    /** A refused insert would leave a shared lock, and two holders of one deadlock when both go on to update. */
+    @Override
+    public boolean insertUnlessPresent(Statements sql, String insert, String keyColumn, @Nullable Object... values) {
+        sql.update(insert + " on duplicate key update " + keyColumn + " = " + keyColumn, values);
+        return false;
+    }
+
+    @Override
+    public boolean locksGaps() {
+        return true;
     }
 }

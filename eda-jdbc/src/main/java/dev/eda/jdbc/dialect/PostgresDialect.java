@@ -170,4 +170,9 @@ final class PostgresDialect implements SqlDialect {
                 ? Optional.of(PGSimpleDataSource.class)
                 : Optional.empty();
     }
+
+    @Override
+    public String usualSchema() {
+        return "coalesce((pg_identify_object(cast('pg_catalog.pg_class' as regclass), to_regclass('eda_schema'), 0)).schema, quote_ident(current_schema()))";
+    }
 }

@@ -1,5 +1,6 @@
 package dev.eda.jdbc.log;
 
+import dev.eda.Timestamps;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
 import java.time.Instant;
@@ -18,7 +19,7 @@ public final class LogPositions {
 
     /** The position after which come the events that arrived at or after the time. Times have no index, but they rise. */
     public static long lastBefore(Database database, Instant time) {
-        long millis = Database.millisNotBefore(time);
+        long millis = Timestamps.millisNotBefore(time);
         long low = Math.max(0, database.own().number("select min(pos) from eda_log") - 1);
         long high = database.own().number("select max(pos) from eda_log");
         while (low < high) {

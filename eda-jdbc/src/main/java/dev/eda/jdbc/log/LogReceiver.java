@@ -180,4 +180,9 @@ abstract sealed class LogReceiver implements Receiver permits GroupReceiver, Bro
     private Cursor cursor(Partition partition) {
         return requireNonNull(shares.held().get(partition));
     }
+
+    @Override
+    public boolean limitsUnacknowledged() {
+        return false;
+    }
 }

@@ -1,8 +1,10 @@
 package dev.eda.jdbc.outbox;
 
+import dev.eda.Digest;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
+import dev.eda.jdbc.store.JdbcReceipts;
 import dev.eda.spi.PublishTarget;
 import dev.eda.spi.TransactionInfo;
 import dev.eda.store.OutboxStore;
@@ -10,14 +12,20 @@ import dev.eda.transport.Message;
 import dev.eda.workers.Workers;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.dao.DuplicateKeyException;
 
 /** One application's outbox rows and delayed events for one provider, in standard SQL. A dialect may override what it can do faster. */
 public class JdbcOutbox implements OutboxStore {
 
-    private static final int DUE_BATCH = 500;
+    /** The listener under which it keeps receipts for the rows that it takes over. */
+    private static final String TAKEN_OVER = "eda.relay";
 
     private final Database database;
     private final String application;
@@ -36,32 +44,55 @@ public class JdbcOutbox implements OutboxStore {
         return new OutboxWriter(database, this, reader, workers.clock());
     }
 
-    void insertDelayed(Statements statements, Message message, Instant due) {
-        statements.update(
-                "insert into eda_delayed (application, due_at, " + MessageRows.COLUMNS + ") values (?, "
-                        + guard.checkedTime() + ", ?, ?, ?, ?, ?)",
-                MessageRows.values(message, application, Database.millisNotBefore(due), guard.schema()));
+    DelayedRows delayed() {
+        return new DelayedRows(database, application, guard);
     }
 
-    /** The lock keeps two instances from both moving an event. */
+    /** The lock keeps two instances from moving a key's events side by side, and out of order. */
     @Override
-    public void releaseDue(Instant now) {
-        Statements sql = database.own();
-        database.underLogLock(() -> {
-            MessageRows.Page<Integer> page = MessageRows.read(
-                    sql,
-                    "select id, " + MessageRows.SELECT
-                            + " from eda_delayed where application = ? and due_at <= ? order by due_at, id limit ?",
-                    "select id, body from eda_delayed where id in (?)",
-                    (row, n) -> n,
-                    application,
-                    now.toEpochMilli(),
-                    DUE_BATCH);
-            if (!page.rows().isEmpty()) {
-                insert(sql, page.messages());
-                sql.deleteByIds("eda_delayed", "id", page.ids());
+    public int releaseDue(Instant now, BiFunction<Message, Instant, Message> atCronTime) {
+        return database.underLogLock(() -> {
+            List<Message> due = delayed().takeDue(now, atCronTime);
+            if (!due.isEmpty()) {
+                insert(database.own(), due);
             }
-            return page;
+            return due.size();
+        });
+    }
+
+    @Override
+    public void takeOver(Batch batch) {
+        Map<String, Message> byReceipt = new LinkedHashMap<>();
+        for (int i = 0; i < batch.ids().size(); i++) {
+            Message message = batch.messages().get(i);
+            byReceipt.put(batch.ids().get(i) + "-" + Digest.of(message.eventId()), message);
+        }
+        while (!byReceipt.isEmpty()) {
+            try {
+                insertWithReceipts(byReceipt);
+                return;
+            } catch (DuplicateKeyException e) {
+                if (!byReceipt
+                        .keySet()
+                        .removeAll(new JdbcReceipts(database, application, workers.clock())
+                                .find(TAKEN_OVER, byReceipt.keySet()))) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Another instance that has some of the same rows waits at the first of their receipts, so the order holds. */
+    private void insertWithReceipts(Map<String, Message> byReceipt) {
+        long now = workers.clock().now().toEpochMilli();
+        database.inTransaction(() -> {
+            database.own()
+                    .insertAll(
+                            "eda_receipt (event_id, listener, consumer_group, created_at)",
+                            byReceipt.keySet().stream()
+                                    .<@Nullable Object[]>map(id -> new Object[] {id, TAKEN_OVER, application, now})
+                                    .toList());
+            insert(database.own(), List.copyOf(byReceipt.values()));
         });
     }
 

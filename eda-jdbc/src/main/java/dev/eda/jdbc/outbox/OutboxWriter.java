@@ -3,12 +3,11 @@ package dev.eda.jdbc.outbox;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
-import dev.eda.EventPublishException;
-import dev.eda.jdbc.CallerConnections;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Timers;
 import dev.eda.spi.TransactionInfo;
 import dev.eda.store.OutboxStore;
 import dev.eda.transport.Message;
@@ -16,12 +15,9 @@ import dev.eda.workers.EngineClock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.springframework.dao.DataAccessException;
-import org.springframework.transaction.TransactionException;
-import org.springframework.transaction.jta.JtaTransactionManager;
 
 /** Takes published events into the outbox, in the publisher's transaction if there is one. */
 public final class OutboxWriter implements PublishTarget.InStorage {
@@ -29,7 +25,8 @@ public final class OutboxWriter implements PublishTarget.InStorage {
     private static final long MAX_EVENT_SIZE = 32 << 20;
 
     private final Database database;
-    private final CallerConnections callers;
+    private final CallerWrites writes;
+    private final JdbcTimers timers;
     private final JdbcOutbox outbox;
     private final OutboxGuard guard;
 
@@ -40,7 +37,8 @@ public final class OutboxWriter implements PublishTarget.InStorage {
     OutboxWriter(Database database, JdbcOutbox outbox, OutboxStore.Reader relay, EngineClock clock) {
 
         this.database = database;
-        this.callers = new CallerConnections(database);
+        this.writes = new CallerWrites(database, outbox.guard());
+        this.timers = new JdbcTimers(outbox.delayed(), writes, outbox.guard(), clock, () -> relay.committed(true));
         this.outbox = outbox;
         this.guard = outbox.guard();
 
@@ -57,56 +55,25 @@ public final class OutboxWriter implements PublishTarget.InStorage {
     @Override
     public void admit(EventEnvelope event, @Nullable TransactionInfo transaction) {
         relay.check(event);
-        if (transaction != null && !callers.isCoveredBy(transaction.manager())) {
-            throw new EventPublishException("Can't publish " + event + ": " + whyNotCovered(transaction));
+        if (transaction != null) {
+            writes.requireCover(event, transaction);
         }
     }
 
-    private static String whyNotCovered(TransactionInfo transaction) {
-        if (transaction.manager() == null) {
-            return "the running transaction's manager isn't a bean, so EDA can't follow its commit. Declare it as one.";
-        }
-        if (transaction.manager() instanceof JtaTransactionManager) {
-            return "EDA can't tell whether its outbox takes part in a JTA transaction."
-                    + " Publish in a transaction of a JDBC or JPA transaction manager on EDA's DataSource.";
-        }
-        return "the running transaction doesn't cover EDA's DataSource, so the event couldn't commit with it."
-                + " Use that DataSource's transaction manager, or mark the right one @EdaDataSource.";
+    @Override
+    public Optional<Timers> timers() {
+        return Optional.of(timers);
     }
 
     @Override
     public void accept(List<Outgoing> events) {
-        commitAlone(callers::commitOnIdleConnection, events);
+        commitAlone(null, events);
     }
 
-    /** Commits the events by themselves, if possible on a connection that the thread already holds. */
-    private void commitAlone(Predicate<Runnable> lender, List<Outgoing> events) {
-        try {
-            if (!commitBorrowing(lender, events)) {
-                commitOnOwnConnection(events);
-            }
-        } catch (DataAccessException | TransactionException e) {
-            throw new EventPublishException(
-                    "The database didn't take " + events.get(0).envelope(), e);
-        }
+    private void commitAlone(@Nullable TransactionInfo ended, List<Outgoing> events) {
+        writes.commitAlone(
+                events.get(0).envelope(), ended, events.size() == 1, statements -> write(statements, events));
         wakeRelay(events);
-    }
-
-    /** Returns false if the thread has no connection to lend, or one that leads elsewhere, as to a replica. */
-    private boolean commitBorrowing(Predicate<Runnable> lender, List<Outgoing> events) {
-        try {
-            return lender.test(() -> write(guard.borrowed(), events));
-        } catch (NotRelayedException e) {
-            return false;
-        }
-    }
-
-    private void commitOnOwnConnection(List<Outgoing> events) {
-        if (events.size() == 1) {
-            write(guard.own(), events);
-        } else {
-            database.inTransaction(() -> write(guard.own(), events));
-        }
     }
 
     /** Runs {@link Database#own()} statements, and writes the events that they choose in the same transaction. */
@@ -121,11 +88,7 @@ public final class OutboxWriter implements PublishTarget.InStorage {
 
     @Override
     public void acceptAfter(TransactionInfo ended, List<Outgoing> events) {
-        if (callers.isCoveredBy(ended.manager()) && !ended.isReadOnly()) {
-            commitAlone(callers::commitOnHeldConnection, events);
-        } else {
-            accept(events);
-        }
+        commitAlone(ended, events);
     }
 
     @Override
@@ -158,7 +121,7 @@ public final class OutboxWriter implements PublishTarget.InStorage {
         for (Outgoing event : events) {
             Instant deliverAt = event.envelope().deliverAt();
             if (deliverAt != null && deliverAt.isAfter(clock.now())) {
-                outbox.insertDelayed(statements, event.message(), deliverAt);
+                outbox.delayed().add(statements, event.message(), deliverAt);
             } else {
                 now.add(event.message());
             }

@@ -1,7 +1,10 @@
 package dev.eda.jdbc.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.eda.DeadLetterFilter;
 import dev.eda.Names;
+import dev.eda.Timestamps;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
@@ -37,22 +40,21 @@ public final class JdbcParking implements Parking {
     private static final String IN_CHAIN =
             "chain_hash = ? and consumer_group = ? and subscriber = ? and destination = ? and event_key = ?";
     private static final String TABLE =
-            "eda_parked (consumer_group, listener, subscriber, chain_hash, source, arrived_at, "
+            "eda_parked (consumer_group, listener, subscriber, chain_hash, source, arrived_at, tenant, "
                     + ParkedRows.STATUS_COLUMNS + ", " + MessageRows.COLUMNS + ")";
 
     private static final String BY_EVENT = "event_id = ? and listener = ? and consumer_group = ?";
     private static final String CHAIN_ORDER = " order by chain_hash, id limit ";
-    private static final String RUNNABLE =
-            " from eda_parked where consumer_group = ? and listener in (?) and source in (?) and due_at <= ?";
-
     private final Database database;
     private final Statements sql;
     private final String group;
+    private final DueRows dueRows;
 
     public JdbcParking(Database database, String group) {
         this.database = database;
         this.sql = database.own();
         this.group = group;
+        this.dueRows = new DueRows(database, group);
     }
 
     @Override
@@ -101,7 +103,8 @@ public final class JdbcParking implements Parking {
                 chain == null ? null : chain.subscriberId(),
                 chain == null ? null : chain.hash(),
                 ParkedRows.source(received.partition()),
-                received.arrivedAt().toEpochMilli()));
+                received.arrivedAt().toEpochMilli(),
+                requireNonNullElse(received.message().tenant(), NO_TENANT)));
         values.addAll(ParkedRows.values(event.status()));
         return MessageRows.values(message, values.toArray());
     }
@@ -145,41 +148,24 @@ public final class JdbcParking implements Parking {
     }
 
     @Override
-    public List<Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max) {
-        return runnable(" limit " + max, partitions, listenerIds, now.toEpochMilli());
+    public List<Due> due(Scope scope, Instant now, int max) {
+        return dueRows.due(scope, now, max);
     }
 
     @Override
-    public Optional<Due> earliest(Set<Partition> partitions, Set<String> listenerIds) {
-        return runnable(" order by due_at, id desc limit 1", partitions, listenerIds, Long.MAX_VALUE).stream()
-                .findFirst();
+    public List<Due> dueByTenant(
+            Set<Partition> partitions, String listenerId, @Nullable String after, Instant now, int max) {
+        return dueRows.byTenant(partitions, listenerId, after, now, max);
     }
 
     @Override
-    public Optional<Due> dueAround(double fraction, Set<Partition> partitions, Set<String> listenerIds, Instant now) {
-        String waiting = "(id) from eda_parked where consumer_group = ? and state = 'WAITING'";
-        long oldest = sql.number("select min" + waiting, group);
-        long from = oldest + Math.round(fraction * (double) (sql.number("select max" + waiting, group) - oldest));
-        return runnable(
-                        " and state = 'WAITING' and id >= " + from + " order by id limit 1",
-                        partitions,
-                        listenerIds,
-                        now.toEpochMilli())
-                .stream()
-                .findFirst();
+    public Optional<Due> earliest(Scope scope) {
+        return dueRows.earliest(scope);
     }
 
-    private List<Due> runnable(String tail, Set<Partition> partitions, Set<String> listenerIds, long dueBy) {
-        if (partitions.isEmpty() || listenerIds.isEmpty()) {
-            return List.of();
-        }
-        return sql.query(
-                "select " + ParkedRows.DUE_COLUMNS + RUNNABLE + tail,
-                ParkedRows::due,
-                group,
-                listenerIds,
-                ParkedRows.sources(partitions),
-                dueBy);
+    @Override
+    public Optional<Due> dueAround(double fraction, Scope scope, Instant now) {
+        return dueRows.around(fraction, scope, now);
     }
 
     @Override
@@ -300,17 +286,18 @@ public final class JdbcParking implements Parking {
                         group);
     }
 
-    public List<ParkedEvent> waiting(@Nullable String listenerId, long afterId, int max) {
-        String waiting = "consumer_group = ? and state = 'WAITING' and id > ?";
-        return listenerId == null
-                ? ParkedRows.read(sql, waiting + " order by id limit ?", group, afterId, max)
-                : ParkedRows.read(
-                        sql,
-                        waiting + " and listener = ? order by id limit ?",
-                        group,
-                        afterId,
-                        Names.check("listener id", listenerId),
-                        max);
+    public List<ParkedEvent> waiting(@Nullable String listenerId, @Nullable String tenant, long afterId, int max) {
+        String where = "consumer_group = ? and state = 'WAITING' and id > ?";
+        List<Object> values = new ArrayList<>(List.of(group, afterId));
+        if (listenerId != null) {
+            where += " and listener = ?";
+            values.add(Names.check("listener id", listenerId));
+        }
+        if (tenant != null) {
+            where += " and tenant = ?";
+            values.add(Names.checkTenant(tenant));
+        }
+        return ParkedRows.read(database.slow(), where + " order by id limit " + max, values.toArray());
     }
 
     @Override
@@ -344,7 +331,10 @@ public final class JdbcParking implements Parking {
         require.accept("listener = ?", filter.listenerId());
         require.accept("event_type = ?", filter.eventType());
         require.accept("destination = ?", filter.destination());
-        require.accept("event_key = ?", filter.key());
+        require.accept("tenant = ?", filter.tenant());
+        if (filter.key() != null) {
+            where.add(MessageRows.isOfAnyTenant("event_key", filter.key().replace('\0', '\1'), values));
+        }
         require.accept("exception_class = ?", filter.exceptionClass());
         require.accept("failed_at >= ?", ceiling(filter.from()));
         require.accept("failed_at < ?", ceiling(filter.until()));
@@ -352,7 +342,7 @@ public final class JdbcParking implements Parking {
     }
 
     private static @Nullable Long ceiling(@Nullable Instant time) {
-        return time == null ? null : Database.millisNotBefore(time);
+        return time == null ? null : Timestamps.millisNotBefore(time);
     }
 
     @Override

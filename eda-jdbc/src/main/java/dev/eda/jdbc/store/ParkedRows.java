@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.eda.Digest;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
 import dev.eda.store.Chain;
@@ -30,7 +31,7 @@ final class ParkedRows {
     static final String STATUS_COLUMNS =
             "state, due_at, attempts, replayed, exception_class, exception_message, stack_trace, failed_at, crashes";
     static final String DUE_COLUMNS =
-            "id, source, destination, event_key, subscriber, due_at, listener, event_type, octet_length(body)";
+            "id, source, destination, event_key, subscriber, due_at, listener, event_type, octet_length(body), tenant";
 
     /** No id holds a control character. */
     private static final String ID_SEPARATOR = "\u001F";
@@ -86,7 +87,8 @@ final class ParkedRows {
         String id = message.eventId();
         int room = Names.MAX_LENGTH - suffix.length();
         // The whole id is in the body.
-        return withId(message, (id.length() <= room ? id : Digest.of(id)) + suffix);
+        return withId(
+                message, (id.length() <= room ? id : TenantNames.qualify(message.tenant(), Digest.of(id))) + suffix);
     }
 
     private static Message withId(Message message, String id) {
@@ -125,11 +127,13 @@ final class ParkedRows {
     static Parking.Due due(ResultSet row, int number) throws SQLException {
         String destination = row.getString(3);
         String key = row.getString(4);
+        String tenant = row.getString(10);
         return new Parking.Due(
                 row.getLong(1),
                 row.getString(7),
                 partition(row.getString(2)),
                 destination,
+                tenant.isEmpty() ? null : tenant,
                 key,
                 row.getString(8),
                 row.getInt(9),

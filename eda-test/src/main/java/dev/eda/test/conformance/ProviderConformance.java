@@ -10,7 +10,12 @@ import org.junit.jupiter.api.AfterEach;
  * Each test starts an application of its own, with auto-configuration and without component scanning.
  */
 public abstract class ProviderConformance
-        implements CommitScenarios, OrderScenarios, FailureScenarios, FlowScenarios, DurabilityScenarios {
+        implements CommitScenarios,
+                OrderScenarios,
+                FailureScenarios,
+                FlowScenarios,
+                DurabilityScenarios,
+                TenantScenarios {
 
     private @Nullable Rig rig;
 

@@ -8,6 +8,7 @@ import dev.eda.DeliveryContext;
 import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
+import dev.eda.TenantContext;
 import dev.eda.test.TestBus;
 import java.util.HashMap;
 import java.util.List;
@@ -48,6 +49,9 @@ public final class Rig implements AutoCloseable {
     public final Queue<EventEnvelope> notices = new ConcurrentLinkedQueue<>();
 
     public final Queue<Integer> batchSizes = new ConcurrentLinkedQueue<>();
+
+    /** It is a bean only with the property {@code rig.tenants}. */
+    final ThreadTenants tenants = new ThreadTenants();
 
     private final Map<String, Object> properties =
             new HashMap<>(Map.of("spring.application.name", "conformance", "eda.retries", "0"));
@@ -153,6 +157,12 @@ public final class Rig implements AutoCloseable {
         @Bean
         Bulk bulk(Rig rig) {
             return new Bulk(rig);
+        }
+
+        @Bean
+        @ConditionalOnProperty("rig.tenants")
+        TenantContext tenants(Rig rig) {
+            return rig.tenants;
         }
 
         @Bean

@@ -40,6 +40,7 @@ final class EventMaker {
     private final Endpoint endpoint;
     private final String application;
     private final boolean stableIds;
+    private final boolean hasTenants;
     private final JsonCodec codec;
     private final Set<String> credentialHeaders = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     private final ConcurrentLruCache<String, Boolean> isCredential =
@@ -51,8 +52,10 @@ final class EventMaker {
      * @param application keeps receipts apart from those of other applications in the same store
      * @param stableIds whether a repeat gets the same event id. Where a crash can come between publishing and the
      *     receipt, that lets transactional listeners recognise it.
+     * @param hasTenants whether the application has a {@code TenantContext}, so that the sender's tenant is the event's
      */
-    EventMaker(Endpoint endpoint, String application, boolean stableIds, JsonMapper mapper) {
+    EventMaker(Endpoint endpoint, String application, boolean stableIds, boolean hasTenants, JsonMapper mapper) {
+        this.hasTenants = hasTenants;
         this.endpoint = endpoint;
         this.application = application;
         this.stableIds = stableIds;
@@ -108,6 +111,9 @@ final class EventMaker {
         if (sender.tenant() != null) {
             payload.put("tenant", sender.tenant());
             builder.header("x-webhook-tenant", sender.tenant());
+            if (hasTenants) {
+                builder.tenant(sender.tenant());
+            }
         }
         naming.key().find(request, body.values()).map(EventMaker::usableKey).ifPresent(builder::key);
         builder.payload(Payload.of(

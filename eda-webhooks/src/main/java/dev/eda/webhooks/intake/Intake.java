@@ -55,6 +55,7 @@ public final class Intake {
                     endpoint,
                     application,
                     !acceptor.isAtomic(),
+                    engine.tenants().isDeclared(),
                     engine.payloads().mapper());
             byEndpoint.put(endpoint.id(), new Steps(new BodyDecoder(endpoint), maker, acceptor));
         }
@@ -104,7 +105,9 @@ public final class Intake {
         }
         return Handshakes.signed(endpoint, decoded.get(0)).orElseGet(() -> {
             Instant now = engine.workers().clock().now();
-            return publish(endpoint, steps.acceptor(), steps.maker().make(request, sender, decoded, now));
+            List<WebhookEvent> events = steps.maker().make(request, sender, decoded, now);
+            // Only the signature says whose they are. A filter may have taken this thread's tenant from any header.
+            return engine.tenants().within(null, () -> publish(endpoint, steps.acceptor(), events));
         });
     }
 

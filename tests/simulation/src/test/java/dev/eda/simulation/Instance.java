@@ -3,6 +3,8 @@ package dev.eda.simulation;
 import dev.eda.DeadLetterFilter;
 import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
+import dev.eda.TenantContext;
+import dev.eda.TenantNames;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Payloads;
 import dev.eda.deliver.Backoff;
@@ -26,6 +28,8 @@ import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -55,6 +59,25 @@ final class Instance {
     private final Workers workers;
     private final PlatformTransactionManager manager;
     private final Engine engine;
+    private final TenantContext tenants = new TenantContext() {
+        private final ThreadLocal<String> current = new ThreadLocal<>();
+
+        @Override
+        public String current() {
+            return current.get();
+        }
+
+        @Override
+        public AutoCloseable enter(String tenant) {
+            current.set(tenant);
+            return current::remove;
+        }
+
+        @Override
+        public Set<String> tenantsWithOwnDatabase() {
+            return Set.of(World.WITH_OWN_DATABASE);
+        }
+    };
     private boolean up;
 
     Instance(World world, String name, boolean isNewVersion) {
@@ -78,7 +101,8 @@ final class Instance {
                         List.of(new Transport.Factory(
                                 FakeBroker.NAME, true, (context, topics) -> world.broker.connect(topics))),
                         workers,
-                        Tenants.NONE,
+                        world.hasTenants ? new Tenants(() -> tenants, Runnable::run) : Tenants.NONE,
+                        Optional::empty,
                         () -> Runnable::run,
                         List::of,
                         List::of,
@@ -128,16 +152,17 @@ final class Instance {
 
     private Subscriber bean(String id, boolean batch, Listener.Transaction transaction) {
         Listener.Handler handler = (events, context) -> {
-            Set<String> keys = events.stream()
-                    .map(event -> event.key().partitionKey())
-                    .collect(Collectors.toCollection(TreeSet::new));
+            Set<String> keys = events.stream().map(TenantNames::keyOf).collect(Collectors.toCollection(TreeSet::new));
             keys.stream()
                     .filter(key -> transaction == null || isFirstInTransaction(key))
                     .forEach(key -> world.promises.begins(process, id, key, world.broker.timeOfLoss(process, key)));
+            if (events.stream().anyMatch(event -> !Objects.equals(event.tenant(), tenants.current()))) {
+                world.promises.broken("Tenants stay apart", id + " ran in " + tenants.current() + " for " + keys);
+            }
             world.work(id, events);
             for (EventEnvelope event : events) {
                 Runnable effect = () ->
-                        world.promises.handled(id, event.key().partitionKey(), event.eventId(), transaction != null);
+                        world.promises.handled(id, TenantNames.keyOf(event), event.eventId(), transaction != null);
                 if (transaction != null) {
                     world.database.onCommit(effect);
                 } else {
@@ -200,25 +225,56 @@ final class Instance {
         process.dead = true;
     }
 
-    /** The key's row lock gives the transactions of all instances their order, as it does in an application. */
+    /**
+     * The key's row lock gives the transactions of all instances their order, as it does in an application.
+     *
+     * @param key with the tenant in it, if there is one
+     */
     void publish(String key, List<String> ids, boolean rollBack) {
-        inThread(
-                "request",
-                () -> new TransactionTemplate(manager).executeWithoutResult(transaction -> {
-                    world.database.lock(key);
-                    for (String id : ids) {
-                        world.database.onCommit(() -> world.promises.committed(key, id, isNewVersion));
-                        engine.publisher()
-                                .publish(EventEnvelope.builder(FakeBroker.DESTINATION, "placed")
-                                        .key(key)
-                                        .eventId(id)
-                                        .timestamp(workers.clock().now())
-                                        .build());
-                    }
+        request(key, rollBack, () -> {
+            world.database.lock(key);
+            for (String id : ids) {
+                world.database.onCommit(() -> world.promises.committed(key, id, isNewVersion));
+                engine.publisher().publish(event(key, id));
+            }
+        });
+    }
+
+    /** Sets or moves the timer that has this key as its id. */
+    void schedule(String key, String id, Duration delay, boolean rollBack) {
+        request(key, rollBack, () -> {
+            engine.scheduler()
+                    .schedule(TenantNames.nameOf(key), workers.clock().now().plus(delay), event(key, id));
+            world.database.onCommit(() -> world.promises.timerSet(key, id));
+        });
+    }
+
+    void cancel(String key, boolean rollBack) {
+        request(key, rollBack, () -> {
+            boolean found = engine.scheduler().cancel(TenantNames.nameOf(key));
+            world.database.onCommit(() -> world.promises.timerCancelled(key, found));
+        });
+    }
+
+    private EventEnvelope event(String key, String id) {
+        return EventEnvelope.builder(FakeBroker.DESTINATION, "placed")
+                .key(TenantNames.nameOf(key))
+                .eventId(id)
+                .timestamp(workers.clock().now())
+                .build();
+    }
+
+    private void request(String key, boolean rollBack, Runnable work) {
+        inThread("request", () -> {
+            try (Tenants.Scope entered = engine.tenants().enter(TenantNames.tenantOf(key))) {
+                new TransactionTemplate(manager).executeWithoutResult(transaction -> {
+                    work.run();
                     if (rollBack) {
                         transaction.setRollbackOnly();
                     }
-                }));
+                });
+            }
+        });
     }
 
     void replayDeadLetters() {

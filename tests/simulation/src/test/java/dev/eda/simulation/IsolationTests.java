@@ -2,6 +2,7 @@ package dev.eda.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.TenantNames;
 import dev.eda.spi.FlowControl;
 import dev.eda.spi.Rate;
 import dev.eda.store.ParkedEvent;
@@ -100,7 +101,7 @@ class IsolationTests {
                     world.scheduler.sleep(Duration.ofSeconds(60));
                 }
             };
-            world.limits.put(MAILER, new FlowControl(null, 20, null, null, null, null, null));
+            world.limits.put(MAILER, new FlowControl(null, 20, null, null, null, null, null, null));
             start(world, 1);
             IntStream.range(0, 6).forEach(key -> world.publish("long" + key, 2));
             world.scheduler.sleep(Duration.ofMillis(world.scheduler.random.nextInt(30_000)));
@@ -189,7 +190,7 @@ class IsolationTests {
     @Test
     void aRateHoldsAcrossInstances() {
         forSomeSeeds(world -> {
-            world.limits.put(MAILER, new FlowControl(null, null, new Rate(50_000), null, null, null, null));
+            world.limits.put(MAILER, new FlowControl(null, null, new Rate(50_000), null, null, null, null, null));
             List<Long> seconds = new ArrayList<>();
             world.behaviour = (listener, event) -> {
                 if (listener.equals(MAILER)) {
@@ -207,6 +208,70 @@ class IsolationTests {
                     .hasSizeGreaterThan(12)
                     .allSatisfy(count -> assertThat(count).isBetween(18L, 22L));
         });
+    }
+
+    @Test
+    void aTenantThatHangsInEverySlotItCanGetDelaysNoOther() {
+        forSomeSeeds(world -> {
+            AtomicBoolean hanging = new AtomicBoolean(true);
+            Set<String> seen =
+                    behaveByTenant(world, () -> world.scheduler.await(() -> !hanging.get(), Duration.ofMinutes(10)));
+            start(world, 1);
+
+            IntStream.range(0, 12).forEach(key -> world.publish(TenantNames.qualify("big", "k" + key), 300));
+            world.publish(TenantNames.qualify("small", "k0"), 1);
+            world.scheduler.sleep(Duration.ofSeconds(2));
+
+            assertThat(seen).contains(LEDGER, MAILER);
+            hanging.set(false);
+        });
+    }
+
+    @Test
+    void anEventPassesAnotherTenantsBacklogAlsoWhereTheBrokerLimitsWhatIsFetched() {
+        forSomeSeeds(world -> {
+            Set<String> seen = behaveByTenant(world, () -> world.scheduler.sleep(Duration.ofMillis(20)));
+            start(world, 1);
+
+            IntStream.range(0, 6).forEach(key -> world.publish(TenantNames.qualify("big", "k" + key), 600));
+            world.publish(TenantNames.qualify("small", "k0"), 1);
+            world.scheduler.sleep(Duration.ofSeconds(2));
+
+            assertThat(seen).contains(LEDGER, MAILER);
+        });
+    }
+
+    @Test
+    void anOutageOfManySmallTenantsMakesNoDeadLetter() {
+        forSomeSeeds(world -> {
+            behaveByTenant(world, () -> {
+                throw new IllegalStateException();
+            });
+            start(world, 1);
+
+            world.publishTogether(IntStream.range(0, 100)
+                    .mapToObj(n -> TenantNames.qualify("t" + n, "k"))
+                    .toList());
+            world.scheduler.sleep(Duration.ofMinutes(2));
+
+            assertThat(deadLetters(world)).isEmpty();
+            world.behaviour = (listener, event) -> {};
+            world.expectWithin(SOON, MAILER);
+        });
+    }
+
+    /** Returns the listeners that have handled an event of the tenant "small". All other events are trouble. */
+    private static Set<String> behaveByTenant(World world, Runnable trouble) {
+        Set<String> seen = new HashSet<>();
+        world.hasTenants = true;
+        world.behaviour = (listener, event) -> {
+            if (event.tenant().equals("small")) {
+                seen.add(listener);
+            } else {
+                trouble.run();
+            }
+        };
+        return seen;
     }
 
     private static void start(World world, int instances) {

@@ -102,6 +102,10 @@ final class MemoryDatabase {
         locks.put(row, mine);
     }
 
+    boolean isLocked(Object row) {
+        return locks.containsKey(row) && locks.get(row).isOpen();
+    }
+
     Receipts receipts(String group) {
         return new Receipts() {
             @Override

@@ -1,5 +1,7 @@
 package dev.eda.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.eda.DeadLetterFilter;
 import dev.eda.store.Cause;
 import dev.eda.store.Chain;
@@ -64,24 +66,38 @@ final class MemoryParking implements Parking {
     }
 
     @Override
-    public List<Due> due(Set<Partition> partitions, Set<String> listenerIds, Instant now, int max) {
-        return scheduled(partitions, listenerIds)
+    public List<Due> due(Scope scope, Instant now, int max) {
+        return scheduled(scope)
                 .filter(due -> !due.dueAt().isAfter(now))
                 .limit(max)
                 .toList();
     }
 
     @Override
-    public Optional<Due> earliest(Set<Partition> partitions, Set<String> listenerIds) {
-        return scheduled(partitions, listenerIds)
-                .min(Comparator.comparing(Due::dueAt).thenComparing(due -> -due.id()));
+    public List<Due> dueByTenant(Set<Partition> partitions, String listenerId, String after, Instant now, int max) {
+        return scheduled(new Scope(partitions, Set.of(listenerId)))
+                .filter(due -> !due.dueAt().isAfter(now)
+                        && (after == null || tenantOf(due).compareTo(after) > 0))
+                .sorted(Comparator.comparing(MemoryParking::tenantOf).thenComparing(Due::dueAt))
+                .limit(max)
+                .toList();
     }
 
-    private Stream<Due> scheduled(Set<Partition> partitions, Set<String> listenerIds) {
+    private static String tenantOf(Due due) {
+        return requireNonNullElse(due.tenant(), NO_TENANT);
+    }
+
+    @Override
+    public Optional<Due> earliest(Scope scope) {
+        return scheduled(scope).min(Comparator.comparing(Due::dueAt).thenComparing(due -> -due.id()));
+    }
+
+    private Stream<Due> scheduled(Scope scope) {
         return rows().filter(row -> row.status().dueAt() != null
-                        && partitions.contains(row.received().partition())
-                        && listenerIds.contains(row.listenerId()))
-                .map(Due::of);
+                        && scope.partitions().contains(row.received().partition())
+                        && scope.listenerIds().contains(row.listenerId()))
+                .map(Due::of)
+                .filter(due -> scope.tenant() == null || scope.tenant().equals(tenantOf(due)));
     }
 
     @Override
@@ -112,8 +128,8 @@ final class MemoryParking implements Parking {
     }
 
     @Override
-    public Optional<Due> dueAround(double fraction, Set<Partition> partitions, Set<String> listenerIds, Instant now) {
-        List<Due> all = due(partitions, listenerIds, now, Integer.MAX_VALUE);
+    public Optional<Due> dueAround(double fraction, Scope scope, Instant now) {
+        List<Due> all = due(scope, now, Integer.MAX_VALUE);
         return all.stream().skip((long) (fraction * all.size())).findFirst();
     }
 

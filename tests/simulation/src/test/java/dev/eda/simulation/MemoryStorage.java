@@ -8,10 +8,12 @@ import dev.eda.store.Maintenance;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Parking;
 import dev.eda.store.Pauses;
+import dev.eda.store.Progress;
 import dev.eda.store.RateStore;
 import dev.eda.store.Receipts;
 import dev.eda.store.Roster;
 import dev.eda.store.Storage;
+import dev.eda.store.TenantStorage;
 import dev.eda.transport.TransportContext;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
@@ -27,6 +29,10 @@ final class MemoryStorage implements Storage {
 
     final MemoryParking parking;
     final MemoryOutbox outbox;
+
+    /** That of the one tenant which has a database of its own. */
+    final MemoryOutbox ownOutbox;
+
     final Set<String> paused = new HashSet<>();
 
     private final MemoryDatabase database;
@@ -42,6 +48,7 @@ final class MemoryStorage implements Storage {
         this.parking = new MemoryParking(database);
         this.refused = new MemoryParking(database);
         this.outbox = new MemoryOutbox(database);
+        this.ownOutbox = new MemoryOutbox(database);
         this.leases = new MemoryLeases(database);
         this.rosters = new MemoryRosters(database);
     }
@@ -49,6 +56,31 @@ final class MemoryStorage implements Storage {
     @Override
     public OutboxStore outbox(String provider) {
         return network.remote(OutboxStore.class, outbox, "name", "publishTarget", "passed", "rewind");
+    }
+
+    @Override
+    public TenantStorage ofTenant(String tenant) {
+        return new TenantStorage() {
+            @Override
+            public OutboxStore outbox(String provider) {
+                return network.remote(OutboxStore.class, ownOutbox, "publishTarget");
+            }
+
+            @Override
+            public Receipts receipts(String group) {
+                return MemoryStorage.this.receipts(tenant + "/" + group);
+            }
+
+            @Override
+            public void erase(String destination, String key, Progress progress) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public boolean prune() {
+                return false;
+            }
+        };
     }
 
     @Override

@@ -23,6 +23,9 @@ final class Promises {
 
     private final Set<List<Object>> begunAfterLoss = new HashSet<>();
 
+    /** From each timer that is waiting to the id of its event. */
+    private final Map<String, String> timers = new TreeMap<>();
+
     Promises(Scheduler scheduler, Trace trace) {
         this.scheduler = scheduler;
         this.trace = trace;
@@ -31,6 +34,25 @@ final class Promises {
     void committed(String key, String id, boolean byNewVersion) {
         trace.add("commits " + id + " of " + key);
         byKey.computeIfAbsent(key, unused -> new ArrayList<>()).add(new Committed(id, byNewVersion));
+    }
+
+    void timerSet(String key, String id) {
+        trace.add("sets the timer " + key + " to " + id);
+        timers.put(key, id);
+    }
+
+    void timerCancelled(String key, boolean found) {
+        trace.add("cancels the timer " + key);
+        if ((timers.remove(key) != null) != found) {
+            broken("One winner", "the cancel of " + key + " answered " + found);
+        }
+    }
+
+    void timerFires(String key, String id) {
+        if (!timers.remove(key, id)) {
+            broken("One winner", id + " fired after its timer was cancelled, replaced or done");
+        }
+        committed(key, id, false);
     }
 
     boolean isCommitted(String key, String id) {
@@ -85,7 +107,8 @@ final class Promises {
                             .map(id -> listener + " never got " + id)
                             .stream();
                 }))
-                .findFirst();
+                .findFirst()
+                .or(() -> timers.keySet().stream().findFirst().map(key -> "The timer " + key + " never fired"));
     }
 
     private static Optional<String> firstOwed(String listener, List<Committed> events) {

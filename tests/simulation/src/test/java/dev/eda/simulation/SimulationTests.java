@@ -58,10 +58,15 @@ class SimulationTests {
             world.orders.put(random.nextBoolean() ? Instance.PLAIN : Instance.TRANSACTIONAL, 1);
         }
         if (random.nextInt(4) == 0) {
-            world.limits.put(Instance.PLAIN, new FlowControl(null, 1, new Rate(200_000), null, null, null, null));
+            world.limits.put(Instance.PLAIN, new FlowControl(null, 1, new Rate(200_000), null, null, null, null, null));
         }
         if (random.nextInt(3) == 0) {
-            world.limits.put(Instance.TRANSACTIONAL, new FlowControl(null, null, null, null, null, null, true));
+            world.limits.put(Instance.TRANSACTIONAL, new FlowControl(null, null, null, null, null, null, null, true));
+        }
+        world.hasTenants = random.nextInt(3) == 0;
+        if (world.hasTenants && random.nextInt(3) == 0) {
+            world.limits.put(
+                    Instance.PLAIN, new FlowControl(null, null, null, new Rate(200_000), null, null, null, null));
         }
         world.startInstances(1 + random.nextInt(3));
         world.beginTrouble(oneOf(random, 0, 0.005, 0.03), oneOf(random, 0, 0.002, 0.006), oneOf(random, 0, 0.1, 0.5));
@@ -83,6 +88,7 @@ class SimulationTests {
                 case 5 -> world.storage.paused.add(random.nextBoolean() ? Instance.TRANSACTIONAL : Instance.PLAIN);
                 case 6 -> world.storage.paused.clear();
                 case 7 -> world.instances.get(slot).replayDeadLetters();
+                case 8, 9, 10, 11 -> world.changeTimer();
                 default -> world.publish();
             }
         }

@@ -2,12 +2,15 @@ package dev.eda.simulation;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.eda.DeadLetterFilter;
 import dev.eda.EventEnvelope;
+import dev.eda.TenantNames;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Timers;
 import dev.eda.store.Chain;
 import dev.eda.store.Failure;
 import dev.eda.store.LeaseStore;
@@ -24,6 +27,7 @@ import dev.eda.transport.Message;
 import dev.eda.transport.Partition;
 import dev.eda.transport.Received;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -126,10 +130,11 @@ abstract class StoreContract {
             assertThat(parking.holds(CHAIN)).isTrue();
             assertThat(parking.holds(new Chain("billing", "orders", "other"))).isFalse();
             assertThat(due(parking)).hasSize(1);
-            assertThat(parking.due(Set.of(PARTITION), Set.of("charge"), NOW.minusMillis(1), 9))
+            assertThat(parking.due(new Parking.Scope(Set.of(PARTITION), Set.of("charge")), NOW.minusMillis(1), 9))
                     .isEmpty();
-            assertThat(parking.due(Set.of(PARTITION), Set.of("mail"), NOW, 9)).isEmpty();
-            assertThat(parking.due(Set.of(new Partition("orders", 1)), Set.of("charge"), NOW, 9))
+            assertThat(parking.due(new Parking.Scope(Set.of(PARTITION), Set.of("mail")), NOW, 9))
+                    .isEmpty();
+            assertThat(parking.due(new Parking.Scope(Set.of(new Partition("orders", 1)), Set.of("charge")), NOW, 9))
                     .isEmpty();
         });
     }
@@ -183,7 +188,7 @@ abstract class StoreContract {
             parking.add(row("e1", Status.untried(NOW)));
             long newest = parking.add(row("e2", Status.untried(NOW))).orElseThrow();
             parking.add(row("e3", Status.untried(NOW.plusSeconds(1))));
-            assertThat(parking.earliest(Set.of(PARTITION), Set.of("charge")))
+            assertThat(parking.earliest(new Parking.Scope(Set.of(PARTITION), Set.of("charge"))))
                     .map(Parking.Due::id)
                     .contains(newest);
 
@@ -221,6 +226,71 @@ abstract class StoreContract {
     }
 
     @Test
+    void dueRowsCanBeReadTenantByTenant() {
+        withStores(stores -> {
+            Parking parking = stores.storage().parking("g");
+            int seconds = 0;
+            for (String tenant : Arrays.asList("b", "a", null, "a b", "a")) {
+                parking.add(
+                        row(TenantNames.qualify(tenant, "e" + seconds), Status.untried(NOW.minusSeconds(seconds++))));
+            }
+            parking.add(row(TenantNames.qualify("c", "later"), Status.untried(NOW.plusSeconds(1))));
+
+            assertThat(parking.dueByTenant(Set.of(PARTITION), "charge", null, NOW, 3))
+                    .extracting(Parking.Due::tenant, Parking.Due::dueAt)
+                    .containsExactly(
+                            tuple(null, NOW.minusSeconds(2)),
+                            tuple("a", NOW.minusSeconds(4)),
+                            tuple("a", NOW.minusSeconds(1)));
+            assertThat(parking.dueByTenant(Set.of(PARTITION), "charge", "a", NOW, 9))
+                    .extracting(Parking.Due::tenant)
+                    .containsExactly("a b", "b");
+            assertThat(parking.due(new Parking.Scope(Set.of(PARTITION), Set.of("charge"), "a"), NOW, 9))
+                    .hasSize(2);
+            assertThat(parking.due(new Parking.Scope(Set.of(PARTITION), Set.of("charge"), Parking.NO_TENANT), NOW, 9))
+                    .hasSize(1);
+        });
+    }
+
+    @Test
+    void anOutboxTakesEachRowOfATenantOverOnce() {
+        withStores(stores -> {
+            OutboxStore outbox = stores.storage().outbox("broker");
+            List<Message> messages = Stream.of("e1", "e2", "e1")
+                    .map(id -> new Message("orders", "k", "placed", id, new byte[] {1}))
+                    .toList();
+
+            outbox.takeOver(new OutboxStore.Batch(List.of(1L, 2L), messages.subList(0, 2), false));
+            outbox.takeOver(new OutboxStore.Batch(List.of(1L, 2L, 3L), messages, false));
+
+            assertThat(outbox.oldest(9).messages()).extracting(Message::eventId).containsExactly("e1", "e2", "e1");
+        });
+    }
+
+    @Test
+    void aTimerFiresOnceUnlessItsCancelCommits() {
+        withStores(stores -> {
+            OutboxStore outbox = stores.storage().outbox("broker");
+            Timers timers = outbox.publishTarget(new IdleReader()).timers().orElseThrow();
+            for (String type : List.of("cancelled", "replaced", "kept")) {
+                Outgoing event =
+                        new Outgoing(EventEnvelope.builder("orders", type).build(), new byte[] {1});
+                timers.set(type.equals("cancelled") ? "one" : "two", NOW, null, event, null);
+            }
+
+            assertThat(timers.cancel("one", null).found()).isTrue();
+            assertThat(outbox.status(false).nextDelayed()).isEqualTo(NOW);
+            assertThat(outbox.releaseDue(NOW.minusMillis(1), (message, time) -> message))
+                    .isZero();
+            assertThat(outbox.releaseDue(NOW, (message, time) -> message)).isOne();
+            assertThat(outbox.oldest(9).messages())
+                    .extracting(Message::eventType)
+                    .containsExactly("kept");
+            assertThat(timers.cancel("two", null).found()).isFalse();
+        });
+    }
+
+    @Test
     void aRosterRemembersANewerInstanceThatHasLeftAndForgetsAnOlderOne() {
         withStores(stores -> {
             Roster older = stores.storage().roster("g");
@@ -247,7 +317,7 @@ abstract class StoreContract {
     }
 
     private static List<Parking.Due> due(Parking parking) {
-        return parking.due(Set.of(PARTITION), Set.of("charge"), NOW, 9);
+        return parking.due(new Parking.Scope(Set.of(PARTITION), Set.of("charge")), NOW, 9);
     }
 
     private static ParkedEvent row(String eventId, Status status) {

@@ -2,11 +2,13 @@ package dev.eda.simulation;
 
 import dev.eda.EventEnvelope;
 import dev.eda.RetryAfterException;
+import dev.eda.TenantNames;
 import dev.eda.deliver.CircuitBreaker;
 import dev.eda.spi.FlowControl;
 import dev.eda.store.ParkedEvent;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,9 +17,12 @@ import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One run: a database, a broker, the application's instances, and what can be done to them. */
 final class World {
+
+    static final String WITH_OWN_DATABASE = "own";
 
     /** Longer than a lease, a freeze and housekeeping's interval together. */
     private static final Duration RECOVERY_TIMEOUT = Duration.ofMinutes(3);
@@ -39,6 +44,9 @@ final class World {
 
     final Map<String, FlowControl> limits = new HashMap<>();
 
+    /** Whether the instances that start from now on have a {@code TenantContext}. */
+    boolean hasTenants;
+
     /** What a listener does with an event, besides any trouble. */
     BiConsumer<String, EventEnvelope> behaviour = (listener, event) -> {};
 
@@ -48,6 +56,9 @@ final class World {
     private boolean troubled;
     private boolean deployed;
     private int events;
+
+    /** Each tenant counts for itself, so that their ids are the same. */
+    private final Map<String, Integer> eventsOfTenant = new HashMap<>();
 
     World(long seed) {
         scheduler = new Scheduler(seed);
@@ -67,6 +78,9 @@ final class World {
     }
 
     void startInstances(int count) {
+        Stream.of(storage.outbox, storage.ownOutbox)
+                .forEach(outbox -> outbox.onFiring =
+                        event -> promises.timerFires(event.key(), TenantNames.nameOf(event.eventId())));
         for (int i = 0; i < count; i++) {
             instances.add(newInstance());
         }
@@ -103,11 +117,32 @@ final class World {
     void publish() {
         Instance instance = instances.get(random.nextInt(instances.size()));
         if (instance.isUp()) {
+            String tenant = anyTenant();
             List<String> ids = IntStream.range(0, 1 + random.nextInt(3))
-                    .mapToObj(i -> "e" + events++)
+                    .mapToObj(i -> nextId(tenant))
                     .toList();
-            instance.publish("k" + random.nextInt(4), ids, random.nextInt(8) == 0);
+            instance.publish(
+                    TenantNames.qualify(tenant, "k" + random.nextInt(hasTenants ? 2 : 4)), ids, random.nextInt(8) == 0);
         }
+    }
+
+    void changeTimer() {
+        Instance instance = instances.get(random.nextInt(instances.size()));
+        String tenant = anyTenant();
+        String key = TenantNames.qualify(tenant, "timer");
+        if (instance.isUp() && random.nextInt(3) == 0) {
+            instance.cancel(key, random.nextInt(8) == 0);
+        } else if (instance.isUp()) {
+            instance.schedule(key, nextId(tenant), Duration.ofMillis(random.nextInt(2_000)), random.nextInt(8) == 0);
+        }
+    }
+
+    private String anyTenant() {
+        return hasTenants ? Arrays.asList(null, "a", "b", WITH_OWN_DATABASE).get(random.nextInt(4)) : null;
+    }
+
+    private String nextId(String tenant) {
+        return "e" + (tenant == null ? events++ : eventsOfTenant.merge(tenant, 1, Integer::sum));
     }
 
     /** Publishes in one transaction, and returns once the events are committed. */
@@ -198,6 +233,7 @@ final class World {
                         .map(row -> row.received().message().eventId() + " stays parked for " + row.listenerId()
                                 + " as " + row.status()))
                 .or(() -> storage.outbox.status(true).hasRows()
+                                || storage.ownOutbox.status(true).hasRows()
                         ? Optional.of("The outbox isn't empty")
                         : Optional.empty())
                 .or(() -> broker.logs.stream().anyMatch(log -> log.offset < log.packets.size())

@@ -23,7 +23,6 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.Assert;
@@ -145,8 +144,7 @@ public final class OperationsWorker {
 
     /** One sample, from the call until the listener has handled the last. */
     private static void replay(ApplicationContext context) {
-        DeadLetterFilter filter = new DeadLetterFilter(
-                "mailer", null, null, null, Map.of(), IllegalStateException.class.getName(), null, null);
+        DeadLetterFilter filter = DeadLetterFilter.all().listener("mailer").exception(IllegalStateException.class);
         long count = context.getBean(DeadLetters.class).count(filter);
         Operated.Mailer mailer = context.getBean(Operated.Mailer.class);
         mailer.mended = true;

@@ -64,4 +64,12 @@ alter table eda_roster add column running boolean default false not null;
 -- How many attempts at the event were begun and never ended.
 alter table eda_parked add column crashes integer default 0 not null;
 
+-- The tenant is empty for an event that has none.
+alter table eda_parked add column tenant varbinary(300) default '' not null;
+create index eda_parked_tenant_idx on eda_parked (consumer_group, listener, tenant, due_at);
+
+-- A timer is a delayed event with a name, and perhaps a zone and a cron expression. Its id is a negative hash of its name.
+alter table eda_delayed add column timer varbinary(765);
+alter table eda_delayed add column cron varchar(320);
+
 insert ignore into eda_schema (version) values (2);

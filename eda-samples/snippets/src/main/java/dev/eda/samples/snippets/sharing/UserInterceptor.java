@@ -5,22 +5,22 @@ import dev.eda.ListenerInterceptor;
 import org.slf4j.MDC;
 import org.springframework.stereotype.Component;
 
-/** Names each event's tenant in the log. */
+/** Names each event's user in the log. */
 @Component
-class TenantInterceptor implements ListenerInterceptor {
+class UserInterceptor implements ListenerInterceptor {
 
     @Override
     public void intercept(Invocation invocation) throws Exception {
-        MDC.put("tenant", invocation.envelope().header("tenant").orElse("none"));
+        MDC.put("user", invocation.envelope().header("user").orElse("none"));
         try {
             invocation.proceed();
         } finally {
-            MDC.remove("tenant");
+            MDC.remove("user");
         }
     }
 
     @Override
     public boolean canShareCommit(EventEnvelope first, EventEnvelope other) {
-        return first.header("tenant").equals(other.header("tenant"));
+        return first.header("user").equals(other.header("user"));
     }
 }

@@ -1,0 +1,261 @@
+package dev.eda.relay;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.eda.EventEnvelope;
+import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Sending;
+import dev.eda.spi.Workload;
+import dev.eda.store.OutboxStore;
+import dev.eda.store.Receipts;
+import dev.eda.store.Storage;
+import dev.eda.store.TenantStorage;
+import dev.eda.workers.Interval;
+import dev.eda.workers.Stopwatch;
+import dev.eda.workers.Workers;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/**
+ * Moves the events of one tenant from its own database to the shared outbox, whose relay does the rest. It has no
+ * thread, and looks less and less often while the tenant is idle. Thread-safe.
+ */
+final class TenantRelay {
+
+    private static final Log log = LogFactory.getLog(TenantRelay.class);
+    private static final Duration SHORTEST_POLL = Duration.ofSeconds(1);
+
+    /** What a crashed instance has left in the database of an idle tenant waits this long at most. */
+    private static final Duration LONGEST_POLL = Duration.ofMinutes(1);
+
+    private static final Duration AFTER_FAILURE = Duration.ofSeconds(3);
+    private static final Duration PRUNE_EVERY = Duration.ofMinutes(5);
+
+    /** A database that takes this long to give a connection and answer counts as down. */
+    private static final Duration SLOWEST_ANSWER = Duration.ofSeconds(2);
+
+    /** One provider's outbox in the shared database. */
+    record Shared(Supplier<OutboxStore> outbox, Sending sending) {}
+
+    private record Outbox(OutboxStore store, PublishTarget target, Shared shared) {}
+
+    private record Opened(TenantStorage storage, Map<String, Outbox> outboxes) {}
+
+    private final String tenant;
+    private final Supplier<Opened> opened;
+    private final Map<String, Receipts> receipts = new ConcurrentHashMap<>();
+    private final CronEvents cronEvents;
+    private final Workers workers;
+    private final Runnable wakeUp;
+    private final AtomicBoolean announced = new AtomicBoolean();
+    private final AtomicBoolean running = new AtomicBoolean();
+    private final Stopwatch sinceRound;
+    private final Interval pruning;
+    private volatile Duration poll;
+    private volatile Instant nextTimer = Instant.MAX;
+    private volatile @Nullable Stopwatch sinceAsked;
+    private volatile @Nullable String failure;
+
+    /** The first look comes after the given time, unless there is a reason for one before. */
+    TenantRelay(
+            String tenant,
+            Storage storage,
+            Map<String, Shared> providers,
+            CronEvents cronEvents,
+            Duration firstLook,
+            Workers workers,
+            Runnable wakeUp) {
+        this.tenant = tenant;
+        this.cronEvents = cronEvents;
+        this.workers = workers;
+        this.wakeUp = wakeUp;
+        this.poll = firstLook;
+        this.sinceRound = workers.stopwatch();
+        this.pruning = workers.every(PRUNE_EVERY);
+        this.opened = SingletonSupplier.of(() -> open(storage.ofTenant(tenant), providers))::obtain;
+    }
+
+    private Opened open(TenantStorage storage, Map<String, Shared> providers) {
+        Map<String, Outbox> outboxes = new LinkedHashMap<>();
+        providers.forEach((name, shared) -> {
+            OutboxStore store = storage.outbox(name);
+            outboxes.put(
+                    name,
+                    new Outbox(
+                            store,
+                            store.publishTarget(readerFor(shared.sending().publishTarget())),
+                            shared));
+        });
+        return new Opened(storage, outboxes);
+    }
+
+    private OutboxStore.Reader readerFor(PublishTarget next) {
+        return new OutboxStore.Reader() {
+            @Override
+            public long maxEventSize() {
+                return next.maxEventSize();
+            }
+
+            @Override
+            public void check(EventEnvelope event) {
+                next.admit(event, null);
+            }
+
+            @Override
+            public void committed(boolean someDelayed) {
+                announce();
+            }
+        };
+    }
+
+    void announce() {
+        if (!announced.getAndSet(true)) {
+            wakeUp.run();
+        }
+    }
+
+    PublishTarget target(String provider) {
+        return requireNonNull(opened.get().outboxes().get(provider)).target();
+    }
+
+    /** A listener is about to need the database, so an outage has to be noticed soon. */
+    Receipts receipts(String group) {
+        if (poll.compareTo(SHORTEST_POLL) > 0 && failure == null) {
+            poll = SHORTEST_POLL;
+        }
+        TenantStorage storage = opened.get().storage();
+        return receipts.computeIfAbsent(group, storage::receipts);
+    }
+
+    /** Why the database counts as down; nothing if it doesn't. */
+    Optional<String> trouble() {
+        Stopwatch asked = sinceAsked;
+        return asked != null && asked.hasReached(SLOWEST_ANSWER)
+                ? Optional.of("doesn't answer")
+                : Optional.ofNullable(failure);
+    }
+
+    /** How long until it needs a round. */
+    Duration untilDue() {
+        if (running.get()) {
+            return LONGEST_POLL;
+        }
+        if (failure != null) {
+            return sinceRound.remaining(AFTER_FAILURE);
+        }
+        Instant now = workers.clock().now();
+        Duration wait = announced.get() || !nextTimer.isAfter(now) ? Duration.ZERO : sinceRound.remaining(poll);
+        return !wait.isZero() && nextTimer.isBefore(now.plus(wait)) ? Duration.between(now, nextTimer) : wait;
+    }
+
+    /** Whether this instance has committed events that may not have been moved. */
+    boolean isBehind() {
+        return failure == null && (announced.get() || running.get());
+    }
+
+    /** Only one thread calls it. The last action runs if the database has been down, and answers again. */
+    void startRound(Executor executor, Runnable onRecovery) {
+        running.set(true);
+        executor.execute(() -> {
+            try {
+                round(onRecovery);
+            } catch (RuntimeException | Error e) {
+                if (failure == null) {
+                    log.warn("The database of tenant " + tenant + " failed, and EDA will keep trying", e);
+                }
+                failure = "fails with "
+                        + NestedExceptionUtils.getMostSpecificCause(e)
+                                .getClass()
+                                .getName();
+            } finally {
+                sinceAsked = null;
+                sinceRound.restart();
+                running.set(false);
+                wakeUp.run();
+            }
+        });
+    }
+
+    private void round(Runnable onRecovery) {
+        boolean active = announced.getAndSet(false);
+        Stopwatch asked = workers.stopwatch();
+        sinceAsked = asked;
+        Map<Outbox, OutboxStore.Status> statuses = new LinkedHashMap<>();
+        opened.get()
+                .outboxes()
+                .values()
+                .forEach(outbox -> statuses.put(outbox, outbox.store().status(true)));
+        sinceAsked = null;
+        boolean wasDown = failure != null || asked.hasReached(SLOWEST_ANSWER);
+        Instant soonest = Instant.MAX;
+        for (Map.Entry<Outbox, OutboxStore.Status> found : statuses.entrySet()) {
+            Instant due = requireNonNullElse(found.getValue().nextDelayed(), Instant.MAX);
+            Instant now = workers.clock().now();
+            boolean released = !due.isAfter(now) && found.getKey().store().releaseDue(now, cronEvents) > 0;
+            soonest = Collections.min(
+                    List.of(soonest, due.isAfter(now) || released ? due : now.plus(Relay.WHILE_LOCKED)));
+            if (released || found.getValue().hasRows()) {
+                active = true;
+                move(found.getKey());
+            }
+        }
+        nextTimer = soonest;
+        poll = active
+                ? SHORTEST_POLL
+                : Collections.min(List.of(LONGEST_POLL, poll.multipliedBy(2).plus(SHORTEST_POLL)));
+        failure = null;
+        if (wasDown) {
+            log.info("The database of tenant " + tenant + " answers again");
+            onRecovery.run();
+        }
+        AtomicBoolean leavesMore = new AtomicBoolean();
+        pruning.runIfDue(() -> leavesMore.set(opened.get().storage().prune()));
+        if (leavesMore.get()) {
+            pruning.expire();
+            announced.set(true);
+        }
+    }
+
+    /** If it is cut short before the delete, the shared outbox recognizes the rows the next time. */
+    private void move(Outbox outbox) {
+        OutboxStore.Batch batch = outbox.store().oldest(Relay.BATCH);
+        if (!batch.ids().isEmpty()) {
+            outbox.shared().outbox().get().takeOver(batch);
+            outbox.shared().sending().wakeUp();
+            outbox.store().delete(batch.ids());
+        }
+        if (batch.full()) {
+            announced.set(true);
+        }
+    }
+
+    /** A database that is down can't be waited for. */
+    Workload workload() {
+        if (trouble().isPresent()) {
+            return Workload.IDLE;
+        }
+        Workload workload = opened.get().outboxes().values().stream()
+                .map(outbox -> outbox.store().status(true))
+                .map(status -> new Workload(status.needsRound(workers.clock().now()), null, status.nextDelayed()))
+                .reduce(Workload.IDLE, Workload::and);
+        if (workload.busy()) {
+            announce();
+        }
+        return workload;
+    }
+}

@@ -1,0 +1,223 @@
+package dev.eda.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.eda.EdaListener;
+import dev.eda.EdaOperations;
+import dev.eda.EventEnvelope;
+import dev.eda.EventPublisher;
+import dev.eda.EventScheduler;
+import dev.eda.Job;
+import dev.eda.engine.Engine;
+import dev.eda.test.TestBus;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A database or a schema for each tenant. */
+class TenantDatabaseTests {
+
+    @RegisterExtension
+    final Apps apps = new Apps();
+
+    private final TestTenants tenants = new TestTenants();
+    private ConfigurableApplicationContext context;
+
+    static class Bookkeeper {
+
+        private final TestTenants tenants;
+        private final JdbcTemplate jdbc;
+
+        Bookkeeper(TestTenants tenants, JdbcTemplate jdbc) {
+            this.tenants = tenants;
+            this.jdbc = jdbc;
+        }
+
+        @Transactional
+        @EdaListener(value = "placed", id = "book")
+        void on(EventEnvelope event) {
+            jdbc.update("insert into booked values (?)", event.payload().get("n"));
+            tenants.behaviour.accept(event);
+            tenants.heard.add(tenants.current() + " " + event.payload().get("n"));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eventsTimersAndReceiptsCommitInTheDatabaseOfATenantThatIsAddedLater(Databases database) {
+        String shared = withTable(database.create());
+        start(shared, "eda.retries=1");
+        String own = withTable(database.create());
+        tenants.urls.put("acme", own);
+        AtomicBoolean failsOnce = new AtomicBoolean(true);
+        tenants.behaviour = event -> assertThat(event.tenant().equals("acme") && failsOnce.getAndSet(false))
+                .isFalse();
+
+        tenants.run("acme", () -> {
+            transactions().executeWithoutResult(transaction -> {
+                publish(1, 2);
+                scheduler().schedule("t", Instant.now().plusSeconds(3600), event(4).build());
+            });
+            transactions().executeWithoutResult(transaction -> {
+                publish(9);
+                scheduler().cancel("t");
+                transaction.setRollbackOnly();
+            });
+            publish(3, 1);
+        });
+        tenants.run("small", () -> publish(1));
+        assertThat(Apps.count(Apps.jdbc(own), "eda_delayed")).isOne();
+        TestBus.of(context).advance(Duration.ofHours(2));
+
+        assertThat(tenants.heard)
+                .filteredOn(line -> line.startsWith("acme"))
+                .containsExactly("acme 1", "acme 2", "acme 3", "acme 4");
+        assertThat(booked(own)).containsExactly(1, 2, 3, 4);
+        assertThat(booked(shared)).containsExactly(1);
+        assertThat(Apps.count(Apps.jdbc(own), "eda_receipt where listener = 'book'"))
+                .isEqualTo(4);
+        assertThat(Apps.count(Apps.jdbc(shared), "eda_parked")).isZero();
+    }
+
+    @Test
+    void aTenantWhoseDatabaseIsDownDelaysOnlyItselfAndLosesNothing() {
+        String own = withTable(Databases.H2.create());
+        tenants.urls.put("acme", own);
+        tenants.urls.put("fine", withTable(Databases.H2.create()));
+        start(withTable(Databases.H2.create()), "eda.retries=5");
+        tenants.run("acme", () -> publish(0));
+        TestBus.of(context).awaitIdle();
+
+        tenants.down.add("acme");
+        // They come as webhooks would, through the shared outbox.
+        IntStream.range(1, 100)
+                .forEach(n -> context.getBean(EventPublisher.class)
+                        .publish(event(n).key("k" + n).tenant("acme").build()));
+        tenants.run("fine", () -> publish(1));
+        tenants.run("small", () -> publish(1));
+
+        await().atMost(Duration.ofSeconds(5))
+                .untilAsserted(
+                        () -> assertThat(tenants.heard).containsExactlyInAnyOrder("acme 0", "fine 1", "small 1"));
+        await().untilAsserted(() -> assertThat(context.getBean(Engine.class).problems())
+                .anyMatch(problem -> !problem.failing() && problem.text().contains("The database of tenant acme")));
+        tenants.down.clear();
+        await().atMost(Duration.ofSeconds(20))
+                .untilAsserted(() -> assertThat(booked(own)).hasSize(100).doesNotHaveDuplicates());
+    }
+
+    @Test
+    void anInstanceTakesOverWhatAnotherHasLeftAndIdleTenantsCostNoThreads() {
+        String shared = withTable(Databases.H2.create());
+        String own = withTable(Databases.H2.create());
+        // Several tenants may be on one database.
+        IntStream.range(0, 200).forEach(n -> tenants.urls.put("t" + n, own));
+        start(shared);
+        context.getBean(EventPublisher.class).stop();
+        tenants.run("t0", () -> publish(1, 2));
+        context.close();
+
+        start(shared);
+        await().untilAsserted(() -> assertThat(tenants.heard).containsExactly("t0 1", "t0 2"));
+        TestBus.of(context).awaitIdle();
+
+        assertThat(Apps.count(Apps.jdbc(shared), "eda_log")).isEqualTo(2);
+        assertThat(Thread.getAllStackTraces().keySet())
+                .filteredOn(thread -> thread.getName().startsWith("eda-tenant"))
+                .hasSizeLessThan(40);
+    }
+
+    @Test
+    void erasureReachesTheTenantsDatabaseAndNoOtherTenant() {
+        tenants.urls.put("acme", withTable(Databases.H2.create()));
+        start(withTable(Databases.H2.create()));
+        Instant later = Instant.now().plusSeconds(3600);
+        Stream.of("acme", "small", "smaller")
+                .forEach(tenant -> tenants.run(tenant, () -> {
+                    publish(0);
+                    scheduler().schedule("t", later, event(1).build());
+                }));
+        TestBus.of(context).awaitIdle();
+        tenants.heard.clear();
+
+        EdaOperations operations = context.getBean(EdaOperations.class);
+        operations.erase("orders", "k");
+        Stream.of("acme", "small").forEach(tenant -> tenants.run(tenant, () -> operations.erase("orders", "k")));
+        await().untilAsserted(() ->
+                assertThat(operations.jobs()).allMatch(job -> job.status().state() == Job.State.DONE));
+        TestBus.of(context).advance(Duration.ofHours(2));
+
+        assertThat(tenants.heard).containsExactly("smaller 1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"POSTGRESQL, set search_path = acme", "H2, set schema acme", "MARIADB, use information_schema"})
+    void aTenantsSchemaNeedsNoSetting(Databases database, String switchSchema) {
+        String url = database.create();
+        if (database != Databases.MARIADB) {
+            Apps.jdbc(url).execute("create schema acme");
+        }
+        // Tables from before the bean was declared stay in use.
+        apps.start(url).close();
+        context = apps.startSharing(url, tenants, List.of());
+
+        tenants.run(
+                "acme",
+                () -> transactions().executeWithoutResult(transaction -> {
+                    context.getBean(JdbcTemplate.class).execute(switchSchema);
+                    publish(1);
+                    scheduler().schedule("t", Instant.now(), event(2).build());
+                }));
+
+        await().until(() -> Apps.count(Apps.jdbc(url), "eda_log") == 2);
+    }
+
+    private void start(String url, String... properties) {
+        context = apps.startSharing(url, tenants, List.of(TestTenants.Routing.class, Bookkeeper.class), properties);
+    }
+
+    private void publish(int... numbers) {
+        Arrays.stream(numbers)
+                .forEach(n -> context.getBean(EventPublisher.class).publish(event(n).build()));
+    }
+
+    private static EventEnvelope.Builder event(int n) {
+        return EventEnvelope.builder("orders", "placed")
+                .key("k")
+                .eventId("e" + n)
+                .payload(Map.of("n", n));
+    }
+
+    private EventScheduler scheduler() {
+        return context.getBean(EventScheduler.class);
+    }
+
+    private TransactionTemplate transactions() {
+        return new TransactionTemplate(context.getBean(PlatformTransactionManager.class));
+    }
+
+    private static String withTable(String url) {
+        Apps.jdbc(url).execute("create table booked (n integer)");
+        return url;
+    }
+
+    private static List<Integer> booked(String url) {
+        return Apps.jdbc(url).queryForList("select n from booked order by n", Integer.class);
+    }
+}
