@@ -20,8 +20,10 @@ import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.KeyUnavailableException;
 import dev.eda.PersonalData;
+import dev.eda.TenantContext;
 import dev.eda.Upcaster;
 import dev.eda.privacy.EncryptedValue;
+import dev.eda.spi.Tenants;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;
@@ -210,6 +212,43 @@ class PersonalDataTests extends BusTestSupport {
                 .extracting(
                         event -> ((EventEnvelope) event).payloadAs(Joined.class).email())
                 .containsExactly(null, EMAIL, "new@example.org");
+    }
+
+    static class ThreadTenants implements TenantContext {
+
+        private static final ThreadLocal<@Nullable String> TENANT = new ThreadLocal<>();
+
+        @Override
+        public @Nullable String current() {
+            return TENANT.get();
+        }
+
+        @Override
+        public AutoCloseable enter(String tenant) {
+            TENANT.set(tenant);
+            return TENANT::remove;
+        }
+    }
+
+    @Test
+    void forgettingAppliesToTheCurrentTenant() {
+        EventPublisher events = startWithKey(Envelopes.class, ThreadTenants.class);
+        Tenants tenants = context.getBean(Tenants.class);
+        for (String tenant : List.of("acme", "globex")) {
+            tenants.within(tenant, () -> {
+                events.publish(new Joined("7", EMAIL));
+                return true;
+            });
+        }
+        eventually(() -> assertThat(seen.all).hasSize(2));
+
+        assertThat(forget("7")).isFalse();
+        assertThat(tenants.within("acme", () -> forget("7"))).isTrue();
+
+        assertThat(seen.all)
+                .extracting(event -> ((EventEnvelope) event).tenant() + " "
+                        + ((EventEnvelope) event).payloadAs(Joined.class).email())
+                .containsExactlyInAnyOrder("acme null", "globex " + EMAIL);
     }
 
     record Copying(EventPublisher events, EdaOperations operations) {

@@ -6,6 +6,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.JsonCodec;
+import dev.eda.KeyUnavailableException;
 import dev.eda.Payload;
 import dev.eda.PayloadCodec;
 import dev.eda.privacy.EncryptedValue;
@@ -128,6 +129,25 @@ public final class Payloads {
         return payload.uncaptured() != null && EncryptedValue.isIn(payload.toJson())
                 ? event.toBuilder().payload(ofJson(payload.toJson())).build()
                 : event;
+    }
+
+    /** The payload's map with its personal values in the clear, as far as their keys can be had, for the checks on its shape. */
+    public Map<String, Object> decrypted(EventEnvelope event) {
+        byte[] stored = event.rawPayload().toJson();
+        try {
+            return EncryptedValue.isIn(stored)
+                    ? event.toBuilder()
+                            .payload(ofJson(encryption.decryptAll(stored)))
+                            .build()
+                            .payload()
+                    : event.payload();
+        } catch (KeyUnavailableException e) {
+            // Nobody can misread these values meanwhile.
+            return event.toBuilder()
+                    .payload(ofJson(EncryptedValue.withoutAny(stored)))
+                    .build()
+                    .payload();
+        }
     }
 
     /** Reads what {@link #write} has written. */

@@ -65,7 +65,7 @@ public final class Upcasters {
     private void refuseIfFromBeforeARename(EventEnvelope event) {
         for (RecordedShapes.Conflict rename :
                 renames.getOrDefault(new Step(event.eventType(), event.version()), List.of())) {
-            if (rename.changes().stream().anyMatch(change -> change.affects().test(event.payload()))) {
+            if (rename.changes().stream().anyMatch(change -> change.affects().test(payloads.decrypted(event)))) {
                 throw new EventSerializationException(rename.problem() + " " + rename.remedy());
             }
         }

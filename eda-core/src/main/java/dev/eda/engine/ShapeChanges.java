@@ -137,7 +137,7 @@ record ShapeChanges(
             return event.version() == conflict.eventClass().version()
                     && conflict.changes().stream()
                             .map(ShapeChange::affects)
-                            .anyMatch(affects -> affects.test(event.payload()));
+                            .anyMatch(affects -> affects.test(parts.payloads().decrypted(event)));
         } catch (EventSerializationException e) {
             return false;
         }

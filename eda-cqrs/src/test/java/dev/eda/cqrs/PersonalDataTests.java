@@ -4,12 +4,18 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.eda.DataSubject;
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
+import dev.eda.EdaEvent;
+import dev.eda.EdaListener;
 import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
+import dev.eda.PersonalData;
+import dev.eda.actuator.endpoint.EdaRequest;
 import dev.eda.cqrs.customers.Customers;
+import dev.eda.cqrs.endpoint.CqrsResource;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +39,7 @@ import org.springframework.data.redis.core.StringRedisTemplate;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.core.RowCallbackHandler;
+import tools.jackson.databind.json.JsonMapper;
 
 class PersonalDataTests {
 
@@ -67,6 +75,12 @@ class PersonalDataTests {
                     .isOne();
         });
         assertThat(app.bean(EventStore.class).snapshot("customer/customer-7")).isPresent();
+        assertThat(shown(app, "state", Map.of("type", "customer", "id", "customer-7")))
+                .contains("holds personal data");
+        assertThat(shown(app, "stream", Map.of("type", "customer", "id", "customer-7"))
+                        + shown(app, "sagas", Map.of("type", "onboarding")))
+                .contains("@encrypted")
+                .doesNotContainIgnoringCase(EMAIL);
 
         app.bean(EdaOperations.class).forget("customer-7");
 
@@ -126,6 +140,49 @@ class PersonalDataTests {
                         "spring.autoconfigure.exclude=" + DataSourceAutoConfiguration.class.getName()))
                 .rootCause()
                 .hasMessageContaining("The keys for personal data need a database");
+    }
+
+    record Before() {
+        record Address(String street, String city) {}
+
+        @EdaEvent(type = "moved")
+        record Moved(
+                @DataSubject String id,
+                @PersonalData @Nullable Address to) {}
+
+        @EdaListener(id = "moves")
+        void on(Moved event) {}
+    }
+
+    record After() {
+        record Place(String road, String city) {}
+
+        @EdaEvent(type = "moved")
+        record Relocated(
+                @DataSubject String id,
+                @PersonalData @Nullable Place to) {}
+
+        @EdaListener(id = "moves")
+        void on(Relocated event) {}
+    }
+
+    @Test
+    void aRenameInsideAnEncryptedValueIsRefusedWhileSuchEventsWait() {
+        site.on("h2");
+        Site.App app = site.start("shop", Before.class, KEY);
+        app.bean(EdaOperations.class).pause("moves");
+        app.bean(EventPublisher.class).publish(new Before.Moved("7", new Before.Address("Elm Street", "Leeds")));
+        app.context().close();
+
+        assertThatThrownBy(() -> site.start("shop", After.class, KEY))
+                .rootCause()
+                .hasMessageContainingAll("street", "still waiting");
+    }
+
+    private static String shown(Site.App app, String path, Map<String, String> parameters) {
+        return JsonMapper.shared()
+                .writeValueAsString(
+                        app.bean(CqrsResource.class).read(new EdaRequest(List.of(path), parameters, true, "test")));
     }
 
     private static String tablesOf(JdbcTemplate jdbc) {

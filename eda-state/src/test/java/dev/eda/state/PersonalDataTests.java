@@ -7,18 +7,28 @@ import dev.eda.DataSubject;
 import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
 import dev.eda.PersonalData;
+import dev.eda.actuator.endpoint.EdaRequest;
+import dev.eda.actuator.endpoint.EdaResource;
+import dev.eda.engine.Engine;
+import dev.eda.state.endpoint.StateResource;
+import dev.eda.state.journal.JournalFactory;
+import dev.eda.state.view.ViewFactory;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.core.ResolvableType;
+import tools.jackson.databind.json.JsonMapper;
 
 class PersonalDataTests {
 
@@ -68,6 +78,7 @@ class PersonalDataTests {
         folded.set(0);
         Site.App restarted = start();
         assertThat(restarted.entities()).containsEntry("a", new Room("Ann Lee, Bob Ray"));
+        assertThat(shownIn(restarted)).contains("holds personal data").doesNotContain("Ann Lee");
         other.bean(EdaOperations.class).forget("7");
         Site.soon()
                 .untilAsserted(
@@ -80,6 +91,18 @@ class PersonalDataTests {
         other.bean(EdaOperations.class).forget("8");
         assertThat(start().entities())
                 .isEqualTo(Map.of("a", new Room("null, null, Cy Orr"), "b", new Room("null"), "c", new Room("Cy Orr")));
+    }
+
+    private static String shownIn(Site.App app) {
+        StateResource resource = new StateResource(
+                app.bean(ViewFactory.class),
+                app.context().getBeanProvider(ResolvableType.forClass(StateRepository.class)),
+                app.bean(JournalFactory.class),
+                Set.of(),
+                app.bean(Engine.class).reader(),
+                JsonMapper.shared());
+        EdaRequest request = new EdaRequest(List.of(), Map.of("repository", "rooms"), true, "test");
+        return new String(((EdaResource.Content) resource.read(request)).bytes(), UTF_8);
     }
 
     private static String snapshotsIn(Site.App app) throws IOException {

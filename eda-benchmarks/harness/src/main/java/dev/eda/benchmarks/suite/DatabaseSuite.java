@@ -22,7 +22,7 @@ public final class DatabaseSuite {
                                  C-mariadb and idle; with one that writes: A-transactional, C-transactional,
                                  D-transactional and A-jpa-update (all of these); and only when named, for EDA alone:
                                  A-snapshot, A-parked, backlog and soak
-              --contenders=LIST  of eda, axon, modulith, namastack and ceiling; and where the listener writes,
+              --contenders=LIST  of eda, axon, modulith and namastack; for A and C, ceiling and eda-encrypting; and where the listener writes,
                                  eda-share-commit and axon-default, which has batches of one (all)
               --warm-up=SECONDS  once for each JVM, a third of it again for JPA and for MariaDB, and up to as much
                                  before each workload while the JIT is busy (40)
@@ -44,7 +44,7 @@ public final class DatabaseSuite {
 
     private final Table table = new Table(
             Arrays.stream(Entrant.values()).map(entrant -> entrant.title).toList(),
-            List.of(Entrant.EDA.title, Entrant.EDA_SHARE_COMMIT.title));
+            List.of(Entrant.EDA.title, Entrant.EDA_SHARE_COMMIT.title, Entrant.EDA_ENCRYPTING.title));
     private final List<String> arguments;
     private final Options options;
 

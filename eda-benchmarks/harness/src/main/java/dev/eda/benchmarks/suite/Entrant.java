@@ -6,6 +6,7 @@ import dev.eda.benchmarks.workload.Workload;
 enum Entrant {
     EDA("EDA", "database-eda", "dev.eda.benchmarks.eda.EdaContender"),
     EDA_SHARE_COMMIT("EDA shareCommit", "database-eda", "dev.eda.benchmarks.eda.ShareCommitContender"),
+    EDA_ENCRYPTING("EDA encrypting", "database-eda", "dev.eda.benchmarks.eda.EncryptingContender"),
     AXON("Axon", "database-axon", "dev.eda.benchmarks.axon.AxonContender"),
     AXON_DEFAULT("Axon, batch of 1", "database-axon", "dev.eda.benchmarks.axon.DefaultBatchContender"),
     MODULITH("Modulith", "database-modulith", "dev.eda.benchmarks.modulith.ModulithContender"),
@@ -27,7 +28,7 @@ enum Entrant {
             case EDA -> true;
             case EDA_SHARE_COMMIT, AXON_DEFAULT -> workload.listenerWrites();
             case AXON, MODULITH, NAMASTACK -> workload.runsByDefault() && workload != Workload.IDLE;
-            case CEILING -> workload == Workload.A || workload == Workload.C;
+            case EDA_ENCRYPTING, CEILING -> workload == Workload.A || workload == Workload.C;
         };
     }
 }

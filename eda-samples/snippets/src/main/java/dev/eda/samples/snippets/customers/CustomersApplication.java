@@ -1,0 +1,6 @@
+package dev.eda.samples.snippets.customers;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+class CustomersApplication {}
