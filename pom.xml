@@ -23,6 +23,9 @@
     <module>eda-brokers/eda-rabbitmq</module>
     <module>eda-brokers/eda-redis</module>
     <module>tests/brokers</module>
+    <module>eda-formats/eda-schema-registry</module>
+    <module>eda-formats/eda-avro</module>
+    <module>eda-formats/eda-protobuf</module>
     <module>eda-state</module>
     <module>eda-cqrs</module>
     <module>eda-console</module>
@@ -31,6 +34,7 @@
     <module>eda-samples/shop</module>
     <module>eda-samples/catalog</module>
     <module>eda-samples/bank</module>
+    <module>eda-samples/formats</module>
     <module>eda-samples/snippets</module>
     <module>eda-benchmarks</module>
     <module>tests/build-checks</module>
@@ -44,6 +48,8 @@
 
     <spring-boot.version>4.2.0</spring-boot.version>
     <kafka-server.version>4.4.0</kafka-server.version>
+    <avro.version>1.12.2</avro.version>
+    <apicurio.version>3.1.7</apicurio.version>
     <archunit.version>1.5.1</archunit.version>
     <jqwik.version>1.9.3</jqwik.version>
     <!-- The last Error Prone that runs on Java 17. -->
@@ -75,6 +81,11 @@
         <groupId>dev.eda</groupId>
         <artifactId>eda-testbed</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro</artifactId>
+        <version>${avro.version}</version>
       </dependency>
       <!-- The server that tests and benchmarks start. It logs through Logback there. -->
       <dependency>

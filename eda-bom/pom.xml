@@ -73,6 +73,21 @@
       </dependency>
       <dependency>
         <groupId>dev.eda</groupId>
+        <artifactId>eda-schema-registry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
+        <artifactId>eda-avro</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
+        <artifactId>eda-protobuf</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
         <artifactId>eda-state</artifactId>
         <version>${project.version}</version>
       </dependency>

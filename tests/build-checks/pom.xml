@@ -52,6 +52,16 @@
     </dependency>
     <dependency>
       <groupId>dev.eda</groupId>
+      <artifactId>eda-avro</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-protobuf</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
       <artifactId>eda-state</artifactId>
       <scope>test</scope>
     </dependency>

@@ -7,6 +7,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
 import dev.eda.autoconfigure.EdaProperties.DestinationProperties;
 import dev.eda.store.Storage;
+import dev.eda.transport.BodyFormat;
 import dev.eda.transport.Destination;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -21,9 +22,11 @@ final class DestinationsReader {
     private static final int MAX_PARTITIONS = 256;
 
     private final ProviderNames providers;
+    private final FormatNames formats;
     private final String defaultProvider;
 
-    DestinationsReader(ProviderNames providers, String defaultProvider) {
+    DestinationsReader(ProviderNames providers, FormatNames formats, String defaultProvider) {
+        this.formats = formats;
         this.providers = providers;
         this.defaultProvider = defaultProvider;
     }
@@ -31,27 +34,42 @@ final class DestinationsReader {
     Map<String, Destination> read(Environment environment) {
         Map<String, Destination> destinations = new LinkedHashMap<>();
         Keys.sections(Keys.DESTINATIONS, DestinationProperties.class, environment)
-                .forEach((name, given) -> destinations.put(name, read("eda.destinations." + name, given)));
+                .forEach((name, given) -> destinations.put(name, read(name, given)));
         return destinations;
     }
 
-    private Destination read(String prefix, DestinationProperties given) {
+    private Destination read(String name, DestinationProperties given) {
+        String prefix = "eda.destinations." + name;
         Integer partitions = given.partitions();
         if (partitions != null && (partitions < 1 || partitions > MAX_PARTITIONS)) {
             throw mistake(prefix + ".partitions", partitions, "Use a number from 1 to " + MAX_PARTITIONS + ".");
         }
         String provider = providers.resolve(prefix + ".provider", given.provider());
-        Destination.Foreign foreign = foreign(prefix, given);
-        // In memory an address does no harm, which lets tests run on the application's own properties.
-        if (foreign != null
-                && providers.hasBrokers()
+        BodyFormat format = formats.create(name, given);
+        Destination.Foreign foreign = foreign(prefix, given, format != null);
+        // In memory an address or a format does no harm, which lets tests run on the application's own properties.
+        if (providers.hasBrokers()
                 && requireNonNullElse(provider, defaultProvider).equals(Storage.PROVIDER)) {
-            throw mistake(
-                    prefix + ".address",
-                    foreign.address(),
-                    "Only a destination on a broker has an address. Set its provider to one.");
+            if (foreign != null) {
+                throw mistake(
+                        prefix + ".address",
+                        foreign.address(),
+                        "Only a destination on a broker has an address. Set its provider to one.");
+            }
+            if (format != null) {
+                throw mistake(
+                        prefix + ".format",
+                        String.valueOf(given.format()),
+                        "Only a destination on a broker has a format. Set its provider to one.");
+            }
         }
-        return new Destination(provider, partitions, retention(prefix + ".retention", given.retention()), foreign);
+        return new Destination(
+                provider,
+                partitions,
+                retention(prefix + ".retention", given.retention()),
+                foreign,
+                format,
+                text(given.sink()));
     }
 
     private static @Nullable Duration retention(String key, @Nullable String text) {
@@ -65,13 +83,15 @@ final class DestinationsReader {
         };
     }
 
-    private static Destination.@Nullable Foreign foreign(String prefix, DestinationProperties given) {
+    private static Destination.@Nullable Foreign foreign(String prefix, DestinationProperties given, boolean binary) {
         String address = text(given.address());
-        Destination.Raw raw = raw(prefix, given);
+        Destination.Raw raw = raw(prefix, given, binary);
         if (address == null) {
             if (raw != null || given.start() != null) {
                 throw new EdaConfigurationException(
-                        "The properties " + prefix + ".format and .start are only for a foreign destination.",
+                        "The properties " + prefix
+                                + (binary ? ".start and those for the type, id and key" : ".format and .start")
+                                + " are only for a foreign destination.",
                         "Set " + prefix + ".address to its topic, queue or stream, or remove them.");
             }
             return null;
@@ -85,29 +105,29 @@ final class DestinationsReader {
         return new Destination.Foreign(address, requireNonNullElse(given.start(), EdaListener.Start.UNSET), raw);
     }
 
-    private static Destination.@Nullable Raw raw(String prefix, DestinationProperties given) {
+    private static Destination.@Nullable Raw raw(String prefix, DestinationProperties given, boolean binary) {
         Destination.Source none = new Destination.Source(null, null, null);
         Destination.Raw raw = new Destination.Raw(
                 new Destination.Source(text(given.typeHeader()), text(given.typeField()), text(given.type())),
                 new Destination.Source(text(given.idHeader()), text(given.idField()), null),
                 new Destination.Source(text(given.keyHeader()), text(given.keyField()), null),
                 text(given.payloadField()));
-        String format = text(given.format());
-        if (format == null) {
-            if (!raw.equals(new Destination.Raw(none, none, none, null))) {
+        boolean isUnset = raw.equals(new Destination.Raw(none, none, none, null));
+        if (text(given.format()) == null) {
+            if (!isUnset) {
                 throw new EdaConfigurationException(
                         "The type, id, key and payload properties under " + prefix + " are only for plain JSON.",
                         "Set " + prefix + ".format=raw, or remove them.");
             }
             return null;
         }
-        if (!Settings.word(format).equals("raw")) {
+        if (binary && raw.payloadField() != null) {
             throw mistake(
-                    prefix + ".format",
-                    format,
-                    "Use raw, or remove it: envelopes and CloudEvents are told apart by themselves.");
+                    prefix + ".payload-field",
+                    raw.payloadField(),
+                    "Remove it: in a binary format the whole body is the payload.");
         }
-        return raw;
+        return binary && isUnset ? null : raw;
     }
 
     private static @Nullable String text(@Nullable String given) {

@@ -15,6 +15,7 @@ import dev.eda.TenantContext;
 import dev.eda.Upcaster;
 import dev.eda.codec.Codecs;
 import dev.eda.codec.EventClasses;
+import dev.eda.codec.GeneratedClasses;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.codec.Payloads;
 import dev.eda.engine.DeadLetterView;
@@ -38,6 +39,7 @@ import dev.eda.spi.PastReader;
 import dev.eda.spi.PublishTracer;
 import dev.eda.spi.Tenants;
 import dev.eda.store.Storage;
+import dev.eda.transport.BodyFormat;
 import dev.eda.transport.Transport;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Workers;
@@ -149,8 +151,15 @@ public final class EdaAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
-    Payloads edaPayloads(ObjectProvider<JsonMapper> mappers, List<PayloadCodec> codecs, Encryption encryption) {
-        return new Payloads(mappers.getIfUnique(JsonMapper::shared), new Codecs(codecs), encryption);
+    Payloads edaPayloads(
+            ObjectProvider<JsonMapper> mappers,
+            List<GeneratedClasses.Source> generated,
+            List<PayloadCodec> codecs,
+            Encryption encryption) {
+        return new Payloads(
+                GeneratedClasses.addTo(mappers.getIfUnique(JsonMapper::shared), generated),
+                new Codecs(codecs),
+                encryption);
     }
 
     @Bean
@@ -195,7 +204,8 @@ public final class EdaAutoConfiguration {
                 brokers.stream().map(Transport.Factory::name).toList(),
                 context.getBeanNamesForType(WithoutBrokers.class).length == 0);
         return new Engine(
-                new SettingsReader(properties, context.getEnvironment(), providers).read(),
+                new SettingsReader(properties, context.getEnvironment(), providers)
+                        .read(new FormatNames(all(context, BodyFormat.Factory.class), listeners)),
                 new EngineParts(
                         listeners,
                         transactions,

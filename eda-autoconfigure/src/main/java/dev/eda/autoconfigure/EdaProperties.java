@@ -135,5 +135,9 @@ public record EdaProperties(
             @Nullable String idField,
             @Nullable String keyHeader,
             @Nullable String keyField,
-            @Nullable String payloadField) {}
+            @Nullable String payloadField,
+            @Nullable List<String> schema,
+            @Nullable String subjectStrategy,
+            @Nullable String framing,
+            @Nullable String sink) {}
 }

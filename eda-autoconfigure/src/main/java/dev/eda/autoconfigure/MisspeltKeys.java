@@ -32,7 +32,8 @@ final class MisspeltKeys {
     private static final String NAME = "<name>";
 
     /** Each has the properties under {@code eda.<name>}, and the artifact {@code eda-<name>}. */
-    private static final List<String> MODULES = List.of("jdbc", "webhooks", "state", "cqrs", "redis");
+    private static final List<String> MODULES =
+            List.of("jdbc", "webhooks", "state", "cqrs", "schema-registry", "redis");
 
     private MisspeltKeys() {}
 

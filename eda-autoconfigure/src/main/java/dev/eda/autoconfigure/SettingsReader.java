@@ -79,13 +79,13 @@ final class SettingsReader {
                 byId.isEmpty() ? FlowControl.DEFAULTS : byId.getOrDefault(Spelling.relaxed(id), FlowControl.DEFAULTS);
     }
 
-    EngineSettings read() {
+    EngineSettings read(FormatNames formats) {
         String application = name("spring.application.name", environment.getProperty("spring.application.name"));
         String ownGroup = name("eda.group", properties.group());
         String group = ownGroup != null ? ownGroup : application;
         String named = providers.resolve("eda.provider", properties.provider());
         String provider = requireNonNullElse(named, providers.byDefault());
-        Map<String, Destination> destinations = new DestinationsReader(providers, provider).read(environment);
+        Map<String, Destination> destinations = new DestinationsReader(providers, formats, provider).read(environment);
         // The mailboxes' provider is set by a module, and says nothing of what the application wants.
         if (named == null
                 && destinations.entrySet().stream()

@@ -36,6 +36,7 @@ final class Discovery {
     private final Topics topics;
     private final boolean storesDeadLetters;
     private final Map<Membership, Subscriptions> groups = new ConcurrentHashMap<>();
+    private final Map<Membership, HoldingReceiver> holding = new ConcurrentHashMap<>();
     private final Loop loop;
     private final Interval pings;
 
@@ -74,9 +75,18 @@ final class Discovery {
         } else {
             subscriptions.forget();
         }
-        Receiver receiver = broker.open(subscriptions, assignments);
+        Receiver receiver = openReceiver(subscriptions, assignments);
         subscriptions.onJoin(receiver::wakeUp);
         loop.wakeUp();
+        return receiver;
+    }
+
+    private Receiver openReceiver(Subscriptions subscriptions, Assignments assignments) {
+        if (context.destinations().values().stream().allMatch(settings -> settings.format() == null)) {
+            return broker.open(subscriptions, assignments);
+        }
+        HoldingReceiver receiver = new HoldingReceiver(broker, subscriptions, assignments);
+        holding.put(subscriptions.membership(), receiver);
         return receiver;
     }
 
@@ -155,7 +165,12 @@ final class Discovery {
     }
 
     Stream<Problem> problems() {
-        return Stream.concat(
-                Stream.ofNullable(outage), groups.values().stream().flatMap(group -> group.problems().stream()));
+        return Stream.of(
+                        Stream.ofNullable(outage),
+                        groups.values().stream().flatMap(group -> group.problems().stream()),
+                        holding.values().stream()
+                                .flatMap(HoldingReceiver::problems)
+                                .distinct())
+                .flatMap(problems -> problems);
     }
 }

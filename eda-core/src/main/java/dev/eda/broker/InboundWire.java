@@ -9,6 +9,7 @@ import dev.eda.EventSerializer;
 import dev.eda.Names;
 import dev.eda.TenantNames;
 import dev.eda.codec.JsonEventSerializer;
+import dev.eda.transport.BodyFormat;
 import dev.eda.transport.Destination;
 import dev.eda.transport.InboundMessage;
 import dev.eda.transport.Message;
@@ -23,13 +24,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.lang.Contract;
 
-/** Reads whatever is on a broker. It never throws: a message that makes no sense becomes a dead letter. */
+/** Reads whatever is on a broker. A message that makes no sense becomes a dead letter. */
 record InboundWire(TransportContext context, EventSerializer serializer, JsonEventSerializer json) {
+    /** It throws only {@link BodyFormat.Unavailable}. */
     Received read(InboundMessage inbound) {
         try {
             return inbound.topic().kind() == Topic.Kind.REPLAYS
                     ? DeadLetterMessage.read(inbound).asReplay(inbound)
                     : received(inbound, message(CompressedMessages.inflated(inbound)));
+        } catch (BodyFormat.Unavailable e) {
+            throw e;
         } catch (RuntimeException | StackOverflowError e) {
             return unreadable(inbound, e);
         }
@@ -51,6 +55,11 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
      * only if a listener wants them.
      */
     private Message message(InboundMessage inbound) {
+        BinaryMessages binary = BinaryMessages.of(settingsOf(inbound));
+        if (binary != null && !BinaryMessages.isOther(inbound)) {
+            EventEnvelope event = binary.read(inbound, keyOf(inbound));
+            return Message.of(event, serializer.serialize(event));
+        }
         String type = inbound.headers().get(OutboundMessage.TYPE);
         String id = inbound.headers().get(OutboundMessage.ID);
         byte[] body = inbound.body();
@@ -98,13 +107,14 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
         }
     }
 
+    private Destination settingsOf(InboundMessage inbound) {
+        return context.destinations().getOrDefault(inbound.topic().destination(), Destination.DEFAULTS);
+    }
+
     private EventEnvelope envelope(InboundMessage inbound) {
         byte[] body = inbound.body();
         Map<String, String> headers = inbound.headers();
-        Destination.Foreign foreign = context.destinations()
-                .getOrDefault(inbound.topic().destination(), Destination.DEFAULTS)
-                .foreign();
-        Destination.Raw raw = foreign == null ? null : foreign.raw();
+        Destination.Raw raw = RawMessages.settingsIn(settingsOf(inbound));
         CloudEventHeaders cloud = CloudEventHeaders.of(headers);
         Map<String, @Nullable Object> fields;
         // Listeners of a raw destination expect the types that its settings give, whatever headers a bridge has added.

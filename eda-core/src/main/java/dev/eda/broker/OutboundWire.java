@@ -12,6 +12,7 @@ import dev.eda.MessageKey;
 import dev.eda.Names;
 import dev.eda.TenantNames;
 import dev.eda.codec.CloudEvents;
+import dev.eda.transport.BodyFormat;
 import dev.eda.transport.CompactionKeys;
 import dev.eda.transport.Destination;
 import dev.eda.transport.Message;
@@ -36,19 +37,25 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
         }
         Destination.Raw raw = rawOf(event.destination());
         if (raw != null) {
-            checkRaw(raw, event);
+            checkSize(event, RawMessages.headers(raw, event), RawMessages.body(raw, event).length);
+        }
+        BinaryMessages binary = BinaryMessages.of(topics.settingsOf(event.destination()));
+        if (binary != null && !event.eventType().equals(EventEnvelope.TOMBSTONE)) {
+            binary.check(event);
+            // The body isn't known yet, and the limit has been applied to its JSON.
+            checkSize(event, binary.headers(event), 0);
         }
     }
 
-    private void checkRaw(Destination.Raw raw, EventEnvelope event) {
+    private void checkSize(EventEnvelope event, Map<String, String> headers, int bodyBytes) {
         long bytes = 0;
-        for (Map.Entry<String, String> header : RawMessages.headers(raw, event).entrySet()) {
+        for (Map.Entry<String, String> header : headers.entrySet()) {
             int name = header.getKey().getBytes(UTF_8).length;
             Assert.isTrue(name <= Names.MAX_LENGTH, () -> "A header name of " + event + " has over 255 bytes");
             bytes += name + header.getValue().getBytes(UTF_8).length + 8;
         }
-        if (bytes > MAX_RAW_HEADER_BYTES || bytes + RawMessages.body(raw, event).length > maxBodySize) {
-            throw new EventTooLargeException("Can't publish " + event + ": in the raw format it may have " + maxBodySize
+        if (bytes > MAX_RAW_HEADER_BYTES || bytes + bodyBytes > maxBodySize) {
+            throw new EventTooLargeException("Can't publish " + event + ": in its format it may have " + maxBodySize
                     + " bytes, of which " + MAX_RAW_HEADER_BYTES + " in headers");
         }
     }
@@ -65,6 +72,10 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
                     key == null ? null : key.partitionKey(),
                     RawMessages.headers(raw, event),
                     tombstone ? null : RawMessages.body(raw, event));
+        }
+        BinaryMessages binary = BinaryMessages.of(topics.settingsOf(message.destination()));
+        if (binary != null && !tombstone) {
+            return writeBinary(binary, topic, message, resent);
         }
         Map<String, String> headers = new HashMap<>();
         headers.put(OutboundMessage.TYPE, message.eventType());
@@ -85,6 +96,24 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
                 slotOf(topic, message));
     }
 
+    private OutboundMessage writeBinary(BinaryMessages binary, Topic topic, Message message, boolean resent) {
+        EventEnvelope event = serializer.deserialize(message.body());
+        BodyFormat.Encoded encoded = binary.format().write(topic.name(), event);
+        Map<String, String> headers = binary.headers(event);
+        headers.put(OutboundMessage.CONTENT_TYPE, encoded.contentType());
+        if (resent) {
+            headers.put(OutboundMessage.RESENT, "true");
+        }
+        MessageKey key = event.key();
+        return new OutboundMessage(
+                topic,
+                message.spread(),
+                topic.isForeign() && key != null ? key.partitionKey() : message.key(),
+                headers,
+                encoded.body(),
+                slotOf(topic, message));
+    }
+
     /** The key keeps its tenant, since a broker compacts by it. The id has no need to. */
     static void putId(Message message, Map<String, String> headers) {
         headers.put(OutboundMessage.ID, TenantNames.nameOf(message.eventId()));
@@ -102,7 +131,6 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
     }
 
     private Destination.@Nullable Raw rawOf(String destination) {
-        Destination.Foreign foreign = topics.settingsOf(destination).foreign();
-        return foreign == null ? null : foreign.raw();
+        return RawMessages.settingsIn(topics.settingsOf(destination));
     }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
@@ -41,11 +42,17 @@ final class RawMessages {
 
     private RawMessages() {}
 
+    /** Returns null unless the destination carries plain JSON. */
+    static Destination.@Nullable Raw settingsIn(Destination settings) {
+        Destination.Foreign foreign = settings.foreign();
+        return foreign == null || settings.format() != null ? null : foreign.raw();
+    }
+
     /** Returns the fields of an envelope. */
     static Map<String, @Nullable Object> read(
             Destination.Raw raw, Map<String, String> headers, byte[] body, JsonEventSerializer json) {
         Content content = contentOf(json.payloadOf(body), raw.payloadField(), json);
-        String type = find(raw.type(), headers, JsonText::unquote, content);
+        String type = find(raw.type(), headers, JsonText::unquote, content::find);
         if (type == null) {
             throw new EventSerializationException(
                     "The message has no type where the destination's type-header or type-field says, and the destination has no constant type");
@@ -53,8 +60,8 @@ final class RawMessages {
         Map<String, @Nullable Object> fields = new HashMap<>(
                 Map.of("eventType", type.strip(), "headers", usable(headers), "payload", content.payload()));
         UnaryOperator<String> unquote = name -> ForeignNames.unquoted(name, headers);
-        fields.put("eventId", find(raw.id(), headers, unquote, content));
-        fields.put("key", find(raw.key(), headers, unquote, content));
+        fields.put("eventId", find(raw.id(), headers, unquote, content::find));
+        fields.put("key", find(raw.key(), headers, unquote, content::find));
         return fields;
     }
 
@@ -73,12 +80,15 @@ final class RawMessages {
         return usable;
     }
 
-    private static @Nullable String find(
-            Destination.Source source, Map<String, String> headers, UnaryOperator<String> unquote, Content content) {
+    static @Nullable String find(
+            Destination.Source source,
+            Map<String, String> headers,
+            UnaryOperator<String> unquote,
+            Function<String, @Nullable Object> fields) {
         String name = source.header();
         String value = name == null ? null : unquote.apply(headers.getOrDefault(name, inAnyCase(headers, name)));
         if (!StringUtils.hasText(value) && source.field() != null) {
-            Object field = content.find(source.field());
+            Object field = fields.apply(source.field());
             value = field == null || field instanceof Map || field instanceof List ? null : field.toString();
         }
         return StringUtils.hasText(value) ? value : source.constant();
@@ -95,12 +105,17 @@ final class RawMessages {
     static Map<String, String> headers(Destination.Raw raw, EventEnvelope event) {
         Map<String, String> headers = CompressedMessages.withoutEncoding(event.headers());
         headers.putIfAbsent(OutboundMessage.CONTENT_TYPE, "application/json");
+        putNames(raw, event, headers);
+        return headers;
+    }
+
+    /** Writes the type, the id and the key to the headers that the settings name for them. */
+    static void putNames(Destination.Raw raw, EventEnvelope event, Map<String, String> headers) {
         values(raw, event).forEach(value -> {
             if (value.getKey().header() != null) {
                 headers.put(value.getKey().header(), value.getValue());
             }
         });
-        return headers;
     }
 
     /** The payload, in its field if it has one, with those of the configured fields added that it lacks. */

@@ -30,7 +30,8 @@ record JsonForm(
         boolean byProperties, List<BeanPropertyDefinition> properties, List<Field> fields, List<Field> unwritten) {
 
     static JsonForm of(JsonMapper mapper, JavaType type) {
-        List<Field> all = Fields.of(type.getRawClass());
+        List<Field> all =
+                GeneratedClasses.includes(mapper, type.getRawClass()) ? List.of() : Fields.of(type.getRawClass());
         if (!isWrittenByProperties(mapper, type)) {
             return new JsonForm(false, List.of(), all, List.of());
         }

@@ -146,6 +146,10 @@ final class Arguments {
         return payload == null ? Set.of() : payload.eventClasses();
     }
 
+    Class<?> payloadClass() {
+        return payload == null ? Object.class : payload.raw();
+    }
+
     boolean isBatch() {
         return batch;
     }

@@ -13,6 +13,11 @@ record MethodHandler(BeanMethod method, Arguments arguments) implements Listener
         Results.await(method.invoke(arguments.resolve(events, context)));
     }
 
+    @Override
+    public Class<?> payloadClass() {
+        return arguments.payloadClass();
+    }
+
     String name() {
         return method.name();
     }

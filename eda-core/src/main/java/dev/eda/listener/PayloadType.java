@@ -74,6 +74,10 @@ public final class PayloadType {
         return renamed;
     }
 
+    Class<?> raw() {
+        return raw;
+    }
+
     Set<Class<?>> eventClasses() {
         return members.values().stream().map(EventClass::javaClass).collect(Collectors.toUnmodifiableSet());
     }

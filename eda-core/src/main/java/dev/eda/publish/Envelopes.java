@@ -8,9 +8,13 @@ import dev.eda.codec.EventClass;
 import dev.eda.codec.Payloads;
 import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Tenants;
+import dev.eda.transport.BodyFormat;
+import dev.eda.transport.Destination;
 import dev.eda.workers.EngineClock;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -22,8 +26,17 @@ public final class Envelopes {
     private final EngineClock clock;
     private final CausationDepth depth;
     private final Tenants tenants;
+    private final Map<String, BodyFormat> formats = new HashMap<>();
 
-    public Envelopes(String sender, Payloads payloads, EngineClock clock, int maxDepth, Tenants tenants) {
+    public Envelopes(
+            String sender,
+            Payloads payloads,
+            EngineClock clock,
+            int maxDepth,
+            Tenants tenants,
+            Map<String, Destination> destinations) {
+        destinations.forEach((name, settings) ->
+                Optional.ofNullable(settings.format()).ifPresent(format -> formats.put(name, format)));
         this.tenants = tenants;
         this.depth = new CausationDepth(maxDepth);
         this.sender = sender;
@@ -37,6 +50,9 @@ public final class Envelopes {
             return finish(
                     copy(envelope)
                             .headers(depth.next(current(), envelope))
+                            .headers(schemaOf(
+                                    envelope.destination(),
+                                    envelope.rawPayload().uncaptured()))
                             .headers(tenantUnlessIn(envelope.headers(), current())),
                     envelope.rawPayload(),
                     envelope.headers());
@@ -54,11 +70,13 @@ public final class Envelopes {
         CurrentEvent current = current();
         EventEnvelope cause = current.event();
         Map<String, String> depthHeader = depth.next(current);
+        Map<String, String> schemaHeader = schemaOf(type.destination(), event);
         Map<String, String> tenantHeader = tenantUnlessIn(Map.of(), current);
         return type.newEnvelope()
                 .key(key)
                 .headers(type.headersOf(event))
                 .headers(depthHeader)
+                .headers(schemaHeader)
                 .headers(tenantHeader)
                 .version(type.version())
                 .timestamp(now)
@@ -72,6 +90,7 @@ public final class Envelopes {
         EventEnvelope.Builder builder = EventEnvelope.builder(destination, eventType)
                 .headers(headers)
                 .headers(depth.next(current()))
+                .headers(schemaOf(destination, payload))
                 .headers(tenantUnlessIn(headers, current()));
         EventClass type = payload instanceof Map ? null : EventClass.of(payload.getClass());
         return finish(
@@ -94,6 +113,12 @@ public final class Envelopes {
                 tenant == null || after.tenant() != null
                         ? after
                         : after.toBuilder().tenant(tenant).build());
+    }
+
+    private Map<String, String> schemaOf(String destination, @Nullable Object payload) {
+        BodyFormat format = formats.get(destination);
+        String schema = format == null || payload == null ? null : format.schemaOf(payload);
+        return schema == null ? Map.of() : Map.of(BodyFormat.SCHEMA_HEADER, schema);
     }
 
     private Map<String, String> tenantUnlessIn(Map<String, String> headers, CurrentEvent current) {

@@ -75,5 +75,10 @@ public record Listener(
 
         /** Returns once the events are handled. There is exactly one, unless the listener takes batches. */
         void handle(List<EventEnvelope> events, DeliveryContext context) throws Exception;
+
+        /** The class as which it reads payloads, or {@code Object} if that isn't known. */
+        default Class<?> payloadClass() {
+            return Object.class;
+        }
     }
 }

@@ -10,12 +10,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param retention how long events are kept once every group has read them, or {@link #FOREVER} or {@link #COMPACT}
  * @param foreign null for a destination that EDA owns
+ * @param format null if its messages are JSON
+ * @param sink the name of the bean that its events are handed to
  */
 public record Destination(
         @Nullable String provider,
         @Nullable Integer partitions,
         @Nullable Duration retention,
-        @Nullable Foreign foreign) {
+        @Nullable Foreign foreign,
+        @Nullable BodyFormat format,
+        @Nullable String sink) {
 
     public static final Duration FOREVER = Duration.ofMillis(Long.MAX_VALUE);
 
@@ -23,6 +27,14 @@ public record Destination(
     public static final Duration COMPACT = FOREVER.minusMillis(1);
 
     public static final Destination DEFAULTS = new Destination(null, null, null, null);
+
+    public Destination(
+            @Nullable String provider,
+            @Nullable Integer partitions,
+            @Nullable Duration retention,
+            @Nullable Foreign foreign) {
+        this(provider, partitions, retention, foreign, null, null);
+    }
 
     /** Views would take what is left of it for its whole history. */
     public static EdaConfigurationException staysCompacted(String name) {
@@ -58,7 +70,7 @@ public record Destination(
     }
 
     /**
-     * Where messages of plain JSON have what an envelope would say.
+     * Where messages of plain JSON, or of a binary format, have what an envelope would say.
      *
      * @param payloadField a dotted path in the body, or null if the whole body is the payload
      */

@@ -18,6 +18,6 @@ public interface TopicResolver {
     /** Lists the topics that the group may have joined, which are {@link #all} and the one for its replays. */
     List<Topic> allOf(String group);
 
-    /** Reads the wire format. It never throws, since a message that makes no sense has to become a dead letter. */
+    /** Reads the wire format. A message that makes no sense becomes a dead letter, so it throws only while a schema registry is down. */
     List<Received> decode(List<InboundMessage> batch);
 }

@@ -25,9 +25,11 @@ final class Checkout {
     }
 
     static Path folderOf(String library) {
-        return Files.isDirectory(ROOT.resolve(library))
-                ? ROOT.resolve(library)
-                : ROOT.resolve("eda-brokers").resolve(library);
+        return Stream.of("", "eda-brokers", "eda-formats")
+                .map(folder -> ROOT.resolve(folder).resolve(library))
+                .filter(Files::isDirectory)
+                .findFirst()
+                .orElseThrow();
     }
 
     /** The compiled main classes and resources of the published modules that have any. */

@@ -1,0 +1,5 @@
+/** A parcel service that writes Avro and reads Protobuf. */
+@NullMarked
+package dev.eda.samples.formats;
+
+import org.jspecify.annotations.NullMarked;
