@@ -34,6 +34,7 @@
     <module>eda-samples/shop</module>
     <module>eda-samples/catalog</module>
     <module>eda-samples/bank</module>
+    <module>eda-samples/bridge</module>
     <module>eda-samples/formats</module>
     <module>eda-samples/snippets</module>
     <module>eda-benchmarks</module>

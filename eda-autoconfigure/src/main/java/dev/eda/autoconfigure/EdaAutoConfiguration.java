@@ -65,6 +65,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Primary;
 import org.springframework.context.annotation.Role;
 import org.springframework.context.event.ContextRefreshedEvent;
@@ -76,6 +77,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** The engine and its beans. Each is left out if the application declares its own. */
 @AutoConfiguration
 @EnableConfigurationProperties(EdaProperties.class)
+@Import(BridgeConfiguration.class)
 public final class EdaAutoConfiguration {
 
     // The two post-processors, and the registry that one needs, are created before any other bean.

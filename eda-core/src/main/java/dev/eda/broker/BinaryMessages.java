@@ -9,6 +9,7 @@ import dev.eda.MessageKey;
 import dev.eda.Payload;
 import dev.eda.Timestamps;
 import dev.eda.codec.JsonText;
+import dev.eda.privacy.EncryptedValue;
 import dev.eda.transport.BodyFormat;
 import dev.eda.transport.Destination;
 import dev.eda.transport.InboundMessage;
@@ -133,6 +134,11 @@ record BinaryMessages(BodyFormat format, Destination.Raw raw) {
         if (!event.rawPayload().isJson()) {
             throw new EventSerializationException("Can't publish " + event
                     + ": its destination has a format of its own, and its payload is " + event.contentType());
+        }
+        if (EncryptedValue.isIn(event.rawPayload().toJson())) {
+            throw new EventSerializationException(
+                    "Can't publish " + event
+                            + ": it has @PersonalData, which is encrypted, and its destination's format has no place for that. Use a destination that carries JSON.");
         }
         format.check(event);
     }

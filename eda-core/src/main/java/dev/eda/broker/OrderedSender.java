@@ -4,6 +4,7 @@ import dev.eda.EventPublishException;
 import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.spi.KeyLane;
+import dev.eda.spi.Waves;
 import dev.eda.transport.Message;
 import dev.eda.transport.OutboundMessage;
 import dev.eda.transport.SendFailure;
@@ -88,19 +89,9 @@ record OrderedSender(Transport broker, Topics topics, OutboundWire wire) {
 
     /** Unless the broker keeps a batch's order, the first message of every key goes first, then the second, and so on. */
     private List<List<Item>> waves(List<Item> items) {
-        if (items.size() == 1 || broker.capabilities().keepsOrderInBatch()) {
-            return List.of(items);
-        }
-        List<List<Item>> waves = new ArrayList<>();
-        Map<Object, Integer> counts = new HashMap<>();
-        for (Item item : items) {
-            int number = counts.merge(item.lane(), 1, Integer::sum);
-            if (number > waves.size()) {
-                waves.add(new ArrayList<>());
-            }
-            waves.get(number - 1).add(item);
-        }
-        return waves;
+        return items.size() == 1 || broker.capabilities().keepsOrderInBatch()
+                ? List.of(items)
+                : Waves.of(items, Item::lane);
     }
 
     private void send(List<Item> wave, Map<Object, Throwable> stoppedLanes, List<SendFailure> unsent) {

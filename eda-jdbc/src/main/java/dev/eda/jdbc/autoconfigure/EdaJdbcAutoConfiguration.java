@@ -2,8 +2,10 @@ package dev.eda.jdbc.autoconfigure;
 
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
+import dev.eda.bridge.Inbox;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Schema;
+import dev.eda.jdbc.inbox.JdbcClaimStore;
 import dev.eda.jdbc.store.JdbcKeyStore;
 import dev.eda.privacy.SubjectKeyStore;
 import dev.eda.spi.Tenants;
@@ -118,6 +120,12 @@ public final class EdaJdbcAutoConfiguration {
                     namespace,
                     tenants.getObject().detached(workers.getObject().executor("eda-keys-")));
         };
+    }
+
+    @Bean
+    @ConditionalOnBean(DataSource.class)
+    Inbox.Table edaInboxTable(EdaDatabases databases, Workers workers) {
+        return () -> new JdbcClaimStore(databases.own(), "eda_inbox", workers);
     }
 
     static final class Initialized {}

@@ -53,7 +53,7 @@ public final class EdaWebhooksAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnBooleanProperty(ENABLED)
-    @Import(Acceptors.class)
+    @Import(WebhookAcceptors.class)
     static class Enabled {
 
         @Bean
@@ -97,7 +97,7 @@ public final class EdaWebhooksAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         Intake edaWebhookIntake(
-                Endpoints endpoints, Acceptors acceptors, ModuleContext engine, List<WebhookMonitor> monitors) {
+                Endpoints endpoints, WebhookAcceptors acceptors, ModuleContext engine, List<WebhookMonitor> monitors) {
             return new Intake(
                     endpoints,
                     acceptors::of,

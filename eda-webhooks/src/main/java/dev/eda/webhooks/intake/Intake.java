@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventTooLargeException;
 import dev.eda.actuator.observe.WebhookMonitor;
+import dev.eda.bridge.Acceptor;
+import dev.eda.bridge.ClaimHeldException;
+import dev.eda.bridge.StoreTimeoutException;
 import dev.eda.engine.ModuleContext;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.provider.Endpoint;
 import dev.eda.webhooks.provider.Endpoints;
 import dev.eda.webhooks.provider.Trait;
-import dev.eda.webhooks.receipt.Acceptor;
-import dev.eda.webhooks.receipt.ClaimHeldException;
-import dev.eda.webhooks.receipt.StoreTimeoutException;
 import dev.eda.workers.Stopwatch;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +21,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -112,13 +111,13 @@ public final class Intake {
     }
 
     private Reply publish(Endpoint endpoint, Acceptor acceptor, List<WebhookEvent> events) {
-        List<Boolean> fresh = acceptor.acceptOnce(events.stream()
-                .map(event -> new Acceptor.Candidate(engine.pipeline().prepare(event.envelope()), event.receipts()))
-                .toList());
+        List<Boolean> fresh = acceptor.acceptOnce(
+                events.stream()
+                        .map(event ->
+                                new Acceptor.Candidate(engine.pipeline().prepare(event.envelope()), event.receipts()))
+                        .toList(),
+                engine.monitor());
         int first = fresh.indexOf(true);
-        IntStream.range(0, events.size())
-                .filter(fresh::get)
-                .forEach(index -> engine.monitor().published(events.get(index).envelope()));
         monitor.webhook(endpoint.id(), first < 0 ? "duplicate" : "accepted", null);
         return Reply.taken(endpoint, events.get(Math.max(0, first)), first < 0);
     }

@@ -2,6 +2,8 @@ package dev.eda.webhooks.receipt;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.bridge.ClaimStore;
+import dev.eda.bridge.Entry;
 import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.time.Instant;

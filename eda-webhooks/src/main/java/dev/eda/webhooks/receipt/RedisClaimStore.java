@@ -2,6 +2,7 @@ package dev.eda.webhooks.receipt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.eda.bridge.ClaimStore;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.UUID;

@@ -1,4 +1,4 @@
-/** Publishes each delivery once: with its receipt in one transaction, or between a claim and its confirmation. */
+/** Receipts in a cache. */
 @NullMarked
 package dev.eda.webhooks.receipt;
 

@@ -52,6 +52,15 @@ create table if not exists eda_key (
 
 create index if not exists eda_key_destroyed_idx on eda_key (namespace, destroyed_at);
 
+-- The ids that the inbox has accepted, each as a digest with its application, destination and tenant.
+create table if not exists eda_inbox (
+    digest varchar_casesensitive(22) not null,
+    pending boolean not null,
+    expires_at bigint not null,
+    primary key (digest)
+);
+create index if not exists eda_inbox_idx on eda_inbox (expires_at);
+
 -- Until when each instance counts as alive. After that, the others end its sessions.
 create table if not exists eda_instance (
     id integer not null,

@@ -51,6 +51,15 @@ create table if not exists eda_key (
     key eda_key_destroyed_idx (namespace, destroyed_at)
 ) engine = InnoDB default charset = utf8mb4;
 
+-- The ids that the inbox has accepted, each as a digest with its application, destination and tenant.
+create table if not exists eda_inbox (
+    digest varbinary(22) not null,
+    pending boolean not null,
+    expires_at bigint not null,
+    primary key (digest),
+    index eda_inbox_idx (expires_at)
+) engine = InnoDB;
+
 -- Until when each instance counts as alive. After that, the others end its sessions.
 create table if not exists eda_instance (
     id integer not null,

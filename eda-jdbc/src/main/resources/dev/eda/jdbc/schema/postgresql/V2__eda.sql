@@ -65,6 +65,15 @@ create table if not exists eda_key (
 
 create index if not exists eda_key_destroyed_idx on eda_key (namespace, destroyed_at) where destroyed_at is not null;
 
+-- The ids that the inbox has accepted, each as a digest with its application, destination and tenant.
+create table if not exists eda_inbox (
+    digest varchar(22) collate "C" not null,
+    pending boolean not null,
+    expires_at bigint not null,
+    primary key (digest)
+);
+create index if not exists eda_inbox_idx on eda_inbox (expires_at);
+
 -- Until when each instance counts as alive. After that, the others end its sessions.
 create table if not exists eda_instance (
     id integer not null,

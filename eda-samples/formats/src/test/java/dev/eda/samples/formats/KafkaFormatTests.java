@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.eda.DataSubject;
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
@@ -12,6 +13,7 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.EventSerializationException;
 import dev.eda.MessageKey;
+import dev.eda.PersonalData;
 import dev.eda.engine.Engine;
 import dev.eda.samples.formats.avro.Closed;
 import dev.eda.samples.formats.avro.Opened;
@@ -22,6 +24,7 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -85,6 +88,7 @@ class KafkaFormatTests {
                 .run(
                         "--spring.kafka.bootstrap-servers=" + address,
                         "--eda.schema-registry.url=" + registry.url(),
+                        "--eda.master-key=" + Base64.getEncoder().encodeToString(new byte[32]),
                         "--eda.destinations.doors.format=avro",
                         "--eda.destinations.doors.partitions=1");
         tracking = app.getBean(Tracking.class);
@@ -248,5 +252,15 @@ class KafkaFormatTests {
     void publishRefusesWhatTheSchemaCannotHold() {
         assertThatThrownBy(() -> app.getBean(Shipping.class).ship("p", new BigDecimal("0.001"), NOON))
                 .isInstanceOf(EventSerializationException.class);
+    }
+
+    record Visitor(@DataSubject String id, @PersonalData String name) {}
+
+    @Test
+    void personalDataNeverLeavesInTheClear() {
+        assertThatThrownBy(() ->
+                        app.getBean(EventPublisher.class).publish("doors", "door.visited", new Visitor("v1", "Ann")))
+                .isInstanceOf(EventSerializationException.class)
+                .hasMessageContaining("@PersonalData");
     }
 }

@@ -1,4 +1,4 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.jdbc.inbox;
 
 import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.Statements;
@@ -10,7 +10,7 @@ import java.util.Set;
 interface ReceiptDialect {
 
     /** Writes a receipt for each key that has none or an expired one, and returns those keys. */
-    Set<String> insert(Statements sql, List<String> keys, boolean pending, long expiresAt, long now);
+    Set<String> insert(Statements sql, String table, List<String> keys, boolean pending, long expiresAt, long now);
 
     static ReceiptDialect of(SqlDialect dialect) {
         return switch (dialect.product()) {
@@ -20,9 +20,9 @@ interface ReceiptDialect {
     }
 
     private static Set<String> insertAtOnce(
-            Statements sql, List<String> keys, boolean pending, long expiresAt, long now) {
+            Statements sql, String table, List<String> keys, boolean pending, long expiresAt, long now) {
         return new HashSet<>(sql.query(
-                "insert into eda_webhook_receipt as r (digest, pending, expires_at) select unnest(cast(? as text[])), ?, ?"
+                "insert into " + table + " as r (digest, pending, expires_at) select unnest(cast(? as text[])), ?, ?"
                         + " on conflict (digest) do update set pending = excluded.pending, expires_at = excluded.expires_at"
                         + " where r.expires_at <= ? returning digest",
                 (row, n) -> row.getString(1),
@@ -34,10 +34,9 @@ interface ReceiptDialect {
 
     /** The update goes first: on MySQL a refused insert keeps a shared lock, and two that then update deadlock. */
     private static Set<String> insertOneByOne(
-            Statements sql, List<String> keys, boolean pending, long expiresAt, long now) {
-        String update =
-                "update eda_webhook_receipt set pending = ?, expires_at = ? where digest = ? and expires_at <= ?";
-        String insert = "insert into eda_webhook_receipt (digest, pending, expires_at) values (?, ?, ?)";
+            Statements sql, String table, List<String> keys, boolean pending, long expiresAt, long now) {
+        String update = "update " + table + " set pending = ?, expires_at = ? where digest = ? and expires_at <= ?";
+        String insert = "insert into " + table + " (digest, pending, expires_at) values (?, ?, ?)";
         Set<String> fresh = new HashSet<>();
         for (String key : keys) {
             if (sql.update(update, pending, expiresAt, key, now) > 0

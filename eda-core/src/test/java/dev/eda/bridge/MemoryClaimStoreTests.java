@@ -1,4 +1,4 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

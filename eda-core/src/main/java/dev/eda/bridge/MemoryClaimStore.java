@@ -1,4 +1,4 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.bridge;
 
 import dev.eda.workers.EngineClock;
 import java.time.Duration;
@@ -45,8 +45,8 @@ public final class MemoryClaimStore implements ClaimStore {
         if (entries.size() > capacity && !warned) {
             warned = true;
             log.warn(
-                    "The memory store holds " + capacity + " webhook receipts, and now forgets the oldest early, so a"
-                            + " late repeat is published again. Raise eda.webhooks.idempotency.max-entries, or use another store.");
+                    "The memory store holds " + capacity + " receipts, and now forgets the oldest early, so a"
+                            + " late repeat is published again. Use a database, or for webhooks raise eda.webhooks.idempotency.max-entries.");
         }
         dropOldestWhile(oldest -> entries.size() > capacity);
     }

@@ -1,4 +1,4 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.bridge;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -24,11 +24,11 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
 /** For a store that can't commit with the event: claim, publish, and only then confirm. */
-public final class ClaimingAcceptor implements Acceptor {
+final class ClaimingAcceptor implements Acceptor {
 
     private static final Log log = LogFactory.getLog(ClaimingAcceptor.class);
 
-    /** After a crash, the sender's retries are answered 503 for this long, and then taken. */
+    /** After a crash, the sender's retries are refused for this long, and then taken. */
     private static final Duration LEASE = Duration.ofMinutes(1);
 
     private static final Duration CLAIM_TIMEOUT = Duration.ofSeconds(8);
@@ -44,7 +44,7 @@ public final class ClaimingAcceptor implements Acceptor {
      */
     private final Map<String, Instant> inProgress = new ConcurrentHashMap<>();
 
-    public ClaimingAcceptor(ClaimStore store, Duration timeToLive, Consumer<Outgoing> publisher, Workers workers) {
+    ClaimingAcceptor(ClaimStore store, Duration timeToLive, Consumer<Outgoing> publisher, Workers workers) {
         this.store = store;
         this.timeToLive = timeToLive;
         this.publisher = publisher;
@@ -137,7 +137,7 @@ public final class ClaimingAcceptor implements Acceptor {
             }
         } catch (RuntimeException e) {
             log.warn(
-                    "A webhook's claim couldn't be "
+                    "A message's claim couldn't be "
                             + (published ? "confirmed, so a repeat would be published again" : "released"),
                     e);
         } finally {

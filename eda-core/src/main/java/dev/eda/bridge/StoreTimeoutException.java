@@ -1,4 +1,4 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.bridge;
 
 /** The database didn't answer in time, so it isn't known whether it has stored the delivery. */
 public final class StoreTimeoutException extends RuntimeException {}

@@ -1,9 +1,11 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.jdbc.inbox;
 
+import dev.eda.bridge.Acceptor;
+import dev.eda.bridge.StoreDeadline;
 import dev.eda.jdbc.Deadlocks;
 import dev.eda.jdbc.GroupCommit;
-import dev.eda.jdbc.outbox.OutboxWriter;
 import dev.eda.spi.Outgoing;
+import dev.eda.spi.PublishTarget;
 import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,7 +16,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** Commits events with their receipts. Deliveries that arrive while one commit is under way share the next. */
-public final class OutboxAcceptor implements Acceptor {
+final class OutboxAcceptor implements Acceptor {
 
     /** A delivery larger than this commits by itself, so that it doesn't hold the small ones up. */
     private static final long MAX_SHARED_BYTES = 256 << 10;
@@ -32,13 +34,13 @@ public final class OutboxAcceptor implements Acceptor {
         }
     }
 
-    private final OutboxWriter outbox;
+    private final PublishTarget.InStorage outbox;
     private final JdbcClaimStore receipts;
     private final Duration timeToLive;
     private final StoreDeadline deadline;
     private final GroupCommit<Delivery> groupCommit;
 
-    public OutboxAcceptor(OutboxWriter outbox, JdbcClaimStore receipts, Duration timeToLive, Workers workers) {
+    OutboxAcceptor(PublishTarget.InStorage outbox, JdbcClaimStore receipts, Duration timeToLive, Workers workers) {
         this.outbox = outbox;
         this.receipts = receipts;
         this.timeToLive = timeToLive;

@@ -5,24 +5,21 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.autoconfigure.Settings;
+import dev.eda.bridge.Acceptor;
+import dev.eda.bridge.Acceptors;
+import dev.eda.bridge.ClaimStore;
+import dev.eda.bridge.MemoryClaimStore;
+import dev.eda.bridge.StoreDeadline;
 import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.Database;
+import dev.eda.jdbc.Schema;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
-import dev.eda.jdbc.outbox.OutboxWriter;
-import dev.eda.spi.Outgoing;
+import dev.eda.jdbc.inbox.JdbcClaimStore;
 import dev.eda.spi.PublishTarget;
 import dev.eda.webhooks.autoconfigure.WebhookProperties.Store;
 import dev.eda.webhooks.provider.Endpoint;
-import dev.eda.webhooks.receipt.Acceptor;
 import dev.eda.webhooks.receipt.CacheClaimStore;
-import dev.eda.webhooks.receipt.ClaimStore;
-import dev.eda.webhooks.receipt.ClaimingAcceptor;
-import dev.eda.webhooks.receipt.JdbcClaimStore;
-import dev.eda.webhooks.receipt.MemoryClaimStore;
-import dev.eda.webhooks.receipt.OutboxAcceptor;
-import dev.eda.webhooks.receipt.StoreDeadline;
 import dev.eda.workers.EngineClock;
-import dev.eda.workers.Loop;
 import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.HashMap;
@@ -42,37 +39,35 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
 /** Chooses each provider's store, and prunes those that are in use. */
-final class Acceptors implements SmartLifecycle {
+final class WebhookAcceptors implements SmartLifecycle {
 
     static final String CACHE_NAME = "eda-webhooks";
     private static final String STORE = "eda.webhooks.idempotency.store";
-    private static final boolean JDBC = ClassUtils.isPresent("dev.eda.jdbc.Database", Acceptors.class.getClassLoader());
+    private static final boolean JDBC =
+            ClassUtils.isPresent("dev.eda.jdbc.Database", WebhookAcceptors.class.getClassLoader());
 
     private final WebhookProperties.Idempotency properties;
     private final ModuleContext engine;
     private final EngineClock clock;
     private final BeanFactory beans;
-    private final Duration timeToLive;
+
     private final Map<Store, ClaimStore> stores = new ConcurrentHashMap<>();
     private final Map<PublishTarget, Acceptor> byTarget = new HashMap<>();
-    private final StoreDeadline deadline;
-    private final Loop pruning;
+    private final Acceptors acceptors;
 
-    Acceptors(WebhookProperties all, ModuleContext engine, BeanFactory beans) {
+    WebhookAcceptors(WebhookProperties all, ModuleContext engine, BeanFactory beans) {
         this.properties = all.idempotency();
         this.engine = engine;
         this.clock = engine.workers().clock();
         this.beans = beans;
-        this.deadline = new StoreDeadline(engine.workers());
-        this.timeToLive = Settings.duration("eda.webhooks.idempotency.ttl", properties.ttl());
+        Duration timeToLive = Settings.duration("eda.webhooks.idempotency.ttl", properties.ttl());
         if (timeToLive.toMillis() < 1) {
             throw mistake(
                     "eda.webhooks.idempotency.ttl",
                     properties.ttl(),
                     "Set it to longer than the providers retry, such as 31d.");
         }
-        this.pruning = engine.workers().loop("eda-webhook-pruning", this::prune);
-        clock.onAdvance(pruning::wakeUp);
+        this.acceptors = new Acceptors("webhook", engine.workers(), timeToLive);
     }
 
     Acceptor of(Endpoint endpoint) {
@@ -81,24 +76,11 @@ final class Acceptors implements SmartLifecycle {
     }
 
     private Acceptor create(PublishTarget target) {
-        boolean outbox = JDBC && Jdbc.isOutbox(target);
+        boolean outbox = target instanceof PublishTarget.InStorage;
         Store kind = requireNonNullElse(properties.store(), outbox ? Store.DATABASE : Store.MEMORY);
         ClaimStore store = stores.computeIfAbsent(kind, this::store);
-        if (outbox && kind == Store.DATABASE && Jdbc.isEdasOwn(beans, properties.connection())) {
-            return Jdbc.atomic(target, store, timeToLive, engine.workers());
-        }
-        return new ClaimingAcceptor(
-                kind == Store.DATABASE ? deadline.around(store) : store, timeToLive, this::publish, engine.workers());
-    }
-
-    /** Only an outbox gets the deadline. A broker has its own, and on the other buses the reply waits for the listeners. */
-    private void publish(Outgoing event) {
-        PublishTarget target = engine.pipeline().targetOf(event.envelope().destination());
-        if (JDBC && Jdbc.isOutbox(target)) {
-            deadline.run(event.message().body().length, () -> target.acceptDurably(event));
-        } else {
-            target.acceptDurably(event);
-        }
+        boolean isApart = kind == Store.DATABASE && !(outbox && Jdbc.isEdasOwn(beans, properties.connection()));
+        return acceptors.create(target, isApart ? new StoreDeadline(engine.workers()).around(store) : store);
     }
 
     private ClaimStore store(Store kind) {
@@ -113,7 +95,7 @@ final class Acceptors implements SmartLifecycle {
                                 "database",
                                 "That store needs the dependency dev.eda:eda-jdbc, and a DataSource.");
                     }
-                    yield Jdbc.store(beans, properties.connection(), clock);
+                    yield Jdbc.store(beans, properties.connection(), engine.workers());
                 }
             };
         } catch (NoSuchBeanDefinitionException | BeanNotOfRequiredTypeException e) {
@@ -149,50 +131,41 @@ final class Acceptors implements SmartLifecycle {
         return cache;
     }
 
-    private Duration prune() {
-        return stores.values().stream().filter(ClaimStore::prune).count() > 0 ? Duration.ZERO : Duration.ofMinutes(1);
-    }
-
     @Override
     public void start() {
 
-        pruning.start();
+        acceptors.pruning().start();
     }
 
     @Override
     public void stop() {
 
-        pruning.stop(Duration.ofSeconds(5));
+        acceptors.pruning().stop(Duration.ofSeconds(5));
     }
 
     @Override
     public boolean isRunning() {
-        return pruning.isRunning();
+        return acceptors.pruning().isRunning();
     }
 
     /** Loaded only if eda-jdbc is there. */
     private static final class Jdbc {
 
-        static boolean isOutbox(PublishTarget target) {
-            return target instanceof OutboxWriter;
-        }
+        private static final Schema.Tables TABLES = new Schema.Tables(
+                "eda-webhooks", "eda_webhook_schema", "dev/eda/webhooks/schema/%s/V%d__eda_webhooks.sql", 1);
 
         static boolean isEdasOwn(BeanFactory beans, @Nullable String connection) {
             return !StringUtils.hasText(connection)
                     || beans.getBean(EdaDatabases.class).isEdasOwn(beans.getBean(connection.strip(), DataSource.class));
         }
 
-        static ClaimStore store(BeanFactory beans, @Nullable String connection, EngineClock clock) {
+        static ClaimStore store(BeanFactory beans, @Nullable String connection, Workers workers) {
             EdaDatabases databases = beans.getBean(EdaDatabases.class);
             Database database = isEdasOwn(beans, connection)
                     ? databases.own()
                     : databases.open(beans.getBean(requireNonNull(connection).strip(), DataSource.class));
-            databases.prepare(database, JdbcClaimStore.TABLES);
-            return new JdbcClaimStore(database, clock);
-        }
-
-        static Acceptor atomic(PublishTarget target, ClaimStore store, Duration timeToLive, Workers workers) {
-            return new OutboxAcceptor((OutboxWriter) target, (JdbcClaimStore) store, timeToLive, workers);
+            databases.prepare(database, TABLES);
+            return new JdbcClaimStore(database, "eda_webhook_receipt", workers);
         }
     }
 }

@@ -1,34 +1,34 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.bridge;
 
 import java.time.Duration;
 import java.time.Instant;
 
 /** A claim or a receipt, for stores that have no expiry of their own. */
-record Entry(boolean confirmed, long expiresAt) {
+public record Entry(boolean confirmed, long expiresAt) {
 
-    static Entry pending(Instant now, Duration lease) {
+    public static Entry pending(Instant now, Duration lease) {
         return new Entry(false, expiry(now, lease));
     }
 
-    static Entry confirmed(Instant now, Duration timeToLive) {
+    public static Entry confirmed(Instant now, Duration timeToLive) {
         return new Entry(true, expiry(now, timeToLive));
     }
 
     /** As a number, which every cache can hold: negative while it is pending. */
-    static Entry parse(Object stored) {
+    public static Entry parse(Object stored) {
         long number = Long.parseLong(stored.toString());
         return new Entry(number > 0, Math.abs(number));
     }
 
-    String text() {
+    public String text() {
         return Long.toString(confirmed ? expiresAt : -expiresAt);
     }
 
-    boolean hasExpired(Instant now) {
+    public boolean hasExpired(Instant now) {
         return expiresAt <= now.toEpochMilli();
     }
 
-    ClaimStore.Outcome outcome() {
+    public ClaimStore.Outcome outcome() {
         return confirmed ? ClaimStore.Outcome.CONFIRMED : ClaimStore.Outcome.HELD;
     }
 

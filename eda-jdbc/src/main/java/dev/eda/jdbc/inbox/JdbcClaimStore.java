@@ -1,31 +1,43 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.jdbc.inbox;
 
+import dev.eda.bridge.Acceptor;
+import dev.eda.bridge.ClaimStore;
+import dev.eda.bridge.Entry;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Deadlocks;
-import dev.eda.jdbc.Schema;
 import dev.eda.jdbc.Statements;
+import dev.eda.spi.PublishTarget;
 import dev.eda.workers.EngineClock;
+import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 
-/** Receipts in a table. */
+/** Receipts in a table with the columns of {@code eda_inbox}. */
 public final class JdbcClaimStore implements ClaimStore {
-
-    public static final Schema.Tables TABLES = new Schema.Tables(
-            "eda-webhooks", "eda_webhook_schema", "dev/eda/webhooks/schema/%s/V%d__eda_webhooks.sql", 1);
 
     private static final int BATCH = 1_000;
 
     private final ReceiptDialect dialect;
     private final Statements sql;
+    private final String table;
+    private final Workers workers;
     private final EngineClock clock;
 
-    public JdbcClaimStore(Database database, EngineClock clock) {
+    public JdbcClaimStore(Database database, String table, Workers workers) {
+        this.table = table;
+        this.workers = workers;
         this.dialect = ReceiptDialect.of(database.dialect());
         this.sql = database.own();
-        this.clock = clock;
+        this.clock = workers.clock();
+    }
+
+    /** The caller has seen to it that the outbox is in this store's database. */
+    @Override
+    public Optional<Acceptor> atomicWith(PublishTarget.InStorage outbox, Duration timeToLive) {
+        return Optional.of(new OutboxAcceptor(outbox, this, timeToLive, workers));
     }
 
     @Override
@@ -34,8 +46,8 @@ public final class JdbcClaimStore implements ClaimStore {
                 .isEmpty()) {
             return Outcome.CLAIMED;
         }
-        List<Boolean> pending = sql.query(
-                "select pending from eda_webhook_receipt where digest = ?", (row, n) -> row.getBoolean(1), key);
+        List<Boolean> pending =
+                sql.query("select pending from " + table + " where digest = ?", (row, n) -> row.getBoolean(1), key);
         return pending.contains(false) ? Outcome.CONFIRMED : Outcome.HELD;
     }
 
@@ -49,16 +61,19 @@ public final class JdbcClaimStore implements ClaimStore {
 
     private Set<String> insert(List<String> keys, Entry entry) {
         return dialect.insert(
-                sql, keys, !entry.confirmed(), entry.expiresAt(), clock.now().toEpochMilli());
+                sql,
+                table,
+                keys,
+                !entry.confirmed(),
+                entry.expiresAt(),
+                clock.now().toEpochMilli());
     }
 
     @Override
     public void confirm(String key, Duration timeToLive) {
         Entry entry = Entry.confirmed(clock.now(), timeToLive);
         int updated = Deadlocks.retrying(() -> sql.update(
-                "update eda_webhook_receipt set pending = false, expires_at = ? where digest = ?",
-                entry.expiresAt(),
-                key));
+                "update " + table + " set pending = false, expires_at = ? where digest = ?", entry.expiresAt(), key));
         // The claim may have run out and been pruned.
         if (updated == 0) {
             Deadlocks.retrying(() -> insert(List.of(key), entry));
@@ -67,24 +82,24 @@ public final class JdbcClaimStore implements ClaimStore {
 
     @Override
     public void release(String key) {
-        Deadlocks.retrying(() -> sql.update("delete from eda_webhook_receipt where digest = ? and pending", key));
+        Deadlocks.retrying(() -> sql.update("delete from " + table + " where digest = ? and pending", key));
     }
 
     /** Takes back a receipt that the open transaction has just written. */
     void forget(String key) {
-        sql.update("delete from eda_webhook_receipt where digest = ?", key);
+        sql.update("delete from " + table + " where digest = ?", key);
     }
 
     @Override
     public boolean prune() {
         long now = clock.now().toEpochMilli();
         List<String> expired = sql.query(
-                "select digest from eda_webhook_receipt where expires_at <= ? order by expires_at limit ?",
+                "select digest from " + table + " where expires_at <= ? order by expires_at limit ?",
                 (row, n) -> row.getString(1),
                 now,
                 BATCH);
         if (!expired.isEmpty()) {
-            sql.update("delete from eda_webhook_receipt where digest in (?) and expires_at <= ?", expired, now);
+            sql.update("delete from " + table + " where digest in (?) and expires_at <= ?", expired, now);
         }
         return expired.size() == BATCH;
     }

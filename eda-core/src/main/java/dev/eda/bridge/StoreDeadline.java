@@ -1,4 +1,4 @@
-package dev.eda.webhooks.receipt;
+package dev.eda.bridge;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,7 +7,6 @@ import java.lang.reflect.UndeclaredThrowableException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -24,12 +23,15 @@ public record StoreDeadline(Workers workers) {
 
     /** Throws a {@link StoreTimeoutException} if the work is late. It gets a second more for each megabyte. */
     public void run(long bytes, Runnable work) {
-        call(bytes, Executors.callable(work, true));
+        call(bytes, () -> {
+            work.run();
+            return true;
+        });
     }
 
     private <T> T call(long bytes, Callable<T> work) {
         FutureTask<T> task = new FutureTask<>(work);
-        workers.executor("eda-webhook-store-").execute(task);
+        workers.executor("eda-inbox-store-").execute(task);
         try {
             return task.get(TIMEOUT.plusSeconds(bytes >> 20).toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException e) {
@@ -46,7 +48,7 @@ public record StoreDeadline(Workers workers) {
         }
     }
 
-    /** The store, with this deadline on each call that a sender waits for. */
+    /** The store, with this deadline on each call that a sender waits for. It commits with no outbox. */
     public ClaimStore around(ClaimStore store) {
         return new ClaimStore() {
             @Override
@@ -62,6 +64,11 @@ public record StoreDeadline(Workers workers) {
             @Override
             public void release(String key) {
                 run(0, () -> store.release(key));
+            }
+
+            @Override
+            public boolean prune() {
+                return store.prune();
             }
         };
     }
