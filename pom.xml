@@ -36,6 +36,7 @@
     <module>eda-samples/bank</module>
     <module>eda-samples/bridge</module>
     <module>eda-samples/formats</module>
+    <module>eda-samples/billing</module>
     <module>eda-samples/snippets</module>
     <module>eda-benchmarks</module>
     <module>tests/build-checks</module>

@@ -5,10 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
+import dev.eda.EventScheduler;
 import dev.eda.test.TestBus;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
@@ -48,6 +53,24 @@ class TestBusTests {
         assertThatThrownBy(bus::awaitIdle)
                 .isInstanceOf(AssertionError.class)
                 .hasMessageContainingAll("shop.mail", "mail is down");
+    }
+
+    @RepeatedTest(2)
+    void theClockBeanMovesWithTheBusAndATestsTimersEndWithIt(
+            @Autowired Clock clock, @Autowired EventScheduler scheduler) {
+        Instant start = clock.instant();
+        assertThat(start).isBefore(Instant.now().plusSeconds(1));
+        assertThat(scheduler.cancel("daily")).isFalse();
+
+        scheduler.schedule(
+                "daily",
+                "@daily",
+                ZoneOffset.UTC,
+                EventEnvelope.builder("events", "reminder").build());
+        bus.advance(Duration.ofDays(3));
+
+        assertThat(shop.handled).hasSize(3);
+        assertThat(clock.instant()).isAfterOrEqualTo(start.plus(Duration.ofDays(3)));
     }
 
     @Test

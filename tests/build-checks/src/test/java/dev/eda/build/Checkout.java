@@ -53,7 +53,8 @@ final class Checkout {
                                             "CONTRIBUTING.md",
                                             "eda-samples/shop/README.md",
                                             "eda-samples/catalog/README.md",
-                                            "eda-samples/bank/README.md")
+                                            "eda-samples/bank/README.md",
+                                            "eda-samples/billing/README.md")
                                     .map(ROOT::resolve),
                             docs.filter(file -> file.toString().endsWith(".md")).sorted())
                     .toList();

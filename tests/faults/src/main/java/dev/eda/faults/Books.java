@@ -6,7 +6,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -18,6 +20,7 @@ public final class Books {
     static final String COMMITTED = "committed_change";
     static final String APPLIED = "applied_change";
     static final String SEEN = "seen_change";
+    static final String TICKS = "tick";
 
     /** How many events broke each promise, over both listeners. */
     public record Violations(int lost, int doubled, int rolledBackYetApplied, int outOfOrder) {
@@ -37,6 +40,7 @@ public final class Books {
             jdbc.execute("create table " + table + " (id " + id
                     + " primary key, k varchar(10), n integer, token varchar(36))");
         }
+        jdbc.execute("create table " + TICKS + " (at_second bigint)");
         jdbc.execute("create table account (k varchar(10) primary key, n integer, active boolean)");
         jdbc.batchUpdate(
                 "insert into account values (?, 0, true)",
@@ -79,7 +83,15 @@ public final class Books {
                 }
             }
         }
-        return new Violations(lost, applied.size() - Set.copyOf(applied).size(), rolledBack, outOfOrder);
+        List<Long> ticks = jdbc.query("select at_second from " + TICKS, (row, n) -> row.getLong(1));
+        NavigableSet<Long> seconds = new TreeSet<>(ticks);
+        int missedTicks =
+                seconds.isEmpty() ? 1 : Math.toIntExact(seconds.last() - seconds.first() + 1 - seconds.size());
+        return new Violations(
+                lost + missedTicks,
+                applied.size() - Set.copyOf(applied).size() + ticks.size() - seconds.size(),
+                rolledBack,
+                outOfOrder);
     }
 
     private int count(String table) {

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.ListenerInterceptor;
+import dev.eda.TenantNames;
 import dev.eda.test.TestBus;
 import java.util.List;
 import java.util.UUID;
@@ -59,8 +60,7 @@ class CheckerTests {
                     invocation.proceed();
                     if (isApply(invocation) && !once.getAndSet(true)) {
                         jdbc.update(
-                                "delete from eda_receipt where event_id = ?",
-                                invocation.envelope().eventId());
+                                "delete from eda_receipt where event_id = ?", TenantNames.idOf(invocation.envelope()));
                         invocation.proceed();
                     }
                 }))

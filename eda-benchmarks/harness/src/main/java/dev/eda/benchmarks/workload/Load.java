@@ -1,5 +1,6 @@
 package dev.eda.benchmarks.workload;
 
+import dev.eda.benchmarks.report.Figure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,6 +70,21 @@ public final class Load implements AutoCloseable {
         long elapsed = System.nanoTime() - start;
         publishingShare = Math.min(1, (double) publishing / elapsed);
         return (published.get() - before) * 1e9 / elapsed;
+    }
+
+    /** Prints the rates of two applications. They take turns, since the machine's speed drifts by more than their difference. */
+    public static void compare(Timing timing, String controlLabel, Load control, String label, Load other) {
+        for (Load load : List.of(control, other, control, other)) {
+            load.keepBusy(timing.warmUp().dividedBy(4), timing.round());
+        }
+        List<Double> ofControl = new ArrayList<>();
+        List<Double> ofOther = new ArrayList<>();
+        for (int round = 0; round < 3 * timing.rounds(); round++) {
+            ofControl.add(control.round(timing.round()));
+            ofOther.add(other.round(timing.round()));
+        }
+        new Figure(controlLabel, ofControl).print();
+        new Figure(label, controlLabel, ofOther).print();
     }
 
     /** Runs untimed rounds for about this long, and at least one. */

@@ -73,7 +73,6 @@ public final class OperationsWorker {
         System.exit(passed ? 0 : 1);
     }
 
-    /** The two take turns, since the machine's speed drifts by more than the difference. */
     private void costOfMetrics() {
         try (Database one = new Database(Server.POSTGRES);
                 Database other = new Database(Server.POSTGRES);
@@ -81,17 +80,7 @@ public final class OperationsWorker {
                 Application watched = new Application(new Operated(true), Setup.PLAIN, other.url());
                 Load onPlain = new Load(plain, Setup.PLAIN);
                 Load onWatched = new Load(watched, Setup.PLAIN)) {
-            for (Load load : List.of(onPlain, onWatched, onPlain, onWatched)) {
-                load.keepBusy(timing.warmUp().dividedBy(4), timing.round());
-            }
-            List<Double> without = new ArrayList<>();
-            List<Double> with = new ArrayList<>();
-            for (int round = 0; round < 3 * timing.rounds(); round++) {
-                without.add(onPlain.round(timing.round()));
-                with.add(onWatched.round(timing.round()));
-            }
-            new Figure(WITHOUT, without).print();
-            new Figure(WITH, WITHOUT, with).print();
+            Load.compare(timing, WITHOUT, onPlain, WITH, onWatched);
         }
     }
 
