@@ -20,12 +20,16 @@ public final class TenantNames {
     /** The result has at most {@value Names#MAX_LENGTH} characters, so a long name is replaced by its digest. */
     @Contract("_, !null -> !null")
     public static @Nullable String qualify(@Nullable String tenant, @Nullable String name) {
-        return tenant == null || name == null ? name : prefixOf(name) + tenant;
+        return tenant == null || name == null ? name : fitting(name) + SEPARATOR + tenant;
     }
 
     /** How this name begins once it is qualified, whichever the tenant. */
     public static String prefixOf(String name) {
-        return (name.length() <= ROOM ? name : Digest.of(name)) + SEPARATOR;
+        return fitting(name) + SEPARATOR;
+    }
+
+    private static String fitting(String name) {
+        return name.length() <= ROOM ? name : Digest.of(name);
     }
 
     public static @Nullable String tenantOf(String qualified) {

@@ -1,5 +1,7 @@
 package dev.eda.schedule;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
@@ -149,7 +151,7 @@ final class ListenerQueue {
     void started(TenantQueue queue, long bytes) {
         turns.remove(queue);
         queue.scheduled = false;
-        noteMove(queue);
+        queue.stillSince = null;
         running++;
         runningBytes += bytes;
         if (queue.running++ == 0) {
@@ -162,17 +164,11 @@ final class ListenerQueue {
     }
 
     void ended(TenantQueue queue, long bytes) {
-        noteMove(queue);
+        queue.stillSince = null;
         running--;
         runningBytes -= bytes;
         if (--queue.running == 0) {
             tenantsRunning--;
-        }
-    }
-
-    private void noteMove(TenantQueue queue) {
-        if (queue.tenant != null) {
-            queue.movedAt = sleepers.now();
         }
     }
 
@@ -181,10 +177,12 @@ final class ListenerQueue {
     }
 
     Scheduler.Load load() {
-        Instant stuckSince = sleepers.now().minus(STUCK_AFTER);
+        Instant now = sleepers.now();
         Set<String> heldUp = new HashSet<>();
         tenants.forEach((tenant, queue) -> {
-            if (queue.throttledUntil != null || (queue.running > 0 && queue.movedAt.isBefore(stuckSince))) {
+            queue.stillSince = requireNonNullElse(queue.stillSince, now);
+            if (queue.throttledUntil != null
+                    || (queue.running > 0 && queue.stillSince.plus(STUCK_AFTER).isBefore(now))) {
                 heldUp.add(tenant);
             }
         });

@@ -17,8 +17,9 @@ final class TenantQueue {
     /** Whether it is in line for one of the listener's slots. */
     boolean scheduled;
 
-    /** When a run last began or ended. It is only kept for a tenant. */
-    Instant movedAt = Instant.MIN;
+    /** When it was first seen that no run has begun or ended; null once one has. That spares each run a look at the clock. */
+    @Nullable
+    Instant stillSince;
 
     /** Nothing starts before this time. */
     @Nullable
