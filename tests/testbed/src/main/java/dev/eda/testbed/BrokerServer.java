@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * A private message broker on loopback, which syncs what it confirms as far as the product can. It doesn't outlive the
  * JVM. Without the program, starting one skips or fails the calling test, as {@link DatabaseServer} does.
  */
-public abstract sealed class BrokerServer implements AutoCloseable permits KafkaServer, RabbitServer, RedisServer {
+public abstract sealed class BrokerServer implements AutoCloseable
+        permits KafkaServer, NatsServer, RabbitServer, RedisServer {
 
     public static final String HOST = "127.0.0.1";
 
@@ -32,12 +34,13 @@ public abstract sealed class BrokerServer implements AutoCloseable permits Kafka
         }
     }
 
-    /** Starts one that the caller may kill, and should close: {@code kafka}, {@code rabbitmq} or {@code redis}. */
+    /** Starts one that the caller may kill, and should close: {@code kafka}, {@code rabbitmq}, {@code redis} or {@code nats}. */
     public static BrokerServer start(String provider) {
         return switch (provider) {
             case "kafka" -> KafkaServer.start();
             case "rabbitmq" -> RabbitServer.start();
             case "redis" -> RedisServer.start();
+            case "nats" -> NatsServer.start();
             default -> throw new IllegalArgumentException("No such broker: " + provider);
         };
     }
@@ -74,11 +77,25 @@ public abstract sealed class BrokerServer implements AutoCloseable permits Kafka
 
     /** Starts the server with the same port and data, and waits for it. One that runs is killed first. */
     public synchronized void restart() {
+        startAll(List.of(this));
+    }
+
+    /** A cluster's nodes wait for each other, so all are launched before any is awaited. */
+    static <S extends BrokerServer> List<S> startAll(List<S> servers) {
+        List<Subprocess> started = servers.stream().map(BrokerServer::launch).toList();
+        for (int i = 0; i < servers.size(); i++) {
+            Subprocess process = started.get(i);
+            BrokerServer server = servers.get(i);
+            process.await(server.provider + " to start", () -> process.output().contains(server.readyLine()));
+        }
+        return servers;
+    }
+
+    private synchronized Subprocess launch() {
         kill();
         try {
-            Subprocess started = run(command(), "server-" + ++starts);
-            process = started;
-            started.await(provider + " to start", () -> started.output().contains(readyLine()));
+            process = run(command(), "server-" + ++starts);
+            return process;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -1,5 +1,7 @@
 package dev.eda.testbed;
 
+import java.io.IOException;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -79,6 +81,38 @@ public final class DatabaseServer implements AutoCloseable {
     /** Starts a private server again with the same port and data, and waits for it. One that runs is killed first. */
     public void restart() {
         requirePrivate().restart();
+    }
+
+    /** Starts a private server again, with TLS on offer. */
+    public void restartWith(Certificate certificate) throws IOException {
+        requirePrivate().restartWith(certificate);
+    }
+
+    /** Starts a standby of a private PostgreSQL, whose commits wait for that standby from now on. */
+    public DatabaseServer startStandby() {
+        LocalServer standby = requirePrivate().startStandby();
+        execute("ALTER SYSTEM SET synchronous_standby_names = '*'");
+        execute("SELECT pg_reload_conf()");
+        return new DatabaseServer(standby.adminUrl(), standby);
+    }
+
+    /** Makes a standby the primary, and waits for that. */
+    public void promote() {
+        execute("SELECT pg_promote()");
+    }
+
+    /** False for a MySQL at the URL in {@code EDA_TEST_MARIADB_URL}. */
+    public boolean isMariadb() {
+        try (Connection connection = DriverManager.getConnection(adminUrl)) {
+            return connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The host and the port. */
+    public String address() {
+        return URI.create(adminUrl.substring("jdbc:".length())).getAuthority();
     }
 
     /** Stops and deletes a private server. A shared one keeps running. */

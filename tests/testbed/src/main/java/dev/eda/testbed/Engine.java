@@ -26,6 +26,9 @@ interface Engine {
     /** The command that runs the server in the foreground. */
     List<String> serverCommand(Path folder, int port);
 
+    /** What to add to that command, given a file with a key and its certificate. */
+    List<String> tlsOptions(Path key);
+
     /** The quickest signal after which the server leaves nothing outside its folder. */
     String stopSignal();
 

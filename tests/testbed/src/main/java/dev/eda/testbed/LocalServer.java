@@ -4,12 +4,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A database server that runs from the machine's programs, in a temporary folder and on a free port. */
 final class LocalServer implements AutoCloseable {
@@ -21,15 +24,22 @@ final class LocalServer implements AutoCloseable {
     private final int port;
 
     /** Keeps the machine's other users out, and proves that the server which answers on the port is this one. */
-    private final String password = UUID.randomUUID().toString();
+    private final String password;
+
+    private final List<String> options = new ArrayList<>();
 
     private Subprocess process;
 
     LocalServer(Engine engine) {
+        this(engine, UUID.randomUUID().toString(), null);
+    }
+
+    private LocalServer(Engine engine, String password, @Nullable LocalServer primary) {
+        this.password = password;
         this.engine = engine;
         try {
             folder = new TempFolder(engine.systemUser());
-            createDataDirectory();
+            createDataDirectory(primary);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -39,6 +49,17 @@ final class LocalServer implements AutoCloseable {
 
     String adminUrl() {
         return engine.adminUrl(port) + "?user=" + Engine.USER + "&password=" + password;
+    }
+
+    LocalServer startStandby() {
+        return new LocalServer(engine, password, this);
+    }
+
+    synchronized void restartWith(Certificate certificate) throws IOException {
+        Path key = Files.copy(certificate.withKey(), folder.path().resolve("key.pem"));
+        giveToServer(Files.setPosixFilePermissions(key, PosixFilePermissions.fromString("rw-------")));
+        options.addAll(engine.tlsOptions(key));
+        restart();
     }
 
     synchronized void kill() {
@@ -56,26 +77,31 @@ final class LocalServer implements AutoCloseable {
         folder.close();
     }
 
-    private void createDataDirectory() throws IOException {
+    private void createDataDirectory(@Nullable LocalServer primary) throws IOException {
         Path path = folder.path();
-        List<String> command = engine.prepare(path, password);
-        if (ROOT) {
-            var users = path.getFileSystem().getUserPrincipalLookupService();
-            var owner = users.lookupPrincipalByName(engine.systemUser());
-            try (var files = Files.walk(path)) {
-                for (Path file : files.toList()) {
-                    Files.setOwner(file, owner);
-                }
-            }
-        }
+        List<String> command =
+                primary == null ? engine.prepare(path, password) : Postgres.copyCommand(path, primary.port, password);
+        giveToServer(path);
         Subprocess setUp = run(command);
         if (setUp.awaitExit() != 0) {
             throw setUp.failure("Could not create a data directory for " + engine.name());
         }
     }
 
+    private void giveToServer(Path path) throws IOException {
+        if (ROOT) {
+            var owner = path.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName(engine.systemUser());
+            try (var files = Files.walk(path)) {
+                for (Path file : files.toList()) {
+                    Files.setOwner(file, owner);
+                }
+            }
+        }
+    }
+
     private Subprocess start() {
-        Subprocess server = run(engine.serverCommand(folder.path(), port));
+        Subprocess server = run(Stream.concat(engine.serverCommand(folder.path(), port).stream(), options.stream())
+                .toList());
         server.await(engine.name() + " to accept connections", this::acceptsConnections);
         return server;
     }

@@ -77,4 +77,9 @@ final class Mariadb implements Engine {
     public String dropStatement(String database) {
         return "DROP DATABASE IF EXISTS " + database;
     }
+
+    @Override
+    public List<String> tlsOptions(Path key) {
+        return List.of("--ssl-key=" + key, "--ssl-cert=" + key);
+    }
 }

@@ -88,4 +88,22 @@ final class Postgres implements Engine {
     public String dropStatement(String database) {
         return "DROP DATABASE IF EXISTS " + database + " WITH (FORCE)";
     }
+
+    @Override
+    public List<String> tlsOptions(Path key) {
+        return List.of("--ssl=on", "--ssl_key_file=" + key, "--ssl_cert_file=" + key);
+    }
+
+    /** The command that creates a standby's data directory. */
+    static List<String> copyCommand(Path folder, int primaryPort, String password) {
+        return List.of(
+                Prerequisites.find("pg_basebackup", debianFolders())
+                        .orElseThrow()
+                        .toString(),
+                "--pgdata=" + folder.resolve("data"),
+                "--dbname=host=127.0.0.1 port=" + primaryPort + " user=" + USER + " password=" + password,
+                "--write-recovery-conf",
+                "--checkpoint=fast",
+                "--no-sync");
+    }
 }
