@@ -22,6 +22,7 @@
     <module>eda-brokers/eda-kafka</module>
     <module>eda-brokers/eda-rabbitmq</module>
     <module>eda-brokers/eda-redis</module>
+    <module>eda-brokers/eda-nats</module>
     <module>tests/brokers</module>
     <module>eda-formats/eda-schema-registry</module>
     <module>eda-formats/eda-avro</module>
@@ -50,6 +51,7 @@
 
     <spring-boot.version>4.2.0</spring-boot.version>
     <kafka-server.version>4.4.0</kafka-server.version>
+    <jnats.version>2.26.4</jnats.version>
     <avro.version>1.12.2</avro.version>
     <apicurio.version>3.1.7</apicurio.version>
     <archunit.version>1.5.1</archunit.version>

@@ -73,6 +73,11 @@
       </dependency>
       <dependency>
         <groupId>dev.eda</groupId>
+        <artifactId>eda-nats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
         <artifactId>eda-schema-registry</artifactId>
         <version>${project.version}</version>
       </dependency>

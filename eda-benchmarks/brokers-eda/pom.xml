@@ -33,5 +33,9 @@
       <groupId>dev.eda</groupId>
       <artifactId>eda-redis</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-nats</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -33,6 +33,10 @@
       <artifactId>eda-redis</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-nats</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-jdbc</artifactId>
     </dependency>

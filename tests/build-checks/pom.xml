@@ -52,6 +52,11 @@
     </dependency>
     <dependency>
       <groupId>dev.eda</groupId>
+      <artifactId>eda-nats</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
       <artifactId>eda-avro</artifactId>
       <scope>test</scope>
     </dependency>

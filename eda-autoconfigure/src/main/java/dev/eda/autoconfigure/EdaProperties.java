@@ -11,7 +11,7 @@ import org.springframework.util.unit.DataSize;
 /**
  * The {@code eda.*} properties. Durations are text here, so that one without a unit can be refused.
  *
- * @param provider Where events travel: memory, executor, database, kafka, rabbitmq or redis. Defaults to database with eda-jdbc and a
+ * @param provider Where events travel: memory, executor, database, kafka, rabbitmq, redis or nats. Defaults to database with eda-jdbc and a
  *     DataSource, and to memory otherwise.
  * @param group Consumer group, whose instances get each event once between them. Defaults to spring.application.name.
  * @param formerGroups Groups whose progress this application takes over, as after a change of its name.

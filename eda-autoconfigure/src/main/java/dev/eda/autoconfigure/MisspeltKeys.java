@@ -33,7 +33,7 @@ final class MisspeltKeys {
 
     /** Each has the properties under {@code eda.<name>}, and the artifact {@code eda-<name>}. */
     private static final List<String> MODULES =
-            List.of("jdbc", "webhooks", "state", "cqrs", "schema-registry", "redis");
+            List.of("jdbc", "webhooks", "state", "cqrs", "schema-registry", "redis", "nats");
 
     private MisspeltKeys() {}
 

@@ -14,7 +14,7 @@ import org.springframework.util.StringUtils;
 /** The providers that this application could use, and reading a property that names one. */
 final class ProviderNames {
 
-    private static final Set<String> KNOWN_BROKERS = Set.of("kafka", "rabbitmq", "redis");
+    private static final Set<String> KNOWN_BROKERS = Set.of("kafka", "rabbitmq", "redis", "nats");
 
     private final List<String> brokers;
     private final boolean hasBrokers;

@@ -80,7 +80,8 @@ class PackageRulesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"eda-core", "eda-actuator", "eda-jdbc", "eda-kafka", "eda-rabbitmq", "eda-redis"})
+    @ValueSource(
+            strings = {"eda-core", "eda-actuator", "eda-jdbc", "eda-kafka", "eda-rabbitmq", "eda-redis", "eda-nats"})
     void timeAndThreadsComeOnlyFromThePlatform(String module) {
         JavaClasses classes =
                 new ClassFileImporter().importPath(Checkout.folderOf(module).resolve("target/classes"));

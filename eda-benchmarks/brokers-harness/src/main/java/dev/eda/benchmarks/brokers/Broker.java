@@ -8,7 +8,8 @@ import java.util.Locale;
 public enum Broker {
     KAFKA("Kafka"),
     RABBITMQ("RabbitMQ"),
-    REDIS("Redis");
+    REDIS("Redis"),
+    NATS("NATS");
 
     final String title;
 

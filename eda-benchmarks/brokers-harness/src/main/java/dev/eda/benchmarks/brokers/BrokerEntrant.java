@@ -23,13 +23,16 @@ enum BrokerEntrant {
     }
 
     boolean runs(Broker broker, BrokerWorkload workload) {
+        boolean springBinds = broker == Broker.KAFKA || broker == Broker.RABBITMQ;
         return switch (this) {
             case EDA -> workload != BrokerWorkload.DRAIN_100MS || broker == Broker.KAFKA;
             case LISTENER ->
-                workload == BrokerWorkload.DRAIN || (workload == BrokerWorkload.DRAIN_5MS && broker != Broker.REDIS);
-            case CLOUD_STREAM -> workload == BrokerWorkload.DRAIN && broker != Broker.REDIS;
+                (workload == BrokerWorkload.DRAIN && broker != Broker.NATS)
+                        || (workload == BrokerWorkload.DRAIN_5MS && springBinds);
+            case CLOUD_STREAM -> workload == BrokerWorkload.DRAIN && springBinds;
             case PARALLEL_CONSUMER -> workload.blocks() && broker == Broker.KAFKA;
-            case RAW -> workload == BrokerWorkload.PUBLISH;
+            case RAW ->
+                workload == BrokerWorkload.PUBLISH || (workload == BrokerWorkload.DRAIN && broker == Broker.NATS);
             case MODULITH -> workload == BrokerWorkload.A && broker == Broker.KAFKA;
         };
     }

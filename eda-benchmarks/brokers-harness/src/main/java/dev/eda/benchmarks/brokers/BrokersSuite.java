@@ -20,7 +20,7 @@ public final class BrokersSuite {
 
     private static final String USAGE = """
             Usage: eda-benchmarks/run brokers [options]
-              --brokers=LIST     of kafka, rabbitmq and redis (all)
+              --brokers=LIST     of kafka, rabbitmq, redis and nats (all)
               --workloads=LIST   of drain, drain-5ms, drain-100ms (on Kafka), publish and A, and for EDA alone
                                  publish-all, hot-key, latency, latency-outbox and large (all)
               --contenders=LIST  of eda, listener, cloud-stream, parallel-consumer, raw and modulith (all)

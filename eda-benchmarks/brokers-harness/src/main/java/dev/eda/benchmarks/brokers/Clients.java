@@ -36,8 +36,8 @@ public final class Clients {
                     client.connect().sync().flushall();
                 }
             }
-            case RABBITMQ -> {
-                // Acknowledging has removed them.
+            case RABBITMQ, NATS -> {
+                // Acknowledging has removed them from RabbitMQ, and NATS leaves old files alone.
             }
         }
     }

@@ -22,7 +22,7 @@ public final class CqrsSuite {
             Usage: eda-benchmarks/run cqrs [options]
               --workloads=LIST   of commands and rebuild, and for EDA alone load and remote (all)
               --contenders=LIST  of eda and axon (all)
-              --brokers=LIST     for remote, besides the database: of kafka, rabbitmq and redis (all)
+              --brokers=LIST     for remote, besides the database: of kafka, rabbitmq, redis and nats (all)
               --warm-up=SECONDS  before the commands are timed (40)
               --round=SECONDS    the length of a round of commands (2)
               --rounds=N         timed rounds, of which the median is reported (3)

@@ -25,6 +25,7 @@ public record SpringContender(Site site) implements Contender {
             case KAFKA -> new KafkaPeer(site);
             case RABBITMQ -> new RabbitPeer(site);
             case REDIS -> new RedisPeer(site);
+            case NATS -> new NatsPeer(site);
         };
     }
 }
