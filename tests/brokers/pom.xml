@@ -39,6 +39,11 @@
     </dependency>
     <dependency>
       <groupId>dev.eda</groupId>
+      <artifactId>eda-nats</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
       <artifactId>eda-test</artifactId>
       <scope>test</scope>
     </dependency>

@@ -144,7 +144,7 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
                 ForeignNames.fit(id != null ? id.toString() : inbound.place().get()));
         fields.put("key", ForeignNames.orNull(key != null ? key.toString() : keyOf(inbound)));
         fields.putIfAbsent("timestamp", inbound.arrivedAt().toString());
-        EventEnvelope event = EventEnvelope.fromMap(fields);
+        EventEnvelope event = TraceHeaders.addTo(EventEnvelope.fromMap(fields), inbound.headers());
         String tenant = tenantOf(inbound.headers());
         return tenant == null || event.tenant() != null
                 ? event

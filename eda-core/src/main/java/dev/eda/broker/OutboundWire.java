@@ -77,7 +77,7 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
         if (binary != null && !tombstone) {
             return writeBinary(binary, topic, message, resent);
         }
-        Map<String, String> headers = new HashMap<>();
+        Map<String, String> headers = new HashMap<>(TraceHeaders.inBody(message.body(), serializer));
         headers.put(OutboundMessage.TYPE, message.eventType());
         putId(message, headers);
         if (!tombstone && CloudEvents.wrote(message.body())) {

@@ -3,6 +3,7 @@ package dev.eda.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.transport.Destination;
 import dev.eda.transport.History;
 import dev.eda.transport.Topic;
 import dev.eda.workers.Workers;
@@ -12,8 +13,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,8 +40,12 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -158,17 +165,48 @@ final class KafkaCluster implements AutoCloseable {
                 TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
                 Integer.toString(Math.max(size, KafkaSettings.USUAL_RECORD_LIMIT)));
         try {
-            await(admin().createTopics(
-                            List.of(new NewTopic(topic.name(), topic.partitions(), (short) replicas).configs(config)))
-                    .all());
+            applyOrLess(
+                    topic,
+                    config,
+                    accepted -> await(admin().createTopics(List.of(
+                                    new NewTopic(topic.name(), topic.partitions(), (short) replicas).configs(accepted)))
+                            .all()));
             return awaitKnown(topic.name());
         } catch (TopicExistsException e) {
             return awaitKnown(topic.name());
-        } catch (InvalidTopicException | PolicyViolationException | TopicAuthorizationException e) {
+        } catch (InvalidTopicException | TopicAuthorizationException e) {
             throw new EdaConfigurationException(
                     "Kafka won't create the topic " + topic.name() + ": " + e.getMessage(),
                     "Create it yourself, or mend the cause.");
         }
+    }
+
+    /** Managed services refuse some settings, so those that EDA can do without are given up one by one. */
+    private static void applyOrLess(Topic topic, Map<String, String> wanted, Consumer<Map<String, String>> apply) {
+        String refusal = null;
+        for (Map<String, String> config : KafkaRetention.withFallbacks(wanted)) {
+            try {
+                apply.accept(config);
+                if (refusal != null) {
+                    log.warn("Kafka has refused EDA's usual settings for " + topic.name() + " (" + refusal
+                            + "), which has " + new TreeMap<>(config) + " instead");
+                }
+                return;
+            } catch (PolicyViolationException | InvalidConfigurationException | InvalidRequestException e) {
+                // Kafka's client counts these among the faults of configuration.
+                if (e instanceof AuthorizationException
+                        || e instanceof AuthenticationException
+                        || e instanceof InvalidTopicException) {
+                    throw e;
+                }
+                refusal = e.getMessage();
+            }
+        }
+        throw new EdaConfigurationException(
+                "Kafka won't give the topic " + topic.name() + " its settings: " + refusal,
+                Destination.COMPACT.equals(topic.retention())
+                        ? "Set eda.destinations." + topic.destination() + ".retention=forever, or create it yourself."
+                        : "Create it yourself, or mend the cause.");
     }
 
     /** The controller knows of a new topic a moment before the brokers do. */
@@ -203,7 +241,7 @@ final class KafkaCluster implements AutoCloseable {
             }
         } catch (UnknownTopicOrPartitionException e) {
             log.debug(topic.name() + " is gone", e);
-        } catch (ApiException e) {
+        } catch (ApiException | EdaConfigurationException e) {
             // An account may be allowed to write to a topic, and not to see or change its settings.
             log.warn("EDA can't make sure that " + topic.name() + " keeps unread events: " + e);
         }
@@ -211,12 +249,14 @@ final class KafkaCluster implements AutoCloseable {
 
     private void alter(Topic topic, Map<String, String> changes) {
         if (!changes.isEmpty()) {
-            List<AlterConfigOp> operations = changes.entrySet().stream()
-                    .map(change -> new AlterConfigOp(
-                            new ConfigEntry(change.getKey(), change.getValue()), AlterConfigOp.OpType.SET))
-                    .toList();
-            await(admin().incrementalAlterConfigs(Map.of(resourceOf(topic), operations))
-                    .all());
+            applyOrLess(topic, changes, accepted -> {
+                List<AlterConfigOp> operations = accepted.entrySet().stream()
+                        .map(change -> new AlterConfigOp(
+                                new ConfigEntry(change.getKey(), change.getValue()), AlterConfigOp.OpType.SET))
+                        .toList();
+                await(admin().incrementalAlterConfigs(Map.of(resourceOf(topic), operations))
+                        .all());
+            });
         }
     }
 

@@ -8,8 +8,10 @@ import dev.eda.transport.History;
 import dev.eda.transport.Topic;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.config.TopicConfig;
@@ -27,6 +29,9 @@ final class KafkaRetention {
 
     /** This stands for "never", for which Kafka has no value. Kafka adds it to a timestamp, so it must not overflow. */
     private static final Duration TOMBSTONES_STAY = Duration.ofDays(365_000);
+
+    /** The most that Confluent Cloud allows. */
+    private static final Duration TOMBSTONES_STAY_AT_LEAST = Duration.ofDays(701);
 
     private KafkaRetention() {}
 
@@ -47,6 +52,18 @@ final class KafkaRetention {
         };
     }
 
+    /**
+     * The settings, and then what to try if they are refused. MSK Serverless chooses the number of in-sync replicas itself.
+     * The lag and the tombstones' time are never left out, since groups would miss events and views keep deleted keys.
+     */
+    static List<Map<String, String>> withFallbacks(Map<String, String> wanted) {
+        Map<String, String> capped = new HashMap<>(wanted);
+        capped.replace(TopicConfig.DELETE_RETENTION_MS_CONFIG, Long.toString(TOMBSTONES_STAY_AT_LEAST.toMillis()));
+        Map<String, String> least = new HashMap<>(capped);
+        least.remove(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG);
+        return Stream.of(wanted, capped, least).distinct().toList();
+    }
+
     /** What to set on a topic that exists. One that is already compacted keeps the lag that its operator has chosen. */
     static Map<String, String> changesFor(Topic topic, Config present, BooleanSupplier isEmpty) {
         boolean wanted = Destination.COMPACT.equals(topic.retention());
@@ -64,9 +81,7 @@ final class KafkaRetention {
                             + ".retention=forever.");
         }
         Map<String, String> changes = new HashMap<>(settingsFor(topic));
-        changes.entrySet()
-                .removeIf(change ->
-                        change.getValue().equals(present.get(change.getKey()).value()));
+        changes.entrySet().removeIf(change -> change.getValue().equals(valueOf(present, change.getKey(), "")));
         return changes;
     }
 
@@ -74,19 +89,28 @@ final class KafkaRetention {
     static boolean expiresByDefault(Config config) {
         return retentionKind(config) == History.RetentionKind.FOR_A_WHILE
                 && NO_LIMITS.keySet().stream()
-                        .noneMatch(name -> config.get(name).source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG);
+                        .map(config::get)
+                        .noneMatch(entry ->
+                                entry != null && entry.source() == ConfigEntry.ConfigSource.DYNAMIC_TOPIC_CONFIG);
     }
 
     static History.RetentionKind retentionKind(Config config) {
-        String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
+        String policy = valueOf(config, TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_DELETE);
         boolean expires = policy.contains(TopicConfig.CLEANUP_POLICY_DELETE)
-                && NO_LIMITS.keySet().stream()
-                        .anyMatch(name -> !config.get(name).value().equals(UNLIMITED));
+                && !(valueOf(config, TopicConfig.RETENTION_MS_CONFIG, "").equals(UNLIMITED)
+                        && valueOf(config, TopicConfig.RETENTION_BYTES_CONFIG, UNLIMITED)
+                                .equals(UNLIMITED));
         if (expires) {
             return History.RetentionKind.FOR_A_WHILE;
         }
         return policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT)
                 ? History.RetentionKind.COMPACTED
                 : History.RetentionKind.FOREVER;
+    }
+
+    /** Other servers that speak Kafka's protocol leave settings out of their answers. */
+    private static String valueOf(Config config, String name, String fallback) {
+        ConfigEntry entry = config.get(name);
+        return entry == null ? fallback : requireNonNullElse(entry.value(), fallback);
     }
 }

@@ -20,13 +20,18 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 /** Sends a batch at once, and lets no record be written after one before it has failed. Thread-safe. */
 final class KafkaSender implements AutoCloseable {
 
-    private final ProducerPool pool;
+    private final ProducerPool events;
+    private final ProducerPool deadLetters;
 
     KafkaSender(KafkaSettings settings) {
-        this.pool = new ProducerPool(settings::newProducer);
+        this.events = new ProducerPool(() -> settings.newProducer(settings.maxRequestSize()));
+        this.deadLetters = settings.maxRequestSize() == settings.maxDeadLetterSize()
+                ? events
+                : new ProducerPool(() -> settings.newProducer(settings.maxDeadLetterSize()));
     }
 
     List<SendFailure> send(List<OutboundMessage> batch) {
+        ProducerPool pool = !batch.isEmpty() && batch.get(0).topic().holdsDeadLetters() ? deadLetters : events;
         // A single record has none behind it to stop, so its failure never closes the producer.
         ProducerPool.Entry entry = pool.borrow(
                 batch.size() < 2
@@ -94,6 +99,8 @@ final class KafkaSender implements AutoCloseable {
 
     @Override
     public void close() {
-        pool.close();
+        try (deadLetters) {
+            events.close();
+        }
     }
 }

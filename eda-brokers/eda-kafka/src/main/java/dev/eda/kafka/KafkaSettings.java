@@ -69,7 +69,14 @@ final class KafkaSettings {
         return Math.max(8 << 20, 2 * maxBodySize);
     }
 
-    Producer<byte[], byte[]> newProducer() {
+    /** A service may close the connection at a request that is larger than the application's own setting. */
+    int maxRequestSize() {
+        return producer.containsKey(ProducerConfig.MAX_REQUEST_SIZE_CONFIG)
+                ? maxBodySize + OVERHEAD
+                : maxDeadLetterSize();
+    }
+
+    Producer<byte[], byte[]> newProducer(int maxRequestSize) {
         Map<String, Object> all = copy(producer);
         all.keySet()
                 .removeAll(List.of(
@@ -81,7 +88,7 @@ final class KafkaSettings {
         all.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
         // With more requests in flight, a batch could be written although the one before it then fails for good.
         all.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
-        all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, maxDeadLetterSize());
+        all.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, maxRequestSize);
         all.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(32L << 20, 2L * maxDeadLetterSize()));
         // Every send is waited for, so lingering would only add to that. Batches form while a request is in flight.
         all.put(ProducerConfig.LINGER_MS_CONFIG, 0);

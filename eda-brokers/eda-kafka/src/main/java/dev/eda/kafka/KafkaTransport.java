@@ -28,7 +28,9 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 
 /** A topic for each destination, and a consumer group for each group. */
 final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
@@ -187,8 +189,9 @@ final class KafkaTransport implements Transport, Provisioning, GroupAdmin {
         if (known == null) {
             try {
                 known = cluster.retentionKind(topic) == History.RetentionKind.COMPACTED;
-            } catch (TopicAuthorizationException e) {
-                // An account may be allowed to write to a topic, and not to see its settings.
+            } catch (TopicAuthorizationException | UnsupportedVersionException | InvalidRequestException e) {
+                // An account may be allowed to write to a topic and not to see its settings, and a service may lack the
+                // call.
                 known = Destination.COMPACT.equals(topic.retention());
             }
             compacted.put(topic.name(), known);

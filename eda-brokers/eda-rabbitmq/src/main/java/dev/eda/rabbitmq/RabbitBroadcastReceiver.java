@@ -13,17 +13,18 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
 
     private final TransportContext context;
     private final Topic all;
+    private final String group;
 
     RabbitBroadcastReceiver(
             RabbitConnection connection,
             RabbitTopology topology,
             TransportContext context,
-            String queue,
             ReceiverSpec spec,
             Assignments assignments) {
         super(connection, topology, spec, assignments);
         this.context = context;
-        this.all = new Topic(context.provider(), "_broadcast", queue, Topic.Kind.EVENTS, 1, null);
+        this.all = context.topic("_broadcast", Topic.Kind.EVENTS, 1);
+        this.group = spec.membership().group();
     }
 
     /** There is nothing to do, since joining the topic has already bound the queue to it. */
@@ -33,8 +34,8 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
     @Override
     Duration balance() {
         if (shares.held().isEmpty()) {
-            topology.bindBroadcast(all.name(), null);
-            shares.gained(all.partition(0), consume(all, 0, all.name(), Map.of(), this::topicOf));
+            String queue = topology.bindBroadcast(group, null);
+            shares.gained(all.partition(0), consume(all, 0, queue, Map.of(), this::topicOf));
         }
         return ChronoUnit.FOREVER.getDuration();
     }
@@ -57,7 +58,9 @@ final class RabbitBroadcastReceiver extends RabbitReceiver {
 
     @Override
     public void close() {
-        shares.held().values().forEach(QueueConsumer::close);
-        topology.locks().unlock(all.name());
+        for (QueueConsumer consumer : shares.held().values()) {
+            consumer.close();
+            topology.locks().unlock(consumer.queue);
+        }
     }
 }

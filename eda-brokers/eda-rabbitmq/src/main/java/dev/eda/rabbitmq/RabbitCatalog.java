@@ -49,6 +49,7 @@ final class RabbitCatalog {
     private final Set<String> names = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Channel following;
     private volatile @Nullable Mark awaited;
+    private boolean exists;
 
     RabbitCatalog(RabbitConnection connection, RabbitSender sender, TransportContext context, String name) {
         this.connection = connection;
@@ -61,14 +62,19 @@ final class RabbitCatalog {
         return stream.name();
     }
 
-    /** Empty if the stream is missing and may not be created. */
+    /** Whether there is such a stream, even if the node that this instance is connected to has no replica to read. */
+    synchronized boolean exists() {
+        return names().isPresent() || exists;
+    }
+
+    /** Empty if the stream is missing and can't be created, or can't be read. */
     synchronized Optional<Set<String>> names() {
         Channel channel = following;
         return (channel != null && channel.isOpen()) || follow() ? Optional.of(Set.copyOf(names)) : Optional.empty();
     }
 
     void announce(String name) {
-        if (names().filter(known -> !known.contains(name)).isPresent()) {
+        if (exists() && !names.contains(name)) {
             append(name, Map.of());
             names.add(name);
         }
@@ -76,7 +82,10 @@ final class RabbitCatalog {
 
     /** Appends the name and reads up to that entry, so that the result has all that anybody appended before this call. */
     synchronized Set<String> announceAndCatchUp(String name) {
-        Assert.state(names().isPresent(), () -> "RabbitMQ has no stream " + stream.name());
+        Assert.state(
+                names().isPresent(),
+                () -> "The stream " + stream.name()
+                        + " can't be read on this node of RabbitMQ. Run rabbitmq-streams add_replica for it.");
         Mark mark = new Mark(UUID.randomUUID().toString(), connection.workers().newSignal());
         awaited = mark;
         append(name, Map.of(MARK, mark.id()));
@@ -110,7 +119,9 @@ final class RabbitCatalog {
                 channel -> mayCreate
                         ? channel.queueDeclare(stream.name(), true, false, false, Map.of("x-queue-type", "stream"))
                         : channel.queueDeclarePassive(stream.name()),
-                AMQP.NOT_FOUND);
+                AMQP.NOT_FOUND,
+                AMQP.PRECONDITION_FAILED);
+        exists = declared.isPresent();
         if (declared.isEmpty()) {
             return false;
         }
@@ -133,6 +144,9 @@ final class RabbitCatalog {
                     cancelled -> following = null);
         } catch (IOException e) {
             RabbitConnection.closeQuietly(channel);
+            if (RabbitConnection.isRefusal(e, AMQP.PRECONDITION_FAILED)) {
+                return false;
+            }
             throw RabbitConnection.unchecked(e);
         }
         following = channel;

@@ -16,9 +16,11 @@ import java.lang.reflect.Method;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeoutException;
@@ -82,11 +84,11 @@ final class RabbitConnection implements AutoCloseable {
     }
 
     <T> T call(Call<T> call) {
-        return attempt(call, 0).orElseThrow();
+        return attempt(call).orElseThrow();
     }
 
-    /** Returns nothing if the broker refuses the call with this reply code. */
-    <T> Optional<T> attempt(Call<T> call, int refusal) {
+    /** Returns nothing if the broker refuses the call with one of these reply codes. */
+    <T> Optional<T> attempt(Call<T> call, int... refusals) {
         Channel channel = idle.poll();
         while (channel != null && !channel.isOpen()) {
             channel = idle.poll();
@@ -95,7 +97,7 @@ final class RabbitConnection implements AutoCloseable {
         try {
             return Optional.of(call.on(channel));
         } catch (IOException e) {
-            if (isRefusal(e, refusal)) {
+            if (isRefusal(e, refusals)) {
                 return Optional.empty();
             }
             dropIfSilent(e);
@@ -112,8 +114,9 @@ final class RabbitConnection implements AutoCloseable {
         }
     }
 
-    static boolean isRefusal(IOException e, int replyCode) {
-        return e.getCause() instanceof ShutdownSignalException signal && replyCode(signal) == replyCode;
+    static boolean isRefusal(IOException e, int... replyCodes) {
+        return e.getCause() instanceof ShutdownSignalException signal
+                && Arrays.stream(replyCodes).anyMatch(code -> code == replyCode(signal));
     }
 
     static int replyCode(ShutdownSignalException signal) {
@@ -132,6 +135,11 @@ final class RabbitConnection implements AutoCloseable {
         }
     }
 
+    /** Connects if need be, and returns a name that no other connection has had. */
+    String id() {
+        return call(channel -> channel.getConnection().getId());
+    }
+
     boolean isOpen() {
         Connection current = connection;
         return current != null && current.isOpen();
@@ -147,6 +155,7 @@ final class RabbitConnection implements AutoCloseable {
         Connection current = connection;
         if (current == null || !current.isOpen()) {
             current = connect();
+            current.setId(UUID.randomUUID().toString());
             blockedBy = null;
             current.addBlockedListener(this::blocked, () -> blockedBy = null);
             connection = current;

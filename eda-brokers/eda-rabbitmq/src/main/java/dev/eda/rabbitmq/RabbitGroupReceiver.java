@@ -8,9 +8,12 @@ import dev.eda.transport.ReceiverSpec;
 import dev.eda.transport.Topic;
 import dev.eda.transport.TransportContext;
 import dev.eda.workers.Interval;
+import dev.eda.workers.Stopwatch;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class RabbitGroupReceiver extends RabbitReceiver {
 
     private static final Duration BALANCE_EVERY = Duration.ofSeconds(1);
+    private static final Duration WAIT_FOR_LOCK = Duration.ofSeconds(10);
 
     private final String instance = UUID.randomUUID().toString();
     private final String group;
@@ -31,6 +35,9 @@ final class RabbitGroupReceiver extends RabbitReceiver {
     private final RedeliveryBackoff backoff;
     private final List<Topic> topics = new ArrayList<>();
     private final Interval balances;
+
+    /** For each queue, how long ago its lock was first refused. */
+    private final Map<String, Stopwatch> refusals = new HashMap<>();
 
     /** {@code ownerOf} gives the name that stands for the group in the names of a topic's queues. */
     RabbitGroupReceiver(
@@ -76,11 +83,13 @@ final class RabbitGroupReceiver extends RabbitReceiver {
     }
 
     private @Nullable QueueConsumer acquire(Topic topic, int number) {
-        if (backoff.isBackingOff(topic.name()) || !topology.locks().tryLock(lockOf(topic, number))) {
+        String queue = RabbitTopology.queue(topic, ownerOf.apply(topic), number);
+        if (backoff.isBackingOff(topic.name())
+                || !(topology.locks().tryLock(lockOf(topic, number)) || mayIgnoreLock(topic, queue))) {
             return null;
         }
+        refusals.remove(queue);
         try {
-            String queue = RabbitTopology.queue(topic, ownerOf.apply(topic), number);
             // From 4.3 on a consumer can set its own time-out, which matters on a queue that EDA hasn't declared. A
             // classic queue has no time-out there, and refuses the argument.
             return consume(topic, number, queue, QueueConsumer.LONG_CONSUMER_TIMEOUT, exchange -> topic);
@@ -88,6 +97,16 @@ final class RabbitGroupReceiver extends RabbitReceiver {
             topology.locks().unlock(lockOf(topic, number));
             throw e;
         }
+    }
+
+    /**
+     * From 4.2 on, the locks that were on a node stay for as long as it is down. EDA's own queues have a single active
+     * consumer, so a holder that is alive after all still has its queue to itself.
+     */
+    private boolean mayIgnoreLock(Topic topic, String queue) {
+        return refusals.computeIfAbsent(queue, unused -> connection.workers().stopwatch())
+                        .hasReached(WAIT_FOR_LOCK)
+                && !(topic.isForeign() && topology.hasConsumers(queue));
     }
 
     private void release(Partition partition, QueueConsumer consumer) {

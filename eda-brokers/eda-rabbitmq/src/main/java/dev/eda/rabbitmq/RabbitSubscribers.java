@@ -20,7 +20,7 @@ record RabbitSubscribers(RabbitCatalog entries, RabbitTopology topology) {
     List<String> add(String group) {
         boolean known = topology.exchangeExists(flagOf(group))
                 && entries.names().orElse(Set.of()).contains(GROUP + group);
-        if (known) {
+        if (known || !entries.exists()) {
             return List.of();
         }
         topology.setFlag(flagOf(group));
@@ -33,6 +33,11 @@ record RabbitSubscribers(RabbitCatalog entries, RabbitTopology topology) {
 
     /** Creates the queues of each subscribed group on a destination that has had no event yet. */
     void joinAll(Topic topic) {
+        // On a service that has no streams, no group can have subscribed.
+        if (!entries.exists()) {
+            return;
+        }
+
         for (String group : named(GROUP, entries.announceAndCatchUp(DESTINATION + topic.destination()))) {
             // The flag is read under the lock that a retirement takes to delete the queues.
             topology.changingQueues(topic, () -> {

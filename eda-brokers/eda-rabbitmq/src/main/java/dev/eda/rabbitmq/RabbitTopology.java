@@ -147,8 +147,12 @@ final class RabbitTopology {
         }
     }
 
-    /** Declares an instance's own queue, and binds it to all destinations where it can, and in any case to the given one. */
-    void bindBroadcast(String queue, @Nullable Topic topic) {
+    /**
+     * Declares an instance's own queue, and binds it to all destinations where it can, and in any case to the given one. The
+     * name that it returns is new for each connection, because the queue of a lost one can outlast it.
+     */
+    String bindBroadcast(String group, @Nullable Topic topic) {
+        String queue = context.namespace() + "._broadcast." + connection.id() + "." + group;
         Assert.state(
                 locks.tryLock(queue), () -> "RabbitMQ still has " + queue + " for a connection that has been lost");
         if (context.mayCreate()) {
@@ -157,6 +161,7 @@ final class RabbitTopology {
         } else if (topic != null) {
             connection.call(channel -> channel.queueBind(queue, topic.name(), "#"));
         }
+        return queue;
     }
 
     private void declareEverything() {

@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -51,7 +50,7 @@ final class RabbitTransport implements Transport, NamespaceSubscriptions {
     private final RabbitCatalog catalog;
     private final RabbitSubscribers subscribers;
     private final RedeliveryBackoff backoff;
-    private final String broadcastPrefix;
+
     private final Map<Place, String> owners = new ConcurrentHashMap<>();
     private final Map<String, String> groupOfForeignQueue = new ConcurrentHashMap<>();
     private volatile boolean catalogIsMissing;
@@ -67,7 +66,7 @@ final class RabbitTransport implements Transport, NamespaceSubscriptions {
         this.catalog = new RabbitCatalog(consuming, sender, context, "_destinations");
         this.subscribers = new RabbitSubscribers(new RabbitCatalog(consuming, sender, context, "_groups"), topology);
         this.backoff = new RedeliveryBackoff(context.clock());
-        this.broadcastPrefix = context.namespace() + "._broadcast." + UUID.randomUUID() + ".";
+
         context.destinations().forEach((name, settings) -> {
             if (settings.retention() != null) {
                 log.warn("The retention of " + name
@@ -138,7 +137,7 @@ final class RabbitTransport implements Transport, NamespaceSubscriptions {
                     "Give the other listeners destinations that leave out '" + topic.destination() + "'.");
         }
         if (membership.broadcast()) {
-            topology.bindBroadcast(broadcastPrefix + group, topic);
+            topology.bindBroadcast(group, topic);
         } else {
             owners.put(new Place(topic.destination(), group), topology.join(topic, group, !atEnd));
         }
@@ -163,12 +162,12 @@ final class RabbitTransport implements Transport, NamespaceSubscriptions {
                     topic -> requireNonNull(owners.get(new Place(topic.destination(), group))),
                     assignments);
         }
-        String broadcastQueue = broadcastPrefix + group;
+
         // The queue is bound now if possible, so that it gets even a new destination's first event.
         if (consuming.isOpen()) {
-            topology.bindBroadcast(broadcastQueue, null);
+            topology.bindBroadcast(group, null);
         }
-        return new RabbitBroadcastReceiver(consuming, topology, context, broadcastQueue, spec, assignments);
+        return new RabbitBroadcastReceiver(consuming, topology, context, spec, assignments);
     }
 
     @Override
@@ -191,15 +190,17 @@ final class RabbitTransport implements Transport, NamespaceSubscriptions {
 
     @Override
     public Optional<DeadLetterStorage> deadLetterStorage() {
-        return Optional.of(new RabbitDeadLetterStorage(consuming, topology));
+        return Optional.of(new RabbitDeadLetterStorage(consuming, topology, sender));
     }
 
     @Override
     public List<Problem> problems() {
         List<Problem> problems = new ArrayList<>(backoff.problems().toList());
         if (catalogIsMissing) {
-            problems.add(Problem.warning("Without the stream " + catalog.queue()
-                    + " on RabbitMQ, listeners hear only the destinations that this application names or uses"));
+            problems.add(
+                    Problem.warning(
+                            "Without the stream " + catalog.queue()
+                                    + " on this node of RabbitMQ, listeners hear only the destinations that this application names or uses"));
         }
         String alarm = publishing.blockedBy();
         if (alarm != null) {

@@ -1,6 +1,5 @@
 package dev.eda.redis;
 
-import dev.eda.EdaConfigurationException;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
 import dev.eda.transport.Transport;
@@ -42,9 +41,7 @@ public final class EdaRedisAutoConfiguration {
                         "spring.data.redis.sentinel.nodes"),
                 (context, topics) -> {
                     if (Settings.isAnySet(environment, "spring.data.redis.cluster.nodes")) {
-                        throw new EdaConfigurationException(
-                                "The redis provider doesn't work on Redis Cluster, where one script can't reach several streams.",
-                                "Use a single server, or Sentinel.");
+                        throw Redis.noCluster();
                     }
                     return new RedisTransport(
                             context,

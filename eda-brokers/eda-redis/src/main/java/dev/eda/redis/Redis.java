@@ -3,6 +3,7 @@ package dev.eda.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.EdaConfigurationException;
 import dev.eda.transport.InboundMessage;
 import dev.eda.workers.Workers;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import org.springframework.core.io.ClassPathResource;
 import org.springframework.dao.DataAccessException;
 import org.springframework.data.domain.Range;
 import org.springframework.data.redis.connection.Limit;
+import org.springframework.data.redis.connection.RedisClusterConnection;
 import org.springframework.data.redis.connection.RedisConnection;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.ReturnType;
@@ -84,7 +86,25 @@ final class Redis implements AutoCloseable {
     }
 
     <T> @Nullable T call(Function<RedisConnection, @Nullable T> commands) {
-        return connector.call(commands);
+        try {
+            return connector.call(connection -> {
+                if (connection instanceof RedisClusterConnection) {
+                    throw noCluster();
+                }
+                return commands.apply(connection);
+            });
+        } catch (DataAccessException e) {
+            // A cluster can be addressed like a single server, and then shows itself only by these answers.
+            throw String.valueOf(e.getMostSpecificCause().getMessage()).matches("(CROSSSLOT|MOVED|CLUSTERDOWN) .*")
+                    ? noCluster()
+                    : e;
+        }
+    }
+
+    static EdaConfigurationException noCluster() {
+        return new EdaConfigurationException(
+                "The redis provider doesn't work on Redis Cluster, where one script can't reach several streams.",
+                "Use a single server, or Sentinel.");
     }
 
     /** It connects again if it is needed. */

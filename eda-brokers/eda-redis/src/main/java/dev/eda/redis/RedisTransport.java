@@ -89,6 +89,10 @@ final class RedisTransport implements Transport, Provisioning, DeadLetterStorage
 
     @Override
     public void checkDurability() {
+        // A cluster refuses a command on keys of different slots, even if it has one shard or hides behind a proxy.
+        redis.call(connection -> connection
+                .stringCommands()
+                .mGet(Redis.bytes(keys.destinations()), Redis.bytes(keys.retention()), Redis.bytes(keys.history())));
         durability.check();
     }
 

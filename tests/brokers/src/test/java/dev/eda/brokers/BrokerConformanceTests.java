@@ -89,4 +89,18 @@ class BrokerConformanceTests {
             super("redis");
         }
     }
+
+    @Nested
+    class NatsWithH2 extends On {
+        NatsWithH2() {
+            super("nats", Site::h2);
+        }
+    }
+
+    @Nested
+    class NatsAlone extends On {
+        NatsAlone() {
+            super("nats");
+        }
+    }
 }

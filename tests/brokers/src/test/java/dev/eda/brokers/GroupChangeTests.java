@@ -26,7 +26,7 @@ class GroupChangeTests {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"kafka", "rabbitmq", "redis"})
+    @ValueSource(strings = {"kafka", "rabbitmq", "redis", "nats"})
     void aListenerGoesOnWhereItWas(String provider) {
         BrokerServer server = BrokerServer.shared(provider);
         handleTwoAndLeaveTwo(server, site.withDatabase());
@@ -39,7 +39,7 @@ class GroupChangeTests {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"kafka", "rabbitmq", "redis"})
+    @ValueSource(strings = {"kafka", "rabbitmq", "redis", "nats"})
     void aRenameIsRefusedUntilItNamesItsFormerGroup(String provider) {
         BrokerServer server = BrokerServer.shared(provider);
         handleTwoAndLeaveTwo(server, site.withDatabase());
@@ -52,7 +52,7 @@ class GroupChangeTests {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"kafka", "rabbitmq", "redis"})
+    @ValueSource(strings = {"kafka", "rabbitmq", "redis", "nats"})
     void aFormerGroupIsTakenOverWithoutADatabaseToo(String provider) {
         BrokerServer server = BrokerServer.shared(provider);
         handleTwoAndLeaveTwo(server, "eda.retries=0");

@@ -27,7 +27,7 @@ interface OperationScenarios extends BrokerScenarios {
         soon().until(() -> Instant.now().isAfter(between.plusMillis(1)));
         app.publish("a", 2, 3);
         app.awaitIdle();
-        if (server().provider().equals("rabbitmq")) {
+        if (server().provider().matches("rabbitmq|nats")) {
             assertThatThrownBy(() -> operations.reset("app", between)).hasMessageContaining("keeps no events");
             return;
         }

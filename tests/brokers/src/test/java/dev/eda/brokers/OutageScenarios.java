@@ -134,6 +134,7 @@ interface OutageScenarios extends BrokerScenarios {
         Stream<String> throughProxy = Stream.of(
                         "spring.kafka.bootstrap-servers=" + BrokerServer.HOST + ":" + port,
                         "spring.rabbitmq.port=" + port,
+                        "eda.nats.url=nats://" + BrokerServer.HOST + ":" + port,
                         "spring.data.redis.port=" + port)
                 .filter(property -> server.properties().containsKey(property.split("=", 2)[0]));
         App app = site().start(

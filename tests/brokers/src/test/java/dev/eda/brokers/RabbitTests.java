@@ -3,9 +3,11 @@ package dev.eda.brokers;
 import static dev.eda.brokers.GroupScenarios.thing;
 import static dev.eda.brokers.Site.numbers;
 import static dev.eda.brokers.Site.soon;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.eda.DeadLetterEntry;
 import dev.eda.DeliveryContext;
 import dev.eda.EdaListener;
 import dev.eda.EdaOperations;
@@ -22,11 +24,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.health.contributor.Status;
 import org.springframework.core.env.Environment;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.util.Assert;
@@ -323,5 +327,46 @@ class RabbitTests extends BrokerTests {
         assertThatThrownBy(() -> site.start(
                         server(), List.of(Legacy.class, Latest.class), WireScenarios.legacy(address, "type=thing")))
                 .hasStackTraceContaining("only one group can have it");
+    }
+
+    /** The test's connection stands for one whose node is down. */
+    @Test
+    void readsAPartitionWhoseLockIsNeverFreed() {
+        String lock = site.namespace + "._owner." + UUID.nameUUIDFromBytes("app:steps".getBytes(UTF_8)) + ":0";
+        plain().call(channel -> channel.queueDeclare(lock, false, true, false, null));
+        App app = start(Steps.class, ONE_PARTITION);
+
+        app.publish("a", 1, 2);
+
+        soon().atLeast(Duration.ofSeconds(2)).until(() -> app.probe.handled("a"), List.of(1, 2)::equals);
+    }
+
+    @Test
+    void keepsDeadLettersInOrderThroughManyLooksUnderAPolicysDeliveryLimit() {
+        ((RabbitServer) server())
+                .control("set_policy", site.namespace, "^" + site.namespace, "{\"delivery-limit\": 3}");
+        App app = start(Steps.class, ONE_PARTITION);
+        app.probe.failsOn(step -> true);
+        app.publish("a", IntStream.rangeClosed(1, 40).toArray());
+        soon().until(() -> app.dead().size() == 40);
+        List<String> ids = app.dead().stream().map(DeadLetterEntry::id).toList();
+
+        for (int look = 0; look < 8; look++) {
+            assertThat(app.dead()).hasSize(40).map(DeadLetterEntry::id).isEqualTo(ids);
+        }
+    }
+
+    /** Queues of the streams' names make the broker refuse to declare those. */
+    @Test
+    void worksWithNamedDestinationsWhereStreamsAreRefused() {
+        plain().createForeign(site.namespace + "._destinations");
+        plain().createForeign(site.namespace + "._groups");
+        App app = start(Everything.class, ONE_PARTITION);
+
+        app.publish("a", 1);
+
+        soon().until(() -> numbers(app.heard), List.of(1)::equals);
+        assertThat(app.health().getStatus()).isEqualTo(Status.UP);
+        assertThat(app.health().getDetails().toString()).contains("Without the stream");
     }
 }

@@ -14,6 +14,7 @@ import dev.eda.brokers.Site.Everything;
 import dev.eda.brokers.Site.Legacy;
 import dev.eda.brokers.Site.Steps;
 import dev.eda.test.conformance.Step;
+import dev.eda.testbed.Ports;
 import dev.eda.testbed.RedisServer;
 import dev.eda.workers.EngineClock;
 import io.lettuce.core.Range;
@@ -25,10 +26,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.health.contributor.Status;
 
 class RedisTests extends BrokerTests {
@@ -391,5 +394,18 @@ class RedisTests extends BrokerTests {
                 .xrange(stream(), Range.unbounded())
                 .get(entry - 1)
                 .getId();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"spring.data.redis.client-type=lettuce", "spring.data.redis.client-type=jedis"})
+    void refusesAClusterThatIsAddressedAsOneServer(String client) {
+        RedisServer cluster =
+                site.keep(RedisServer.start(List.of("cluster-enabled yes", "cluster-port " + Ports.free())));
+        site.keep(new PlainRedis(cluster))
+                .commands
+                .clusterAddSlots(IntStream.range(0, 16_384).toArray());
+
+        assertThatThrownBy(() -> site.start(cluster, List.of(), client))
+                .hasStackTraceContaining("doesn't work on Redis Cluster");
     }
 }

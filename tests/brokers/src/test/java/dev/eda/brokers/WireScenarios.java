@@ -229,6 +229,25 @@ interface WireScenarios extends BrokerScenarios {
     }
 
     @Test
+    default void carriesATraceToAndFromAPlainClient() {
+        Map<String, String> trace =
+                Map.of("traceparent", "00-" + "a".repeat(32) + "-" + "b".repeat(16) + "-01", "tracestate", "shop=1");
+        App app = start(Everything.class, ONE_PARTITION);
+        Supplier<List<Plain>> read = plain().subscribe(site().namespace, "steps");
+
+        app.events().publish(GroupScenarios.thing("steps", 1).withHeaders(trace));
+        plain().write(site().namespace, "steps", new Plain("a", trace, "{\"eventType\": \"thing\", \"payload\": {}}"));
+
+        soon().until(() -> app.heard.size() == 2);
+        assertThat(app.heard).allSatisfy(event -> assertThat(event.headers()).containsAllEntriesOf(trace));
+        assertThat(soon().pollInSameThread()
+                        .until(read::get, all -> all.size() == 2)
+                        .get(0)
+                        .headers())
+                .containsAllEntriesOf(trace);
+    }
+
+    @Test
     default void neverCreatesAForeignAddress() {
         String address = site().namespace + "-missing";
 
