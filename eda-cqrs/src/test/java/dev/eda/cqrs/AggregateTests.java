@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
@@ -20,6 +21,7 @@ import dev.eda.cqrs.accounts.Accounts.Withdrawn;
 import dev.eda.cqrs.relays.Relays;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.ReservedDestinations;
+import dev.eda.testbed.DatabaseServer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -265,6 +267,7 @@ class AggregateTests {
 
     @Test
     void aCommandPassesMariadbsSnapshotIsolationAndLeavesItOnForTheCaller() {
+        assumeTrue(DatabaseServer.mariadb().isMariadb(), "The server is a MySQL");
         Site.App app = site.on("mariadb")
                 .start(
                         "bank",

@@ -40,7 +40,7 @@ public final class Database {
 
     public static final String LOCK_LOG = "select name from eda_lock where name = 'log' for update";
 
-    private record Facts(SqlDialect dialect, boolean readsCommitted, boolean inMemory) {}
+    private record Facts(SqlDialect dialect, boolean readsCommitted, boolean commitsEachPart, boolean inMemory) {}
 
     private final DataSource dataSource;
     private final TableNames names;
@@ -107,6 +107,7 @@ public final class Database {
                 dialect,
                 Deadline.within(Deadline.USUAL, connection, Connection::getTransactionIsolation)
                         == Connection.TRANSACTION_READ_COMMITTED,
+                dialect.commitsEachPart(connection),
                 dialect.isInMemory(about.getURL()));
     }
 
@@ -248,7 +249,7 @@ public final class Database {
         if (isInTransaction()) {
             return through(ownTemplate, work);
         }
-        if (!facts.readsCommitted()) {
+        if (!facts.readsCommitted() || facts.commitsEachPart()) {
             return transaction(() -> through(ownTemplate, work));
         }
         return onNewConnection(connection -> withAutoCommit(true, connection, work));

@@ -4,6 +4,7 @@ import dev.eda.store.Forwarder;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
 import dev.eda.workers.Workers;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -75,6 +76,11 @@ public interface SqlDialect {
         return Optional.empty();
     }
 
+    /** Whether, in auto-commit, the driver may commit between statements that are sent together. */
+    default boolean commitsEachPart(Connection connection) throws SQLException {
+        return false;
+    }
+
     /** As {@link Statements#insertIfAbsent}. */
     default boolean insertIfAbsent(Statements sql, String insert, @Nullable Object... values) {
         try {
@@ -112,6 +118,11 @@ public interface SqlDialect {
     /** Deletes by a list of primary keys that isn't empty. */
     default void deleteByIds(Statements sql, String table, String column, List<?> ids) {
         sql.update("delete from " + table + " where " + column + " in (?)", ids);
+    }
+
+    /** The same for a primary key of several columns. */
+    default void deleteByKeys(Statements sql, String table, List<String> columns, List<@Nullable Object[]> keys) {
+        sql.batch("delete from " + table + " where " + String.join(" = ? and ", columns) + " = ?", keys);
     }
 
     /** The same for rows of one owner, since a database's primary key may start with the owner's column. */

@@ -33,6 +33,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.jdbc.autoconfigure.DataSourceAutoConfiguration;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -230,6 +231,39 @@ class DataSourceTests {
                 .isZero();
     }
 
+    /** A function that fails stands for a proxy that pins the connection. */
+    @Test
+    void callsNoSetConfigWithoutLocalSettings() {
+        String url = Databases.POSTGRESQL.create();
+        Apps.jdbc(url)
+                .execute(
+                        "create function public.set_config(text, text, boolean) returns text language plpgsql as 'begin raise ''pinned''; end'");
+        Rig rig = apps.rig(url + "&currentSchema=public,pg_catalog").with("eda.jdbc.local-settings", false);
+        rig.inTransaction(transaction -> rig.publish("a", 1, 2, 3, 4, 5));
+        rig.bus().awaitIdle();
+
+        assertThat(rig.booked("a")).containsExactly(1, 2, 3, 4, 5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"preferQueryMode=simple", "stringtype=unspecified"})
+    void keepsStatementsInOneTransactionWhereTheDriverSplitsThem(String setting) {
+        String url = Databases.POSTGRESQL.create() + "&" + setting;
+        try (SingleConnectionDataSource connection = new SingleConnectionDataSource(url, true)) {
+            Database database = new Database(connection, new TableNames(null, "eda_"), Dialects::forProduct);
+            // The driver prepares a statement on the server from its fifth use on.
+            for (int use = 0; use < 10; use++) {
+                assertThat(database.own().strings("select current_setting('enable_seqscan') || ?", "!"))
+                        .containsExactly("off!");
+            }
+        }
+        Rig rig = apps.rig(url);
+        rig.inTransaction(transaction -> rig.publish("a", 1, 2, 3, 4, 5));
+        rig.bus().awaitIdle();
+
+        assertThat(rig.booked("a")).containsExactly(1, 2, 3, 4, 5);
+    }
+
     @Test
     void publishesInASupportsMethodWithoutASecondConnection() {
         Rig rig = apps.rig(Databases.POSTGRESQL)
@@ -342,6 +376,7 @@ class DataSourceTests {
 
     @Test
     void anOwnStatementOnMariadbUpdatesARowThatHasChangedWhileItWaited() throws Exception {
+        Databases.assumeMariadbItself();
         String url = Databases.MARIADB.create() + "&sessionVariables=innodb_snapshot_isolation=on";
         JdbcTemplate jdbc = Apps.jdbc(url);
         jdbc.batchUpdate("create table counter (n int) select 0 as n", "create table limits (n int) select 9 as n");

@@ -1,5 +1,7 @@
 package dev.eda.jdbc;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.eda.testbed.DatabaseServer;
 import java.util.Map;
 import java.util.UUID;
@@ -21,5 +23,10 @@ enum Databases {
 
     static Map<String, String> properties(String url) {
         return Map.of("spring.datasource.url", url, "spring.datasource.hikari.minimum-idle", "1");
+    }
+
+    /** A MySQL may stand in for MariaDB, and lacks some of its features. */
+    static void assumeMariadbItself() {
+        assumeTrue(DatabaseServer.mariadb().isMariadb(), "The server is a MySQL");
     }
 }

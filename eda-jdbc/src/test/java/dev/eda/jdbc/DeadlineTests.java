@@ -174,6 +174,10 @@ class DeadlineTests {
     @ParameterizedTest
     @EnumSource
     void putsAnEventOffWhileAnotherTransactionHasItsReceipt(Databases database) {
+        if (database == Databases.MARIADB) {
+            Databases.assumeMariadbItself();
+        }
+
         Rig rig = apps.rig(database.create().replace("LOCK_TIMEOUT=10000", "LOCK_TIMEOUT=500"));
         Receipts receipts = receiptsOf(rig);
         Supplier<Boolean> record = () -> rig.transactions().execute(transaction -> record(receipts, "event"));

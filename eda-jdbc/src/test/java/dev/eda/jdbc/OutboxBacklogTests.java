@@ -72,7 +72,9 @@ class OutboxBacklogTests {
         jdbc.update(
                 switch (kind) {
                     case POSTGRESQL -> columns + ", spread)" + values + ", 0 from generate_series(1, " + count + ")";
-                    case MARIADB -> columns + ")" + values + " from seq_1_to_" + count;
+                    case MARIADB ->
+                        columns + ")" + values + " from json_table('[0" + ",0".repeat(count - 1)
+                                + "]', '$[*]' columns (n for ordinality)) numbers";
                     case H2 -> columns + ")" + values + " from system_range(1, " + count + ")";
                 },
                 OUTBOX,

@@ -34,6 +34,8 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
     private static final String INSERT_MANY =
             INTO + " select * from unnest(cast(? as text[]), cast(? as bigint[]), " + MessageRows.ARRAYS + ")";
 
+    private static final int MAX_CONFLICTS = 100;
+
     private static final RowMapper<Head> HEAD = (row, n) -> new Head(row.getLong(1), row.getString(2));
 
     PostgresStreamStore(Database database, String namespace, Workers workers) {
@@ -84,13 +86,17 @@ final class PostgresStreamStore extends JdbcStreamStore implements StreamStore.B
     }
 
     private void insertInOrder(List<Row> rows) {
-        List<Long> ids = database.queuing()
-                .longs(insertSql(rows) + " on conflict (id) do nothing returning id", insertValues(rows));
-        if (ids.size() < rows.size()) {
+        for (int tries = 0; tries < MAX_CONFLICTS; tries++) {
+            List<Long> ids = database.queuing()
+                    .longs(insertSql(rows) + " on conflict (id) do nothing returning id", insertValues(rows));
+            if (ids.size() == rows.size()) {
+                return;
+            }
             // A reader's filler has taken one of the ids. All rows are inserted again, so that their ids stay in order.
             database.queuing().update("delete from eda_event where id in (?)", ids);
-            insertInOrder(rows);
         }
+        throw new IllegalStateException("The sequence of " + database.names().apply("eda_event")
+                + ".id is behind that table, as after a copy of only the data. Set it to the highest id with setval.");
     }
 
     @Override

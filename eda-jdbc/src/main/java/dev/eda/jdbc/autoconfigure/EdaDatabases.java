@@ -4,6 +4,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Route;
 import dev.eda.jdbc.Schema;
+import dev.eda.jdbc.SqlDialect;
 import dev.eda.jdbc.TableNames;
 import dev.eda.jdbc.dialect.Dialects;
 import dev.eda.spi.Tenants;
@@ -51,7 +52,7 @@ public final class EdaDatabases {
                         tenant,
                         unused -> SingletonSupplier.of(() -> tenants.within(null, () -> {
                             Database database = new Database(
-                                    ownDataSource(), shared.to(tenant), properties.tableNames(), Dialects::forProduct);
+                                    ownDataSource(), shared.to(tenant), properties.tableNames(), this::dialectOf);
                             prepare(database, Schema.CORE);
                             openTenants.put(tenant, database);
                             return database;
@@ -74,14 +75,18 @@ public final class EdaDatabases {
     /** With tenants, every statement names the schema, since their connections may be set to one of their own. */
     public Database open(DataSource dataSource) {
         TableNames names = properties.tableNames();
-        Database database = new Database(dataSource, shared, names, Dialects::forProduct);
+        Database database = new Database(dataSource, shared, names, this::dialectOf);
         if (names.schema() != null || !shared.tenants().isDeclared()) {
             return database;
         }
         String schema = database.own()
                 .strings("select " + database.dialect().usualSchema())
                 .get(0);
-        return new Database(dataSource, shared, new TableNames(schema, names.prefix()), Dialects::forProduct);
+        return new Database(dataSource, shared, new TableNames(schema, names.prefix()), this::dialectOf);
+    }
+
+    private SqlDialect dialectOf(String product) {
+        return Dialects.forProduct(product, properties.localSettings());
     }
 
     /** Creates the tables if that is allowed, and checks their version. */

@@ -16,6 +16,7 @@ import org.springframework.util.StringUtils;
  * @param tablePrefix Prefix of the names of EDA's tables.
  * @param initializeSchema When to create or upgrade EDA's tables at start-up.
  * @param receiptRetention How long a transactional listener recognises an event that it has handled, with its unit.
+ * @param localSettings Whether EDA may call set_config on PostgreSQL, for the time of a transaction. RDS Proxy pins connections that do.
  */
 @ConfigurationProperties("eda.jdbc")
 public record EdaJdbcProperties(
@@ -23,7 +24,8 @@ public record EdaJdbcProperties(
         @Nullable String schema,
         @DefaultValue("eda_") String tablePrefix,
         @DefaultValue("always") DatabaseInitializationMode initializeSchema,
-        @DefaultValue("7d") String receiptRetention) {
+        @DefaultValue("7d") String receiptRetention,
+        @DefaultValue("true") boolean localSettings) {
 
     TableNames tableNames() {
         return new TableNames(

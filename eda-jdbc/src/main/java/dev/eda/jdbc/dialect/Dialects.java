@@ -9,8 +9,13 @@ public final class Dialects {
     private Dialects() {}
 
     public static SqlDialect forProduct(String name) {
+        return forProduct(name, true);
+    }
+
+    /** The flag says whether statements may change settings for their own transaction. */
+    public static SqlDialect forProduct(String name, boolean localSettings) {
         return switch (name) {
-            case "PostgreSQL" -> new PostgresDialect();
+            case "PostgreSQL" -> new PostgresDialect(localSettings);
             case "MySQL", "MariaDB" -> new MySqlDialect();
             case "H2" -> new H2Dialect();
             default ->

@@ -11,8 +11,10 @@ import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
 import dev.eda.workers.Workers;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. */
@@ -28,6 +30,8 @@ final class MySqlDialect implements SqlDialect {
     private static final int LOCK_TIMEOUT = 1205;
     private static final int DUPLICATE_COLUMN = 1060;
     private static final int DUPLICATE_INDEX = 1061;
+
+    private static final String SCHEMA_LOCK = "left(concat_ws(' ', 'eda schema', database()), 64)";
 
     @Override
     public Product product() {
@@ -96,20 +100,45 @@ final class MySqlDialect implements SqlDialect {
         return new MySqlSessions();
     }
 
-    /**
-     * Given a list, MySQL may scan the table or its index, and then waits for every row that an open transaction has
-     * inserted. A join in a fixed order and through a forced index looks each row up by itself.
-     */
     @Override
     public void deleteByIds(Statements sql, String table, String column, List<?> ids) {
-        for (int from = 0; from < ids.size(); from += IDS_A_DELETE) {
-            List<?> some = ids.subList(from, Math.min(ids.size(), from + IDS_A_DELETE));
+        deleteByKeys(
+                sql,
+                table,
+                List.of(column),
+                ids.stream().map(id -> new Object[] {id}).toList());
+    }
+
+    /**
+     * Given a list, MySQL may scan the table or its index, and then waits for every row that an open transaction has inserted.
+     * A join in a fixed order and through a forced index looks each row up by itself. MySQL's driver would send a batch row by row.
+     */
+    @Override
+    public void deleteByKeys(Statements sql, String table, List<String> columns, List<@Nullable Object[]> keys) {
+        String first = columns.stream().map(column -> "? as chosen_" + column).collect(Collectors.joining(", "));
+        String next = " union all select ?" + ", ?".repeat(columns.size() - 1);
+        String same =
+                columns.stream().map(column -> column + " = chosen_" + column).collect(Collectors.joining(" and "));
+        for (int from = 0; from < keys.size(); from += IDS_A_DELETE) {
+            List<@Nullable Object[]> some = keys.subList(from, Math.min(keys.size(), from + IDS_A_DELETE));
             sql.update(
-                    "delete " + table + " from (select ? as chosen_id" + " union all select ?".repeat(some.size() - 1)
-                            + ") chosen straight_join " + table + indexHint("primary") + " on " + column
-                            + " = chosen_id",
-                    some.toArray());
+                    "delete " + table + " from (select " + first + next.repeat(some.size() - 1)
+                            + ") chosen straight_join " + table + indexHint("primary") + " on " + same,
+                    some.stream().flatMap(Arrays::stream).toArray());
         }
+    }
+
+    /** Instances take turns, since on MySQL the same script in two sessions can end in a deadlock. */
+    @Override
+    public void migrate(Database database, Runnable migration) {
+        database.inTransaction(() -> {
+            database.slow().longs("select get_lock(" + SCHEMA_LOCK + ", 3600)");
+            try {
+                migration.run();
+            } finally {
+                database.own().longs("select release_lock(" + SCHEMA_LOCK + ")");
+            }
+        });
     }
 
     @Override

@@ -12,6 +12,7 @@ import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
 import dev.eda.workers.Workers;
 import java.lang.reflect.Array;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -21,12 +22,34 @@ import java.util.Set;
 import java.util.function.LongConsumer;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.BaseConnection;
 import org.postgresql.ds.PGSimpleDataSource;
+import org.postgresql.jdbc.PreferQueryMode;
 import org.springframework.util.ClassUtils;
 
 final class PostgresDialect implements SqlDialect {
 
     private static final Set<String> WRONG_PLACE = Set.of("22003", "42P01", "25006");
+
+    private static final boolean HAS_DRIVER =
+            ClassUtils.isPresent("org.postgresql.PGConnection", PostgresDialect.class.getClassLoader());
+
+    private final boolean localSettings;
+
+    /** Without local settings it never calls {@code set_config}, at which RDS Proxy stops sharing a connection. */
+    PostgresDialect(boolean localSettings) {
+        this.localSettings = localSettings;
+    }
+
+    /** The driver sends each part by itself in its simple mode, and may if it has to ask for the parameters' types. */
+    @Override
+    public boolean commitsEachPart(Connection connection) throws SQLException {
+        if (!HAS_DRIVER || !connection.isWrapperFor(BaseConnection.class)) {
+            return false;
+        }
+        BaseConnection driver = connection.unwrap(BaseConnection.class);
+        return driver.getPreferQueryMode() == PreferQueryMode.SIMPLE || !driver.getStringVarcharFlag();
+    }
 
     @Override
     public Product product() {
@@ -68,8 +91,10 @@ final class PostgresDialect implements SqlDialect {
      */
     @Override
     public String ownPrelude() {
-        return "select set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),"
-                + " set_config('jit', 'off', true); ";
+        return !localSettings
+                ? ""
+                : "select set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),"
+                        + " set_config('jit', 'off', true); ";
     }
 
     /** The driver would change a setting of the session, which a pooler would pass on to other clients. */
@@ -102,7 +127,7 @@ final class PostgresDialect implements SqlDialect {
 
     @Override
     public Receipts receipts(Database database, String group, Workers workers) {
-        return new PostgresReceipts(database, group, workers);
+        return new PostgresReceipts(database, group, workers, localSettings);
     }
 
     /** The scripts are applied atomically, under a lock. */
@@ -158,9 +183,7 @@ final class PostgresDialect implements SqlDialect {
 
     @Override
     public Notifications notifications(Database database, Workers workers, LongConsumer onHead, Runnable onHandOver) {
-        return ClassUtils.isPresent("org.postgresql.PGConnection", getClass().getClassLoader())
-                ? new PostgresNotifications(database, workers, onHead, onHandOver)
-                : Notifications.NONE;
+        return HAS_DRIVER ? new PostgresNotifications(database, workers, onHead, onHandOver) : Notifications.NONE;
     }
 
     @Override

@@ -25,10 +25,15 @@ final class PostgresReceipts extends JdbcReceipts {
             + " added as (" + INSERT + " select %s, ?, ?, ? from usual on conflict do nothing returning event_id)"
             + " select coalesce(array_agg(cast(event_id as text)), '{}'), set_config('lock_timeout', (select wait from usual), true) from added";
 
-    /** With so short an array, PostgreSQL would plan the statement anew each time. */
-    private static final String INSERT_ONE = INSERT_NEW.formatted("?");
+    private static final String INSERT_NEW_WITHOUT_LIMIT =
+            "with added as (" + INSERT + " select %s, ?, ?, ? on conflict do nothing returning event_id)"
+                    + " select coalesce(array_agg(cast(event_id as text)), '{}') from added";
 
-    private static final String INSERT_MANY = INSERT_NEW.formatted("unnest(cast(? as text[]))");
+    /** With so short an array, PostgreSQL would plan the statement anew each time. */
+    private final String insertOne;
+
+    private final String insertMany;
+
     /** Receipts are looked up in the default database and schema, and a listener may work in a tenant's. */
     private final OutboxGuard guard;
 
@@ -37,18 +42,21 @@ final class PostgresReceipts extends JdbcReceipts {
     /** Whether it has turned out that receipts can't wait for the commit here. */
     private volatile boolean writesFirst;
 
-    PostgresReceipts(Database database, String group, Workers workers) {
+    PostgresReceipts(Database database, String group, Workers workers, boolean limitsWaits) {
         super(database, group, workers.clock());
+        String insertNew = limitsWaits ? INSERT_NEW : INSERT_NEW_WITHOUT_LIMIT;
+        this.insertOne = insertNew.formatted("?");
+        this.insertMany = insertNew.formatted("unnest(cast(? as text[]))");
         this.guard = new OutboxGuard(database, workers);
-        this.insertOrFail =
-                INSERT + " select ?, ?, ?, " + guard.checkedTime() + " where " + LIMIT_WAIT + " is not null";
+        this.insertOrFail = INSERT + " select ?, ?, ?, " + guard.checkedTime()
+                + (limitsWaits ? " where " + LIMIT_WAIT + " is not null" : "");
     }
 
     @Override
     protected Set<String> insert(String listenerId, List<String> eventIds, long now) {
         return database.marked()
                 .query(
-                        eventIds.size() == 1 ? INSERT_ONE : INSERT_MANY,
+                        eventIds.size() == 1 ? insertOne : insertMany,
                         (row, n) -> Set.of((String[]) row.getArray(1).getArray()),
                         eventIds.size() == 1 ? eventIds.get(0) : eventIds.toArray(String[]::new),
                         listenerId,

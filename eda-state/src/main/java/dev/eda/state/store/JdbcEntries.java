@@ -81,12 +81,15 @@ final class JdbcEntries implements Entries {
                     .forEach(row -> StoredForm.label(row.getValue())
                             .terms()
                             .forEach(digest -> terms.add(new Object[] {digest, row.getKey()})));
-            sql.batch("delete from eda_store_term where term = ? and seq = ?", terms);
-            sql.batch(
-                    "delete from eda_store_entry where store = ? and seq = ?",
-                    found.stream()
-                            .map(sequence -> new Object[] {form.store(), sequence})
-                            .toList());
+            database.dialect().deleteByKeys(sql, "eda_store_term", List.of("term", "seq"), terms);
+            database.dialect()
+                    .deleteByKeys(
+                            sql,
+                            "eda_store_entry",
+                            List.of("store", "seq"),
+                            found.stream()
+                                    .map(sequence -> new Object[] {form.store(), sequence})
+                                    .toList());
         }
     }
 
