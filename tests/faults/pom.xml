@@ -15,6 +15,7 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencies>
@@ -56,6 +57,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-nats</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka_2.13</artifactId>
       <scope>test</scope>
@@ -75,6 +81,9 @@
   <profiles>
     <profile>
       <id>long-faults</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
       <build>
         <plugins>
           <plugin>

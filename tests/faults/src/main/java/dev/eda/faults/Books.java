@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
@@ -60,6 +61,12 @@ public final class Books {
 
     public int applied() {
         return count(APPLIED);
+    }
+
+    /** Returns a condition that holds once every change that is committed by now has been applied. */
+    public Callable<Boolean> backlogIsApplied() {
+        List<Row> committed = rows(COMMITTED);
+        return () -> Set.copyOf(rows(APPLIED)).containsAll(committed);
     }
 
     public Violations check() {

@@ -115,6 +115,12 @@ public final class Cluster implements AutoCloseable {
         return books;
     }
 
+    /** Waits until new events have flowed, and no key is left behind. */
+    public void awaitEveryKey() {
+        awaitProgress();
+        await().pollInterval(Duration.ofSeconds(1)).atMost(PATIENCE).until(books.backlogIsApplied());
+    }
+
     private void awaitProgress() {
         int before = await().atMost(PATIENCE).ignoreExceptions().until(books::applied, count -> true);
         await().atMost(PATIENCE).ignoreExceptions().until(() -> books.applied() > before + 200);

@@ -18,7 +18,7 @@ class BrokerFaultTests {
     private static final long SEED = Long.getLong("faults.seed", 1);
 
     @ParameterizedTest
-    @ValueSource(strings = {"kafka", "rabbitmq", "redis"})
+    @ValueSource(strings = {"kafka", "rabbitmq", "redis", "nats"})
     void breaksNoPromiseThroughKillsFreezesAndBrokerCrashes(String provider) {
         try (BrokerServer broker = BrokerServer.start(provider);
                 Cluster cluster = new Cluster(
