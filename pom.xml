@@ -32,6 +32,7 @@
     <module>eda-console</module>
     <module>tests/faults</module>
     <module>tests/simulation</module>
+    <module>tests/older-boot</module>
     <module>eda-samples/shop</module>
     <module>eda-samples/catalog</module>
     <module>eda-samples/bank</module>
