@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.actuator.endpoint.ConsolePage;
 import dev.eda.actuator.endpoint.EdaRequest;
 import dev.eda.actuator.endpoint.EdaResource;
+import dev.eda.actuator.endpoint.Flow;
+import dev.eda.actuator.observe.Sampler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -23,7 +25,14 @@ import org.springframework.util.MimeType;
 final class ConsoleResource implements EdaResource {
 
     static final String NAME = "console";
-    static final String D3 = "META-INF/resources/webjars/d3/*/dist/d3.min.js";
+    /** The libraries, of whichever version the application has. */
+    static final Map<String, String> WEBJARS = Map.of(
+            "d3.js",
+            "META-INF/resources/webjars/d3/*/dist/d3.min.js",
+            "preact.js",
+            "META-INF/resources/webjars/preact/*/dist/preact.umd.js",
+            "hooks.js",
+            "META-INF/resources/webjars/preact/*/hooks/dist/hooks.umd.js");
 
     /** The console's first request, whose answer also carries any CSRF token. */
     static final String SESSION = "session";
@@ -31,9 +40,20 @@ final class ConsoleResource implements EdaResource {
     private final List<Map<String, String>> pages;
     private final Map<String, Resource> files = new HashMap<>();
 
-    ConsoleResource(List<ConsolePage> added) {
+    private final Sampler sampler;
+
+    ConsoleResource(List<ConsolePage> added, Sampler sampler) {
+        this.sampler = sampler;
         List<ConsolePage> all = Stream.concat(
-                        Stream.of("Overview", "Flow", "Dead letters", "Waiting", "Events", "Catalog", "Webhooks")
+                        Stream.of(
+                                        "Overview",
+                                        "Flow",
+                                        "Dead letters",
+                                        "Waiting",
+                                        "Timers",
+                                        "Events",
+                                        "Catalog",
+                                        "Webhooks")
                                 .map(ConsoleResource::builtIn),
                         added.stream())
                 .toList();
@@ -43,9 +63,12 @@ final class ConsoleResource implements EdaResource {
         pages = all.stream()
                 .map(page -> Map.of("id", page.id(), "title", page.title()))
                 .toList();
-        Stream.of("console.css", "app.js", "api.js", "ui.js", "jobs.js", "chart.js", "event.js")
-                .forEach(name -> files.put(name, own(name)));
-        files.put("d3.js", d3());
+        Stream.of(
+                        "api", "app", "chart", "data", "dialogs", "event", "format", "jobs", "pointer", "status", "ui",
+                        "view")
+                .forEach(name -> files.put(name + ".js", own(name + ".js")));
+        files.put("console.css", own("console.css"));
+        WEBJARS.forEach((name, pattern) -> files.put(name, find(pattern)));
     }
 
     private static ConsolePage builtIn(String title) {
@@ -57,11 +80,10 @@ final class ConsoleResource implements EdaResource {
         return new ClassPathResource(name, ConsoleResource.class);
     }
 
-    /** Of whichever version the application has. */
-    private static Resource d3() {
+    private static Resource find(String pattern) {
         try {
             return new PathMatchingResourcePatternResolver(ConsoleResource.class.getClassLoader())
-                    .getResources("classpath*:" + D3)[0];
+                    .getResources("classpath*:" + pattern)[0];
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -79,6 +101,13 @@ final class ConsoleResource implements EdaResource {
         }
         if (request.is(SESSION)) {
             return Map.of("pages", pages);
+        }
+        if (request.is("flow")) {
+            // An aggregate's commands stand for it in the picture.
+            Flow.Graph graph = Flow.of(sampler.latest())
+                    .only(node -> node.kind() != Flow.Kind.AGGREGATE
+                            && (!node.internal() || node.bottleneck() || request.text("internal") != null));
+            return Map.of("graph", graph, "layout", FlowLayout.of(graph, request.text("down") != null));
         }
         String name = String.join("/", request.path());
         Resource file = files.get(name);

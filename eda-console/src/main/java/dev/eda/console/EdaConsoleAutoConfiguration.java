@@ -4,9 +4,11 @@ import dev.eda.actuator.endpoint.ConsolePage;
 import dev.eda.actuator.endpoint.EdaEndpoint;
 import dev.eda.actuator.endpoint.EdaEndpointAutoConfiguration;
 import dev.eda.actuator.endpoint.EdaResource;
+import dev.eda.actuator.observe.Sampler;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -18,19 +20,21 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 @AutoConfiguration(after = EdaEndpointAutoConfiguration.class)
 @ConditionalOnBean(EdaEndpoint.class)
 @ImportRuntimeHints(EdaConsoleAutoConfiguration.Hints.class)
+@RegisterReflectionForBinding(FlowLayout.class)
 public final class EdaConsoleAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean(name = "edaConsole")
-    EdaResource edaConsole(ObjectProvider<ConsolePage> pages) {
-        return new ConsoleResource(pages.orderedStream().toList());
+    EdaResource edaConsole(ObjectProvider<ConsolePage> pages, Sampler sampler) {
+        return new ConsoleResource(pages.orderedStream().toList(), sampler);
     }
 
     static final class Hints implements RuntimeHintsRegistrar {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            hints.resources().registerPattern("dev/eda/console/*").registerPattern(ConsoleResource.D3);
+            hints.resources().registerPattern("dev/eda/console/*");
+            ConsoleResource.WEBJARS.values().forEach(hints.resources()::registerPattern);
             // These are the pages that other modules add.
             hints.resources().registerPattern("dev/eda/*/endpoint/*.js");
         }

@@ -1,25 +1,37 @@
 // Paths are relative to the endpoint, so that any port, context path or proxy prefix works.
 
+const DEADLINE_MILLIS = 15_000;
+
+const underWay = new Set();
 let csrf = {};
 
+/** For how long the oldest open request has been waiting for its answer. */
+export const longestWait = () => Math.max(0, ...[...underWay].map(({ since }) => performance.now() - since));
+
+const failure = (message, status) => Object.assign(new Error(message), { status });
+
 async function call(path, options) {
-  let response;
+  const request = { since: performance.now() };
+  let response, text;
+  underWay.add(request);
   try {
-    response = await fetch(path, { ...options, headers: { Accept: "application/json", ...options?.headers } });
+    // Spring Security answers a request that says it is a script's with 401, and not with the browser's password prompt.
+    const headers = { Accept: "application/json", "X-Requested-With": "XMLHttpRequest", ...options?.headers };
+    response = await fetch(path, { ...options, headers, redirect: "manual", signal: AbortSignal.timeout(DEADLINE_MILLIS) });
+    text = await response.text();
   } catch {
-    throw new Error("The application doesn't answer.");
+    throw failure(`The application doesn't answer.${options ? " It may have done this all the same." : ""}`);
+  } finally {
+    underWay.delete(request);
   }
   if (response.headers.has("X-Eda-Csrf-Token")) {
     csrf = { [response.headers.get("X-Eda-Csrf-Header")]: response.headers.get("X-Eda-Csrf-Token") };
   }
-  if (response.status === 401 || response.redirected) {
-    throw new Error("You are signed out. Reload the page to sign in.");
-  }
-  const body = await response.text().then(parse).catch(() => null);
-  if (!response.ok) {
-    const message = response.status === 403 ? "You aren't allowed to do that." : body?.error;
-    throw Object.assign(new Error(message ?? `The application answered ${response.status}.`), { status: response.status });
-  }
+  if (response.status === 401 || response.type === "opaqueredirect") throw failure("You are signed out.", 401);
+  if (response.status === 403) throw failure("You aren't allowed to do that.", 403);
+  // A proxy may answer with a page of its own.
+  const body = response.headers.get("Content-Type")?.includes("json") ? parse(text) : undefined;
+  if (!response.ok || body === undefined) throw failure(body?.error ?? `The application answered ${response.status}.`, response.status);
   return body;
 }
 
@@ -48,6 +60,9 @@ export function query(values) {
 export function get(path, parameters = {}) {
   return call(path + query(parameters));
 }
+
+/** For a `catch`: what doesn't exist is null. */
+export const orNull = (error) => (error.status === 404 ? null : Promise.reject(error));
 
 export async function post(path, fields = {}) {
   const send = (headers) =>

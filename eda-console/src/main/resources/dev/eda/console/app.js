@@ -1,104 +1,108 @@
-// The frame: navigation, the theme, and loading the page that the address names.
+// The frame: navigation, the theme, and the page that the address names.
 import { get } from "./api.js";
-import { showRunningJobs } from "./jobs.js";
-import { badge, button, count, empty, fill, h, loading, notice } from "./ui.js";
+import { redraw, reload, useLoad } from "./data.js";
+import { closeDialogs, dialogs, hasDialog } from "./dialogs.js";
+import { Jobs } from "./jobs.js";
+import "./pointer.js";
+import { status } from "./status.js";
+import { badge, button, count, empty, followClock, h, loaded } from "./view.js";
 
-const REFRESH_MILLIS = 3000;
+const { useErrorBoundary, useLayoutEffect, useMemo, useReducer } = preactHooks;
+
 const THEMES = ["system", "light", "dark"];
 
-const main = document.querySelector("main");
-let pages = [];
-let overview;
-let current = {};
+let pages;
 
-function setTheme(theme) {
-  document.documentElement.dataset.theme = theme;
-  const element = document.getElementById("theme");
-  element.textContent = `Theme: ${theme}`;
-  element.onclick = () => {
-    localStorage.setItem("eda-theme", THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length]);
-    setTheme(localStorage.getItem("eda-theme"));
-  };
+/** All are fetched at once, so that any can be opened during an outage. */
+async function loadPages() {
+  const broken = (error) => ({ Page: () => failure(error) });
+  const listed = (await get("console/session")).pages;
+  return Promise.all(listed.map(async (page) => ({ ...page, module: await import(`./page-${page.id}.js`).catch(broken) })));
 }
 
-async function loadOverview() {
-  overview = await get("overview");
-  document.getElementById("application").textContent = overview.application;
-  const hint = (text, title) => h("span", { title }, badge(text));
-  fill(
-    document.getElementById("modes"),
-    !overview.writable && hint("read-only", "Set management.endpoint.eda.access=unrestricted to allow changes"),
-    !overview.showValues && hint("values hidden", "management.endpoint.eda.show-values decides who sees payloads, keys and messages"),
-  );
-  drawNavigation();
-}
+const failure = (error) => [empty("This page couldn't be shown", error.message), h("div.more", null, button("Reload", () => location.reload()))];
 
-function drawNavigation() {
-  const dead = overview.groups.reduce((sum, group) => sum + group.dead, 0);
-  const item = ({ id, title }) =>
-    h("a", { href: `#${id}`, "aria-current": id === current.id ? "page" : null }, title, id === "dead-letters" && dead > 0 && badge(count(dead), "bad"));
-  fill(document.querySelector("nav"), pages.map(item));
-}
-
-async function route() {
+function App() {
+  const [, update] = useReducer((number) => number + 1, 0);
+  useLayoutEffect(() => addEventListener("eda:redraw", update), []);
+  const source = useLoad("overview", async () => {
+    pages ??= await loadPages();
+    const overview = await get("overview");
+    followClock(overview.now);
+    return overview;
+  });
+  const overview = source.data;
   const [id, search] = location.hash.slice(1).split("?");
-  const page = pages.find((each) => each.id === id) ?? pages[0];
-  const visit = (current = { id: page.id, stale: h("div") });
-  document.title = `${page.title} · ${overview.application} · EDA`;
-  document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
-  drawNavigation();
-  fill(main, loading());
-  const root = h("div.page");
-  try {
-    const module = await import(`./page-${page.id}.js`);
-    await module.default(root, {
-      parameters: Object.fromEntries(new URLSearchParams(search)),
-      overview: () => overview,
-      isShown: () => visit === current,
-      onRefresh: (action) => (visit.refresh = action),
-      onChange: (action) => (visit.change = action),
-    });
-    if (visit === current) fill(main, visit.stale, root);
-  } catch (error) {
-    if (visit === current) fill(main, failure(error, route));
+  const page = pages?.find((each) => each.id === id) ?? pages?.[0];
+  const { isStale, bar, failure } = status(source);
+  const isOut = !!source.error || overview?.outages.length > 0;
+  useLayoutEffect(() => void (isOut || (overview && reload())), [isOut]);
+  document.title = [page?.title, overview?.application, "EDA"].filter(Boolean).join(" · ");
+  const parameters = Object.fromEntries(new URLSearchParams(search));
+  return [
+    h("button.skip", { onclick: focusContent }, "Skip to the content"),
+    overview ? sidebar(page, overview) : h("aside"),
+    h(
+      "div.content",
+      null,
+      h("div.top", null, bar, !hasDialog() && failure),
+      h(isStale ? "main.stale" : "main", { tabindex: -1 }, loaded(source, () => h(Shown, { key: page.id, module: page.module, parameters, overview }))),
+      overview && h(Jobs, { overview }),
+    ),
+    dialogs([isStale && bar, failure]),
+  ];
+}
+
+function Shown({ module, parameters, overview }) {
+  const [error] = useErrorBoundary(console.error);
+  return error ? failure(error) : h(module.Page ?? DrawnPage, { key: module.Page ? null : location.hash, draw: module.default, parameters, overview });
+}
+
+/** A page whose default export draws into an element by itself. */
+function DrawnPage({ draw, parameters, overview }) {
+  const page = useMemo(() => ({ root: document.createElement("div") }), []);
+  page.overview = overview;
+  const source = useLoad("drawn", async () => {
+    if (page.isDrawn) return void (await page.refresh?.());
+    const onRefresh = (action) => (page.refresh = action);
+    await draw(page.root, { parameters, overview: () => page.overview, isShown: () => page.root.isConnected, onRefresh, onChange: () => {} });
+    page.isDrawn = true;
+  });
+  return [source.error && !page.isDrawn && loaded(source), h("div", { ref: (box) => box?.firstChild || box?.append(page.root) })];
+}
+
+function sidebar(current, overview) {
+  const dead = overview.groups.reduce((sum, group) => sum + group.dead, 0);
+  const counts = { overview: overview.findings.length, "dead-letters": dead };
+  const item = ({ id, title }) => h("a", { href: `#${id}`, "aria-current": id === current.id ? "page" : null }, title, counts[id] > 0 && badge(count(counts[id]), "bad"));
+  const hint = (text, title) => h("span", { title }, badge(text));
+  const theme = localStorage.getItem("eda-theme") ?? THEMES[0];
+  document.documentElement.dataset.theme = theme;
+  return h(
+    "aside",
+    null,
+    h("div.brand", null, h("strong", null, "EDA"), h("span", null, overview.application)),
+    h("nav", { "aria-label": "Pages" }, pages.map(item)),
+    h(
+      "footer",
+      null,
+      !overview.writable && hint("read-only", "Set management.endpoint.eda.access=unrestricted to allow changes"),
+      !overview.showValues && hint("values hidden", "management.endpoint.eda.show-values decides who sees payloads, keys and messages"),
+      button(`Theme: ${theme}`, () => localStorage.setItem("eda-theme", THEMES[(THEMES.indexOf(theme) + 1) % THEMES.length]), "quiet"),
+    ),
+  );
+}
+
+const focusContent = () => document.querySelector("main").focus({ preventScroll: true });
+
+addEventListener("hashchange", ({ oldURL, newURL }) => {
+  closeDialogs();
+  redraw();
+  if (oldURL.split("?")[0] !== newURL.split("?")[0]) {
+    scrollTo(0, 0);
+    focusContent();
   }
-}
-
-function failure(error, retry) {
-  return h("div", { role: "alert" }, empty("This page couldn't be loaded", error.message), h("div.more", null, button("Try again", retry)));
-}
-
-/** A page that can't be refreshed keeps what it has, and says that it is old. */
-async function refresh(changed) {
-  const visit = current;
-  try {
-    await loadOverview();
-    await (changed && visit.change ? visit.change() : visit.refresh?.());
-    fill(visit.stale);
-  } catch (error) {
-    fill(visit.stale, notice(`${error.message} What you see may be out of date.`, "bad"));
-  }
-}
-
-async function keepRefreshing() {
-  if (!document.hidden && !document.querySelector("dialog")) await refresh(false);
-  setTimeout(keepRefreshing, REFRESH_MILLIS);
-}
-
-async function start() {
-  try {
-    pages = (await get("console/session")).pages;
-    await Promise.all([loadOverview(), showRunningJobs()]);
-  } catch (error) {
-    fill(main, failure(error, start));
-    return;
-  }
-  window.addEventListener("hashchange", () => route().then(() => main.focus({ preventScroll: true })));
-  window.addEventListener("eda:changed", () => refresh(true));
-  await route();
-  setTimeout(keepRefreshing, REFRESH_MILLIS);
-}
-
-setTheme(localStorage.getItem("eda-theme") ?? THEMES[0]);
-document.getElementById("skip").onclick = () => main.focus();
-start();
+});
+// Ages move on even when nothing can be read.
+setInterval(redraw, 1000);
+preact.render(h(App), document.getElementById("app"));

@@ -1,11 +1,32 @@
-import { code, facts, h, json, link } from "./ui.js";
+// An event, as every page shows it.
+import { useLoad } from "./data.js";
+import { dialog } from "./dialogs.js";
+import { button, code, facts, h, json, link, loaded, muted } from "./view.js";
 
 export const HIDDEN = "******";
 
-export const value = (text) => (text === HIDDEN ? h("span.muted", null, "hidden") : text == null ? h("span.muted", null, "none") : code(text));
+export const value = (text) => (text === HIDDEN ? muted("hidden") : text == null ? muted("none") : code(text));
 
 export const chainLink = (event, text) =>
-  event.correlationId && event.correlationId !== HIDDEN && link("events", { correlation: event.correlationId }, text);
+  event.correlationId && event.correlationId !== HIDDEN ? link("events", { correlation: event.correlationId }, text) : link("events", { id: event.id }, text);
+
+/** The columns that every table of events begins with. */
+export const eventColumns = (overview) => ({
+  Event: ({ event }) => code(event.type),
+  Tenant: overview.tenants && (({ event }) => value(event.tenant)),
+  Key: ({ event }) => value(event.key),
+});
+
+/** Opens an item of `usePages`. `more` draws what else the page knows of it. */
+export const openButton = (item, label = "Open", kind = "plain", more = () => null) =>
+  button(label, () => dialog(item.event.type, () => [more(), h(Whole, { item })]), kind);
+
+/** A list leaves a large payload out, so its page is read again for the sake of that one. */
+function Whole({ item: { event, again } }) {
+  const isLeftOut = typeof event.payload === "string" && event.payload !== HIDDEN;
+  const whole = useLoad(isLeftOut && event.id, async () => (await again({ whole: event.id })).items.find((each) => each.event.id === event.id)?.event ?? event, 60_000);
+  return isLeftOut ? loaded(whole, envelope) : envelope(event);
+}
 
 /** All that is known of an event. */
 export function envelope(event) {
@@ -13,13 +34,16 @@ export function envelope(event) {
     facts({
       Type: code(event.type),
       Destination: code(event.destination),
+      Tenant: event.tenant && value(event.tenant),
       Key: value(event.key),
       Id: code(event.id),
       Published: event.timestamp,
-      Chain: chainLink(event, "Show what led to it, and what came of it") || null,
+      Chain: chainLink(event, "Show what led to it, and what came of it"),
     }),
     event.payload === HIDDEN
       ? h("p.muted", null, "The payload and the headers' values are hidden. management.endpoint.eda.show-values decides who sees them.")
-      : event.payload && [h("h3", null, "Payload"), json(event.payload), h("h3", null, "Headers"), json(event.headers)],
+      : event.payload
+        ? [h("h3", null, "Payload"), json(event.payload), h("h3", null, "Headers"), json(event.headers)]
+        : h("p.muted", null, "The payload isn't known, since the database doesn't have this event."),
   ];
 }

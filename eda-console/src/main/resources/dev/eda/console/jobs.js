@@ -1,55 +1,91 @@
-// The strip that shows background jobs, on every page.
+// The strip that shows background jobs on every page, and what has become of replayed events.
 import { get, post } from "./api.js";
-import { badge, button, count, fill, h } from "./ui.js";
+import { redraw, reload, useLoad } from "./data.js";
+import { badge, button, capital, count, h, link, plural } from "./view.js";
 
 const TONES = { DONE: "good", FAILED: "bad", CANCELLED: "warn", RUNNING: "info", QUEUED: "plain" };
+/** By then, every instance has heard of a job. */
+const LOST_AFTER_MILLIS = 20_000;
+/** Behind a load balancer, only some requests reach the instance that has the job. */
+const CANCEL_TRIES = 12;
 
 const shown = new Map();
+const ended = new Set();
 const isOver = (job) => job.state !== "RUNNING" && job.state !== "QUEUED";
 
-/** Starts a job, and shows it until it is dismissed. */
-export async function startJob(path, fields) {
-  follow(await post(path, fields));
+/** Shows a job until it is dismissed. `replayed` says which dead letters it hands back to their listener. */
+export function follow(job, replayed) {
+  ended.delete(job.id);
+  shown.set(job.id, { ...job, replayed, seenAt: Date.now() });
+  reload();
 }
 
-export async function showRunningJobs() {
-  (await get("jobs")).filter((job) => !isOver(job)).forEach(follow);
-}
+export const startJob = async (path, fields, replayed) => follow(await post(path, fields), replayed);
 
-async function follow(job) {
-  let misses = 0;
-  while (!isOver(job)) {
-    shown.set(job.id, job);
-    draw();
-    await new Promise((resolve) => setTimeout(resolve, 300));
-    try {
-      job = await get(`jobs/${job.id}`);
-      misses = 0;
-    } catch {
-      // Behind a load balancer, only some requests reach the instance that has the job.
-      if (++misses === 30) job = { ...job, state: "FAILED", error: "Its instance can't be reached. It may still be running." };
+/** Another instance's news of a job may be older than what is known. */
+async function update() {
+  for (const job of await get("jobs")) {
+    const known = shown.get(job.id);
+    if (ended.has(job.id) || (!known && isOver(job))) continue;
+    shown.set(job.id, { ...known, ...job, askedAt: known?.askedAt, done: Math.max(job.done, known?.done ?? 0), seenAt: Date.now() });
+    if (isOver(job)) {
+      ended.add(job.id);
+      reload();
     }
   }
-  shown.set(job.id, job);
-  draw();
-  window.dispatchEvent(new Event("eda:changed"));
 }
 
-function draw() {
-  fill(document.getElementById("jobs"), [...shown.values()].map(row));
+export function Jobs({ overview }) {
+  const jobs = [...shown.values()].reverse();
+  useLoad("jobs", update, jobs.every(isOver) ? 5000 : 400);
+  return h("section.jobs", { "aria-label": "Jobs" }, jobs.map((job) => h(Job, { key: job.id, job, overview })));
 }
 
-function row(job) {
-  const known = job.total > 0 || isOver(job);
+async function cancel(id, tries = CANCEL_TRIES) {
+  // Instances that take turns would otherwise give every try to the same one.
+  if (tries % 2) await get("console/session");
+  await post("jobs/cancel", { id }).catch((error) => (tries > 1 && [404, 409].includes(error.status) ? cancel(id, tries - 1) : Promise.reject(error)));
+}
+
+function Job({ job, overview }) {
+  const isReplay = job.description.startsWith("replay");
+  const isLost = !isOver(job) && Date.now() - job.seenAt > LOST_AFTER_MILLIS;
+  const fate = useLoad(job.replayed && isOver(job) && !job.settled && job.id, async () => {
+    job.fate = await get("dead-letters/replayed", { ...job.replayed, from: job.askedAt });
+    job.settled = job.fate.known && job.fate.waiting === 0;
+  }, 1000);
+  const [state, tone] = isLost ? ["unknown", "warn"] : job.state === "DONE" && isReplay ? verdict(job.fate) : [job.state.toLowerCase(), TONES[job.state]];
   return h(
-    "div.job",
+    `div.job.${tone}`,
     null,
-    badge(job.state.toLowerCase(), TONES[job.state]),
-    h("span.what", null, job.description, job.error && h("span.bad", null, ` — ${job.error}`)),
-    h("progress", { "aria-label": job.description, max: job.total || 1, value: known ? (job.state === "DONE" ? job.total || 1 : job.done) : null }),
-    h("span.number", null, job.total > 0 ? `${count(job.done)} of ${count(job.total)}` : count(job.done)),
-    isOver(job)
-      ? button("Dismiss", () => shown.delete(job.id) && draw(), "quiet")
-      : button("Cancel", () => post("jobs/cancel", { id: job.id }), "quiet"),
+    badge(state, tone),
+    h(
+      "div.what",
+      null,
+      `${capital(job.description.replace(/, failure before \S+/, ""))}: ${job.total > 0 ? `${count(job.done)} of ${count(job.total)}` : count(job.done)}. `,
+      isLost ? "Its instance isn't heard from." : (job.error ?? fate.error?.message),
+      job.fate && h("div", null, story(job)),
+    ),
+    !isOver(job) && h("progress", { "aria-label": job.description, value: job.total > 0 ? job.done / job.total : undefined }),
+    isOver(job) || isLost
+      ? h("span", { key: "dismiss" }, button("Dismiss", () => shown.delete(job.id) && redraw(), "quiet"))
+      : overview.writable && h("span", { key: "cancel" }, button("Cancel", () => cancel(job.id), "quiet")),
   );
+}
+
+/** A replay only makes events due, so its end says nothing of how they fare. */
+function verdict(fate) {
+  if (fate?.failedAgain) return ["failed again", "bad"];
+  if (fate?.waiting) return ["waiting", "warn"];
+  return fate?.known ? ["handled", "good"] : ["handed back", "info"];
+}
+
+function story({ done, replayed: { listener }, fate: { known, waiting, reason, failedAgain } }) {
+  const handled = done - waiting - failedAgain;
+  return [
+    known && handled > 0 && `${count(handled)} handled. `,
+    waiting > 0 && [link("waiting", { listener }, `${count(waiting)} waiting`), ` for ${reason}. `],
+    failedAgain > 0 && [link("dead-letters", { listener }, known ? `${count(failedAgain)} failed again` : `${plural(failedAgain, "new dead letter")} since`), ". "],
+    !known && !failedAgain && "None has failed again so far. Without a database, it isn't known which have been handled.",
+  ];
 }

@@ -1,27 +1,25 @@
-import { get } from "./api.js";
-import { badge, card, code, empty, facts, fill, h, heading, json, link, rate, table } from "./ui.js";
+import { useData } from "./data.js";
+import { badge, card, code, empty, facts, h, heading, json, link, loaded, muted, rate, searchBar, table } from "./view.js";
 
-export default async function (root, page) {
-  const types = await get("catalog");
-  const results = h("div");
-  function draw(text) {
-    const matching = types.filter(({ type, destination }) => `${type} ${destination}`.toLowerCase().includes(text.trim().toLowerCase()));
-    const nothing = types.length ? empty("No type matches", "Try a shorter text.") : empty("No event types", "Annotate a record with @EdaEvent, or publish an event.");
-    fill(results, matching.length ? matching.map(describe) : card(null, nothing));
-  }
-  const wanted = page.parameters.type ?? "";
-  draw(wanted);
-  fill(
-    root,
-    heading("Catalog", "Each event type with its schema, its publishers and its listeners", h("a.button", { href: "asyncapi", download: "asyncapi.json" }, "Download AsyncAPI")),
-    h("div.bar", { role: "search" }, h("input", { type: "search", value: wanted, placeholder: "Type or destination", "aria-label": "Type or destination", oninput: (event) => draw(event.target.value) })),
-    results,
-  );
+export function Page({ parameters }) {
+  const { type: text = "", internal } = parameters;
+  const matches = (each) => (internal || text || !each.internal) && `${each.type} ${each.destination}`.toLowerCase().includes(text.toLowerCase());
+  const nothing = text ? empty("No type matches", "Try a shorter text.") : empty("No event types", "Annotate a record with @EdaEvent, or publish an event.");
+  return [
+    heading(
+      "Catalog",
+      "Each event type with its schema, its publishers and its readers",
+      link("catalog", { internal: internal ? null : true }, internal ? "Hide EDA's own types" : "Show EDA's own types"),
+      h("a.button", { href: "asyncapi", download: "asyncapi.json" }, "Download AsyncAPI"),
+    ),
+    searchBar("catalog", parameters, { type: "Type or destination" }),
+    loaded(useData("catalog"), (types) => (types.some(matches) ? types.filter(matches).map((type) => h("div", { key: type.destination + type.type }, describe(type))) : card(null, nothing))),
+  ];
 }
 
 function describe(type) {
   const parties = (nodes, none) =>
-    nodes.length ? h("div.tags", null, nodes.map((node) => badge(node.kind === "LISTENER" ? `${node.name} (${node.detail})` : `${node.name} (${node.kind.toLowerCase()})`, "info"))) : h("span.muted", null, none);
+    nodes.length ? h("div.tags", null, nodes.map((node) => badge(node.kind === "LISTENER" ? `${node.name} (${node.detail})` : `${node.name} (${node.kind.toLowerCase()})`, "info"))) : muted(none);
   return card(
     [type.type, " ", type.version > 1 && badge(`version ${type.version}`)],
     h(
@@ -32,8 +30,8 @@ function describe(type) {
         Class: type.className && code(type.className),
         Formerly: type.aliases.length ? type.aliases.join(", ") : null,
         Publishers: parties(type.publishers, "none seen since the start"),
-        Listeners: parties(type.listeners, "none"),
-        Rate: [rate(type.rate), " · ", link("events", { type: type.type }, "find its events")],
+        Readers: parties(type.listeners, "none"),
+        Rate: [rate(type.rate), " · ", link("events", { q: type.type }, "find its events")],
       }),
       type.schema ? schema(type.schema) : h("p.muted", null, "This application has no class for it, and so no schema."),
     ),

@@ -1,109 +1,137 @@
-import { get, post, query } from "./api.js";
-import { HIDDEN, envelope, value } from "./event.js";
-import { startJob } from "./jobs.js";
-import { ask, button, card, code, count, dialog, empty, facts, fill, h, heading, json, link, paged, plural, simpleName, table, time, toast } from "./ui.js";
+import { get, orNull, post } from "./api.js";
+import { useData, useLoad, usePages } from "./data.js";
+import { ask, dialog } from "./dialogs.js";
+import { HIDDEN, envelope, eventColumns, value } from "./event.js";
+import { follow, startJob } from "./jobs.js";
+import { button, card, code, count, empty, facts, h, heading, json, link, loaded, paged, plural, searchBar, simpleName, table, time } from "./view.js";
 
-const FILTERS = ["listener", "exception", "type", "destination", "key"];
-
-export default async function (root, page) {
-  const filter = Object.fromEntries(FILTERS.map((name) => [name, page.parameters[name]]).filter(([, text]) => text));
-  const { writable, showValues } = page.overview();
-  const narrowed = Object.keys(filter).length > 0;
-  const content = h("div");
-  let shownTotal;
-  let seen;
-
-  async function draw({ total, causes }) {
-    shownTotal = total;
-    const letters = total > 0 && (await paged((after) => get("dead-letters", { ...filter, after, limit: 25 }), (items) => list(items, writable)));
-    const nothing = narrowed
-      ? empty("No dead letter matches", link("dead-letters", {}, "Show all of them"))
-      : empty("No dead letters", "An event appears here once a listener has used up its retries on it.");
-    fill(content, total ? [card(`${plural(total, "dead letter")}, by cause`, byCause(causes, filter, writable)), card("Oldest first", letters)] : card(null, nothing));
-  }
-  const causes = () => get("dead-letters/causes", filter);
-  const deadInAll = () => page.overview().groups.reduce((sum, group) => sum + group.dead, 0);
-  page.onChange(async () => draw(await causes()));
-  // Counting by cause is the costly part, so it is only done again when the sampled number has changed.
-  page.onRefresh(async () => {
-    if (seen !== (seen = deadInAll())) {
-      const now = await causes();
-      if (now.total !== shownTotal) await draw(now);
-    }
-  });
-  await draw(await causes());
-  fill(root, heading("Dead letters", "Events that a listener has given up on. Mend the cause, and replay them."), filters(filter, showValues), content);
+export function Page({ parameters: { id, ...filter }, overview }) {
+  const causes = useData(!id && "dead-letters/causes", filter);
+  const letters = usePages(!id && "dead-letters", filter, { rows: 25 });
+  const title = heading("Dead letters", "Events that a listener has given up on. Mend the cause, and replay them.");
+  if (id) return [title, card(null, h(Letter, { id, overview, close: () => (location.hash = "dead-letters") }))];
+  const fields = { listener: "Listener", exception: "Exception", type: "Event type", key: overview.showValues && "Key", tenant: overview.tenants && "Tenant" };
+  const nothing = Object.keys(filter).length
+    ? empty("No dead letter matches", link("dead-letters", {}, "Show all of them"))
+    : empty("No dead letters", "An event appears here once a listener has used up its retries on it.");
+  return [
+    title,
+    searchBar("dead-letters", filter, fields),
+    loaded(causes, ({ total, causes }) =>
+      total
+        ? [card(`${plural(total, "dead letter")}, by cause`, byCause(causes, filter, overview)), card("Oldest first", paged(letters, (items) => list(items, overview)))]
+        : card(null, nothing),
+    ),
+  ];
 }
 
-function filters(filter, showValues) {
-  function apply(event) {
-    event.preventDefault();
-    location.hash = `dead-letters${query(Object.fromEntries(new FormData(event.target)))}`;
-  }
-  const field = (name) => h("input", { name, value: filter[name], placeholder: name[0].toUpperCase() + name.slice(1), "aria-label": name });
-  return h("form.bar", { onsubmit: apply, role: "search" }, FILTERS.filter((name) => name !== "key" || showValues).map(field), h("button", null, "Filter"));
-}
-
-function byCause(causes, filter, writable) {
-  const only = (cause) => ({ ...filter, listener: cause.listenerId, exception: cause.exceptionClass });
+function byCause(causes, filter, overview) {
+  const only = (cause) => ({ ...filter, listener: cause.listenerId, exception: cause.exceptionClass, type: cause.type });
   // Up to the last one that is shown, so that nothing is touched that nobody has seen.
   const seen = (cause) => ({ ...only(cause), until: new Date(Date.parse(cause.lastAt) + 1).toISOString() });
-  const confirm = (cause, label, text, danger) =>
+  const replay = (cause) =>
     ask({
-      title: `${label} ${plural(cause.count, "dead letter")}?`,
-      text,
-      label,
-      danger,
-      action: () => startJob(`dead-letters/${label.toLowerCase()}`, seen(cause)),
+      title: `Replay ${plural(cause.count, "dead letter")}?`,
+      text: `Only ${cause.listenerId} gets them again. The events that wait behind them follow, in order.`,
+      label: "Replay",
+      action: () => startJob("dead-letters/replay", seen(cause), { listener: cause.listenerId }),
     });
-  return table(causes, {
-    Listener: (cause) => link("dead-letters", only(cause), h("strong", null, cause.listenerId)),
-    Exception: (cause) => simpleName(cause.exceptionClass),
-    "#Events": (cause) => count(cause.count),
-    First: (cause) => time(cause.firstAt),
-    Last: (cause) => time(cause.lastAt),
-    Actions: (cause) => [
-      button("Stack trace", async () => inspect((await get("dead-letters", { ...only(cause), limit: 1 })).items[0], writable)),
-      writable && [
-        button("Replay all", () => confirm(cause, "Replay", `Only ${cause.listenerId} gets them again. The events that wait behind them follow, in order.`), "primary"),
-        button("Discard…", () => confirm(cause, "Discard", "They are dropped for good. The events that wait behind them are delivered.", true)),
+  const discard = (cause) =>
+    ask({
+      title: `Discard dead letters of ${cause.listenerId}?`,
+      text: `Those that failed with ${cause.exceptionClass} are dropped for good. The events that wait behind them are delivered.`,
+      label: "Discard",
+      danger: true,
+      deletes: async () => ({ "dead letter": (await get("dead-letters/causes", seen(cause))).total }),
+      action: () => startJob("dead-letters/discard", seen(cause)),
+    });
+  async function showOne(cause) {
+    const [letter] = (await get("dead-letters", { ...only(cause), limit: 1 })).items;
+    if (!letter) throw new Error("Those dead letters have gone.");
+    inspect(letter, overview);
+  }
+  const key = (cause) => [cause.listenerId, cause.exceptionClass, cause.type].join();
+  // Rows that were sorted by their counts would change places under the pointer.
+  return table(
+    d3.sort(causes, key),
+    {
+      Listener: (cause) => link("dead-letters", only(cause), h("strong", null, cause.listenerId)),
+      Event: filter.type && ((cause) => code(cause.type)),
+      Exception: (cause) => simpleName(cause.exceptionClass),
+      "#Events": (cause) => count(cause.count),
+      Since: (cause) => time(cause.firstAt),
+      Last: (cause) => time(cause.lastAt),
+      Actions: (cause) => [
+        button("Stack trace", () => showOne(cause)),
+        overview.writable && [button("Replay all", () => replay(cause), "primary"), button("Discard…", () => discard(cause))],
       ],
-    ],
-  });
+    },
+    key,
+  );
 }
 
-function list(letters, writable) {
-  return table(letters, {
-    Event: (letter) => code(letter.event.type),
-    Key: (letter) => value(letter.event.key),
+const list = (letters, overview) =>
+  table(letters, {
+    ...eventColumns(overview),
     Listener: (letter) => letter.listener,
     Reason: (letter) => h("span.clip", null, letter.message && letter.message !== HIDDEN ? letter.message : simpleName(letter.exception)),
-    "#Held behind": (letter) => held(letter),
+    "#Held behind": held,
     Failed: (letter) => time(letter.failedAt),
-    Actions: (letter) => button("Open", () => inspect(letter, writable)),
+    Actions: (letter) => button("Open", () => inspect(letter, overview)),
   });
-}
 
 const held = (letter) => count(letter.held) + (letter.held >= 1000 ? "+" : "");
 
-async function inspect(listed, writable) {
-  if (!listed) throw new Error("That dead letter has gone.");
-  const letter = await get(`dead-letters/${encodeURIComponent(listed.id)}`);
-  async function change(operation, done) {
-    await post(`dead-letters/${operation}`, { id: letter.id });
-    element.close();
-    toast(done);
-    window.dispatchEvent(new Event("eda:changed"));
+const inspect = ({ id, listener }, overview) => dialog(`Dead letter of ${listener}`, ({ close }) => h(Letter, { id, overview, close }));
+
+function Letter({ id, overview, close }) {
+  const path = `dead-letters/${encodeURIComponent(id)}`;
+  async function replay({ listener }) {
+    const { askedAt } = await post("dead-letters/replay", { id });
+    close();
+    follow({ id: `${id} ${askedAt}`, description: `replay a dead letter of ${listener}`, state: "DONE", done: 1, askedAt }, { listener, id });
   }
-  const discard = () =>
-    ask({ title: "Discard this dead letter?", text: "It is dropped for good.", label: "Discard", danger: true, action: () => change("discard", "Discarded.") });
-  const element = dialog(
-    `Dead letter of ${letter.listener}`,
-    facts({ Exception: code(letter.exception), Message: value(letter.message), Attempts: letter.attempts, Failed: time(letter.failedAt), "Held behind it": held(letter) }),
-    writable && h("div.actions", null, button("Replay", () => change("replay", "Replayed."), "primary"), button("Discard…", discard)),
+  const discard = ({ listener, event }) =>
+    ask({
+      title: "Discard this dead letter?",
+      text: `${listener} will never get the ${event.type} with the id ${event.id}. The events that wait behind it are delivered.`,
+      label: "Discard",
+      danger: true,
+      deletes: async () => ({ "dead letter": 1 }),
+      action: () => post("dead-letters/discard", { id }).then(close),
+    });
+  const draw = (letter) => [
+    facts({
+      Listener: letter.listener,
+      Exception: code(letter.exception),
+      Message: value(letter.message),
+      Attempts: letter.attempts,
+      Failed: time(letter.failedAt),
+      "Held behind it": held(letter),
+    }),
+    h(
+      "div.actions",
+      null,
+      overview.writable && [button("Replay", () => replay(letter), "primary"), button("Discard…", () => discard(letter))],
+      button("Copy as a test…", async () => showTest((await get(`${path}/test`)).source)),
+    ),
     h("h3", null, "Stack trace"),
     json(letter.stackTrace),
     h("h3", null, "Event"),
     envelope(letter.event),
-  );
+  ];
+  const gone = empty("This dead letter has gone", "It has been replayed, discarded or erased.");
+  return loaded(useLoad(path, () => get(path).catch(orNull)), (letter) => (letter ? draw(letter) : gone));
+}
+
+function showTest(source) {
+  dialog("A test that reproduces it", () => {
+    const [copied, setCopied] = preactHooks.useState(false);
+    // Browsers offer the clipboard's API only over HTTPS and on this machine, and an operator's port often has neither.
+    function copy() {
+      getSelection().selectAllChildren(document.querySelector("dialog:last-of-type pre"));
+      setCopied(document.execCommand("copy"));
+    }
+    return h("div.stack", null, json(source), h("div.actions", null, button(copied ? "Copied" : "Copy", copy, "primary")));
+  });
 }

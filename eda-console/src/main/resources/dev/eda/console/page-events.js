@@ -1,80 +1,69 @@
-import { get, query } from "./api.js";
-import { chainLink, envelope, value } from "./event.js";
+import { get } from "./api.js";
+import { usePages } from "./data.js";
+import { ask } from "./dialogs.js";
+import { chainLink, eventColumns, openButton } from "./event.js";
 import { startJob } from "./jobs.js";
-import { ask, badge, button, card, code, dialog, duration, empty, fill, h, heading, notice, simpleName, table, time } from "./ui.js";
+import { badge, button, card, duration, empty, h, heading, link, muted, paged, plural, searchBar, simpleName, table, time } from "./view.js";
 
-const FIELDS = { id: "Event id", correlation: "Correlation id", type: "Type", key: "Key" };
-const PAGE = 50;
 const LONGEST_CHAIN = 500;
+const TONES = { handled: "good", waiting: "warn", dead: "bad" };
 
-export default async function (root, page) {
-  const { writable, showValues } = page.overview();
-  const field = Object.keys(FIELDS).find((name) => page.parameters[name]);
-  const wanted = field ? { [field]: page.parameters[field] } : {};
-  const results = h("div");
-  const hits = new Map();
-
-  /** One call searches for a moment only, so this goes on until it has enough, showing what it has. */
-  async function search(found, enough) {
-    for (;;) {
-      found.items.forEach((hit) => hits.set(hit.event.id, hit));
-      const searching = found.next && hits.size < enough;
-      const more = found.next && button("Search on", async () => search(await next(found), hits.size + PAGE));
-      fill(
-        results,
-        hits.size ? (field === "correlation" ? timeline : list)([...hits.values()]) : !searching && nothing(field, found.log),
-        h("div.more", null, searching ? [h("progress", { value: found.searched, "aria-label": "Searched" }), " Searching the log…"] : more),
-      );
-      if (!searching || !page.isShown()) return;
-      found = await next(found);
-    }
-  }
-  const next = (found) => get("events", { ...wanted, after: found.next });
-
-  search(await get("events", wanted), field === "correlation" ? LONGEST_CHAIN : PAGE).catch((error) => results.append(notice(error.message, "bad")));
-  const title = field === "correlation" ? "Causal chain" : field ? "Found" : "Lately, on this instance";
-  fill(root, heading("Events", "Find an event, and follow what led to it and what came of it", writable && button("Erase a key…", erase)), form(field, wanted, showValues), card(title, results));
+export function Page({ parameters, overview }) {
+  const { tenant, ...wanted } = parameters;
+  const [field, text] = Object.entries(wanted)[0] ?? [];
+  const isChain = field === "correlation";
+  const found = usePages("events", parameters, { rows: isChain ? LONGEST_CHAIN : 50 });
+  const hint = overview.showValues ? "An event's id, key, type or correlation id, or a webhook sender's id" : "An event's id, type or correlation id";
+  // An event may be both parked and in the log, and then comes in two pages.
+  const distinct = (hits) => [...new Map(hits.map((hit) => [identity(hit), hit])).values()];
+  const nothing = field ? empty("Nothing found", "The whole text must match, and the event must still be within its retention.") : empty("No events yet", "The newest events appear here.");
+  return [
+    heading("Events", "Find an event, and follow what led to it and what came of it", overview.writable && button("Erase a key…", () => erase(overview))),
+    searchBar("events", { q: text, tenant }, { q: hint, tenant: overview.tenants && "Tenant" }, "Search"),
+    card(
+      isChain ? "Causal chain" : field ? "Found" : "The newest",
+      paged(found, (hits) => (isChain ? timeline : list)(distinct(hits), overview), nothing),
+      found.data?.unknown.map((sentence) => h("p.footnote", null, sentence)),
+    ),
+  ];
 }
 
-function form(field, wanted, showValues) {
-  function submit(event) {
-    event.preventDefault();
-    const { by, text } = Object.fromEntries(new FormData(event.target));
-    location.hash = `events${query({ [by]: text })}`;
-  }
-  const options = Object.entries(FIELDS).map(([name, label]) => h("option", { value: name, selected: name === field, disabled: name === "key" && !showValues }, label));
-  return h(
-    "form.bar",
-    { onsubmit: submit, role: "search" },
-    h("select", { name: "by", "aria-label": "Search by" }, options),
-    h("input", { name: "text", type: "search", value: wanted[field], placeholder: "The exact text", "aria-label": "Search text" }),
-    h("button.primary", null, "Search"),
+const identity = ({ event }) => `${event.tenant} ${event.id}`;
+
+function outcome({ listener, state, deadLetter }) {
+  const label = badge(`${listener} · ${state === "dead" ? "dead letter" : state}`, TONES[state]);
+  return deadLetter && state === "dead" ? link("dead-letters", { id: deadLetter }, label) : label;
+}
+
+function outcomes(hit) {
+  const failures = ({ listener }) => hit.attempts.filter((attempt) => attempt.listener === listener && attempt.exception).length;
+  const line = (each) =>
+    h("div.outcome", { title: each.detail }, outcome(each), each.state !== "handled" && muted(" ", each.detail), failures(each) > 0 && muted(` (${plural(failures(each), "failed attempt")})`));
+  return hit.outcomes.length ? hit.outcomes.map(line) : muted("No listener is known for it");
+}
+
+const open = (hit, label, kind) => openButton(hit, label, kind, () => attempts(hit.attempts));
+
+const attempts = (all) => [
+  h("h3", null, "Attempts that the answering instance remembers"),
+  all.length
+    ? table(all.slice(-50), {
+        Listener: (attempt) => attempt.listener,
+        "#Attempt": (attempt) => attempt.attempt,
+        Ended: (attempt) => time(attempt.endedAt),
+        "#Took": (attempt) => duration(attempt.millis),
+        Result: ({ exception }) => (exception ? badge(simpleName(exception), "bad") : badge("handled", "good")),
+      })
+    : h("p.muted", null, "None. They were made by another instance, or too long ago, or are yet to come."),
+  h("h3", null, "Event"),
+];
+
+const list = (hits, overview) =>
+  table(
+    hits,
+    { ...eventColumns(overview), Published: ({ event }) => time(event.timestamp), Listeners: outcomes, Actions: (hit) => [chainLink(hit.event, "Chain"), open(hit)] },
+    identity,
   );
-}
-
-function nothing(field, log) {
-  if (!field) return empty("No events yet", "What this instance publishes and handles appears here.");
-  return empty("Nothing found", log ? "The text must match exactly, and the event must still be within its retention." : "Without the database provider, only what this instance has lately seen can be searched.");
-}
-
-async function open(event) {
-  // A listed event may lack its payload, which the log still has.
-  const stored = event.payload ? null : (await get("events", { id: event.id })).items[0];
-  dialog(event.type, envelope(stored?.event ?? event));
-}
-
-const attempt = ({ listener, attempt, millis, exception }) =>
-  badge([listener, attempt > 1 && ` #${attempt}`, " · ", exception ? simpleName(exception) : duration(millis)], exception ? "bad" : "good");
-
-function list(hits) {
-  return table(hits, {
-    Type: ({ event }) => code(event.type),
-    Key: ({ event }) => value(event.key),
-    Published: ({ event }) => time(event.timestamp),
-    "Handled here by": ({ attempts }) => h("div.tags", null, attempts.slice(-4).map(attempt)),
-    Actions: ({ event }) => [chainLink(event, "Chain"), button("Open", () => open(event))],
-  });
-}
 
 /** Each event under its cause, with a bar from its publication to the last attempt that is known. */
 function timeline(hits) {
@@ -85,25 +74,29 @@ function timeline(hits) {
   const ids = new Set(hits.map(({ event }) => event.id));
   const effects = d3.group(d3.sort(hits, published), ({ event }) => (event.causationId !== event.id && ids.has(event.causationId) ? event.causationId : null));
 
-  function rows(cause, depth) {
-    return (effects.get(cause) ?? []).map((hit) => {
-      const bar = h(hit.attempts.at(-1)?.exception ? "span.span.bad" : "span.span.info");
-      Object.assign(bar.style, { marginLeft: `${place(published(hit))}%`, width: `${Math.max(2, place(finished(hit)) - place(published(hit)))}%` });
-      const label = h("div", null, depth > 0 && h("span.muted", null, "↳ "), button(hit.event.type, () => open(hit.event), "link"), h("div.tags", null, hit.attempts.slice(-6).map(attempt)));
-      label.style.paddingLeft = `${Math.min(depth, 8) * 18}px`;
-      return [h("li", null, label, h("div.track", null, bar), h("span.number.muted", null, `+${duration(published(hit) - start)}`)), rows(hit.event.id, depth + 1)];
-    });
+  function row(hit, depth) {
+    const has = (state) => hit.outcomes.some((each) => each.state === state);
+    const style = { marginLeft: `${place(published(hit))}%`, width: `${Math.max(2, place(finished(hit)) - place(published(hit)))}%` };
+    return h(
+      "li",
+      { key: identity(hit) },
+      h("div", { style: { paddingLeft: `${Math.min(depth, 8) * 18}px` } }, depth > 0 && muted("↳ "), open(hit, hit.event.type, "link"), outcomes(hit)),
+      h("div.track", null, h(`span.span.${has("dead") ? "bad" : has("waiting") ? "warn" : "info"}`, { style })),
+      h("span.number.muted", null, `+${duration(published(hit) - start)}`),
+    );
   }
+  const rows = (cause, depth) => (effects.get(cause) ?? []).flatMap((hit) => [row(hit, depth), ...rows(hit.event.id, depth + 1)]);
   return h("ol.timeline", null, rows(null, 0));
 }
 
-function erase() {
+function erase({ tenants }) {
   ask({
     title: "Erase a key",
     text: "Its events are deleted from the database and from all dead letters, for every application of the namespace, whether or not they have been handled. What is on a broker's topics stays.",
-    fields: { destination: { caption: "Destination" }, key: { caption: "Key" } },
+    fields: { destination: { caption: "Destination" }, key: { caption: "Key" }, ...(tenants && { tenant: { caption: "Tenant, if it has one", required: false } }) },
     label: "Erase",
     danger: true,
+    deletes: (fields) => get("keys/stored", fields),
     action: (fields) => startJob("keys/erase", fields),
   });
 }

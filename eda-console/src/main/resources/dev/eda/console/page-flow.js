@@ -1,127 +1,73 @@
-import { get, query } from "./api.js";
-import { card, duration, empty, fill, h, heading, notice, rate, table } from "./ui.js";
-
-const BOX = { width: 168, height: 46 };
-const STEP = { x: 204, y: 66 };
-const PADDING = 14;
+import { query } from "./api.js";
+import { useData } from "./data.js";
+import { badge, card, count, duration, empty, h, heading, link, loaded, notice, plural, rate, table } from "./view.js";
 
 const percent = (share) => `${(share * 100).toFixed(share < 0.1 ? 1 : 0)}%`;
+const handlesEvents = (node) => node.kind === "LISTENER" || node.kind === "PROJECTOR";
+const trend = ({ growth }) => (Math.abs(growth) < 0.05 ? "steady" : `${growth > 0 ? "growing" : "shrinking"} by ${rate(Math.abs(growth))}`);
 
-export default async function (root, page) {
-  const scroller = h("div.scroll.graph", { tabindex: 0, role: "group", "aria-label": "Graph of publishers, event types and listeners" });
-  const summary = h("div");
-  const listeners = h("div");
-  async function draw() {
-    const graph = await get("flow");
-    const busiest = graph.nodes.find((node) => node.bottleneck);
-    fill(summary, busiest && notice(`The bottleneck is ${busiest.name} in ${busiest.detail}, at ${percent(busiest.utilisation)} of its concurrency.`, busiest.utilisation > 0.7 ? "warn" : "info"));
-    fill(scroller, graph.nodes.length ? picture(graph) : empty("Nothing flows yet", "Event types, publishers and listeners appear here once the application has some."));
-    fill(listeners, loads(graph.nodes.filter((node) => node.kind === "LISTENER")));
-  }
-  page.onRefresh(draw);
-  await draw();
-  fill(root, heading("Flow", "From publishers through event types to listeners, in every application that shares the database"), summary, card(null, scroller), listeners);
+export function Page({ parameters: { internal } }) {
+  const flow = useData("console/flow", { internal, down: innerWidth < 760 || null });
+  const toggle = link("flow", { internal: internal ? null : true }, internal ? "Hide EDA's own types" : "Show EDA's own types");
+  return [
+    heading("Flow", "From publishers through event types to listeners, in every application that shares the database", toggle),
+    loaded(flow, ({ graph, layout }) =>
+      graph.nodes.length
+        ? [verdict(graph.nodes.find((node) => node.bottleneck)), card(null, picture(graph, layout)), card("Backlogs and load", loads(graph.nodes.filter(handlesEvents)))]
+        : card(null, empty("Nothing flows yet", "Event types, publishers and listeners appear here once the application has some.")),
+    ),
+  ];
 }
 
-function loads(listeners) {
-  return (
-    listeners.length > 0 &&
-    card(
-      "Utilisation: rate × handling time ÷ concurrency",
-      table(d3.sort(listeners, (node) => -node.utilisation), {
-        Listener: (node) => h("strong", null, node.name),
-        Application: (node) => node.detail,
-        "#Handled": (node) => rate(node.rate),
-        "#Failed": (node) => rate(node.failed),
-        "#Handling time": (node) => duration(node.millis),
-        "#Utilisation": (node) => [h("meter", { value: node.utilisation, high: 0.7, optimum: 0, "aria-label": "Utilisation" }), " ", percent(node.utilisation)],
-      }),
-    )
-  );
+function verdict(node) {
+  if (!node) return notice("There is no bottleneck: nothing has a backlog that grows or lasts.", "good");
+  const why = node.trouble ? `It is ${node.trouble}.` : `It handles ${rate(node.rate)}, and is ${percent(node.utilisation)} busy.`;
+  return notice([`The bottleneck is ${node.name} in ${node.detail}, with a backlog of ${plural(node.backlog, "event")}, ${trend(node)}. ${why} `, h("a", { href: target(node) }, "See what waits")], "warn");
 }
 
-/** A node stands right of all that leads to it, cycles aside. D3's forces then pull linked nodes level, and keep the others apart. */
-function layOut({ nodes, edges }) {
-  const byId = d3.index(nodes, (node) => node.id);
-  const links = edges.map((edge) => ({ ...edge, source: byId.get(edge.from), target: byId.get(edge.to) }));
-  const leaving = d3.group(links, (link) => link.source);
-  const reached = new Set(links.map((link) => link.target));
-  const starts = d3.sort(nodes, (node) => reached.has(node), (node) => node.kind === "TYPE");
-  const ordered = [];
-  const seen = new Set();
-  const visit = (node) => {
-    if (seen.has(node)) return;
-    seen.add(node);
-    leaving.get(node)?.forEach(({ target }) => visit(target));
-    ordered.unshift(node);
-  };
-  starts.forEach(visit);
-  const entering = d3.group(links, (link) => link.target);
-  for (const node of ordered) {
-    node.column = d3.max(entering.get(node) ?? [], ({ source }) => source.column + 1) ?? { TYPE: 1, LISTENER: 2 }[node.kind] ?? 0;
-  }
-  const first = d3.min(nodes, (node) => node.column);
-  nodes.forEach((node, i) => Object.assign(node, { fx: (node.column - first) * STEP.x, y: i }));
-  d3.forceSimulation(nodes)
-    .force("link", d3.forceLink(links).distance(0).strength(0.4))
-    .force("apart", d3.forceCollide(STEP.y / 2).iterations(4))
-    .force("middle", d3.forceY(0).strength(0.03))
-    .stop()
-    .tick(200);
-  for (const column of d3.group(nodes, (node) => node.column).values()) {
-    d3.sort(column, (node) => node.y).forEach((node, i, sorted) => (node.y = i ? Math.max(node.y, sorted[i - 1].y + STEP.y) : node.y));
-  }
-  return links;
-}
+const loads = (nodes) =>
+  table(nodes, {
+    Listener: (node) => [h("strong", null, node.name), " ", node.kind === "PROJECTOR" && badge("projector"), " ", node.trouble && badge(node.trouble, "bad")],
+    Application: (node) => node.detail,
+    "#Backlog": (node) => count(node.backlog),
+    Trend: trend,
+    "#Handled": (node) => rate(node.rate),
+    "#Failed": (node) => rate(node.failed),
+    "#Handling time": (node) => duration(node.millis),
+    "#Busy": (node) => [h("meter", { value: node.utilisation, high: 0.7, optimum: 0, "aria-label": "Busy" }), " ", percent(node.utilisation)],
+  });
 
-function picture(graph) {
-  const links = layOut(graph);
-  const [top, bottom] = d3.extent(graph.nodes, (node) => node.y);
-  const width = d3.max(graph.nodes, (node) => node.x) + BOX.width + 2 * PADDING;
-  const height = bottom - top + BOX.height + 2 * PADDING;
-  const svg = d3.create("svg").attr("viewBox", [-PADDING, top - PADDING, width, height]).style("max-width", `${width}px`).style("min-width", `${width * 0.66}px`);
-  const thickness = d3.scaleSqrt([0, d3.max(links, (link) => link.rate) || 1], [1, 4.5]);
-  const curve = d3
-    .linkHorizontal()
-    .source(({ source }) => [source.x + BOX.width, source.y + BOX.height / 2])
-    .target(({ target }) => [target.x, target.y + BOX.height / 2]);
-  svg
-    .append("g")
-    .selectAll("path")
-    .data(links)
-    .join("path")
-    .attr("class", (link) => (link.rate > 0 ? "edge live" : "edge"))
-    .attr("d", curve)
-    .attr("stroke-width", (link) => thickness(link.rate))
-    .append("title")
-    .text((link) => `${link.source.name} → ${link.target.name}: ${rate(link.rate)}`);
-  const boxes = svg
-    .append("g")
-    .selectAll("a")
-    .data(graph.nodes)
-    .join("a")
-    .attr("href", destination)
-    .attr("class", (node) => `node ${node.kind.toLowerCase()}${node.bottleneck ? " bottleneck" : ""}${node.failed > 0 ? " failing" : ""}`)
-    .attr("transform", (node) => `translate(${node.x},${node.y})`);
-  boxes.append("title").text((node) => `${node.name} (${node.kind.toLowerCase()}, ${node.detail})`);
-  boxes.append("rect").attr("width", BOX.width).attr("height", BOX.height).attr("rx", (node) => (node.kind === "TYPE" ? BOX.height / 2 : 7));
-  boxes.append("text").attr("class", "name").attr("x", BOX.width / 2).attr("y", 20).text((node) => shorten(node.name));
-  boxes.append("text").attr("class", "detail").attr("x", BOX.width / 2).attr("y", 36).text(caption);
-  return svg.node();
+/** The application lays the graph out, and sizes each box for its name. */
+function picture({ nodes, edges }, { width, height, boxes, routes }) {
+  const thickness = d3.scaleSqrt([0, d3.max(edges, (edge) => edge.rate) || 1], [1.2, 3]);
+  const arrow = h("marker", { id: "arrow", viewBox: "0 0 10 10", refX: 9, refY: 5, markerWidth: 10, markerHeight: 10, markerUnits: "userSpaceOnUse", orient: "auto" }, h("path", { d: "M0,0L10,5L0,10z" }));
+  const edge = ({ from, to, rate: perSecond }, i) =>
+    h(perSecond > 0 ? "path.edge.live" : "path.edge", { key: from + to, d: d3.line()(routes[i]), "stroke-width": thickness(perSecond), "marker-end": "url(#arrow)" }, h("title", null, rate(perSecond)));
+  const box = (node, i) =>
+    h(
+      `a.node.${node.kind.toLowerCase()}${node.trouble || node.failed > 0 ? ".failing" : ""}${node.bottleneck ? ".bottleneck" : ""}`,
+      { key: node.id, href: target(node), transform: `translate(${boxes[i].x},${boxes[i].y})` },
+      h("title", null, `${node.name} (${node.kind.toLowerCase()}, ${node.detail})`),
+      h("rect", { width: boxes[i].width, height: boxes[i].height, rx: node.kind === "TYPE" ? 16 : 4 }),
+      h("text.name", { x: boxes[i].width / 2, y: 19 }, node.name),
+      h("text.detail", { x: boxes[i].width / 2, y: 35 }, caption(node)),
+    );
+  const svg = h("svg", { viewBox: `0 0 ${width} ${height}`, style: { maxWidth: `${width}px`, minWidth: `${width * 0.7}px` } }, h("defs", null, arrow), edges.map(edge), nodes.map(box));
+  return h("div.scroll.graph", { tabindex: 0, role: "group", "aria-label": "Graph of publishers, event types and listeners" }, svg);
 }
-
-const shorten = (name) => (name.length > 21 ? `…${name.slice(-20)}` : name);
 
 function caption(node) {
-  if (node.kind !== "LISTENER") return `${node.kind === "TYPE" ? "" : `${node.kind.toLowerCase()} · `}${rate(node.rate)}`;
-  return `${rate(node.rate)} · ${node.bottleneck ? `bottleneck, ${percent(node.utilisation)}` : duration(node.millis)}`;
+  if (node.backlog > 0) return `${count(node.backlog)} waiting`;
+  if (node.kind === "TYPE" || node.kind === "LISTENER") return rate(node.rate);
+  return node.kind.toLowerCase();
 }
 
-function destination(node) {
-  return {
-    TYPE: `#catalog${query({ type: node.name })}`,
-    LISTENER: `#dead-letters${query({ listener: node.name })}`,
+const target = ({ kind, name }) =>
+  ({
+    TYPE: `#catalog${query({ type: name })}`,
+    LISTENER: `#waiting${query({ listener: name })}`,
     WEBHOOK: "#webhooks",
-    APPLICATION: "#overview",
-  }[node.kind];
-}
+    PROJECTOR: "#projectors",
+    AGGREGATE: `#aggregates${query({ type: name })}`,
+    VIEW: "#state",
+  })[kind] ?? "#overview";

@@ -1,106 +1,154 @@
 import { get, post } from "./api.js";
 import { chart } from "./chart.js";
+import { reload, useData } from "./data.js";
+import { ask, dialog } from "./dialogs.js";
+import { HIDDEN } from "./event.js";
 import { startJob } from "./jobs.js";
-import { ask, badge, button, card, code, count, duration, empty, fill, h, heading, link, notice, rate, table, time } from "./ui.js";
+import { badge, button, card, code, count, duration, empty, h, heading, json, link, notice, rate, table, time } from "./view.js";
 
-export default async function (root, page) {
-  async function draw() {
-    const history = await get("overview/history");
-    const now = page.overview();
-    fill(
-      root,
-      heading("Overview", `${now.application} on ${now.providers.join(", ")}, in the namespace ${now.namespace}`),
-      now.problems.map((problem) => notice(problem.text, problem.failing ? "bad" : "warn")),
-      h("div.charts", null, charts(history, now)),
-      card("Groups", groups(now)),
-      now.orphans.length > 0 && card("Missing listeners", orphans(now)),
-      card("Listeners", now.listeners.length ? listeners(now) : empty("No listeners", "Annotate a method with @EdaListener.")),
-      card("Instances", instances(now)),
-    );
-  }
-  page.onRefresh(draw);
-  await draw();
+const ACTIONS = { "dead-letters": "See the dead letters", waiting: "See what waits", projectors: "See the projector", state: "See the views" };
+
+const tone = (finding) => (finding.failing ? "bad" : "warn");
+
+export function Page({ overview }) {
+  const history = useData("overview/history").data ?? [];
+  return [
+    heading("Overview", `${overview.application} on ${overview.providers.join(", ")}, in the namespace ${overview.namespace}`),
+    findings(overview),
+    h("div.charts", null, charts(history, overview)),
+    card("Listeners", overview.listeners.length ? listeners(overview) : empty("No listeners", "Annotate a method with @EdaListener.")),
+    overview.attempts.length > 0 && card("Attempts that are running long", attempts(overview.attempts)),
+    overview.orphans.length > 0 && card("Missing listeners", orphans(overview)),
+    card("Groups", groups(overview)),
+    card("Instances", instances(overview)),
+  ];
 }
 
-function charts(history, now) {
+function findings({ findings, outages, sampledAt }) {
+  const draw = (finding) =>
+    h(
+      `div.notice.finding.${tone(finding)}`,
+      null,
+      h("div", null, finding.text, finding.since && [" It began ", time(finding.since), "."], finding.message && finding.message !== HIDDEN && h("q", null, finding.message)),
+      finding.page && link(finding.page, finding.parameters, ACTIONS[finding.page]),
+      finding.stack && button("Show the stack", () => dialog(finding.listener, () => json(finding.stack)), "link"),
+    );
+  // During an outage, most of the background work fails for that one reason.
+  const minor = findings.filter((finding) => outages.length > 0 && finding.background);
+  if (!findings.length) return h("div", null, Date.parse(sampledAt) > 0 && notice("Nothing needs attention.", "good"));
+  return h(
+    "div",
+    null,
+    findings.filter((finding) => !minor.includes(finding)).map(draw),
+    minor.length > 0 && h("details", null, h("summary", null, `Background work that fails meanwhile (${minor.length})`), minor.map(draw)),
+  );
+}
+
+function charts(history, overview) {
   const series = (name, tone, field) => ({ name, tone, value: (point) => point[field] });
-  const depth = now.outboxes.reduce((sum, outbox) => sum + outbox.depth, 0);
+  const depth = overview.outboxes.reduce((sum, outbox) => sum + outbox.depth, 0);
   return [
     chart("Throughput", history, [series("published", "info", "published"), series("handled", "good", "handled")], rate),
     chart("Failures", history, [series("failed attempts", "bad", "failed")], rate),
     chart("Lag", history, [series("events behind", "warn", "lag")], count),
-    now.database && chart("Outbox age", history, [series(`with ${count(depth)} waiting`, "info", "outboxAge")], (seconds) => duration(seconds * 1000)),
+    overview.database && chart("Outbox age", history, [series(`with ${count(depth)} waiting`, "info", "outboxAge")], (seconds) => duration(seconds * 1000)),
   ];
 }
 
-function groups(now) {
+function listeners(overview) {
+  const toggle = ({ id, paused }) => post(paused ? "listeners/resume" : "listeners/pause", { listener: id }).then(reload);
+  const state = ({ id }) => {
+    const own = overview.findings.filter((finding) => finding.listener === id);
+    return h("div.tags", null, own.length ? own.map((finding) => badge(finding.label, tone(finding))) : overview.outages.length ? badge("unknown") : badge("running", "good"));
+  };
+  return table(overview.listeners, {
+    Listener: (listener) => [h("strong", null, listener.id), " ", listener.transactional && badge("transactional")],
+    Hears: (listener) => listener.interests.flatMap((interest) => interest.patterns).map((pattern) => [code(pattern), " "]),
+    Group: (listener) => listener.group ?? badge("broadcast"),
+    "#Waiting": (listener) => (listener.lag ? link("waiting", { listener: listener.id }, count(listener.lag)) : "0"),
+    "#Oldest": (listener) => listener.lag > 0 && duration(listener.ageSeconds * 1000),
+    State: state,
+    Actions: overview.writable && overview.database && ((listener) => listener.group && button(listener.paused ? "Resume" : "Pause", () => toggle(listener))),
+  });
+}
+
+const attempts = (all) =>
+  table(
+    all,
+    {
+      Listener: (attempt) => attempt.listener,
+      Event: (attempt) => attempt.eventId && link("events", { id: attempt.eventId }, attempt.eventType),
+      Began: (attempt) => time(attempt.since),
+      Instance: (attempt) => attempt.host,
+      In: (attempt) => code(attempt.place),
+      Actions: (attempt) => button("Stack", () => dialog(`${attempt.listener} on ${attempt.thread}`, () => json(attempt.stack))),
+    },
+    (attempt) => attempt.host + attempt.thread,
+  );
+
+function orphans({ orphans, writable }) {
+  const retire = ({ listener }) =>
+    ask({
+      title: `Retire ${listener}`,
+      text: "What is stored for it is dropped for good. To keep it, give another listener this id as an alias instead.",
+      label: "Retire",
+      danger: true,
+      deletes: () => get("listeners/stored", { listener }),
+      action: () => startJob("listeners/retire", { listener }),
+    });
+  return table(
+    orphans,
+    {
+      Listener: (orphan) => h("strong", null, orphan.listener),
+      Group: (orphan) => orphan.group,
+      "#Waiting": ({ listener, waiting }) => link("waiting", { listener }, count(waiting)),
+      "#Dead letters": ({ listener, dead }) => link("dead-letters", { listener }, count(dead)),
+      Actions: writable && ((orphan) => button("Retire…", () => retire(orphan))),
+    },
+    (orphan) => `${orphan.group} ${orphan.listener}`,
+  );
+}
+
+function groups({ groups, writable }) {
   const stored = (number, target, group) => (!group.own ? "–" : number ? link(target, {}, count(number)) : "0");
-  return table(now.groups, {
+  return table(groups, {
     Group: (group) => [h("strong", null, group.name), " ", group.stalled && badge("stalled", "warn"), !group.own && badge("another application")],
     "#Instances": (group) => group.instances,
     "#Lag": (group) => count(group.lag),
     "#Waiting": (group) => stored(group.waiting, "waiting", group),
     "#Dead letters": (group) => stored(group.dead, "dead-letters", group),
-    Actions: now.writable && ((group) => [group.own && button("Reset…", () => reset(group)), !group.instances && button("Retire…", () => retire(group))]),
+    Actions: writable && ((group) => [group.own && button("Reset…", () => reset(group.name)), !group.instances && button("Retire…", () => retire(group.name))]),
   });
 }
 
 function reset(group) {
+  const fields = ({ time }) => ({ group, time: new Date(time).toISOString() });
   ask({
-    title: `Reset ${group.name}`,
-    text: "The group goes on from the events that arrived at this time. Every listener of it, transactional ones too, handles the events since then again.",
+    title: `Reset ${group}`,
+    text: "The group goes on from the events that arrived at this time, and skips any earlier ones that it hasn't read. Its receipts since then are deleted, so transactional listeners take effect again too.",
     fields: { time: { caption: "Time, in your browser's time zone", type: "datetime-local", step: 1 } },
     label: "Reset",
     danger: true,
-    action: ({ time }) => startJob("groups/reset", { group: group.name, time: new Date(time).toISOString() }),
+    deletes: async (typed) => get("groups/stored", fields(typed)),
+    action: (typed) => startJob("groups/reset", fields(typed)),
   });
 }
 
 function retire(group) {
   ask({
-    title: `Retire ${group.name}`,
-    text: "Its unread and parked events, dead letters and receipts are dropped for good. If it starts again, it does so as a new group.",
+    title: `Retire ${group}`,
+    text: "Its positions, and all that is stored for it here and on a broker, are dropped for good. If it starts again, it does so as a new group.",
     label: "Retire",
     danger: true,
-    action: () => startJob("groups/retire", { group: group.name }),
+    deletes: () => get("groups/stored", { group }),
+    action: () => startJob("groups/retire", { group }),
   });
 }
 
-function orphans(now) {
-  const retireListener = ({ listener }) =>
-    ask({
-      title: `Retire ${listener}`,
-      text: "The events that are parked for it are dropped for good. To keep them, give another listener this id as an alias instead.",
-      label: "Retire",
-      danger: true,
-      action: () => startJob("listeners/retire", { listener }),
-    });
-  return table(now.orphans, {
-    Listener: (orphan) => link("waiting", { listener: orphan.listener }, orphan.listener),
-    Group: (orphan) => orphan.group,
-    Actions: now.writable && ((orphan) => button("Retire…", () => retireListener(orphan))),
-  });
-}
-
-function listeners(now) {
-  async function toggle(listener) {
-    await post(listener.paused ? "listeners/resume" : "listeners/pause", { listener: listener.id });
-    window.dispatchEvent(new Event("eda:changed"));
-  }
-  return table(now.listeners, {
-    Listener: (listener) => [h("strong", null, listener.id), " ", listener.transactional && badge("transactional")],
-    Hears: (listener) => listener.interests.flatMap((interest) => interest.patterns).map((pattern) => [code(pattern), " "]),
-    Group: (listener) => listener.group ?? badge("broadcast"),
-    "#Waiting": (listener) => count(listener.lag),
-    "#Oldest": (listener) => listener.lag > 0 && duration(listener.ageSeconds * 1000),
-    State: (listener) => (listener.paused ? badge("paused", "warn") : listener.tripped ? badge("circuit open", "bad") : badge("running", "good")),
-    Actions: now.writable && now.database && ((listener) => listener.group && button(listener.paused ? "Resume" : "Pause", () => toggle(listener))),
-  });
-}
-
-function instances(now) {
-  return table(now.instances, {
-    Instance: (instance) => [h("strong", null, instance.host), " ", instance.self && badge("this one", "info")],
+/** In an order that doesn't depend on which of them has answered. */
+function instances({ instances }) {
+  return table(d3.sort(instances, (instance) => instance.startedAt), {
+    Instance: (instance) => h("strong", null, instance.host),
     Application: (instance) => instance.application,
     Started: (instance) => time(instance.startedAt),
     Partitions: (instance) => instance.readings.map((reading) => h("div", null, `${reading.group} on ${reading.provider}: `, ranges(reading.partitions))),

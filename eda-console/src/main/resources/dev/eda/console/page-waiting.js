@@ -1,41 +1,42 @@
-import { get } from "./api.js";
-import { envelope, value } from "./event.js";
-import { badge, button, card, code, dialog, empty, fill, heading, paged, simpleName, table, time } from "./ui.js";
+import { usePages } from "./data.js";
+import { HIDDEN, eventColumns, openButton } from "./event.js";
+import { badge, card, count, duration, empty, h, heading, link, notice, paged, searchBar, simpleName, table, time, totalled } from "./view.js";
 
-const STATES = { retrying: "warn", held: "plain", waiting: "info" };
+const TONES = { retry: "warn", paused: "warn", breaker: "bad", missing: "bad" };
 
-export default async function (root, page) {
-  const { listener } = page.parameters;
-  const open = (item) => button("Open", () => dialog(item.event.type, envelope(item.event)));
-  const common = { Event: (item) => code(item.event.type), Key: (item) => value(item.event.key) };
-
-  async function draw() {
-    const parked = await paged(
-      (after) => get("parked", { listener, after }),
-      (items) =>
-        table(items, {
-          ...common,
-          Listener: (item) => item.listener,
-          State: (item) => badge(item.state, STATES[item.state]),
-          "#Attempts": (item) => item.attempts,
-          "Last failure": (item) => item.exception && simpleName(item.exception),
-          "Next try": (item) => item.dueAt && time(item.dueAt),
-          Actions: open,
-        }),
-      empty("Nothing is parked", "Retries, the events held behind them, and those of a paused listener wait here."),
-    );
-    const delayed = await paged(
-      (after) => get("delayed", { after }),
-      (items) => table(items, { ...common, Due: (item) => time(item.dueAt), Actions: open }),
-      empty("Nothing is delayed", "Events with a deliverAt wait here until it comes."),
-    );
-    fill(
-      root,
-      heading("Waiting", "Events that are stored for later", button("Refresh", draw)),
-      page.overview().database
-        ? [card(listener ? `Parked for ${listener}` : "Parked", parked), card("Delayed", delayed)]
-        : card(null, empty("There is no database", "Retries wait in memory, where they can't be listed.")),
-    );
-  }
-  await draw();
+export function Page({ parameters: filter, overview }) {
+  const { database, showValues, tenants } = overview;
+  const parked = usePages(database && "parked", filter);
+  const matches = (id) => id.toLowerCase().includes(filter.listener?.toLowerCase() ?? "");
+  const listeners = overview.listeners.filter(({ id, lag }) => lag > 0 && matches(id));
+  const dead = overview.findings.filter(({ page, listener }) => filter.listener && page === "dead-letters" && matches(listener));
+  const nothing = Object.keys(filter).length ? empty("No waiting event matches", link("waiting", {}, "Show all of them")) : empty("No event waits", "Retries, the events held behind them, and those of a paused listener wait here.");
+  return [
+    heading("Waiting", "Events that have yet to be handled, and why"),
+    searchBar("waiting", filter, { listener: "Listener", exception: "Exception", type: "Event type", key: showValues && "Key", tenant: tenants && "Tenant" }),
+    dead.map(({ text, parameters }) => notice([text, " ", link("dead-letters", parameters, "See the dead letters")], "bad")),
+    listeners.length > 0 && card("By listener, in memory and parked", backlogs(listeners)),
+    database
+      ? card(totalled("Parked", parked), paged(parked, (items) => parkedEvents(items, overview), nothing))
+      : card(null, empty("There is no database", "Events wait in memory, where they are counted but can't be listed.")),
+  ];
 }
+
+const backlogs = (listeners) =>
+  table(listeners, {
+    Listener: ({ id }) => link("waiting", { listener: id }, id),
+    "#Events": ({ lag }) => count(lag),
+    "#Oldest": ({ ageSeconds }) => duration(ageSeconds * 1000),
+    "It waits for": ({ paused, tripped, waitsFor }) => (paused ? "the listener to be resumed" : tripped ? "the circuit breaker to close" : (waitsFor ?? "its debounce or its batch")),
+  });
+
+const parkedEvents = (items, overview) =>
+  table(items, {
+    ...eventColumns(overview),
+    Listener: (item) => item.listener,
+    "Waits for": ({ why }) => [badge(why.reason, TONES[why.reason]), " ", why.deadLetter ? link("dead-letters", { id: why.deadLetter }, why.text) : why.text],
+    "#Attempts": (item) => item.attempts,
+    "Last failure": ({ exception, message }) => exception && h("span.clip", null, simpleName(exception), message && message !== HIDDEN && `: ${message}`),
+    Due: ({ why }) => why.until && time(why.until),
+    Actions: (item) => openButton(item),
+  });

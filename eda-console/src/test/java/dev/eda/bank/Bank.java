@@ -18,6 +18,7 @@ import dev.eda.cqrs.SagaHandler;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
+import org.springframework.util.Assert;
 
 /** An aggregate, a saga, a projector and a query. Only applications that name this class have them. */
 @AutoConfigurationPackage
@@ -62,6 +63,7 @@ public class Bank {
     @Projector(name = "accounts")
     public static class Accounts {
         public final AtomicInteger resets = new AtomicInteger();
+        public volatile String refused = "";
         private final AtomicInteger count = new AtomicInteger();
 
         @ResetHandler
@@ -72,6 +74,7 @@ public class Bank {
 
         @EdaListener(id = "counter")
         void on(Opened event) {
+            Assert.state(!event.id().equals(refused), "No room for " + refused);
             count.incrementAndGet();
         }
 

@@ -17,17 +17,12 @@ import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openqa.selenium.By;
-import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
@@ -40,12 +35,13 @@ import org.springframework.security.web.SecurityFilterChain;
 class ConsoleTests {
 
     private static final List<String> PAGES =
-            List.of("Flow", "Dead letters", "Waiting", "Events", "Catalog", "Webhooks", "Overview");
-
-    private static Browser browser;
+            List.of("Flow", "Dead letters", "Waiting", "Timers", "Events", "Catalog", "Webhooks", "Overview");
 
     @RegisterExtension
     final Shops shops = new Shops();
+
+    @RegisterExtension
+    final Browser browser = new Browser();
 
     static class SinglePageSecurity {
         @Bean
@@ -58,13 +54,27 @@ class ConsoleTests {
     }
 
     static class AnotherModule {
+        /** As the manual of 0.1 has it. */
         @Bean
         ConsolePage page() {
             return new ConsolePage("greeting", "Greeting", new ByteArrayResource("""
                     import { get } from "./api.js";
-                    import { fill, heading } from "./ui.js";
-                    export default async (root) => fill(root, heading("Greeting", (await get("greeting")).text));
+                    import { button, card, code, dialog, fill, h, heading, table } from "./ui.js";
+                    export default async (root) => {
+                      const later = h("div");
+                      fill(root, heading("Greeting", (await get("greeting")).text), card("Drawn", later));
+                      fill(later, table(["Ann"], { Name: (name) => button(name, () => dialog("Greeted", code(name))) }));
+                    };
                     """.getBytes(UTF_8)));
+        }
+
+        @Bean
+        ConsolePage component() {
+            return new ConsolePage("welcome", "Welcome", new ByteArrayResource("""
+        import { useData } from "./data.js";
+        import { heading, loaded } from "./view.js";
+        export const Page = () => loaded(useData("greeting"), ({ text }) => heading("Welcome", text));
+        """.getBytes(UTF_8)));
         }
 
         @Bean
@@ -83,58 +93,22 @@ class ConsoleTests {
         }
     }
 
-    @BeforeAll
-    static void openBrowser() {
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void closeBrowser() {
-        if (browser != null) {
-            browser.close();
-        }
-    }
-
-    @BeforeEach
-    void forgetTheLastTest() {
-        browser.driver.manage().deleteAllCookies();
-        browser.driver.manage().window().setSize(new Dimension(1300, 900));
-        browser.driver.get("about:blank");
-        browser.errors();
-    }
-
-    @Test
-    void findsAFailureAndReplaysIt() {
-        Shop shop = withDeadLetters(shops.start(WRITABLE, VALUES), "a full mailbox");
-        open(shop, "");
-
-        browser.click("Dead letters");
-        browser.sees("3 dead letters, by cause", "mailer", "IllegalStateException");
-        browser.click("Stack trace");
-        browser.sees("No mail for a full mailbox", "Shops$Mailer.on");
-        browser.click("Close");
-        shops.doings.mailFails = order -> false;
-        browser.click("Replay all");
-        browser.sees("Replay 3 dead letters?");
-        browser.click("Replay");
-
-        browser.sees("3 of 3", "No dead letters");
-        shop.bus().awaitIdle();
-        assertThat(shops.doings.mailed("a")).containsExactly(1, 2);
-        assertThat(browser.errors()).isEmpty();
-    }
-
     @Test
     void offersNoChangeAndShowsNoValueByDefault() {
-        open(withDeadLetters(shops.start(), "a secret"), "#dead-letters");
+        browser.open(withDeadLetters(shops.start(), "a secret"), "#dead-letters");
 
         browser.click("Stack trace");
         browser.sees("read-only", "values hidden", "Shops$Mailer.on");
         assertThat(browser.driver.getPageSource()).doesNotContain("a secret");
         assertThat(browser.buttons()).noneMatch(label -> label.matches("Replay.*|Discard.*"));
+        browser.click("Copy as a test");
+        browser.sees("yet to be filled in");
+        assertThat(browser.text()).doesNotContain("a secret");
+        browser.click("Close");
         browser.click("Close");
         browser.click("Overview");
-        browser.sees("Instances");
+        browser.sees("Instances", "mailer has given up on 3 events");
+        assertThat(browser.text()).doesNotContain("a secret");
         assertThat(browser.buttons()).noneMatch(label -> label.matches("Pause|Reset.*"));
     }
 
@@ -150,26 +124,25 @@ class ConsoleTests {
                         .payload(Map.of("id", 9007199254740993L, "price", new BigDecimal("1.10")))
                         .build());
         shop.sampled(() -> assertThat(shop.get("/flow").text()).contains("onerror"));
-        open(shop, "#dead-letters");
+        browser.open(shop, "#dead-letters");
         browser.click("Open");
         browser.sees("No mail for " + markup, "\"note\": \"" + markup + "\"");
         browser.click("Show what led");
         browser.sees("Causal chain", "order.booked");
-        open(shop, "#events?type=" + URLEncoder.encode(markup, UTF_8));
+        browser.open(shop, "#events?type=" + URLEncoder.encode(markup, UTF_8));
         browser.sees("Found");
         browser.click("Open");
         browser.sees("\"id\": 9007199254740993", "\"price\": 1.10");
         browser.click("Close");
-        browser.driver.manage().window().setSize(new Dimension(500, 800));
+        browser.resize(375, 700);
 
         for (String page : PAGES) {
             browser.click(page);
             soon().ignoreExceptions()
                     .until(() -> browser.driver.findElement(By.tagName("h1")).getText(), page::equals);
+            browser.misses("Loading…");
             assertThat(browser.driver.findElements(By.cssSelector("img, b"))).isEmpty();
-            assertThat(browser.driver.executeScript("return document.documentElement.scrollWidth <= innerWidth"))
-                    .as(page + " fits")
-                    .isEqualTo(true);
+            assertThat(browser.fits()).as(page + " fits").isTrue();
         }
         assertThat(browser.errors()).isEmpty();
     }
@@ -177,7 +150,7 @@ class ConsoleTests {
     @Test
     void worksFromTheKeyboardAndSaysWhenTheApplicationHasGone() {
         Shop shop = shops.start(List.of(Shops.Mailer.class, AnotherModule.class), WRITABLE);
-        open(shop, "/");
+        browser.open(shop, "/");
         browser.sees("Instances", "running");
 
         browser.driver.findElement(By.xpath("//button[.='Pause']")).sendKeys(Keys.ENTER);
@@ -185,9 +158,15 @@ class ConsoleTests {
         browser.driver.findElement(By.linkText("Greeting")).sendKeys(Keys.ENTER);
         browser.sees("Hello, ******");
         assertThat(browser.driver.switchTo().activeElement().getTagName()).isEqualTo("main");
-        shop.context().close();
+        browser.click("Ann");
+        browser.seesIn("dialog", "Greeted", "Ann");
+        browser.click("Close");
+        browser.click("Welcome");
+        browser.sees("Welcome Hello, ******");
+        assertThat(browser.errors()).isEmpty();
 
-        browser.sees("The application doesn't answer. What you see may be out of date.");
+        shop.context().close();
+        browser.sees("The application doesn't answer. What you see was read");
     }
 
     @ParameterizedTest
@@ -232,7 +211,8 @@ class ConsoleTests {
         browser.click("Replay all");
         browser.click("Replay");
 
-        browser.sees("3 of 3");
+        browser.sees("3 of 3", "3 handled", "No dead letters");
+        assertThat(shops.doings.mailed("a")).startsWith(1);
         assertThat(log).contains("operator asked to replay dead letters with listener mailer");
         assertThat(browser.driver.executeAsyncScript(
                         "fetch('console').then(page => arguments[0](page.headers.get('Content-Security-Policy')))"))
@@ -242,16 +222,16 @@ class ConsoleTests {
                         browser.driver.executeAsyncScript(
                                 "fetch('dead-letters/replay', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{}'}).then(answer => arguments[0](answer.status))"))
                 .isEqualTo(403L);
+
+        if (setting.contains("/shop") && !cookieTokens) {
+            browser.driver.manage().deleteAllCookies();
+            browser.sees("You are signed out. What you see was read");
+            browser.click("Sign in");
+            browser.sees("Please sign in");
+        }
     }
 
     private Shop withDeadLetters(Shop shop, String note) {
-        shops.doings.mailFails = order -> true;
-        Stream.of("a", "b", "c").forEach(customer -> shop.place(customer, note, 1, 2));
-        shop.bus().settle();
-        return shop;
-    }
-
-    private static void open(Shop shop, String page) {
-        browser.driver.get(shop.url("/actuator/eda/console" + page));
+        return shops.withDeadLetters(shop, note, "a", "b", "c");
     }
 }

@@ -2,6 +2,7 @@ package dev.eda.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.actuator.observe.Sampler;
 import dev.eda.bank.Bank;
 import dev.eda.cqrs.CommandGateway;
 import dev.eda.cqrs.QueryGateway;
@@ -15,6 +16,9 @@ class CqrsTests {
 
     @RegisterExtension
     final Shops shops = new Shops();
+
+    @RegisterExtension
+    final Browser browser = new Browser();
 
     private Shops.Shop start(String... properties) {
         Shops.Shop shop = shops.start(List.of(Bank.class, Bank.Accounts.class), properties);
@@ -45,7 +49,7 @@ class CqrsTests {
                                 + type.at("/listeners").findValuesAsString("name")))
                 .contains(
                         "account.open[shop][command:account.open]",
-                        "account.opened[command:account.open][saga:welcome, counter]");
+                        "account.opened[command:account.open][account, saga:welcome, accounts]");
         assertThat(shop.get("/cqrs/sagas?type=welcome").text())
                 .contains("reminder")
                 .doesNotContain("ann/1", ":4711");
@@ -59,24 +63,40 @@ class CqrsTests {
     @Test
     void theConsoleShowsAStreamAndASagaAndRebuildsAProjector() {
         Shops.Shop shop = start(Shops.VALUES, Shops.WRITABLE);
-        try (Browser browser = new Browser()) {
-            browser.driver.get(shop.url("/actuator/eda/console#aggregates"));
-            browser.click("<b>ann/1");
-            browser.sees("\"balance\": 4711", "account.opened");
+        browser.driver.get(shop.url("/actuator/eda/console#aggregates"));
+        browser.click("<b>ann/1");
+        browser.sees("\"balance\": 4711", "account.opened");
 
-            browser.click("Sagas");
-            browser.sees("id <b>ann/1", "reminder in 3 d");
+        browser.click("Sagas");
+        browser.sees("welcome: 1 running", "id <b>ann/1", "reminder in 3 d");
+        shop.bean(Bank.Accounts.class).refused = "bob";
+        shop.bean(CommandGateway.class).sendAndWait(new Bank.Open("bob", 1));
+        browser.sees("welcome: 2 running", "id bob");
+        browser.submit("q", "ANN");
+        browser.misses("id bob");
+        browser.sees("id <b>ann/1");
+        browser.submit("q", "bob");
+        browser.sees("id bob");
 
-            browser.click("Projectors");
-            browser.sees("caught up");
-            browser.click("Rebuild");
-            browser.click("Reset");
-            Shops.soon().until(() -> shop.bean(Bank.Accounts.class).resets.get() == 2);
-            browser.sees("caught up");
-            assertThat(browser.errors()).isEmpty();
-        }
+        shop.bean(Sampler.class).refresh();
+        browser.click("Overview");
+        browser.sees(
+                "The projector accounts is stuck, 1 event behind. It fails at the event",
+                "(account.opened on",
+                "No room for bob");
+        browser.click("See the projector");
+        browser.seesIn("tbody", "stuck", "account.opened", "No room for bob");
+        shop.bean(Bank.Accounts.class).refused = "";
+
+        browser.click("Projectors");
+        browser.sees("caught up");
+        browser.click("Rebuild");
+        browser.click("Reset");
+        Shops.soon().until(() -> shop.bean(Bank.Accounts.class).resets.get() == 2);
+        browser.sees("caught up");
+        assertThat(browser.errors()).isEmpty();
         shop.bus().awaitIdle();
         assertThat(shop.bean(QueryGateway.class).query(new Bank.Count(), Integer.class))
-                .contains(1);
+                .contains(2);
     }
 }

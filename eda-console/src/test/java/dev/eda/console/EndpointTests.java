@@ -2,7 +2,9 @@ package dev.eda.console;
 
 import static dev.eda.console.Shops.VALUES;
 import static dev.eda.console.Shops.WRITABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.networknt.schema.SchemaRegistry;
@@ -12,28 +14,36 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.console.Shops.Shop;
+import dev.eda.customers.Greeter;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.test.WebhookSigner;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.math.BigDecimal;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.net.http.HttpRequest;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.BeanUtils;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.test.util.ReflectionTestUtils;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -103,8 +113,12 @@ class EndpointTests {
                         "/dead-letters/" + id,
                         "/parked",
                         "/delayed",
+                        "/timers",
                         "/events",
                         "/events?type=order.placed",
+                        "/events?q=order.placed",
+                        "/dead-letters/" + id + "/test",
+                        "/console/flow",
                         "/flow",
                         "/catalog",
                         "/asyncapi",
@@ -118,10 +132,13 @@ class EndpointTests {
                                 "/dead-letters?key=secret",
                                 "/dead-letters?header=tenant=secret",
                                 "/events?key=secret",
+                                "/parked?key=secret",
+                                "/keys/stored?destination=orders&key=secret",
                                 "/events?correlation=secret")
                         .map(path -> shop.get(path).status()))
                 .containsOnly(400);
         assertThat(shop.post("/dead-letters/discard", "{'all': true}").status()).isIn(404, 405);
+        assertThat(shop.get("/events?q=secret").json().get("items")).isEmpty();
         assertThat(shop.get("").json().get("writable").asBoolean()).isFalse();
         assertThat(shop.count("eda_parked")).isEqualTo(2);
     }
@@ -169,6 +186,53 @@ class EndpointTests {
     }
 
     @Test
+    void copiesADeadLetterAsATestThatReproducesItWithoutPersonalData(@TempDir Path folder) throws Exception {
+        Shop shop = shops.start(
+                List.of(Greeter.class),
+                VALUES,
+                "eda.master-key=" + Base64.getEncoder().encodeToString(new byte[32]));
+        String note = "\"\"\" \\u000a \n */ %s é " + "😀".repeat(20_000);
+        shop.bean(EventPublisher.class)
+                .publish(new Greeter.Joined("7", "ann@example.com", new BigDecimal("0.10000000000000000001"), note));
+        shop.bus().settle();
+        String id = shop.get("/dead-letters").json().at("/items/0/id").asString();
+        shop.sampled(() -> assertThat(shop.get("").text()).contains("No greeting for"));
+        assertThat(List.of("", "/dead-letters/" + id, "/dead-letters/" + id + "/test", "/events?q=7"))
+                .allSatisfy(path -> assertThat(shop.get(path).json().toString()).doesNotContain("ann@", "@encrypted"));
+
+        Path source = Files.writeString(
+                folder.resolve("DeadLetterTest.java"),
+                shop.get("/dead-letters/" + id + "/test").json().get("source").asString());
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(
+                                null,
+                                null,
+                                null,
+                                "-proc:none",
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                source.toString()))
+                .isZero();
+        shop.operations().discard(id);
+        try (URLClassLoader loader = new URLClassLoader(
+                new URL[] {folder.toUri().toURL()}, getClass().getClassLoader())) {
+            Object test = BeanUtils.instantiateClass(loader.loadClass("DeadLetterTest"));
+            assertThatThrownBy(() -> ReflectionTestUtils.invokeMethod(
+                            test, "isHandled", shop.bean(EventPublisher.class), shop.bus()))
+                    .hasMessageContaining("No greeting for Joined[id=7, email=null, credit=0.10000000000000000001");
+        }
+        assertThat(shop.get("/dead-letters?whole="
+                                + shop.get("/dead-letters")
+                                        .json()
+                                        .at("/items/0/event/id")
+                                        .asString())
+                        .json()
+                        .at("/items/0/event/payload/note")
+                        .asString())
+                .isEqualTo(note);
+    }
+
+    @Test
     void explainsBadRequests() {
         Shop shop = shops.start(WRITABLE, VALUES);
 
@@ -184,7 +248,7 @@ class EndpointTests {
                         shop.post("/groups/reset", "{'group': 'shop', 'time': '2999-01-01T00:00:00Z'}"),
                         shop.post("/keys/erase", "{'destination': 'orders', 'key': 'a', 'type': 'order.booked'}"),
                         shop.post("/listeners/retire", "{'listener': 'Mailer'}"),
-                        shop.get("/parked?type=order.placed"),
+                        shop.get("/parked?kind=order.placed"),
                         shop.get("/dead-letters?type=a&type=b"),
                         shop.post("/listeners/pause", "{'listener': 'nobody'}"),
                         shop.post("/groups/reset", "{'group': 'shop', 'time': '2027-01-31 09:30'}"),
@@ -204,7 +268,7 @@ class EndpointTests {
     }
 
     @Test
-    void showsTheFlowAcrossApplicationsAndMarksTheBusiestListener() {
+    void showsTheFlowAcrossApplicationsAndCountsWebhooksByReason() {
         Shop shop = shops.start(
                 List.of(Shops.Ledger.class),
                 "eda.webhooks.enabled=true",
@@ -212,7 +276,6 @@ class EndpointTests {
                 "eda.webhooks.providers.github.secret=s",
                 "spring.jackson.property-naming-strategy=SNAKE_CASE");
         Shop post = shops.start("spring.application.name=post");
-        shops.doings.beforeMail = () -> LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
         WebhookRequest signed = WebhookSigner.of(shop.context(), "github")
                 .header("X-GitHub-Event", "push")
                 .header("X-GitHub-Delivery", "1")
@@ -225,15 +288,13 @@ class EndpointTests {
             });
         }
 
+        Stream.of("gihtub", "gihtub", "gitlab")
+                .forEach(id ->
+                        shop.send("/webhooks/" + id, request -> request.POST(HttpRequest.BodyPublishers.noBody())));
         shop.sampled(() -> {
             shop.place("k" + UUID.randomUUID(), "", 1);
             post.bean(Sampler.class).refresh();
             JsonNode flow = shop.get("/flow").json();
-            assertThat(flow.get("nodes"))
-                    .filteredOn(node -> node.get("bottleneck").asBoolean())
-                    .extracting(node -> node.get("name").asString() + " in "
-                            + node.get("detail").asString())
-                    .containsExactly("mailer in post");
             assertThat(flow.get("edges"))
                     .extracting(edge -> (edge.get("from").asString() + " > "
                                     + edge.get("to").asString())
@@ -245,9 +306,11 @@ class EndpointTests {
                             "ledger > order.booked",
                             "github > webhook.github.push");
         });
-        JsonNode github = shop.get("/webhooks").json().get(0);
+        JsonNode github = shop.get("/webhooks").json().get(1);
         assertThat(github.get("counts")).hasToString("{\"accepted\":1,\"duplicate\":1,\"signature_invalid\":1}");
-        assertThat(github.at("/refusals/0/reason").asString()).isNotBlank();
+        assertThat(shop.get("/webhooks").json().at("/0/refusals"))
+                .extracting(refusal -> refusal.get("count").asInt())
+                .containsExactly(2, 1);
         assertThat(shop.bean(MeterRegistry.class)
                         .get("eda.webhooks")
                         .tag("outcome", "signature_invalid")
@@ -282,7 +345,7 @@ class EndpointTests {
                 .filter(message -> message.get("name").asString().startsWith("kit"))
                 .findFirst()
                 .orElseThrow()
-                .get("payload");
+                .at("/payload/properties/payload");
 
         JsonNode written =
                 shop.bean(JsonMapper.class).readTree(shop.bean(JsonMapper.class).writeValueAsString(kit));
@@ -292,6 +355,29 @@ class EndpointTests {
         assertThat(errors(schema, written)).isEmpty();
         assertThat(errors(schema, JsonMapper.shared().readTree("{\"size\": \"XL\", \"parts\": [{\"part_name\": 1}]}")))
                 .hasSize(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"json", "cloudevents"})
+    void describesWholeMessagesWhateverTheTraffic(String format) {
+        Shop shop = shops.start("eda.serialization-format=" + format);
+        JsonNode document = shop.get("/asyncapi").json();
+        assertThat(document.get("operations").propertyNames())
+                .contains("send.orders.order.placed", "receive.orders.order.placed", "send.ledger.order.booked");
+
+        shop.place("ann", "x", 1);
+        shop.bean(EventPublisher.class).publish("other", "unforeseen", Map.of());
+        shop.sampled(() -> assertThat(shop.get("/flow").text()).contains("unforeseen"));
+        assertThat(shop.get("/asyncapi").json()).isEqualTo(document);
+        shop.bus().awaitIdle();
+        String stored = new String(
+                shop.bean(JdbcTemplate.class)
+                        .queryForObject("select body from eda_log where event_key = 'ann'", byte[].class),
+                UTF_8);
+        JsonNode schema = document.at("/channels/orders/messages/order.placed/payload");
+        assertThat(errors(schema, JsonMapper.shared().readTree(stored))).isEmpty();
+        assertThat(errors(schema, JsonMapper.shared().readTree(stored.replace("\"n\":1", "\"n\":true"))))
+                .hasSize(1);
     }
 
     @Test

@@ -55,6 +55,33 @@ class OperationTests {
         assertThat(shop.get("/parked?listener=mailer").json().get("items"))
                 .hasSize(14)
                 .allMatch(row -> row.get("state").asString().equals("held"));
+        assertThat(shop.get("/parked?listener=AIL&type=Placed&limit=3")
+                        .json()
+                        .get("total")
+                        .asInt())
+                .isEqualTo(14);
+        assertThat(shop.get("/parked?key=k3").json().findValuesAsString("text"))
+                .containsExactly("a dead letter of its key", "a dead letter of its key");
+        assertThat(shop.get("/parked?listener=%25").json().get("items")).isEmpty();
+        assertThat(shop.get("/keys/stored?destination=orders&key=k3").json())
+                .hasToString("{\"logged event\":3,\"delayed event\":0,\"other parked event\":2,\"dead letter\":1}");
+        assertThat(shop.run("/dead-letters/discard", "{'listener': 'mail'}")
+                        .get("done")
+                        .asInt())
+                .isZero();
+
+        shop.run("/dead-letters/replay", "{}");
+        shop.bus().settle();
+        JsonNode again =
+                shop.get("/dead-letters/causes?exception=illegalState").json().at("/causes/0");
+        assertThat(again.get("firstAt")).isEqualTo(cause.get("firstAt"));
+        assertThat(again.get("lastAt")).isNotEqualTo(cause.get("lastAt"));
+        assertThat(shop.get("/dead-letters/replayed?listener=mailer&from="
+                                + cause.get("lastAt").asString())
+                        .json()
+                        .get("failedAgain")
+                        .asInt())
+                .isEqualTo(7);
         shops.doings.mailFails = order -> false;
 
         assertThat(shop.run("/dead-letters/discard", "{'key': 'k0'}")
@@ -68,6 +95,9 @@ class OperationTests {
 
         shop.bus().awaitIdle();
         assertThat(shops.doings.mailed("k0")).containsExactly(2, 3);
+        assertThat(search(shop, "q=k0"))
+                .extracting(hit -> hit.at("/outcomes/0/state").asString())
+                .containsExactly("handled", "handled", "discarded");
         IntStream.range(1, 7)
                 .forEach(key -> assertThat(shops.doings.mailed("k" + key)).containsExactly(1, 2, 3));
     }

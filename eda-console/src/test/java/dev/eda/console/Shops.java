@@ -28,6 +28,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -214,6 +215,20 @@ final class Shops implements AfterEachCallback {
             default -> database;
         };
         return this;
+    }
+
+    Shops on(DatabaseServer server) {
+        database = server.newDatabase();
+        return this;
+    }
+
+    /** Has each customer's first order fail, with a second one behind it. */
+    Shop withDeadLetters(Shop shop, String note, String... customers) {
+        doings.mailFails = order -> true;
+        Stream.of(customers).forEach(customer -> shop.place(customer, note, 1, 2));
+        shop.bus().settle();
+        shop.bean(Sampler.class).refresh();
+        return shop;
     }
 
     Shop start(String... properties) {

@@ -25,6 +25,9 @@ class StateTests {
     @RegisterExtension
     final Shops shops = new Shops();
 
+    @RegisterExtension
+    final Browser browser = new Browser();
+
     record Customer(int orders, String note) {}
 
     static class Customers {
@@ -122,14 +125,19 @@ class StateTests {
     @Test
     void theConsoleShowsWhatEachEventChanged() {
         Shops.Shop shop = start(Shops.VALUES);
-        try (Browser browser = new Browser()) {
-            browser.driver.get(shop.url("/actuator/eda/console#state"));
-            browser.click("customers");
-            browser.click("ann/");
+        browser.driver.get(shop.url("/actuator/eda/console#state"));
+        browser.click("customers");
+        browser.click("ann/");
 
-            browser.sees("History (orders)", "orders 1 → 2", "note \"first\" → \"<img src=x onerror=alert(1)>\"");
+        browser.sees("History (orders)", "orders 1 → 2", "note \"first\" → \"<img src=x onerror=alert(1)>\"");
 
-            assertThat(browser.errors()).isEmpty();
-        }
+        shop.place("ann/ä &+", "y".repeat(300), 4);
+        browser.sees("orders 3 → 4", "\"orders\": 4");
+        assertThat(browser.fits()).isTrue();
+        browser.resize(375, 700);
+        assertThat(browser.fits()).isTrue();
+        browser.click("Catalog");
+        browser.sees("customers (view)", "note string");
+        assertThat(browser.errors()).isEmpty();
     }
 }

@@ -147,6 +147,11 @@ public final class BrokerProvider implements Provider {
     }
 
     @Override
+    public String addressOf(String destination) {
+        return topics.describe(destination).name();
+    }
+
+    @Override
     public Set<String> destinations() {
         return Stream.concat(topics.provisioning().destinations().stream(), topics.used())
                 .collect(Collectors.toSet());

@@ -267,9 +267,11 @@ final class ParkingStrategy implements RetryStrategy {
 
     @Override
     public Set<String> tripped() {
-        return routes.localIds().stream()
-                .filter(id -> breaker.blockedUntil(id).isPresent()
-                        && pauses.blockedUntil(id).isEmpty())
+        return Stream.concat(
+                        routes.localIds().stream()
+                                .filter(id -> breaker.blockedUntil(id).isPresent()
+                                        && pauses.blockedUntil(id).isEmpty()),
+                        breaker.blockedForTenants())
                 .collect(Collectors.toSet());
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.Redaction;
+import dev.eda.TenantNames;
 import dev.eda.spi.Listener;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Problem;
@@ -143,6 +144,15 @@ public final class CircuitBreaker implements DeliveryPolicy {
                         .map(state -> state.nextProbe)
                         .filter(Objects::nonNull)
                         .max(Comparator.naturalOrder());
+    }
+
+    /** The first few listeners that are blocked for one tenant, each {@linkplain TenantNames#qualify qualified} by it. */
+    public Stream<String> blockedForTenants() {
+        return states.entrySet().stream()
+                .filter(entry -> entry.getKey().tenant() != null && entry.getValue().nextProbe != null)
+                .limit(MAX_PROBLEMS)
+                .map(entry -> TenantNames.qualify(
+                        entry.getKey().tenant(), entry.getKey().listenerId()));
     }
 
     /** One for each blocked listener, and for the first few blocked tenants. */

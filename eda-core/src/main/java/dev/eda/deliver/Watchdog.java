@@ -2,6 +2,7 @@ package dev.eda.deliver;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.EventEnvelope;
 import dev.eda.ListenerTimeoutException;
 import dev.eda.spi.CurrentEvent;
 import dev.eda.spi.Listener;
@@ -10,6 +11,7 @@ import dev.eda.workers.Problem;
 import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +38,14 @@ public final class Watchdog {
     /** Short enough for health to show it within a minute. */
     private static final Duration REPORT_AFTER = Duration.ofSeconds(50);
 
+    private static final Duration LIST_AFTER = Duration.ofSeconds(3);
     private static final Duration LOG_STACK_AFTER = Duration.ofMinutes(1);
 
     /** A JDBC driver doesn't answer an interrupt, so after this time the attempt's connection is closed under it. */
     private static final Duration ABORT_AFTER_INTERRUPT = Duration.ofMillis(500);
+
+    /** An attempt that has been running for some seconds. The event is the first of a batch. */
+    public record LongAttempt(String listenerId, @Nullable EventEnvelope event, Duration age, Thread thread) {}
 
     /** The attempts of one thread. */
     static final class Attempts {
@@ -124,6 +130,7 @@ public final class Watchdog {
 
     private volatile Duration lookEvery = SLOWEST_LOOK;
     private volatile List<Problem> problems = List.of();
+    private volatile List<LongAttempt> longAttempts = List.of();
 
     public Watchdog(Workers workers, Duration defaultTimeout) {
         this.workers = workers;
@@ -155,6 +162,10 @@ public final class Watchdog {
         return problems;
     }
 
+    public List<LongAttempt> longAttempts() {
+        return longAttempts;
+    }
+
     Attempts ofThread() {
         return ofThread.get();
     }
@@ -168,6 +179,7 @@ public final class Watchdog {
     private Duration look() {
         threads.removeIf(attempts -> !attempts.thread.isAlive());
         Map<String, Problem> found = new TreeMap<>();
+        List<LongAttempt> running = new ArrayList<>();
         for (Attempts attempts : threads) {
             long state = attempts.state.get();
             Listener listener = attempts.listener;
@@ -178,12 +190,20 @@ public final class Watchdog {
                         : new Sighting(listener.id(), timeoutOf(listener), workers.stopwatch());
             }
             Sighting seen = attempts.sighting;
+            if (seen != null && seen.age.hasReached(LIST_AFTER)) {
+                running.add(new LongAttempt(
+                        seen.listenerId,
+                        attempts.current.events().stream().findFirst().orElse(null),
+                        seen.age.elapsed(),
+                        attempts.thread));
+            }
             if (seen != null) {
                 check(attempts, seen, state == Attempts.TIMED_OUT)
                         .ifPresent(problem -> found.merge(seen.listenerId, problem, (a, b) -> b.failing() ? b : a));
             }
         }
         problems = List.copyOf(found.values());
+        longAttempts = running;
         return lookEvery;
     }
 

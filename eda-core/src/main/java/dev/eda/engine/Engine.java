@@ -384,6 +384,10 @@ public final class Engine implements ModuleContext, AutoCloseable {
         return !monitor().isBusy() && finished() == before ? workload : workload.and(Workload.BUSY);
     }
 
+    public List<Watchdog.LongAttempt> longAttempts() {
+        return context.watchdog().longAttempts();
+    }
+
     /** By listener, the events that wait in this instance's memory. */
     public Map<String, ListenerBacklog> backlogs() {
         return Stream.concat(

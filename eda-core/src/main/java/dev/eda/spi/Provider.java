@@ -63,6 +63,11 @@ public interface Provider {
         return OptionalLong.empty();
     }
 
+    /** What others call the destination when they read or write it. It asks no broker. */
+    default String addressOf(String destination) {
+        return destination;
+    }
+
     /** The destinations that exist on a broker. Those of the database's log are the {@code Maintenance}'s to list. */
     default Set<String> destinations() {
         return Set.of();

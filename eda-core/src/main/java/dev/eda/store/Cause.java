@@ -6,7 +6,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** The dead letters of one listener that ended with one kind of exception. */
+/** The dead letters of one listener that ended with one kind of exception. A replay that fails keeps {@code firstAt}, in a database. */
 public record Cause(String listenerId, String exceptionClass, long count, Instant firstAt, Instant lastAt) {
 
     public static Cause of(DeadLetterEntry entry) {

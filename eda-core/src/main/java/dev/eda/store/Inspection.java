@@ -1,6 +1,5 @@
 package dev.eda.store;
 
-import dev.eda.transport.Message;
 import dev.eda.transport.Received;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,14 +24,34 @@ public interface Inspection {
      */
     record LogGroup(String name, long lag, Duration waited, int instances) {}
 
-    record Delayed(long id, Instant dueAt, Message message) {}
-
     enum Field {
         ID,
         KEY,
         TYPE,
-        CORRELATION
+        CORRELATION,
+        ID_OR_TYPE,
+        /** Any of the others, or the id that a webhook's sender has given it. */
+        ANY
     }
+
+    /** Without a value, every event matches. Without a tenant, those of all tenants do. */
+    record Search(
+            Field field, @Nullable String value, @Nullable String tenant) {}
+
+    /** A receipt, or the note of a discard; see {@link Receipts#ofDiscard}. */
+    record Receipt(String eventId, String group, String listenerId, Instant at) {}
+
+    /**
+     * How far the namespace's listeners have come.
+     *
+     * @param positions by group and partition, the position in the log up to which all is finished or parked
+     * @param joinedAt by group and listener, when that listener first ran in that group
+     * @param receiptsSince earlier receipts may have been pruned
+     */
+    record Reach(
+            Map<String, Map<Integer, Long>> positions,
+            Map<String, Map<String, Instant>> joinedAt,
+            Instant receiptsSince) {}
 
     /**
      * What a search has found so far.
@@ -60,18 +79,22 @@ public interface Inspection {
     /** The ids and aliases of the listeners that the group's running instances have. */
     Set<String> liveListeners(String group);
 
-    /** The group's parked events that aren't dead, in the order of their ids. */
-    List<ParkedEvent> waiting(String group, @Nullable String listenerId, long afterId, int max);
+    /** In every group of the namespace. */
+    List<Receipt> receipts(Set<String> eventIds);
 
-    /** In the order in which they were published. */
-    List<Delayed> delayed(String provider, long afterId, int max);
+    Reach reach();
+
+    ParkedSearch parked();
+
+    /** How many timers and delayed events the application has for this provider. */
+    long countDelayed(String provider);
 
     /**
-     * Searches the log for a moment. For a correlation id it finds all events that hold the text anywhere.
+     * Searches the log for a moment. For a correlation id, and for any field, it finds all events that hold the text anywhere.
      *
      * @throws IllegalArgumentException if {@code from} isn't the {@code next} of an earlier call
      */
-    Found search(Field field, String value, @Nullable String from, int max);
+    Found search(Search search, @Nullable String from, int max);
 
     /** Stores what this instance says of itself, for a little while. Null takes it back. */
     void report(String instance, byte @Nullable [] report);

@@ -21,6 +21,14 @@ public interface Maintenance {
     /** Forgets which events the group's listeners have handled since then. */
     void deleteReceipts(String group, Instant since, Progress progress);
 
+    /** How many {@link #deleteReceipts} would delete. */
+    long countReceipts(String group, Instant since);
+
+    /** How many events {@link #erase} would delete, apart from any that are in an outbox. It reads the whole log. */
+    KeyCount countKey(String destination, String key);
+
+    record KeyCount(long logged, long delayed, long parked) {}
+
     /** Those of which the namespace has or had events or settings. It reads the whole log. */
     Set<String> destinations();
 

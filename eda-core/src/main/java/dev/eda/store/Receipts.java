@@ -1,10 +1,14 @@
 package dev.eda.store;
 
+import dev.eda.Digest;
 import java.util.Set;
 import org.springframework.transaction.PlatformTransactionManager;
 
 /** Remembers which events a group's transactional listeners have handled. */
 public interface Receipts {
+
+    /** No listener's id has a control character. */
+    String DISCARD_PREFIX = "\u001Fdiscarded ";
 
     /**
      * Writes receipts in the thread's transaction, and returns the ids that had none.
@@ -35,5 +39,10 @@ public interface Receipts {
     /** Returns what another thread can run to end this thread's transaction, and any statement that it waits for. */
     default Runnable abortOfTransaction() {
         return () -> {};
+    }
+
+    /** The name under which a listener's discards are noted. Such notes are kept and pruned like receipts, and skip nothing. */
+    static String ofDiscard(String listenerId) {
+        return DISCARD_PREFIX + Digest.of(listenerId);
     }
 }

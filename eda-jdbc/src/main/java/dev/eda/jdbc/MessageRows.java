@@ -75,7 +75,8 @@ public final class MessageRows {
         return "event_id like ? escape '!'";
     }
 
-    private static String literally(String text) {
+    /** For a pattern of {@code like} whose escape is {@code !}. */
+    public static String literally(String text) {
         return text.replaceAll("[!%_]", "!$0");
     }
 

@@ -248,9 +248,7 @@ class OperationTests {
                 .key("secret-key")
                 .deliverAt(Instant.now().plusSeconds(999))
                 .build());
-        assertThat(inspection.delayed("database", 0, 10))
-                .extracting(row -> row.message().eventType())
-                .containsExactly("later");
+        assertThat(inspection.countDelayed("database")).isOne();
 
         assertThat(finish(shop.operations().by("ops\nteam").erase("orders", "secret-key"))
                         .done())

@@ -7,7 +7,7 @@ import org.springframework.util.Assert;
  * A bean that adds a page to the console. Its data usually comes from an {@code EdaResource} bean.
  *
  * @param id lower-case letters and dashes; the page is at {@code #id}
- * @param script an ES module whose default export is given the page's element; see docs/operations.md
+ * @param script an ES module that exports the component {@code Page}; see docs/operations.md
  */
 public record ConsolePage(String id, String title, Resource script) {
 

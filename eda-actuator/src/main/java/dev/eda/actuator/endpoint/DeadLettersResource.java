@@ -1,23 +1,37 @@
 package dev.eda.actuator.endpoint;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.EdaOperations;
+import dev.eda.Job;
+import dev.eda.Timestamps;
+import dev.eda.actuator.observe.Report;
+import dev.eda.actuator.observe.Sample;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.deliver.AllDeadLetters;
 import dev.eda.engine.Engine;
+import dev.eda.engine.EngineSettings;
 import dev.eda.store.Cause;
+import dev.eda.store.ParkedSearch;
+import dev.eda.store.Storage;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Dead letters: by cause, in pages and one by one; and replaying and discarding them. */
 record DeadLettersResource(Engine engine, EdaOperations operations, Sampler sampler) implements EdaResource {
+
+    private static final Pattern CURSOR = Pattern.compile("(?:(\\d{1,4})\\.)?([\\d-]+)");
 
     record DeadLetter(
             String id,
@@ -31,7 +45,24 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
             @Nullable String stackTrace,
             @Nullable String cursor) {}
 
-    record Causes(long total, List<Cause> causes) {}
+    /** The type is given only where the request has filtered by type. */
+    record OfCause(
+            String listenerId,
+            String exceptionClass,
+            @Nullable String type,
+            long count,
+            Instant firstAt,
+            Instant lastAt) {}
+
+    record Causes(long total, List<OfCause> causes) {}
+
+    /**
+     * What has become of replayed dead letters.
+     *
+     * @param known whether those that neither wait nor have failed again are known to have been handled
+     * @param reason what one of the waiting ones waits for
+     */
+    record Replayed(boolean known, long waiting, @Nullable String reason, long failedAgain) {}
 
     @Override
     public String name() {
@@ -42,21 +73,28 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
     public @Nullable Object read(EdaRequest request) {
         AllDeadLetters all = engine.deadLetters();
         if (request.is()) {
-            List<DeadLetter> page =
-                    all.page(filter(request, "after", "limit"), request.text("after"), request.limit()).stream()
-                            .map(listed -> letter(
-                                    listed.entry(),
-                                    listed.held(),
-                                    Views.listed(listed.entry().envelope(), request),
-                                    null,
-                                    listed.cursor(),
-                                    request))
-                            .toList();
-            return Views.Page.of(page, request.limit(), letter -> requireNonNull(letter.cursor()));
+            return page(meant(filter(request, "after", "limit")), request);
         }
         if (request.is("causes")) {
-            List<Cause> causes = all.causes(filter(request));
-            return new Causes(causes.stream().mapToLong(Cause::count).sum(), causes);
+            List<OfCause> causes = meant(filter(request)).stream()
+                    .flatMap(filter -> all.causes(filter).stream()
+                            .map(cause -> new OfCause(
+                                    cause.listenerId(),
+                                    cause.exceptionClass(),
+                                    filter.eventType(),
+                                    cause.count(),
+                                    cause.firstAt(),
+                                    cause.lastAt())))
+                    .toList();
+            return new Causes(causes.stream().mapToLong(OfCause::count).sum(), causes);
+        }
+        if (request.is("replayed")) {
+            return replayed(request.allow("listener", "id", "from"));
+        }
+        if (request.path().size() == 2 && request.path().get(1).equals("test")) {
+            return all.find(request.path().get(0))
+                    .map(entry -> Map.of("source", TestCase.of(entry, request)))
+                    .orElse(null);
         }
         return request.path().size() != 1
                 ? null
@@ -69,6 +107,108 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
                                 null,
                                 request))
                         .orElse(null);
+    }
+
+    /**
+     * For reading, a part of a listener's id, of an exception's name or of a type is enough, unless one has exactly that
+     * text. Writing takes only whole names, so that a slip can't widen a discard.
+     */
+    private List<DeadLetterFilter> meant(DeadLetterFilter typed) {
+        Stream<String> types =
+                sampler.latest().reports().stream().flatMap(Report::addresses).map(Report.Address::type);
+        List<DeadLetterFilter> filters = widen(List.of(typed), typed.eventType(), types, DeadLetterFilter::type);
+        if (typed.listenerId() != null || typed.exceptionClass() != null) {
+            List<Cause> causes = engine.deadLetters().causes(DeadLetterFilter.all());
+            filters = widen(
+                    filters, typed.listenerId(), causes.stream().map(Cause::listenerId), DeadLetterFilter::listener);
+            filters = widen(
+                    filters,
+                    typed.exceptionClass(),
+                    causes.stream().map(Cause::exceptionClass),
+                    DeadLetterFilter::exception);
+        }
+        return filters;
+    }
+
+    private static List<DeadLetterFilter> widen(
+            List<DeadLetterFilter> filters,
+            @Nullable String part,
+            Stream<String> known,
+            BiFunction<DeadLetterFilter, String, DeadLetterFilter> with) {
+        List<String> names = known.filter(name -> Views.hasPart(name, part))
+                .distinct()
+                .sorted()
+                .toList();
+        return part == null || names.isEmpty() || names.contains(part)
+                ? filters
+                : filters.stream()
+                        .flatMap(filter -> names.stream().map(name -> with.apply(filter, name)))
+                        .toList();
+    }
+
+    /** With several filters, a cursor begins with the number of the one that it is in. */
+    private Views.Page<DeadLetter> page(List<DeadLetterFilter> filters, EdaRequest request) {
+        String after = requireNonNullElse(request.text("after"), "0-0");
+        Matcher cursor = CURSOR.matcher(after);
+        Assert.isTrue(cursor.matches(), "'after' must be the 'next' of an earlier page");
+        int first = cursor.group(1) == null ? 0 : Integer.parseInt(cursor.group(1));
+        List<DeadLetter> page = new ArrayList<>();
+        for (int i = first; i < filters.size() && page.size() < request.limit(); i++) {
+            for (AllDeadLetters.Listed listed : engine.deadLetters()
+                    .page(filters.get(i), i == first ? cursor.group(2) : null, request.limit() - page.size())) {
+                page.add(letter(
+                        listed.entry(),
+                        listed.held(),
+                        Views.listed(listed.entry().envelope(), request),
+                        null,
+                        (i == 0 ? "" : i + ".") + listed.cursor(),
+                        request));
+            }
+        }
+        return Views.Page.of(page, request.limit(), letter -> requireNonNull(letter.cursor()));
+    }
+
+    private Replayed replayed(EdaRequest request) {
+        String listener = request.required("listener");
+        Instant from = Timestamps.parse("from", request.required("from"));
+        Storage storage = engine.storage();
+        if (storage == null
+                || engine.settings().providersInUse().stream().anyMatch(EngineSettings::isInProcess)
+                || !isOfAGroup(listener)) {
+            return new Replayed(
+                    false,
+                    0,
+                    null,
+                    engine.deadLetters()
+                            .count(DeadLetterFilter.all().listener(listener).failedFrom(from)));
+        }
+        String id = request.text("id");
+        List<ParkedSearch.Replayed> left = engine.consumers().groups().stream()
+                .map(group -> storage.inspection()
+                        .parked()
+                        .replayed(group, listener, id == null ? null : Long.valueOf(id), from))
+                .toList();
+        Waits waits = new Waits(engine, sampler.latest());
+        return new Replayed(
+                true,
+                left.stream().mapToLong(ParkedSearch.Replayed::waiting).sum(),
+                left.stream()
+                        .flatMap(each -> Stream.ofNullable(each.first()))
+                        .findFirst()
+                        .map(row -> waits.of(row).text())
+                        .orElse(null),
+                left.stream().mapToLong(ParkedSearch.Replayed::failedAgain).sum());
+    }
+
+    /** What a broker has refused to take is kept under a name that is no listener's. */
+    private boolean isOfAGroup(String listener) {
+        Sample sample = sampler.latest();
+        return Stream.concat(
+                        sample.listeners().stream()
+                                .filter(each -> each.group() != null)
+                                .map(Report.ListenerInfo::id),
+                        sample.orphans().stream().map(Sample.Orphan::listener))
+                .anyMatch(listener::equals);
     }
 
     private static DeadLetter letter(
@@ -103,19 +243,33 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
         String id = request.text("id");
         if (id != null) {
             Assert.isTrue(everything, "Give an id or a filter, and not both");
+            Instant askedAt = engine.workers().clock().now();
             boolean found = replay ? asUser.replay(id) : asUser.discard(id);
             sampler.refresh();
-            return found ? Map.of(replay ? "replayed" : "discarded", 1) : null;
+            return found ? Map.of(replay ? "replayed" : "discarded", 1, "askedAt", askedAt) : null;
         }
         Assert.isTrue(
                 replay || !everything || Boolean.parseBoolean(request.text("all")),
                 "To discard every dead letter, send \"all\": true");
-        return JobsResource.started(replay ? asUser.replay(filter) : asUser.discard(filter), sampler);
+        Instant now = engine.workers().clock().now();
+        Job.Status job = JobsResource.started(replay ? asUser.replay(filter) : asUser.discard(filter), sampler);
+        // By the clock that also dates failures, so that those since the replay can be told apart.
+        return new Job.Status(
+                job.id(), job.description(), job.who(), now, job.state(), job.done(), job.total(), job.error());
     }
 
     private static DeadLetterFilter filter(EdaRequest request, String... others) {
         request.allow(Stream.concat(
-                        Stream.of("listener", "exception", "type", "destination", "key", "header", "from", "until"),
+                        Stream.of(
+                                "listener",
+                                "exception",
+                                "type",
+                                "destination",
+                                "key",
+                                "header",
+                                "from",
+                                "until",
+                                "tenant"),
                         Stream.of(others))
                 .toArray(String[]::new));
         // A key is taken as it is: spaces are part of it.

@@ -5,6 +5,7 @@ import java.security.Principal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -36,6 +37,7 @@ public final class EdaEndpoint {
 
     private final Supplier<List<EdaResource>> resources;
     private final EdaEndpointProperties properties;
+    private final AtomicReference<Class<?>> lastFailure = new AtomicReference<>(Void.class);
 
     EdaEndpoint(Supplier<List<EdaResource>> resources, EdaEndpointProperties properties) {
         this.resources = resources;
@@ -106,10 +108,15 @@ public final class EdaEndpoint {
         } catch (Refused e) {
             return error(409, String.valueOf(e.getMessage()));
         } catch (RuntimeException e) {
-            log.error("A request to the eda endpoint failed", e);
+            // An open console asks every few seconds, and would fill the log during an outage.
+            if (!e.getClass().equals(lastFailure.getAndSet(e.getClass()))) {
+                log.error("A request to the eda endpoint failed", e);
+            } else {
+                log.debug("Another request to the eda endpoint failed", e);
+            }
             return error(
                     503,
-                    "It failed with "
+                    "The request failed with "
                             + NestedExceptionUtils.getMostSpecificCause(e)
                                     .getClass()
                                     .getName() + ". The application's log has more.");

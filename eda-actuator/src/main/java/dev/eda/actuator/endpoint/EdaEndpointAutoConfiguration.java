@@ -1,17 +1,25 @@
 package dev.eda.actuator.endpoint;
 
 import dev.eda.EdaOperations;
+import dev.eda.EventSerializer;
 import dev.eda.Job;
+import dev.eda.actuator.catalog.AsyncApi;
 import dev.eda.actuator.catalog.Catalog;
+import dev.eda.actuator.catalog.Wire;
 import dev.eda.actuator.observe.EdaObservabilityAutoConfiguration;
 import dev.eda.actuator.observe.RecentEvents;
 import dev.eda.actuator.observe.Sample;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.actuator.observe.Traffic;
+import dev.eda.actuator.observe.WebhookLog;
 import dev.eda.engine.Engine;
+import dev.eda.spi.KnownEvents;
 import dev.eda.workers.EngineClock;
+import java.util.Collection;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
@@ -46,6 +54,16 @@ public final class EdaEndpointAutoConfiguration {
         }
     }
 
+    /** Those of all the application's instances, so that the answer doesn't depend on which of them is asked. */
+    private static Collection<WebhookLog.Deliveries> webhooks(Traffic traffic, Sample sample) {
+        return Stream.concat(
+                        traffic.webhooks().all().stream(),
+                        sample.others().flatMap(report -> report.webhooks().stream()))
+                .collect(Collectors.toMap(
+                        WebhookLog.Deliveries::provider, each -> each, WebhookLog.Deliveries::plus, TreeMap::new))
+                .values();
+    }
+
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnAvailableEndpoint(EdaEndpoint.class)
     @EnableConfigurationProperties(EdaEndpointProperties.class)
@@ -56,11 +74,11 @@ public final class EdaEndpointAutoConfiguration {
         DeadLettersResource.DeadLetter.class,
         DeadLettersResource.Causes.class,
         ParkedResource.Parked.class,
-        DelayedResource.Delayed.class,
+        TimersResource.Timer.class,
         EventsResource.Hits.class,
         Flow.Graph.class,
         EventTypes.EventType.class,
-        Traffic.Webhooks.class,
+        DeadLettersResource.Replayed.class,
         Job.Status.class
     })
     static class Exposed {
@@ -87,30 +105,36 @@ public final class EdaEndpointAutoConfiguration {
                 EdaEndpointProperties properties,
                 EndpointAccessResolver access,
                 Environment environment,
+                EventSerializer serializer,
+                ObjectProvider<KnownEvents.Source> known,
                 ObjectProvider<EdaResource> more) {
-            EventTypes types = new EventTypes(
-                    catalog,
-                    sampler,
-                    engine.settings().application(),
-                    environment.getProperty("spring.application.version", "unversioned"));
+            boolean writable = access.accessFor(EndpointId.of(EdaEndpoint.ID), Access.READ_ONLY) == Access.UNRESTRICTED;
+            Losses losses = new Losses(engine, sampler, writable);
+            String version = environment.getProperty("spring.application.version", "unversioned");
             List<EdaResource> own = List.of(
-                    new OverviewResource(
-                            engine,
-                            sampler,
-                            access.accessFor(EndpointId.of(EdaEndpoint.ID), Access.READ_ONLY) == Access.UNRESTRICTED),
+                    new OverviewResource(engine, sampler, writable),
                     new DeadLettersResource(engine, operations, sampler),
-                    new ParkedResource(engine),
-                    new DelayedResource(engine),
-                    new EventsResource(engine, recent),
-                    new JobsResource(operations),
-                    new OperationsResource("listeners", operations, sampler),
-                    new OperationsResource("groups", operations, sampler),
-                    new OperationsResource("keys", operations, sampler),
+                    new ParkedResource(engine, sampler),
+                    new TimersResource("timers", engine),
+                    // That is its name in 0.1.
+                    new TimersResource("delayed", engine),
+                    new EventsResource(engine, sampler, recent),
+                    new JobsResource(operations, sampler),
+                    new OperationsResource("listeners", operations, sampler, losses),
+                    new OperationsResource("groups", operations, sampler, losses),
+                    new OperationsResource("keys", operations, sampler, losses),
                     new SubjectsResource(operations, engine.payloads().encryption()),
-                    new Document("flow", () -> Flow.of(sampler.latest().reports())),
-                    new Document("catalog", types::all),
-                    new Document("asyncapi", types::asyncApi),
-                    new Document("webhooks", traffic::webhooks));
+                    new Document("flow", () -> Flow.of(sampler.latest())),
+                    new Document("catalog", new EventTypes(catalog, sampler)::all),
+                    new Document(
+                            "asyncapi",
+                            () -> new AsyncApi(catalog, new Wire(engine, serializer), version)
+                                    .document(
+                                            engine.listeners().listeners(),
+                                            known.stream()
+                                                    .flatMap(source -> source.knownEvents().stream())
+                                                    .toList())),
+                    new Document("webhooks", () -> webhooks(traffic, sampler.latest())));
             return new EdaEndpoint(
                     SingletonSupplier.of(
                             () -> Stream.concat(own.stream(), more.stream()).toList())::obtain,

@@ -19,6 +19,8 @@ import org.springframework.util.Assert;
 public record EdaRequest(List<String> path, Map<String, String> parameters, boolean showValues, String who) {
 
     static final String HIDDEN = "******";
+    /** Any list takes this parameter: the id of an event whose payload it is to give however large that is. */
+    static final String WHOLE = "whole";
 
     private static final int MAX_LIMIT = 500;
 
@@ -30,7 +32,8 @@ public record EdaRequest(List<String> path, Map<String, String> parameters, bool
     public EdaRequest allow(String... names) {
         for (String name : parameters.keySet()) {
             Assert.isTrue(
-                    List.of(names).contains(name),
+                    List.of(names).contains(name)
+                            || (name.equals(WHOLE) && List.of(names).contains("after")),
                     () -> "'" + name + "' means nothing here. This takes " + List.of(names));
         }
         return this;

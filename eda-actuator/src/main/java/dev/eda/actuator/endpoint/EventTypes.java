@@ -1,6 +1,5 @@
 package dev.eda.actuator.endpoint;
 
-import dev.eda.actuator.catalog.AsyncApi;
 import dev.eda.actuator.catalog.Catalog;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.codec.EventClass;
@@ -10,10 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
-/** Each event type with its schema, its publishers and its listeners, as the catalog and as AsyncAPI. */
-record EventTypes(Catalog catalog, Sampler sampler, String application, String version) {
+/** Each event type with its schema, its publishers and its readers. */
+record EventTypes(Catalog catalog, Sampler sampler) {
 
     /** The class, its version and its schema are null unless this application has one. */
     record EventType(
@@ -24,11 +22,12 @@ record EventTypes(Catalog catalog, Sampler sampler, String application, String v
             List<String> aliases,
             @Nullable Map<String, Object> schema,
             double rate,
+            boolean internal,
             List<Flow.Node> publishers,
             List<Flow.Node> listeners) {}
 
     List<EventType> all() {
-        Flow.Graph graph = Flow.of(sampler.latest().reports());
+        Flow.Graph graph = Flow.of(sampler.latest());
         Map<String, Flow.Node> nodes = graph.nodes().stream().collect(Collectors.toMap(Flow.Node::id, node -> node));
         Map<String, List<Flow.Node>> into = graph.edges().stream()
                 .collect(Collectors.groupingBy(
@@ -51,31 +50,10 @@ record EventTypes(Catalog catalog, Sampler sampler, String application, String v
                             known.map(EventClass::aliases).orElse(List.of()),
                             known.map(catalog::schemaOf).orElse(null),
                             node.rate(),
+                            node.internal(),
                             into.getOrDefault(node.id(), List.of()),
                             outOf.getOrDefault(node.id(), List.of()));
                 })
                 .toList();
-    }
-
-    JsonNode asyncApi() {
-        AsyncApi api = new AsyncApi(application, version);
-        for (EventType type : all()) {
-            String listeners = type.listeners().stream()
-                    .filter(this::isOwn)
-                    .map(Flow.Node::name)
-                    .collect(Collectors.joining(", "));
-            // If the application has a class and doesn't listen to it, it presumably publishes it.
-            if (type.publishers().stream().anyMatch(this::isOwn) || (type.className() != null && listeners.isEmpty())) {
-                api.add("send", "Publishes " + type.type(), type.destination(), type.type(), type.schema());
-            }
-            if (!listeners.isEmpty()) {
-                api.add("receive", "Handled by " + listeners, type.destination(), type.type(), type.schema());
-            }
-        }
-        return api.document();
-    }
-
-    private boolean isOwn(Flow.Node node) {
-        return node.detail().equals(application);
     }
 }

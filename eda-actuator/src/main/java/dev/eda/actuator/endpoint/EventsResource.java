@@ -2,10 +2,15 @@ package dev.eda.actuator.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.DeadLetterEntry;
+import dev.eda.DeadLetterFilter;
+import dev.eda.EventEnvelope;
 import dev.eda.actuator.observe.RecentEvents;
+import dev.eda.actuator.observe.Sampler;
 import dev.eda.engine.Engine;
 import dev.eda.store.Inspection;
 import dev.eda.store.Storage;
+import dev.eda.transport.Received;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -13,23 +18,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
-/** Searches the database's log, and what this instance has lately published and handled. */
-record EventsResource(Engine engine, RecentEvents recent) implements EdaResource {
+/** Searches the database's log, the events that are parked, and what this instance has lately published and handled. */
+record EventsResource(Engine engine, Sampler sampler, RecentEvents recent) implements EdaResource {
 
     /** The attempts are those that this instance remembers, oldest first. */
-    record Hit(Views.Event event, List<RecentEvents.Attempt> attempts) {}
+    record Hit(Views.Event event, List<Outcomes.Outcome> outcomes, List<RecentEvents.Attempt> attempts) {}
 
     /**
      * What has been found so far. A large log takes several calls, some of which may find nothing.
      *
      * @param log whether there is a log to search
+     * @param unknown a sentence for each thing that the answer may lack
      */
-    record Hits(List<Hit> items, @Nullable String next, double searched, boolean log) {}
+    record Hits(List<Hit> items, @Nullable String next, double searched, boolean log, List<String> unknown) {}
+
+    private record Match(
+            RecentEvents.Summary summary,
+            @Nullable EventEnvelope event,
+            @Nullable Received logged) {}
 
     @Override
     public String name() {
@@ -41,80 +53,124 @@ record EventsResource(Engine engine, RecentEvents recent) implements EdaResource
         if (!request.is()) {
             return null;
         }
-        request.allow("id", "key", "type", "correlation", "after", "limit");
+        Inspection.Search search =
+                searchOf(request.allow("q", "id", "key", "type", "correlation", "tenant", "after", "limit"));
+        Inspection.Found found = hasLog()
+                ? requireNonNull(engine.storage()).inspection().search(search, request.text("after"), request.limit())
+                : new Inspection.Found(List.of(), null, 1);
+        List<DeadLetterEntry> unindexed = engine.storage() == null || engine.deadLettersInMemory() > 0
+                ? engine.deadLetters().find(DeadLetterFilter.all(), Outcomes.MAX_UNINDEXED)
+                : List.of();
+        Map<String, Match> matches = new LinkedHashMap<>();
+        Predicate<Match> isWanted = match -> match.summary().matches(search, request.showValues());
+        Consumer<Match> add = match -> matches.putIfAbsent(match.summary().qualifiedId(), match);
+        found.events().stream()
+                .map(row -> match(engine.reader().asStored(row), row))
+                .filter(isWanted)
+                .forEach(add);
+        boolean isFirst = request.text("after") == null;
+        if (search.value() != null) {
+            // What the log should have is left to the log, until all of that has been searched.
+            Stream.concat(
+                            isFirst || found.next() == null ? parked(search, request.limit()) : Stream.empty(),
+                            unindexed.stream().map(DeadLetterEntry::envelope))
+                    .map(event -> match(event, null))
+                    .filter(isWanted)
+                    .filter(match -> isLogged(match) ? found.next() == null : isFirst)
+                    .limit(request.limit())
+                    .forEach(add);
+        }
+        if (isFirst) {
+            recent.steps()
+                    .map(step -> new Match(step.event(), null, null))
+                    .filter(isWanted)
+                    .filter(match -> !isLogged(match))
+                    .distinct()
+                    .limit(request.limit())
+                    .forEach(add);
+        }
+        return new Hits(hits(matches, unindexed, search, request), found.next(), found.searched(), hasLog(), unknown());
+    }
+
+    private Inspection.Search searchOf(EdaRequest request) {
         List<Inspection.Field> fields = Stream.of(Inspection.Field.values())
                 .filter(field -> request.parameters().containsKey(parameter(field)))
                 .toList();
-        Assert.isTrue(fields.size() <= 1, "Search by one of id, key, type and correlation");
-        if (fields.isEmpty()) {
-            return new Hits(
-                    withAttempts(remembered(summary -> true, request, new LinkedHashMap<>())), null, 1, hasLog());
-        }
-        Inspection.Field field = fields.get(0);
-        String value = field == Inspection.Field.KEY
-                ? requireNonNull(request.parameters().get("key"))
-                : request.required(parameter(field));
+        Assert.isTrue(fields.size() <= 1, "Search by one of q, id, key, type and correlation");
+        Inspection.Field field = fields.isEmpty() ? Inspection.Field.ANY : fields.get(0);
+        String value = field == Inspection.Field.KEY ? request.parameters().get("key") : request.text(parameter(field));
         if (field == Inspection.Field.KEY
-                || (field == Inspection.Field.CORRELATION && !RecentEvents.Summary.isEventId(value))) {
+                || (field == Inspection.Field.CORRELATION && !RecentEvents.Summary.isEventId(requireNonNull(value)))) {
             request.requireValues(parameter(field));
         }
-        return search(field, value, request);
-    }
-
-    private Hits search(Inspection.Field field, String value, EdaRequest request) {
-        Inspection.Found found = hasLog()
-                ? requireNonNull(engine.storage())
-                        .inspection()
-                        .search(field, value, request.text("after"), request.limit())
-                : new Inspection.Found(List.of(), null, 1);
-        Map<String, Views.Event> events = new LinkedHashMap<>();
-        found.events().stream()
-                .map(engine.reader()::asStored)
-                .filter(event -> RecentEvents.Summary.of(event).matches(field, value))
-                .forEach(event -> events.put(
-                        event.eventId(),
-                        field == Inspection.Field.ID ? Views.whole(event, request) : Views.listed(event, request)));
-        if (request.text("after") == null) {
-            remembered(
-                    summary -> summary.matches(field, value)
-                            && !engine.settings()
-                                    .providerOf(summary.destination())
-                                    .equals(Storage.PROVIDER),
-                    request,
-                    events);
+        // Where the text is in the payloads would show in how far a call gets, so without values they aren't searched.
+        if (field == Inspection.Field.ANY
+                && value != null
+                && !request.showValues()
+                && !RecentEvents.Summary.isEventId(value)) {
+            field = Inspection.Field.ID_OR_TYPE;
         }
-        return new Hits(withAttempts(events), found.next(), found.searched(), hasLog());
+        return new Inspection.Search(field, value, Views.tenantOf(request, engine.tenants()));
     }
 
-    private Map<String, Views.Event> remembered(
-            Predicate<RecentEvents.Summary> wanted, EdaRequest request, Map<String, Views.Event> events) {
-        recent.steps()
-                .map(RecentEvents.Step::event)
-                .filter(wanted)
-                .distinct()
-                .limit(request.limit())
-                .forEach(summary -> events.putIfAbsent(summary.id(), Views.event(summary, request, null, null)));
-        return events;
+    private static String parameter(Inspection.Field field) {
+        return field == Inspection.Field.ANY ? "q" : field.name().toLowerCase(Locale.ROOT);
     }
 
-    private List<Hit> withAttempts(Map<String, Views.Event> events) {
+    private static Match match(EventEnvelope event, @Nullable Received logged) {
+        return new Match(RecentEvents.Summary.of(event), event, logged);
+    }
+
+    private Stream<EventEnvelope> parked(Inspection.Search search, int max) {
+        return Stream.ofNullable(engine.storage())
+                .flatMap(storage -> storage.inspection().parked().search(search, max).stream())
+                .map(row -> engine.reader().asStored(row.received()));
+    }
+
+    private List<Hit> hits(
+            Map<String, Match> matches, List<DeadLetterEntry> unindexed, Inspection.Search search, EdaRequest request) {
         Map<String, Deque<RecentEvents.Attempt>> attempts = new HashMap<>();
         recent.steps().forEach(step -> {
-            if (step.attempt() != null && events.containsKey(step.event().id())) {
-                attempts.computeIfAbsent(step.event().id(), unused -> new ArrayDeque<>())
+            if (step.attempt() != null && matches.containsKey(step.event().qualifiedId())) {
+                attempts.computeIfAbsent(step.event().qualifiedId(), unused -> new ArrayDeque<>())
                         .addFirst(step.attempt());
             }
         });
-        return events.values().stream()
-                .map(event -> new Hit(event, List.copyOf(attempts.getOrDefault(event.id(), new ArrayDeque<>()))))
+        Outcomes outcomes = new Outcomes(engine, sampler.latest(), matches.keySet(), unindexed);
+        return matches.values().stream()
+                .map(match -> {
+                    List<RecentEvents.Attempt> own =
+                            List.copyOf(attempts.getOrDefault(match.summary().qualifiedId(), new ArrayDeque<>()));
+                    EventEnvelope event = match.event();
+                    Views.Event view = event == null
+                            ? Views.event(match.summary(), request, null, null)
+                            : search.field() == Inspection.Field.ID
+                                    ? Views.whole(event, request)
+                                    : Views.listed(event, request);
+                    return new Hit(view, outcomes.of(match.summary(), match.logged(), own), own);
+                })
                 .toList();
+    }
+
+    private List<String> unknown() {
+        List<String> unlogged = engine.settings().providersInUse().stream()
+                .filter(name -> !name.equals(Storage.PROVIDER))
+                .toList();
+        String attempts =
+                "Single attempts are known only from the last 10,000 steps of the instance that answers, and listeners only while they run.";
+        return unlogged.isEmpty()
+                ? List.of(attempts)
+                : List.of(
+                        "Events on " + String.join(" and ", unlogged)
+                                + " are found only while they are parked or dead, or if this instance has lately seen them. A chain may lack the others.",
+                        attempts);
+    }
+
+    private boolean isLogged(Match match) {
+        return engine.settings().providerOf(match.summary().destination()).equals(Storage.PROVIDER);
     }
 
     private boolean hasLog() {
         return engine.providers().all().containsKey(Storage.PROVIDER);
-    }
-
-    private static String parameter(Inspection.Field field) {
-        return field.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -4,13 +4,16 @@ import dev.eda.EdaOperations;
 import dev.eda.Job;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.operate.Audit;
+import dev.eda.operate.Refused;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** This instance's background jobs. */
-record JobsResource(EdaOperations operations) implements EdaResource {
+/** Background jobs: this instance's, and those that the application's other instances have reported. */
+record JobsResource(EdaOperations operations, Sampler sampler) implements EdaResource {
 
     static Job.Status started(Job job, Sampler sampler) {
+        sampler.refresh();
         var unused = job.completion().thenRun(sampler::refresh);
         return job.status();
     }
@@ -22,18 +25,24 @@ record JobsResource(EdaOperations operations) implements EdaResource {
 
     @Override
     public @Nullable Object read(EdaRequest request) {
-        if (request.is()) {
-            return operations.jobs().stream().map(Job::status).toList();
-        }
-        return request.path().size() == 1
-                ? find(request.path().get(0)).map(Job::status).orElse(null)
-                : null;
+        return request.is()
+                ? all().toList()
+                : all().filter(job -> request.is(job.id())).findFirst().orElse(null);
+    }
+
+    private Stream<Job.Status> all() {
+        return Stream.concat(
+                operations.jobs().stream().map(Job::status),
+                sampler.latest().others().flatMap(report -> report.jobs().stream()));
     }
 
     @Override
     public @Nullable Object write(EdaRequest request) {
         Job job = request.is("cancel") ? find(request.required("id")).orElse(null) : null;
         if (job == null) {
+            if (request.is("cancel") && all().anyMatch(other -> other.id().equals(request.text("id")))) {
+                throw new Refused("The job runs on another instance, and only that one can cancel it.");
+            }
             return null;
         }
         Audit.asked(request.who(), "cancel the job to " + job.status().description());

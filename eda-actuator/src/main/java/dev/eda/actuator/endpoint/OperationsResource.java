@@ -9,7 +9,21 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The operations on one kind of thing: {@code listeners}, {@code groups} or {@code keys}. */
-record OperationsResource(String name, EdaOperations operations, Sampler sampler) implements EdaResource {
+record OperationsResource(String name, EdaOperations operations, Sampler sampler, Losses losses)
+        implements EdaResource {
+
+    @Override
+    public @Nullable Object read(EdaRequest request) {
+        return !request.is("stored")
+                ? null
+                : switch (name) {
+                    case "listeners" ->
+                        losses.ofListener(request.allow("listener").required("listener"));
+                    case "groups" ->
+                        losses.ofGroup(request.allow("group", "time").required("group"), request.time("time"));
+                    default -> losses.ofKey(request.allow("destination", "key", "tenant"));
+                };
+    }
 
     @Override
     public @Nullable Object write(EdaRequest request) {
@@ -26,9 +40,12 @@ record OperationsResource(String name, EdaOperations operations, Sampler sampler
                         request.allow("group", "time").required("group"),
                         Timestamps.parse("time", request.required("time"))));
             case "keys/erase" ->
-                started(asUser.erase(
-                        request.allow("destination", "key").required("destination"),
-                        request.parameters().getOrDefault("key", "")));
+                started(Views.inTenant(
+                        request.allow("destination", "key", "tenant"),
+                        losses.engine().tenants(),
+                        () -> asUser.erase(
+                                request.required("destination"),
+                                request.parameters().getOrDefault("key", ""))));
             default -> null;
         };
     }

@@ -1,5 +1,6 @@
 package dev.eda.actuator.endpoint;
 
+import dev.eda.actuator.observe.Outages;
 import dev.eda.actuator.observe.Report;
 import dev.eda.actuator.observe.Sample;
 import dev.eda.actuator.observe.Sampler;
@@ -34,7 +35,12 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
             boolean database,
             boolean writable,
             boolean showValues,
+            boolean tenants,
+            Instant now,
             Instant sampledAt,
+            List<Outages.Outage> outages,
+            List<Findings.Finding> findings,
+            List<Report.LongAttempt> attempts,
             List<Problem> problems,
             List<Sample.Group> groups,
             List<Outbox> outboxes,
@@ -54,6 +60,8 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
         }
         Sample sample = sampler.latest();
         EngineSettings settings = engine.settings();
+        List<Report.LongAttempt> attempts =
+                sample.siblings().flatMap(report -> report.attempts().stream()).toList();
         return !request.is()
                 ? null
                 : new Overview(
@@ -64,7 +72,12 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
                         engine.storage() != null,
                         writable,
                         request.showValues(),
+                        engine.tenants().isDeclared(),
+                        engine.workers().clock().now(),
                         sample.at(),
+                        sampler.outages(),
+                        new Findings(engine, sampler, sample, request).all(listeners(sample), attempts),
+                        attempts,
                         sampler.problems(),
                         sample.groups(),
                         sample.outboxes().entrySet().stream()

@@ -1,16 +1,26 @@
 package dev.eda.actuator.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
+import dev.eda.Names;
 import dev.eda.actuator.observe.RecentEvents;
+import dev.eda.privacy.EncryptedValue;
+import dev.eda.spi.Tenants;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** Events and failures as the endpoint shows them. Every value passes {@link EdaRequest#shown}. */
 public final class Views {
@@ -26,6 +36,7 @@ public final class Views {
             String id,
             String type,
             String destination,
+            @Nullable String tenant,
             @Nullable Object key,
             Instant timestamp,
             @Nullable Object sender,
@@ -34,18 +45,28 @@ public final class Views {
             @Nullable Map<String, @Nullable Object> headers,
             @Nullable Object payload) {}
 
-    /** The {@code next} is null on the last page. */
-    public record Page<T>(List<T> items, @Nullable String next) {
+    /** The {@code next} is null on the last page. The {@code total} is null where it isn't counted, as after the first page. */
+    public record Page<T>(
+            List<T> items, @Nullable String next, @Nullable Long total) {
 
         public static <T> Page<T> of(List<T> items, int limit, Function<T, String> cursorOf) {
-            return new Page<>(items, items.size() < limit ? null : cursorOf.apply(items.get(items.size() - 1)));
+            return new Page<>(items, items.size() < limit ? null : cursorOf.apply(items.get(items.size() - 1)), null);
+        }
+
+        Page<T> counted(EdaRequest request, LongSupplier count) {
+            return request.text("after") != null
+                    ? this
+                    : new Page<>(items, next, next == null ? items.size() : count.getAsLong());
         }
     }
 
     private Views() {}
 
     public static Event listed(EventEnvelope event, EdaRequest request) {
-        return event(event, request, MAX_LISTED_PAYLOAD);
+        return event(
+                event,
+                request,
+                event.eventId().equals(request.text(EdaRequest.WHOLE)) ? Integer.MAX_VALUE : MAX_LISTED_PAYLOAD);
     }
 
     static Event whole(EventEnvelope event, EdaRequest request) {
@@ -65,10 +86,22 @@ public final class Views {
     private static Object payload(EventEnvelope event, int max) {
         try {
             int size = event.rawPayload().toJson().length;
-            return size > max ? "(" + size + " bytes)" : event.payload();
+            return size > max ? "(" + size + " bytes)" : requireNonNull(masked(event.payload()));
         } catch (EventSerializationException e) {
             return "(" + e.getMessage() + ")";
         }
+    }
+
+    /** Even the ciphertext of a personal value is left out, since any application with the key could read a copy of it. */
+    private static @Nullable Object masked(@Nullable Object json) {
+        if (json instanceof Map<?, ?> fields) {
+            Map<Object, @Nullable Object> copy = new LinkedHashMap<>();
+            fields.forEach((name, value) -> copy.put(name, masked(value)));
+            return fields.containsKey(EncryptedValue.FIELD) ? "(personal data)" : copy;
+        }
+        return json instanceof List<?> items
+                ? items.stream().<@Nullable Object>map(Views::masked).toList()
+                : json;
     }
 
     static Event event(
@@ -80,6 +113,7 @@ public final class Views {
                 summary.id(),
                 summary.type(),
                 summary.destination(),
+                summary.tenant(),
                 request.shown(summary.key()),
                 summary.timestamp(),
                 request.shown(summary.sender()),
@@ -111,5 +145,31 @@ public final class Views {
             }
         }
         return shown.toString();
+    }
+
+    static String simpleName(String className) {
+        return className.substring(className.lastIndexOf('.') + 1);
+    }
+
+    /** Whether a text is what somebody is looking for who has typed this part of it, if any. */
+    public static boolean hasPart(String text, @Nullable String part) {
+        return part == null || text.toLowerCase(Locale.ROOT).contains(part.toLowerCase(Locale.ROOT));
+    }
+
+    /** The tenant that a request is about: the one that its thread is in, or else the one that it names, if any. */
+    public static @Nullable String tenantOf(EdaRequest request, Tenants tenants) {
+        String own = tenants.current();
+        String named = request.text("tenant");
+        Assert.isTrue(
+                own == null || named == null || own.equals(named),
+                "The request names another tenant than the one that it is in");
+        return own != null || named == null ? own : Names.checkTenant(named);
+    }
+
+    /** Does the work in that tenant, for what goes by the thread's. */
+    public static <T extends @Nullable Object> T inTenant(EdaRequest request, Tenants tenants, Supplier<T> work) {
+        String tenant = tenantOf(request, tenants);
+        Assert.isTrue(tenant == null || tenants.isDeclared(), "Naming a tenant here needs a TenantContext bean");
+        return tenants.within(tenant, work);
     }
 }

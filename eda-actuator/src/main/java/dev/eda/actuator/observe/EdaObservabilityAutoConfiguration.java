@@ -2,7 +2,9 @@ package dev.eda.actuator.observe;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.EdaOperations;
 import dev.eda.actuator.catalog.Catalog;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.EdaProperties;
 import dev.eda.autoconfigure.Settings;
@@ -80,8 +82,9 @@ public final class EdaObservabilityAutoConfiguration {
         }
 
         @Bean
-        Catalog edaCatalog(EventClasses scanned, ListenerRegistry listeners, Payloads payloads) {
-            return new Catalog(scanned, listeners, payloads);
+        Catalog edaCatalog(
+                EventClasses scanned, ListenerRegistry listeners, Payloads payloads, ObjectProvider<Readers> modules) {
+            return new Catalog(scanned, listeners, payloads, modules::stream);
         }
 
         @Bean
@@ -90,12 +93,15 @@ public final class EdaObservabilityAutoConfiguration {
                 ListenerRegistry listeners,
                 Traffic traffic,
                 Catalog catalog,
+                EdaOperations operations,
                 EdaProperties properties,
                 ObjectProvider<Sampler.Watcher> watchers) {
             Duration stalledAfter = Settings.duration("eda.stalled-after", properties.stalledAfter());
+            Outages outages = new Outages(engine.workers());
             return new Sampler(
                     engine,
-                    new Reporter(engine, listeners, traffic, catalog, stalledAfter),
+                    new Reporter(engine, listeners, traffic, catalog, operations, outages, stalledAfter),
+                    outages,
                     stalledAfter,
                     SingletonSupplier.of(() -> watchers.stream().toList())::obtain);
         }

@@ -3,8 +3,10 @@ package dev.eda.actuator.observe;
 import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
+import dev.eda.EventSerializationException;
 import dev.eda.MessageKey;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.spi.Monitor;
 import dev.eda.store.Inspection;
 import dev.eda.workers.EngineClock;
@@ -17,6 +19,10 @@ import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.json.JsonMapper;
 
 /** The last things that happened on this instance, without payloads. Brokers and memory have no log to search. Thread-safe. */
 public final class RecentEvents implements Monitor {
@@ -24,7 +30,11 @@ public final class RecentEvents implements Monitor {
     private static final int CAPACITY = 10_000;
     private static final Pattern A_UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-    /** What identifies an event, and links it to others. */
+    /**
+     * What identifies an event, and links it to others.
+     *
+     * @param sendersId the id that the sender of a webhook has given it
+     */
     public record Summary(
             String id,
             String type,
@@ -33,7 +43,9 @@ public final class RecentEvents implements Monitor {
             Instant timestamp,
             @Nullable String sender,
             @Nullable String correlationId,
-            @Nullable String causationId) {
+            @Nullable String causationId,
+            @Nullable String tenant,
+            @Nullable String sendersId) {
 
         public static Summary of(EventEnvelope event) {
             MessageKey key = event.key();
@@ -45,7 +57,32 @@ public final class RecentEvents implements Monitor {
                     event.timestamp(),
                     header(event, EventHeaders.SENDER),
                     header(event, EventHeaders.CORRELATION_ID),
-                    header(event, EventHeaders.CAUSATION_ID));
+                    header(event, EventHeaders.CAUSATION_ID),
+                    event.tenant(),
+                    event.headers().containsKey("x-webhook-provider") ? sendersId(event) : null);
+        }
+
+        /** The id as it is stored. */
+        public String qualifiedId() {
+            return TenantNames.qualify(tenant, id);
+        }
+
+        /** It comes before the body, which is therefore never parsed. */
+        private static @Nullable String sendersId(EventEnvelope webhook) {
+            try (JsonParser json =
+                    JsonMapper.shared().createParser(webhook.rawPayload().toJson())) {
+                json.nextToken();
+                for (String name = json.nextName(); name != null; name = json.nextName()) {
+                    boolean isText = json.nextToken() == JsonToken.VALUE_STRING;
+                    if (name.equals("idempotencyKey")) {
+                        return isText && json.getStringLength() <= Names.MAX_LENGTH ? json.getString() : null;
+                    }
+                    json.skipChildren();
+                }
+                return null;
+            } catch (JacksonException | EventSerializationException notFromTheIntake) {
+                return null;
+            }
         }
 
         /** A header can be of any length, and thousands of these are kept. */
@@ -59,14 +96,23 @@ public final class RecentEvents implements Monitor {
             return correlationId.length() == 36 && A_UUID.matcher(correlationId).matches();
         }
 
-        public boolean matches(Inspection.Field field, String value) {
-            return value.equals(
-                    switch (field) {
-                        case ID -> id;
-                        case KEY -> key;
-                        case TYPE -> type;
-                        case CORRELATION -> correlationId;
-                    });
+        /** Unless values may be shown, a search for any field passes over keys and senders' ids. */
+        public boolean matches(Inspection.Search search, boolean withValues) {
+            String value = search.value();
+            return (search.tenant() == null || search.tenant().equals(tenant))
+                    && (value == null
+                            || switch (search.field()) {
+                                case ID -> value.equals(id);
+                                case KEY -> value.equals(key);
+                                case TYPE -> value.equals(type);
+                                case CORRELATION -> value.equals(correlationId);
+                                case ID_OR_TYPE -> value.equals(id) || value.equals(type);
+                                case ANY ->
+                                    value.equals(id)
+                                            || value.equals(type)
+                                            || value.equals(correlationId)
+                                            || (withValues && (value.equals(key) || value.equals(sendersId)));
+                            });
         }
     }
 
@@ -111,7 +157,8 @@ public final class RecentEvents implements Monitor {
             Step step = ring.get(i);
             if (step != null
                     && step.event().destination().equals(destination)
-                    && key.equals(step.event().key())) {
+                    && key.equals(TenantNames.qualify(
+                            step.event().tenant(), step.event().key()))) {
                 ring.compareAndSet(i, step, null);
             }
         }

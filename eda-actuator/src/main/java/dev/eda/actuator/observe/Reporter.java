@@ -3,36 +3,52 @@ package dev.eda.actuator.observe;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.eda.EdaOperations;
+import dev.eda.EventEnvelope;
+import dev.eda.Job;
 import dev.eda.actuator.catalog.Catalog;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.consume.ConsumerState;
+import dev.eda.deliver.Watchdog;
 import dev.eda.engine.Engine;
 import dev.eda.engine.EngineSettings;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Listener;
+import dev.eda.spi.Selector;
 import dev.eda.store.ListenerBacklog;
 import dev.eda.store.Roster;
 import dev.eda.transport.Partition;
+import dev.eda.workers.Loop;
 import dev.eda.workers.Stopwatch;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes this instance's {@link Report}. One thread uses it. */
 final class Reporter {
+
+    /** So many jobs and long attempts are reported, so that a report stays small. */
+    private static final int REPORTED = 10;
+
+    private static final int FRAMES = 80;
 
     private final Engine engine;
     private final ListenerRegistry listeners;
     private final Traffic traffic;
     private final Catalog catalog;
+    private final EdaOperations operations;
+    private final Outages outages;
     private final Duration stalledAfter;
     private final String instance = UUID.randomUUID().toString();
     private final Instant startedAt;
@@ -42,7 +58,16 @@ final class Reporter {
     private List<Report.Rate> published = List.of();
     private List<Report.Rate> handled = List.of();
 
-    Reporter(Engine engine, ListenerRegistry listeners, Traffic traffic, Catalog catalog, Duration stalledAfter) {
+    Reporter(
+            Engine engine,
+            ListenerRegistry listeners,
+            Traffic traffic,
+            Catalog catalog,
+            EdaOperations operations,
+            Outages outages,
+            Duration stalledAfter) {
+        this.operations = operations;
+        this.outages = outages;
         this.engine = engine;
         this.listeners = listeners;
         this.traffic = traffic;
@@ -56,7 +81,18 @@ final class Reporter {
         return instance;
     }
 
-    Report report(Map<String, ListenerBacklog> inMemory) {
+    /** The readers, each with its progress. */
+    Map<Readers.Reader, Readers.Progress> readers() {
+        Map<Readers.Reader, Readers.Progress> readers = new LinkedHashMap<>();
+        catalog.readers()
+                .forEach(reader -> readers.put(reader, reader.progress().get()));
+        return readers;
+    }
+
+    Report report(
+            Map<String, ListenerBacklog> inMemory,
+            Map<String, ListenerBacklog> parked,
+            Map<Readers.Reader, Readers.Progress> readers) {
         // Over less than a second, a few events would give a misleading rate.
         double seconds = sinceRates.elapsed().toNanos() / 1e9;
         if (seconds >= 1) {
@@ -66,6 +102,10 @@ final class Reporter {
         }
         EngineSettings settings = engine.settings();
         Map<String, List<ConsumerState>> consumers = engine.consumers().states();
+        Set<String> tripped = consumers.values().stream()
+                .flatMap(List::stream)
+                .flatMap(state -> state.tripped().stream())
+                .collect(Collectors.toSet());
         return new Report(
                 instance,
                 settings.application(),
@@ -73,7 +113,7 @@ final class Reporter {
                 startedAt,
                 settings.limits().concurrency(),
                 List.copyOf(settings.providersInUse()),
-                settings.consumersEnabled() ? withBacklogs(listeners(consumers), inMemory) : List.of(),
+                settings.consumersEnabled() ? withBacklogs(listeners(tripped), inMemory) : List.of(),
                 consumers.entrySet().stream()
                         .flatMap(bus -> bus.getValue().stream()
                                 .filter(state -> !state.membership().broadcast())
@@ -83,14 +123,57 @@ final class Reporter {
                         .map(type -> new Report.Address(type.destination(), type.type()))
                         .toList(),
                 published,
-                handled);
+                handled,
+                parked.entrySet().stream()
+                        .filter(each -> each.getValue().cause() != null)
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, each -> each.getValue().count())),
+                tripped,
+                readers.entrySet().stream()
+                        .map(each -> info(each.getKey(), each.getValue()))
+                        .toList(),
+                engine.longAttempts().stream()
+                        .sorted(Comparator.comparing(Watchdog.LongAttempt::age).reversed())
+                        .limit(REPORTED)
+                        .map(this::info)
+                        .toList(),
+                operations.jobs().stream().limit(REPORTED).map(Job::status).toList(),
+                traffic.webhooks().all());
     }
 
-    private List<Report.ListenerInfo> listeners(Map<String, List<ConsumerState>> consumers) {
-        Set<String> tripped = consumers.values().stream()
-                .flatMap(List::stream)
-                .flatMap(state -> state.tripped().stream())
-                .collect(Collectors.toSet());
+    private Report.LongAttempt info(Watchdog.LongAttempt attempt) {
+        EventEnvelope event = attempt.event();
+        Thread thread = attempt.thread();
+        return new Report.LongAttempt(
+                attempt.listenerId(),
+                event == null ? null : event.eventId(),
+                event == null ? null : event.eventType(),
+                engine.workers().clock().now().minus(attempt.age()),
+                host,
+                thread.getName(),
+                Loop.placeOf(thread),
+                Stream.of(thread.getStackTrace())
+                        .limit(FRAMES)
+                        .map(frame -> "at " + frame)
+                        .collect(Collectors.joining("\n")));
+    }
+
+    private static Report.ReaderInfo info(Readers.Reader reader, Readers.Progress progress) {
+        return new Report.ReaderInfo(
+                reader.kind(),
+                reader.name(),
+                reader.selectors().stream().map(Reporter::interest).toList(),
+                reader.listenerIds(),
+                progress.backlog(),
+                progress.stuck() != null);
+    }
+
+    private static Roster.Interest interest(Selector selector) {
+        return new Roster.Interest(
+                selector.patterns().stream().map(EventPattern::toString).toList(), selector.destinations());
+    }
+
+    private List<Report.ListenerInfo> listeners(Set<String> tripped) {
         return listeners.listeners().stream()
                 .collect(Collectors.groupingBy(Listener::id, TreeMap::new, Collectors.toList()))
                 .entrySet()
@@ -100,11 +183,7 @@ final class Reporter {
                         engine.consumers().groupOf(overloads.getValue().get(0)).orElse(null),
                         overloads.getValue().stream()
                                 .flatMap(listener -> listener.selectors().stream())
-                                .map(selector -> new Roster.Interest(
-                                        selector.patterns().stream()
-                                                .map(EventPattern::toString)
-                                                .toList(),
-                                        selector.destinations()))
+                                .map(Reporter::interest)
                                 .toList(),
                         overloads.getValue().get(0).options().transaction() != null,
                         engine.consumers().paused().contains(overloads.getKey()),
@@ -112,7 +191,8 @@ final class Reporter {
                         requireNonNullElse(
                                 overloads.getValue().get(0).options().flow().concurrency(), 0),
                         0,
-                        0))
+                        0,
+                        null))
                 .toList();
     }
 
@@ -125,7 +205,9 @@ final class Reporter {
                     return backlog == null || backlog.count() == 0
                             ? listener
                             : listener.plus(
-                                    backlog.count(), (now - backlog.oldestAt().toEpochMilli()) / 1000.0);
+                                    backlog.count(),
+                                    (now - backlog.oldestAt().toEpochMilli()) / 1000.0,
+                                    backlog.cause());
                 })
                 .toList();
     }
@@ -146,11 +228,13 @@ final class Reporter {
 
     private long lag(String provider, String group) {
         try {
-            return requireNonNull(engine.providers().all().get(provider))
-                    .lag(group)
-                    .orElse(0);
+            return outages.ask(
+                    "the provider " + provider,
+                    () -> requireNonNull(engine.providers().all().get(provider))
+                            .lag(group)
+                            .orElse(0));
         } catch (RuntimeException e) {
-            // The provider itself reports that its broker is down, and the rest of the sample is needed most then.
+            // The outage has been noted, and the rest of the sample is needed most then.
             return 0;
         }
     }

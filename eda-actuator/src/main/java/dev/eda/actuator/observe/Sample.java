@@ -1,5 +1,7 @@
 package dev.eda.actuator.observe;
 
+import dev.eda.TenantNames;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.store.Inspection;
 import dev.eda.workers.Problem;
 import java.time.Duration;
@@ -19,6 +21,7 @@ import java.util.stream.Stream;
  * @param stalls a sentence for each listener that has work and doesn't get on with it
  * @param outboxes by provider
  * @param orphans listeners that have parked events and that no running instance has
+ * @param stuck the views and projectors that stand still on this instance
  */
 public record Sample(
         Instant at,
@@ -27,10 +30,24 @@ public record Sample(
         List<Report.ListenerInfo> listeners,
         List<String> stalls,
         Map<String, Inspection.Backlog> outboxes,
-        List<Orphan> orphans) {
+        List<Orphan> orphans,
+        List<Failures.Summary> dead,
+        List<Failures.Summary> retrying,
+        Map<Readers.Reader, Readers.Progress> stuck,
+        Map<Trends.Actor, Trends.Trend> trends) {
 
-    static final Sample NONE =
-            new Sample(Instant.EPOCH, List.of(), List.of(), List.of(), List.of(), Map.of(), List.of());
+    static final Sample NONE = new Sample(
+            Instant.EPOCH,
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            Map.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            Map.of(),
+            Map.of());
 
     /**
      * A group of the namespace.
@@ -39,7 +56,7 @@ public record Sample(
      */
     public record Group(String name, boolean own, int instances, long lag, boolean stalled, long waiting, long dead) {}
 
-    public record Orphan(String group, String listener) {}
+    public record Orphan(String group, String listener, long waiting, long dead) {}
 
     /** The application's rates and backlogs at one time, over all its instances. */
     public record Point(Instant at, double published, double handled, double failed, long lag, double outboxAge) {}
@@ -82,14 +99,7 @@ public record Sample(
     /** None of these is a failure: the application works, and events are kept. */
     Stream<Problem> warnings() {
         return Stream.of(
-                        stalls.stream(),
-                        groups.stream()
-                                .filter(Group::stalled)
-                                .map(group ->
-                                        "Group " + group.name() + " is stalled, " + group.lag() + " event(s) behind: "
-                                                + (group.instances() == 0
-                                                        ? "no instance reads for it. Start one, or retire the group."
-                                                        : "a listener hasn't returned.")),
+                        standstills(),
                         orphans.stream()
                                 .map(
                                         orphan -> "Group " + orphan.group() + " has parked events for the listener "
@@ -102,5 +112,34 @@ public record Sample(
                                         + (listener.paused() ? "an operator." : "its circuit breaker.")))
                 .flatMap(texts -> texts)
                 .map(Problem::warning);
+    }
+
+    /** A sentence for each listener and group that has work and doesn't get on with it. */
+    public Stream<String> standstills() {
+        return Stream.concat(
+                stalls.stream(),
+                groups.stream()
+                        .filter(Group::stalled)
+                        .map(group -> "Group " + group.name() + " is stalled, " + group.lag() + " event(s) behind: "
+                                + (group.instances() == 0
+                                        ? "no instance reads for it. Start one, or retire the group."
+                                        : "a listener hasn't returned.")));
+    }
+
+    /** Those of the application's other instances. */
+    public Stream<Report> others() {
+        return siblings().skip(1);
+    }
+
+    /** The tenants for which some instance has the listener's circuit breaker open. */
+    public List<String> trippedTenants(String listenerId) {
+        String prefix = TenantNames.prefixOf(listenerId);
+        return siblings()
+                .flatMap(report -> report.tripped().stream())
+                .filter(name -> name.startsWith(prefix))
+                .map(name -> name.substring(prefix.length()))
+                .distinct()
+                .sorted()
+                .toList();
     }
 }

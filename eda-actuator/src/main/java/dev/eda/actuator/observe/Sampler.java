@@ -1,15 +1,18 @@
 package dev.eda.actuator.observe;
 
 import dev.eda.DeadLetterFilter;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.engine.Engine;
 import dev.eda.store.Inspection;
 import dev.eda.store.ListenerBacklog;
+import dev.eda.store.ParkedEvent;
 import dev.eda.store.Storage;
 import dev.eda.transport.Message;
 import dev.eda.workers.Loop;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Stopwatch;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -20,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,6 +34,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Samples the bus in the background, so that scrapes, health checks and pages cost the database nothing. */
 public final class Sampler implements SmartLifecycle {
+
+    public static final String NAME = "eda-sampler";
 
     private static final Duration INTERVAL = Duration.ofSeconds(5);
 
@@ -47,6 +53,11 @@ public final class Sampler implements SmartLifecycle {
     private final Engine engine;
     private final Reporter reporter;
     private final Stalls stalls;
+    private final Outages outages;
+    private final Failures failures;
+    private final Trends trends;
+    private final AtomicBoolean changed = new AtomicBoolean();
+    private volatile Map<String, Instant> noticed = Map.of();
     private final Duration stalledAfter;
     private final Supplier<List<Watcher>> watchers;
 
@@ -58,14 +69,22 @@ public final class Sampler implements SmartLifecycle {
     private final Stopwatch sinceBrokerCount;
     private Duration brokerCountInterval = Duration.ZERO;
 
-    Sampler(Engine engine, Reporter reporter, Duration stalledAfter, Supplier<List<Watcher>> watchers) {
+    Sampler(
+            Engine engine,
+            Reporter reporter,
+            Outages outages,
+            Duration stalledAfter,
+            Supplier<List<Watcher>> watchers) {
+        this.outages = outages;
+        this.failures = new Failures(engine);
+        this.trends = new Trends(engine.workers());
         this.engine = engine;
         this.reporter = reporter;
         this.stalls = new Stalls(engine.workers(), stalledAfter);
         this.stalledAfter = stalledAfter;
         this.watchers = watchers;
         this.sinceBrokerCount = engine.workers().stopwatch();
-        this.loop = engine.workers().loop("eda-sampler", new Loop.Job() {
+        this.loop = engine.workers().loop(NAME, new Loop.Job() {
             @Override
             public Duration round() {
                 sample();
@@ -86,6 +105,7 @@ public final class Sampler implements SmartLifecycle {
 
     /** Takes a sample soon, because something has been changed. */
     public void refresh() {
+        changed.set(true);
         loop.wakeUp();
     }
 
@@ -100,33 +120,50 @@ public final class Sampler implements SmartLifecycle {
                 .toList();
     }
 
+    /** What keeps the sample from being taken, or from being whole. */
+    public List<Outages.Outage> outages() {
+        return outages.current();
+    }
+
+    /** When this instance first had that one of the engine's problems. */
+    public @Nullable Instant noticedAt(Problem problem) {
+        return noticed.get(kindOf(problem));
+    }
+
+    /** The numbers in a problem's text change while it lasts. */
+    private static String kindOf(Problem problem) {
+        return problem.text().replaceAll("\\d+", "");
+    }
+
     private Optional<Inspection> inspection() {
         return Optional.ofNullable(engine.storage()).map(Storage::inspection);
     }
 
     private void sample() {
+        Instant now = engine.workers().clock().now();
+        noticed = engine.problems().stream()
+                .map(Sampler::kindOf)
+                .distinct()
+                .collect(Collectors.toMap(kind -> kind, kind -> noticed.getOrDefault(kind, now)));
+        boolean wasChanged = changed.getAndSet(false);
+        Inspection stored = inspection().orElse(null);
         Map<String, ListenerBacklog> inMemory = engine.backlogs();
         Map<String, ListenerBacklog> parked = new HashMap<>();
-        Report own = reporter.report(inMemory);
-        Inspection stored = inspection().orElse(null);
+        if (stored != null) {
+            engine.consumers().groups().forEach(group -> parked.putAll(ask(() -> stored.backlogs(group))));
+        }
+        Map<Readers.Reader, Readers.Progress> readers = reporter.readers();
+        Report own = reporter.report(inMemory, parked, readers);
         List<Report> reports = new ArrayList<>(List.of(own));
         Map<String, Inspection.Backlog> outboxes = new TreeMap<>();
         List<Sample.Orphan> orphans = new ArrayList<>();
         if (stored != null) {
-            stored.report(own.instance(), JSON.writeValueAsBytes(own));
-            stored.reports().stream()
-                    .map(json -> JSON.readValue(json, Report.class))
-                    .filter(report -> !report.instance().equals(own.instance()))
-                    .forEach(reports::add);
-            engine.providers().all().keySet().forEach(provider -> outboxes.put(provider, stored.outbox(provider)));
-            Set<String> local =
-                    own.listeners().stream().map(Report.ListenerInfo::id).collect(Collectors.toSet());
-            // Subscriptions and durable Spring listeners aren't on the roster.
-            engine.consumers().groups().stream()
-                    .flatMap(group -> orphans(stored, group))
-                    .filter(orphan -> !local.contains(orphan.listener()))
-                    .forEach(orphans::add);
-            engine.consumers().groups().forEach(group -> parked.putAll(stored.backlogs(group)));
+            reports.addAll(ask(() -> exchange(stored, own)));
+            engine.providers()
+                    .all()
+                    .keySet()
+                    .forEach(provider -> outboxes.put(provider, ask(() -> stored.outbox(provider))));
+            engine.consumers().groups().forEach(group -> orphans.addAll(ask(() -> orphans(stored, group, own))));
         }
         List<Report.ListenerInfo> listeners = reporter.withBacklogs(listenersOf(reports), parked);
         List<String> stalled = Stream.concat(
@@ -135,18 +172,47 @@ public final class Sampler implements SmartLifecycle {
                                 .flatMap(List::stream)
                                 .flatMap(stalls::fullPartitions))
                 .toList();
+        countDeadOnBrokersIfDue(wasChanged);
+        List<Sample.Group> groups = ask(() -> groups(stored, reports));
+        readers.values().removeIf(progress -> progress.stuck() == null);
         Sample sample = new Sample(
                 engine.workers().clock().now(),
                 reports,
-                groups(stored, reports),
+                groups,
                 listeners,
                 stalled,
                 outboxes,
-                orphans);
+                orphans,
+                stored == null && mayHang()
+                        ? latest.dead()
+                        : failures.dead(
+                                groups.stream().mapToLong(Sample.Group::dead).sum(), wasChanged),
+                stored == null ? List.of() : failures.retrying(stored, parked.keySet()),
+                readers,
+                trends.next(reports, groups));
         latest = sample;
         history = Stream.concat(history.stream().skip(history.size() < HISTORY ? 0 : 1), Stream.of(sample.point()))
                 .toList();
         watchers.get().forEach(watcher -> watcher.sampled(sample));
+    }
+
+    private <T> T ask(Supplier<T> database) {
+        return outages.ask(Outages.DATABASE, database);
+    }
+
+    /** Stores this instance's report, and returns those of the others. */
+    private static List<Report> exchange(Inspection stored, Report own) {
+        stored.report(own.instance(), JSON.writeValueAsBytes(own));
+        return stored.reports().stream()
+                .map(json -> JSON.readValue(json, Report.class))
+                .filter(report -> !report.instance().equals(own.instance()))
+                .toList();
+    }
+
+    /** Whether reading from a broker would have to wait for its time-out. */
+    private boolean mayHang() {
+        return !engine.providers().all().isEmpty()
+                && (!outages.current().isEmpty() || engine.problems().stream().anyMatch(Problem::failing));
     }
 
     private static Collection<Report.ListenerInfo> listenersOf(List<Report> reports) {
@@ -155,7 +221,9 @@ public final class Sampler implements SmartLifecycle {
                 .collect(Collectors.toMap(
                         Report.ListenerInfo::id,
                         listener -> listener,
-                        (a, b) -> b.tripped() ? b.plus(a.lag(), a.ageSeconds()) : a.plus(b.lag(), b.ageSeconds()),
+                        (a, b) -> b.tripped()
+                                ? b.plus(a.lag(), a.ageSeconds(), a.waitsFor())
+                                : a.plus(b.lag(), b.ageSeconds(), b.waitsFor()),
                         TreeMap::new))
                 .values();
     }
@@ -172,7 +240,6 @@ public final class Sampler implements SmartLifecycle {
         Set<String> names = new TreeSet<>(own);
         names.addAll(onLog.keySet());
         reports.forEach(report -> report.readings().forEach(reading -> names.add(reading.group())));
-        countDeadOnBrokersIfDue();
         return names.stream()
                 .map(name -> group(name, own.contains(name), stored, onLog.get(name), reports))
                 .toList();
@@ -229,9 +296,8 @@ public final class Sampler implements SmartLifecycle {
     }
 
     /** A broker's dead letters can only be counted by reading them, so that gets a hundredth of the time at most. */
-    private void countDeadOnBrokersIfDue() {
-        if (!sinceBrokerCount.hasReached(brokerCountInterval)
-                || engine.problems().stream().anyMatch(Problem::failing)) {
+    private void countDeadOnBrokersIfDue(boolean wasChanged) {
+        if (!(wasChanged || sinceBrokerCount.hasReached(brokerCountInterval)) || mayHang()) {
             return;
         }
         sinceBrokerCount.restart();
@@ -246,13 +312,21 @@ public final class Sampler implements SmartLifecycle {
     }
 
     /** While none of a group's instances runs, all its listeners are missing, so none is reported as an orphan. */
-    private static Stream<Sample.Orphan> orphans(Inspection stored, String group) {
+    private static List<Sample.Orphan> orphans(Inspection stored, String group, Report own) {
         Set<String> parked = stored.parkedListeners(group);
         Set<String> live = parked.isEmpty() ? Set.of() : stored.liveListeners(group);
         return parked.stream()
                 .filter(id -> !live.isEmpty() && !live.contains(id) && !id.equals(Message.UNREADABLE))
+                // Subscriptions and durable Spring listeners aren't on the roster.
+                .filter(id -> own.listeners().stream()
+                        .noneMatch(listener -> listener.id().equals(id)))
                 .sorted()
-                .map(id -> new Sample.Orphan(group, id));
+                .map(id -> new Sample.Orphan(
+                        group,
+                        id,
+                        stored.parked().count(group, id, ParkedEvent.State.WAITING),
+                        stored.parked().count(group, id, ParkedEvent.State.DEAD)))
+                .toList();
     }
 
     @Override

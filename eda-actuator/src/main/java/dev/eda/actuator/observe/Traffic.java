@@ -5,12 +5,8 @@ import dev.eda.EventEnvelope;
 import dev.eda.deliver.RetrySchedule;
 import dev.eda.spi.Monitor;
 import dev.eda.workers.EngineClock;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
@@ -21,20 +17,6 @@ public final class Traffic implements Monitor, WebhookMonitor {
 
     public static final String WEBHOOK = "webhook:";
 
-    private static final int RECENT_WEBHOOKS = 20;
-
-    public record WebhookOutcome(
-            Instant at, String outcome, @Nullable String reason) {}
-
-    /**
-     * One provider's deliveries since this instance started.
-     *
-     * @param recent newest first
-     * @param refusals the last of each kind, which a flood of others would push out of the recent ones
-     */
-    public record Webhooks(
-            String provider, Map<String, Long> counts, List<WebhookOutcome> recent, List<WebhookOutcome> refusals) {}
-
     private record Edge(String actor, Report.Address event) {}
 
     private static final class Tally {
@@ -43,19 +25,13 @@ public final class Traffic implements Monitor, WebhookMonitor {
         final LongAdder nanos = new LongAdder();
     }
 
-    private static final class WebhookLog {
-        final Map<String, Long> counts = new TreeMap<>();
-        final Deque<WebhookOutcome> recent = new ArrayDeque<>();
-        final Map<String, WebhookOutcome> refusals = new TreeMap<>();
-    }
-
     private final Supplier<@Nullable String> runningListener;
     private final EngineClock clock;
     private final BoundedNames types = new BoundedNames(300);
     private final BoundedNames destinations = new BoundedNames(200);
     private final Map<Edge, Tally> published = new ConcurrentHashMap<>();
     private final Map<Edge, Tally> handled = new ConcurrentHashMap<>();
-    private final Map<String, WebhookLog> webhooks = new TreeMap<>();
+    private final WebhookLog webhooks = new WebhookLog();
 
     Traffic(Supplier<@Nullable String> runningListener, EngineClock clock) {
         this.runningListener = runningListener;
@@ -93,30 +69,11 @@ public final class Traffic implements Monitor, WebhookMonitor {
 
     @Override
     public void webhook(String provider, String outcome, @Nullable String reason) {
-        WebhookOutcome now = new WebhookOutcome(clock.now(), outcome, reason);
-        synchronized (webhooks) {
-            WebhookLog log = webhooks.computeIfAbsent(provider, unused -> new WebhookLog());
-            log.counts.merge(outcome, 1L, Long::sum);
-            log.recent.addFirst(now);
-            if (log.recent.size() > RECENT_WEBHOOKS) {
-                log.recent.removeLast();
-            }
-            if (reason != null) {
-                log.refusals.put(outcome, now);
-            }
-        }
+        webhooks.add(provider, new WebhookLog.Delivery(clock.now(), outcome, reason));
     }
 
-    public List<Webhooks> webhooks() {
-        synchronized (webhooks) {
-            return webhooks.entrySet().stream()
-                    .map(entry -> new Webhooks(
-                            entry.getKey(),
-                            new TreeMap<>(entry.getValue().counts),
-                            List.copyOf(entry.getValue().recent),
-                            List.copyOf(entry.getValue().refusals.values())))
-                    .toList();
-        }
+    public WebhookLog webhooks() {
+        return webhooks;
     }
 
     /** The rates since the last call, which was this many seconds ago. */

@@ -8,8 +8,9 @@ public interface WebhookMonitor {
     /**
      * A webhook has been answered.
      *
+     * @param provider its id, or {@code (unknown)} if none of that id is configured
      * @param outcome one of a few words
-     * @param reason why it was refused, without any text of the request
+     * @param reason why it was refused, without any text of the request but an unknown provider's id
      */
     void webhook(String provider, String outcome, @Nullable String reason);
 }

@@ -98,7 +98,10 @@ final class Components {
     /** Each alias's present type, by the event classes in the application's packages and those that its aggregates take. */
     Map<String, String> renamedTypes() {
         Catalog catalog = new Catalog(
-                context.getBean(EventClasses.class), context.getBean(ListenerRegistry.class), engine.payloads());
+                context.getBean(EventClasses.class),
+                context.getBean(ListenerRegistry.class),
+                engine.payloads(),
+                Stream::empty);
         List<EventClass> known = new ArrayList<>(catalog.classes());
         aggregates
                 .obtain()

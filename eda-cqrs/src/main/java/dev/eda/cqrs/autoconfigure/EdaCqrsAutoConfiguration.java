@@ -2,7 +2,6 @@ package dev.eda.cqrs.autoconfigure;
 
 import dev.eda.EventSerializer;
 import dev.eda.actuator.endpoint.ConsolePage;
-import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.autoconfigure.Settings;
 import dev.eda.cqrs.CommandGateway;
@@ -136,8 +135,9 @@ public final class EdaCqrsAutoConfiguration {
     }
 
     @Bean
-    EdaResource edaCqrsResource(Components components, AllSagas sagas, Trackers projectors, Events events) {
-        return new CqrsResource(components.aggregates::obtain, sagas.types(), projectors, events);
+    CqrsResource edaCqrsResource(
+            Components components, AllSagas sagas, Trackers projectors, Events events, ModuleContext engine) {
+        return new CqrsResource(components.aggregates::obtain, sagas.types(), projectors, events, engine.tenants());
     }
 
     @Bean

@@ -3,23 +3,29 @@ package dev.eda.cqrs.endpoint;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.Names;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.actuator.endpoint.EdaRequest;
 import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.actuator.endpoint.Views;
+import dev.eda.codec.EventClass;
 import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.aggregate.Repository;
 import dev.eda.cqrs.model.SagaModel;
+import dev.eda.cqrs.saga.SagaState;
 import dev.eda.cqrs.saga.Sagas;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.operate.Audit;
+import dev.eda.spi.Tenants;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -27,8 +33,11 @@ import tools.jackson.databind.util.RawValue;
 
 /** Serves aggregates, sagas and projectors. An aggregate's id is a key, and so counts as a value. */
 public record CqrsResource(
-        Supplier<List<Repository>> aggregates, List<Sagas> sagas, Projectors projectors, Events events)
-        implements EdaResource {
+        Supplier<List<Repository>> aggregates, List<Sagas> sagas, Projectors projectors, Events events, Tenants tenants)
+        implements EdaResource, Readers {
+
+    /** How many sagas one request looks through for a filter. */
+    private static final int SCAN = 500;
 
     record Entry(long version, Views.Event event) {}
 
@@ -46,6 +55,10 @@ public record CqrsResource(
 
     @Override
     public @Nullable Object read(EdaRequest request) {
+        return Views.inTenant(request, tenants, () -> find(request));
+    }
+
+    private @Nullable Object find(EdaRequest request) {
         return switch (String.join("/", request.path())) {
             case "" ->
                 Map.of(
@@ -56,23 +69,23 @@ public record CqrsResource(
                         "sagas", sagas.stream().map(each -> each.model().type()).toList(),
                         "projectors", projectors.status());
             case "aggregates" ->
-                repository(request.allow("type", "after", "limit"))
+                repository(request.allow("tenant", "type", "after", "limit"))
                         .map(found -> ids(found, request))
                         .orElse(null);
             case "state" ->
-                repository(request.allow("type", "id"))
+                repository(request.allow("tenant", "type", "id"))
                         .flatMap(found -> found.show(id(request)))
                         .map(json -> Map.of("state", new RawValue(json)))
                         .orElse(null);
             case "stream" ->
-                repository(request.allow("type", "id", "after", "limit"))
+                repository(request.allow("tenant", "type", "id", "after", "limit"))
                         .map(found -> stream(found, request))
                         .orElse(null);
             case "sagas" ->
                 sagas.stream()
                         .filter(each -> each.model().type().equals(request.required("type")))
                         .findFirst()
-                        .map(found -> running(found, request.allow("type", "after", "limit")))
+                        .map(found -> running(found, request.allow("tenant", "type", "q", "after", "limit")))
                         .orElse(null);
             default -> null;
         };
@@ -87,6 +100,19 @@ public record CqrsResource(
         Audit.asked(request.who(), "reset the projector " + projector);
         projectors.reset(projector);
         return Map.of("projectors", projectors.status());
+    }
+
+    @Override
+    public List<Reader> readers() {
+        return aggregates.get().stream()
+                .map(Repository::model)
+                .map(model -> new Reader(
+                        Kind.AGGREGATE,
+                        model.type(),
+                        model.events(),
+                        Set.of(),
+                        model.events().stream().map(EventClass::destination).collect(Collectors.toSet())))
+                .toList();
     }
 
     private Optional<Repository> repository(EdaRequest request) {
@@ -123,19 +149,52 @@ public record CqrsResource(
         return Views.Page.of(entries, request.limit(), entry -> Long.toString(entry.version()));
     }
 
+    /** With a filter, a page may be empty and still have a next one. The total is that of all, whatever the filter. */
     private static Views.Page<Running> running(Sagas sagas, EdaRequest request) {
-        List<Running> found = new ArrayList<>();
-        sagas.page(requireNonNullElse(request.text("after"), ""), request.limit())
-                .forEach((id, saga) -> {
-                    List<SagaModel.Association> associations = saga.associations().stream()
-                            .map(each -> new SagaModel.Association(
-                                    each.property(), String.valueOf(request.shown(each.value()))))
-                            .toList();
-                    Map<String, Instant> deadlines = new TreeMap<>();
-                    saga.deadlines().forEach((name, deadline) -> deadlines.put(name, deadline.dueAt()));
-                    found.add(new Running(
-                            id, saga.startedAt(), request.shown(new RawValue(saga.state())), associations, deadlines));
-                });
-        return Views.Page.of(found, request.limit(), Running::id);
+        String after = requireNonNullElse(request.text("after"), "");
+        String part = request.text("q");
+        int asked = part == null ? request.limit() : SCAN;
+        Map<String, SagaState> read = sagas.page(after, asked);
+        Map<String, SagaState> exact = part == null || !request.showValues()
+                ? Map.of()
+                : associatedWith(part, sagas, read.values(), after, request.limit());
+        List<Running> found = (exact.isEmpty() ? read : exact)
+                .entrySet().stream()
+                        .map(each -> view(each.getKey(), each.getValue(), request))
+                        .filter(saga -> Stream.of(
+                                        Stream.of(saga.id()),
+                                        saga.deadlines().keySet().stream(),
+                                        saga.associations().stream().map(each -> each.property() + " " + each.value()))
+                                .flatMap(texts -> texts)
+                                .anyMatch(text -> Views.hasPart(text, part)))
+                        .limit(request.limit())
+                        .toList();
+        String next = Views.Page.of(found, request.limit(), Running::id).next();
+        if (next == null && exact.isEmpty()) {
+            next = Views.Page.of(List.copyOf(read.keySet()), asked, id -> id).next();
+        }
+        return new Views.Page<>(found, next, sagas.count());
+    }
+
+    /** A whole value is found by the index, however many sagas there are. The sample tells which properties to try. */
+    private static Map<String, SagaState> associatedWith(
+            String value, Sagas sagas, Collection<SagaState> sample, String after, int limit) {
+        Map<String, SagaState> found = new TreeMap<>();
+        sample.stream()
+                .flatMap(saga -> saga.associations().stream())
+                .map(SagaModel.Association::property)
+                .distinct()
+                .forEach(
+                        property -> found.putAll(sagas.page(new SagaModel.Association(property, value), after, limit)));
+        return found;
+    }
+
+    private static Running view(String id, SagaState saga, EdaRequest request) {
+        List<SagaModel.Association> associations = saga.associations().stream()
+                .map(each -> new SagaModel.Association(each.property(), String.valueOf(request.shown(each.value()))))
+                .toList();
+        Map<String, Instant> deadlines = new TreeMap<>();
+        saga.deadlines().forEach((name, deadline) -> deadlines.put(name, deadline.dueAt()));
+        return new Running(id, saga.startedAt(), request.shown(new RawValue(saga.state())), associations, deadlines);
     }
 }

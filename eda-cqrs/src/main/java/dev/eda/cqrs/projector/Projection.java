@@ -1,5 +1,6 @@
 package dev.eda.cqrs.projector;
 
+import dev.eda.EventEnvelope;
 import dev.eda.Names;
 import dev.eda.cqrs.Projector;
 import dev.eda.cqrs.ResetHandler;
@@ -25,8 +26,22 @@ final class Projection {
     /** An event, and those of the projector's listeners that it is for. */
     record Routed(DecodedEvent event, List<Recipient> recipients) {}
 
+    /** A listener's failure, with the event that it was at. */
+    static final class Failure extends IllegalStateException {
+
+        private static final long serialVersionUID = 1;
+
+        final String event;
+
+        Failure(String projector, EventEnvelope event, Throwable cause) {
+            super("The projector '" + projector + "' failed at " + event, cause);
+            this.event = event.toString();
+        }
+    }
+
     final String name;
     final int version;
+    final List<Listener> listeners;
 
     /** Calls its {@link ResetHandler}, if it has one. */
     final @Nullable Runnable reset;
@@ -38,6 +53,7 @@ final class Projection {
         this.name = Names.check("projector's name", annotation.name());
         this.version = annotation.version();
         this.reset = reset;
+        this.listeners = listeners.listeners();
         this.delivery = delivery;
         ListenerRegistry own = new ListenerRegistry();
         own.register(listeners);
@@ -96,7 +112,7 @@ final class Projection {
 
     private void check(@Nullable Throwable failure, DecodedEvent at) {
         if (failure != null) {
-            throw new IllegalStateException("The projector '" + name + "' failed at " + at.envelope(), failure);
+            throw new Failure(name, at.envelope(), failure);
         }
     }
 }

@@ -1,14 +1,20 @@
 package dev.eda.cqrs.projector;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.eda.Redaction;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.operate.Refused;
+import dev.eda.spi.Listener;
+import dev.eda.workers.EngineClock;
 import dev.eda.workers.Loop;
-import dev.eda.workers.Problem;
 import dev.eda.workers.Workers;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -17,6 +23,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves one projector through the event store. Every instance runs one: a page commits together with the position, under
@@ -43,6 +51,9 @@ final class Tracker implements Loop.Job {
     /** A page, and its events once they are decoded. */
     private record Batch(CompletableFuture<StreamStore.Page> page, CompletableFuture<List<Projection.Routed>> events) {}
 
+    /** The last failure of a listener. It counts until the position has passed the end of its page. */
+    private record Stop(Readers.Stuck stuck, String event, long pageEnd) {}
+
     final Projection projection;
     final Loop loop;
 
@@ -50,6 +61,8 @@ final class Tracker implements Loop.Job {
     private final CqrsStores stores;
     private final String kind;
     private final Executor readers;
+    private final EngineClock clock;
+    private volatile @Nullable Stop stop;
 
     // Only the loop's thread touches these.
     private final Deque<Batch> ahead = new ArrayDeque<>();
@@ -62,6 +75,7 @@ final class Tracker implements Loop.Job {
     Tracker(Projection projection, Events events, String group, Workers workers) {
         this.projection = projection;
         this.events = events;
+        this.clock = workers.clock();
         this.stores = events.stores();
         this.kind = "projector\0" + group;
         this.readers = workers.executor("eda-projector-reader-");
@@ -189,20 +203,69 @@ final class Tracker implements Loop.Job {
         } catch (RuntimeException e) {
             failedAfter = page.after();
             failedUpTo = page.position();
+            if (e instanceof Projection.Failure failure) {
+                stopAt(failure, page.position());
+            }
             throw e;
         }
+        stop = null;
+    }
+
+    private void stopAt(Projection.Failure failure, long pageEnd) {
+        Stop last = stop;
+        Throwable cause = requireNonNull(failure.getCause());
+        Instant since = last != null && last.event().equals(failure.event)
+                ? last.stuck().since()
+                : clock.now();
+        stop = new Stop(
+                new Readers.Stuck(
+                        "It fails at the " + failure.event + " with "
+                                + cause.getClass().getName() + ".",
+                        since,
+                        Redaction.messageOf(cause)),
+                failure.event,
+                pageEnd);
     }
 
     Projectors.Status status() {
         Checkpoint checkpoint = checkpoint();
-        String problem = checkpoint.version() > projection.version
-                ? "Version " + checkpoint.version() + " has taken over. Deploy that, or reset the projector."
-                : loop.problem().map(Problem::text).orElse(null);
+        Readers.Stuck stuck = stuck(checkpoint);
         return new Projectors.Status(
                 projection.name,
                 projection.version,
                 checkpoint.position(),
                 stores.streamStore().lastPosition(),
-                problem);
+                stuck == null ? null : stuck.text());
+    }
+
+    private Readers.@Nullable Stuck stuck(Checkpoint checkpoint) {
+        Stop last = stop;
+        if (checkpoint.version() > projection.version) {
+            return new Readers.Stuck(
+                    "Version " + checkpoint.version() + " has taken over. Deploy that, or reset the projector.",
+                    null,
+                    null);
+        }
+        return last != null && checkpoint.position() < last.pageEnd()
+                ? last.stuck()
+                : loop.problem()
+                        .map(problem -> new Readers.Stuck(problem.text(), null, null))
+                        .orElse(null);
+    }
+
+    Readers.Reader reader() {
+        return new Readers.Reader(
+                Readers.Kind.PROJECTOR,
+                projection.name,
+                projection.listeners.stream()
+                        .flatMap(listener -> listener.selectors().stream())
+                        .toList(),
+                projection.listeners.stream().map(Listener::id).collect(Collectors.toSet()),
+                () -> {
+                    Checkpoint checkpoint = checkpoint();
+                    return new Readers.Progress(
+                            Math.max(0, stores.streamStore().lastPosition() - checkpoint.position()),
+                            stuck(checkpoint));
+                });
     }
 }

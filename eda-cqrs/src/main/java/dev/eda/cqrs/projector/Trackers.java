@@ -3,6 +3,7 @@ package dev.eda.cqrs.projector;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.cqrs.CqrsTimeoutException;
 import dev.eda.cqrs.Projector;
 import dev.eda.cqrs.Projectors;
@@ -28,7 +29,7 @@ import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.Assert;
 
 /** Takes the listeners of {@link Projector} beans off the bus, and runs them while the bus's listeners run. */
-public final class Trackers implements Projectors, ListenerHost, Monitor, SmartLifecycle {
+public final class Trackers implements Projectors, ListenerHost, Monitor, Readers, SmartLifecycle {
 
     /** Just before the bus's listeners. */
     private static final int PHASE = Integer.MAX_VALUE - 101;
@@ -100,6 +101,11 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, SmartL
     @Override
     public List<Status> status() {
         return byName.values().stream().map(Tracker::status).toList();
+    }
+
+    @Override
+    public List<Reader> readers() {
+        return byName.values().stream().map(Tracker::reader).toList();
     }
 
     @Override

@@ -13,6 +13,7 @@ import dev.eda.privacy.Encryption;
 import dev.eda.store.Pages;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -169,11 +170,22 @@ public final class Sagas {
 
     /** The next sagas that are running, by id. */
     public Map<String, SagaState> page(String after, int limit) {
+        return read(documents.ids(kind(), after, limit));
+    }
+
+    /** The same for those that have this association. */
+    public Map<String, SagaState> page(SagaModel.Association association, String after, int limit) {
+        return read(documents.ids(kindOf(association), after, limit));
+    }
+
+    private Map<String, SagaState> read(List<String> ids) {
         Map<String, SagaState> page = new LinkedHashMap<>();
-        documents
-                .ids(kind(), after, limit)
-                .forEach(id -> documents.read(kind(), id).ifPresent(json -> page.put(id, parse(json))));
+        ids.forEach(id -> documents.read(kind(), id).ifPresent(json -> page.put(id, parse(json))));
         return page;
+    }
+
+    public long count() {
+        return documents.count(kind());
     }
 
     public Object stateOf(SagaState saga) {

@@ -17,4 +17,6 @@ public interface Documents {
 
     /** The next ids of a kind, in order. */
     List<String> ids(String kind, String after, int limit);
+
+    long count(String kind);
 }

@@ -51,6 +51,11 @@ record JdbcDocuments(Database database, String namespace, String upsert) impleme
                         limit);
     }
 
+    @Override
+    public long count(String kind) {
+        return database.queuing().number("select count(*) from eda_document where kind = ?", digest(kind));
+    }
+
     private String digest(String kind) {
         return Digest.of(namespace, kind);
     }

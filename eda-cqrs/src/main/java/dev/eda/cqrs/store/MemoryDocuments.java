@@ -59,4 +59,9 @@ final class MemoryDocuments implements Documents {
     private NavigableMap<String, String> of(String kind) {
         return byKind.getOrDefault(kind, Collections.emptyNavigableMap());
     }
+
+    @Override
+    public long count(String kind) {
+        return transactions.reading(() -> of(kind).size());
+    }
 }

@@ -1,45 +1,38 @@
-import { get, query } from "./api.js";
-import { chainLink, envelope } from "./event.js";
-import { button, card, code, dialog, empty, fill, h, heading, json, link, paged, table, time } from "./ui.js";
+import { get, orNull } from "./api.js";
+import { useData, useLoad, usePages } from "./data.js";
+import { chainLink, openButton } from "./event.js";
+import { card, code, empty, excerpt, h, heading, json, link, loaded, paged, searchBar, table, time } from "./view.js";
 
-export default async function (root, page) {
-  const { aggregates } = await get("cqrs");
-  const { type = aggregates[0], id } = page.parameters;
-  const title = heading("Aggregates", "Each one's state, and the events that it is made of");
-  if (!type) return fill(root, title, card(null, empty("No aggregates", "This application has no @Aggregate class.")));
-  if (!page.overview().showValues) return fill(root, title, card(null, empty("Hidden", "management.endpoint.eda.show-values decides who sees aggregates.")));
-  fill(root, title, search(aggregates, type, id), await (id ? one(type, id) : all(type)));
-}
-
-function search(types, type, id) {
-  function submit(event) {
-    event.preventDefault();
-    location.hash = `aggregates${query(Object.fromEntries(new FormData(event.target)))}`;
+export function Page({ parameters, overview }) {
+  function draw({ aggregates }) {
+    const { type = aggregates[0], id, tenant } = parameters;
+    if (!type) return card(null, empty("No aggregates", "This application has no @Aggregate class."));
+    if (!overview.showValues) return card(null, empty("Hidden", "management.endpoint.eda.show-values decides who sees aggregates."));
+    const fields = { type: aggregates, id: "An exact id, or nothing for all", tenant: overview.tenants && "Tenant" };
+    return [searchBar("aggregates", parameters, fields, "Show"), h(id ? One : All, { wanted: { type, id, tenant } })];
   }
-  return h(
-    "form.bar",
-    { onsubmit: submit, role: "search" },
-    h("select", { name: "type", "aria-label": "Type" }, types.map((each) => h("option", { selected: each === type }, each))),
-    h("input", { name: "id", type: "search", value: id, placeholder: "An exact id, or nothing for all", "aria-label": "Id" }),
-    h("button.primary", null, "Show"),
-  );
+  return [heading("Aggregates", "Each one's state, and the events that it is made of"), loaded(useData("cqrs"), draw)];
 }
 
-async function all(type) {
-  const show = (ids) => table(ids, { Id: (id) => link("aggregates", { type, id }, id) });
-  return card(type, await paged((after) => get("cqrs/aggregates", { type, after }), show, empty("None yet", "No command has created one.")));
+function All({ wanted }) {
+  const draw = (ids) => table(ids, { Id: (id) => link("aggregates", { ...wanted, id }, id) }, (id) => id);
+  return card(wanted.type, paged(usePages("cqrs/aggregates", wanted), draw, empty("None yet", "No command has created one.")));
 }
 
-async function one(type, id) {
-  const found = await get("cqrs/state", { type, id }).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
-  if (!found) return card(null, empty("No such aggregate", "The id must match exactly."));
-  const show = (entries) =>
-    table(entries, {
-      "#Version": ({ version }) => version,
-      Type: ({ event }) => code(event.type),
-      Payload: ({ event }) => h("div.clip", null, code(JSON.stringify(event.payload).slice(0, 300))),
-      Stored: ({ event }) => time(event.timestamp),
-      Actions: ({ event }) => [chainLink(event, "Chain"), button("Open", () => dialog(event.type, envelope(event)))],
-    });
-  return [card("State", json(found.state)), card("Stream", await paged((after) => get("cqrs/stream", { type, id, after }), show))];
+function One({ wanted }) {
+  const state = useLoad(JSON.stringify(wanted), () => get("cqrs/state", wanted).catch(orNull));
+  const stream = usePages("cqrs/stream", wanted);
+  const draw = (entries) =>
+    table(
+      entries,
+      {
+        "#Version": ({ version }) => version,
+        Type: ({ event }) => code(event.type),
+        Payload: ({ event }) => excerpt(event.payload),
+        Stored: ({ event }) => time(event.timestamp),
+        Actions: (entry) => [chainLink(entry.event, "Chain"), openButton(entry)],
+      },
+      ({ version }) => version,
+    );
+  return loaded(state, (found) => (found ? [card("State", json(found.state)), card("Stream", paged(stream, draw))] : card(null, empty("No such aggregate", "The id must match exactly."))));
 }

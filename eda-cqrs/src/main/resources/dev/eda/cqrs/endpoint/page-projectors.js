@@ -1,24 +1,35 @@
-import { get, post } from "./api.js";
-import { ask, badge, button, card, count, empty, fill, h, heading, table } from "./ui.js";
+import { post } from "./api.js";
+import { useData } from "./data.js";
+import { ask } from "./dialogs.js";
+import { HIDDEN } from "./event.js";
+import { badge, button, card, count, empty, h, heading, loaded, plural, table } from "./view.js";
 
-export default async function (root, page) {
-  async function draw() {
-    const { projectors } = await get("cqrs");
-    const list = table(projectors, {
-      Name: ({ name, version }) => [name, " ", badge(`version ${version}`)],
-      Progress: ({ name, position, end }) => h("progress", { value: end ? position / end : 1, "aria-label": `Progress of ${name}` }),
-      Status: ({ position, end, problem }) => (problem ? h("span.bad", null, problem) : position >= end ? badge("caught up", "good") : badge(`${count(end - position)} behind`, "info")),
-      "#Position": ({ position }) => count(position),
-      Actions: page.overview().writable && (({ name }) => button("Rebuild…", () => rebuild(name))),
+export function Page({ overview }) {
+  function status({ name, position, end, problem }) {
+    const message = overview.findings.find((finding) => finding.page === "projectors" && finding.parameters.name === name)?.message;
+    if (problem) return [badge("stuck", "bad"), " ", problem, message && message !== HIDDEN && h("div.muted", null, h("q", null, message))];
+    return position >= end ? badge("caught up", "good") : badge(`${count(end - position)} behind`, "info");
+  }
+  const draw = (projectors) =>
+    table(projectors, {
+      Name: ({ name, version }) => [h("strong", null, name), " ", badge(`version ${version}`)],
+      Progress: ({ name, position, end, problem }) => h(problem ? "progress.bad" : "progress", { value: end ? position / end : 1, "aria-label": `Progress of ${name}` }),
+      Status: status,
+      "#Position": ({ position, end }) => `${count(position)} of ${count(end)}`,
+      Actions: overview.writable && ((projector) => button("Rebuild…", () => rebuild(projector))),
     });
-    fill(root, heading("Projectors", "How far each read model has come in the event store"), card(null, projectors.length ? list : empty("No projectors", "This application has no @Projector bean.")));
-  }
+  return [
+    heading("Projectors", "How far each read model has come in the event store"),
+    card(null, loaded(useData("cqrs"), ({ projectors }) => (projectors.length ? draw(projectors) : empty("No projectors", "This application has no @Projector bean.")))),
+  ];
+}
 
-  function rebuild(projector) {
-    const text = "Its read model is emptied, and built again from the first event. Commands go on meanwhile, and queries see only a part.";
-    ask({ title: `Rebuild ${projector}`, text, label: "Reset", danger: true, action: () => post("cqrs/reset", { projector }).then(draw) });
-  }
-
-  page.onRefresh(draw);
-  await draw();
+function rebuild({ name, end }) {
+  ask({
+    title: `Rebuild ${name}`,
+    text: `Its whole read model is deleted by its @ResetHandler, and built again from the store's ${plural(end, "event")}. Commands go on meanwhile, and queries see only a part.`,
+    label: "Reset",
+    danger: true,
+    action: () => post("cqrs/reset", { projector: name }),
+  });
 }

@@ -1,18 +1,28 @@
-import { get } from "./api.js";
+import { useData, usePages } from "./data.js";
+import { dialog } from "./dialogs.js";
 import { HIDDEN, value } from "./event.js";
-import { button, card, dialog, empty, fill, h, heading, json, paged, table, time } from "./ui.js";
+import { button, card, count, empty, h, heading, json, loaded, paged, searchBar, table, time } from "./view.js";
 
-export default async function (root) {
-  const { sagas } = await get("cqrs");
-  const cards = await Promise.all(sagas.map(async (type) => card(type, await paged((after) => get("cqrs/sagas", { type, after }), show, empty("None is running", "A saga that has ended is deleted.")))));
-  fill(root, heading("Sagas", "Those that are running, and what they are waiting for"), cards.length ? cards : card(null, empty("No sagas", "This application has no @Saga class.")));
+export function Page({ parameters, overview }) {
+  const nothing = card(null, empty("No sagas", "This application has no @Saga class."));
+  const fields = { q: overview.showValues ? "An associated value, a deadline or a saga's id" : "A deadline or a saga's id", tenant: overview.tenants && "Tenant" };
+  return [
+    heading("Sagas", "Those that are running, and what they are waiting for"),
+    searchBar("sagas", parameters, fields),
+    loaded(useData("cqrs"), ({ sagas }) => (sagas.length ? sagas.map((type) => h(Running, { key: type, type, parameters })) : nothing)),
+  ];
 }
 
-function show(sagas) {
-  return table(sagas, {
+function Running({ type, parameters }) {
+  const sagas = usePages("cqrs/sagas", { ...parameters, type }, { read: ({ total, ...page }) => ({ ...page, running: total }) });
+  const nothing = parameters.q ? empty("None matches", "Try a shorter text.") : empty("None is running", "A saga that has ended is deleted.");
+  return card(sagas.data ? `${type}: ${count(sagas.data.running)} running` : type, paged(sagas, draw, nothing));
+}
+
+const draw = (sagas) =>
+  table(sagas, {
     "Associated with": ({ associations }) => associations.map((each) => h("div", null, `${each.property} `, value(each.value))),
     Started: ({ startedAt }) => time(startedAt),
     Deadlines: ({ deadlines }) => Object.entries(deadlines).map(([name, dueAt]) => h("div", null, `${name} `, time(dueAt))),
-    Actions: ({ id, state }) => state !== HIDDEN && button("State", () => dialog(`Saga ${id}`, json(state))),
+    Actions: ({ id, state }) => state !== HIDDEN && button("State", () => dialog(`Saga ${id}`, () => json(state))),
   });
-}

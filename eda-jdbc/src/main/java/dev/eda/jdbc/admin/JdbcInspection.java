@@ -1,25 +1,23 @@
 package dev.eda.jdbc.admin;
 
-import dev.eda.Names;
 import dev.eda.jdbc.Database;
-import dev.eda.jdbc.MessageRows;
 import dev.eda.jdbc.Statements;
-import dev.eda.jdbc.store.JdbcParking;
 import dev.eda.jdbc.store.Rosters;
 import dev.eda.store.Inspection;
 import dev.eda.store.ListenerBacklog;
 import dev.eda.store.ParkedEvent;
+import dev.eda.store.ParkedSearch;
 import dev.eda.workers.Workers;
-import java.lang.reflect.Field;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.Delayed;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.RowMapper;
 
 /** What one application can see of its namespace. */
 public final class JdbcInspection implements Inspection {
@@ -32,9 +30,16 @@ public final class JdbcInspection implements Inspection {
     private final String namespace;
     private final UnaryOperator<String> outboxOf;
     private final Workers workers;
+    private final Duration receiptRetention;
 
     /** The function gives the stored name of this application's outbox for a provider. */
-    public JdbcInspection(Database database, String namespace, UnaryOperator<String> outboxOf, Workers workers) {
+    public JdbcInspection(
+            Database database,
+            String namespace,
+            UnaryOperator<String> outboxOf,
+            Duration receiptRetention,
+            Workers workers) {
+        this.receiptRetention = receiptRetention;
         this.database = database;
         this.sql = database.slow();
         this.namespace = namespace;
@@ -90,12 +95,12 @@ public final class JdbcInspection implements Inspection {
 
     @Override
     public long countWaiting(String group) {
-        return count("eda_parked where consumer_group = ? and state = 'WAITING'", scoped(group));
+        return parked().count(group, null, ParkedEvent.State.WAITING);
     }
 
     @Override
     public long countDead(String group) {
-        return count("eda_parked where consumer_group = ? and state = 'DEAD'", scoped(group));
+        return parked().count(group, null, ParkedEvent.State.DEAD);
     }
 
     @Override
@@ -118,30 +123,63 @@ public final class JdbcInspection implements Inspection {
     }
 
     @Override
-    public List<ParkedEvent> waiting(String group, @Nullable String listenerId, long afterId, int max) {
-        return new JdbcParking(database, scoped(group)).waiting(listenerId, null, afterId, max);
+    public ParkedSearch parked() {
+        return new JdbcParkedSearch(database, namespace);
     }
 
     @Override
-    public List<Delayed> delayed(String provider, long afterId, int max) {
-        return MessageRows.read(
-                        sql,
-                        "select id, " + MessageRows.SELECT
-                                + ", due_at from eda_delayed where application = ? and id > ? order by id limit ?",
-                        "select id, body from eda_delayed where id in (?)",
-                        (row, n) -> row.getLong(8),
-                        outboxOf.apply(provider),
-                        afterId,
-                        max)
-                .rows()
+    public List<Receipt> receipts(Set<String> eventIds) {
+        return sql
+                .query(
+                        "select event_id, consumer_group, listener, created_at from eda_receipt where event_id in (?)",
+                        (row, n) -> row.getString(2).startsWith(scoped(""))
+                                ? List.of(new Receipt(
+                                        row.getString(1),
+                                        Database.unscoped(row.getString(2)),
+                                        row.getString(3),
+                                        Instant.ofEpochMilli(row.getLong(4))))
+                                : List.<Receipt>of(),
+                        eventIds)
                 .stream()
-                .map(row -> new Delayed(row.id(), Instant.ofEpochMilli(row.extra()), row.message()))
+                .flatMap(List::stream)
                 .toList();
     }
 
     @Override
-    public Found search(Field field, String value, @Nullable String from, int max) {
-        return new LogSearch(database, workers, namespace, field, Names.check("search text", value)).run(from, max);
+    public Reach reach() {
+        return new Reach(
+                byGroup(
+                        "select consumer_group, part, pos from eda_cursor where namespace = ?",
+                        Database::unscoped,
+                        (row, n) -> Map.entry(row.getInt(2), row.getLong(3))),
+                byGroup(
+                        "select listener_group, listener, placed_at from eda_listener where namespace = ?",
+                        name -> name,
+                        (row, n) -> Map.entry(row.getString(2), Instant.ofEpochMilli(row.getLong(3)))),
+                workers.clock().now().minus(receiptRetention));
+    }
+
+    private <K, V> Map<String, Map<K, V>> byGroup(
+            String query, UnaryOperator<String> groupOf, RowMapper<Map.Entry<K, V>> entry) {
+        return sql
+                .query(query, (row, n) -> Map.entry(groupOf.apply(row.getString(1)), entry.mapRow(row, n)), namespace)
+                .stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey,
+                        Collectors.toMap(
+                                each -> each.getValue().getKey(),
+                                each -> each.getValue().getValue(),
+                                (one, other) -> one)));
+    }
+
+    @Override
+    public long countDelayed(String provider) {
+        return sum("1", "eda_delayed where application = ?", outboxOf.apply(provider));
+    }
+
+    @Override
+    public Found search(Search search, @Nullable String from, int max) {
+        return new LogSearch(database, workers, namespace, search).run(from, max);
     }
 
     @Override
@@ -160,10 +198,6 @@ public final class JdbcInspection implements Inspection {
                 "select report from eda_report where namespace = ? and expires_at > {now} order by instance",
                 (row, n) -> row.getBytes(1),
                 namespace);
-    }
-
-    private long count(String rows, Object... values) {
-        return sum("1", rows, values);
     }
 
     private long sum(String ofRow, String rows, Object... values) {

@@ -12,6 +12,7 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToLongBiFunction;
 import java.util.stream.Stream;
 
 /** One namespace's bulk deletions. Rows are chosen by plain reads and deleted by key, so that no range is locked. */
@@ -71,8 +72,28 @@ public final class JdbcMaintenance implements Maintenance {
 
     @Override
     public void deleteReceipts(String group, Instant since, Progress progress) {
-        deleteReceipts(
-                group, " and created_at >= " + (Timestamps.millisNotBefore(since) - CLOCK_MARGIN.toMillis()), progress);
+        deleteReceipts(group, createdSince(since), progress);
+    }
+
+    @Override
+    public long countReceipts(String group, Instant since) {
+        return sql.number(
+                "select count(*) from eda_receipt where consumer_group = ?" + createdSince(since), scoped(group));
+    }
+
+    private static String createdSince(Instant time) {
+        return " and created_at >= " + (Timestamps.millisNotBefore(time) - CLOCK_MARGIN.toMillis());
+    }
+
+    @Override
+    public KeyCount countKey(String destination, String key) {
+        String query = "select count(*) from %s where %s in (?) and destination = ? and event_key = ?";
+        ToLongBiFunction<String, String> count = (table, owner) -> sql.number(
+                query.formatted(table, owner), new Owners(sql, namespace).in(table, owner), destination, key);
+        return new KeyCount(
+                sql.number(query.formatted("eda_log", "namespace"), List.of(namespace), destination, key),
+                count.applyAsLong("eda_delayed", "application"),
+                count.applyAsLong("eda_parked", "consumer_group"));
     }
 
     /** The tables are read in the order in which an event passes them, so that one that moves on meanwhile is found. */

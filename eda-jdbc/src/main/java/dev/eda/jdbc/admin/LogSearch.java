@@ -1,6 +1,6 @@
 package dev.eda.jdbc.admin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
@@ -13,7 +13,6 @@ import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +24,7 @@ import org.springframework.util.Assert;
  * Searches the log, a slice at a time and for a bounded time a call. Indexes for this would cost every event more than
  * the rare search saves.
  */
-record LogSearch(Database database, Workers workers, String namespace, Inspection.Field field, String value) {
+record LogSearch(Database database, Workers workers, String namespace, Inspection.Search search) {
 
     private static final Duration BUDGET = Duration.ofMillis(100);
     private static final int FIRST_SLICE = 500;
@@ -37,6 +36,8 @@ record LogSearch(Database database, Workers workers, String namespace, Inspectio
     /** The search covers the positions after {@code low} up to {@code high}, from {@code start} on and round again. */
     private record Sweep(long low, long high, long start, long covered) {}
 
+    private record Arrival(Partition partition, Instant at) {}
+
     Inspection.Found run(@Nullable String cursor, int max) {
         Sweep sweep = cursor == null ? begin() : parse(cursor);
         long size = sweep.high() - sweep.low();
@@ -47,7 +48,7 @@ record LogSearch(Database database, Workers workers, String namespace, Inspectio
             Stopwatch took = workers.stopwatch();
             covered += searchSlice(sweep, covered, Math.min(slice, size - covered), max - found.size(), found);
             slice = nextSlice(slice, took.elapsed());
-            if (field == Inspection.Field.ID && !found.isEmpty()) {
+            if (search.field() == Inspection.Field.ID && !found.isEmpty()) {
                 covered = size;
             }
         }
@@ -63,15 +64,20 @@ record LogSearch(Database database, Workers workers, String namespace, Inspectio
         return Math.max(1, Math.min(fitting, Math.min(MAX_SLICE, 8 * last)));
     }
 
-    /** Keys and types are searched from the newest back. An id holds a time, so its search goes forward from then. */
+    /** A search goes from the newest back. But a chain is read in its order, and an id holds a time from which to go forward. */
     private boolean goesForward() {
-        return field == Inspection.Field.ID || field == Inspection.Field.CORRELATION;
+        return search.field() == Inspection.Field.CORRELATION
+                || (search.field() != Inspection.Field.KEY && timeOrderedId().matches());
+    }
+
+    private Matcher timeOrderedId() {
+        return TIME_ORDERED_ID.matcher(requireNonNullElse(search.value(), ""));
     }
 
     private Sweep begin() {
         long low = Math.max(0, database.slow().number("select min(pos) from eda_log") - 1);
         long high = database.slow().number("select max(pos) from eda_log");
-        Matcher id = TIME_ORDERED_ID.matcher(value);
+        Matcher id = timeOrderedId();
         long start = goesForward() && id.matches()
                 ? LogPositions.lastBefore(
                         database,
@@ -97,46 +103,26 @@ record LogSearch(Database database, Workers workers, String namespace, Inspectio
                 ? sweep.low() + (sweep.start() - sweep.low() + covered) % (sweep.high() - sweep.low())
                 : sweep.high() - covered - length;
         long upTo = Math.min(sweep.high(), after + length);
-        MessageRows.Page<Long> page = MessageRows.read(
+        Conditions wanted = new Conditions()
+                .and("pos > ? and pos <= ? and namespace = ?", after, upTo, namespace)
+                .matching(search, database.dialect());
+        MessageRows.Page<Arrival> page = MessageRows.read(
                 database.slow(),
-                "select pos, " + MessageRows.SELECT
-                        + ", arrived_at from eda_log where pos > ? and pos <= ? and namespace = ? and " + condition()
-                        + " order by pos" + (goesForward() ? "" : " desc") + " limit ?",
+                "select pos, " + MessageRows.SELECT + ", part, arrived_at from eda_log where " + wanted.text()
+                        + " order by pos" + (goesForward() ? "" : " desc") + " limit " + max,
                 "select pos, body from eda_log where pos in (?)",
-                (row, n) -> row.getLong(8),
-                after,
-                upTo,
-                namespace,
-                argument(),
-                max);
+                (row, n) -> new Arrival(new Partition("log", row.getInt(8)), Instant.ofEpochMilli(row.getLong(9))),
+                wanted.values());
         page.rows()
                 .forEach(row -> found.add(new Received(
-                        new Partition("log", 0), row.id(), row.message(), Instant.ofEpochMilli(row.extra()))));
+                        row.extra().partition(),
+                        row.id(),
+                        row.message(),
+                        row.extra().at())));
         if (page.rows().isEmpty() || (!page.cut() && page.rows().size() < max)) {
             return upTo - after;
         }
         long last = page.rows().get(page.rows().size() - 1).id();
         return goesForward() ? last - after : upTo - last + 1;
-    }
-
-    private String condition() {
-        return switch (field) {
-            case ID -> "event_id = ?";
-            case KEY -> "event_key = ?";
-            case TYPE -> "event_type = ?";
-            case CORRELATION -> database.dialect().contains("body");
-        };
-    }
-
-    /** Of a correlation id only a run of plain characters is looked for, since JSON may have escaped the others. */
-    private Object argument() {
-        if (field != Inspection.Field.CORRELATION) {
-            return value;
-        }
-        String plain = Pattern.compile("[^A-Za-z0-9-]+")
-                .splitAsStream(value)
-                .max(Comparator.comparingInt(String::length))
-                .orElse("");
-        return plain.getBytes(UTF_8);
     }
 }

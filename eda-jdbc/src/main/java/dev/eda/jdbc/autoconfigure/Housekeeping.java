@@ -109,4 +109,8 @@ final class Housekeeping {
         groups.forEach(group -> new ChainRepair(database, group).tidy());
         return false;
     }
+
+    Duration receiptRetention() {
+        return receiptRetention;
+    }
 }

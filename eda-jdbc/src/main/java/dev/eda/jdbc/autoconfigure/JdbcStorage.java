@@ -168,7 +168,7 @@ final class JdbcStorage implements Storage {
 
     @Override
     public Inspection inspection() {
-        return new JdbcInspection(database, namespace, this::outboxOf, workers);
+        return new JdbcInspection(database, namespace, this::outboxOf, housekeeping.receiptRetention(), workers);
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.eda.jdbc.store;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.DeadLetterFilter;
-import dev.eda.Names;
 import dev.eda.Timestamps;
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.MessageRows;
@@ -12,18 +11,21 @@ import dev.eda.store.Cause;
 import dev.eda.store.Chain;
 import dev.eda.store.ParkedEvent;
 import dev.eda.store.Parking;
+import dev.eda.store.Receipts;
 import dev.eda.transport.Message;
 import dev.eda.transport.Partition;
 import dev.eda.transport.Received;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -258,11 +260,22 @@ public final class JdbcParking implements Parking {
 
     @Override
     public List<Cause> causes(DeadLetterFilter filter) {
+        Map<List<String>, Cause> causes = new HashMap<>();
+        causes(filter, "count(*), min(failed_at)", "").forEach(cause -> cause.addTo(causes));
+        // Those that have been replayed failed first at an earlier time. Asking apart lets an index answer for all the
+        // others.
+        causes(filter, "0, min(first_failed_at)", " and first_failed_at > 0").stream()
+                .filter(cause -> causes.containsKey(List.of(cause.listenerId(), cause.exceptionClass())))
+                .forEach(cause -> cause.addTo(causes));
+        return List.copyOf(causes.values());
+    }
+
+    private List<Cause> causes(DeadLetterFilter filter, String countAndFirst, String condition) {
         List<Object> values = new ArrayList<>();
-        String where = deadWhere(filter, values);
+        String where = deadWhere(filter, values) + condition;
         return database.slow()
                 .query(
-                        "select listener, exception_class, count(*), min(failed_at), max(failed_at) from eda_parked where "
+                        "select listener, exception_class, " + countAndFirst + ", max(failed_at) from eda_parked where "
                                 + where + " group by listener, exception_class",
                         (row, n) -> new Cause(
                                 row.getString(1),
@@ -284,20 +297,6 @@ public final class JdbcParking implements Parking {
                         chain.hash(),
                         row.id(),
                         group);
-    }
-
-    public List<ParkedEvent> waiting(@Nullable String listenerId, @Nullable String tenant, long afterId, int max) {
-        String where = "consumer_group = ? and state = 'WAITING' and id > ?";
-        List<Object> values = new ArrayList<>(List.of(group, afterId));
-        if (listenerId != null) {
-            where += " and listener = ?";
-            values.add(Names.check("listener id", listenerId));
-        }
-        if (tenant != null) {
-            where += " and tenant = ?";
-            values.add(Names.checkTenant(tenant));
-        }
-        return ParkedRows.read(database.slow(), where + " order by id limit " + max, values.toArray());
     }
 
     @Override
@@ -347,11 +346,38 @@ public final class JdbcParking implements Parking {
 
     @Override
     public int revive(List<Long> ids, ParkedEvent.State state) {
-        return sql.update(
-                "update eda_parked set state = ?, due_at = 0, attempts = 0, crashes = 0, replayed = true where id in (?) and consumer_group = ? and state = 'DEAD'",
-                state.name(),
-                ids,
-                group);
+        AtomicInteger revived = new AtomicInteger();
+        database.inTransaction(() -> {
+            revived.set(sql.update(
+                    "update eda_parked set state = ?, due_at = 0, attempts = 0, crashes = 0, replayed = true, first_failed_at = coalesce(first_failed_at, failed_at) where id in (?) and consumer_group = ? and state = 'DEAD'",
+                    state.name(),
+                    ids,
+                    group));
+            if (state == ParkedEvent.State.DISCARDED) {
+                noteDiscards(ids);
+            }
+        });
+        return revived.get();
+    }
+
+    /** The rows will go, and their events would then look as if they had been handled. Only a real group's notes would be pruned. */
+    private void noteDiscards(List<Long> ids) {
+        String rows =
+                " from eda_parked p where id in (?) and consumer_group = ? and state = 'DISCARDED' and exception_class is not null";
+        if (sql.exists("eda_roster where consumer_group = ?", group)) {
+            for (String listenerId : sql.strings("select distinct listener" + rows, ids, group)) {
+                String note = Receipts.ofDiscard(listenerId);
+                sql.update(
+                        "insert into eda_receipt (event_id, listener, consumer_group, created_at) select event_id, ?, consumer_group, {now}"
+                                + rows
+                                + " and listener = ? and not exists (select 1 from eda_receipt r where r.event_id = p.event_id and r.listener = ? and r.consumer_group = p.consumer_group)",
+                        note,
+                        ids,
+                        group,
+                        listenerId,
+                        note);
+            }
+        }
     }
 
     private Object[] valuesOf(Chain chain) {

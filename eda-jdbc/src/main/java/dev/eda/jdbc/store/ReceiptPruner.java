@@ -2,6 +2,7 @@ package dev.eda.jdbc.store;
 
 import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Statements;
+import dev.eda.store.Receipts;
 import dev.eda.workers.EngineClock;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,10 @@ public record ReceiptPruner(Database database, String group, EngineClock clock) 
         long end = sql.longs(oldestUnread, group).stream().reduce(clock.now().toEpochMilli(), Math::min);
         if (onBrokers) {
             // What a broker has yet to deliver again can't be seen from here, but it comes before any new receipt.
-            end = Math.min(end, sql.number("select max(created_at) from eda_receipt where consumer_group = ?", group));
+            String newest =
+                    "select created_at from eda_receipt where consumer_group = ? and listener not like ? order by created_at desc limit 1";
+            end = sql.longs(newest, group, Receipts.DISCARD_PREFIX + "%").stream()
+                    .reduce(end, Math::min);
         }
         long cutoff = end - window.toMillis();
         List<String> expired = sql.strings(

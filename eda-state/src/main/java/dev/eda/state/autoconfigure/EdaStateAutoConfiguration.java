@@ -135,7 +135,7 @@ public final class EdaStateAutoConfiguration {
                     repositories,
                     journals,
                     properties.endpoint().excluded(),
-                    engine.reader(),
+                    engine,
                     mappers.getIfUnique(JsonMapper::shared));
         }
 

@@ -3,10 +3,11 @@ package dev.eda.state.endpoint;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.actuator.endpoint.EdaRequest;
 import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.actuator.endpoint.Views;
-import dev.eda.deliver.EventReader;
+import dev.eda.engine.ModuleContext;
 import dev.eda.privacy.Encryption;
 import dev.eda.state.StateRepository;
 import dev.eda.state.journal.JournalFactory;
@@ -30,7 +31,7 @@ import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Serves repositories, their entities, and the entities' journals. An id is a key, and so counts as a value. */
-public final class StateResource implements EdaResource, SmartInitializingSingleton {
+public final class StateResource implements EdaResource, Readers, SmartInitializingSingleton {
 
     static final String NAME = "state";
 
@@ -49,7 +50,7 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
     private final ObjectProvider<StateRepository<?>> repositories;
     private final JournalFactory journals;
     private final Set<String> excluded = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    private final EventReader reader;
+    private final ModuleContext engine;
     private final JsonMapper mapper;
 
     public StateResource(
@@ -57,12 +58,12 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
             ObjectProvider<StateRepository<?>> repositories,
             JournalFactory journals,
             Set<String> excluded,
-            EventReader reader,
+            ModuleContext engine,
             JsonMapper mapper) {
         this.views = views;
         this.repositories = repositories;
         this.journals = journals;
-        this.reader = reader;
+        this.engine = engine;
         this.mapper = mapper;
         excluded.forEach(name -> this.excluded.add(name.strip()));
     }
@@ -89,20 +90,21 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
 
     @Override
     public @Nullable Object read(EdaRequest request) {
-        if (!request.is()) {
-            return null;
-        }
+        return request.is() ? Views.inTenant(request, engine.tenants(), () -> find(request)) : null;
+    }
+
+    private @Nullable Object find(EdaRequest request) {
         String journal = request.text("journal");
         String repository = request.text("repository");
         Optional<Hal> found;
         if (journal != null) {
-            request.allow("journal", "id", "after", "limit").requireValues("id");
+            request.allow("tenant", "journal", "id", "after", "limit").requireValues("id");
             found = shownJournals()
                     .filter(each -> each.name().equals(journal))
                     .findFirst()
                     .map(each -> history(each, request));
         } else if (repository != null) {
-            request.allow("repository", "id", "after", "limit").requireValues("repository");
+            request.allow("tenant", "repository", "id", "after", "limit").requireValues("repository");
             String id = request.parameters().get("id");
             found = shown().filter(each -> each.name().equals(repository))
                     .findFirst()
@@ -114,6 +116,18 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
             found = Optional.of(index());
         }
         return found.map(Hal::content).orElse(null);
+    }
+
+    @Override
+    public List<Reader> readers() {
+        return shown().flatMap(each -> Stream.ofNullable(each.view()))
+                .map(view -> new Reader(
+                        Kind.VIEW,
+                        view.name(),
+                        view.folds().classes(),
+                        view.folds().patterns(),
+                        view.folds().destinations()))
+                .toList();
     }
 
     private Stream<Listed> everything() {
@@ -164,8 +178,15 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
     }
 
     private Hal page(Listed listed, EdaRequest request) {
-        Function<@Nullable String, String> after =
-                id -> Hal.href("repository", listed.name(), "after", id, "limit", request.text("limit"));
+        Function<@Nullable String, String> after = id -> Hal.href(
+                "tenant",
+                engine.tenants().current(),
+                "repository",
+                listed.name(),
+                "after",
+                id,
+                "limit",
+                request.text("limit"));
         String from = request.parameters().get("after");
         List<? extends Map.Entry<String, ?>> found = listed.repository().page(from, request.limit() + 1);
         return summary(listed, after.apply(from))
@@ -180,9 +201,13 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
     private Hal entity(Listed listed, String id, Object state) {
         List<Map<String, String>> links = shownJournals()
                 .filter(journal -> listed.name().equals(journal.repository()))
-                .map(journal -> Map.of("name", journal.name(), "href", Hal.href("journal", journal.name(), "id", id)))
+                .map(journal -> Map.of(
+                        "name",
+                        journal.name(),
+                        "href",
+                        Hal.href("tenant", engine.tenants().current(), "journal", journal.name(), "id", id)))
                 .toList();
-        return new Hal(Hal.href("repository", listed.name(), "id", id))
+        return new Hal(Hal.href("tenant", engine.tenants().current(), "repository", listed.name(), "id", id))
                 .link("journal", links)
                 .with("id", id)
                 .with(
@@ -198,7 +223,7 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
         String from = requireNonNullElse(request.text("after"), "0");
         Assert.isTrue(from.matches("\\d{1,18}"), "'after' must be an entry's sequence");
         View<?> view = journal.view();
-        Changes<?> changes = view == null ? null : new Changes<>(view.folds(), id, reader, mapper);
+        Changes<?> changes = view == null ? null : new Changes<>(view.folds(), id, engine.reader(), mapper);
         List<Entry> found = journal.entriesOf(id)
                 .map(entry -> new Entry(
                         entry.sequence(),
@@ -208,8 +233,17 @@ public final class StateResource implements EdaResource, SmartInitializingSingle
                 .filter(entry -> entry.sequence() > Long.parseLong(from))
                 .limit(request.limit() + 1L)
                 .toList();
-        Function<@Nullable String, String> after = sequence ->
-                Hal.href("journal", journal.name(), "id", id, "after", sequence, "limit", request.text("limit"));
+        Function<@Nullable String, String> after = sequence -> Hal.href(
+                "tenant",
+                engine.tenants().current(),
+                "journal",
+                journal.name(),
+                "id",
+                id,
+                "after",
+                sequence,
+                "limit",
+                request.text("limit"));
         return new Hal(after.apply(request.text("after")))
                 .next(found, request.limit(), last -> after.apply(Long.toString(last.sequence())))
                 .embed("entries", found.stream().limit(request.limit()));

@@ -7,6 +7,7 @@ import dev.eda.listener.PayloadType;
 import dev.eda.spi.EventPattern;
 import dev.eda.state.StateViews;
 import dev.eda.transport.Message;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,7 @@ public final class Folds<T> {
     private final Map<EventPattern, Rule<T>> byPattern = new LinkedHashMap<>();
     private final Set<String> destinations = new TreeSet<>();
     private final Set<String> ignoredIds = new TreeSet<>();
+    private final List<EventClass> classes = new ArrayList<>();
 
     Folds() {
         byType.put(EventEnvelope.TOMBSTONE, new Rule<>(null, (entity, event) -> null));
@@ -45,6 +47,7 @@ public final class Folds<T> {
                     .forEach(type ->
                             Assert.isNull(byType.put(type, rule), () -> "The view has two folds for '" + type + "'"));
             destinations.add(member.destination());
+            classes.add(member);
         }
     }
 
@@ -66,6 +69,14 @@ public final class Folds<T> {
 
     public Set<String> destinations() {
         return Collections.unmodifiableSet(destinations);
+    }
+
+    public List<EventClass> classes() {
+        return List.copyOf(classes);
+    }
+
+    public Set<EventPattern> patterns() {
+        return Collections.unmodifiableSet(byPattern.keySet());
     }
 
     /** An unreadable message counts, since it may have been one of the view's. */

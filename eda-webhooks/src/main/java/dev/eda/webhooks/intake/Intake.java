@@ -94,6 +94,15 @@ public final class Intake {
         }
     }
 
+    /** Answers a request for a provider that isn't configured. Its id is noted if it could be a misspelt one. */
+    public Reply noSuchProvider(String id) {
+        monitor.webhook(
+                "(unknown)",
+                "provider_not_found",
+                "No provider " + (id.matches("[\\w.-]{1,24}") ? "'" + id + "'" : "of that id") + " is configured.");
+        return Reply.noSuchProvider(id);
+    }
+
     private Reply take(Endpoint endpoint, WebhookRequest request, byte @Nullable [] compressed) {
         Steps steps = requireNonNull(byEndpoint.get(endpoint.id()));
         // Senders sign by the real time, whatever a test has done to the bus's clock.

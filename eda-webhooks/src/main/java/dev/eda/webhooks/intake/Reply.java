@@ -42,7 +42,7 @@ public record Reply(int status, Map<String, String> headers, byte[] body) {
     }
 
     /** Answers a request for a provider that isn't configured. */
-    public static Reply noSuchProvider(String id) {
+    static Reply noSuchProvider(String id) {
         return problem(
                 SafeText.of(id),
                 new Refusal(Refusal.Code.PROVIDER_NOT_FOUND, "No such webhook provider is configured."));

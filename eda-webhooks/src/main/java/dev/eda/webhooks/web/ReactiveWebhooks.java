@@ -104,7 +104,7 @@ public final class ReactiveWebhooks implements WebFilter, HttpHandlerDecoratorFa
         return endpoints
                 .named(provider)
                 .map(endpoint -> receive(endpoint, exchange.getRequest()))
-                .orElseGet(() -> Mono.just(Reply.noSuchProvider(provider)))
+                .orElseGet(() -> Mono.just(intake.noSuchProvider(provider)))
                 .flatMap(reply -> write(reply, exchange.getResponse()));
     }
 

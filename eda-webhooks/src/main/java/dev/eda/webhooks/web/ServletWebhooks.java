@@ -95,7 +95,7 @@ public final class ServletWebhooks extends OncePerRequestFilter implements Servl
             throws IOException {
         Endpoint endpoint = endpoints.named(provider).orElse(null);
         if (endpoint == null) {
-            write(Reply.noSuchProvider(provider), response);
+            write(intake.noSuchProvider(provider), response);
             return;
         }
         if (request.getAttribute(INCOMING) instanceof Incoming arrived) {

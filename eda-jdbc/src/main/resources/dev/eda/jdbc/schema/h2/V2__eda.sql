@@ -74,6 +74,10 @@ alter table eda_roster add column if not exists running boolean default false no
 -- How many attempts at the event were begun and never ended.
 alter table eda_parked add column if not exists crashes integer default 0 not null;
 
+-- When a dead letter that has been replayed first became one.
+alter table eda_parked add column if not exists first_failed_at bigint;
+create index if not exists eda_parked_replayed_idx on eda_parked (first_failed_at);
+
 -- The tenant is empty for an event that has none.
 alter table eda_parked add column if not exists tenant varchar_casesensitive(100) default '' not null;
 create index if not exists eda_parked_tenant_idx on eda_parked (consumer_group, listener, tenant, due_at);

@@ -73,6 +73,10 @@ alter table eda_roster add column running boolean default false not null;
 -- How many attempts at the event were begun and never ended.
 alter table eda_parked add column crashes integer default 0 not null;
 
+-- When a dead letter that has been replayed first became one.
+alter table eda_parked add column first_failed_at bigint;
+create index eda_parked_replayed_idx on eda_parked (first_failed_at);
+
 -- The tenant is empty for an event that has none.
 alter table eda_parked add column tenant varbinary(300) default '' not null;
 create index eda_parked_tenant_idx on eda_parked (consumer_group, listener, tenant, due_at);

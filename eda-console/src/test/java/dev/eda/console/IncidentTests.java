@@ -1,0 +1,195 @@
+package dev.eda.console;
+
+import static dev.eda.console.Shops.VALUES;
+import static dev.eda.console.Shops.WRITABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.eda.actuator.observe.Sampler;
+import dev.eda.console.Shops.Shop;
+import dev.eda.testbed.RedisServer;
+import java.net.http.HttpRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.openqa.selenium.By;
+
+/** The console says what is wrong, and what has become of each event. */
+class IncidentTests {
+
+    @RegisterExtension
+    final Shops shops = new Shops();
+
+    @RegisterExtension
+    final Browser browser = new Browser();
+
+    @Test
+    void leadsWithAnOpenBreakerAndBlamesItsListenerInTheFlow() {
+        Shop shop = shops.start(
+                List.of(Shops.Mailer.class, Shops.Ledger.class),
+                WRITABLE,
+                VALUES,
+                "eda.retries=5",
+                "eda.retry-delay=1h",
+                "eda.circuit-breaker.failures=3");
+        browser.open(shop, "");
+        browser.sees("Nothing needs attention");
+        browser.click("Flow");
+        browser.sees("There is no bottleneck");
+
+        shops.doings.mailFails = order -> true;
+        IntStream.range(0, 30).forEach(n -> shop.place("c" + n, "the server is down", n));
+        shop.sampled(() -> assertThat(shop.get("/flow").text()).contains("\"bottleneck\":true"));
+        browser.sees("The bottleneck is mailer in shop, with a backlog of 30 events", "stopped by its circuit breaker");
+        assertThat(browser.driver.executeScript("""
+                const boxes = [...document.querySelectorAll('.node')].map((node) => [node.querySelector('rect'), node.querySelector('.name')].map((part) => part.getBoundingClientRect()));
+                const isInABox = ({ x, y }) => boxes.some(([box]) => x > box.left + 2 && x < box.right - 2 && y > box.top + 2 && y < box.bottom - 2);
+                const edges = [...document.querySelectorAll('.edge[marker-end]')];
+                const points = edges.flatMap((edge) => d3.range(0, edge.getTotalLength(), 3).map((at) => edge.getPointAtLength(at).matrixTransform(edge.getScreenCTM())));
+                return `${edges.length} arrows, ${points.filter(isInABox).length} points in boxes, ${boxes.filter(([box, name]) => name.width > box.width).length} names cut`;
+                """)).isEqualTo("4 arrows, 0 points in boxes, 0 names cut");
+
+        browser.click("Overview");
+        browser.seesIn(
+                ".finding",
+                "The circuit breaker of mailer is open after IllegalStateException, with 30 events waiting. It began",
+                "No mail for the server is down");
+        browser.click("See what waits");
+        browser.sees("Parked: 30", "its listener's circuit breaker to close");
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void saysWhatBecameOfAReplayAndWhatRetiringDeletes() {
+        Shop shop = shops.withDeadLetters(shops.start(WRITABLE, VALUES), "a full mailbox", "a", "b", "c");
+        browser.open(shop, "");
+        browser.seesIn(
+                ".finding",
+                "mailer has given up on 3 events, after IllegalStateException. It began",
+                "No mail for a full mailbox");
+        browser.seesIn("tbody", "3 dead letters");
+        assertThat(browser.text("tbody")).doesNotContain("running");
+        browser.click("See the dead letters");
+        browser.submit("exception", " illegalstate");
+        browser.submit("listener", "Mail");
+        browser.submit("type", "placed");
+        browser.sees("3 dead letters, by cause", "Event Exception");
+
+        shop.operations().pause("mailer");
+        browser.click("Open");
+        browser.click("Replay");
+        browser.seesIn(".job", "1 waiting for its listener to be resumed");
+        shop.operations().resume("mailer");
+        browser.seesIn(".job", "1 failed again");
+        browser.driver.get("about:blank");
+        shop.context().close();
+
+        Shop successor = shops.start(List.of(Shops.Ledger.class), WRITABLE, VALUES);
+        browser.open(successor, "#waiting?listener=mailer");
+        browser.sees("mailer has given up on 3 events", "its listener, which no running instance has");
+        browser.click("Overview");
+        browser.buttonOf("mailer", "Retire").click();
+        browser.seesIn("dialog", "This deletes 3 waiting events and 3 dead letters.");
+        browser.click("Close");
+        browser.click("Events");
+        browser.click("Erase a key");
+        browser.submit("destination", "ordres");
+        browser.submit("key", "a");
+        browser.seesIn("dialog", "This deletes 0 logged events");
+        browser.click("Erase");
+        browser.seesIn("dialog", "'orders'");
+        browser.submit("destination", "orders");
+        browser.seesIn(
+                "dialog", "This deletes 2 logged events, 0 delayed events, 1 other parked event and 1 dead letter.");
+    }
+
+    @Test
+    void tellsAnEventsStoryAfterARestartAndFindsItByAnyId() {
+        String[] settings = {
+            WRITABLE,
+            VALUES,
+            "eda.webhooks.enabled=true",
+            "eda.webhooks.providers.pay.validator=none",
+            "eda.webhooks.providers.pay.idempotency-field=id"
+        };
+        List<Class<?>> listeners = List.of(Shops.Mailer.class, Shops.Ledger.class);
+        Shop before = shops.start(listeners, settings);
+        shops.doings.mailFails = order -> order.customer().equals("ann");
+        before.place("ann", "x".repeat(70_000) + " the end", 1, 2);
+        before.place("bob", "fine", 1);
+        before.bus().settle();
+        before.context().close();
+
+        Shop shop = shops.start(listeners, settings);
+        Stream.of("pay", "pya")
+                .forEach(provider -> shop.send(
+                        "/webhooks/" + provider,
+                        request -> request.header("Content-Type", "application/json")
+                                .POST(HttpRequest.BodyPublishers.ofString(
+                                        "{\"id\": \"evt_123\", \"type\": \"paid\"}"))));
+        browser.open(shop, "#events");
+        browser.submit("q", "bob");
+        browser.sees("Found", "mailer · handled", "ledger · handled");
+        browser.submit("q", " evt_123 ");
+        browser.seesIn("tbody", "webhook.pay");
+        browser.submit("q", "ann");
+        browser.sees("mailer · waiting for a dead letter of its key");
+        browser.driver
+                .findElement(By.xpath("//tr[contains(., '· dead letter')]//a[.='Chain']"))
+                .click();
+        browser.sees(
+                "Causal chain",
+                "ledger · handled",
+                "mailer · dead letter after IllegalStateException",
+                "order.booked",
+                "Single attempts are known only");
+        browser.click("mailer · dead letter");
+        browser.sees("Stack trace", "Shops$Mailer.on");
+
+        browser.click("Waiting");
+        browser.click("Open");
+        browser.seesIn("dialog", "xx the end");
+        browser.click("Close");
+        browser.click("Webhooks");
+        browser.sees("1 accepted", "No provider 'pya' is configured.");
+        assertThat(browser.errors()).isEmpty();
+    }
+
+    @Test
+    void worksOnABrokerWithoutADatabase() {
+        try (RedisServer redis = RedisServer.start()) {
+            List<String> settings = new ArrayList<>(List.of(
+                    WRITABLE,
+                    VALUES,
+                    "eda.provider=redis",
+                    "eda.jdbc.enabled=false",
+                    "spring.data.redis.timeout=1s",
+                    "eda.shutdown-timeout=1s"));
+            redis.properties().forEach((name, value) -> settings.add(name + "=" + value));
+            Shop shop = shops.withDeadLetters(shops.start(settings.toArray(String[]::new)), "no route", "ann");
+            assertThat(shop.get("/asyncapi")
+                            .json()
+                            .at("/channels/orders/address")
+                            .asString())
+                    .isEqualTo("eda.orders:{partition}");
+            browser.open(shop, "#events?q=ann");
+            browser.sees("mailer · dead letter", "Events on redis are found only while");
+            browser.click("Overview");
+            browser.sees("mailer has given up on 2 events", "No mail for no route");
+
+            shops.doings.mailFails = order -> false;
+            browser.click("See the dead letters");
+            browser.click("Replay all");
+            browser.click("Replay");
+            browser.sees("handed back", "it isn't known which have been handled", "No dead letter matches");
+
+            redis.kill();
+            shop.bean(Sampler.class).refresh();
+            browser.seesIn(".status", "The provider redis can't be reached.");
+            redis.restart();
+            shop.context().close();
+        }
+    }
+}

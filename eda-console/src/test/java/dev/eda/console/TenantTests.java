@@ -1,0 +1,149 @@
+package dev.eda.console;
+
+import static dev.eda.console.Shops.VALUES;
+import static dev.eda.console.Shops.WRITABLE;
+import static dev.eda.console.Shops.soon;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.eda.EdaListener;
+import dev.eda.EventPublisher;
+import dev.eda.EventScheduler;
+import dev.eda.TenantContext;
+import dev.eda.console.Shops.Shop;
+import dev.eda.spi.Tenants;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
+
+/** Tenants, timers, flow control and long attempts, on the endpoint and in the console. */
+class TenantTests {
+
+    @RegisterExtension
+    final Shops shops = new Shops();
+
+    @RegisterExtension
+    final Browser browser = new Browser();
+
+    static class ThreadTenants implements TenantContext {
+        private final ThreadLocal<String> tenant = new ThreadLocal<>();
+
+        @Override
+        public String current() {
+            return tenant.get();
+        }
+
+        @Override
+        public AutoCloseable enter(String name) {
+            tenant.set(name);
+            return tenant::remove;
+        }
+    }
+
+    static class Limited {
+        @EdaListener(id = "indexer", debounce = "1h")
+        void index(Shops.Booked event) {}
+    }
+
+    private static void as(String tenant, Shop shop, Runnable work) {
+        try (Tenants.Scope entered = shop.bean(Tenants.class).enter(tenant)) {
+            work.run();
+        }
+    }
+
+    @Test
+    void filtersByTenantAndCancelsOneTenantsTimer() {
+        Shop shop = shops.start(List.of(Shops.Mailer.class, ThreadTenants.class), WRITABLE, VALUES);
+        shops.doings.mailFails = order -> true;
+        for (String tenant : List.of("acme", "globex")) {
+            as(tenant, shop, () -> {
+                shop.place("42", "", 1, 2);
+                shop.bean(EventScheduler.class)
+                        .schedule("remind-42", Instant.now().plus(Duration.ofDays(3)), new Shops.Booked("42", 1));
+            });
+        }
+        shop.bean(EventScheduler.class)
+                .schedule("monthly", "0 0 3 1 * *", ZoneId.of("Europe/Paris"), new Shops.Booked("all", 0));
+        shop.bus().settle();
+        assertThat(List.of(
+                        "/dead-letters?key=42", "/parked?key=42", "/events?q=42", "/events?key=42", "/timers?q=REMIND"))
+                .allSatisfy(path -> {
+                    assertThat(shop.get(path).json().findValuesAsString("tenant"))
+                            .containsOnly("acme", "globex");
+                    assertThat(shop.get(path + "&tenant=acme").json().findValuesAsString("tenant"))
+                            .containsOnly("acme");
+                });
+        JsonNode firstTwo = shop.get("/timers?limit=2").json();
+        assertThat(firstTwo.get("total").asInt()).isEqualTo(3);
+        assertThat(shop.get("/timers?after=" + firstTwo.get("next").asString())
+                        .json()
+                        .get("items"))
+                .hasSize(1);
+        assertThat(shop.post("/timers/cancel", "{'id': 'remind-42'}").status()).isEqualTo(409);
+
+        browser.open(shop, "#timers");
+        browser.sees("Waiting: 3", "0 0 3 1 * * in Europe/Paris", "remind-42 order.booked acme 42 in 3 d");
+        browser.buttonOf("acme", "Cancel").click();
+        browser.seesIn("dialog", "order.booked of acme", "This deletes 1 timer.");
+        browser.click("Cancel the timer");
+        browser.sees("Waiting: 2", "globex");
+        browser.click("Dead letters");
+        browser.submit("tenant", "globex");
+        browser.sees("1 dead letter, by cause");
+        browser.click("Discard");
+        browser.seesIn("dialog", "This deletes 1 dead letter.");
+        browser.click("Discard");
+        browser.seesIn(".job", "done");
+        browser.open(shop, "#events?q=42&tenant=globex");
+        browser.sees("mailer · discarded");
+        assertThat(browser.errors()).isEmpty();
+
+        shop.run("/keys/erase", "{'destination': 'orders', 'key': '42', 'tenant': 'acme'}");
+        assertThat(shop.get("/events?key=42").json().findValuesAsString("tenant"))
+                .containsOnly("globex");
+        assertThat(shop.bean(MeterRegistry.class).getMeters())
+                .noneMatch(meter -> meter.getId().toString().contains("acme"));
+    }
+
+    @Test
+    void saysWhyEventsWaitAndWhereALongAttemptIs() {
+        Shop shop = shops.start(
+                List.of(Shops.Mailer.class, Limited.class, ThreadTenants.class),
+                VALUES,
+                "eda.retries=5",
+                "eda.retry-delay=1h",
+                "eda.circuit-breaker.failures=3");
+        shops.doings.mailFails = order -> order.note().equals("bad");
+        as("acme", shop, () -> Stream.of("a", "b", "c", "g").forEach(customer -> shop.place(customer, "bad", 1)));
+        as("globex", shop, () -> shop.place("d", "bad", 1, 2));
+        shop.bean(EventPublisher.class).publish(new Shops.Booked("e", 1));
+        soon().until(() -> shop.count("eda_parked where listener = 'mailer'") == 6);
+        CompletableFuture<Boolean> release = new CompletableFuture<>();
+        shops.doings.mailFails = order -> order.note().equals("bad") || !release.join();
+        try {
+            shop.place("f", "slow", 1);
+            shop.sampled(() -> assertThat(shop.get("").json().get("attempts")).hasSize(1));
+            browser.open(shop, "");
+            browser.sees(
+                    "The circuit breaker of mailer is open for acme after IllegalStateException",
+                    "Attempts that are running long");
+            browser.click("Stack");
+            browser.seesIn("dialog", "CompletableFuture.join", "Shops$Mailer.on");
+            browser.click("Close");
+            browser.click("Waiting");
+            browser.sees(
+                    "its tenant's circuit breaker to close",
+                    "retry a retry after IllegalStateException",
+                    "key an earlier event of its key",
+                    "debounce its key to be quiet");
+        } finally {
+            release.complete(true);
+        }
+    }
+}
