@@ -20,6 +20,7 @@ import dev.eda.EventSerializationException;
 import dev.eda.EventSerializer;
 import dev.eda.KeyUnavailableException;
 import dev.eda.PersonalData;
+import dev.eda.PublishInterceptor;
 import dev.eda.TenantContext;
 import dev.eda.Upcaster;
 import dev.eda.privacy.EncryptedValue;
@@ -32,9 +33,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
@@ -249,6 +253,56 @@ class PersonalDataTests extends BusTestSupport {
                 .extracting(event -> ((EventEnvelope) event).tenant() + " "
                         + ((EventEnvelope) event).payloadAs(Joined.class).email())
                 .containsExactlyInAnyOrder("acme null", "globex " + EMAIL);
+    }
+
+    static class ToAcme implements PublishInterceptor {
+        @Override
+        public EventEnvelope intercept(EventEnvelope event) {
+            return event.toBuilder().tenant("acme").build();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "globex"})
+    void theTenantThatAnInterceptorChoosesIsTheOnlyOneThatCanForget(String publisher) {
+        EventPublisher events = startWithKey(Envelopes.class, ThreadTenants.class, ToAcme.class);
+        Tenants tenants = context.getBean(Tenants.class);
+        try (Tenants.Scope entered = tenants.enter(publisher.isEmpty() ? null : publisher)) {
+            events.publish(new Joined("7", EMAIL));
+            forget("7");
+        }
+
+        assertThat(envelope(0).payloadAs(Joined.class).email()).isEqualTo(EMAIL);
+        assertThat(tenants.within("acme", () -> forget("7"))).isTrue();
+        assertThat(envelope(0).payloadAs(Joined.class).email()).isNull();
+    }
+
+    record Household(@DataSubject String id, @PersonalData List<Guest> members) {}
+
+    @Test
+    void aCopyThatIsPublishedForAnotherTenantIsForgottenByEither() {
+        EventPublisher events = startWithKey(Envelopes.class, ThreadTenants.class);
+        Tenants tenants = context.getBean(Tenants.class);
+        events.publish(EventEnvelope.builder("events", "moved")
+                .tenant("globex")
+                .payload(new Household("7", List.of(new Guest(8, "Bob"))))
+                .build());
+        events.publish(envelope(0).toBuilder().tenant("acme").build());
+        try (Tenants.Scope entered = tenants.enter("initech")) {
+            events.publish("events", "copied", envelope(0).payload());
+        }
+        Supplier<List<List<Guest>>> members = () -> seen.all.stream()
+                .map(event -> ((EventEnvelope) event).payloadAs(Household.class).members())
+                .toList();
+        List<Guest> bob = List.of(new Guest(8, "Bob"));
+
+        tenants.within("acme", () -> forget("8"));
+        assertThat(members.get()).containsExactly(bob, List.of(new Guest(8, null)), bob);
+        tenants.within("initech", () -> forget("7"));
+        assertThat(members.get()).containsExactly(bob, List.of(new Guest(8, null)), List.of());
+        tenants.within("globex", () -> forget("7"));
+        events.publish(envelope(0).toBuilder().tenant("late").build());
+        assertThat(members.get()).hasSize(4).allMatch(List::isEmpty);
     }
 
     record Copying(EventPublisher events, EdaOperations operations) {

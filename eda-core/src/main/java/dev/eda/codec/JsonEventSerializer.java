@@ -72,7 +72,7 @@ public final class JsonEventSerializer implements EventSerializer {
                         && (given instanceof Map
                                 ? payloads.encryption().isConfigured()
                                 : PersonalClasses.holdsAny(given.getClass()))
-                ? payloads.capture(given)
+                ? payloads.captureFor(envelope.tenant(), given)
                 : envelope.rawPayload();
     }
 

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -249,6 +250,25 @@ public final class Payloads {
         Payload written = ofJson(json.encode(value));
         check(value, info, written, readersOf(info.type));
         return written;
+    }
+
+    /** The same for an event of this tenant, who can then forget its personal values, even if they are already encrypted. */
+    public Payload captureFor(@Nullable String tenant, Object given) {
+        if (tenant == null || !encryption.isConfigured()) {
+            return capture(given);
+        }
+        return rewritten(
+                encryption.forTenant(tenant, () -> capture(given)), bytes -> encryption.shareWith(tenant, bytes));
+    }
+
+    /** The payload with its personal values belonging to this tenant alone. */
+    public Payload movedTo(String tenant, Payload payload) {
+        return encryption.isConfigured() ? rewritten(payload, bytes -> encryption.moveTo(tenant, bytes)) : payload;
+    }
+
+    private Payload rewritten(Payload payload, UnaryOperator<byte[]> change) {
+        byte[] bytes = payload.isJson() ? payload.toJson() : null;
+        return bytes != null && EncryptedValue.isIn(bytes) ? ofJson(change.apply(bytes)) : payload;
     }
 
     /** The scope keeps the keys, so that the value reads back even if its subject is forgotten just now. */

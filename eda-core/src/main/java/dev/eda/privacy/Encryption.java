@@ -18,6 +18,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -144,30 +146,85 @@ public final class Encryption implements AutoCloseable {
     /** An operator who types a subject may add a space, and a subject that isn't found would stay unforgotten. */
     private String digestOf(String subject) {
         Assert.hasText(subject, "A data subject must not be blank");
-        String tenant = namedTenant.get() != null ? namedTenant.get() : tenants.current();
-        return Digest.of(requireNonNullElse(tenant, ""), subject.strip());
+        return Digest.of(subject.strip())
+                + digestOfTenant(namedTenant.get() != null ? namedTenant.get() : tenants.current());
+    }
+
+    /** It is the second half of a subject's digest, so that a key leads to the same subject's in another tenant. */
+    private static String digestOfTenant(@Nullable String tenant) {
+        return Digest.of(requireNonNullElse(tenant, ""));
     }
 
     /** Encrypts a JSON value with the subject's key, which is made if need be. */
     public EncryptedValue encrypt(String subject, Empty empty, byte[] json) {
-        String digest = digestOf(subject);
+        SubjectKey key = keyOf(digestOf(subject));
         KeyScope scope = KeyScope.current();
-        SubjectKey key = scope == null ? null : scope.bySubject.get(digest);
-        if (key == null) {
-            key = keys.obtain().of(digest);
-        }
         if (scope != null) {
-            scope.keep(key);
             scope.saw(json, List.of(key.id));
         }
         return encrypt(key.secret, List.of(key.id), empty, json);
     }
 
+    private SubjectKey keyOf(String digest) {
+        KeyScope scope = KeyScope.current();
+        SubjectKey kept = scope == null ? null : scope.bySubject.get(digest);
+        SubjectKey key = kept != null ? kept : keys.obtain().of(digest);
+        if (scope != null) {
+            scope.keep(key);
+        }
+        return key;
+    }
+
+    /** The JSON with its personal values encrypted so that this tenant can forget them, as well as whoever could before. */
+    public byte[] shareWith(String tenant, byte[] json) {
+        return encryptAgain(digestOfTenant(tenant), json, former -> true);
+    }
+
+    /** The JSON with its personal values encrypted so that only this tenant can forget them. */
+    public byte[] moveTo(String tenant, byte[] json) {
+        return encryptAgain(digestOfTenant(tenant), json, former -> false);
+    }
+
+    private byte[] encryptAgain(String tenantDigest, byte[] json, Predicate<String> keepsKey) {
+        return EncryptedValue.replaceAll(json, value -> {
+            Set<String> ids = new LinkedHashSet<>();
+            for (SubjectKey key : usableKeysOf(value)) {
+                if (keepsKey.test(key.id)) {
+                    ids.add(key.id);
+                }
+                ids.add(
+                        key.subject.endsWith(tenantDigest)
+                                ? key.id
+                                : keyOf(key.subject.substring(0, tenantDigest.length()) + tenantDigest).id);
+            }
+            Optional<byte[]> clear =
+                    ids.isEmpty() || ids.equals(Set.copyOf(value.keyIds())) ? Optional.empty() : decrypt(value);
+            return clear.map(bytes -> encryptWithAll(ids, value.empty(), encryptAgain(tenantDigest, bytes, keepsKey)))
+                    .orElse(value)
+                    .toJson();
+        });
+    }
+
+    /** None if the value is forgotten, or another application's. */
+    private List<SubjectKey> usableKeysOf(EncryptedValue value) {
+        try {
+            List<SubjectKey> found =
+                    value.keyIds().stream().flatMap(id -> find(id).stream()).toList();
+            return found.size() == value.keyIds().size() ? found : List.of();
+        } catch (UnknownKeyException e) {
+            return List.of();
+        }
+    }
+
     /** Encrypts JSON that was derived from values with these keys, so that it is forgotten with the first of them. */
     public EncryptedValue encryptDerived(Collection<String> keyIds, byte[] json) {
+        return encryptWithAll(keyIds, Empty.NULL, json);
+    }
+
+    private EncryptedValue encryptWithAll(Collection<String> keyIds, Empty empty, byte[] json) {
         List<String> ids = List.copyOf(keyIds);
         // If one is destroyed already, nobody will have the key either.
-        return encrypt(secretOf(ids).orElseGet(() -> Aes.random(Aes.KEY_BYTES)), ids, Empty.NULL, json);
+        return encrypt(secretOf(ids).orElseGet(() -> Aes.random(Aes.KEY_BYTES)), ids, empty, json);
     }
 
     private static EncryptedValue encrypt(byte[] secret, List<String> ids, Empty empty, byte[] json) {

@@ -3,6 +3,7 @@ package dev.eda.publish;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.MessageKey;
+import dev.eda.Names;
 import dev.eda.Payload;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.Payloads;
@@ -109,10 +110,17 @@ public final class Envelopes {
             return before;
         }
         String tenant = before.tenant();
-        return of(
+        EventEnvelope result = of(
                 tenant == null || after.tenant() != null
                         ? after
                         : after.toBuilder().tenant(tenant).build());
+        String chosen = result.tenant();
+        // Its personal values were encrypted for the tenant that it had before.
+        return chosen == null || chosen.equals(tenant)
+                ? result
+                : result.toBuilder()
+                        .payload(payloads.movedTo(chosen, result.rawPayload()))
+                        .build();
     }
 
     private Map<String, String> schemaOf(String destination, @Nullable Object payload) {
@@ -153,8 +161,9 @@ public final class Envelopes {
     }
 
     private EventEnvelope finish(EventEnvelope.Builder builder, Object payload, Map<String, String> givenHeaders) {
-        return builder.payload(payloads.encryption()
-                        .forTenant(givenHeaders.get(EventHeaders.TENANT), () -> payloads.capture(payload)))
+        String named = givenHeaders.get(EventHeaders.TENANT);
+        return builder.payload(
+                        payloads.captureFor(named != null ? Names.checkTenant(named) : tenants.current(), payload))
                 .origin(sender, current().event())
                 .build();
     }

@@ -43,7 +43,7 @@ create table if not exists eda_rate (
 create table if not exists eda_key (
     namespace varchar_casesensitive(255) not null,
     id varchar_casesensitive(22) not null,
-    subject varchar_casesensitive(22) not null,
+    subject varchar_casesensitive(44) not null,
     wrapped varchar_casesensitive(8000),
     destroyed_at bigint,
     primary key (namespace, id),

@@ -43,7 +43,7 @@ create table if not exists eda_rate (
 create table if not exists eda_key (
     namespace varbinary(765) not null,
     id varbinary(22) not null,
-    subject varbinary(22) not null,
+    subject varbinary(44) not null,
     wrapped varbinary(8000),
     destroyed_at bigint,
     primary key (namespace, id),

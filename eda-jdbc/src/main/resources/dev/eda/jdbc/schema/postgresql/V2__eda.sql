@@ -56,7 +56,7 @@ create table if not exists eda_rate (
 create table if not exists eda_key (
     namespace varchar(255) collate "C" not null,
     id varchar(22) collate "C" not null,
-    subject varchar(22) collate "C" not null,
+    subject varchar(44) collate "C" not null,
     wrapped varchar(8000) collate "C",
     destroyed_at bigint,
     primary key (namespace, id),
