@@ -101,6 +101,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
                 targets::allOf,
                 message -> reader().asStored(message, parts.workers().clock().now()));
         providers.tenantDatabases().onRecovery(consumers::lookAtParking);
+        parts.transactions().beforeEachBegin(providers.tenantDatabases()::awaitOpen);
         this.deadLetters = new AllDeadLetters(this::deadLetterSources, parts.tenants());
         listeners.onAddition(consumers::listenersAdded);
         listeners.onAddition(startChecks::listenersAdded);

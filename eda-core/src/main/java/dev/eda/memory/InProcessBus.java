@@ -18,6 +18,7 @@ import dev.eda.listener.Routes;
 import dev.eda.schedule.Scheduler;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Tenants;
 import dev.eda.spi.Timers;
 import dev.eda.spi.TransactionInfo;
 import dev.eda.spi.Workload;
@@ -32,6 +33,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -76,6 +78,7 @@ public final class InProcessBus implements PublishTarget {
     private final EventReader reader;
     private final MemoryDeadLetters deadLetters;
     private final Workers workers;
+    private final Tenants tenants;
     private final EngineClock clock;
     private final ThreadLocal<PublishingThread> callers = ThreadLocal.withInitial(PublishingThread::new);
     private final Scheduler scheduler;
@@ -91,6 +94,7 @@ public final class InProcessBus implements PublishTarget {
         this.reader = context.reader();
         this.deadLetters = context.memoryDeadLetters();
         this.workers = context.workers();
+        this.tenants = context.tenants();
         this.clock = context.clock();
         Delivery delivery = context.delivery();
         RetrySchedule schedule = context.schedule(settings.onCallersThread() ? 0 : ConsumerContext.RETRIES_IN_LANE);
@@ -202,7 +206,7 @@ public final class InProcessBus implements PublishTarget {
     /** The event has only just been made, so the clock needn't be read again. */
     private void deliverAtOnce(EventEnvelope event) {
         Route route = routeOf(event);
-        if (route.delays()) {
+        if (mustQueue(event, route)) {
             enqueue(List.of(event));
         } else {
             direct.deliver(
@@ -218,8 +222,9 @@ public final class InProcessBus implements PublishTarget {
             enqueue(now);
             return;
         }
-        BooleanSupplier mayRun =
-                now.stream().anyMatch(event -> routeOf(event).delays()) ? () -> false : queue.reservePlace(now);
+        BooleanSupplier mayRun = now.stream().anyMatch(event -> mustQueue(event, routeOf(event)))
+                ? () -> false
+                : queue.reservePlace(now);
         caller.run(() -> {
             if (caller.isDiverted() || !mayRun.getAsBoolean()) {
                 caller.divert();
@@ -241,10 +246,7 @@ public final class InProcessBus implements PublishTarget {
         GiveUp.Awaited report = (recipient, failed, attempts, failure) -> failures.add(failure);
         PublishingThread caller = callers.get();
         // An event with a key takes its lane, so that two callers' events of that key don't run at once.
-        if (runsOn(caller)
-                && !caller.isListener()
-                && event.key() == null
-                && !routeOf(event).delays()) {
+        if (runsOn(caller) && !caller.isListener() && event.key() == null && !mustQueue(event, routeOf(event))) {
             caller.run(() -> direct.reportingTo(report)
                     .deliver(read(event), routeOf(event).recipients()));
         } else {
@@ -281,6 +283,14 @@ public final class InProcessBus implements PublishTarget {
 
     private void enqueue(List<EventEnvelope> events) {
         queue.submit(events, CommitOutcome.open(clock.now()), this::giveUp, () -> {});
+    }
+
+    /** A session or connection that the thread holds, as with open-in-view, stays in the tenant in which it was opened. */
+    private boolean mustQueue(EventEnvelope event, Route route) {
+        return route.delays()
+                || (tenants.isDeclared()
+                        && !TransactionSynchronizationManager.getResourceMap().isEmpty()
+                        && !Objects.equals(event.tenant(), tenants.current()));
     }
 
     private boolean runsOn(PublishingThread caller) {
@@ -337,7 +347,9 @@ public final class InProcessBus implements PublishTarget {
         Recipient recipient = route.recipient(listenerId)
                 .orElseThrow(() -> new EventPublishException("No listener '" + listenerId + "' listens to " + event));
         PublishingThread caller = callers.get();
-        if (runsOn(caller) && !TransactionSynchronizationManager.isActualTransactionActive() && !route.delays()) {
+        if (runsOn(caller)
+                && !TransactionSynchronizationManager.isActualTransactionActive()
+                && !mustQueue(event, route)) {
             caller.run(() -> direct.deliver(recipient, read(event), true));
         } else {
             queue.submitFor(recipient, read(event), true, null, this::giveUp);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -37,6 +38,7 @@ public final class Transactions implements BeanPostProcessor, DisposableBean {
 
     private final AtomicBoolean flushesPublish = new AtomicBoolean();
     private final List<ForeignTransactions> foreign = new CopyOnWriteArrayList<>();
+    private volatile Consumer<PlatformTransactionManager> beforeBegin = manager -> {};
 
     @Override
     public Object postProcessBeforeInitialization(Object bean, String beanName) {
@@ -70,6 +72,11 @@ public final class Transactions implements BeanPostProcessor, DisposableBean {
     private boolean isFollowing() {
         TransactionBuffer buffer = current();
         return buffer != null && buffer.manager() != null;
+    }
+
+    /** The action runs on a thread that is about to begin a transaction, and has yet to take its connection. */
+    public void beforeEachBegin(Consumer<PlatformTransactionManager> action) {
+        beforeBegin = action;
     }
 
     /** Says that a commit's own flush may publish. Otherwise that is learnt from the first that does. */
@@ -117,6 +124,11 @@ public final class Transactions implements BeanPostProcessor, DisposableBean {
 
         Watcher(PlatformTransactionManager manager) {
             this.manager = manager;
+        }
+
+        @Override
+        public void beforeBegin(TransactionExecution transaction) {
+            beforeBegin.accept(manager);
         }
 
         @Override

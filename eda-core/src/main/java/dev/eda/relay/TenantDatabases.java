@@ -20,6 +20,7 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -30,6 +31,7 @@ public final class TenantDatabases {
 
     private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
     private static final Duration LAST_ROUNDS = Duration.ofSeconds(3);
+    private static final Duration LONGEST_OPENING = Duration.ofSeconds(10);
 
     /** Tenants that appear together are opened one after another, this far apart. */
     private static final Duration SPACING = Duration.ofMillis(50);
@@ -80,10 +82,27 @@ public final class TenantDatabases {
         return relayOf(tenant, Duration.ZERO).receipts(group);
     }
 
-    /** False only for a tenant whose own database is known to be down. */
+    /** False only for a tenant whose own database is known to be down. It is asked when a listener is about to need that. */
     public boolean isReachable(String tenant) {
         TenantRelay relay = relays.get(tenant);
-        return relay == null || relay.trouble().isEmpty();
+        if (relay == null) {
+            return true;
+        }
+        relay.watchClosely();
+        return relay.trouble().isEmpty();
+    }
+
+    /**
+     * Has the database of the thread's tenant opened before this manager's transaction takes a connection. Opening needs one too,
+     * so if that were left to the first {@code publish}, transactions that hold all of a small pool would wait for each other.
+     */
+    public void awaitOpen(PlatformTransactionManager manager) {
+        String tenant = storage != null && loop.isRunning() ? tenants.currentWithOwnDatabase() : null;
+        TenantRelay relay = tenant == null ? null : relayOf(tenant, Duration.ZERO);
+        if (relay != null && relay.isYetToOpen() && requireNonNull(storage).joins(manager)) {
+            relay.announce();
+            workers.waitUntil(() -> !relay.isYetToOpen(), LONGEST_OPENING);
+        }
     }
 
     private TenantRelay relayOf(String tenant, Duration firstLook) {

@@ -67,6 +67,7 @@ final class TenantRelay {
     private final Stopwatch sinceRound;
     private final Interval pruning;
     private volatile Duration poll;
+    private volatile boolean isOpen;
     private volatile Instant nextTimer = Instant.MAX;
     private volatile @Nullable Stopwatch sinceAsked;
     private volatile @Nullable String failure;
@@ -101,6 +102,7 @@ final class TenantRelay {
                             store.publishTarget(readerFor(shared.sending().publishTarget())),
                             shared));
         });
+        isOpen = true;
         return new Opened(storage, outboxes);
     }
 
@@ -133,11 +135,19 @@ final class TenantRelay {
         return requireNonNull(opened.get().outboxes().get(provider)).target();
     }
 
-    /** A listener is about to need the database, so an outage has to be noticed soon. */
-    Receipts receipts(String group) {
-        if (poll.compareTo(SHORTEST_POLL) > 0 && failure == null) {
+    /** Has an outage noticed soon. */
+    void watchClosely() {
+        if (poll.compareTo(SHORTEST_POLL) > 0) {
             poll = SHORTEST_POLL;
         }
+    }
+
+    /** Whether the database has neither been opened nor failed. */
+    boolean isYetToOpen() {
+        return !isOpen && failure == null;
+    }
+
+    Receipts receipts(String group) {
         TenantStorage storage = opened.get().storage();
         return receipts.computeIfAbsent(group, storage::receipts);
     }

@@ -74,9 +74,9 @@ public final class Tenants {
         return tenant != null && withOwnDatabase().contains(tenant);
     }
 
-    /** The thread's tenant, if that has a database of its own. */
+    /** The thread's tenant, if that has a database of its own. It refuses no name, since it is asked for work that isn't EDA's too. */
     public @Nullable String currentWithOwnDatabase() {
-        String tenant = context == null ? null : current();
+        String tenant = context == null ? null : context.get().current();
         return hasOwnDatabase(tenant) ? tenant : null;
     }
 

@@ -87,9 +87,7 @@ public final class KeyConnection implements AutoCloseable {
     private Connection open() {
         try {
             Connection beside = UnpooledConnections.open(database);
-            return beside != null && reachesTheKeys(beside)
-                    ? beside
-                    : database.dataSource().getConnection();
+            return beside != null && reachesTheKeys(beside) ? beside : Route.connect(database.dataSource());
         } catch (SQLException e) {
             throw new DataAccessResourceFailureException("There is no connection for keys", e);
         }

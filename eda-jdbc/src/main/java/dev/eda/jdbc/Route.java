@@ -46,7 +46,7 @@ public record Route(Tenants tenants, @Nullable String tenant, int instance) {
         };
     }
 
-    private static Connection connect(DataSource routing) {
+    static Connection connect(DataSource routing) {
         try {
             Connection connection = routing.getConnection();
             // A lazy proxy would otherwise choose its database later, in whatever tenant the thread is then.

@@ -3,31 +3,47 @@ package dev.eda.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.eda.EdaListener;
 import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.EventScheduler;
 import dev.eda.Job;
+import dev.eda.codec.Payloads;
 import dev.eda.engine.Engine;
 import dev.eda.test.TestBus;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.AbstractDataSource;
+import org.springframework.jdbc.datasource.ConnectionHolder;
+import org.springframework.jdbc.datasource.DataSourceUtils;
+import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.support.JdbcUtils;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A database or a schema for each tenant. */
@@ -186,6 +202,109 @@ class TenantDatabaseTests {
                 }));
 
         await().until(() -> Apps.count(Apps.jdbc(url), "eda_log") == 2);
+    }
+
+    /** Each tenant has a pool of one connection, and the shared database's source is of a kind that EDA doesn't know. */
+    static class LazyRouting extends LazyConnectionDataSourceProxy implements AutoCloseable {
+
+        private final Map<String, HikariDataSource> pools = new ConcurrentHashMap<>();
+
+        LazyRouting(TestTenants tenants, @Value("${spring.datasource.url}") String url) {
+            setTargetDataSource(new AbstractDataSource() {
+                @Override
+                public Connection getConnection() throws SQLException {
+                    String own = tenants.current() == null ? null : tenants.urls.get(tenants.current());
+                    return own == null
+                            ? DriverManager.getConnection(url)
+                            : pools.computeIfAbsent(own, LazyRouting::pool).getConnection();
+                }
+
+                @Override
+                public Connection getConnection(String user, String password) throws SQLException {
+                    return getConnection();
+                }
+            });
+        }
+
+        private static HikariDataSource pool(String url) {
+            HikariDataSource pool = new HikariDataSource();
+            pool.setJdbcUrl(url);
+            pool.setMaximumPoolSize(1);
+            pool.setConnectionTimeout(3_000);
+            return pool;
+        }
+
+        @Override
+        public void close() {
+            pools.values().forEach(HikariDataSource::close);
+        }
+    }
+
+    private static final String MASTER_KEY =
+            "eda.master-key=" + Base64.getEncoder().encodeToString(new byte[32]);
+
+    @ParameterizedTest
+    @EnumSource(names = {"H2", "POSTGRESQL"})
+    void aNewTenantsFirstTransactionCanPublishWhileItHoldsItsWholePool(Databases database) {
+        context = apps.startSharing(database.create(), tenants, List.of(LazyRouting.class, Bookkeeper.class));
+        String own = withTable(database.create());
+
+        tenants.urls.put("acme", own);
+        tenants.run(
+                "acme",
+                () -> transactions().executeWithoutResult(transaction -> {
+                    context.getBean(JdbcTemplate.class).update("insert into booked values (0)");
+                    publish(1);
+                }));
+
+        await().untilAsserted(() -> assertThat(booked(own)).containsExactly(0, 1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {TestTenants.Routing.class, LazyRouting.class})
+    void keysAreInTheSharedDatabaseWhicheverTenantNeedsThemFirst(Class<?> dataSource) {
+        String shared = Databases.H2.create();
+        String own = Databases.H2.create();
+        tenants.urls.put("acme", own);
+        context = apps.startSharing(shared, tenants, List.of(dataSource), MASTER_KEY);
+        Payloads payloads = context.getBean(Payloads.class);
+
+        tenants.run("acme", () -> {
+            publish(1);
+            byte[] json = payloads.capture(new PersonalDataTests.Joined("7", "ann@example.org"))
+                    .toJson();
+            assertThat(Apps.count(Apps.jdbc(shared), "eda_key")).isOne();
+            assertThat(context.getBean(EdaOperations.class).forget("7")).isTrue();
+            assertThat(payloads.read(json, PersonalDataTests.Joined.class).email())
+                    .isNull();
+        });
+
+        assertThat(Apps.count(Apps.jdbc(own), "eda_key")).isZero();
+    }
+
+    @Test
+    void inMemoryAnotherTenantsListenerDoesNotUseTheConnectionThatThePublisherHolds() {
+        Stream.of("acme", "globex").forEach(tenant -> tenants.urls.put(tenant, withTable(Databases.H2.create())));
+        context = apps.startSharing(
+                Databases.H2.create(),
+                tenants,
+                List.of(TestTenants.Routing.class, Bookkeeper.class),
+                "eda.provider=memory");
+        DataSource dataSource = context.getBean(DataSource.class);
+
+        // This is what open-in-view does with a session.
+        tenants.run("acme", () -> {
+            Connection held = DataSourceUtils.getConnection(dataSource);
+            TransactionSynchronizationManager.bindResource(dataSource, new ConnectionHolder(held));
+            context.getBean(EventPublisher.class)
+                    .publish(event(1).tenant("globex").build());
+            TransactionSynchronizationManager.unbindResource(dataSource);
+            JdbcUtils.closeConnection(held);
+        });
+        TestBus.of(context).awaitIdle();
+
+        assertThat(booked(tenants.urls.get("acme"))).isEmpty();
+        assertThat(booked(tenants.urls.get("globex"))).containsExactly(1);
     }
 
     private void start(String url, String... properties) {
