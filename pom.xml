@@ -27,6 +27,7 @@
     <module>eda-formats/eda-schema-registry</module>
     <module>eda-formats/eda-avro</module>
     <module>eda-formats/eda-protobuf</module>
+    <module>eda-webhooks-outgoing</module>
     <module>eda-state</module>
     <module>eda-cqrs</module>
     <module>eda-console</module>

@@ -93,6 +93,11 @@
       </dependency>
       <dependency>
         <groupId>dev.eda</groupId>
+        <artifactId>eda-webhooks-outgoing</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.eda</groupId>
         <artifactId>eda-state</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -255,7 +255,7 @@ public final class EventEnvelope {
 
         /** Sets the tenant. Otherwise the event gets that of the thread which publishes it. */
         public Builder tenant(String tenant) {
-            return header(EventHeaders.TENANT, Names.checkTenant(tenant));
+            return header(EventHeaders.TENANT, TenantNames.check(tenant));
         }
 
         public Builder header(String name, String value) {

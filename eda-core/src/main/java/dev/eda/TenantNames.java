@@ -15,7 +15,28 @@ public final class TenantNames {
 
     private static final int ROOM = Names.MAX_LENGTH - 1 - Names.MAX_TENANT_LENGTH;
 
+    private static final String INTERNAL = "eda-internal:";
+
     private TenantNames() {}
+
+    /** A tenant by which a module has its own events take turns. The application's {@link TenantContext} never sees it. */
+    public static String internal(String name) {
+        return INTERNAL + name;
+    }
+
+    /** The tenant as the application knows it, which is null for an {@linkplain #internal internal} one. */
+    public static @Nullable String real(@Nullable String tenant) {
+        return tenant == null || tenant.startsWith(INTERNAL) ? null : tenant;
+    }
+
+    /** Returns the name if one of the application's tenants may have it, and otherwise throws {@link IllegalArgumentException}. */
+    public static String check(@Nullable String tenant) {
+        String name = Names.checkTenant(tenant);
+        if (name.startsWith(INTERNAL)) {
+            throw new IllegalArgumentException("A tenant's name must not begin with " + INTERNAL);
+        }
+        return name;
+    }
 
     /** The result has at most {@value Names#MAX_LENGTH} characters, so a long name is replaced by its digest. */
     @Contract("_, !null -> !null")

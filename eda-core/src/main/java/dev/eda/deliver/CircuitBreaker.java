@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.eda.Redaction;
 import dev.eda.TenantNames;
 import dev.eda.spi.Listener;
+import dev.eda.spi.ScheduledRetry;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Problem;
 import java.time.Duration;
@@ -107,7 +108,8 @@ public final class CircuitBreaker implements DeliveryPolicy {
             return Outcome.BLOCKED;
         }
         Outcome outcome = next.get();
-        if (outcome instanceof Outcome.Handled) {
+        if (outcome instanceof Outcome.Handled
+                || (outcome instanceof Outcome.Failed own && ScheduledRetry.in(own.cause()) != null)) {
             if (!states.isEmpty()) {
                 states.computeIfPresent(circuit, this::succeeded);
             }

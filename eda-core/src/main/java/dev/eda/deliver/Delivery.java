@@ -188,7 +188,12 @@ public final class Delivery {
                     transactions.run(listener, decoded, context, attempt);
                     return;
                 }
-                listener.handler().handle(events, context);
+                if (batch == null) {
+                    listener.handler().handle(events, context);
+                } else {
+                    listener.handler()
+                            .handle(events, context, at -> decoded.get(at).arrivedAt());
+                }
             } catch (Exception e) {
                 watchdog.ofThread().current.throwIfTimedOut();
                 throw e;

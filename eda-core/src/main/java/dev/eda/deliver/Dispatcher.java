@@ -61,7 +61,8 @@ public final class Dispatcher {
                 needsShare.test(listener),
                 maxBatchOf(listener),
                 requireNonNullElse(flow.maxWait(), Duration.ZERO),
-                flow.debounce() != null);
+                flow.debounce() != null,
+                listener.handler().tenantLimits());
     }
 
     /** A debounced listener's events are gathered too, in order to find the newest. */

@@ -6,6 +6,7 @@ import dev.eda.TenantNames;
 import dev.eda.spi.FlowControl;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Rate;
+import dev.eda.spi.TenantLimits;
 import dev.eda.store.RateStore;
 import dev.eda.workers.EngineClock;
 import java.time.Duration;
@@ -56,6 +57,14 @@ public final class RateLimits {
     Outcome.@Nullable Deferred acquire(Listener listener, @Nullable String tenant) {
         FlowControl flow = listener.options().flow();
         Rate ofTenant = flow.tenantRate();
+        TenantLimits limits = listener.handler().tenantLimits();
+        if (limits != null && tenant != null) {
+            Instant held = limits.heldUntil(tenant);
+            if (held != null) {
+                return new Outcome.Deferred(held, Outcome.Reason.TENANT_RATE);
+            }
+            ofTenant = limits.rateOf(tenant);
+        }
         // The events without a tenant count as one more tenant.
         String share = ofTenant == null ? "" : TenantNames.qualify(tenant == null ? "" : tenant, listener.id());
         Instant later = ofTenant == null ? null : acquire(share, ofTenant);

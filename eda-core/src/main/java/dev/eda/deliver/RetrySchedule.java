@@ -8,6 +8,7 @@ import dev.eda.NotRetryable;
 import dev.eda.Redaction;
 import dev.eda.RetryAfterException;
 import dev.eda.spi.Listener;
+import dev.eda.spi.ScheduledRetry;
 import dev.eda.store.Failure;
 import dev.eda.store.ParkedEvent.State;
 import dev.eda.store.ParkedEvent.Status;
@@ -61,6 +62,11 @@ public final class RetrySchedule {
 
     /** What becomes of an event whose attempt has just failed. */
     public Status after(Listener listener, EventEnvelope event, Status before, Throwable thrown, Instant now) {
+        ScheduledRetry own = ScheduledRetry.in(thrown);
+        if (own != null) {
+            return new Status(
+                    State.WAITING, now.plus(own.delay()), before.attempts() + 1, before.replay(), Failure.of(own, now));
+        }
         RetryAfterException request = retryAfter(thrown);
         if (request != null) {
             Failure last = before.failure();

@@ -109,7 +109,7 @@ final class ListenerQueue {
             if (head != null && !hasRoomFor(head)) {
                 return null;
             }
-            if (head == null || !hasGathered(queue, head)) {
+            if (head == null || queue.hasAllItsSlots() || !hasGathered(queue, head)) {
                 queue.scheduled = false;
                 waiting.remove();
             } else if (onlyIfNotRunning ? queue.running == 0 : !wouldTakeLastSlot(queue, head.slots)) {
@@ -123,9 +123,13 @@ final class ListenerQueue {
         return running < task.slots.concurrency() && (running == 0 || runningBytes + task.bytes <= maxRunningBytes);
     }
 
-    /** A tenant whose attempts hang must not be able to take every slot. */
+    /**
+     * A tenant whose attempts hang must not be able to take every slot. A listener that limits its tenants expects many of
+     * them to hang, so it keeps a quarter of its slots for those that have none.
+     */
     private boolean wouldTakeLastSlot(TenantQueue queue, Slots slots) {
-        return queue.tenant != null && queue.running > 0 && running == slots.concurrency() - 1;
+        int kept = slots.tenantLimits() == null ? 1 : Math.max(1, slots.concurrency() / 4);
+        return queue.tenant != null && queue.running > 0 && running >= slots.concurrency() - kept;
     }
 
     private boolean hasGathered(TenantQueue queue, Task head) {
@@ -182,6 +186,7 @@ final class ListenerQueue {
         tenants.forEach((tenant, queue) -> {
             queue.stillSince = requireNonNullElse(queue.stillSince, now);
             if (queue.throttledUntil != null
+|| queue.isSlowAndWaiting()
                     || (queue.running > 0 && queue.stillSince.plus(STUCK_AFTER).isBefore(now))) {
                 heldUp.add(tenant);
             }

@@ -1,6 +1,8 @@
 package dev.eda.schedule;
 
+import dev.eda.spi.TenantLimits;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How much of the scheduler one listener may use.
@@ -17,4 +19,16 @@ public record Slots(
         boolean needsShare,
         int maxBatch,
         Duration maxWait,
-        boolean batchesOneLane) {}
+        boolean batchesOneLane,
+        @Nullable TenantLimits tenantLimits) {
+
+    public Slots(
+            String listenerId,
+            int concurrency,
+            boolean needsShare,
+            int maxBatch,
+            Duration maxWait,
+            boolean batchesOneLane) {
+        this(listenerId, concurrency, needsShare, maxBatch, maxWait, batchesOneLane, null);
+    }
+}

@@ -1,5 +1,6 @@
 package dev.eda.schedule;
 
+import dev.eda.spi.TenantLimits;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -37,5 +38,16 @@ final class TenantQueue {
     /** To be asked while it has a lane in line. */
     Task next() {
         return runnable.element().tasks.element();
+    }
+
+    /** To be asked while it has a lane in line. */
+    boolean hasAllItsSlots() {
+        TenantLimits limits = next().slots.tenantLimits();
+        return limits != null && tenant != null && running >= limits.slotsOf(tenant);
+    }
+
+    boolean isSlowAndWaiting() {
+        TenantLimits limits = runnable.isEmpty() ? null : next().slots.tenantLimits();
+        return limits != null && tenant != null && limits.isSlow(tenant);
     }
 }

@@ -4,9 +4,11 @@ import dev.eda.DeliveryContext;
 import dev.eda.EventEnvelope;
 import dev.eda.transport.Membership;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -79,6 +81,16 @@ public record Listener(
         /** The class as which it reads payloads, or {@code Object} if that isn't known. */
         default Class<?> payloadClass() {
             return Object.class;
+}
+
+        /** The same for several events outside a transaction, with the time at which the one at each index arrived. */
+        default void handle(List<EventEnvelope> events, DeliveryContext context, IntFunction<Instant> arrivals)
+                throws Exception {
+            handle(events, context);
+        }
+
+        default @Nullable TenantLimits tenantLimits() {
+            return null;
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.eda.spi;
 
-import dev.eda.Names;
 import dev.eda.TenantContext;
 import dev.eda.TenantNames;
 import java.util.Objects;
@@ -54,10 +53,12 @@ public final class Tenants {
     /** The same for a caller that already has the thread's {@link CurrentEvent}. */
     public @Nullable String current(CurrentEvent handling) {
         if (context == null) {
-            return handling.events().isEmpty() ? null : handling.events().get(0).tenant();
+            return handling.events().isEmpty()
+                    ? null
+                    : TenantNames.real(handling.events().get(0).tenant());
         }
         String tenant = context.get().current();
-        return tenant == null ? null : Names.checkTenant(tenant);
+        return tenant == null ? null : TenantNames.check(tenant);
     }
 
     /** A key or an id, as the thread's tenant means it. */
@@ -85,10 +86,11 @@ public final class Tenants {
      *
      * @throws IllegalStateException if it is to be in none and is in one, since a tenant can't be left from inside
      */
-    public Scope enter(@Nullable String tenant) {
+    public Scope enter(@Nullable String named) {
         if (context == null) {
             return UNCHANGED;
         }
+        String tenant = TenantNames.real(named);
         TenantContext tenants = context.get();
         String outer = tenants.current();
         if (Objects.equals(outer, tenant)) {

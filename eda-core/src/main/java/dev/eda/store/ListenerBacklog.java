@@ -21,8 +21,12 @@ public record ListenerBacklog(
 
     public static final String ITS_TURN = "its turn";
 
-    /** What an event waits for whose last attempt has ended with this exception. */
-    public static String causeAfter(String exceptionClass) {
+    /** What an event waits for whose last attempt has ended with this exception; null if that is nothing unusual. */
+    public static @Nullable String causeAfter(String exceptionClass) {
+        // Its name is written out, since that package depends on this one.
+        if (exceptionClass.equals("dev.eda.spi.ScheduledRetry")) {
+            return null;
+        }
         return exceptionClass.equals(RetryAfterException.class.getName())
                 ? "the time that a RetryAfterException has asked for"
                 : "a retry after " + exceptionClass;

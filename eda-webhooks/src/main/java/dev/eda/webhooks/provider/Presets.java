@@ -14,6 +14,7 @@ import dev.eda.webhooks.verify.Layout;
 import dev.eda.webhooks.verify.PublicKeySignature;
 import dev.eda.webhooks.verify.Scheme;
 import dev.eda.webhooks.verify.SharedSecret;
+import dev.eda.webhooks.verify.StandardWebhooks;
 import dev.eda.webhooks.verify.TwilioContent;
 import java.time.Duration;
 import java.util.Collections;
@@ -28,7 +29,7 @@ public final class Presets {
 
     private static final Algorithm SHA256 = SharedSecret.hmac("HmacSHA256");
     private static final Scheme HUB = Scheme.of(Layout.of("sha256=", "X-Hub-Signature-256"), BODY, SHA256, HEX);
-    private static final Source STANDARD_ID = headers("webhook-id", "svix-id");
+    private static final Source STANDARD_ID = headers(StandardWebhooks.ID_HEADERS.toArray(String[]::new));
 
     /** Also what a validator bean starts from. */
     public static final Preset NONE = Preset.of(headers("X-Idempotency-Key"), fields("type"));
@@ -64,8 +65,8 @@ public final class Presets {
     private static final Preset STANDARD = Preset.of(
             STANDARD_ID,
             fields("type", "event_type"),
-            standard("v1a,", PublicKeySignature.ED25519).forSecrets("whpk_"),
-            standard("v1,", SharedSecret.WHSEC));
+            StandardWebhooks.ED25519.forSecrets("whpk_"),
+            StandardWebhooks.HMAC);
 
     private static final Preset SLACK = Preset.of(
                     fields("event_id", "trigger_id"),
@@ -91,7 +92,7 @@ public final class Presets {
     private static final Preset GITLAB = Preset.of(
                     headers("webhook-id", "svix-id", "Idempotency-Key"),
                     fields("object_kind", "event_name"),
-                    standard("v1,", SharedSecret.WHSEC).forSecrets("whsec_"),
+                    StandardWebhooks.HMAC.forSecrets("whsec_"),
                     Scheme.of(Layout.of("", "X-Gitlab-Token"), BODY, SharedSecret.TOKEN, Encoding.TEXT))
             .upToMegabytes(25);
 
@@ -157,16 +158,5 @@ public final class Presets {
 
     public static Set<String> names() {
         return Collections.unmodifiableSet(BY_NAME.keySet());
-    }
-
-    private static Scheme standard(String version, Algorithm algorithm) {
-        return Scheme.of(
-                Layout.of(version, "webhook-signature", "svix-signature")
-                        .listedWith(" ", null)
-                        .timestampIn("webhook-timestamp", "svix-timestamp"),
-                new Content.Prefixed(
-                        (request, time) -> request.header(STANDARD_ID.headers()).orElse("") + "." + time + "."),
-                algorithm,
-                BASE64);
     }
 }

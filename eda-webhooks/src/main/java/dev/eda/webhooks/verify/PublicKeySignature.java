@@ -6,9 +6,13 @@ import java.security.NoSuchAlgorithmException;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
+import java.security.spec.EdECPrivateKeySpec;
 import java.security.spec.InvalidKeySpecException;
+import java.security.spec.KeySpec;
+import java.security.spec.NamedParameterSpec;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.security.spec.X509EncodedKeySpec;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -48,7 +52,12 @@ public enum PublicKeySignature implements Algorithm {
     @Override
     public byte[] sign(List<byte[]> content, String secret) throws GeneralSecurityException {
         Signature signer = Signature.getInstance(signature);
-        signer.initSign(KeyFactory.getInstance(keyType).generatePrivate(new PKCS8EncodedKeySpec(keyBytes(secret))));
+        byte[] key = keyBytes(secret);
+        // Standard Webhooks' libraries write Ed25519's 32-byte seed, and some add the public key after it.
+        KeySpec spec = this == ED25519 && (key.length == 32 || key.length == 64)
+                ? new EdECPrivateKeySpec(NamedParameterSpec.ED25519, Arrays.copyOf(key, 32))
+                : new PKCS8EncodedKeySpec(key);
+        signer.initSign(KeyFactory.getInstance(keyType).generatePrivate(spec));
         return update(signer, content).sign();
     }
 

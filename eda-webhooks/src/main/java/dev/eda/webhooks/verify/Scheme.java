@@ -7,6 +7,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -45,12 +46,18 @@ public record Scheme(String secretPrefix, Layout layout, Content content, Algori
         return Optional.empty();
     }
 
-    WebhookRequest sign(WebhookRequest given, String secret, Instant time) throws GeneralSecurityException {
+    /** Signs with each secret. Several need a layout that lists its signatures. */
+    public WebhookRequest sign(WebhookRequest given, List<String> secrets, Instant time)
+            throws GeneralSecurityException {
         WebhookRequest request = content.prepare(given);
         String timestamp = Long.toString(time.getEpochSecond());
         List<List<byte[]>> candidates = content.candidates(request, timestamp);
         Assert.notEmpty(candidates, "This provider can't sign such a body");
-        return layout.write(request, encoding.encode(algorithm.sign(candidates.get(0), secret)), timestamp);
+        StringJoiner signatures = new StringJoiner(layout.separator() + layout.prefix());
+        for (String secret : secrets) {
+            signatures.add(encoding.encode(algorithm.sign(candidates.get(0), secret)));
+        }
+        return layout.write(request, signatures.toString(), timestamp);
     }
 
     private static @Nullable Instant instant(String timestamp) {

@@ -42,7 +42,7 @@ public record SchemeValidator(List<Scheme> schemes) implements WebhookValidator 
     @Override
     public WebhookRequest sign(WebhookRequest request, String secret, Instant time) {
         try {
-            return schemeFor(secret.replaceFirst("^whsk_", "whpk_")).sign(request, secret, time);
+            return schemeFor(secret.replaceFirst("^whsk_", "whpk_")).sign(request, List.of(secret), time);
         } catch (GeneralSecurityException e) {
             throw new IllegalArgumentException("This provider signs with a private key, and that isn't it", e);
         }

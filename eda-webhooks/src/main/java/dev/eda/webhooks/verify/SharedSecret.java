@@ -20,7 +20,7 @@ public interface SharedSecret extends Algorithm {
     SharedSecret WHSEC = hmac(
             "HmacSHA256",
             secret -> Encoding.BASE64
-                    .decode(secret.replaceFirst("^whsec_", ""))
+                    .decode(secret.startsWith("whsec_") ? secret.substring("whsec_".length()) : secret)
                     .filter(key -> key.length > 0)
                     .orElseThrow(() -> new IllegalArgumentException("Use whsec_ followed by Base64")));
 

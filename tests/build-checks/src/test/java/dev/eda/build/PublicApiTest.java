@@ -30,6 +30,7 @@ class PublicApiTest {
             "dev.eda.jpa",
             "dev.eda.webhooks",
             "dev.eda.webhooks.test",
+            "dev.eda.webhooks.outgoing",
             "dev.eda.state",
             "dev.eda.state.store",
             "dev.eda.cqrs",

@@ -1,0 +1,63 @@
+package dev.eda.webhooks.outgoing.autoconfigure;
+
+import dev.eda.webhooks.outgoing.WebhookSigning;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The properties of outgoing webhooks.
+ *
+ * @param types Patterns of the event types that may leave at all.
+ * @param endpoints Endpoints by their id.
+ * @param retrySchedule The delay after each failed attempt.
+ * @param timeout The limit for one whole request.
+ * @param allowedNetworks Ranges that may be called although they aren't public, also over plain HTTP.
+ * @param concurrency Requests at once on each instance.
+ * @param endpointConcurrency The most requests at once from each instance to one endpoint.
+ * @param disableAfter How long all requests to an endpoint may fail before it is disabled.
+ * @param logRetention How long the delivery log keeps an attempt.
+ */
+@ConfigurationProperties(OutgoingWebhookProperties.PREFIX)
+public record OutgoingWebhookProperties(
+        @DefaultValue List<String> types,
+        @DefaultValue Map<String, EndpointProperties> endpoints,
+
+        @DefaultValue({"5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"})
+        List<String> retrySchedule,
+
+        @DefaultValue("15s") String timeout,
+        @DefaultValue List<String> allowedNetworks,
+        @DefaultValue("256") int concurrency,
+        @DefaultValue("32") int endpointConcurrency,
+        @DefaultValue("3d") String disableAfter,
+        @DefaultValue("14d") String logRetention) {
+    static final String PREFIX = "eda.webhooks.outgoing";
+
+    /**
+     * One endpoint.
+     *
+     * @param url Where its webhooks are posted.
+     * @param secret What they are signed with. During a rotation, the new secret and then the old one.
+     * @param types Patterns of the event types that it gets; by default all that may leave.
+     * @param tenant The tenant whose events it gets.
+     * @param headers Further headers for each request.
+     * @param rate The most requests, such as 10/s.
+     * @param signing How its requests are signed; by default as the secret's prefix says.
+     */
+    public record EndpointProperties(
+            @Nullable String url,
+            @DefaultValue List<String> secret,
+            @DefaultValue("*") List<String> types,
+            @Nullable String tenant,
+            @DefaultValue Map<String, String> headers,
+            @Nullable String rate,
+            @Nullable WebhookSigning signing) {
+        @Override
+        public String toString() {
+            return "An endpoint for " + types;
+        }
+    }
+}

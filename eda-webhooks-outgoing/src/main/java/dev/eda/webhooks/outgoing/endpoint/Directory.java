@@ -1,0 +1,111 @@
+package dev.eda.webhooks.outgoing.endpoint;
+
+import dev.eda.privacy.Secrets;
+import java.util.Collection;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/** This instance's copy of all the application's endpoints. Thread-safe. */
+public final class Directory {
+    private final EndpointTable table;
+    private final Secrets secrets;
+    private final Map<String, Credentials> configured;
+    private final Map<String, Endpoint> byId = new ConcurrentHashMap<>();
+    private final Map<Optional<String>, Map<String, Endpoint>> byTenant = new ConcurrentHashMap<>();
+    private final Lock reading = new ReentrantLock();
+    private final AtomicLong readsBegun = new AtomicLong();
+    private volatile long readsDone;
+    private volatile long revision;
+
+    /** The map has the credentials of the endpoints in the properties. */
+    public Directory(EndpointTable table, Secrets secrets, Map<String, Credentials> configured) {
+        this.table = table;
+        this.secrets = secrets;
+        this.configured = configured;
+    }
+
+    /** Afterwards it has every change that was committed before the call. Callers that come together share one query. */
+    public void refresh() {
+        long needed = readsBegun.get() + 1;
+        reading.lock();
+        try {
+            if (readsDone < needed) {
+                long mine = readsBegun.incrementAndGet();
+                table.changesAfter(revision).forEach(this::apply);
+                readsDone = mine;
+            }
+        } finally {
+            reading.unlock();
+        }
+    }
+
+    /** An endpoint that stays is never missing for a moment, since it would lose that moment's events. */
+    private void apply(EndpointTable.Change change) {
+        StoredEndpoint stored = change.endpoint();
+        Endpoint former;
+        if (stored == null) {
+            former = byId.remove(change.id());
+        } else {
+            Endpoint endpoint = new Endpoint(stored, () -> credentialsOf(stored));
+            former = byId.put(change.id(), endpoint);
+            byTenant.computeIfAbsent(Optional.ofNullable(stored.tenant()), unused -> new ConcurrentHashMap<>())
+                    .put(change.id(), endpoint);
+        }
+        if (former != null && (stored == null || !former.belongsTo(stored.tenant()))) {
+            byTenant.computeIfPresent(Optional.ofNullable(former.stored().tenant()), (tenant, endpoints) -> {
+                endpoints.remove(change.id());
+                return endpoints.isEmpty() ? null : endpoints;
+            });
+        }
+        revision = change.revision();
+    }
+
+    Credentials credentialsOf(StoredEndpoint stored) {
+        if (stored.credentials() != null) {
+            return Credentials.decrypt(stored.credentials(), secrets);
+        }
+        Credentials found = configured.get(stored.id());
+        Assert.state(found != null, () -> "This instance has no eda.webhooks.outgoing.endpoints." + stored.id());
+        return found;
+    }
+
+    boolean isConfiguredHere(String id) {
+        return configured.containsKey(id);
+    }
+
+    public long revision() {
+        return revision;
+    }
+
+    public @Nullable Endpoint find(String id) {
+        return byId.get(id);
+    }
+
+    /** The tenant's endpoint as it is stored now. Another tenant's looks like one that doesn't exist. */
+    public Endpoint require(@Nullable String tenant, String id) {
+        refresh();
+        Endpoint endpoint = find(id);
+        if (endpoint == null || !endpoint.belongsTo(tenant)) {
+            throw unknown();
+        }
+        return endpoint;
+    }
+
+    static IllegalArgumentException unknown() {
+        return new IllegalArgumentException("There is no such endpoint");
+    }
+
+    public Collection<Endpoint> of(@Nullable String tenant) {
+        return byTenant.getOrDefault(Optional.ofNullable(tenant), Map.of()).values();
+    }
+
+    public Collection<Endpoint> all() {
+        return byId.values();
+    }
+}
