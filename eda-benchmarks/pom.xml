@@ -31,6 +31,8 @@
     <module>cqrs-axon</module>
     <module>webhooks-eda</module>
     <module>webhooks-hand-written</module>
+    <module>outgoing-eda</module>
+    <module>outgoing-hand-written</module>
   </modules>
 
   <properties>

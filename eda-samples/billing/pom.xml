@@ -28,6 +28,10 @@
       <artifactId>eda-webhooks</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.eda</groupId>
+      <artifactId>eda-webhooks-outgoing</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-data-jpa</artifactId>
     </dependency>

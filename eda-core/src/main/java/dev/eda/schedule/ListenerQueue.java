@@ -186,7 +186,7 @@ final class ListenerQueue {
         tenants.forEach((tenant, queue) -> {
             queue.stillSince = requireNonNullElse(queue.stillSince, now);
             if (queue.throttledUntil != null
-|| queue.isSlowAndWaiting()
+                    || queue.isSlowAndWaiting()
                     || (queue.running > 0 && queue.stillSince.plus(STUCK_AFTER).isBefore(now))) {
                 heldUp.add(tenant);
             }

@@ -81,7 +81,7 @@ public record Listener(
         /** The class as which it reads payloads, or {@code Object} if that isn't known. */
         default Class<?> payloadClass() {
             return Object.class;
-}
+        }
 
         /** The same for several events outside a transaction, with the time at which the one at each index arrived. */
         default void handle(List<EventEnvelope> events, DeliveryContext context, IntFunction<Instant> arrivals)

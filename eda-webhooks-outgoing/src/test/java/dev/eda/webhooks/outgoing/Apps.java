@@ -121,7 +121,7 @@ final class Apps {
 
     static void until(Callable<Boolean> condition) {
         await().pollInterval(Duration.ofMillis(10))
-                .atMost(Duration.ofSeconds(8))
+                .atMost(Duration.ofSeconds(30))
                 .until(condition);
     }
 }

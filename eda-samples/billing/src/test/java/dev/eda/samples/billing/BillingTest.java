@@ -4,15 +4,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.eda.test.TestBus;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.test.WebhookSigner;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.YearMonth;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -27,7 +31,10 @@ import tools.jackson.databind.JsonNode;
 
 @SpringBootTest(
         webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
-        properties = "spring.datasource.url=jdbc:h2:mem:billing;LOCK_TIMEOUT=10000")
+        properties = {
+            "spring.datasource.url=jdbc:h2:mem:billing;LOCK_TIMEOUT=10000",
+            "eda.webhooks.outgoing.allowed-networks=127.0.0.1"
+        })
 class BillingTest {
 
     @Autowired
@@ -114,6 +121,58 @@ class BillingTest {
 
         assertThat(mailer.sent).containsExactly("ada@example.com: Your invoice over 900 cents");
         assertThat(invoices("north")).hasSize(1);
+    }
+
+    @Test
+    void aBusinessRegistersAnEndpointAndSeesItsDeliveries() throws IOException {
+        List<String> bodies = new CopyOnWriteArrayList<>();
+        HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
+                exchange.sendResponseHeaders(204, -1);
+            }
+        });
+        server.start();
+        try {
+            String endpoint = "/endpoints/"
+                    + as("north")
+                            .post()
+                            .uri("/endpoints")
+                            .body(Map.of(
+                                    "url",
+                                    "http://127.0.0.1:" + server.getAddress().getPort(),
+                                    "types",
+                                    List.of("invoice.*")))
+                            .retrieve()
+                            .body(JsonNode.class)
+                            .at("/endpoint/id")
+                            .asString();
+            subscribe("north", "ada@example.com");
+            subscribe("south", "bo@example.com");
+            bus.awaitIdle();
+
+            assertThat(bodies)
+                    .singleElement()
+                    .asString()
+                    .contains("invoice.issued")
+                    .doesNotContain("example.com");
+            assertThat(as("north")
+                            .get()
+                            .uri(endpoint + "/deliveries")
+                            .retrieve()
+                            .body(String.class))
+                    .contains("DELIVERED");
+            assertThat(as("south")
+                            .get()
+                            .uri(endpoint + "/deliveries")
+                            .retrieve()
+                            .body(String.class))
+                    .isEqualTo("[]");
+            as("north").delete().uri(endpoint).retrieve().toBodilessEntity();
+        } finally {
+            server.stop(0);
+        }
     }
 
     private String dump() {

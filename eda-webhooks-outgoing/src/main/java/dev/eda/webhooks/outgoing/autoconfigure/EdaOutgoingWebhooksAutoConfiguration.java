@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.Digest;
 import dev.eda.EdaConfigurationException;
+import dev.eda.actuator.endpoint.ConsolePage;
 import dev.eda.autoconfigure.EdaAutoConfiguration;
 import dev.eda.codec.EventClass;
 import dev.eda.engine.ModuleContext;
@@ -15,6 +16,7 @@ import dev.eda.privacy.Secrets;
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.KnownEvents;
 import dev.eda.spi.Monitor;
+import dev.eda.spi.Tenants;
 import dev.eda.webhooks.outgoing.WebhookEndpointDisabled;
 import dev.eda.webhooks.outgoing.WebhookGivenUp;
 import dev.eda.webhooks.outgoing.WebhookMapper;
@@ -28,6 +30,7 @@ import dev.eda.webhooks.outgoing.log.DeliveryLog;
 import dev.eda.webhooks.outgoing.log.Webhook;
 import dev.eda.webhooks.outgoing.operate.ManagedDeliveries;
 import dev.eda.webhooks.outgoing.operate.OutgoingMeters;
+import dev.eda.webhooks.outgoing.operate.OutgoingResource;
 import dev.eda.webhooks.outgoing.operate.PastEvents;
 import dev.eda.webhooks.outgoing.send.Bodies;
 import dev.eda.webhooks.outgoing.send.Failures;
@@ -59,6 +62,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
@@ -104,7 +108,10 @@ public final class EdaOutgoingWebhooksAutoConfiguration {
         Credentials.class,
         Webhook.class,
         WebhookGivenUp.class,
-        WebhookEndpointDisabled.class
+        WebhookEndpointDisabled.class,
+        OutgoingResource.Page.class,
+        OutgoingResource.EndpointView.class,
+        OutgoingResource.AttemptView.class
     })
     static class Enabled {
         @Bean
@@ -248,6 +255,20 @@ public final class EdaOutgoingWebhooksAutoConfiguration {
                             .flatMap(source -> source.knownEvents().stream())
                             .toList());
             return new ManagedDeliveries(log, past, engine.tenants()::current);
+        }
+
+        @Bean
+        OutgoingResource edaOutgoingResource(
+                Directory directory, ManagedEndpoints endpoints, ManagedDeliveries deliveries, Tenants tenants) {
+            return new OutgoingResource(directory, endpoints, deliveries, tenants);
+        }
+
+        @Bean
+        ConsolePage edaOutgoingPage() {
+            return new ConsolePage(
+                    "outgoing-webhooks",
+                    "Outgoing webhooks",
+                    new ClassPathResource("page-outgoing-webhooks.js", OutgoingResource.class));
         }
 
         @Bean

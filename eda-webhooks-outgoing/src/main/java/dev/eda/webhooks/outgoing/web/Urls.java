@@ -20,6 +20,7 @@ public record Urls(Networks networks) {
         Matcher parts = PARTS.matcher(given.strip());
         Assert.isTrue(given.length() <= MAX_LENGTH, "The URL is longer than " + MAX_LENGTH + " characters");
         Assert.isTrue(parts.matches(), "The URL must begin with https://");
+        Assert.isTrue(!parts.group(2).isEmpty(), "The URL has no host");
         Assert.isTrue(
                 !parts.group(2).contains("@"), "The URL must hold no user or password. Use an Authorization header.");
         Assert.isTrue(parts.group(4) == null, "The URL must have no #, since what follows it is never sent");

@@ -1,6 +1,5 @@
 package dev.eda.webhooks.outgoing.web;
 
-import org.apache.hc.core5.http.HttpHost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -35,6 +34,7 @@ import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.io.CloseMode;
@@ -112,7 +112,10 @@ public final class WebhookClient implements AutoCloseable {
         post.setEntity(new ByteArrayEntity(request.body(), null));
         running.put(post, workers.stopwatch());
         try {
-            return read(post, (request.url().startsWith("https:") ? secure : plain).executeOpen(new HttpHost(post.getScheme(), post.getAuthority()), post, null));
+            return read(
+                    post,
+                    (request.url().startsWith("https:") ? secure : plain)
+                            .executeOpen(new HttpHost(post.getScheme(), post.getAuthority()), post, null));
         } catch (IOException | RuntimeException e) {
             // A cancelled request or a malformed reply can end in an unchecked exception too.
             return Reply.none(post.isCancelled() ? describe(new InterruptedIOException()) : describe(e));

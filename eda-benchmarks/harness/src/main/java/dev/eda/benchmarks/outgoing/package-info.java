@@ -1,0 +1,5 @@
+/** The workloads of outgoing webhooks. */
+@NullMarked
+package dev.eda.benchmarks.outgoing;
+
+import org.jspecify.annotations.NullMarked;

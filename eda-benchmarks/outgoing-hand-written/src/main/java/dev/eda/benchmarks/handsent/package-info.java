@@ -1,0 +1,5 @@
+/** A webhook sender written by hand. */
+@NullMarked
+package dev.eda.benchmarks.handsent;
+
+import org.jspecify.annotations.NullMarked;
