@@ -2,6 +2,7 @@ package dev.eda;
 
 import org.jspecify.annotations.Nullable;
 import org.springframework.lang.Contract;
+import org.springframework.util.Assert;
 
 /**
  * Makes a tenant a part of a key or an id. Lanes, chains, receipts and rows then tell tenants apart without knowing of
@@ -73,5 +74,29 @@ public final class TenantNames {
     public static @Nullable String keyOf(EventEnvelope event) {
         MessageKey key = event.key();
         return key == null ? null : qualify(event.tenant(), key.partitionKey());
+    }
+
+    /**
+     * The other form, for names that are listed by tenant and must come back whole, such as those of streams. The tenant
+     * comes first, so each tenant's names sort together, and before all names that have none.
+     */
+    public static String prefixed(@Nullable String tenant, String name) {
+        if (tenant != null) {
+            return SEPARATOR + tenant + SEPARATOR + name;
+        }
+        Assert.isTrue(!isPrefixed(name), "A name must not begin with a control character");
+        return name;
+    }
+
+    public static @Nullable String tenantOfPrefixed(String stored) {
+        return isPrefixed(stored) ? stored.substring(1, stored.indexOf(SEPARATOR, 1)) : null;
+    }
+
+    public static String withoutPrefix(String stored) {
+        return isPrefixed(stored) ? stored.substring(stored.indexOf(SEPARATOR, 1) + 1) : stored;
+    }
+
+    private static boolean isPrefixed(String name) {
+        return !name.isEmpty() && name.charAt(0) == SEPARATOR;
     }
 }

@@ -34,15 +34,11 @@ public final class AllDeadLetters implements DeadLetters {
 
     /** Narrows the filter to the thread's tenant. */
     public DeadLetterFilter visible(DeadLetterFilter filter) {
-        String tenant = callersTenant();
+        String tenant = tenants.entered();
         Assert.isTrue(
                 tenant == null || filter.tenant() == null || tenant.equals(filter.tenant()),
                 "The filter names another tenant than the one that this thread is in");
         return tenant == null ? filter : filter.tenant(tenant);
-    }
-
-    private @Nullable String callersTenant() {
-        return tenants.isDeclared() ? tenants.current() : null;
     }
 
     /** The most frequent first. */
@@ -127,7 +123,7 @@ public final class AllDeadLetters implements DeadLetters {
     }
 
     private boolean apply(Action action, String id) {
-        return (callersTenant() == null || stored(id).isPresent())
+        return (tenants.entered() == null || stored(id).isPresent())
                 && parts.get().stream().anyMatch(part -> part.apply(action, id.strip()));
     }
 

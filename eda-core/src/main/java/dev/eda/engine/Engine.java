@@ -44,6 +44,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -201,6 +203,11 @@ public final class Engine implements ModuleContext, AutoCloseable {
     @Override
     public TimerScheduler scheduler() {
         return scheduler;
+    }
+
+    @Override
+    public BooleanSupplier sentSoFar(@Nullable String tenant, String provider, Set<String> destinations) {
+        return providers.tenantDatabases().sentSoFar(tenant, provider, destinations);
     }
 
     public AllDeadLetters deadLetters() {

@@ -12,6 +12,8 @@ import dev.eda.spi.Tenants;
 import dev.eda.store.Storage;
 import dev.eda.workers.Workers;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** All that a module above the kernel may use of it, apart from registering listeners. It is a bean. Thread-safe. */
@@ -41,6 +43,9 @@ public interface ModuleContext {
 
     /** Nothing if the destination's events stay in this process. */
     Optional<Provider> providerOf(String destination);
+
+    /** Returns a test for whether that durable provider has all of these destinations' events that the tenant has committed by now. */
+    BooleanSupplier sentSoFar(@Nullable String tenant, String provider, Set<String> destinations);
 
     /** Null if no durable provider is in use, or there is no database. */
     @Nullable

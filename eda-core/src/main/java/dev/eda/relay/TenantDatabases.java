@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.eda.spi.Provider;
 import dev.eda.spi.PublishTarget;
+import dev.eda.spi.Sending;
 import dev.eda.spi.Tenants;
 import dev.eda.spi.Workload;
 import dev.eda.store.Receipts;
@@ -18,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -76,6 +78,13 @@ public final class TenantDatabases {
         return storage != null && providers.containsKey(provider) && tenants.hasOwnDatabase(tenant)
                 ? relayOf(tenant, Duration.ZERO).target(provider)
                 : null;
+    }
+
+    /** As {@link Sending#sentSoFar}, with the tenant's own outbox if it has one. */
+    public BooleanSupplier sentSoFar(@Nullable String tenant, String provider, Set<String> destinations) {
+        return storage != null && tenants.hasOwnDatabase(tenant)
+                ? relayOf(tenant, Duration.ZERO).sentSoFar(provider, destinations)
+                : requireNonNull(providers.get(provider)).sending().sentSoFar(destinations);
     }
 
     public Receipts receipts(String tenant, String group) {

@@ -21,9 +21,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -133,6 +135,19 @@ final class TenantRelay {
 
     PublishTarget target(String provider) {
         return requireNonNull(opened.get().outboxes().get(provider)).target();
+    }
+
+    /** As {@link Sending#sentSoFar}. A row is deleted here only once the shared outbox has it. */
+    BooleanSupplier sentSoFar(String provider, Set<String> destinations) {
+        Outbox outbox = requireNonNull(opened.get().outboxes().get(provider));
+        long last = outbox.store().newest(destinations, Long.MAX_VALUE);
+        if (last != 0) {
+            announce();
+        }
+        SingletonSupplier<BooleanSupplier> shared =
+                SingletonSupplier.of(() -> outbox.shared().sending().sentSoFar(destinations));
+        return () -> (last == 0 || outbox.store().newest(destinations, last) == 0)
+                && shared.obtain().getAsBoolean();
     }
 
     /** Has an outage noticed soon. */

@@ -24,6 +24,12 @@ public final class Tenants {
         void close();
     }
 
+    /** Something that the application makes itself, and that is told about the tenants afterwards. */
+    public interface Aware {
+
+        void setTenants(Tenants tenants);
+    }
+
     private static final Scope UNCHANGED = () -> {};
 
     private final @Nullable Supplier<TenantContext> context;
@@ -59,6 +65,11 @@ public final class Tenants {
         }
         String tenant = context.get().current();
         return tenant == null ? null : TenantNames.check(tenant);
+    }
+
+    /** The tenant that the thread is in. Without a {@link TenantContext} there is none, whatever event it is handling. */
+    public @Nullable String entered() {
+        return context == null ? null : current();
     }
 
     /** A key or an id, as the thread's tenant means it. */

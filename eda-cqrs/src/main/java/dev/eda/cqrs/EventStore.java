@@ -6,7 +6,8 @@ import java.util.stream.Stream;
 
 /**
  * Streams of events, kept for good. Applications that share a database and a namespace share it. Events are read with
- * aliases and upcasters applied. Thread-safe.
+ * aliases and upcasters applied. Each method sees only the streams of the calling thread's tenant, or outside any tenant those
+ * that have none. Thread-safe.
  */
 public interface EventStore {
 

@@ -20,13 +20,14 @@ public interface Projectors {
             long end,
             @Nullable String problem) {}
 
+    /** As of the store that the calling thread's tenant uses. */
     List<Status> status();
 
-    /** Calls its {@link ResetHandler}, and has it start again in the background. */
+    /** Calls its {@link ResetHandler}, and has it start again in the background. That is for all tenants, and is refused inside one. */
     void reset(String name);
 
     /**
-     * Waits until it has all events that were committed before this call.
+     * Waits until it has all events that were committed before this call, in the store that the calling thread's tenant uses.
      *
      * @throws CqrsTimeoutException if the time runs out
      */

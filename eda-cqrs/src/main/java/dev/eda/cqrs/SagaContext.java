@@ -22,6 +22,6 @@ public interface SagaContext {
     /** Deletes the saga. Its later events, deadlines and rejections are ignored. */
     void end();
 
-    /** The bus's time, which a test can move. */
+    /** The time by which deadlines fall due, which a test can move. */
     Instant now();
 }

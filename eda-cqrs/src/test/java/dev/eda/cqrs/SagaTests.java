@@ -75,6 +75,18 @@ class SagaTests {
     }
 
     @Test
+    void aDeadlineThatWasStoredWithoutATimersIdStillFires() {
+        Site.App app = start("h2");
+        app.run(new Open("a", 100));
+        publish(app, new Placed("1", "a", 60));
+        assertThat(app.jdbc().update("update eda_delayed set timer = null")).isOne();
+
+        app.bus().advance(Duration.ofDays(2));
+
+        assertThat(diary.lines()).containsExactly("1 paid", "1 late");
+    }
+
+    @Test
     void aHandlerThatFailsSendsAndStoresNothing() {
         Site.App app = start("h2");
         app.run(new Open("a", 100));

@@ -8,6 +8,7 @@ import dev.eda.store.LeaseStore;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -44,6 +45,7 @@ public final class Database {
 
     private final DataSource dataSource;
     private final TableNames names;
+    private final Route route;
     private final Facts facts;
 
     /** The same pool under another identity, so that Spring never mixes our transactions with the application's. */
@@ -72,6 +74,7 @@ public final class Database {
                 ? requireNonNull(proxy.getTargetDataSource())
                 : given;
         this.names = names;
+        this.route = route;
         this.ownDataSource = route.through(dataSource);
         this.ownTemplate = new JdbcTemplate(ownDataSource);
         this.joinedTemplate = new JdbcTemplate(dataSource);
@@ -149,6 +152,11 @@ public final class Database {
     /** Statements in the application's running transaction. */
     public Statements joined() {
         return joined;
+    }
+
+    /** For reads: {@link #joined()}, or {@link #own()} if the thread's tenant leads the application's connections elsewhere. */
+    public Statements joinedIfHere() {
+        return Objects.equals(route.tenants().currentWithOwnDatabase(), route.tenant()) ? joined : own;
     }
 
     /** As {@link #joined()}, for a statement that also commits. It has no deadline, since a commit may run the application's triggers. */

@@ -3,7 +3,7 @@ package dev.eda.jpa;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** The unfinished work of {@link EnablePersistentDomainEvents}' listeners, on all instances. Thread-safe. */
+/** The unfinished work of {@link EnablePersistentDomainEvents}' listeners, on all instances. A thread that is in a tenant sees only that tenant's. Thread-safe. */
 public interface EventPublicationRegistry {
 
     /**

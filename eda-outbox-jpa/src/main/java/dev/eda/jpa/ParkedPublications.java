@@ -54,8 +54,11 @@ final class ParkedPublications implements EventPublicationRegistry {
     }
 
     private Stream<EventPublication> publications(Parking parking) {
+        String tenant = engine.tenants().entered();
         return Pages.of(0, after -> parking.withPrefix(Mailbox.ROOT + "/", after, PAGE), ParkedEvent::id)
                 .flatMap(List::stream)
+                .filter(row ->
+                        tenant == null || tenant.equals(row.received().message().tenant()))
                 .map(this::publication);
     }
 

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** This instance's own copy of the entities that some destinations' events describe. Thread-safe. */
+/** This instance's own copy of the entities that some destinations' events describe. With a {@code TenantContext}, a thread sees only the entities of its own tenant, or of none. Thread-safe. */
 public interface StateView<T> {
 
     String name();

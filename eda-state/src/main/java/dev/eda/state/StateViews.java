@@ -55,6 +55,9 @@ public interface StateViews {
         /** Passes over events that can't be read or folded, and that would stop the view for good. */
         Builder<T> ignoring(String... eventIds);
 
+        /** The same for a tenant's events, whose ids another tenant may use too. */
+        Builder<T> ignoringOfTenant(String tenant, String... eventIds);
+
         StateView<T> build();
     }
 }

@@ -99,7 +99,7 @@ class PersonalDataTests {
                 app.context().getBeanProvider(ResolvableType.forClass(StateRepository.class)),
                 app.bean(JournalFactory.class),
                 Set.of(),
-                app.bean(Engine.class).reader(),
+                app.bean(Engine.class),
                 JsonMapper.shared());
         EdaRequest request = new EdaRequest(List.of(), Map.of("repository", "rooms"), true, "test");
         return new String(((EdaResource.Content) resource.read(request)).bytes(), UTF_8);

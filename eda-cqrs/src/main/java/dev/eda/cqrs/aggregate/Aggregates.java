@@ -11,20 +11,26 @@ import dev.eda.engine.ModuleContext;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
+import org.springframework.util.ConcurrentLruCache;
 
 /** Runs commands on aggregates, each under its aggregate's lock. Thread-safe. */
 public final class Aggregates {
 
     private static final Duration MAX_WAIT_FOR_GROUP = Duration.ofMillis(50);
+    private static final int TENANTS_WITH_GROUPS = 1_024;
 
     private final Events events;
     private final ModuleContext engine;
-    private final CqrsStores stores;
-    private final @Nullable CommandGroups groups;
+    private final boolean durable;
+
+    /** A group's transaction is opened in its leader's tenant, so each tenant has groups of its own. */
+    private final Function<@Nullable String, Optional<CommandGroups>> groupsOf;
 
     /** The streams of each thread's running commands. Their database locks are reentrant, and so don't stop that thread. */
     private final ThreadLocal<Set<String>> deciding = ThreadLocal.withInitial(HashSet::new);
@@ -32,12 +38,18 @@ public final class Aggregates {
     public Aggregates(Events events, ModuleContext engine) {
         this.events = events;
         this.engine = engine;
-        this.stores = events.stores();
-        boolean durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
+        this.durable = engine.settings().providersInUse().stream().noneMatch(EngineSettings::isInProcess)
                 && engine.storage() != null;
-        this.groups = durable && stores.streamStore() instanceof StreamStore.BulkLocking streamStore
-                ? new CommandGroups(events, streamStore, engine, MAX_WAIT_FOR_GROUP)
-                : null;
+        Optional<CommandGroups> withoutTenant = newGroups(events.sharedStores());
+        ConcurrentLruCache<String, Optional<CommandGroups>> byTenant =
+                new ConcurrentLruCache<>(TENANTS_WITH_GROUPS, tenant -> newGroups(events.stores()));
+        this.groupsOf = tenant -> tenant == null ? withoutTenant : byTenant.get(tenant);
+    }
+
+    private Optional<CommandGroups> newGroups(CqrsStores stores) {
+        return durable && stores.streamStore() instanceof StreamStore.BulkLocking streamStore
+                ? Optional.of(new CommandGroups(events, streamStore, engine, MAX_WAIT_FOR_GROUP))
+                : Optional.empty();
     }
 
     /**
@@ -55,13 +67,16 @@ public final class Aggregates {
                 () -> "The command '" + command.eventType() + "' is for the "
                         + repository.model().type()
                         + " that is still deciding on the command that sent it. Return the events of both, or send it from a listener.");
-        if (groups == null || !mayShareCommit || !groups.run(execution)) {
-            stores.locked(() -> lock(lockKey, execution.stream), head -> runAlone(execution, head, usesBeans));
+        CqrsStores stores = events.stores();
+        CommandGroups groups =
+                mayShareCommit ? groupsOf.apply(engine.tenants().entered()).orElse(null) : null;
+        if (groups == null || !groups.run(execution)) {
+            stores.locked(() -> lock(stores, lockKey, execution.stream), head -> runAlone(execution, head, usesBeans));
         }
         return execution.result().stored();
     }
 
-    private StreamStore.Head lock(@Nullable String lockKey, String stream) {
+    private static StreamStore.Head lock(CqrsStores stores, @Nullable String lockKey, String stream) {
         if (lockKey != null) {
             stores.streamStore().lock(lockKey);
         }

@@ -34,7 +34,7 @@ final class Execution {
         }
         this.repository = repository;
         this.id = key.partitionKey();
-        this.stream = repository.streamOf(id);
+        this.stream = events.qualify(repository.streamOf(id));
         this.command = command;
         this.events = events;
     }
@@ -53,7 +53,7 @@ final class Execution {
             decided = true;
             List<Outgoing> published = publish.apply(events.keyed(decision, id));
             published.forEach(event -> instance.apply(model, event.envelope(), events.encryption()));
-            append = new Append(stream, before, published);
+            append = events.appendOf(stream, before, published);
         } catch (RuntimeException | Error e) {
             // A handler may have changed a mutable aggregate before it threw.
             instance.invalid |= decided || !model.javaClass().isRecord();

@@ -1,6 +1,7 @@
 package dev.eda.cqrs.aggregate;
 
 import dev.eda.EventEnvelope;
+import dev.eda.TenantNames;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.store.StreamStore;
 import dev.eda.privacy.Encryption;
@@ -30,7 +31,7 @@ final class Instance {
         invalid = true;
         keyIds.addAll(encryption.keysOf(event));
         state = model.evolve(state, event);
-        head = new StreamStore.Head(head.version() + 1, event.eventId());
+        head = new StreamStore.Head(head.version() + 1, TenantNames.idOf(event));
         invalid = false;
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.eda.Digest;
 import dev.eda.EventSerializationException;
+import dev.eda.TenantNames;
 import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.EventStore;
 import dev.eda.cqrs.model.AggregateModel;
@@ -106,7 +107,7 @@ public final class Repository {
 
     /** The state as it is committed, as JSON, for display. */
     public Optional<String> show(String id) {
-        Instance instance = load(streamOf(id), Long.MAX_VALUE);
+        Instance instance = load(events.qualify(streamOf(id)), Long.MAX_VALUE);
         return Optional.ofNullable(instance.state)
                 .map(state -> instance.keyIds.isEmpty() ? codec.display(state) : "\"" + Encryption.HIDDEN + "\"");
     }
@@ -131,13 +132,14 @@ public final class Repository {
                     UTF_8);
         }
         events.saveSnapshot(
-                stream, new EventStore.Snapshot(head.version(), String.join("\n", shape, head.eventId(), text)));
+                TenantNames.withoutPrefix(stream),
+                new EventStore.Snapshot(head.version(), String.join("\n", shape, head.eventId(), text)));
     }
 
     private Instance load(String stream, long upTo) {
         Instance instance = new Instance();
         if (model.snapshotEvery() > 0) {
-            events.snapshot(stream).ifPresent(snapshot -> restore(instance, snapshot));
+            events.snapshot(TenantNames.withoutPrefix(stream)).ifPresent(snapshot -> restore(instance, snapshot));
         }
         if (catchUp(stream, instance, upTo)) {
             return instance;

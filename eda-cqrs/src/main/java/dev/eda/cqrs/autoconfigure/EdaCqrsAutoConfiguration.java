@@ -66,7 +66,7 @@ public final class EdaCqrsAutoConfiguration {
         SingletonSupplier<Map<String, String>> renamed =
                 SingletonSupplier.of(() -> components.getObject().renamedTypes());
         return new Events(
-                SingletonSupplier.of(() -> CqrsStores.open(engine, databases.getIfAvailable(), managers))::obtain,
+                CqrsStores.byDatabase(engine, databases, managers),
                 engine,
                 serializer,
                 type -> renamed.obtain().getOrDefault(type, type));
@@ -112,7 +112,7 @@ public final class EdaCqrsAutoConfiguration {
             ListenerRegistry registry) {
         SagaListeners listeners = new SagaListeners(engine, new Commands(dispatcher, serializer));
         return new AllSagas(components.sagas.obtain().stream()
-                .map(model -> listeners.register(model, events.stores(), components.mapper, registry))
+                .map(model -> listeners.register(model, events, components.mapper, registry))
                 .toList());
     }
 

@@ -127,7 +127,7 @@ public record CqrsResource(
     }
 
     private Views.Page<String> ids(Repository repository, EdaRequest request) {
-        String prefix = repository.streamOf("");
+        String prefix = events.qualify(repository.streamOf(""));
         StreamStore streamStore = events.stores().streamStore();
         List<String> ids = Stream.iterate(
                         streamStore.streamAfter(prefix + request.parameters().getOrDefault("after", "")),

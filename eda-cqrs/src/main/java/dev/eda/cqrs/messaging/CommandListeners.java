@@ -41,7 +41,7 @@ public record CommandListeners(ModuleContext engine, Events events, Rejections r
                 local.listenerId(),
                 List.of(local.selector()),
                 Map.of(),
-                events.stores(),
+                events.sharedStores(),
                 command -> handle(local, command));
     }
 

@@ -13,11 +13,13 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
@@ -68,6 +70,11 @@ public record Dispatcher(
      */
     List<?> call(EventEnvelope message) {
         Handlers.Local local = requireNonNull(local(message));
+        Assert.state(
+                !engine.tenants().isDeclared()
+                        || Objects.equals(message.tenant(), engine.tenants().entered())
+                        || !TransactionSynchronizationManager.isSynchronizationActive(),
+                "A command or a query for another tenant can't run in the caller's transaction");
         DecodedEvent decoded =
                 engine.reader().read(message, message.eventType(), message.timestamp(), message.timestamp());
         AtomicReference<List<?>> results = new AtomicReference<>(List.of());

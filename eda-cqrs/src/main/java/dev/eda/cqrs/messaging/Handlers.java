@@ -11,7 +11,6 @@ import dev.eda.cqrs.aggregate.Repository;
 import dev.eda.cqrs.channel.Channels;
 import dev.eda.cqrs.model.AggregateModel;
 import dev.eda.cqrs.model.Handler;
-import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Events;
 import dev.eda.listener.Results;
 import dev.eda.spi.Selector;
@@ -65,16 +64,19 @@ public final class Handlers {
     }
 
     public void addService(Handler handler, Handler.Call call) {
-        CqrsStores stores = events.stores();
+        // An application that has no place for the stores is refused at its start.
+        events.sharedStores();
         add(
                 Channels.COMMANDS,
                 handler,
-                (command, lockKey) -> stores.locked(
-                        () -> {
-                            Optional.ofNullable(lockKey).ifPresent(stores.streamStore()::lock);
-                            return command;
-                        },
-                        locked -> store(command, Handler.listOf(handler.call(call, command)))));
+                (command, lockKey) -> events.stores()
+                        .locked(
+                                () -> {
+                                    Optional.ofNullable(lockKey)
+                                            .ifPresent(events.stores().streamStore()::lock);
+                                    return command;
+                                },
+                                locked -> store(command, Handler.listOf(handler.call(call, command)))));
     }
 
     /** Stores the events in a stream of the command's own. A command may come again with its id, after a reset or from a sender that chose it. */
@@ -83,7 +85,7 @@ public final class Handlers {
             return List.of();
         }
         MessageKey key = command.key();
-        String stream = AggregateModel.NO_AGGREGATE + "/" + command.eventId();
+        String stream = events.qualify(AggregateModel.NO_AGGREGATE + "/" + command.eventId());
         return events.appendLocked(
                 stream,
                 events.stores().streamStore().lockStream(stream).version(),
@@ -94,7 +96,7 @@ public final class Handlers {
         add(Channels.QUERIES, handler, (query, lockKey) -> Handler.listOf(handler.call(call, query)));
     }
 
-    /** The work is given each message, and the value of its {@link LockKey}. */
+    /** The work is given each message, and the stored name of its {@link LockKey}. */
     private void add(String channel, Handler handler, BiFunction<EventEnvelope, @Nullable String, List<?>> work) {
         Results.checkAwaitable(handler.method());
         for (EventClass type : handler.messages()) {
@@ -116,8 +118,10 @@ public final class Handlers {
         }
     }
 
-    private static @Nullable String valueOf(KeyReader member, Object command) {
-        return member.isNull(command) ? null : member.read(command).partitionKey();
+    private @Nullable String valueOf(KeyReader member, Object command) {
+        return member.isNull(command)
+                ? null
+                : events.qualify(member.read(command).partitionKey());
     }
 
     static String annotationOf(String channel) {

@@ -17,6 +17,7 @@ import dev.eda.spi.Listener;
 import dev.eda.spi.Subscriber;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Projection {
 
     /** An event, and those of the projector's listeners that it is for. */
-    record Routed(DecodedEvent event, List<Recipient> recipients) {}
+    record Routed(long position, DecodedEvent event, List<Recipient> recipients) {}
 
     /** A listener's failure, with the event that it was at. */
     static final class Failure extends IllegalStateException {
@@ -67,13 +68,13 @@ final class Projection {
             Route route = routes.get()
                     .route(row.message().destination(), row.message().eventType());
             if (!route.recipients().isEmpty()) {
-                routed.add(new Routed(events.decode(row, route.presentType()), route.recipients()));
+                routed.add(new Routed(row.position(), events.decode(row, route.presentType()), route.recipients()));
             }
         }
         return routed;
     }
 
-    /** In order. A listener that takes a list gets consecutive events together, up to the next event for another listener. */
+    /** In order. A listener that takes a list gets consecutive events together, up to the next event for another listener or of another tenant. */
     void apply(List<Routed> events, Runnable onProgress) {
         List<DecodedEvent> run = new ArrayList<>();
         Listener gathering = null;
@@ -86,7 +87,11 @@ final class Projection {
                 if (!recipient.accepts(event.envelope())) {
                     continue;
                 }
-                if (gathering != null && !gathering.handler().equals(listener.handler())) {
+                if (gathering != null
+                        && !(gathering.handler().equals(listener.handler())
+                                && Objects.equals(
+                                        run.get(0).envelope().tenant(),
+                                        event.envelope().tenant()))) {
                     deliver(gathering, run);
                     run = new ArrayList<>();
                     gathering = null;

@@ -13,10 +13,12 @@ import dev.eda.cqrs.store.Events;
 import dev.eda.engine.ModuleContext;
 import dev.eda.listener.BeanMethod;
 import dev.eda.listener.ListenerHost;
+import dev.eda.operate.Refused;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Monitor;
 import dev.eda.spi.Subscriber;
 import dev.eda.workers.Polling;
+import dev.eda.workers.Problem;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -39,12 +41,24 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
     private final ConfigurableListableBeanFactory beans;
     private final Map<String, Tracker> byName = new ConcurrentSkipListMap<>();
 
+    private final TenantTrackers ofTenants;
     private volatile boolean running;
 
     Trackers(ModuleContext engine, Events events, ConfigurableListableBeanFactory beans) {
         this.engine = engine;
         this.events = events;
         this.beans = beans;
+        this.ofTenants = new TenantTrackers(engine, events, byName.values());
+        events.onAppend(this::wakeUp);
+    }
+
+    private void wakeUp() {
+        String owner = events.ownerOfStores();
+        if (owner == null) {
+            byName.values().forEach(tracker -> tracker.loop.wakeUp());
+        } else {
+            ofTenants.wakeUp(owner);
+        }
     }
 
     @Override
@@ -60,11 +74,12 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
         listeners.listeners().forEach(this::check);
         Projection projection =
                 new Projection(annotation, listeners, resetOf(listeners.id(), beanType), engine.delivery());
-        Tracker tracker = new Tracker(projection, events, engine.settings().groupOrApplication(), engine.workers());
+        Tracker tracker =
+                new Tracker(projection, events, null, engine.settings().groupOrApplication(), engine.workers());
         Assert.isNull(
                 byName.putIfAbsent(projection.name, tracker),
                 () -> projector + " has the name of another: '" + projection.name + "'");
-        events.onAppend(tracker.loop::wakeUp);
+
         return true;
     }
 
@@ -89,8 +104,8 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
                 || options.retries() != null
                 || options.retryDelay() != null
                 || (transaction != null
-                        && !events.stores().isInMemory()
-                        && !transaction.manager().equals(events.stores().manager()))) {
+                        && !events.sharedStores().isInMemory()
+                        && !transaction.manager().equals(events.sharedStores().manager()))) {
             throw new EdaConfigurationException(
                     "The listener " + listener.handler()
                             + " is a projector's, which reads the event store in transactions on EDA's database.",
@@ -100,7 +115,12 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
 
     @Override
     public List<Status> status() {
-        return byName.values().stream().map(Tracker::status).toList();
+        return byName.values().stream().map(this::status).toList();
+    }
+
+    private Status status(Tracker tracker) {
+        String owner = events.ownerOfStores();
+        return owner == null ? tracker.status() : ofTenants.of(owner, tracker).status();
     }
 
     @Override
@@ -110,16 +130,27 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
 
     @Override
     public void reset(String name) {
-        named(name).reset();
+        Tracker tracker = named(name);
+        if (engine.tenants().entered() != null) {
+            throw new Refused("A reset starts the projector again for all tenants. Ask for it outside any tenant.");
+        }
+        tracker.reset();
+        ofTenants.lookAgain(tracker);
     }
 
     @Override
     public void awaitCaughtUp(String name, Duration timeout) {
         Tracker tracker = named(name);
-        long end = tracker.status().end();
+        String owner = events.ownerOfStores();
+        long end = status(tracker).end();
         tracker.loop.wakeUp();
-        if (!Polling.until(engine.workers(), timeout, () -> tracker.checkpoint().position() >= end)) {
-            Status now = tracker.status();
+        if (!Polling.until(
+                engine.workers(),
+                timeout,
+                () -> owner == null
+                        ? tracker.checkpoint().position() >= end
+                        : ofTenants.of(owner, tracker).hasReached(end))) {
+            Status now = status(tracker);
             throw new CqrsTimeoutException("The projector '" + name + "' is at " + now.position() + " of " + end
                     + (now.problem() == null ? "" : ": " + now.problem()));
         }
@@ -134,9 +165,15 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
     @Override
     public boolean isBusy() {
         return byName.values().stream()
-                .filter(tracker -> tracker.loop.isRunning())
-                .map(Tracker::status)
-                .anyMatch(status -> status.position() < status.end());
+                        .filter(tracker -> tracker.loop.isRunning())
+                        .anyMatch(tracker -> tracker.checkpoint().position()
+                                < events.sharedStores().streamStore().lastPosition())
+                || ofTenants.isBusy();
+    }
+
+    @Override
+    public List<Problem> problems() {
+        return ofTenants.problems();
     }
 
     @Override
@@ -145,6 +182,7 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
         if (engine.settings().consumersEnabled()) {
             byName.values().forEach(Tracker::prepare);
             byName.values().forEach(tracker -> tracker.loop.start());
+            ofTenants.start();
         }
         running = true;
     }
@@ -162,6 +200,7 @@ public final class Trackers implements Projectors, ListenerHost, Monitor, Reader
     public void stop() {
         running = false;
         byName.values().forEach(tracker -> tracker.loop.requestStop());
+        ofTenants.stop(engine.settings().limits().shutdownTimeout());
         byName.values()
                 .forEach(tracker -> tracker.loop.stop(engine.settings().limits().shutdownTimeout()));
     }

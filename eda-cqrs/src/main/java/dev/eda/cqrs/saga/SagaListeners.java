@@ -7,32 +7,35 @@ import dev.eda.cqrs.messaging.BusListeners;
 import dev.eda.cqrs.messaging.Commands;
 import dev.eda.cqrs.model.Handler;
 import dev.eda.cqrs.model.SagaModel;
-import dev.eda.cqrs.store.CqrsStores;
+import dev.eda.cqrs.store.Events;
 import dev.eda.engine.ModuleContext;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Selector;
 import dev.eda.spi.Subscriber;
+import dev.eda.spi.Timers;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Puts sagas on the bus, as transactional listeners: order, retries, receipts and delays are the engine's. */
+/** Puts sagas on the bus, as transactional listeners: order, retries, receipts and timers are the engine's. */
 public record SagaListeners(ModuleContext engine, Commands commands) implements Sagas.Outbox {
 
     /** Returns the running sagas of that type. */
-    public Sagas register(SagaModel model, CqrsStores stores, JsonMapper mapper, ListenerRegistry registry) {
+    public Sagas register(SagaModel model, Events events, JsonMapper mapper, ListenerRegistry registry) {
         String group = engine.settings().groupOrApplication();
         Sagas sagas = new Sagas(
                 model,
                 group,
-                stores,
+                events::stores,
+                events::qualify,
                 mapper,
                 engine.payloads().encryption(),
                 this,
-                engine.workers().clock()::now);
+                this::now);
         model.events().forEach(event -> engine.payloads().expectReader(event.javaClass()));
         List<Selector> selectors = List.of(
                 BusListeners.selector(Set.of(), model.events()),
@@ -42,7 +45,7 @@ public record SagaListeners(ModuleContext engine, Commands commands) implements 
                 "saga:" + model.type(),
                 selectors,
                 Handler.renamedTypes(model.events()),
-                stores,
+                events.sharedStores(),
                 event -> handle(sagas, event));
         registry.register(new Subscriber(listener.id(), List.of(listener), true));
         return sagas;
@@ -92,7 +95,21 @@ public record SagaListeners(ModuleContext engine, Commands commands) implements 
     }
 
     @Override
-    public void delay(EventEnvelope deadline) {
-        engine.pipeline().publish(deadline);
+    public void schedule(String timer, Instant at, EventEnvelope deadline) {
+        engine.scheduler().schedule(timer, at, deadline);
+    }
+
+    @Override
+    public void cancel(String timer) {
+        engine.scheduler().cancel(timer);
+    }
+
+    /** The time by which the deadlines fall due. */
+    private Instant now() {
+        return engine.pipeline()
+                .targetOf(Channels.DEADLINES)
+                .timers()
+                .map(Timers::now)
+                .orElseGet(engine.workers().clock()::now);
     }
 }

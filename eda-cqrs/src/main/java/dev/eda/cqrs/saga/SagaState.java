@@ -2,6 +2,7 @@ package dev.eda.cqrs.saga;
 
 import dev.eda.cqrs.model.SagaModel;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
@@ -13,6 +14,12 @@ import java.util.Set;
 public record SagaState(
         String state, Instant startedAt, Set<SagaModel.Association> associations, Map<String, Deadline> deadlines) {
 
-    /** Only the delayed event with this id counts, so one that has been replaced or cancelled does nothing. */
+    /** Only the event with this id counts, since a timer may have fired just before it was replaced or cancelled. */
     public record Deadline(String eventId, Instant dueAt) {}
+
+    SagaState without(String deadline) {
+        Map<String, Deadline> others = new HashMap<>(deadlines);
+        others.remove(deadline);
+        return new SagaState(state, startedAt, associations, others);
+    }
 }

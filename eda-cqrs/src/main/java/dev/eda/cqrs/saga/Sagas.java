@@ -2,6 +2,7 @@ package dev.eda.cqrs.saga;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.eda.Digest;
 import dev.eda.EventEnvelope;
 import dev.eda.codec.StateCodec;
 import dev.eda.cqrs.CommandRejected;
@@ -11,6 +12,7 @@ import dev.eda.cqrs.store.CqrsStores;
 import dev.eda.cqrs.store.Documents;
 import dev.eda.privacy.Encryption;
 import dev.eda.store.Pages;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +22,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.exc.UnrecognizedPropertyException;
 import tools.jackson.databind.json.JsonMapper;
@@ -40,21 +44,25 @@ public final class Sagas {
     public interface Outbox {
         void send(Object command, Map<String, String> headers);
 
-        void delay(EventEnvelope deadline);
+        void schedule(String timer, Instant at, EventEnvelope deadline);
+
+        void cancel(String timer);
     }
 
     private final SagaModel model;
     private final String owner;
-    private final CqrsStores stores;
-    private final Documents documents;
+    private final Supplier<CqrsStores> stores;
+    private final UnaryOperator<String> qualify;
     private final StateCodec<?> codec;
     private final Outbox outbox;
     private final InstantSource clock;
 
+    /** The {@code stores} are those of the thread's tenant, and {@code qualify} makes that a part of a name. */
     public Sagas(
             SagaModel model,
             String group,
-            CqrsStores stores,
+            Supplier<CqrsStores> stores,
+            UnaryOperator<String> qualify,
             JsonMapper mapper,
             Encryption encryption,
             Outbox outbox,
@@ -62,7 +70,7 @@ public final class Sagas {
         this.model = model;
         this.owner = group + "/" + model.type();
         this.stores = stores;
-        this.documents = stores.documents();
+        this.qualify = qualify;
         // A saga can't be rebuilt, so what the class has no field for would be lost with the next step.
         this.codec = new StateCodec<>(
                 model.javaClass(),
@@ -89,10 +97,11 @@ public final class Sagas {
         }
         String link = kindOf(target.association());
         if (target.starts()) {
-            stores.streamStore().lock("saga\0" + owner + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
+            stores.get().streamStore().lock(kind() + "\0" + Math.floorMod(link.hashCode(), START_LOCKS));
         }
         boolean reached = false;
-        for (String id : Pages.flatten(documents.ids(link, "", 1_000), last -> documents.ids(link, last, 1_000))
+        for (String id : Pages.flatten(
+                        documents().ids(link, "", 1_000), last -> documents().ids(link, last, 1_000))
                 .toList()) {
             // The saga may have dropped the association while this waited for its lock.
             Optional<SagaState> saga =
@@ -113,10 +122,8 @@ public final class Sagas {
         ofItsSaga(due, (id, saga) -> {
             SagaState.Deadline set = saga.deadlines().get(name);
             if (set != null && set.eventId().equals(due.eventId())) {
-                step(id, saga, context -> {
-                    context.cancel(name);
-                    return model.onDeadline(stateOf(saga), name, context);
-                });
+                // Its timer has fired, and needn't be cancelled.
+                step(id, saga.without(name), context -> model.onDeadline(stateOf(saga), name, context));
             }
         });
     }
@@ -140,52 +147,58 @@ public final class Sagas {
         if (step.ended) {
             step.associations.clear();
             step.deadlines.clear();
-            documents.delete(kind(), id);
+            documents().delete(kind(), id);
         } else {
-            documents.put(
-                    kind(),
-                    id,
-                    JsonMapper.shared()
-                            .writeValueAsString(new SagaState(
-                                    codec.text(state), before.startedAt(), step.associations, step.deadlines)));
+            documents()
+                    .put(
+                            kind(),
+                            id,
+                            JsonMapper.shared()
+                                    .writeValueAsString(new SagaState(
+                                            codec.text(state), before.startedAt(), step.associations, step.deadlines)));
         }
         before.associations().stream()
                 .filter(old -> !step.associations.contains(old))
-                .forEach(old -> documents.delete(kindOf(old), id));
+                .forEach(old -> documents().delete(kindOf(old), id));
         step.associations.stream()
                 .filter(fresh -> !before.associations().contains(fresh))
-                .forEach(fresh -> documents.put(kindOf(fresh), id, ""));
+                .forEach(fresh -> documents().put(kindOf(fresh), id, ""));
+        before.deadlines().keySet().stream()
+                .filter(name -> !step.deadlines.containsKey(name))
+                .forEach(name -> outbox.cancel(timerOf(id, name)));
         step.deadlines.forEach((name, deadline) -> {
             if (!deadline.equals(before.deadlines().get(name))) {
-                outbox.delay(EventEnvelope.builder(Channels.DEADLINES, DEADLINE)
-                        .eventId(deadline.eventId())
-                        .key(id)
-                        .headers(headers)
-                        .payload(Map.of("name", name))
-                        .deliverAt(deadline.dueAt())
-                        .build());
+                outbox.schedule(
+                        timerOf(id, name),
+                        deadline.dueAt(),
+                        EventEnvelope.builder(Channels.DEADLINES, DEADLINE)
+                                .eventId(deadline.eventId())
+                                .key(id)
+                                .headers(headers)
+                                .payload(Map.of("name", name))
+                                .build());
             }
         });
     }
 
     /** The next sagas that are running, by id. */
     public Map<String, SagaState> page(String after, int limit) {
-        return read(documents.ids(kind(), after, limit));
+        return read(documents().ids(kind(), after, limit));
     }
 
     /** The same for those that have this association. */
     public Map<String, SagaState> page(SagaModel.Association association, String after, int limit) {
-        return read(documents.ids(kindOf(association), after, limit));
+        return read(documents().ids(kindOf(association), after, limit));
     }
 
     private Map<String, SagaState> read(List<String> ids) {
         Map<String, SagaState> page = new LinkedHashMap<>();
-        ids.forEach(id -> documents.read(kind(), id).ifPresent(json -> page.put(id, parse(json))));
+        ids.forEach(id -> documents().read(kind(), id).ifPresent(json -> page.put(id, parse(json))));
         return page;
     }
 
     public long count() {
-        return documents.count(kind());
+        return documents().count(kind());
     }
 
     public Object stateOf(SagaState saga) {
@@ -200,18 +213,27 @@ public final class Sagas {
     }
 
     private Optional<SagaState> lock(String id) {
-        return documents.lock(kind(), id).map(Sagas::parse);
+        return documents().lock(kind(), id).map(Sagas::parse);
     }
 
     private static SagaState parse(String json) {
         return JsonMapper.shared().readValue(json, SagaState.class);
     }
 
+    /** A deadline's name may be any text, and a timer's id may not. */
+    private static String timerOf(String id, String deadline) {
+        return "saga:" + id + ":" + Digest.of(deadline);
+    }
+
+    private Documents documents() {
+        return stores.get().documents();
+    }
+
     private String kind() {
-        return "saga\0" + owner;
+        return qualify.apply("saga\0" + owner);
     }
 
     private String kindOf(SagaModel.Association association) {
-        return "association\0" + owner + "\0" + association.property() + "\0" + association.value();
+        return qualify.apply("association\0" + owner + "\0" + association.property() + "\0" + association.value());
     }
 }

@@ -1,5 +1,6 @@
 package dev.eda.cqrs.store;
 
+import dev.eda.TenantNames;
 import dev.eda.cqrs.StoredEvent;
 import dev.eda.spi.Outgoing;
 import java.util.List;
@@ -13,7 +14,9 @@ public record Append(String stream, long afterVersion, List<Outgoing> events) {
     public List<StoredEvent> stored() {
         return IntStream.range(0, events.size())
                 .mapToObj(i -> new StoredEvent(
-                        stream, afterVersion + i + 1, events.get(i).envelope()))
+                        TenantNames.withoutPrefix(stream),
+                        afterVersion + i + 1,
+                        events.get(i).envelope()))
                 .toList();
     }
 }

@@ -10,6 +10,8 @@ import dev.eda.jdbc.Database;
 import dev.eda.jdbc.Deadlocks;
 import dev.eda.jdbc.Schema;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -24,6 +26,7 @@ import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The stores, and the transactions that cover them.
@@ -51,8 +54,41 @@ public record CqrsStores(
                 () -> false);
     }
 
+    /** Gives the stores in a tenant's own database, or the shared ones for null. Each is opened when it is first needed. */
+    public static Function<@Nullable String, CqrsStores> byDatabase(
+            ModuleContext engine,
+            ObjectProvider<EdaDatabases> provider,
+            ObjectProvider<PlatformTransactionManager> managers) {
+        SingletonSupplier<CqrsStores> shared =
+                SingletonSupplier.of(() -> open(engine, provider.getIfAvailable(), managers));
+        Map<String, SingletonSupplier<CqrsStores>> own = new ConcurrentHashMap<>();
+        // Each tenant has a lock of its own. The caller's transaction stays behind with its thread.
+        return tenant -> tenant == null
+                ? shared.obtain()
+                : own.computeIfAbsent(
+                                tenant,
+                                unused -> SingletonSupplier.of(() -> engine.tenants()
+                                        .within(
+                                                null,
+                                                () -> shared.obtain().ofTenant(tenant, provider.getObject(), engine))))
+                        .obtain();
+    }
+
+    private CqrsStores ofTenant(String tenant, EdaDatabases databases, ModuleContext engine) {
+        Database database = databases.of(tenant);
+        // A listener's transaction has one definition for all tenants.
+        if (!database.readsCommitted() && databases.own().readsCommitted()) {
+            throw new EdaConfigurationException(
+                    "The connections of tenant " + tenant
+                            + " aren't at READ COMMITTED, as those to the shared database are.",
+                    "Give all pools the same isolation.");
+        }
+        databases.prepare(database, TABLES);
+        return in(database, engine, manager, definition);
+    }
+
     /** In EDA's database, or in memory if the application has neither a database nor a broker. */
-    public static CqrsStores open(
+    private static CqrsStores open(
             ModuleContext engine,
             @Nullable EdaDatabases databases,
             ObjectProvider<PlatformTransactionManager> managers) {
@@ -80,6 +116,14 @@ public record CqrsStores(
         if (!database.readsCommitted()) {
             definition.setIsolationLevel(TransactionDefinition.ISOLATION_READ_COMMITTED);
         }
+        return in(database, engine, manager, definition);
+    }
+
+    private static CqrsStores in(
+            Database database,
+            ModuleContext engine,
+            PlatformTransactionManager manager,
+            TransactionDefinition definition) {
         String namespace = engine.settings().namespace();
         CqrsDialect dialect = CqrsDialect.of(database, namespace, engine.workers());
         Documents documents = new JdbcDocuments(database, namespace, dialect.upsertDocument());

@@ -4,6 +4,7 @@ import dev.eda.EdaConfigurationException;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializer;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.codec.EventClass;
 import dev.eda.cqrs.EventStore;
 import dev.eda.cqrs.StoredEvent;
@@ -15,6 +16,7 @@ import dev.eda.spi.Monitor;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.ReservedDestinations;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Pages;
 import dev.eda.transport.Message;
 import dev.eda.transport.Partition;
@@ -22,13 +24,15 @@ import dev.eda.transport.Received;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.Assert;
@@ -43,7 +47,8 @@ public final class Events implements EventStore, PastReader, Monitor {
 
     private static final Partition NOWHERE = new Partition("store", 0);
 
-    private final Supplier<CqrsStores> stores;
+    private final Function<@Nullable String, CqrsStores> stores;
+    private final Tenants tenants;
     private final ModuleContext engine;
     private final EventSerializer serializer;
 
@@ -57,26 +62,56 @@ public final class Events implements EventStore, PastReader, Monitor {
         }
     };
 
-    /**
-     * The stores are opened when they are first needed.
+    /** Creates it.
      *
+     * @param stores gives those in a tenant's own database, or the shared ones for null
      * @param presentType maps an alias to its event's type, and any other type to itself
      */
     public Events(
-            Supplier<CqrsStores> stores,
+            Function<@Nullable String, CqrsStores> stores,
             ModuleContext engine,
             EventSerializer serializer,
             UnaryOperator<String> presentType) {
 
         this.stores = stores;
+        this.tenants = engine.tenants();
         this.engine = engine;
         this.serializer = serializer;
 
         this.presentType = presentType;
     }
 
+    /** Those in the database of the thread's tenant. */
     public CqrsStores stores() {
-        return stores.get();
+        return stores.apply(ownerOfStores());
+    }
+
+    /** The thread's tenant, if that has its stores in a database of its own. */
+    public @Nullable String ownerOfStores() {
+        String tenant = tenants.entered();
+        return hasOwnStores(tenant) ? tenant : null;
+    }
+
+    public boolean hasOwnStores(@Nullable String tenant) {
+        return tenants.hasOwnDatabase(tenant) && !sharedStores().isInMemory();
+    }
+
+    public CqrsStores sharedStores() {
+        return stores.apply(null);
+    }
+
+    /** Those in the own database of this tenant, or the shared ones for null. */
+    public CqrsStores storesOf(@Nullable String tenant) {
+        return stores.apply(tenant);
+    }
+
+    public Tenants tenants() {
+        return tenants;
+    }
+
+    /** The name under which a stream, a lock or a kind of document of the thread's tenant is stored. */
+    public String qualify(String name) {
+        return TenantNames.prefixed(tenants.entered(), name);
     }
 
     public Encryption encryption() {
@@ -95,21 +130,34 @@ public final class Events implements EventStore, PastReader, Monitor {
                         && stream.length() <= MAX_STREAM_NAME
                         && stream.chars().noneMatch(Character::isISOControl),
                 "A stream's name needs 1 to " + MAX_STREAM_NAME + " characters, and no control character");
-        return stores().locked(() -> stores().streamStore().lockStream(stream), head -> {
+        String stored = qualify(stream);
+        return stores().locked(() -> stores().streamStore().lockStream(stored), head -> {
             if (head.version() != expectedVersion) {
                 throw new VersionConflictException(expectedVersion, head.version());
             }
-            return appendLocked(stream, expectedVersion, events);
+            return appendLocked(stored, expectedVersion, events);
         });
     }
 
-    /** For a stream that the thread's transaction has locked at that version. */
+    /** For a {@linkplain #qualify qualified} stream that the thread's transaction has locked at that version. */
     public List<StoredEvent> appendLocked(String stream, long version, List<?> events) {
-        List<Outgoing> published =
-                engine.pipeline().publishAll(keyed(events, StringUtils.truncate(stream, Names.MAX_LENGTH - 20)));
-        Append append = new Append(stream, version, published);
+        List<Outgoing> published = engine.pipeline()
+                .publishAll(
+                        keyed(events, StringUtils.truncate(TenantNames.withoutPrefix(stream), Names.MAX_LENGTH - 20)));
+        Append append = appendOf(stream, version, published);
         insert(List.of(append));
         return append.stored();
+    }
+
+    /** Refuses another tenant's events, since the stream's readers would see them. */
+    public Append appendOf(String stream, long version, List<Outgoing> published) {
+        Assert.isTrue(
+                !tenants.isDeclared()
+                        || published.stream()
+                                .allMatch(event -> Objects.equals(
+                                        event.envelope().tenant(), TenantNames.tenantOfPrefixed(stream))),
+                "An event can be stored only for the tenant that the thread is in");
+        return new Append(stream, version, published);
     }
 
     /** An event that has no key of its own gets this one, so that listeners see its stream in order. */
@@ -163,7 +211,12 @@ public final class Events implements EventStore, PastReader, Monitor {
     @Override
     public Stream<StoredEvent> read(String stream, long afterVersion) {
         StreamStore streamStore = stores().streamStore();
-        return Pages.flatten(streamStore.read(stream, afterVersion), last -> streamStore.read(stream, last.version()))
+        String tenant = tenants.entered();
+        String stored = qualify(stream);
+        // The thread may have left the tenant, and so its database, by the time that it asks for a later page.
+        return Pages.flatten(
+                        streamStore.read(stored, afterVersion),
+                        last -> tenants.within(tenant, () -> streamStore.read(stored, last.version())))
                 .map(this::stored);
     }
 
@@ -171,11 +224,17 @@ public final class Events implements EventStore, PastReader, Monitor {
     public Page readAll(long afterPosition, int limit) {
         Assert.isTrue(afterPosition >= 0 && limit >= 1, "The position must be 0 or more, and the limit 1 or more");
         StreamStore.Page page = stores().streamStore().readAll(afterPosition, limit);
-        return new Page(page.rows().stream().map(this::stored).toList(), page.position());
+        String tenant = tenants.entered();
+        return new Page(
+                page.rows().stream()
+                        .filter(row -> !tenants.isDeclared() || Objects.equals(row.tenant(), tenant))
+                        .map(this::stored)
+                        .toList(),
+                page.position());
     }
 
     private StoredEvent stored(StreamStore.Row row) {
-        return new StoredEvent(row.stream(), row.version(), envelope(row, presentType));
+        return new StoredEvent(TenantNames.withoutPrefix(row.stream()), row.version(), envelope(row, presentType));
     }
 
     /** Upcast, and under its present type. */
@@ -193,7 +252,7 @@ public final class Events implements EventStore, PastReader, Monitor {
 
     @Override
     public Stream<Message> storedEvents(Set<String> types) {
-        StreamStore streamStore = stores().streamStore();
+        StreamStore streamStore = sharedStores().streamStore();
         return Stream.iterate(
                         streamStore.readAll(0, PAGE),
                         page -> page.position() > page.after(),
@@ -218,7 +277,7 @@ public final class Events implements EventStore, PastReader, Monitor {
     @Override
     public void saveSnapshot(String stream, Snapshot snapshot) {
         stores().transaction(() -> {
-            stores().documents().put(SNAPSHOTS, stream, snapshot.version() + " " + snapshot.state());
+            stores().documents().put(qualify(SNAPSHOTS), stream, snapshot.version() + " " + snapshot.state());
             return true;
         });
     }
@@ -226,7 +285,7 @@ public final class Events implements EventStore, PastReader, Monitor {
     @Override
     public Optional<Snapshot> snapshot(String stream) {
         return stores().documents()
-                .read(SNAPSHOTS, stream)
+                .read(qualify(SNAPSHOTS), stream)
                 .map(text -> text.split(" ", 2))
                 .filter(parts -> parts.length == 2 && parts[0].matches("\\d{1,18}"))
                 .map(parts -> new Snapshot(Long.parseLong(parts[0]), parts[1]));

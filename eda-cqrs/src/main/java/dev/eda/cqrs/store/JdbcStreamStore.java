@@ -105,7 +105,8 @@ abstract sealed class JdbcStreamStore implements StreamStore permits PostgresStr
                 rows.add(new Row(
                         row.extra().stream().substring(prefix.length()),
                         row.extra().version(),
-                        row.message()));
+                        row.message(),
+                        position));
             }
         }
         return new Page(afterPosition, rows, position);

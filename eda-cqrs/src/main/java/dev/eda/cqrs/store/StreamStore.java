@@ -1,13 +1,15 @@
 package dev.eda.cqrs.store;
 
+import dev.eda.TenantNames;
 import dev.eda.cqrs.EventStore;
 import dev.eda.transport.Message;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where streams are. It works in the thread's transaction, until whose end its locks are held. */
+/** Where streams are. It works in the thread's transaction, until whose end its locks are held. The names of a tenant's streams and locks are {@linkplain TenantNames#prefixed prefixed}. */
 public interface StreamStore {
 
     /** A stream's last event. */
@@ -15,7 +17,18 @@ public interface StreamStore {
         public static final Head NONE = new Head(0, null);
     }
 
-    record Row(String stream, long version, Message message) {}
+    /** The position is set only in a {@link Page} of a database. */
+    record Row(String stream, long version, Message message, long position) {
+
+        public Row(String stream, long version, Message message) {
+            this(stream, version, message, 0);
+        }
+
+        /** The tenant whose stream it is in. */
+        public @Nullable String tenant() {
+            return TenantNames.tenantOfPrefixed(stream);
+        }
+    }
 
     /** The rows from after one position up to another. Positions that hold no event of this namespace are passed over. */
     record Page(long after, List<Row> rows, long position) {}
@@ -50,4 +63,16 @@ public interface StreamStore {
 
     /** The first stream whose name comes after this one. */
     Optional<String> streamAfter(String name);
+
+    /** The tenants that have streams here. */
+    default Stream<String> tenants() {
+        // This character comes just after the one that ends a tenant's name, and before any that a name can have.
+        char beyond = TenantNames.SEPARATOR + 1;
+        return Stream.iterate(
+                        streamAfter("").map(TenantNames::tenantOfPrefixed),
+                        Optional::isPresent,
+                        last -> streamAfter(TenantNames.SEPARATOR + last.orElseThrow() + beyond)
+                                .map(TenantNames::tenantOfPrefixed))
+                .map(Optional::orElseThrow);
+    }
 }

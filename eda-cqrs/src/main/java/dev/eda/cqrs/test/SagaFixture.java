@@ -1,7 +1,5 @@
 package dev.eda.cqrs.test;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.eda.EventEnvelope;
 import dev.eda.cqrs.CommandRejected;
 import dev.eda.cqrs.model.SagaModel;
@@ -13,9 +11,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -26,9 +27,11 @@ public final class SagaFixture {
 
     private record Sent(Object command, Map<String, String> headers) {}
 
+    private record Timer(String id, Instant at, EventEnvelope deadline) {}
+
     private final CqrsStores stores = CqrsStores.inMemory();
     private final List<Sent> sent = new ArrayList<>();
-    private final List<EventEnvelope> delayed = new ArrayList<>();
+    private final Map<String, Timer> timers = new LinkedHashMap<>();
     private final Sagas sagas;
     private Instant now = Instant.now();
 
@@ -43,12 +46,25 @@ public final class SagaFixture {
             }
 
             @Override
-            public void delay(EventEnvelope deadline) {
-                delayed.add(deadline);
-                delayed.sort(Comparator.comparing(SagaFixture::dueAt));
+            public void schedule(String timer, Instant at, EventEnvelope deadline) {
+                timers.remove(timer);
+                timers.put(timer, new Timer(timer, at, deadline));
+            }
+
+            @Override
+            public void cancel(String timer) {
+                timers.remove(timer);
             }
         };
-        this.sagas = new Sagas(model, "test", stores, JsonMapper.shared(), Encryption.NONE, outbox, () -> now);
+        this.sagas = new Sagas(
+                model,
+                "test",
+                () -> stores,
+                UnaryOperator.identity(),
+                JsonMapper.shared(),
+                Encryption.NONE,
+                outbox,
+                () -> now);
     }
 
     /** With the beans that its handlers take. */
@@ -83,16 +99,20 @@ public final class SagaFixture {
     public SagaFixture whenTimePasses(Duration time) {
         Instant end = now.plus(time);
         return step(() -> {
-            while (!delayed.isEmpty() && !dueAt(delayed.get(0)).isAfter(end)) {
-                now = Collections.max(List.of(now, dueAt(delayed.get(0))));
-                sagas.onDeadline(delayed.remove(0));
+            for (Timer due = firstUpTo(end); due != null; due = firstUpTo(end)) {
+                now = Collections.max(List.of(now, due.at()));
+                timers.remove(due.id());
+                sagas.onDeadline(due.deadline());
             }
             now = end;
         });
     }
 
-    private static Instant dueAt(EventEnvelope deadline) {
-        return requireNonNull(deadline.deliverAt());
+    private @Nullable Timer firstUpTo(Instant end) {
+        return timers.values().stream()
+                .filter(timer -> !timer.at().isAfter(end))
+                .min(Comparator.comparing(Timer::at))
+                .orElse(null);
     }
 
     private SagaFixture step(Runnable work) {

@@ -54,7 +54,7 @@ class CommandGroupsTests {
             (proxy, method, arguments) -> onStore(method, arguments));
 
     private final Events events = new Events(
-            () -> new CqrsStores(
+            tenant -> new CqrsStores(
                     streamStore, memory.documents(), memory.manager(), memory.definition(), this::hasEnded),
             engine,
             context.getBean(EventSerializer.class),

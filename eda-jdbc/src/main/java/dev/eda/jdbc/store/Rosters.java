@@ -28,7 +28,7 @@ public record Rosters(Database database, String namespace) {
     /** By group, whether one of the instances that have had this listener is still running. */
     public Map<String, Boolean> groupsWith(String listenerId) {
         // On the caller's connection, if it holds one: callers that each waited for a second could empty the pool.
-        return instances(database.joined(), "")
+        return instances(database.joinedIfHere(), "")
                 .filter(instance -> instance.listeners().stream().map(Entry::id).anyMatch(listenerId::equals))
                 .collect(Collectors.toMap(Instance::group, Instance::running, Boolean::logicalOr));
     }

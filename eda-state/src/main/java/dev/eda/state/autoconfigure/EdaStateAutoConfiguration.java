@@ -9,6 +9,7 @@ import dev.eda.autoconfigure.Settings;
 import dev.eda.engine.ModuleContext;
 import dev.eda.jdbc.autoconfigure.EdaDatabases;
 import dev.eda.jdbc.autoconfigure.EdaJdbcAutoConfiguration;
+import dev.eda.spi.Tenants;
 import dev.eda.state.Journal;
 import dev.eda.state.StateRepository;
 import dev.eda.state.StateView;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -57,6 +59,11 @@ public final class EdaStateAutoConfiguration {
     }
 
     @Bean
+    static TenantBeans edaStateTenantBeans(ConfigurableListableBeanFactory beans) {
+        return new TenantBeans(beans);
+    }
+
+    @Bean
     StateStorage edaStateStorage(
             ModuleContext engine, ObjectProvider<EdaDatabases> databases, EdaStateProperties properties) {
         return new StateStorage(
@@ -83,7 +90,8 @@ public final class EdaStateAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     JdbcMessageStores edaJdbcMessageStores(ModuleContext engine, StateStorage storage, EventSerializer serializer) {
-        return new JdbcMessageStores(storage::database, engine.settings().namespace(), storage::scope, serializer);
+        return new JdbcMessageStores(
+                storage::database, engine.settings().namespace(), storage::scope, serializer, engine.tenants());
     }
 
     @Bean
@@ -111,8 +119,8 @@ public final class EdaStateAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean
         RedisMessageStores edaRedisMessageStores(
-                RedisConnectionFactory redis, StateStorage storage, EventSerializer serializer) {
-            return new RedisMessageStores(redis, storage::scope, serializer);
+                RedisConnectionFactory redis, StateStorage storage, EventSerializer serializer, Tenants tenants) {
+            return new RedisMessageStores(redis, storage::scope, serializer, tenants);
         }
     }
 

@@ -1,8 +1,10 @@
 package dev.eda.state.autoconfigure;
 
+import dev.eda.TenantNames;
 import dev.eda.engine.ModuleContext;
 import dev.eda.spi.Monitor;
 import dev.eda.state.Journal;
+import dev.eda.state.StateRepository;
 import dev.eda.state.journal.JournalFactory;
 import dev.eda.state.store.JdbcMessageStores;
 import dev.eda.state.store.MessageStore;
@@ -37,7 +39,9 @@ record StateErasure(
     }
 
     @Override
-    public void erased(String destination, String key) {
+    public void erased(String destination, String stored) {
+        // The thread is in the key's tenant, which the stores add themselves.
+        String key = engine.tenants().isDeclared() ? TenantNames.nameOf(stored) : stored;
         stores().forEach(store -> store.erase(destination, key));
         if (storage.hasTables()) {
             inDatabase.erase(destination, key);
@@ -51,8 +55,18 @@ record StateErasure(
         return views.all().stream()
                 .filter(view -> settings != null && settings.foreign() != null)
                 .filter(view -> view.folds().destinations().contains(destination))
-                .filter(view -> view.repository().get(key).isPresent())
+                .filter(view -> holds(view.repository(), key))
                 .map(view -> "the " + view + ", which reads somebody else's topic and needs its owner's tombstone")
                 .toList();
+    }
+
+    /** A long key is a digest once it is qualified, and can then only be compared. */
+    private static boolean holds(StateRepository<?> repository, String key) {
+        String tenant = TenantNames.tenantOf(key);
+        return tenant == null
+                ? repository.get(key).isPresent()
+                : repository.stream()
+                        .anyMatch(entity ->
+                                TenantNames.qualify(tenant, entity.getKey()).equals(key));
     }
 }

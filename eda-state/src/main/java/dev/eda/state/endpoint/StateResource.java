@@ -3,6 +3,7 @@ package dev.eda.state.endpoint;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EdaConfigurationException;
+import dev.eda.TenantNames;
 import dev.eda.actuator.catalog.Readers;
 import dev.eda.actuator.endpoint.EdaRequest;
 import dev.eda.actuator.endpoint.EdaResource;
@@ -212,7 +213,11 @@ public final class StateResource implements EdaResource, Readers, SmartInitializ
                 .with("id", id)
                 .with(
                         "state",
-                        listed.view() != null && listed.view().personal().contains(id)
+                        listed.view() != null
+                                        && listed.view()
+                                                .personal()
+                                                .contains(TenantNames.prefixed(
+                                                        engine.tenants().entered(), id))
                                 ? Encryption.HIDDEN
                                 : mapper.valueToTree(state));
     }

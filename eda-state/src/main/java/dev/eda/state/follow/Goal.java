@@ -28,7 +28,8 @@ final class Goal {
     Goal(Sources sources, Bookmark follower) {
         this.sources = sources;
         this.follower = follower;
-        this.isSent = SingletonSupplier.of(sources::sentSoFar);
+        String tenant = sources.callersTenant();
+        this.isSent = SingletonSupplier.of(() -> sources.sentSoFar(tenant));
     }
 
     /** Returns whether the goal has been reached, and then ends it. This can hang while a provider is down, so the waiting thread doesn't call it. */

@@ -20,13 +20,14 @@ import org.jspecify.annotations.Nullable;
 public final class Sources {
 
     /** Those of the destinations that are on one provider. */
-    record Source(String name, Provider provider, History history, Set<String> destinations) {
+    record Source(String name, History history, Set<String> destinations) {
 
         boolean holds(History.@Nullable Mark mark) {
             return mark == null || history.unchangedUpTo(mark) == mark.position();
         }
     }
 
+    private final ModuleContext engine;
     private final String reader;
     private final int version;
     private final boolean takesCompacted;
@@ -34,6 +35,7 @@ public final class Sources {
 
     /** The {@code reader} is named in errors, as in "view 'products'". */
     public Sources(ModuleContext engine, String reader, int version, Set<String> destinations, boolean takesCompacted) {
+        this.engine = engine;
         this.reader = reader;
         this.version = version;
         this.takesCompacted = takesCompacted;
@@ -44,14 +46,14 @@ public final class Sources {
                     History history = provider == null
                             ? null
                             : provider.transport().history().orElse(null);
-                    if (provider == null || history == null) {
+                    if (history == null) {
                         throw new EdaConfigurationException(
                                 "The " + reader + " reads '" + own.first() + "', which is on the provider " + name
                                         + ", where events are gone once they have been handled.",
                                 "Set eda.destinations." + own.first()
                                         + ".provider, or eda.provider, to database, kafka or redis.");
                     }
-                    all.add(new Source(name, provider, history, own));
+                    all.add(new Source(name, history, own));
                 });
     }
 
@@ -71,10 +73,16 @@ public final class Sources {
         return all;
     }
 
-    /** A test for whether the providers have all that this application has committed by now. */
-    BooleanSupplier sentSoFar() {
+    /** The tenant of the thread that is about to wait. */
+    @Nullable
+    String callersTenant() {
+        return engine.tenants().entered();
+    }
+
+    /** A test for whether the providers have all that this application has committed by now, in the shared database and in that tenant's. */
+    BooleanSupplier sentSoFar(@Nullable String tenant) {
         List<BooleanSupplier> tests = all.stream()
-                .map(source -> source.provider().sending().sentSoFar(source.destinations()))
+                .map(source -> engine.sentSoFar(tenant, source.name(), source.destinations()))
                 .toList();
         return () -> tests.stream().allMatch(BooleanSupplier::getAsBoolean);
     }

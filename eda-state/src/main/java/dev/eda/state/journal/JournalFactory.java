@@ -2,6 +2,7 @@ package dev.eda.state.journal;
 
 import dev.eda.Names;
 import dev.eda.engine.ModuleContext;
+import dev.eda.spi.Tenants;
 import dev.eda.state.Journal;
 import dev.eda.state.Journals;
 import dev.eda.state.StateRepository;
@@ -112,6 +113,9 @@ public final class JournalFactory implements Journals {
                     () -> "The " + journal + " has no destination. Give it a view with of(), or name one with from().");
             Sources sources = new Sources(engine, journal, 1, destinations, true);
             MessageStore chosen = store != null ? store : usualStore.apply(name);
+            if (chosen instanceof Tenants.Aware aware) {
+                aware.setTenants(engine.tenants());
+            }
             Predicate<Message> wanted = message ->
                     wholeDestinations.contains(message.destination()) || (folds != null && folds.takes(message));
             RunningJournal running = new RunningJournal(

@@ -3,6 +3,9 @@ package dev.eda.state.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.EventEnvelope;
+import dev.eda.Names;
+import dev.eda.TenantNames;
+import dev.eda.spi.Tenants;
 import dev.eda.store.Pages;
 import dev.eda.transport.CompactionKeys;
 import dev.eda.transport.Erasure;
@@ -15,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
@@ -22,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Every kind of store: it decides what is new, what it replaces, and what it is found by. */
-final class IndexedStore implements MessageStore {
+final class IndexedStore implements MessageStore, Tenants.Aware {
 
     enum Mode {
         KEEPING,
@@ -34,7 +38,15 @@ final class IndexedStore implements MessageStore {
     private final Indexer indexer;
     private final Mode mode;
 
+    /** Shared with its read-only twins. A store on the heap is made before anybody can tell it about tenants. */
+    private final AtomicReference<Tenants> tenants;
+
     IndexedStore(Entries entries, Indexer indexer, Mode mode) {
+        this(entries, indexer, mode, new AtomicReference<>(Tenants.NONE));
+    }
+
+    private IndexedStore(Entries entries, Indexer indexer, Mode mode, AtomicReference<Tenants> tenants) {
+        this.tenants = tenants;
         this.entries = entries;
         this.indexer = indexer;
         this.mode = mode;
@@ -44,19 +56,44 @@ final class IndexedStore implements MessageStore {
         return new IndexedStore(entries, indexer, Mode.KEEPING);
     }
 
+    static MessageStore of(Entries entries, Indexer indexer, Tenants tenants) {
+        return new IndexedStore(entries, indexer, Mode.KEEPING, new AtomicReference<>(tenants));
+    }
+
     @Override
-    public void appendAll(List<Input> events) {
+    public void setTenants(Tenants given) {
+        tenants.set(given);
+    }
+
+    private Tenants tenants() {
+        return requireNonNull(tenants.get());
+    }
+
+    @Override
+    public void appendAll(List<Input> given) {
         if (isReadOnly()) {
             throw new UnsupportedOperationException("This message store is read-only");
         }
+        String tenant = tenants().entered();
+        List<Input> events = tenant == null
+                ? given
+                : given.stream().map(input -> withTenant(input, tenant)).toList();
         for (int from = 0; from < events.size(); from += Entries.PAGE) {
             List<Input> batch = events.subList(from, Math.min(events.size(), from + Entries.PAGE));
             write(head -> appending(batch, head));
         }
     }
 
+    /** As when it is published, an event that names no tenant gets the thread's. */
+    private static Input withTenant(Input input, String tenant) {
+        return input.event().tenant() != null
+                ? input
+                : new Input(input.event().toBuilder().tenant(tenant).build(), input.position());
+    }
+
     @Override
-    public void erase(String destination, String key) {
+    public void erase(String destination, String given) {
+        String key = tenants().isDeclared() ? tenants().qualify(Names.check("key", given)) : given;
         write(head -> new Entries.Change(
                 new Entries.Head(head.counter() + 1, head.positions()),
                 Set.of(Terms.key(destination, key)),
@@ -125,7 +162,7 @@ final class IndexedStore implements MessageStore {
 
     /** The term of the entries that go when this event comes. */
     private @Nullable String replacedBy(EventEnvelope event) {
-        String key = Indexer.keyOf(event);
+        String key = TenantNames.keyOf(event);
         if (key == null || !(mode == Mode.COMPACTING || Erasure.is(event.eventType(), event.eventId()))) {
             return null;
         }
@@ -151,7 +188,16 @@ final class IndexedStore implements MessageStore {
         return read(Terms.index(index, value));
     }
 
+    /** The plain terms also have the tenants' entries, for an application that has no {@code TenantContext}. */
     private Stream<MessageStoreEntry> read(String term) {
+        String tenant = tenants().entered();
+        Stream<MessageStoreEntry> found = readAll(TenantNames.prefixed(tenant, term));
+        return tenants().isDeclared() && tenant == null
+                ? found.filter(entry -> entry.event().tenant() == null)
+                : found;
+    }
+
+    private Stream<MessageStoreEntry> readAll(String term) {
         AtomicBoolean more = new AtomicBoolean(true);
         LongFunction<List<MessageStoreEntry>> after = sequence -> {
             if (!more.get()) {
@@ -186,6 +232,6 @@ final class IndexedStore implements MessageStore {
 
     @Override
     public MessageStore readOnly() {
-        return new IndexedStore(entries, indexer, Mode.READ_ONLY);
+        return new IndexedStore(entries, indexer, Mode.READ_ONLY, tenants);
     }
 }

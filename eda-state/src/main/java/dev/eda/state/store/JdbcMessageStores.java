@@ -3,6 +3,7 @@ package dev.eda.state.store;
 import dev.eda.Digest;
 import dev.eda.EventSerializer;
 import dev.eda.jdbc.Database;
+import dev.eda.spi.Tenants;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -16,10 +17,22 @@ public final class JdbcMessageStores {
     private final String namespace;
     private final UnaryOperator<String> scope;
     private final EventSerializer serializer;
+    private final Tenants tenants;
 
     /** Inject the bean. The scope makes a digest of a name. */
     public JdbcMessageStores(
             Supplier<Database> database, String namespace, UnaryOperator<String> scope, EventSerializer serializer) {
+        this(database, namespace, scope, serializer, Tenants.NONE);
+    }
+
+    /** The same, with stores that keep tenants apart. */
+    public JdbcMessageStores(
+            Supplier<Database> database,
+            String namespace,
+            UnaryOperator<String> scope,
+            EventSerializer serializer,
+            Tenants tenants) {
+        this.tenants = tenants;
         this.database = database;
         this.namespace = Digest.of(namespace);
         this.scope = scope;
@@ -28,7 +41,7 @@ public final class JdbcMessageStores {
 
     /** Keeps everything. An indexer that is added later covers only later entries. */
     public MessageStore open(String name, Indexer indexer) {
-        return IndexedStore.of(entriesOf(scope.apply(name)).createIfAbsent(namespace), indexer);
+        return IndexedStore.of(entriesOf(scope.apply(name)).createIfAbsent(namespace), indexer, tenants);
     }
 
     /** As {@link MessageStore#erase}, in every store that an application of the namespace has ever opened here. */
@@ -47,7 +60,7 @@ public final class JdbcMessageStores {
                 .own()
                 .query("select store from eda_store where namespace = ?", (row, n) -> row.getString(1), namespace)
                 .stream()
-                .map(store -> IndexedStore.of(entriesOf(store), Indexer.NONE));
+                .map(store -> IndexedStore.of(entriesOf(store), Indexer.NONE, tenants));
     }
 
     private JdbcEntries entriesOf(String store) {

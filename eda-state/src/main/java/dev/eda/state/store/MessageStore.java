@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Events in the order of their insertion. Streams read a page at a time, and need no closing. Erasing a key reaches
- * every bean of this type. Thread-safe.
+ * every bean of this type. With a {@code TenantContext}, a thread reads and erases only the entries of its own tenant, or of
+ * none; a store on the heap has to be a bean or a journal's for that. Thread-safe.
  */
 public interface MessageStore {
 

@@ -1,6 +1,7 @@
 package dev.eda.state.store;
 
 import dev.eda.EventSerializer;
+import dev.eda.spi.Tenants;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
@@ -12,9 +13,17 @@ public final class RedisMessageStores {
     private final RedisConnectionFactory redis;
     private final UnaryOperator<String> scope;
     private final EventSerializer serializer;
+    private final Tenants tenants;
 
     /** Inject the bean. The scope makes a digest of a name. */
     public RedisMessageStores(RedisConnectionFactory redis, UnaryOperator<String> scope, EventSerializer serializer) {
+        this(redis, scope, serializer, Tenants.NONE);
+    }
+
+    /** The same, with stores that keep tenants apart. */
+    public RedisMessageStores(
+            RedisConnectionFactory redis, UnaryOperator<String> scope, EventSerializer serializer, Tenants tenants) {
+        this.tenants = tenants;
         this.redis = redis;
         this.scope = scope;
         this.serializer = serializer;
@@ -40,6 +49,7 @@ public final class RedisMessageStores {
                         new StoredForm(scope.apply(name), serializer),
                         MessageStores.checkedSize(maxSize),
                         maxAge),
-                indexer);
+                indexer,
+                tenants);
     }
 }

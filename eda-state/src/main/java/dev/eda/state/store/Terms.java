@@ -1,6 +1,7 @@
 package dev.eda.state.store;
 
 import dev.eda.EventEnvelope;
+import dev.eda.TenantNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,7 @@ final class Terms {
     }
 
     static String id(EventEnvelope event) {
-        return "id\0" + event.destination() + "\0" + event.eventId();
+        return "id\0" + event.destination() + "\0" + TenantNames.idOf(event);
     }
 
     static String key(String destination, String key) {
@@ -34,12 +35,16 @@ final class Terms {
 
     /** All but the slot's. */
     static List<String> of(EventEnvelope event, Map<Index, String> indexValues) {
-        List<String> terms = new ArrayList<>(List.of(ALL, destination(event.destination()), id(event)));
-        String key = Indexer.keyOf(event);
+        List<String> terms = new ArrayList<>(List.of(ALL, destination(event.destination())));
+        indexValues.forEach((index, value) -> terms.add(index(index, value)));
+        if (event.tenant() != null) {
+            List.copyOf(terms).forEach(term -> terms.add(TenantNames.prefixed(event.tenant(), term)));
+        }
+        terms.add(id(event));
+        String key = TenantNames.keyOf(event);
         if (key != null) {
             terms.add(key(event.destination(), key));
         }
-        indexValues.forEach((index, value) -> terms.add(index(index, value)));
         return terms;
     }
 }

@@ -2,10 +2,12 @@ package dev.eda.state.view;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.eda.Digest;
 import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.KeyUnavailableException;
 import dev.eda.MessageKey;
+import dev.eda.TenantNames;
 import dev.eda.deliver.DecodedEvent;
 import dev.eda.deliver.EventReader;
 import dev.eda.privacy.KeyScope;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -30,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies each event to its entity, exactly once. */
 final class Folding<T> implements Sink {
+
+    private static final int DIGEST_LENGTH = Digest.of("").length();
 
     private final String view;
     private final Folds<T> folds;
@@ -173,12 +178,29 @@ final class Folding<T> implements Sink {
         }
     }
 
-    private static String idOf(EventEnvelope event) {
+    private String idOf(EventEnvelope event) {
         MessageKey key = event.key();
         if (key == null) {
             throw new EventSerializationException("It has no key, so it belongs to no entity");
         }
-        return key.partitionKey();
+        String tenant = folds.tenantOf(event);
+        String id = TenantNames.prefixed(tenant, key.partitionKey());
+        boolean mayBeDigest = tenant != null
+                && event.eventType().equals(EventEnvelope.TOMBSTONE)
+                && key.partitionKey().length() == DIGEST_LENGTH;
+        return mayBeDigest && repository.get(id).isEmpty()
+                ? idWithDigest(key.partitionKey(), tenant).orElse(id)
+                : id;
+    }
+
+    /** A broker's tombstone has no body, so of a tenant's long key it brings only the digest. */
+    private Optional<String> idWithDigest(String digest, @Nullable String tenant) {
+        return repository.stream()
+                .map(Map.Entry::getKey)
+                .filter(id -> Objects.equals(TenantNames.tenantOfPrefixed(id), tenant))
+                .filter(id ->
+                        TenantNames.prefixOf(TenantNames.withoutPrefix(id)).equals(TenantNames.prefixOf(digest)))
+                .findFirst();
     }
 
     /** Its text goes to health, so it names the exception's class and never the event's content. */
@@ -187,8 +209,15 @@ final class Folding<T> implements Sink {
                 ? cause.getMessage()
                 : cause.getClass().getName();
         return new StateUnavailableException(
-                "The %s has stopped at event %s (%s on %s): %s. Mend the fold, add an Upcaster, or pass over the event with ignoring(eventId)."
-                        .formatted(view, at.eventId(), at.eventType(), at.destination(), why),
+                "The %s has stopped at event %s (%s on %s): %s. Mend the fold, add an Upcaster, or pass over the event with %s."
+                        .formatted(
+                                view,
+                                TenantNames.nameOf(at.eventId())
+                                        + (at.tenant() == null ? "" : " of tenant " + at.tenant()),
+                                at.eventType(),
+                                at.destination(),
+                                why,
+                                at.tenant() == null ? "ignoring(eventId)" : "ignoringOfTenant(tenant, eventId)"),
                 cause);
     }
 

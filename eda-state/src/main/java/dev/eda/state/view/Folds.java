@@ -2,6 +2,7 @@ package dev.eda.state.view;
 
 import dev.eda.EventEnvelope;
 import dev.eda.Names;
+import dev.eda.TenantNames;
 import dev.eda.codec.EventClass;
 import dev.eda.listener.PayloadType;
 import dev.eda.spi.EventPattern;
@@ -32,7 +33,10 @@ public final class Folds<T> {
     private final Set<String> ignoredIds = new TreeSet<>();
     private final List<EventClass> classes = new ArrayList<>();
 
-    Folds() {
+    private final boolean byTenant;
+
+    Folds(boolean byTenant) {
+        this.byTenant = byTenant;
         byType.put(EventEnvelope.TOMBSTONE, new Rule<>(null, (entity, event) -> null));
     }
 
@@ -59,8 +63,14 @@ public final class Folds<T> {
         destinations.add(Names.check("destination", destination));
     }
 
-    void ignore(String eventId) {
-        ignoredIds.add(eventId.strip());
+    void ignore(@Nullable String tenant, String eventId) {
+        ignoredIds.add(TenantNames.qualify(tenant, eventId.strip()));
+    }
+
+    /** The tenant whose entity the event is about. Without a {@code TenantContext}, a view has one set of entities. */
+    @Nullable
+    String tenantOf(EventEnvelope event) {
+        return byTenant ? event.tenant() : null;
     }
 
     boolean isEmpty() {
@@ -82,7 +92,8 @@ public final class Folds<T> {
     /** An unreadable message counts, since it may have been one of the view's. */
     public boolean takes(Message message) {
         return (ruleFor(message.eventType()) != null || message.eventType().equals(Message.UNREADABLE))
-                && !ignoredIds.contains(message.eventId());
+                && !ignoredIds.contains(message.eventId())
+                && (byTenant || !ignoredIds.contains(TenantNames.nameOf(message.eventId())));
     }
 
     public String presentType(String type) {
@@ -109,7 +120,6 @@ public final class Folds<T> {
 
     /** What can be known of the rules. A snapshot that was made with others isn't used. */
     String outline() {
-        return List.of(destinations, byType.keySet(), byPattern.keySet(), ignoredIds)
-                .toString();
+        return List.of(destinations, byType.keySet(), byPattern.keySet(), ignoredIds) + (byTenant ? " by tenant" : "");
     }
 }

@@ -3,6 +3,7 @@ package dev.eda.state.view;
 import dev.eda.Digest;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
+import dev.eda.TenantNames;
 import dev.eda.transport.Partition;
 import dev.eda.transport.Received;
 import java.io.DataInput;
@@ -60,7 +61,7 @@ final class RecentIds {
         Partition partition = received.partition();
         long source = (partition.stream().hashCode() * 31L + partition.number()) * 0x9E3779B97F4A7C15L
                 + event.headers().getOrDefault(EventHeaders.SENDER, "").hashCode();
-        Long id = Digest.quick(event.eventId());
+        Long id = Digest.quick(TenantNames.idOf(event));
         boolean isNew = windows.computeIfAbsent(source, unused -> new Window()).add(id);
         // Marked events are few and have a window of their own, so that no number of others pushes them out.
         long ofMarked = ~source;

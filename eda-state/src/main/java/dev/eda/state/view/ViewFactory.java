@@ -63,7 +63,7 @@ public final class ViewFactory implements StateViews, PastReader {
 
         private final String name;
         private final Class<T> type;
-        private final Folds<T> folds = new Folds<>();
+        private final Folds<T> folds = new Folds<>(engine.tenants().isDeclared());
         private StateRepository<T> repository;
         private int version = 1;
         private boolean foldsReplace;
@@ -103,7 +103,7 @@ public final class ViewFactory implements StateViews, PastReader {
 
         @Override
         public Builder<T> repository(StateRepository<T> repository) {
-            this.repository = repository;
+            this.repository = TenantRepository.unwrap(repository);
             return this;
         }
 
@@ -122,7 +122,13 @@ public final class ViewFactory implements StateViews, PastReader {
 
         @Override
         public Builder<T> ignoring(String... eventIds) {
-            Stream.of(eventIds).forEach(folds::ignore);
+            Stream.of(eventIds).forEach(id -> folds.ignore(null, id));
+            return this;
+        }
+
+        @Override
+        public Builder<T> ignoringOfTenant(String tenant, String... eventIds) {
+            Stream.of(eventIds).forEach(id -> folds.ignore(Names.checkTenant(tenant), id));
             return this;
         }
 
@@ -134,13 +140,20 @@ public final class ViewFactory implements StateViews, PastReader {
                     !folds.destinations().isEmpty(),
                     () -> "The " + view + " has no destination. Name one with from().");
             Assert.isTrue(
-                    built.stream().noneMatch(other -> other.repository().equals(repository)),
+                    built.stream()
+                            .noneMatch(other ->
+                                    TenantRepository.unwrap(other.repository()).equals(repository)),
                     () -> "The " + view + " needs a repository of its own");
             Sources sources = new Sources(engine, view, version, folds.destinations(), foldsReplace);
             PersonalEntities personal = new PersonalEntities(engine.payloads().encryption());
             Folding<T> folding =
                     new Folding<>(view, folds, repository, personal, engine.reader(), snapshots(view, personal));
-            View<T> running = new View<>(name, folds, repository, personal, followers.add(sources, folding));
+            View<T> running = new View<>(
+                    name,
+                    folds,
+                    TenantRepository.of(repository, engine.tenants()),
+                    personal,
+                    followers.add(sources, folding));
             built.add(running);
             return running;
         }

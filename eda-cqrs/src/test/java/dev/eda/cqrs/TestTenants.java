@@ -1,0 +1,93 @@
+package dev.eda.cqrs;
+
+import com.zaxxer.hikari.HikariDataSource;
+import dev.eda.TenantContext;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.dao.DataAccessResourceFailureException;
+import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
+
+/** A tenant for each thread, and a {@code DataSource} that routes by it. */
+final class TestTenants implements TenantContext {
+
+    /** The URLs of the tenants that have a database of their own. */
+    final Map<String, String> urls = new ConcurrentHashMap<>();
+
+    final Set<String> down = ConcurrentHashMap.newKeySet();
+
+    private final ThreadLocal<String> current = new ThreadLocal<>();
+
+    @Override
+    public String current() {
+        return current.get();
+    }
+
+    @Override
+    public AutoCloseable enter(String tenant) {
+        current.set(tenant);
+        return current::remove;
+    }
+
+    @Override
+    public Set<String> tenantsWithOwnDatabase() {
+        return urls.keySet();
+    }
+
+    <T> T get(String tenant, Supplier<T> work) {
+        current.set(tenant);
+        try {
+            return work.get();
+        } finally {
+            current.remove();
+        }
+    }
+
+    void run(String tenant, Runnable work) {
+        get(tenant, () -> {
+            work.run();
+            return true;
+        });
+    }
+
+    static class Routing extends AbstractRoutingDataSource implements AutoCloseable {
+
+        private final TestTenants tenants;
+        private final String shared;
+        private final Map<String, HikariDataSource> pools = new ConcurrentHashMap<>();
+
+        Routing(TestTenants tenants, @Value("${spring.datasource.url}") String url) {
+            this.tenants = tenants;
+            this.shared = url;
+            setTargetDataSources(Map.of());
+        }
+
+        @Override
+        protected String determineCurrentLookupKey() {
+            return Objects.requireNonNullElse(tenants.current(), "");
+        }
+
+        @Override
+        protected DataSource determineTargetDataSource() {
+            String tenant = determineCurrentLookupKey();
+            if (tenants.down.contains(tenant)) {
+                throw new DataAccessResourceFailureException("The database is down");
+            }
+            return pools.computeIfAbsent(tenants.urls.getOrDefault(tenant, shared), url -> {
+                HikariDataSource pool = new HikariDataSource();
+                pool.setJdbcUrl(url);
+                pool.setMinimumIdle(0);
+                return pool;
+            });
+        }
+
+        @Override
+        public void close() {
+            pools.values().forEach(HikariDataSource::close);
+        }
+    }
+}
