@@ -26,6 +26,7 @@
     <module>brokers-modulith</module>
     <module>brokers-parallel-consumer</module>
     <module>operations-eda</module>
+    <module>avro</module>
     <module>state</module>
     <module>cqrs-eda</module>
     <module>cqrs-axon</module>

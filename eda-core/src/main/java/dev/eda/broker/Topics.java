@@ -13,6 +13,7 @@ import dev.eda.transport.TopicResolver;
 import dev.eda.transport.Transport;
 import dev.eda.transport.TransportContext;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -126,7 +127,11 @@ final class Topics implements TopicResolver {
 
     @Override
     public List<Received> decode(List<InboundMessage> batch) {
-        return batch.stream().map(wire::read).toList();
+        List<Received> decoded = new ArrayList<>(batch.size());
+        for (InboundMessage inbound : batch) {
+            decoded.add(wire.read(inbound));
+        }
+        return decoded;
     }
 
     private Optional<Topic> prepare(Topic wanted, boolean create) {

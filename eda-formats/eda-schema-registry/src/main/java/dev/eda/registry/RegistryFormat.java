@@ -108,8 +108,7 @@ public final class RegistryFormat<S> implements BodyFormat {
                 return bare.read(body, headers, eventType);
             }
             if (!registry.isConfigured()) {
-                throw new Unavailable(
-                        "A message names a schema by its id, and " + SchemaRegistryProperties.URL + " isn't set");
+                throw new Misfit("it starts with a schema's id, and " + SchemaRegistryProperties.URL + " isn't set");
             }
             return readers.get(frame.id(), null).read(frame);
         } catch (Misfit e) {
