@@ -1,23 +1,17 @@
 package dev.eda.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.eda.DeadLetterEntry;
 import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetterStore;
 import dev.eda.EventPublisher;
-import dev.eda.EventSerializer;
 import dev.eda.codec.Payloads;
 import dev.eda.codec.Upcasters;
 import dev.eda.deliver.AllDeadLetters;
 import dev.eda.deliver.ConsumerContext;
 import dev.eda.deliver.DeadLetterNotices;
 import dev.eda.deliver.DeadLetterReporter;
-import dev.eda.deliver.DeadLetterSource;
 import dev.eda.deliver.Delivery;
 import dev.eda.deliver.EventReader;
 import dev.eda.deliver.MemoryDeadLetters;
-import dev.eda.deliver.ParkedDeadLetters;
 import dev.eda.deliver.Watchdog;
 import dev.eda.listener.ListenerRegistry;
 import dev.eda.memory.InProcessBus;
@@ -29,17 +23,12 @@ import dev.eda.spi.Monitor;
 import dev.eda.spi.Provider;
 import dev.eda.spi.Tenants;
 import dev.eda.spi.Workload;
-import dev.eda.store.Failure;
 import dev.eda.store.ListenerBacklog;
-import dev.eda.store.ParkedEvent;
 import dev.eda.store.Storage;
-import dev.eda.transport.Message;
-import dev.eda.transport.Received;
 import dev.eda.workers.EngineClock;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Workers;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -64,12 +53,12 @@ public final class Engine implements ModuleContext, AutoCloseable {
 
     private final EngineSettings settings;
     private final ListenerRegistry listeners;
-    private final EventSerializer serializer;
+
     private final Payloads payloads;
 
     private final InProcessBuses inProcess;
     private final Providers providers;
-    private final Memberships memberships;
+
     private final Consumers consumers;
     private final StartChecks startChecks;
     private final SingletonSupplier<Upcasters> upcasters;
@@ -77,13 +66,14 @@ public final class Engine implements ModuleContext, AutoCloseable {
     private final Publisher pipeline;
     private final TimerScheduler scheduler;
     private final AllDeadLetters deadLetters;
+    private final DeadLetterPlaces deadLetterPlaces;
 
     private volatile boolean publishing;
     private volatile boolean consuming;
 
     public Engine(EngineSettings given, EngineParts parts) {
         this.listeners = parts.listeners();
-        this.serializer = parts.serializer();
+
         this.payloads = parts.payloads();
         this.upcasters =
                 SingletonSupplier.of(() -> new Upcasters(parts.upcasters().get(), parts.payloads()));
@@ -92,7 +82,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
         this.settings = providers.settings();
         listeners.belongTo(settings.groupOrApplication());
         this.inProcess = new InProcessBuses(settings, parts, context, timerClock(parts));
-        this.memberships = new Memberships(settings, listeners);
+        Memberships memberships = new Memberships(settings, listeners);
         this.consumers = new Consumers(providers, memberships, context);
         this.startChecks = new StartChecks(given.identity(), providers, memberships, parts);
         PublishTargets targets = new PublishTargets(inProcess, providers, parts.tenants());
@@ -104,7 +94,9 @@ public final class Engine implements ModuleContext, AutoCloseable {
                 message -> reader().asStored(message, parts.workers().clock().now()));
         providers.tenantDatabases().onRecovery(consumers::lookAtParking);
         parts.transactions().beforeEachBegin(providers.tenantDatabases()::awaitOpen);
-        this.deadLetters = new AllDeadLetters(this::deadLetterSources, parts.tenants());
+        this.deadLetterPlaces =
+                new DeadLetterPlaces(providers, inProcess, consumers, memberships, parts.serializer(), context);
+        this.deadLetters = new AllDeadLetters(deadLetterPlaces::sources, parts.tenants());
         listeners.onAddition(consumers::listenersAdded);
         listeners.onAddition(startChecks::listenersAdded);
         listeners.onAddition(() -> {
@@ -173,21 +165,6 @@ public final class Engine implements ModuleContext, AutoCloseable {
                 settings.limits().maxEventSize(),
                 context.monitor(),
                 parts.tracer());
-    }
-
-    private List<DeadLetterSource> deadLetterSources() {
-        List<DeadLetterSource> sources =
-                new ArrayList<>(context.memoryDeadLetters().withSiblings().toList());
-        Storage storage = providers.storage();
-        for (String group : consumers.groups()) {
-            sources.addAll(
-                    storage == null
-                            ? providers.deadLetterTopicsOf(group)
-                            : List.of(
-                                    new ParkedDeadLetters(storage.parking(group), reader(), consumers::lookAtParking)));
-        }
-        sources.addAll(providers.refused());
-        return sources;
     }
 
     @Override
@@ -299,30 +276,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
 
     /** The default {@link DeadLetterStore}. */
     public DeadLetterStore deadLetterStore() {
-        return new DeadLetterView(deadLetters, this::store);
-    }
-
-    /** The dead letter holds up no key, since it didn't come in its key's order. */
-    private void store(DeadLetterEntry entry) {
-        String name = settings.providerOf(entry.envelope().destination());
-        Provider provider = providers.all().get(name);
-        if (provider == null) {
-            requireNonNull(inProcess.byProvider().get(name)).store(entry);
-            return;
-        }
-        Message message = Message.of(entry.envelope(), serializer.serialize(entry.envelope()));
-        String group = memberships.groupOf(entry.listenerId());
-        Storage storage = providers.storage();
-        if (storage == null) {
-            providers
-                    .deadLetterTopic(name, group)
-                    .add(entry.listenerId(), message, Failure.of(entry), entry.attempts());
-        } else {
-            Received received = new Received(provider.partitionOf(message), 0, message, entry.failedAt());
-            ParkedEvent.Status dead =
-                    new ParkedEvent.Status(ParkedEvent.State.DEAD, null, entry.attempts(), false, Failure.of(entry));
-            storage.parking(group).add(new ParkedEvent(0, entry.listenerId(), null, received, dead));
-        }
+        return new DeadLetterView(deadLetters, deadLetterPlaces::store);
     }
 
     public synchronized void startPublishing() {
