@@ -5,19 +5,34 @@ import static dev.eda.console.Shops.WRITABLE;
 import static dev.eda.console.Shops.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.DataSubject;
 import dev.eda.EdaListener;
 import dev.eda.EventPublisher;
 import dev.eda.EventScheduler;
+import dev.eda.Payload;
+import dev.eda.PersonalData;
 import dev.eda.TenantContext;
+import dev.eda.codec.Payloads;
 import dev.eda.console.Shops.Shop;
 import dev.eda.spi.Tenants;
 import io.micrometer.core.instrument.MeterRegistry;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
@@ -109,6 +124,58 @@ class TenantTests {
                 .containsOnly("globex");
         assertThat(shop.bean(MeterRegistry.class).getMeters())
                 .noneMatch(meter -> meter.getId().toString().contains("acme"));
+    }
+
+    record Joined(
+            @DataSubject String id, @PersonalData @Nullable String email) {}
+
+    /** It puts a request into the tenant that a header names, as an application's security would. */
+    record TenantFilter(Tenants tenants) implements Filter {
+        @Override
+        public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+                throws IOException, ServletException {
+            try (Tenants.Scope entered = tenants.enter(((HttpServletRequest) request).getHeader("Tenant"))) {
+                chain.doFilter(request, response);
+            }
+        }
+    }
+
+    @Test
+    void forgetsTheSubjectOfOneTenantAndNeverFromInsideAnother() {
+        Shop shop = shops.start(
+                List.of(ThreadTenants.class, TenantFilter.class),
+                WRITABLE,
+                "eda.master-key=" + Base64.getEncoder().encodeToString(new byte[32]));
+        Payloads payloads = shop.bean(Payloads.class);
+        List<Payload> stored = Stream.of("acme", "globex", "initech")
+                .map(tenant -> payloads.captureFor(tenant, new Joined("7", tenant)))
+                .toList();
+        Function<String, Shops.Answer> fromInitech = json -> shop.send(
+                "/actuator/eda/subjects/forget",
+                request -> request.header("Tenant", "initech")
+                        .header("Content-Type", "application/json")
+                        .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))));
+
+        assertThat(shop.post("/subjects/forget", "{'subject': '7'}")
+                        .json()
+                        .get("hadKey")
+                        .asBoolean())
+                .isFalse();
+        assertThat(shop.post("/subjects/forget", "{'tenant': 'globex'}").status())
+                .isEqualTo(400);
+        assertThat(shop.post("/subjects/forget", "{'subject': ' 7', 'tenant': 'acme '}")
+                        .json()
+                        .get("hadKey")
+                        .asBoolean())
+                .isTrue();
+        assertThat(fromInitech.apply("{'subject': '7', 'tenant': 'globex'}").status())
+                .isEqualTo(400);
+        assertThat(fromInitech.apply("{'subject': '7'}").json().get("hadKey").asBoolean())
+                .isTrue();
+
+        assertThat(stored)
+                .extracting(payload -> ((Joined) payload.as(Joined.class)).email())
+                .containsExactly(null, "globex", null);
     }
 
     @Test

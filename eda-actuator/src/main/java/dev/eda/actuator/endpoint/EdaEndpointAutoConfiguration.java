@@ -123,7 +123,7 @@ public final class EdaEndpointAutoConfiguration {
                     new OperationsResource("listeners", operations, sampler, losses),
                     new OperationsResource("groups", operations, sampler, losses),
                     new OperationsResource("keys", operations, sampler, losses),
-                    new SubjectsResource(operations, engine.payloads().encryption()),
+                    new SubjectsResource(operations, engine.payloads().encryption(), engine.tenants()),
                     new Document("flow", () -> Flow.of(sampler.latest())),
                     new Document("catalog", new EventTypes(catalog, sampler)::all),
                     new Document(

@@ -2,11 +2,12 @@ package dev.eda.actuator.endpoint;
 
 import dev.eda.EdaOperations;
 import dev.eda.privacy.Encryption;
+import dev.eda.spi.Tenants;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Forgets a data subject. The tenant is the one that is named, or else the request's. */
-record SubjectsResource(EdaOperations operations, Encryption encryption) implements EdaResource {
+record SubjectsResource(EdaOperations operations, Encryption encryption, Tenants tenants) implements EdaResource {
 
     @Override
     public String name() {
@@ -22,7 +23,7 @@ record SubjectsResource(EdaOperations operations, Encryption encryption) impleme
         return Map.of(
                 "hadKey",
                 encryption.forTenant(
-                        request.text("tenant"),
+                        Views.tenantOf(request, tenants),
                         () -> operations.by(request.who()).forget(subject)));
     }
 }
