@@ -2,6 +2,7 @@ package dev.eda.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.eda.DataSubject;
 import dev.eda.EdaOperations;
@@ -21,9 +22,11 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,11 +45,13 @@ class PersonalDataTests {
     record Room(String names) {}
 
     private final AtomicInteger folded = new AtomicInteger();
+    private volatile CompletableFuture<Boolean> mayFold = CompletableFuture.completedFuture(true);
 
     private Site.App start() {
         return site.withView(views -> views.define("rooms", Room.class)
                 .from("visits")
                 .on("visit", (room, event) -> {
+                    mayFold.join();
                     folded.incrementAndGet();
                     return new Room((room == null ? "" : room.names() + ", ")
                             + event.payloadAs(Visit.class).name());
@@ -91,6 +96,29 @@ class PersonalDataTests {
         other.bean(EdaOperations.class).forget("8");
         assertThat(start().entities())
                 .isEqualTo(Map.of("a", new Room("null, null, Cy Orr"), "b", new Room("null"), "c", new Room("Cy Orr")));
+    }
+
+    @Test
+    void whileItFoldsAgainAViewAnswersOnlyForTheOtherEntities() {
+        site.on("h2");
+        Site.App app = start().publish(visit("a", "7", "Ann Lee"), visit("b", "8", "Bob Ray"));
+        StateView<Room> view = app.view();
+        assertThat(app.entities()).containsEntry("a", new Room("Ann Lee"));
+        mayFold = new CompletableFuture<>();
+
+        app.bean(EdaOperations.class).forget("7");
+        try {
+            assertThat(view.find("b")).contains(new Room("Bob Ray"));
+            assertThatThrownBy(() -> view.find("a"))
+                    .isInstanceOf(StateUnavailableException.class)
+                    .hasMessageContaining("forgotten");
+        } finally {
+            mayFold.complete(true);
+        }
+        assertThat(view.find("a")).contains(new Room("null"));
+
+        app.bean(EdaOperations.class).forget("8");
+        assertThat(view.page(null, 10)).extracting(Map.Entry::getValue).containsOnly(new Room("null"));
     }
 
     private static String shownIn(Site.App app) {

@@ -101,7 +101,7 @@ final class Folding<T> implements Sink {
         });
     }
 
-    /** Folds the entities that hold a forgotten value again. The view goes on answering, and the others stay as they are. */
+    /** Folds the entities that hold a forgotten value again. The others stay as they are, and the view goes on answering for them. */
     @Override
     public Optional<Replay> replay() {
         Set<String> outdated = personal.outdated();

@@ -1,26 +1,38 @@
 package dev.eda.state.view;
 
+import dev.eda.TenantNames;
+import dev.eda.engine.ModuleContext;
 import dev.eda.privacy.EncryptedValue;
 import dev.eda.privacy.Encryption;
+import dev.eda.spi.Tenants;
+import dev.eda.workers.Workers;
+import java.time.Duration;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Which of a view's entities were folded from personal values, and from whose. The view's thread changes it, and any may ask. */
 public final class PersonalEntities {
 
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
+
     private final Encryption encryption;
+    private final Tenants tenants;
+    private final Workers workers;
     private final Map<String, Set<String>> keyIds = new ConcurrentHashMap<>();
     private final Set<String> destroyed = ConcurrentHashMap.newKeySet();
-    private final Set<String> outdated = new HashSet<>();
+    private final Set<String> outdated = ConcurrentHashMap.newKeySet();
 
-    PersonalEntities(Encryption encryption) {
-        this.encryption = encryption;
+    PersonalEntities(ModuleContext engine) {
+        this.encryption = engine.payloads().encryption();
+        this.tenants = engine.tenants();
+        this.workers = engine.workers();
         encryption.onForgotten(destroyed::addAll);
     }
 
@@ -60,14 +72,39 @@ public final class PersonalEntities {
         }
         if (!destroyed.isEmpty()) {
             Set<String> ids = Set.copyOf(destroyed);
-            destroyed.removeAll(ids);
+
             keyIds.forEach((id, keys) -> {
                 if (keys.stream().anyMatch(ids::contains)) {
                     outdated.add(id);
                 }
             });
+            // This comes last, so that a reader always finds the entity through one of the two sets.
+            destroyed.removeAll(ids);
         }
         return Set.copyOf(outdated);
+    }
+
+    /** Waits until this entity of the thread's tenant, or for null each of them, holds no forgotten value. Returns false if that takes long. */
+    boolean awaitCurrent(@Nullable String id) {
+        if (keyIds.isEmpty()) {
+            return true;
+        }
+        String tenant = tenants.entered();
+        String stored = id == null ? null : TenantNames.prefixed(tenant, id);
+        if (stored != null && !contains(stored)) {
+            return true;
+        }
+        encryption.noticeForgotten();
+        return workers.waitUntil(() -> stored != null ? !isOutdated(stored) : !isAnyOutdated(tenant), LONGEST_WAIT);
+    }
+
+    private boolean isOutdated(String id) {
+        return keyIds.getOrDefault(id, Set.of()).stream().anyMatch(destroyed::contains) || outdated.contains(id);
+    }
+
+    private boolean isAnyOutdated(@Nullable String tenant) {
+        return (destroyed.isEmpty() ? outdated : keyIds.keySet())
+                .stream().anyMatch(id -> Objects.equals(TenantNames.tenantOfPrefixed(id), tenant) && isOutdated(id));
     }
 
     /** An entity's JSON as a snapshot has it. Any field may be derived from a personal value, so all of it is encrypted. */

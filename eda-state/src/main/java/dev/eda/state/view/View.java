@@ -1,6 +1,7 @@
 package dev.eda.state.view;
 
 import dev.eda.state.StateRepository;
+import dev.eda.state.StateUnavailableException;
 import dev.eda.state.StateView;
 import dev.eda.state.follow.Follower;
 import java.time.Duration;
@@ -17,7 +18,7 @@ public record View<T>(
 
     @Override
     public Optional<T> find(String id) {
-        return whole().get(id);
+        return withoutForgotten(id).get(id);
     }
 
     @Override
@@ -27,17 +28,28 @@ public record View<T>(
 
     @Override
     public List<Map.Entry<String, T>> page(@Nullable String after, int limit) {
-        return whole().page(after, limit);
+        return withoutForgotten(null).page(after, limit);
     }
 
     @Override
     public Stream<Map.Entry<String, T>> stream() {
-        return whole().stream();
+        return withoutForgotten(null).stream();
     }
 
     @Override
     public void awaitCaughtUp(Duration timeout) {
         follower.awaitCaughtUp(timeout);
+    }
+
+    private StateRepository<T> withoutForgotten(@Nullable String id) {
+        StateRepository<T> entities = whole();
+        if (!personal.awaitCurrent(id)) {
+            throw new StateUnavailableException(
+                    "The " + this
+                            + " has yet to fold an entity again that was made from personal data which has been forgotten",
+                    null);
+        }
+        return entities;
     }
 
     private StateRepository<T> whole() {

@@ -145,7 +145,7 @@ public final class ViewFactory implements StateViews, PastReader {
                                     TenantRepository.unwrap(other.repository()).equals(repository)),
                     () -> "The " + view + " needs a repository of its own");
             Sources sources = new Sources(engine, view, version, folds.destinations(), foldsReplace);
-            PersonalEntities personal = new PersonalEntities(engine.payloads().encryption());
+            PersonalEntities personal = new PersonalEntities(engine);
             Folding<T> folding =
                     new Folding<>(view, folds, repository, personal, engine.reader(), snapshots(view, personal));
             View<T> running = new View<>(
