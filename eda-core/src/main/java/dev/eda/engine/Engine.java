@@ -35,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -249,6 +250,11 @@ public final class Engine implements ModuleContext, AutoCloseable {
     @Override
     public @Nullable Storage storage() {
         return providers.storage();
+    }
+
+    @Override
+    public void onTenantDatabaseOpened(Consumer<String> action) {
+        providers.tenantDatabases().onOpen(action);
     }
 
     @Override

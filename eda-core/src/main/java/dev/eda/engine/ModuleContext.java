@@ -14,6 +14,7 @@ import dev.eda.workers.Workers;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** All that a module above the kernel may use of it, apart from registering listeners. It is a bean. Thread-safe. */
@@ -56,4 +57,7 @@ public interface ModuleContext {
 
     /** It waits for a start that is under way. */
     boolean isConsuming();
+
+    /** Has the action run when a tenant's own database is opened, which is before that tenant's transactions take their connections. It must not throw. */
+    void onTenantDatabaseOpened(Consumer<String> action);
 }

@@ -9,17 +9,21 @@ import dev.eda.spi.Tenants;
 import dev.eda.spi.Workload;
 import dev.eda.store.Receipts;
 import dev.eda.store.Storage;
+import dev.eda.store.TenantStorage;
 import dev.eda.workers.Loop;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -48,6 +52,7 @@ public final class TenantDatabases {
     private final Loop loop;
     private final Map<String, TenantRelay> relays = new ConcurrentHashMap<>();
     private volatile Runnable onRecovery = () -> {};
+    private final List<Consumer<String>> onOpen = new CopyOnWriteArrayList<>();
 
     /** Without a storage it has nothing to do. */
     public TenantDatabases(
@@ -71,6 +76,11 @@ public final class TenantDatabases {
     /** The action runs when a tenant's database answers again. */
     public void onRecovery(Runnable action) {
         onRecovery = action;
+    }
+
+    /** The action is part of opening each tenant's database. It must not throw. */
+    public void onOpen(Consumer<String> action) {
+        onOpen.add(action);
     }
 
     /** Null if that tenant's events for that provider go where all others do. */
@@ -118,7 +128,13 @@ public final class TenantDatabases {
         return relays.computeIfAbsent(
                 tenant,
                 unused -> new TenantRelay(
-                        tenant, requireNonNull(storage), providers, cronEvents, firstLook, workers, loop::wakeUp));
+                        tenant, () -> open(tenant), providers, cronEvents, firstLook, workers, loop::wakeUp));
+    }
+
+    private TenantStorage open(String tenant) {
+        TenantStorage opened = requireNonNull(storage).ofTenant(tenant);
+        onOpen.forEach(action -> action.accept(tenant));
+        return opened;
     }
 
     public void start() {

@@ -9,7 +9,6 @@ import dev.eda.spi.Sending;
 import dev.eda.spi.Workload;
 import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
-import dev.eda.store.Storage;
 import dev.eda.store.TenantStorage;
 import dev.eda.workers.Interval;
 import dev.eda.workers.Stopwatch;
@@ -77,7 +76,7 @@ final class TenantRelay {
     /** The first look comes after the given time, unless there is a reason for one before. */
     TenantRelay(
             String tenant,
-            Storage storage,
+            Supplier<TenantStorage> storage,
             Map<String, Shared> providers,
             CronEvents cronEvents,
             Duration firstLook,
@@ -90,7 +89,7 @@ final class TenantRelay {
         this.poll = firstLook;
         this.sinceRound = workers.stopwatch();
         this.pruning = workers.every(PRUNE_EVERY);
-        this.opened = SingletonSupplier.of(() -> open(storage.ofTenant(tenant), providers))::obtain;
+        this.opened = SingletonSupplier.of(() -> open(storage.get(), providers))::obtain;
     }
 
     private Opened open(TenantStorage storage, Map<String, Shared> providers) {

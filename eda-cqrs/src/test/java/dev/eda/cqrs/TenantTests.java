@@ -42,6 +42,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.util.Assert;
 
 class TenantTests {
@@ -184,6 +186,21 @@ class TenantTests {
                         .allMatch(stored -> Objects.equals(stored.event().tenant(), tenants.current()));
             });
         }
+    }
+
+    @Test
+    void aNewTenantsFirstCommandRunsInATransactionThatHoldsItsWholePool() {
+        Site.App app = start("bank", newDatabase("h2"), ACCOUNTS);
+        String own = newDatabase("h2");
+        tenants.poolSize = 1;
+        tenants.urls.put("big", own);
+
+        tenants.run(
+                "big",
+                () -> new TransactionTemplate(app.bean(PlatformTransactionManager.class))
+                        .executeWithoutResult(transaction -> app.run(new Open("a", 10))));
+
+        assertThat(count(own, "eda_event where stream <> ''")).isOne();
     }
 
     @Test

@@ -20,6 +20,9 @@ final class TestTenants implements TenantContext {
 
     final Set<String> down = ConcurrentHashMap.newKeySet();
 
+    /** For the pools that are made from now on. */
+    volatile int poolSize = 10;
+
     private final ThreadLocal<String> current = new ThreadLocal<>();
 
     @Override
@@ -81,6 +84,7 @@ final class TestTenants implements TenantContext {
                 HikariDataSource pool = new HikariDataSource();
                 pool.setJdbcUrl(url);
                 pool.setMinimumIdle(0);
+                pool.setMaximumPoolSize(tenants.poolSize);
                 return pool;
             });
         }

@@ -59,11 +59,14 @@ public record CqrsStores(
             ModuleContext engine,
             ObjectProvider<EdaDatabases> provider,
             ObjectProvider<PlatformTransactionManager> managers) {
-        SingletonSupplier<CqrsStores> shared =
-                SingletonSupplier.of(() -> open(engine, provider.getIfAvailable(), managers));
+        AtomicBoolean isUsed = new AtomicBoolean();
+        SingletonSupplier<CqrsStores> shared = SingletonSupplier.of(() -> {
+            isUsed.set(true);
+            return open(engine, provider.getIfAvailable(), managers);
+        });
         Map<String, SingletonSupplier<CqrsStores>> own = new ConcurrentHashMap<>();
         // Each tenant has a lock of its own. The caller's transaction stays behind with its thread.
-        return tenant -> tenant == null
+        Function<@Nullable String, CqrsStores> stores = tenant -> tenant == null
                 ? shared.obtain()
                 : own.computeIfAbsent(
                                 tenant,
@@ -72,6 +75,18 @@ public record CqrsStores(
                                                 null,
                                                 () -> shared.obtain().ofTenant(tenant, provider.getObject(), engine))))
                         .obtain();
+        // Opening takes a connection, for which a transaction that holds the last of a tenant's pool would wait in
+        // vain.
+        engine.onTenantDatabaseOpened(tenant -> {
+            try {
+                if (isUsed.get()) {
+                    var unused = stores.apply(tenant);
+                }
+            } catch (RuntimeException e) {
+                log.debug("The event store of a tenant couldn't be opened, and whoever needs it will be told", e);
+            }
+        });
+        return stores;
     }
 
     private CqrsStores ofTenant(String tenant, EdaDatabases databases, ModuleContext engine) {
