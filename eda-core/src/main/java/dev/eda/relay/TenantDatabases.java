@@ -11,9 +11,11 @@ import dev.eda.store.Receipts;
 import dev.eda.store.Storage;
 import dev.eda.store.TenantStorage;
 import dev.eda.workers.Loop;
+import dev.eda.workers.PooledJob;
 import dev.eda.workers.Problem;
 import dev.eda.workers.Workers;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +40,6 @@ public final class TenantDatabases {
     private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
     private static final Duration LAST_ROUNDS = Duration.ofSeconds(3);
     private static final Duration LONGEST_OPENING = Duration.ofSeconds(10);
-
-    /** Tenants that appear together are opened one after another, this far apart. */
-    private static final Duration SPACING = Duration.ofMillis(50);
 
     private static final int MAX_PROBLEMS = 20;
 
@@ -128,7 +127,14 @@ public final class TenantDatabases {
         return relays.computeIfAbsent(
                 tenant,
                 unused -> new TenantRelay(
-                        tenant, () -> open(tenant), providers, cronEvents, firstLook, workers, loop::wakeUp));
+                        tenant,
+                        () -> open(tenant),
+                        providers,
+                        cronEvents,
+                        firstLook,
+                        workers,
+                        loop::wakeUp,
+                        () -> onRecovery.run()));
     }
 
     private TenantStorage open(String tenant) {
@@ -157,14 +163,9 @@ public final class TenantDatabases {
         Duration firstLook = Duration.ZERO;
         Duration wait = LOOK_EVERY;
         for (String tenant : current) {
-            firstLook = relays.containsKey(tenant) ? firstLook : firstLook.plus(SPACING);
-            TenantRelay relay = relayOf(tenant, firstLook);
-            Duration untilDue = relay.untilDue();
-            if (untilDue.isZero()) {
-                relay.startRound(workers.executor("eda-tenant-relay-"), onRecovery);
-            } else if (untilDue.compareTo(wait) < 0) {
-                wait = untilDue;
-            }
+            firstLook = relays.containsKey(tenant) ? firstLook : firstLook.plus(PooledJob.SPACING);
+            wait = Collections.min(
+                    List.of(wait, relayOf(tenant, firstLook).startIfDue(workers.executor("eda-tenant-relay-"))));
         }
         return wait;
     }

@@ -11,6 +11,7 @@ import dev.eda.store.OutboxStore;
 import dev.eda.store.Receipts;
 import dev.eda.store.TenantStorage;
 import dev.eda.workers.Interval;
+import dev.eda.workers.PooledJob;
 import dev.eda.workers.Stopwatch;
 import dev.eda.workers.Workers;
 import java.time.Duration;
@@ -29,7 +30,6 @@ import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -39,12 +39,7 @@ import org.springframework.util.function.SingletonSupplier;
 final class TenantRelay {
 
     private static final Log log = LogFactory.getLog(TenantRelay.class);
-    private static final Duration SHORTEST_POLL = Duration.ofSeconds(1);
-
-    /** What a crashed instance has left in the database of an idle tenant waits this long at most. */
-    private static final Duration LONGEST_POLL = Duration.ofMinutes(1);
-
-    private static final Duration AFTER_FAILURE = Duration.ofSeconds(3);
+    private static final Duration WHILE_IN_USE = Duration.ofSeconds(1);
     private static final Duration PRUNE_EVERY = Duration.ofMinutes(5);
 
     /** A database that takes this long to give a connection and answer counts as down. */
@@ -62,16 +57,12 @@ final class TenantRelay {
     private final Map<String, Receipts> receipts = new ConcurrentHashMap<>();
     private final CronEvents cronEvents;
     private final Workers workers;
-    private final Runnable wakeUp;
-    private final AtomicBoolean announced = new AtomicBoolean();
-    private final AtomicBoolean running = new AtomicBoolean();
-    private final Stopwatch sinceRound;
+    private final PooledJob job;
     private final Interval pruning;
-    private volatile Duration poll;
+
     private volatile boolean isOpen;
     private volatile Instant nextTimer = Instant.MAX;
     private volatile @Nullable Stopwatch sinceAsked;
-    private volatile @Nullable String failure;
 
     /** The first look comes after the given time, unless there is a reason for one before. */
     TenantRelay(
@@ -81,13 +72,13 @@ final class TenantRelay {
             CronEvents cronEvents,
             Duration firstLook,
             Workers workers,
-            Runnable wakeUp) {
+            Runnable wakeLoop,
+            Runnable onRecovery) {
         this.tenant = tenant;
         this.cronEvents = cronEvents;
         this.workers = workers;
-        this.wakeUp = wakeUp;
-        this.poll = firstLook;
-        this.sinceRound = workers.stopwatch();
+        this.job = new PooledJob(
+                "The database of tenant " + tenant, () -> round(onRecovery), firstLook, workers, wakeLoop);
         this.pruning = workers.every(PRUNE_EVERY);
         this.opened = SingletonSupplier.of(() -> open(storage.get(), providers))::obtain;
     }
@@ -127,9 +118,7 @@ final class TenantRelay {
     }
 
     void announce() {
-        if (!announced.getAndSet(true)) {
-            wakeUp.run();
-        }
+        job.wakeUp();
     }
 
     PublishTarget target(String provider) {
@@ -151,14 +140,12 @@ final class TenantRelay {
 
     /** Has an outage noticed soon. */
     void watchClosely() {
-        if (poll.compareTo(SHORTEST_POLL) > 0) {
-            poll = SHORTEST_POLL;
-        }
+        job.lookWithin(WHILE_IN_USE);
     }
 
     /** Whether the database has neither been opened nor failed. */
     boolean isYetToOpen() {
-        return !isOpen && failure == null;
+        return !isOpen && job.failure().isEmpty();
     }
 
     Receipts receipts(String group) {
@@ -169,63 +156,40 @@ final class TenantRelay {
     /** Why the database counts as down; nothing if it doesn't. */
     Optional<String> trouble() {
         Stopwatch asked = sinceAsked;
-        return asked != null && asked.hasReached(SLOWEST_ANSWER)
-                ? Optional.of("doesn't answer")
-                : Optional.ofNullable(failure);
+        return asked != null && asked.hasReached(SLOWEST_ANSWER) ? Optional.of("doesn't answer") : job.failure();
     }
 
-    /** How long until it needs a round. */
-    Duration untilDue() {
-        if (running.get()) {
-            return LONGEST_POLL;
-        }
-        if (failure != null) {
-            return sinceRound.remaining(AFTER_FAILURE);
-        }
+    /** As {@link PooledJob#startIfDue}, and also when a timer is due. */
+    Duration startIfDue(Executor executor) {
         Instant now = workers.clock().now();
-        Duration wait = announced.get() || !nextTimer.isAfter(now) ? Duration.ZERO : sinceRound.remaining(poll);
-        return !wait.isZero() && nextTimer.isBefore(now.plus(wait)) ? Duration.between(now, nextTimer) : wait;
+        Instant timer = nextTimer;
+        if (!timer.isAfter(now) && !job.isRunning()) {
+            job.wakeUp();
+        }
+        Duration wait = job.startIfDue(executor);
+        return timer.isAfter(now) && timer.isBefore(now.plus(wait)) ? Duration.between(now, timer) : wait;
     }
 
     /** Whether this instance has committed events that may not have been moved. */
     boolean isBehind() {
-        return failure == null && (announced.get() || running.get());
+        return job.failure().isEmpty() && (job.isWanted() || job.isRunning());
     }
 
-    /** Only one thread calls it. The last action runs if the database has been down, and answers again. */
-    void startRound(Executor executor, Runnable onRecovery) {
-        running.set(true);
-        executor.execute(() -> {
-            try {
-                round(onRecovery);
-            } catch (RuntimeException | Error e) {
-                if (failure == null) {
-                    log.warn("The database of tenant " + tenant + " failed, and EDA will keep trying", e);
-                }
-                failure = "fails with "
-                        + NestedExceptionUtils.getMostSpecificCause(e)
-                                .getClass()
-                                .getName();
-            } finally {
-                sinceAsked = null;
-                sinceRound.restart();
-                running.set(false);
-                wakeUp.run();
-            }
-        });
-    }
-
-    private void round(Runnable onRecovery) {
-        boolean active = announced.getAndSet(false);
+    /** The action runs if the database has been down, and answers again. */
+    private boolean round(Runnable onRecovery) {
+        boolean active = false;
         Stopwatch asked = workers.stopwatch();
         sinceAsked = asked;
         Map<Outbox, OutboxStore.Status> statuses = new LinkedHashMap<>();
-        opened.get()
-                .outboxes()
-                .values()
-                .forEach(outbox -> statuses.put(outbox, outbox.store().status(true)));
-        sinceAsked = null;
-        boolean wasDown = failure != null || asked.hasReached(SLOWEST_ANSWER);
+        try {
+            opened.get()
+                    .outboxes()
+                    .values()
+                    .forEach(outbox -> statuses.put(outbox, outbox.store().status(true)));
+        } finally {
+            sinceAsked = null;
+        }
+        boolean wasDown = job.failure().isPresent() || asked.hasReached(SLOWEST_ANSWER);
         Instant soonest = Instant.MAX;
         for (Map.Entry<Outbox, OutboxStore.Status> found : statuses.entrySet()) {
             Instant due = requireNonNullElse(found.getValue().nextDelayed(), Instant.MAX);
@@ -239,10 +203,7 @@ final class TenantRelay {
             }
         }
         nextTimer = soonest;
-        poll = active
-                ? SHORTEST_POLL
-                : Collections.min(List.of(LONGEST_POLL, poll.multipliedBy(2).plus(SHORTEST_POLL)));
-        failure = null;
+        job.clearFailure();
         if (wasDown) {
             log.info("The database of tenant " + tenant + " answers again");
             onRecovery.run();
@@ -251,8 +212,9 @@ final class TenantRelay {
         pruning.runIfDue(() -> leavesMore.set(opened.get().storage().prune()));
         if (leavesMore.get()) {
             pruning.expire();
-            announced.set(true);
+            announce();
         }
+        return active;
     }
 
     /** If it is cut short before the delete, the shared outbox recognizes the rows the next time. */
@@ -264,7 +226,7 @@ final class TenantRelay {
             outbox.store().delete(batch.ids());
         }
         if (batch.full()) {
-            announced.set(true);
+            announce();
         }
     }
 

@@ -1,12 +1,11 @@
 package dev.eda.cqrs.projector;
 
-import dev.eda.Redaction;
 import dev.eda.cqrs.Projectors;
 import dev.eda.cqrs.store.Events;
 import dev.eda.engine.ModuleContext;
 import dev.eda.workers.Loop;
+import dev.eda.workers.PooledJob;
 import dev.eda.workers.Problem;
-import dev.eda.workers.Stopwatch;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -14,12 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
-import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /**
@@ -28,14 +22,8 @@ import org.springframework.util.function.SingletonSupplier;
  */
 final class TenantTrackers {
 
-    private static final Log log = LogFactory.getLog(TenantTrackers.class);
-    private static final Duration SHORTEST_POLL = Duration.ofSeconds(1);
-    private static final Duration LONGEST_POLL = Duration.ofMinutes(1);
-    private static final Duration AFTER_FAILURE = Duration.ofSeconds(3);
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(1);
     private static final Duration STUCK_AFTER = Duration.ofSeconds(50);
-
-    /** Tenants that have something to do at the same moment begin this far apart. */
-    private static final Duration SPACING = Duration.ofMillis(50);
 
     private static final int MAX_PROBLEMS = 20;
 
@@ -63,7 +51,11 @@ final class TenantTrackers {
 
     void stop(Duration timeout) {
         loop.stop(timeout);
-        engine.workers().waitUntil(() -> all().noneMatch(rounds -> rounds.running && rounds.failure == null), timeout);
+        engine.workers()
+                .waitUntil(
+                        () -> all().noneMatch(rounds ->
+                                rounds.job.isRunning() && rounds.job.failure().isEmpty()),
+                        timeout);
     }
 
     Rounds of(String tenant, Tracker ofShared) {
@@ -87,7 +79,7 @@ final class TenantTrackers {
 
     void wakeUp(String tenant) {
         if (loop.isRunning()) {
-            of(tenant, Duration.ZERO).forEach(Rounds::wakeUp);
+            of(tenant, Duration.ZERO).forEach(rounds -> rounds.job.wakeUp());
         }
     }
 
@@ -95,8 +87,8 @@ final class TenantTrackers {
     void lookAgain(Tracker ofShared) {
         Duration wait = Duration.ZERO;
         for (Rounds rounds : all().filter(each -> each.shared.equals(ofShared)).toList()) {
-            wait = wait.plus(SPACING);
-            rounds.poll = rounds.sinceRound.elapsed().plus(wait);
+            wait = wait.plus(PooledJob.SPACING);
+            rounds.job.lookWithin(wait);
         }
         loop.wakeUp();
     }
@@ -104,18 +96,12 @@ final class TenantTrackers {
     private Duration round() {
         byTenant.keySet().removeIf(tenant -> !engine.tenants().hasOwnDatabase(tenant));
         Duration firstLook = Duration.ZERO;
-        Duration wait = SHORTEST_POLL;
+        Duration wait = LOOK_EVERY;
         for (String tenant : List.copyOf(engine.tenants().withOwnDatabase())) {
-            firstLook = byTenant.containsKey(tenant) ? firstLook : firstLook.plus(SPACING);
+            firstLook = byTenant.containsKey(tenant) ? firstLook : firstLook.plus(PooledJob.SPACING);
             for (Rounds rounds : of(tenant, firstLook)) {
-                Duration untilDue = rounds.untilDue();
-                if (untilDue.isZero()) {
-                    rounds.running = true;
-                    rounds.sinceRound.restart();
-                    engine.workers().executor("eda-tenant-projector-").execute(rounds::run);
-                } else if (untilDue.compareTo(wait) < 0) {
-                    wait = untilDue;
-                }
+                wait = Collections.min(
+                        List.of(wait, rounds.job.startIfDue(engine.workers().executor("eda-tenant-projector-"))));
             }
         }
         return wait;
@@ -126,7 +112,7 @@ final class TenantTrackers {
         return loop.isRunning()
                 && List.copyOf(engine.tenants().withOwnDatabase()).stream()
                         .flatMap(tenant -> of(tenant, Duration.ZERO).stream())
-                        .filter(rounds -> rounds.failure == null)
+                        .filter(rounds -> rounds.job.failure().isEmpty())
                         .anyMatch(Rounds::isBusy);
     }
 
@@ -145,67 +131,28 @@ final class TenantTrackers {
         private final String tenant;
         private final Tracker shared;
         private final SingletonSupplier<Tracker> own;
-        private final AtomicBoolean wanted = new AtomicBoolean();
-        private final Stopwatch sinceRound = engine.workers().stopwatch();
-        private volatile Duration poll;
-        private volatile boolean running;
-        private volatile @Nullable String failure;
+        private final PooledJob job;
 
         private Rounds(String tenant, Tracker shared, Duration firstLook) {
             this.tenant = tenant;
             this.shared = shared;
-            this.poll = firstLook;
+            this.job = new PooledJob(subject(), this::run, firstLook, engine.workers(), loop::wakeUp);
             this.own = SingletonSupplier.of(() -> new Tracker(
                     shared.projection, events, tenant, engine.settings().groupOrApplication(), engine.workers()));
         }
 
-        private void wakeUp() {
-            if (!wanted.getAndSet(true)) {
-                loop.wakeUp();
+        private boolean run() {
+            Tracker tracker = own.obtain();
+            Tracker.Checkpoint ofShared = shared.checkpoint();
+            boolean moved = ofShared.version() == shared.projection.version
+                    && engine.tenants().within(tenant, () -> {
+                        tracker.follow(ofShared);
+                        return tracker.round().isZero();
+                    });
+            if (moved) {
+                job.wakeUp();
             }
-        }
-
-        private Duration untilDue() {
-            if (running) {
-                return LONGEST_POLL;
-            }
-            if (failure != null) {
-                return sinceRound.remaining(AFTER_FAILURE);
-            }
-            return wanted.get() ? Duration.ZERO : sinceRound.remaining(poll);
-        }
-
-        private void run() {
-            try {
-                wanted.set(false);
-                Tracker tracker = own.obtain();
-                Tracker.Checkpoint ofShared = shared.checkpoint();
-                boolean moved = ofShared.version() == shared.projection.version
-                        && engine.tenants().within(tenant, () -> {
-                            tracker.follow(ofShared);
-                            return tracker.round().isZero();
-                        });
-                if (moved) {
-                    wanted.set(true);
-                }
-                poll = moved
-                        ? Duration.ZERO
-                        : Collections.min(
-                                List.of(LONGEST_POLL, poll.multipliedBy(2).plus(SHORTEST_POLL)));
-                failure = null;
-            } catch (RuntimeException | Error e) {
-                if (failure == null) {
-                    log.warn(subject() + " failed, and will keep trying", Redaction.of(e));
-                }
-                failure = "is failing with "
-                        + NestedExceptionUtils.getMostSpecificCause(e)
-                                .getClass()
-                                .getName() + "; the log has more";
-            } finally {
-                sinceRound.restart();
-                running = false;
-                loop.wakeUp();
-            }
+            return moved;
         }
 
         /** Whether it has all events up to this position. If not, it gets a round. */
@@ -213,7 +160,7 @@ final class TenantTrackers {
             Tracker.Checkpoint checkpoint = own.obtain().checkpoint();
             boolean reached = !Tracker.precedes(checkpoint, shared.checkpoint()) && checkpoint.position() >= position;
             if (!reached) {
-                wakeUp();
+                job.wakeUp();
             }
             return reached;
         }
@@ -223,7 +170,7 @@ final class TenantTrackers {
                 return !hasReached(own.obtain().status().end());
             } catch (RuntimeException e) {
                 // Its next round records the failure.
-                wakeUp();
+                job.wakeUp();
                 return true;
             }
         }
@@ -239,7 +186,7 @@ final class TenantTrackers {
         }
 
         private Optional<String> problem() {
-            return Optional.ofNullable(running && sinceRound.hasReached(STUCK_AFTER) ? "is stuck" : failure)
+            return (job.isRunningFor(STUCK_AFTER) ? Optional.of("is stuck") : job.failure())
                     .map(what -> subject() + " " + what);
         }
 
