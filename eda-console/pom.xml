@@ -86,6 +86,11 @@
     </dependency>
     <dependency>
       <groupId>dev.eda</groupId>
+      <artifactId>eda-webhooks-outgoing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.eda</groupId>
       <artifactId>eda-cqrs</artifactId>
       <scope>test</scope>
     </dependency>

@@ -13,9 +13,11 @@ import dev.eda.privacy.Secrets;
 import dev.eda.testbed.DatabaseServer;
 import dev.eda.webhooks.outgoing.WebhookDeliveries.Query;
 import dev.eda.workers.EngineClock;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -151,5 +153,18 @@ class LifecycleTests {
                 .isInstanceOf(EdaConfigurationException.class)
                 .hasMessageContainingAll("endpoints.crm", "whsec_")
                 .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void itAlsoSendsAndRetriesOnMemory() throws IOException {
+        try (Receiver receiver = new Receiver();
+                var app = Apps.start(Plain.class, h2(), "eda.provider=memory", P + "retry-schedule=10ms")) {
+            app.getBean(WebhookEndpoints.class).create(WebhookSettings.of(receiver.url(), "*"));
+            receiver.answer = Receiver.status(500);
+            app.getBean(EventPublisher.class).publishAll(List.of(new Apps.Paid("a", 1), new Apps.Paid("a", 2)));
+            Apps.until(
+                    () -> app.getBean(WebhookDeliveries.class).list(Query.all()).size() == 4);
+            assertThat(receiver.numbers()).containsExactly(1, 1, 2, 2);
+        }
     }
 }

@@ -268,7 +268,8 @@ public final class EdaOutgoingWebhooksAutoConfiguration {
             return new ConsolePage(
                     "outgoing-webhooks",
                     "Outgoing webhooks",
-                    new ClassPathResource("page-outgoing-webhooks.js", OutgoingResource.class));
+                    new ClassPathResource(
+                            "/dev/eda/outgoing/endpoint/page-outgoing-webhooks.js", OutgoingResource.class));
         }
 
         @Bean
