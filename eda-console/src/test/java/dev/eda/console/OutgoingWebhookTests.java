@@ -39,10 +39,10 @@ class OutgoingWebhookTests {
                     "eda.webhooks.outgoing.endpoints.crm.url=http://127.0.0.1:"
                             + server.getAddress().getPort(),
                     "eda.webhooks.outgoing.endpoints.crm.secret=whsec_" + "A".repeat(32));
-            browser.open(shop, "outgoing-webhooks");
+            browser.open(shop, "#outgoing-webhooks");
             browser.sees("crm", "127.0.0.1", "working");
 
-            browser.open(shop, "outgoing-webhooks?id=crm");
+            browser.open(shop, "#outgoing-webhooks?id=crm");
             browser.click("Send a test");
             browser.sees("webhook.test", "given up", "500", REPLY);
             browser.click("Disable");
