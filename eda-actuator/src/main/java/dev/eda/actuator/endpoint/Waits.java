@@ -1,5 +1,7 @@
 package dev.eda.actuator.endpoint;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.eda.actuator.observe.Report;
 import dev.eda.actuator.observe.Sample;
 import dev.eda.engine.Engine;
@@ -71,7 +73,8 @@ record Waits(Engine engine, Sample sample) {
         if (exception != null && (row.attempts() > 0 || until != null)) {
             return new Why(
                     "retry",
-                    ListenerBacklog.causeAfter(exception).replace(exception, Views.simpleName(exception)),
+                    requireNonNullElse(ListenerBacklog.causeAfter(exception), "its next attempt")
+                            .replace(exception, Views.simpleName(exception)),
                     until,
                     null);
         }
