@@ -6,7 +6,6 @@ import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.TenantNames;
 import dev.eda.codec.EventClass;
-import dev.eda.spi.FlowControl;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Outgoing;
 import dev.eda.spi.Selector;
@@ -32,9 +31,6 @@ public record FanOut(AllowedTypes types, Directory directory, Bodies bodies, Web
     /** A batch times a tenant's endpoints could fill the heap, so they are stored in parts of about this size. */
     private static final int PART_BYTES = 256 << 10;
 
-    /** Each batch costs a query, a commit and a round of the relay, and no customer notices this wait. */
-    private static final Duration GATHER = Duration.ofMillis(50);
-
     /** An event that arrives this long after it was made has waited, as a timer's does. */
     private static final Duration WAITED = Duration.ofSeconds(2);
 
@@ -47,9 +43,7 @@ public record FanOut(AllowedTypes types, Directory directory, Bodies bodies, Web
                 Set.of(),
                 List.of(new Selector(types.patterns(), Set.of(), Set.of(), 0, null)),
                 Map.of(),
-                new Listener.Options(null, true, true, null, null, null)
-                        .with(new FlowControl(
-                                null, null, null, null, null, null, queue.isDurable() ? GATHER : null, null)),
+                new Listener.Options(null, true, true, null, null, null),
                 this);
         return new Subscriber(LISTENER_ID, List.of(listener), true);
     }
