@@ -35,6 +35,7 @@ record BinaryMessages(BodyFormat format, Destination.Raw raw) {
             OutboundMessage.KEY,
             OutboundMessage.RESENT,
             OutboundMessage.CONTENT_TYPE,
+            OutboundWire.EVENT_KEY,
             TIMESTAMP,
             VERSION,
             COMPACTION_KEY,

@@ -20,7 +20,7 @@ import java.util.function.UnaryOperator;
 record DeadLetterMessage(String id, String listenerId, Message message, Failure failure, int attempts) {
 
     private static final String DESTINATION = "eda-destination";
-    private static final String EVENT_KEY = "eda-event-key";
+
     private static final String LISTENER = "eda-listener";
     private static final String ATTEMPTS = "eda-attempts";
     private static final String FAILED_AT = "eda-failed-at";
@@ -49,7 +49,7 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
                 failure.stackTrace()));
         OutboundWire.putId(message, headers);
         if (message.key() != null) {
-            headers.put(EVENT_KEY, TenantNames.nameOf(message.key()));
+            headers.put(OutboundWire.EVENT_KEY, TenantNames.nameOf(message.key()));
         }
         return new OutboundMessage(topic, 0, id, headers, message.body());
     }
@@ -65,7 +65,7 @@ record DeadLetterMessage(String id, String listenerId, Message message, Failure 
                 name.apply(LISTENER),
                 new Message(
                         name.apply(DESTINATION),
-                        TenantNames.qualify(tenant, ForeignNames.orNull(headers.get(EVENT_KEY))),
+                        TenantNames.qualify(tenant, ForeignNames.orNull(headers.get(OutboundWire.EVENT_KEY))),
                         name.apply(OutboundMessage.TYPE),
                         TenantNames.qualify(tenant, name.apply(OutboundMessage.ID)),
                         requireNonNullElse(inbound.body(), new byte[0])),

@@ -95,8 +95,16 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
         }
     }
 
+    /** The header counts only if it belongs to the message's key, since a writer may have copied it from another message. */
     private static @Nullable String keyWithoutTenant(InboundMessage inbound) {
-        return inbound.headers().containsKey(EventHeaders.TENANT) ? TenantNames.nameOf(inbound.key()) : inbound.key();
+        String tenant = inbound.headers().get(EventHeaders.TENANT);
+        if (tenant == null) {
+            return inbound.key();
+        }
+        String whole = inbound.headers().get(OutboundWire.EVENT_KEY);
+        return whole != null && TenantNames.qualify(tenant, whole).equals(inbound.key())
+                ? whole
+                : TenantNames.nameOf(inbound.key());
     }
 
     private static String checkedType(String type) {

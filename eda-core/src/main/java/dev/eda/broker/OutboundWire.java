@@ -28,6 +28,9 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
     /** All of a message's headers must fit into one RabbitMQ frame, and this is half of that. */
     private static final int MAX_RAW_HEADER_BYTES = 64 << 10;
 
+    /** The event's key, on a message that has no envelope and whose own key doesn't say it. */
+    static final String EVENT_KEY = "eda-event-key";
+
     /** Makes the checks that need no broker now, while the publisher's transaction can still roll back. */
     void check(EventEnvelope event) {
         try {
@@ -87,13 +90,11 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
         if (resent) {
             headers.put(OutboundMessage.RESENT, "true");
         }
+        String key = tombstone && message.tenant() != null
+                ? keyWithoutEnvelope(topic, serializer.deserialize(message.body()), headers)
+                : message.key();
         return new OutboundMessage(
-                topic,
-                message.spread(),
-                message.key(),
-                headers,
-                tombstone ? null : message.body(),
-                slotOf(topic, message));
+                topic, message.spread(), key, headers, tombstone ? null : message.body(), slotOf(topic, message));
     }
 
     private OutboundMessage writeBinary(BinaryMessages binary, Topic topic, Message message, boolean resent) {
@@ -104,14 +105,28 @@ record OutboundWire(Topics topics, EventSerializer serializer, long maxBodySize)
         if (resent) {
             headers.put(OutboundMessage.RESENT, "true");
         }
+        String key = keyWithoutEnvelope(topic, event, headers);
+        return new OutboundMessage(topic, message.spread(), key, headers, encoded.body(), slotOf(topic, message));
+    }
+
+    /**
+     * The key for a tombstone or a binary message, which must agree. Beside a tenant a long key is only a digest, so this adds the
+     * whole one to the headers.
+     */
+    private @Nullable String keyWithoutEnvelope(Topic topic, EventEnvelope event, Map<String, String> headers) {
         MessageKey key = event.key();
-        return new OutboundMessage(
-                topic,
-                message.spread(),
-                topic.isForeign() && key != null ? key.partitionKey() : message.key(),
-                headers,
-                encoded.body(),
-                slotOf(topic, message));
+        if (key == null) {
+            return null;
+        }
+        String whole = key.partitionKey();
+        if (topic.isForeign() && topics.settingsOf(topic.destination()).format() != null) {
+            return whole;
+        }
+        String qualified = TenantNames.qualify(event.tenant(), whole);
+        if (!TenantNames.nameOf(qualified).equals(whole)) {
+            headers.put(EVENT_KEY, whole);
+        }
+        return qualified;
     }
 
     /** The key keeps its tenant, since a broker compacts by it. The id has no need to. */

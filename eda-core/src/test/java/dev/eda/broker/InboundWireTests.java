@@ -10,12 +10,14 @@ import dev.eda.EventHeaders;
 import dev.eda.MessageKey;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.PublishTarget;
+import dev.eda.transport.BodyFormat;
 import dev.eda.transport.CompactionKeys;
 import dev.eda.transport.Destination;
 import dev.eda.transport.Destination.Raw;
 import dev.eda.transport.Destination.Source;
 import dev.eda.transport.InboundMessage;
 import dev.eda.transport.Message;
+import dev.eda.transport.OutboundMessage;
 import dev.eda.transport.Received;
 import dev.eda.transport.Topic;
 import dev.eda.transport.TransportContext;
@@ -27,7 +29,9 @@ import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -54,8 +58,38 @@ class InboundWireTests {
             new Source(null, "change.after.order", null),
             "change.after");
 
-    private static final Map<String, Destination> DESTINATIONS =
-            Map.of("raw", foreign(BY_HEADERS), "wrapped", foreign(BY_FIELDS), "theirs", foreign(null));
+    /** A binary format whose bytes are the payload's JSON. */
+    private static final BodyFormat VERBATIM = new BodyFormat() {
+        @Override
+        public String schemaOf(Object payload) {
+            return null;
+        }
+
+        @Override
+        public void check(EventEnvelope event) {}
+
+        @Override
+        public Encoded write(String topic, EventEnvelope event) {
+            return new Encoded("application/octet-stream", event.rawPayload().toJson());
+        }
+
+        @Override
+        public Decoded read(byte[] body, Map<String, String> headers, String eventType) {
+            return new Decoded(null, body);
+        }
+    };
+
+    private static final Map<String, Destination> DESTINATIONS = Map.of(
+            "raw",
+            foreign(BY_HEADERS),
+            "wrapped",
+            foreign(BY_FIELDS),
+            "theirs",
+            foreign(null),
+            "binary",
+            new Destination(null, null, null, null, VERBATIM, null),
+            "their-binary",
+            new Destination(null, null, null, foreign(null).foreign(), VERBATIM, null));
 
     private final EngineClock clock = new EngineClock();
 
@@ -287,6 +321,36 @@ class InboundWireTests {
                 .forEach((body, place) -> assertThat(refusal(destination, Map.of(), body.getBytes(ISO_8859_1)))
                         .contains(place)
                         .doesNotContain("secret"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ours", "theirs", "raw", "binary", "their-binary"})
+    void aTenantsEventAndItsTombstoneHaveOneKeyWhichArrivesWhole(String destination) {
+        for (int length : new int[] {1, 154, 155, 255}) {
+            String key = "k".repeat(length);
+            List<OutboundMessage> written = Stream.of("thing", EventEnvelope.TOMBSTONE)
+                    .map(type -> EventEnvelope.builder(destination, type)
+                            .key(key)
+                            .tenant("acme")
+                            .build())
+                    .map(event -> new OutboundWire(topics, JSON, PublishTarget.UNLIMITED)
+                            .write(topics.describe(destination), Message.of(event, JSON.serialize(event)), false))
+                    .toList();
+
+            assertThat(written.get(1).key()).isEqualTo(written.get(0).key());
+            assertThat(written)
+                    .allSatisfy(message -> assertThat(
+                                    event(receive(destination, message.key(), message.headers(), message.body())))
+                            .returns(MessageKey.of(key), EventEnvelope::key)
+                            .returns("acme", EventEnvelope::tenant));
+        }
+    }
+
+    @Test
+    void ignoresAKeyHeaderThatBelongsToAnotherMessage() {
+        Map<String, String> copied = Map.of("eda-tenant", "acme", "eda-event-key", "other");
+
+        assertThat(read("raw", "own", copied, "{}").key()).isEqualTo(MessageKey.of("own"));
     }
 
     private static Destination foreign(Raw raw) {
