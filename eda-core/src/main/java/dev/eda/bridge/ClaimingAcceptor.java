@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventPublishException;
-import dev.eda.MessageKey;
+import dev.eda.spi.KeyLane;
 import dev.eda.spi.Outgoing;
 import dev.eda.workers.Polling;
 import dev.eda.workers.Workers;
@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -60,15 +59,15 @@ final class ClaimingAcceptor implements Acceptor {
     @Override
     public List<Boolean> acceptOnce(List<Candidate> candidates) {
         List<Boolean> fresh = new ArrayList<>(candidates.size());
-        Set<MessageKey> failedKeys = new HashSet<>();
+        Set<Object> failedLanes = new HashSet<>();
         EventPublishException failure = null;
         for (Candidate candidate : candidates) {
-            MessageKey key = candidate.event().envelope().key();
+            Object lane = KeyLane.of(candidate.event().envelope());
             try {
-                fresh.add((key == null || !failedKeys.contains(key)) && acceptOnce(candidate));
+                fresh.add(!failedLanes.contains(lane) && acceptOnce(candidate));
             } catch (EventPublishException e) {
                 failure = requireNonNullElse(failure, e);
-                Optional.ofNullable(key).ifPresent(failedKeys::add);
+                failedLanes.add(lane);
             }
         }
         if (failure != null) {
