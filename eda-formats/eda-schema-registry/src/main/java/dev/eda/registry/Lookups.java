@@ -30,13 +30,26 @@ final class Lookups<K, V> {
     /** Keys can come from a message's bytes. */
     private static final int MAX_ENTRIES = 10_000;
 
-    private record Entry<V>(CompletableFuture<V> result, Stopwatch age) {}
+    /** A lookup that fails sooner than this is worth waiting for the next time too. */
+    private static final Duration SLOW = Duration.ofSeconds(1);
+
+    /** One lookup, with the answer that the key had before it. */
+    private record Entry<V>(
+            CompletableFuture<V> result,
+            Stopwatch age,
+            @Nullable V earlier) {
+
+        @Nullable
+        V lastAnswer() {
+            return result.isDone() && !result.isCompletedExceptionally() ? result.join() : earlier;
+        }
+    }
 
     private final Map<K, Entry<V>> entries = new ConcurrentHashMap<>();
     private final Workers workers;
     private final Function<K, V> lookup;
 
-    /** Why the last lookup has had no answer, until one has. */
+    /** Why the last lookup has been slow and had no answer. Nobody waits until one ends otherwise. */
     private volatile @Nullable Unavailable outage;
 
     Lookups(Workers workers, Function<K, V> lookup) {
@@ -46,9 +59,20 @@ final class Lookups<K, V> {
 
     /** Asks again if the answer is older than the given age. With none, an answer holds for good. */
     V get(K key, @Nullable Duration maxAge) {
-        Entry<V> entry = entries.get(key);
-        if (entry == null || hasExpired(entry, maxAge)) {
-            entry = start(key);
+        return await(entryOf(key, maxAge));
+    }
+
+    /** The same, but once there has been an answer it returns that, however long the next takes and whether or not it fails. */
+    V getWithoutWaitingAgain(K key, Duration maxAge) {
+        Entry<V> entry = entryOf(key, maxAge);
+        return requireNonNullElseGet(entry.lastAnswer(), () -> await(entry));
+    }
+
+    private V await(Entry<V> entry) {
+        if (!entry.result().isDone()
+                && outage == null
+                && !Polling.until(workers, entry.age().remaining(MAX_WAIT), entry.result()::isDone)) {
+            outage = new Unavailable("The schema registry hasn't answered within " + MAX_WAIT.toSeconds() + " s");
         }
         if (!entry.result().isDone()) {
             throw requireNonNullElseGet(outage, () -> new Unavailable("The schema registry hasn't answered yet"));
@@ -67,19 +91,24 @@ final class Lookups<K, V> {
         return limit != null && entry.result().isDone() && entry.age().hasReached(limit);
     }
 
-    private Entry<V> start(K key) {
+    private Entry<V> entryOf(K key, @Nullable Duration maxAge) {
+        Entry<V> known = entries.get(key);
+        if (known != null && !hasExpired(known, maxAge)) {
+            return known;
+        }
         if (entries.size() >= MAX_ENTRIES) {
             entries.clear();
         }
-        boolean isWorthWaiting = outage == null;
+        return entries.compute(
+                key, (unused, last) -> last == null || hasExpired(last, maxAge) ? start(key, last) : last);
+    }
+
+    private Entry<V> start(K key, @Nullable Entry<V> last) {
         Stopwatch age = workers.stopwatch();
-        Entry<V> entry = new Entry<>(
-                CompletableFuture.supplyAsync(() -> ask(key, age), workers.executor("eda-schema-registry-")), age);
-        entries.put(key, entry);
-        if (isWorthWaiting && !Polling.until(workers, MAX_WAIT, entry.result()::isDone)) {
-            outage = new Unavailable("The schema registry hasn't answered within " + MAX_WAIT.toSeconds() + " s");
-        }
-        return entry;
+        return new Entry<>(
+                CompletableFuture.supplyAsync(() -> ask(key, age), workers.executor("eda-schema-registry-")),
+                age,
+                last == null ? null : last.lastAnswer());
     }
 
     private V ask(K key, Stopwatch age) {
@@ -90,7 +119,7 @@ final class Lookups<K, V> {
             failure = e;
             throw e;
         } finally {
-            outage = failure;
+            outage = age.hasReached(SLOW) ? failure : null;
             age.restart();
         }
     }

@@ -146,7 +146,7 @@ public final class RegistryFormat<S> implements BodyFormat {
                     settings.framed() ? ids.get(new Registration(subject, own), null) : null);
         }
         try {
-            return encodeAsLatest(latest.get(subject, KEEP_LATEST_FOR), name, event);
+            return encodeAsLatest(latest.getWithoutWaitingAgain(subject, KEEP_LATEST_FOR), name, event);
         } catch (EventSerializationException e) {
             // The event may have a field that has only just been registered.
             return encodeAsLatest(latest.get(subject, JUST_ASKED), name, event);

@@ -2,19 +2,25 @@ package dev.eda.samples.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 
+import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.samples.formats.avro.Opened;
+import dev.eda.transport.BodyFormat;
 import dev.eda.transport.BodyFormat.Unavailable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,6 +103,52 @@ class RegistryTests {
             await().untilAsserted(() -> assertThatThrownBy(() -> edge.write("doors", new Opened(1)))
                     .hasMessageContaining("auto-register is false"));
             assertThat(second.entries).hasSize(1);
+        }
+    }
+
+    @Test
+    void aWriterIsRefusedOnlyWhenItsOwnSchemaCannotBeHad() throws Exception {
+        try (StandInRegistry registry = new StandInRegistry();
+                Edge edge = new Edge(
+                        List.of(),
+                        AVRO,
+                        "eda.destinations.doors.subject-strategy=topic",
+                        "eda.schema-registry.url=" + registry.url())) {
+            String schema = Opened.getClassSchema().toString();
+            BodyFormat format = edge.format("doors");
+            EventEnvelope event = edge.publish("doors", "opened", Map.of("door", 1));
+
+            // Another subject is missing. A registry that is slow to say so may fail a round, so each has new subjects.
+            await().untilAsserted(() -> {
+                String topic = UUID.randomUUID().toString();
+                registry.add(topic + "-value", "AVRO", schema);
+                assertThatThrownBy(() -> format.write("no-" + topic, event)).hasMessageContaining("has no version");
+                assertThatNoException().isThrownBy(() -> format.write(topic, event));
+            });
+
+            // Another thread is just asking for the same schema.
+            byte[] expected = StandInRegistry.frame(registry.add("doors-value", "AVRO", schema), new byte[] {2});
+            registry.gate = new CompletableFuture<>();
+            List<FutureTask<BodyFormat.Encoded>> writes = Stream.generate(
+                            () -> new FutureTask<>(() -> format.write("doors", event)))
+                    .limit(2)
+                    .toList();
+            for (Runnable write : writes) {
+                Thread thread = new Thread(write);
+                thread.start();
+                await().pollInterval(Duration.ofMillis(5)).until(() -> thread.getState() != Thread.State.RUNNABLE);
+            }
+            registry.gate.complete(null);
+            for (FutureTask<BodyFormat.Encoded> write : writes) {
+                assertThat(write.get().body()).isEqualTo(expected);
+            }
+
+            // The latest version is known, and asking for it again fails.
+            registry.failWith = 503;
+            EventEnvelope newer = edge.publish("doors", "opened", Map.of("door", 1, "floor", 2));
+            await().untilAsserted(() ->
+                    assertThatThrownBy(() -> format.write("doors", newer)).isInstanceOf(Unavailable.class));
+            assertThat(format.write("doors", event).body()).isEqualTo(expected);
         }
     }
 
