@@ -21,4 +21,11 @@ public record EdaNatsProperties(
         @DefaultValue("") String password,
         @Nullable String credentials,
         @Nullable String sslBundle,
-        @DefaultValue("false") boolean syncAlways) {}
+        @DefaultValue("false") boolean syncAlways) {
+
+    /** A record's own would print the password. */
+    @Override
+    public String toString() {
+        return "EdaNatsProperties";
+    }
+}

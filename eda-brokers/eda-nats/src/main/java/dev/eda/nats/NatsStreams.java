@@ -13,10 +13,13 @@ import io.nats.client.api.StorageType;
 import io.nats.client.api.StreamConfiguration;
 import io.nats.client.api.StreamInfo;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.springframework.util.Assert;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -63,10 +66,17 @@ record NatsStreams(NatsClient client, String namespace) {
     }
 
     private Optional<StreamInfo> find(Topic topic, int number) {
-        return topic.isForeign()
-                ? client.call(jetStream -> jetStream.getStreams(topic.name())).stream()
-                        .findFirst()
-                : find(name(topic, number));
+        if (!topic.isForeign()) {
+            return find(name(topic, number));
+        }
+        List<StreamInfo> found = client.call(jetStream -> jetStream.getStreams(topic.name()));
+        if (found.size() > 1) {
+            throw new EdaConfigurationException(
+                    "The subject " + topic.name() + " lies in " + found.size()
+                            + " streams, and a destination can read only one.",
+                    "Give each stream's subjects a destination of their own.");
+        }
+        return found.stream().findFirst();
     }
 
     /** Returns the number of partitions, or 0. Whoever creates the first stream decides that number. */
@@ -160,6 +170,11 @@ record NatsStreams(NatsClient client, String namespace) {
                                 MessageGetRequest.lastForSubject(subject).serialize(),
                                 NatsClient.TIMEOUT),
                 "NATS didn't answer"));
-        return JsonMapper.shared().readTree(answer.getData()).at("/message/seq").asLong(0);
+        JsonNode json = JsonMapper.shared().readTree(answer.getData());
+        // Taken for an empty subject, an error would have the group read the stream again from its start.
+        Assert.state(
+                !json.has("error") || json.at("/error/err_code").asInt(0) == NO_MESSAGE,
+                () -> "A call to NATS JetStream failed: " + json.get("error"));
+        return json.at("/message/seq").asLong(0);
     }
 }

@@ -198,6 +198,21 @@ class NatsTests extends BrokerTests {
     }
 
     @Test
+    void refusesASubjectThatLiesInSeveralStreams() throws Exception {
+        String prefix = site.namespace + "-crm.";
+        for (String region : List.of("north", "south")) {
+            plain().streams
+                    .addStream(StreamConfiguration.builder()
+                            .name(site.namespace + region)
+                            .subjects(prefix + region)
+                            .build());
+        }
+
+        assertThatThrownBy(() -> start(Legacy.class, WireScenarios.legacy(prefix + "*", "type=thing")))
+                .hasStackTraceContaining("lies in 2 streams");
+    }
+
+    @Test
     void refusesAStreamThatKeepsMessagesOnlyForConsumers() throws Exception {
         plain().streams
                 .addStream(StreamConfiguration.builder()
