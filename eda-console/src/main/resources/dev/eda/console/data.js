@@ -83,7 +83,7 @@ export function usePages(path, parameters, { rows = 50, read = (page) => page } 
       const again = async (more) => read(await get(path, { ...request, ...more }));
       const page = await again();
       page.items.forEach((item) => item.event && (item.again = again));
-      all = { ...page, total: all.total ?? page.total, items: [...all.items, ...page.items] };
+      all = { ...all, ...page, next: page.next, total: all.total ?? page.total, items: [...all.items, ...page.items] };
     } while (all.next && all.items.length < wanted.rows && progress({ ...all, unfinished: true }));
     return all;
   });

@@ -7,8 +7,11 @@ export const HIDDEN = "******";
 
 export const value = (text) => (text === HIDDEN ? muted("hidden") : text == null ? muted("none") : code(text));
 
-export const chainLink = (event, text) =>
-  event.correlationId && event.correlationId !== HIDDEN ? link("events", { correlation: event.correlationId }, text) : link("events", { id: event.id }, text);
+/** Two tenants may use the same id. */
+export const identity = ({ event }) => JSON.stringify([event.tenant, event.id]);
+
+export const chainLink = ({ id, correlationId: correlation, tenant }, text) =>
+  link("events", correlation && correlation !== HIDDEN ? { correlation, tenant } : { id, tenant }, text);
 
 /** The columns that every table of events begins with. */
 export const eventColumns = (overview) => ({
@@ -24,7 +27,7 @@ export const openButton = (item, label = "Open", kind = "plain", more = () => nu
 /** A list leaves a large payload out, so its page is read again for the sake of that one. */
 function Whole({ item: { event, again } }) {
   const isLeftOut = typeof event.payload === "string" && event.payload !== HIDDEN;
-  const whole = useLoad(isLeftOut && event.id, async () => (await again({ whole: event.id })).items.find((each) => each.event.id === event.id)?.event ?? event, 60_000);
+  const whole = useLoad(isLeftOut && event.id, async () => (await again({ whole: event.id })).items.find((each) => identity(each) === identity({ event }))?.event ?? event, 60_000);
   return isLeftOut ? loaded(whole, envelope) : envelope(event);
 }
 

@@ -86,6 +86,6 @@ function story({ done, replayed: { listener }, fate: { known, waiting, reason, f
     known && handled > 0 && `${count(handled)} handled. `,
     waiting > 0 && [link("waiting", { listener }, `${count(waiting)} waiting`), ` for ${reason}. `],
     failedAgain > 0 && [link("dead-letters", { listener }, known ? `${count(failedAgain)} failed again` : `${plural(failedAgain, "new dead letter")} since`), ". "],
-    !known && !failedAgain && "None has failed again so far. Without a database, it isn't known which have been handled.",
+    !known && !failedAgain && "None has failed again so far, and it isn't known which have been handled.",
   ];
 }

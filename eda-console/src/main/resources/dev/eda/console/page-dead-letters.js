@@ -42,7 +42,8 @@ function byCause(causes, filter, overview) {
       text: `Those that failed with ${cause.exceptionClass} are dropped for good. The events that wait behind them are delivered.`,
       label: "Discard",
       danger: true,
-      deletes: async () => ({ "dead letter": (await get("dead-letters/causes", seen(cause))).total }),
+      // Reading also finds names that only contain these, and a discard leaves those alone.
+      deletes: async () => ({ "dead letter": (await get("dead-letters/causes", seen(cause))).causes.find((each) => key(each) === key(cause))?.count ?? 0 }),
       action: () => startJob("dead-letters/discard", seen(cause)),
     });
   async function showOne(cause) {

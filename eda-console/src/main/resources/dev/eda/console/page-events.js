@@ -1,7 +1,7 @@
 import { get } from "./api.js";
 import { usePages } from "./data.js";
 import { ask } from "./dialogs.js";
-import { chainLink, eventColumns, openButton } from "./event.js";
+import { chainLink, eventColumns, identity, openButton } from "./event.js";
 import { startJob } from "./jobs.js";
 import { badge, button, card, duration, empty, h, heading, link, muted, paged, plural, searchBar, simpleName, table, time } from "./view.js";
 
@@ -27,8 +27,6 @@ export function Page({ parameters, overview }) {
     ),
   ];
 }
-
-const identity = ({ event }) => `${event.tenant} ${event.id}`;
 
 function outcome({ listener, state, deadLetter }) {
   const label = badge(`${listener} · ${state === "dead" ? "dead letter" : state}`, TONES[state]);
@@ -92,7 +90,7 @@ function timeline(hits) {
 function erase({ tenants }) {
   ask({
     title: "Erase a key",
-    text: "Its events are deleted from the database and from all dead letters, for every application of the namespace, whether or not they have been handled. What is on a broker's topics stays.",
+    text: "Its events are deleted from the database and from all dead letters, for every application of the namespace, whether or not they have been handled. Its entities in views and its journal entries go too, and aren't counted here. What is on a broker's topics stays.",
     fields: { destination: { caption: "Destination" }, key: { caption: "Key" }, ...(tenants && { tenant: { caption: "Tenant, if it has one", required: false } }) },
     label: "Erase",
     danger: true,

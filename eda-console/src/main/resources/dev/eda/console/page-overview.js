@@ -11,9 +11,14 @@ const ACTIONS = { "dead-letters": "See the dead letters", waiting: "See what wai
 const tone = (finding) => (finding.failing ? "bad" : "warn");
 
 export function Page({ overview }) {
-  const history = useData("overview/history").data ?? [];
+  const history = useData(!overview.tenant && "overview/history").data ?? [];
+  const title = heading("Overview", `${overview.application} on ${overview.providers.join(", ")}, in the namespace ${overview.namespace}`);
+  if (overview.tenant) {
+    const own = ["This page counts all tenants together. See your ", link("dead-letters", {}, "dead letters"), " and ", link("waiting", {}, "waiting events"), "."];
+    return [title, card(null, empty(`You are in the tenant ${overview.tenant}`, own))];
+  }
   return [
-    heading("Overview", `${overview.application} on ${overview.providers.join(", ")}, in the namespace ${overview.namespace}`),
+    title,
     findings(overview),
     h("div.charts", null, charts(history, overview)),
     card("Listeners", overview.listeners.length ? listeners(overview) : empty("No listeners", "Annotate a method with @EdaListener.")),

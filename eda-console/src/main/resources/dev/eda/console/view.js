@@ -67,6 +67,10 @@ export const paged = (source, draw, nothing) =>
 /** A title with the total of a list, which the endpoint counts up to 250,000. */
 export const totalled = (title, { data }) => (data?.total ? `${title}: ${count(data.total)}${data.total >= 250_000 ? " or more" : ""}` : title);
 
+/** For a page that shows one tenant at a time, and would otherwise look empty. */
+export const tenantNote = (overview, parameters) =>
+  overview.tenants && !overview.tenant && !parameters.tenant && h("p.footnote", null, "This is only what belongs to no tenant. Name a tenant to see what it has.");
+
 /** The last failure of a button, which the frame shows above everything else. */
 export const mishap = { text: null };
 

@@ -12,6 +12,8 @@ import com.networknt.schema.SpecificationVersion;
 import dev.eda.EdaEvent;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
+import dev.eda.actuator.endpoint.EdaRequest;
+import dev.eda.actuator.endpoint.Views;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.console.Shops.Shop;
 import dev.eda.customers.Greeter;
@@ -230,6 +232,14 @@ class EndpointTests {
                         .at("/items/0/event/payload/note")
                         .asString())
                 .isEqualTo(note);
+    }
+
+    @Test
+    void leavesCiphertextOutOfAStoredState() {
+        String stored = "{\"credit\":0.10000000000000000001,\"emails\":[{\"@encrypted\":\"1.null.key.message\"}]}";
+
+        assertThat(Views.state(stored, new EdaRequest(List.of(), Map.of(), true, "ann")))
+                .hasToString("{credit=0.10000000000000000001, emails=[(personal data)]}");
     }
 
     @Test

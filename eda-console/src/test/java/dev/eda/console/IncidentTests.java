@@ -4,10 +4,15 @@ import static dev.eda.console.Shops.VALUES;
 import static dev.eda.console.Shops.WRITABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.eda.DeadLetterFilter;
+import dev.eda.EdaListener;
+import dev.eda.actuator.catalog.Readers;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.console.Shops.Shop;
 import dev.eda.testbed.RedisServer;
 import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,6 +20,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.By;
+import org.springframework.core.annotation.Order;
+import org.springframework.util.Assert;
 
 /** The console says what is wrong, and what has become of each event. */
 class IncidentTests {
@@ -59,6 +66,64 @@ class IncidentTests {
         browser.click("See what waits");
         browser.sees("Parked: 30", "its listener's circuit breaker to close");
         assertThat(browser.errors()).isEmpty();
+    }
+
+    static class Unreadable implements Readers {
+        volatile boolean fails;
+
+        @Override
+        public List<Reader> readers() {
+            Assert.state(!fails, "No progress is known");
+            return List.of();
+        }
+    }
+
+    @Test
+    void keepsWhenRetriesBeganAndSaysThatSamplesFail() {
+        Shop shop =
+                shops.start(List.of(Shops.Mailer.class, Unreadable.class), "eda.retries=50", "eda.retry-delay=200ms");
+        shops.doings.mailFails = order -> true;
+        shop.place("a", "", 1);
+        shop.sampled(() -> assertThat(shop.get("").text()).contains("mailer is retrying"));
+        String since = shop.get("").json().at("/findings/0/since").asString();
+        Shops.soon()
+                .until(() -> shop.count("eda_parked where failed_at > "
+                                + Instant.parse(since).toEpochMilli())
+                        == 1);
+        Instant retried = Instant.now();
+        shop.sampled(() -> assertThat(shop.bean(Sampler.class).latest().at()).isAfter(retried));
+        assertThat(shop.get("").json().at("/findings/0/since").asString()).isEqualTo(since);
+
+        shops.doings.mailFails = order -> false;
+        shop.bean(Unreadable.class).fails = true;
+        shop.sampled(
+                () -> assertThat(shop.get("").json().get("findings").toString()).contains("eda-sampler is failing"));
+        shop.bus().advance(Duration.ofMinutes(1));
+        browser.open(shop, "#waiting");
+        browser.seesIn(".status.bad", "figures are out of date");
+    }
+
+    static class SecondMailer {
+        @Order(-1)
+        @EdaListener(id = "second.mailer")
+        void on(Shops.Placed order) {
+            throw new IllegalStateException();
+        }
+    }
+
+    @Test
+    void countsForADiscardNoListenerWithALongerName() {
+        Shop shop =
+                shops.withDeadLetters(shops.start(List.of(Shops.Mailer.class, SecondMailer.class), WRITABLE), "", "a");
+        browser.open(shop, "#dead-letters");
+        browser.click("Discard");
+        browser.seesIn("dialog", "Discard dead letters of mailer?", "This deletes 1 dead letter.");
+
+        shop.operations()
+                .discard(DeadLetterFilter.all().listener("mailer"))
+                .completion()
+                .join();
+        browser.seesIn("dialog", "This deletes 0 dead letters.");
     }
 
     @Test

@@ -7,14 +7,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.eda.DataSubject;
 import dev.eda.EdaListener;
+import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.EventScheduler;
 import dev.eda.Payload;
 import dev.eda.PersonalData;
 import dev.eda.TenantContext;
+import dev.eda.bank.Bank;
 import dev.eda.codec.Payloads;
 import dev.eda.console.Shops.Shop;
+import dev.eda.cqrs.CommandGateway;
 import dev.eda.spi.Tenants;
+import dev.eda.state.Journal;
+import dev.eda.state.StateView;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -29,6 +34,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -64,6 +70,33 @@ class TenantTests {
     static class Limited {
         @EdaListener(id = "indexer", debounce = "1h")
         void index(Shops.Booked event) {}
+    }
+
+    static class Sparing {
+        @EdaListener(id = "picky", condition = "#event.n > 100")
+        void pick(Shops.Booked event) {}
+
+        @EdaListener(id = "slow", rate = "1/m")
+        void crawl(Shops.Placed event) {}
+    }
+
+    /** It puts a request into the tenant that a header names, or else into its own, as an application's security would. */
+    static class TenantFilter implements Filter {
+        private final Tenants tenants;
+        volatile String tenant;
+
+        TenantFilter(Tenants tenants) {
+            this.tenants = tenants;
+        }
+
+        @Override
+        public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+                throws IOException, ServletException {
+            String named = ((HttpServletRequest) request).getHeader("Tenant");
+            try (Tenants.Scope entered = tenants.enter(named == null ? tenant : named)) {
+                chain.doFilter(request, response);
+            }
+        }
     }
 
     private static void as(String tenant, Shop shop, Runnable work) {
@@ -129,17 +162,6 @@ class TenantTests {
     record Joined(
             @DataSubject String id, @PersonalData @Nullable String email) {}
 
-    /** It puts a request into the tenant that a header names, as an application's security would. */
-    record TenantFilter(Tenants tenants) implements Filter {
-        @Override
-        public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
-                throws IOException, ServletException {
-            try (Tenants.Scope entered = tenants.enter(((HttpServletRequest) request).getHeader("Tenant"))) {
-                chain.doFilter(request, response);
-            }
-        }
-    }
-
     @Test
     void forgetsTheSubjectOfOneTenantAndNeverFromInsideAnother() {
         Shop shop = shops.start(
@@ -176,6 +198,121 @@ class TenantTests {
         assertThat(stored)
                 .extracting(payload -> ((Joined) payload.as(Joined.class)).email())
                 .containsExactly(null, "globex", null);
+    }
+
+    @Test
+    void showsARequestInsideATenantNothingOfAnother() {
+        Shop shop = shops.start(
+                List.of(
+                        Shops.Mailer.class,
+                        ThreadTenants.class,
+                        TenantFilter.class,
+                        Bank.class,
+                        Bank.Accounts.class,
+                        StateTests.Customers.class),
+                WRITABLE,
+                VALUES,
+                "eda.destinations.orders.retention=forever");
+        shops.doings.mailFails = order -> true;
+        for (String tenant : List.of("acme", "globex")) {
+            as(tenant, shop, () -> {
+                shop.bean(CommandGateway.class).sendAndWait(new Bank.Open("42", tenant.length()));
+                shop.bean(CommandGateway.class).sendAndWait(new Bank.Open(tenant + "-only", 0));
+                shop.bean(EventPublisher.class)
+                        .publish(EventEnvelope.builder("orders", "order.placed")
+                                .eventId("same")
+                                .key("42")
+                                .payload(new Shops.Placed("42", 1, "x".repeat(70_000) + " of " + tenant))
+                                .build());
+            });
+        }
+        shop.bus().settle();
+        shop.bean(StateView.class).awaitCaughtUp(Duration.ofSeconds(30));
+        shop.bean(Journal.class).awaitCaughtUp(Duration.ofSeconds(30));
+        Map<String, String> expected = Map.of(
+                "/cqrs/aggregates?type=account", "acme-only",
+                "/cqrs/state?type=account&id=42", "\"balance\":4",
+                "/cqrs/stream?type=account&id=42", "\"balance\":4",
+                "/cqrs/sagas?type=welcome", "acme-only",
+                "/state?", "\"size\":1",
+                "/state?repository=customers", "of acme",
+                "/state?journal=orders&id=42", "of acme");
+        expected.forEach((path, text) -> {
+            assertThat(shop.get(path + "&tenant=acme").text()).contains(text).doesNotContain("globex");
+            assertThat(shop.get(path).text()).doesNotContain("acme", "globex");
+        });
+        String afterFirst = shop.get("/cqrs/sagas?type=welcome&tenant=acme&limit=1")
+                .json()
+                .get("next")
+                .asString();
+        assertThat(shop.get("/cqrs/sagas?type=welcome&tenant=acme&after=" + afterFirst)
+                        .text())
+                .contains("\"total\":null");
+
+        browser.open(shop, "#sagas");
+        browser.sees("welcome: 0 running", "only what belongs to no tenant");
+        browser.submit("tenant", "acme");
+        browser.sees("welcome: 2 running", "acme-only");
+        browser.open(shop, "#state");
+        browser.submit("tenant", "acme");
+        browser.seesIn("tbody", "customers orders live 1");
+        browser.open(shop, "#events?q=same");
+        for (String tenant : List.of("acme", "globex")) {
+            browser.buttonOf(tenant, "Open").click();
+            browser.seesIn("dialog", "x of " + tenant);
+            browser.click("Close");
+        }
+        browser.click("Chain");
+        browser.sees("Causal chain");
+        assertThat(browser.driver.getCurrentUrl()).contains("tenant=");
+
+        String job = shop.run("/dead-letters/replay", "{'tenant': 'globex'}")
+                .get("id")
+                .asString();
+        shop.bean(Bank.Accounts.class).refused = "stuck";
+        as("globex", shop, () -> shop.bean(CommandGateway.class).sendAndWait(new Bank.Open("stuck", 0)));
+        shop.sampled(() -> assertThat(shop.get("").text()).contains("given up on 2 events", "It fails at"));
+        shop.bean(TenantFilter.class).tenant = "acme";
+        expected.forEach((path, text) -> {
+            assertThat(shop.get(path).text()).contains(text).doesNotContain("globex");
+            assertThat(shop.get(path + "&tenant=globex").status()).isEqualTo(400);
+        });
+        assertThat(List.of("", "/jobs", "/cqrs"))
+                .allSatisfy(path ->
+                        assertThat(shop.get(path).json().toString()).doesNotContain("globex", "mailer", "It fails at"));
+        assertThat(shop.post("/jobs/cancel", "{'id': '" + job + "'}").status()).isEqualTo(404);
+        assertThat(Stream.of(
+                        shop.get("/flow"),
+                        shop.get("/console/flow"),
+                        shop.get("/catalog"),
+                        shop.get("/webhooks"),
+                        shop.get("/overview/history"),
+                        shop.get("/groups/stored?group=shop"),
+                        shop.post("/listeners/pause", "{'listener': 'mailer'}"),
+                        shop.post("/groups/reset", "{'group': 'shop', 'time': '2000-01-01T00:00:00Z'}")))
+                .allSatisfy(answer -> assertThat(answer.text()).contains("about all tenants"));
+        assertThat(shop.run("/dead-letters/discard", "{'all': 'true'}")
+                        .get("done")
+                        .asInt())
+                .isOne();
+        browser.open(shop, "#overview");
+        browser.sees("You are in the tenant acme");
+        shop.bean(Bank.Accounts.class).refused = "";
+    }
+
+    @Test
+    void tellsARateAndAPossibleSkipFromHandling() {
+        Shop shop = shops.start(List.of(Sparing.class));
+        shop.operations().pause("slow");
+        Stream.of("a", "b", "c").forEach(customer -> shop.place(customer, "", 1));
+        shop.bean(EventPublisher.class).publish(new Shops.Booked("d", 1));
+        soon().until(() -> shop.count("eda_parked") == 3);
+        shop.operations().resume("slow");
+
+        shop.sampled(() -> assertThat(shop.get("/parked").json().findValuesAsString("reason"))
+                .containsExactly("rate", "rate"));
+        browser.open(shop, "#events?q=order.booked");
+        browser.sees("picky · finished and either handled, or skipped");
     }
 
     @Test

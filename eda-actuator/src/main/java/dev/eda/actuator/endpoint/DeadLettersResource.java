@@ -172,7 +172,9 @@ record DeadLettersResource(Engine engine, EdaOperations operations, Sampler samp
         String listener = request.required("listener");
         Instant from = Timestamps.parse("from", request.required("from"));
         Storage storage = engine.storage();
+        // The replayed rows are counted for all tenants together.
         if (storage == null
+                || engine.tenants().entered() != null
                 || engine.settings().providersInUse().stream().anyMatch(EngineSettings::isInProcess)
                 || !isOfAGroup(listener)) {
             return new Replayed(

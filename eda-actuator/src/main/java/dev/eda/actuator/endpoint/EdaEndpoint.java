@@ -1,6 +1,7 @@
 package dev.eda.actuator.endpoint;
 
 import dev.eda.operate.Refused;
+import dev.eda.spi.Tenants;
 import java.security.Principal;
 import java.util.HashMap;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -35,12 +37,18 @@ public final class EdaEndpoint {
 
     private static final Log log = LogFactory.getLog(EdaEndpoint.class);
 
+    /** These paths show or change all tenants at once. */
+    private static final Pattern OF_ALL_TENANTS =
+            Pattern.compile("(listeners|groups|flow|console/flow|catalog|webhooks|overview/history)(/.*)?");
+
     private final Supplier<List<EdaResource>> resources;
+    private final Tenants tenants;
     private final EdaEndpointProperties properties;
     private final AtomicReference<Class<?>> lastFailure = new AtomicReference<>(Void.class);
 
-    EdaEndpoint(Supplier<List<EdaResource>> resources, EdaEndpointProperties properties) {
+    EdaEndpoint(Supplier<List<EdaResource>> resources, EdaEndpointProperties properties, Tenants tenants) {
         this.resources = resources;
+        this.tenants = tenants;
         this.properties = properties;
     }
 
@@ -88,12 +96,21 @@ public final class EdaEndpoint {
             BiFunction<EdaResource, EdaRequest, @Nullable Object> method) {
         Principal principal = user.getPrincipal();
         String name = path.length == 0 || path[0].isEmpty() ? OverviewResource.NAME : path[0];
+        List<String> below = Stream.of(path).skip(1).toList();
         try {
+            String tenant = tenants.entered();
+            if (tenant != null
+                    && OF_ALL_TENANTS
+                            .matcher(name + "/" + String.join("/", below))
+                            .matches()) {
+                throw new Refused("This is about all tenants, and the request is in the tenant " + tenant + ".");
+            }
             EdaRequest request = new EdaRequest(
-                    Stream.of(path).skip(1).toList(),
+                    below,
                     given(fields),
                     properties.showValues().isShown(user, properties.roles()),
-                    principal == null ? "an anonymous user" : principal.getName());
+                    (principal == null ? "an anonymous user" : principal.getName())
+                            + (tenant == null ? "" : " in tenant " + tenant));
             Object result = resources.get().stream()
                     .filter(resource -> resource.name().equals(name))
                     .findFirst()

@@ -119,7 +119,7 @@ public final class EdaEndpointAutoConfiguration {
                     // That is its name in 0.1.
                     new TimersResource("delayed", engine),
                     new EventsResource(engine, sampler, recent),
-                    new JobsResource(operations, sampler),
+                    new JobsResource(operations, sampler, engine.tenants()),
                     new OperationsResource("listeners", operations, sampler, losses),
                     new OperationsResource("groups", operations, sampler, losses),
                     new OperationsResource("keys", operations, sampler, losses),
@@ -138,7 +138,8 @@ public final class EdaEndpointAutoConfiguration {
             return new EdaEndpoint(
                     SingletonSupplier.of(
                             () -> Stream.concat(own.stream(), more.stream()).toList())::obtain,
-                    properties);
+                    properties,
+                    engine.tenants());
         }
     }
 }

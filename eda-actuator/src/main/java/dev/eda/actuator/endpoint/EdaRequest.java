@@ -14,7 +14,7 @@ import org.springframework.util.Assert;
  *
  * @param path the segments after the resource's name
  * @param parameters those that were given and aren't blank
- * @param who the user's name, for the log
+ * @param who the user's name and any tenant that the request is in, for the log
  */
 public record EdaRequest(List<String> path, Map<String, String> parameters, boolean showValues, String who) {
 

@@ -35,8 +35,7 @@ record Findings(Engine engine, Sampler sampler, Sample sample, EdaRequest reques
 
     /** The engine's problems of which a finding here says more. */
     private static final Pattern REPEATED =
-            Pattern.compile("Listener \\S+ (for tenant .*, )?(fails every event|has been at one attempt)|"
-                    + Sampler.NAME + " is failing");
+            Pattern.compile("Listener \\S+ (for tenant .*, )?(fails every event|has been at one attempt)");
 
     /**
      * One problem.
@@ -85,12 +84,16 @@ record Findings(Engine engine, Sampler sampler, Sample sample, EdaRequest reques
     }
 
     private boolean isNew(Problem problem) {
-        return !REPEATED.matcher(problem.text()).lookingAt()
+        // Unless an outage explains it, a failing sampler is the only sign that the other findings are old.
+        boolean isExplained = problem.text().startsWith(Sampler.NAME + " is failing")
+                && !sampler.outages().isEmpty();
+        return !isExplained
+                && !REPEATED.matcher(problem.text()).lookingAt()
                 && sample.stuck().keySet().stream()
                         .noneMatch(reader -> problem.text().startsWith("eda-projector-" + reader.name() + " "));
     }
 
-    private static Finding ofOutage(Outages.Outage outage) {
+    static Finding ofOutage(Outages.Outage outage) {
         String why = outage.exception() == null ? "it doesn't answer" : Views.simpleName(outage.exception());
         return new Finding(
                 true,
@@ -114,7 +117,7 @@ record Findings(Engine engine, Sampler sampler, Sample sample, EdaRequest reques
                 dead.listener() + " has given up on " + counted(dead.count(), "event") + ", after "
                         + Views.simpleName(dead.exception()) + others + ".",
                 dead.since(),
-                shown(dead.message()),
+                request.shown(dead.message()),
                 "dead-letters",
                 Map.of("listener", dead.listener()),
                 null,
@@ -163,7 +166,7 @@ record Findings(Engine engine, Sampler sampler, Sample sample, EdaRequest reques
                 label,
                 text,
                 cause == null ? null : cause.since(),
-                cause == null ? null : shown(cause.message()),
+                cause == null ? null : request.shown(cause.message()),
                 "waiting",
                 Map.of("listener", id),
                 null,
@@ -179,7 +182,7 @@ record Findings(Engine engine, Sampler sampler, Sample sample, EdaRequest reques
                 "The " + reader.kind().name().toLowerCase(Locale.ROOT) + " " + reader.name() + " is stuck, "
                         + counted(progress.backlog(), "event") + " behind. " + stuck.text(),
                 stuck.since(),
-                shown(stuck.message()),
+                request.shown(stuck.message()),
                 reader.kind() == Readers.Kind.PROJECTOR ? "projectors" : "state",
                 Map.of("name", reader.name()),
                 null,
@@ -232,11 +235,6 @@ record Findings(Engine engine, Sampler sampler, Sample sample, EdaRequest reques
                 listener == null ? Map.of() : Map.of("listener", listener),
                 null,
                 background);
-    }
-
-    /** A message may be about any tenant's event, so a request from inside one tenant gets none. */
-    private @Nullable Object shown(@Nullable String message) {
-        return engine.tenants().current() == null ? request.shown(message) : null;
     }
 
     private static String counted(long number, String noun) {

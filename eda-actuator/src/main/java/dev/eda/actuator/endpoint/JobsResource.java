@@ -5,12 +5,13 @@ import dev.eda.Job;
 import dev.eda.actuator.observe.Sampler;
 import dev.eda.operate.Audit;
 import dev.eda.operate.Refused;
+import dev.eda.spi.Tenants;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Background jobs: this instance's, and those that the application's other instances have reported. */
-record JobsResource(EdaOperations operations, Sampler sampler) implements EdaResource {
+record JobsResource(EdaOperations operations, Sampler sampler, Tenants tenants) implements EdaResource {
 
     static Job.Status started(Job job, Sampler sampler) {
         sampler.refresh();
@@ -26,21 +27,32 @@ record JobsResource(EdaOperations operations, Sampler sampler) implements EdaRes
     @Override
     public @Nullable Object read(EdaRequest request) {
         return request.is()
-                ? all().toList()
-                : all().filter(job -> request.is(job.id())).findFirst().orElse(null);
+                ? all(request).toList()
+                : all(request).filter(job -> request.is(job.id())).findFirst().orElse(null);
     }
 
-    private Stream<Job.Status> all() {
+    private Stream<Job.Status> all(EdaRequest request) {
         return Stream.concat(
-                operations.jobs().stream().map(Job::status),
-                sampler.latest().others().flatMap(report -> report.jobs().stream()));
+                        operations.jobs().stream().map(Job::status),
+                        sampler.latest().others().flatMap(report -> report.jobs().stream()))
+                .filter(job -> isVisible(job, request));
+    }
+
+    /** Inside a tenant, a user has only the jobs that they have asked for there. */
+    private boolean isVisible(Job.Status job, EdaRequest request) {
+        return tenants.entered() == null || job.who().equals(request.who());
     }
 
     @Override
     public @Nullable Object write(EdaRequest request) {
-        Job job = request.is("cancel") ? find(request.required("id")).orElse(null) : null;
+        Job job = request.is("cancel")
+                ? find(request.required("id"))
+                        .filter(found -> isVisible(found.status(), request))
+                        .orElse(null)
+                : null;
         if (job == null) {
-            if (request.is("cancel") && all().anyMatch(other -> other.id().equals(request.text("id")))) {
+            if (request.is("cancel")
+                    && all(request).anyMatch(other -> other.id().equals(request.text("id")))) {
                 throw new Refused("The job runs on another instance, and only that one can cancel it.");
             }
             return null;

@@ -34,7 +34,7 @@ final class Outcomes {
     /**
      * What has become of one event at one listener.
      *
-     * @param state {@code handled}, {@code waiting}, {@code dead}, {@code discarded} or {@code unknown}
+     * @param state {@code handled}, {@code finished}, {@code waiting}, {@code dead}, {@code discarded} or {@code unknown}
      * @param deadLetter its id, if it is one of this application's
      */
     record Outcome(
@@ -174,10 +174,11 @@ final class Outcomes {
                 .isAfter(logged.arrivedAt())) {
             return listener.has("unknown", "since the listener is younger than the event");
         }
-        return logged.arrivedAt().isBefore(reach.receiptsSince())
-                ? listener.has("unknown", "since a discard of that age would be forgotten; it is finished")
-                : listener.has(
-                        "handled",
-                        "or skipped by its condition or debounce: its group has passed it, and nothing is parked");
+        if (logged.arrivedAt().isBefore(reach.receiptsSince())) {
+            return listener.has("unknown", "since a discard of that age would be forgotten; it is finished");
+        }
+        return sample.reports().stream().anyMatch(report -> report.skipping().contains(listener.id()))
+                ? listener.has("finished", "and either handled, or skipped by its condition or debounce")
+                : listener.has("handled", "since its group has passed it, and nothing is parked");
     }
 }

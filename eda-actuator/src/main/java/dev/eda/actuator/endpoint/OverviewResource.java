@@ -36,6 +36,7 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
             boolean writable,
             boolean showValues,
             boolean tenants,
+            @Nullable String tenant,
             Instant now,
             Instant sampledAt,
             List<Outages.Outage> outages,
@@ -58,7 +59,10 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
         if (request.is("history")) {
             return sampler.history();
         }
-        Sample sample = sampler.latest();
+        String tenant = engine.tenants().entered();
+        Sample latest = sampler.latest();
+        // A sample's counts, names and event ids are those of all tenants.
+        Sample sample = tenant == null ? latest : Sample.NONE;
         EngineSettings settings = engine.settings();
         List<Report.LongAttempt> attempts =
                 sample.siblings().flatMap(report -> report.attempts().stream()).toList();
@@ -73,12 +77,17 @@ record OverviewResource(Engine engine, Sampler sampler, boolean writable) implem
                         writable,
                         request.showValues(),
                         engine.tenants().isDeclared(),
+                        tenant,
                         engine.workers().clock().now(),
-                        sample.at(),
+                        latest.at(),
                         sampler.outages(),
-                        new Findings(engine, sampler, sample, request).all(listeners(sample), attempts),
+                        tenant == null
+                                ? new Findings(engine, sampler, sample, request).all(listeners(sample), attempts)
+                                : sampler.outages().stream()
+                                        .map(Findings::ofOutage)
+                                        .toList(),
                         attempts,
-                        sampler.problems(),
+                        tenant == null ? sampler.problems() : List.of(),
                         sample.groups(),
                         sample.outboxes().entrySet().stream()
                                 .map(outbox -> new Outbox(

@@ -21,6 +21,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Events and failures as the endpoint shows them. Every value passes {@link EdaRequest#shown}. */
 public final class Views {
@@ -90,6 +92,14 @@ public final class Views {
         } catch (EventSerializationException e) {
             return "(" + e.getMessage() + ")";
         }
+    }
+
+    /** Stored JSON, without its personal values. */
+    public static @Nullable Object state(String json, EdaRequest request) {
+        return request.shown(masked(JsonMapper.shared()
+                .readerFor(Object.class)
+                .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .readValue(json)));
     }
 
     /** Even the ciphertext of a personal value is left out, since any application with the key could read a copy of it. */

@@ -49,6 +49,7 @@ public final class Failures {
     private final Map<String, Spell> spells = new HashMap<>();
     private Duration rest = Duration.ZERO;
     private List<Summary> dead = List.of();
+    private List<Summary> retrying = List.of();
 
     Failures(Engine engine) {
         this.engine = engine;
@@ -101,15 +102,26 @@ public final class Failures {
     }
 
     List<Summary> retrying(Inspection stored, Set<String> listenerIds) {
-        return engine.consumers().groups().stream()
+        retrying = engine.consumers().groups().stream()
                 .flatMap(group -> listenerIds.stream().flatMap(id -> stored.parked().retries(group, id).stream()))
                 .map(retries -> new Summary(
                         retries.last().listenerId(),
                         retries.count(),
-                        retries.since(),
+                        began(retries.last().listenerId(), retries.since()),
                         requireNonNull(retries.last().exceptionClass()),
                         retries.last().exceptionMessage(),
                         0))
                 .toList();
+        return retrying;
+    }
+
+    /** A row has only the time of its last failure, which each retry moves on. */
+    private Instant began(String listenerId, Instant stored) {
+        return retrying.stream()
+                .filter(before -> before.listener().equals(listenerId))
+                .map(Summary::since)
+                .filter(stored::isAfter)
+                .findFirst()
+                .orElse(stored);
     }
 }

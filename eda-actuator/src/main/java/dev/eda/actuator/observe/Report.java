@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param types the event types that it has classes for
  * @param parked by listener, how many events wait in the database, unless that is only for a debounce
  * @param tripped as in {@link dev.eda.consume.ConsumerState}
+ * @param skipping the listeners whose condition or debounce may spare them an event
  */
 @JsonIgnoreProperties(ignoreUnknown = true)
 public record Report(
@@ -38,6 +39,7 @@ public record Report(
         List<Rate> handled,
         Map<String, Long> parked,
         Set<String> tripped,
+        Set<String> skipping,
         List<ReaderInfo> readers,
         List<LongAttempt> attempts,
         List<Job.Status> jobs,
@@ -47,6 +49,7 @@ public record Report(
     public Report {
         parked = requireNonNullElse(parked, Map.of());
         tripped = requireNonNullElse(tripped, Set.of());
+        skipping = requireNonNullElse(skipping, Set.of());
         readers = requireNonNullElse(readers, List.of());
         attempts = requireNonNullElse(attempts, List.of());
         jobs = requireNonNullElse(jobs, List.of());

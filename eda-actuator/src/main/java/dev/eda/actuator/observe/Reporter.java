@@ -129,6 +129,10 @@ final class Reporter {
                         .collect(Collectors.toMap(
                                 Map.Entry::getKey, each -> each.getValue().count())),
                 tripped,
+                listeners.listeners().stream()
+                        .filter(Reporter::maySkip)
+                        .map(Listener::id)
+                        .collect(Collectors.toSet()),
                 readers.entrySet().stream()
                         .map(each -> info(each.getKey(), each.getValue()))
                         .toList(),
@@ -139,6 +143,11 @@ final class Reporter {
                         .toList(),
                 operations.jobs().stream().limit(REPORTED).map(Job::status).toList(),
                 traffic.webhooks().all());
+    }
+
+    private static boolean maySkip(Listener listener) {
+        return listener.options().flow().debounce() != null
+                || listener.selectors().stream().anyMatch(selector -> selector.condition() != null);
     }
 
     private Report.LongAttempt info(Watchdog.LongAttempt attempt) {

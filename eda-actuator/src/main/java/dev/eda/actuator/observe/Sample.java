@@ -36,7 +36,7 @@ public record Sample(
         Map<Readers.Reader, Readers.Progress> stuck,
         Map<Trends.Actor, Trends.Trend> trends) {
 
-    static final Sample NONE = new Sample(
+    public static final Sample NONE = new Sample(
             Instant.EPOCH,
             List.of(),
             List.of(),

@@ -55,10 +55,11 @@ public record CqrsResource(
 
     @Override
     public @Nullable Object read(EdaRequest request) {
-        return Views.inTenant(request, tenants, () -> find(request));
+        boolean isInTenant = tenants.entered() != null;
+        return Views.inTenant(request, tenants, () -> find(request, isInTenant));
     }
 
-    private @Nullable Object find(EdaRequest request) {
+    private @Nullable Object find(EdaRequest request, boolean isInTenant) {
         return switch (String.join("/", request.path())) {
             case "" ->
                 Map.of(
@@ -67,7 +68,10 @@ public record CqrsResource(
                                         .map(each -> each.model().type())
                                         .toList(),
                         "sagas", sagas.stream().map(each -> each.model().type()).toList(),
-                        "projectors", projectors.status());
+                        "projectors",
+                                projectors.status().stream()
+                                        .map(status -> isInTenant ? withoutEvent(status) : status)
+                                        .toList());
             case "aggregates" ->
                 repository(request.allow("tenant", "type", "after", "limit"))
                         .map(found -> ids(found, request))
@@ -115,6 +119,18 @@ public record CqrsResource(
                 .toList();
     }
 
+    /** The event that stops a projector may be another tenant's. */
+    private static Projectors.Status withoutEvent(Projectors.Status status) {
+        return status.problem() == null
+                ? status
+                : new Projectors.Status(
+                        status.name(),
+                        status.version(),
+                        status.position(),
+                        status.end(),
+                        "Why is shown only outside any tenant.");
+    }
+
     private Optional<Repository> repository(EdaRequest request) {
         request.requireValues("aggregate");
         return aggregates.get().stream()
@@ -149,7 +165,7 @@ public record CqrsResource(
         return Views.Page.of(entries, request.limit(), entry -> Long.toString(entry.version()));
     }
 
-    /** With a filter, a page may be empty and still have a next one. The total is that of all, whatever the filter. */
+    /** With a filter, a page may be empty and still have a next one. Only the first has the total, which is that of all, whatever the filter. */
     private static Views.Page<Running> running(Sagas sagas, EdaRequest request) {
         String after = requireNonNullElse(request.text("after"), "");
         String part = request.text("q");
@@ -173,7 +189,7 @@ public record CqrsResource(
         if (next == null && exact.isEmpty()) {
             next = Views.Page.of(List.copyOf(read.keySet()), asked, id -> id).next();
         }
-        return new Views.Page<>(found, next, sagas.count());
+        return new Views.Page<>(found, next, after.isEmpty() ? sagas.count() : null);
     }
 
     /** A whole value is found by the index, however many sagas there are. The sample tells which properties to try. */
@@ -195,6 +211,6 @@ public record CqrsResource(
                 .toList();
         Map<String, Instant> deadlines = new TreeMap<>();
         saga.deadlines().forEach((name, deadline) -> deadlines.put(name, deadline.dueAt()));
-        return new Running(id, saga.startedAt(), request.shown(new RawValue(saga.state())), associations, deadlines);
+        return new Running(id, saga.startedAt(), Views.state(saga.state(), request), associations, deadlines);
     }
 }

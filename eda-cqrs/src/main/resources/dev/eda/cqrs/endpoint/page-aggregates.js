@@ -1,7 +1,7 @@
 import { get, orNull } from "./api.js";
 import { useData, useLoad, usePages } from "./data.js";
 import { chainLink, openButton } from "./event.js";
-import { card, code, empty, excerpt, h, heading, json, link, loaded, paged, searchBar, table, time } from "./view.js";
+import { card, code, empty, excerpt, h, heading, json, link, loaded, paged, searchBar, table, tenantNote, time } from "./view.js";
 
 export function Page({ parameters, overview }) {
   function draw({ aggregates }) {
@@ -9,7 +9,7 @@ export function Page({ parameters, overview }) {
     if (!type) return card(null, empty("No aggregates", "This application has no @Aggregate class."));
     if (!overview.showValues) return card(null, empty("Hidden", "management.endpoint.eda.show-values decides who sees aggregates."));
     const fields = { type: aggregates, id: "An exact id, or nothing for all", tenant: overview.tenants && "Tenant" };
-    return [searchBar("aggregates", parameters, fields, "Show"), h(id ? One : All, { wanted: { type, id, tenant } })];
+    return [searchBar("aggregates", parameters, fields, "Show"), tenantNote(overview, parameters), h(id ? One : All, { wanted: { type, id, tenant } })];
   }
   return [heading("Aggregates", "Each one's state, and the events that it is made of"), loaded(useData("cqrs"), draw)];
 }

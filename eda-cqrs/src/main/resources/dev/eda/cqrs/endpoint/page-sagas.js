@@ -1,7 +1,7 @@
 import { useData, usePages } from "./data.js";
 import { dialog } from "./dialogs.js";
 import { HIDDEN, value } from "./event.js";
-import { button, card, count, empty, h, heading, json, loaded, paged, searchBar, table, time } from "./view.js";
+import { button, card, count, empty, h, heading, json, loaded, paged, searchBar, table, tenantNote, time } from "./view.js";
 
 export function Page({ parameters, overview }) {
   const nothing = card(null, empty("No sagas", "This application has no @Saga class."));
@@ -9,12 +9,13 @@ export function Page({ parameters, overview }) {
   return [
     heading("Sagas", "Those that are running, and what they are waiting for"),
     searchBar("sagas", parameters, fields),
+    tenantNote(overview, parameters),
     loaded(useData("cqrs"), ({ sagas }) => (sagas.length ? sagas.map((type) => h(Running, { key: type, type, parameters })) : nothing)),
   ];
 }
 
 function Running({ type, parameters }) {
-  const sagas = usePages("cqrs/sagas", { ...parameters, type }, { read: ({ total, ...page }) => ({ ...page, running: total }) });
+  const sagas = usePages("cqrs/sagas", { ...parameters, type }, { read: ({ total, ...page }) => (total == null ? page : { ...page, running: total }) });
   const nothing = parameters.q ? empty("None matches", "Try a shorter text.") : empty("None is running", "A saga that has ended is deleted.");
   return card(sagas.data ? `${type}: ${count(sagas.data.running)} running` : type, paged(sagas, draw, nothing));
 }

@@ -113,7 +113,7 @@ public final class StateResource implements EdaResource, Readers, SmartInitializ
                             ? Optional.of(page(each, request))
                             : each.repository().get(id).map(state -> entity(each, id, state)));
         } else {
-            request.allow();
+            request.allow("tenant");
             found = Optional.of(index());
         }
         return found.map(Hal::content).orElse(null);
@@ -157,8 +157,11 @@ public final class StateResource implements EdaResource, Readers, SmartInitializ
     }
 
     private Hal index() {
-        return new Hal(Hal.href())
-                .embed("repositories", shown().map(each -> summary(each, Hal.href("repository", each.name()))))
+        String tenant = engine.tenants().current();
+        return new Hal(Hal.href("tenant", tenant))
+                .embed(
+                        "repositories",
+                        shown().map(each -> summary(each, Hal.href("tenant", tenant, "repository", each.name()))))
                 .embed("journals", shownJournals().map(StateResource::summary));
     }
 

@@ -1,19 +1,19 @@
 import { get, orNull } from "./api.js";
 import { useData, useLoad, usePages } from "./data.js";
 import { openButton } from "./event.js";
-import { badge, card, code, count, empty, excerpt, h, heading, json, link, loaded, muted, paged, searchBar, table, time } from "./view.js";
+import { badge, card, code, count, empty, excerpt, h, heading, json, link, loaded, muted, paged, searchBar, table, tenantNote, time } from "./view.js";
 
 export function Page({ parameters, overview }) {
   const { repository, journal, id, tenant } = parameters;
-  if (!overview.showValues || !(repository || journal)) return h(Index, { showValues: overview.showValues });
+  if (!overview.showValues || !(repository || journal)) return h(Index, { overview, tenant });
   const search = searchBar("state", parameters, { id: "An entity's exact id", tenant: overview.tenants && "Tenant" }, "Find");
-  if (journal) return [heading(journal, "A journal"), search, id && h(History, { journal, id, tenant })];
+  if (journal) return [heading(journal, "A journal"), search, tenantNote(overview, parameters), id && h(History, { journal, id, tenant })];
   const title = id ? heading(id, ["In ", link("state", { repository, tenant }, repository)]) : heading(repository, "Entities, in the order of their ids");
-  return [title, search, h(id ? Entity : Entities, { repository, id, tenant })];
+  return [title, search, tenantNote(overview, parameters), h(id ? Entity : Entities, { repository, id, tenant })];
 }
 
-function Index({ showValues }) {
-  const name = (kind) => (each) => (showValues ? link("state", { [kind]: each.name }, each.name) : each.name);
+function Index({ overview: { showValues, tenants }, tenant }) {
+  const name = (kind) => (each) => (showValues ? link("state", { [kind]: each.name, tenant }, each.name) : each.name);
   const status = (each) => (each.stopped ? badge("stopped", "bad") : badge("live", "good"));
   const draw = ({ _embedded: { repositories, journals } }) => [
     card(
@@ -31,7 +31,8 @@ function Index({ showValues }) {
   ];
   return [
     heading("State", showValues ? "This instance's repositories, and how their entities came to be" : "Entities are hidden. management.endpoint.eda.show-values decides who sees them."),
-    loaded(useData("state"), draw),
+    tenants && searchBar("state", { tenant }, { tenant: "Tenant whose entities to count" }, "Show"),
+    loaded(useData("state", { tenant }), draw),
   ];
 }
 
