@@ -13,6 +13,7 @@ import dev.eda.store.Parking.Scope;
 import dev.eda.transport.Message;
 import dev.eda.transport.Partition;
 import dev.eda.workers.EngineClock;
+import dev.eda.workers.Stopwatch;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 final class ParkedRunner {
 
     private static final int PAGE = ParkedInFlight.MAX_WITHOUT_TENANT;
-    private static final int MAX_REFILLS_A_LOOK = 50;
 
     /** Its multiples are spread evenly between 0 and 1, however many are taken. */
     private static final double GOLDEN_RATIO = 0.6180339887498949;
@@ -135,7 +135,8 @@ final class ParkedRunner {
         tour.next(owned, now).stream()
                 .filter(row -> row.tenant() != null || inFlight.hasRoom(new Share(idOf(row.listenerId()), null)))
                 .forEach(found::add);
-        for (int left = Math.min(toRefill.size(), MAX_REFILLS_A_LOOK); left > 0; left--) {
+        Stopwatch spent = parking.context().workers().stopwatch();
+        for (int left = toRefill.size(); left > 0 && !spent.hasReached(TenantTour.LONGEST_LOOK); left--) {
             Share share = toRefill.remove();
             if (policy.blockedUntil(share.listenerId(), share.tenant()).isEmpty() && inFlight.hasRoom(share)) {
                 Scope scope = new Scope(

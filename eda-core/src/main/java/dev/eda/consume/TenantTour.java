@@ -22,8 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class TenantTour {
 
-    private static final int PAGE = 128;
-    private static final int QUERIES_A_LOOK = 20;
+    private static final int PAGE = 64;
+
+    /** The consumer's thread also has to fetch, and to renew its leases. */
+    static final Duration LONGEST_LOOK = Duration.ofMillis(50);
+
+    /** A tour that was costly is followed by a longer rest, so that tours take at most about a tenth of the time. */
+    private static final int REST_FACTOR = 9;
 
     /** Shorter than the time between two polls, so that each poll may begin a tour. */
     private static final Duration REST = Duration.ofMillis(500);
@@ -33,6 +38,7 @@ final class TenantTour {
     private final Deque<String> listenerIds = new ArrayDeque<>();
     private @Nullable String after;
     private @Nullable Stopwatch sinceEnd;
+    private Duration cost = Duration.ZERO;
 
     TenantTour(Parking store, Workers workers) {
         this.store = store;
@@ -44,17 +50,21 @@ final class TenantTour {
     }
 
     boolean mayBegin() {
-        return !isUnderWay() && (sinceEnd == null || sinceEnd.hasReached(REST));
+        return !isUnderWay()
+                && (sinceEnd == null
+                        || (sinceEnd.hasReached(REST) && sinceEnd.hasReached(cost.multipliedBy(REST_FACTOR))));
     }
 
     void begin(Set<String> listeners) {
+        cost = Duration.ZERO;
         listenerIds.addAll(new TreeSet<>(listeners));
     }
 
     /** The oldest due rows of the next few tenants. */
     List<Parking.Due> next(Set<Partition> partitions, Instant now) {
         List<Parking.Due> found = new ArrayList<>();
-        for (int i = 0; i < QUERIES_A_LOOK && isUnderWay(); i++) {
+        Stopwatch spent = workers.stopwatch();
+        while (isUnderWay() && !spent.hasReached(LONGEST_LOOK)) {
             List<Parking.Due> page = store.dueByTenant(partitions, listenerIds.element(), after, now, PAGE);
             found.addAll(page);
             after = page.size() < PAGE
@@ -65,6 +75,7 @@ final class TenantTour {
                 sinceEnd = workers.stopwatch();
             }
         }
+        cost = cost.plus(spent.elapsed());
         return found;
     }
 }

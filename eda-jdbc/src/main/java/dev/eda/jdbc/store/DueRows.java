@@ -18,11 +18,9 @@ record DueRows(Database database, String group) {
     private static final String BY_TENANT = "eda_parked_tenant_idx";
 
     List<Due> due(Scope scope, Instant now, int max) {
-        return select(
-                scope,
-                scope.tenant() == null ? null : BY_TENANT,
-                now,
-                (scope.tenant() == null ? "" : " order by due_at") + " limit " + max);
+        return scope.tenant() == null
+                ? select(scope, null, now, " limit " + max)
+                : select(scope, BY_TENANT, now, byTenant() + " limit " + max);
     }
 
     List<Due> byTenant(Set<Partition> partitions, String listenerId, @Nullable String after, Instant now, int max) {
@@ -33,7 +31,7 @@ record DueRows(Database database, String group) {
                         "select " + ParkedRows.DUE_COLUMNS + " from eda_parked"
                                 + database.dialect().indexHint(BY_TENANT)
                                 + " where consumer_group = ? and listener = ? and tenant >= ? and source in (?) and due_at <= ?"
-                                + database.dialect().orderByIndex("consumer_group, listener", "tenant, due_at")
+                                + byTenant()
                                 + " limit " + max,
                         ParkedRows::due,
                         group,
@@ -41,6 +39,10 @@ record DueRows(Database database, String group) {
                         from,
                         ParkedRows.sources(partitions),
                         millisBy(now));
+    }
+
+    private String byTenant() {
+        return database.dialect().orderByIndex("consumer_group, listener", "tenant, due_at");
     }
 
     Optional<Due> earliest(Scope scope) {
@@ -68,14 +70,15 @@ record DueRows(Database database, String group) {
                 isOne ? scope.listenerIds().iterator().next() : scope.listenerIds(),
                 ParkedRows.sources(scope.partitions()),
                 millisBy(dueBy)));
-        Optional.ofNullable(scope.tenant()).ifPresent(values::add);
+        // With an equality, the index by due time would give the same order, and a planner might choose that one.
+        Optional.ofNullable(scope.tenant()).ifPresent(tenant -> values.addAll(List.of(tenant, tenant)));
         return database.own()
                 .query(
                         "select " + ParkedRows.DUE_COLUMNS + " from eda_parked"
                                 + (index == null ? "" : database.dialect().indexHint(index))
                                 + " where consumer_group = ? and listener " + (isOne ? "= ?" : "in (?)")
                                 + " and source in (?) and due_at <= ?"
-                                + (scope.tenant() == null ? "" : " and tenant = ?") + tail,
+                                + (scope.tenant() == null ? "" : " and tenant >= ? and tenant <= ?") + tail,
                         ParkedRows::due,
                         values.toArray());
     }
