@@ -170,13 +170,27 @@ record InboundWire(TransportContext context, EventSerializer serializer, JsonEve
         String reason = cause instanceof EventSerializationException
                 ? String.valueOf(cause.getMessage())
                 : cause.getClass().getName();
+        // It stays its tenant's, so that the tenant's erasure finds it.
+        String named = inbound.headers().get(EventHeaders.TENANT);
+        String tenant = named != null && isTenant(named) ? named : null;
         Message message = new Message(
                 inbound.topic().destination(),
-                ForeignNames.orNull(inbound.key()),
+                TenantNames.qualify(
+                        tenant,
+                        ForeignNames.orNull(tenant == null ? inbound.key() : TenantNames.nameOf(inbound.key()))),
                 Message.UNREADABLE,
-                ForeignNames.fit(inbound.place().get()),
+                TenantNames.qualify(tenant, ForeignNames.fit(inbound.place().get())),
                 requireNonNullElse(inbound.body(), new byte[0]));
         return new Received(inbound.partition(), inbound.position(), message, arrivalOf(inbound), null, reason, false);
+    }
+
+    private static boolean isTenant(String name) {
+        try {
+            Names.checkTenant(name);
+            return true;
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
     }
 
     /** The engine's clock has milliseconds, so a finer time could seem to come after the event's delivery. */

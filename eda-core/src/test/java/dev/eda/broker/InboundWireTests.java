@@ -8,6 +8,7 @@ import dev.eda.EdaListener;
 import dev.eda.EventEnvelope;
 import dev.eda.EventHeaders;
 import dev.eda.MessageKey;
+import dev.eda.TenantNames;
 import dev.eda.codec.JsonEventSerializer;
 import dev.eda.spi.PublishTarget;
 import dev.eda.transport.BodyFormat;
@@ -365,6 +366,21 @@ class InboundWireTests {
         Topic topic = topics.describe(destination);
         return wire.read(
                 new InboundMessage(topic, topic.partition(0), 0, key, headers, body, Instant.EPOCH, () -> "place"));
+    }
+
+    @Test
+    void anUnreadableMessageStaysItsTenantsUnlessThatIsWhatIsUnreadable() {
+        String key = TenantNames.qualify("acme", "42");
+
+        Message message = receive("wrapped", key, Map.of(EventHeaders.TENANT, "acme"), new byte[] {1})
+                .message();
+
+        assertThat(List.of(message.eventType(), message.key(), message.tenant()))
+                .containsExactly(Message.UNREADABLE, key, "acme");
+        assertThat(receive("wrapped", key, Map.of(EventHeaders.TENANT, " "), new byte[] {1})
+                        .message()
+                        .tenant())
+                .isNull();
     }
 
     private EventEnvelope read(String destination, String key, Map<String, String> headers, String body) {
