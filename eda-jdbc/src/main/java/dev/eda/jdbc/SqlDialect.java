@@ -98,6 +98,11 @@ public interface SqlDialect {
         return insertIfAbsent(sql, insert, values);
     }
 
+    /** What ends a query that locks its rows, and passes over those that others have locked. */
+    default String forUpdateSkipLocked() {
+        return " for update skip locked";
+    }
+
     /** Whether looking for a row that isn't there, in order to change it, may lock the keys around it. */
     default boolean locksGaps() {
         return false;

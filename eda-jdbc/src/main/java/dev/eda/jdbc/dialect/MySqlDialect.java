@@ -189,4 +189,10 @@ final class MySqlDialect implements SqlDialect {
     public boolean locksGaps() {
         return true;
     }
+
+    /** MySQL reads the first comment and MariaDB the second. Before 10.6, MariaDB waits for such a row instead. */
+    @Override
+    public String forUpdateSkipLocked() {
+        return " for update /*!80001 skip locked */ /*M!100600 skip locked */";
+    }
 }

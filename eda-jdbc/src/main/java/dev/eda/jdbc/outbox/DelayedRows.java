@@ -105,7 +105,8 @@ record DelayedRows(Database database, String outbox, OutboxGuard guard) {
         List<Long> finished = new ArrayList<>();
         for (MessageRows.Row<Schedule> row : read(
                 sql,
-                "due_at <= ? order by due_at, id limit " + DUE_BATCH + " for update skip locked",
+                "due_at <= ? order by due_at, id limit " + DUE_BATCH
+                        + database.dialect().forUpdateSkipLocked(),
                 List.of(now.toEpochMilli()))) {
             Cron cron = row.extra().cron();
             Instant time = Instant.ofEpochMilli(row.extra().dueMillis());
