@@ -33,6 +33,9 @@ public final class RateLimits {
     private static final Duration WHILE_RESERVING = Duration.ofMillis(5);
     private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
 
+    /** The longest that a tenant waits by a rate that may have been changed meanwhile. */
+    private static final Duration UNTIL_RECHECK = Duration.ofSeconds(5);
+
     private static final class Permits {
         long left;
         long nextAt;
@@ -65,11 +68,16 @@ public final class RateLimits {
             }
             ofTenant = limits.rateOf(tenant);
         }
+        // What a former rate has reserved mustn't hold up the present one, so a rate that can change is part of the
+        // name.
+        String name =
+                limits == null || ofTenant == null ? listener.id() : listener.id() + "@" + ofTenant.intervalMicros();
         // The events without a tenant count as one more tenant.
-        String share = ofTenant == null ? "" : TenantNames.qualify(tenant == null ? "" : tenant, listener.id());
+        String share = ofTenant == null ? "" : TenantNames.qualify(tenant == null ? "" : tenant, name);
         Instant later = ofTenant == null ? null : acquire(share, ofTenant);
         if (later != null) {
-            return new Outcome.Deferred(later, Outcome.Reason.TENANT_RATE);
+            Instant recheck = limits == null ? later : clock.now().plus(UNTIL_RECHECK);
+            return new Outcome.Deferred(recheck.isBefore(later) ? recheck : later, Outcome.Reason.TENANT_RATE);
         }
         later = flow.rate() == null ? null : acquire(listener.id(), flow.rate());
         if (later == null) {
