@@ -25,6 +25,9 @@ public record WebhookSettings(
         Assert.notNull(types, "An endpoint needs at least one event type");
         Assert.noNullElements(types, "An event type must not be null");
         Assert.notNull(signing, "The signing must not be null");
+        Assert.notNull(headers, "The headers must not be null");
+        headers.forEach(
+                (name, value) -> Assert.isTrue(name != null && value != null, "A header needs a name and a value"));
         types = List.copyOf(types);
         headers = Map.copyOf(headers);
     }

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.eda.DataSubject;
 import dev.eda.EdaEvent;
 import dev.eda.EdaListener;
+import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
 import dev.eda.EventKey;
 import dev.eda.PersonalData;
@@ -20,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -31,6 +33,7 @@ final class Apps {
             Base64.getEncoder().encodeToString("m".repeat(32).getBytes(UTF_8));
     static final String SECRET =
             "whsec_" + Base64.getEncoder().encodeToString("s".repeat(32).getBytes(UTF_8));
+    static final String FORGOTTEN_MEANWHILE = "leaving";
     static final ThreadLocal<String> TENANT = new ThreadLocal<>();
 
     @EdaEvent(type = "invoice.paid", destination = "invoices")
@@ -86,12 +89,16 @@ final class Apps {
         }
 
         @Bean
-        WebhookMapper mapper() {
+        WebhookMapper mapper(ObjectProvider<EdaOperations> operations) {
             return event -> {
                 if (!event.eventType().equals("invoice.mapped")) {
                     return event;
                 }
                 Mapped mapped = event.payloadAs(Mapped.class);
+                if (mapped.customer().equals(FORGOTTEN_MEANWHILE)) {
+                    operations.getObject().forget(FORGOTTEN_MEANWHILE);
+                    return Map.of("to", mapped.email());
+                }
                 return mapped.margin() < 0 ? null : Map.of("to", String.valueOf(mapped.email()));
             };
         }

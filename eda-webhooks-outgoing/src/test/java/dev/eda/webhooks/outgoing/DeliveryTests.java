@@ -21,6 +21,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -215,6 +216,34 @@ class DeliveryTests {
     }
 
     @Test
+    void aSubjectWhoIsForgottenWhileTheMapperRunsStaysBehind() {
+        create();
+        publisher.publish(new Apps.Mapped(Apps.FORGOTTEN_MEANWHILE, "ann@example.com", 7));
+
+        assertThat(awaitLog(1).get(0).outcome()).isEqualTo(Outcome.GIVEN_UP);
+        assertThat(receiver.calls).isEmpty();
+        assertThat(awaitNotice("eda.webhook.given-up", WebhookGivenUp.class).reason())
+                .contains("forgotten");
+    }
+
+    @Test
+    void theLogHidesTheEndpointsHeadersWhereAReplyQuotesThem() {
+        String id = endpoints
+                .create(settings().withHeaders(Map.of("Authorization", "Bearer 0123456789abcdef")))
+                .endpoint()
+                .id();
+        // Without hiding, the log would end in the middle of the token.
+        String start = "x".repeat(980);
+        receiver.answer = (call, exchange) -> {
+            exchange.sendResponseHeaders(401, 0);
+            exchange.getResponseBody().write((start + call.header("authorization")).getBytes(UTF_8));
+        };
+        deliveries.sendTest(id);
+
+        assertThat(awaitLog(1).get(0).reply()).isEqualTo(start + "Bearer ******");
+    }
+
+    @Test
     void aKeyWaitsForItsRetriesAndGoesOnAfterTheLast() {
         String id = create();
         receiver.answer = (call, exchange) ->
@@ -373,15 +402,26 @@ class DeliveryTests {
     @Test
     void badSettingsAreRefusedWithTheirCause() {
         Map<String, Runnable> refused = Map.of(
-                "https://", () -> endpoints.create(settings().withUrl("ftp://127.0.0.1")),
-                "'invoices.*'", () -> endpoints.create(settings().withTypes(List.of("invoices.*"))),
-                "[", () -> endpoints.create(settings().withTypes(List.of("invoice.[a"))),
-                "at least one", () -> endpoints.create(settings().withTypes(List.of())),
-                "24 to 64 bytes", () -> endpoints.create(settings(), "whsec_c2hvcnQ="),
-                "whsk_", () -> endpoints.create(settings().withSigning(WebhookSigning.ED25519), Apps.SECRET),
-                "Webhook-Id can't", () -> endpoints.create(settings().withHeaders(Map.of("Webhook-Id", "1"))),
-                "printable", () -> endpoints.create(settings().withHeaders(Map.of("A", "1\r\nB: 2"))),
-                "10/s", () -> endpoints.create(settings().withRate("fast")));
+                "https://",
+                () -> endpoints.create(settings().withUrl("ftp://127.0.0.1")),
+                "'invoices.*'",
+                () -> endpoints.create(settings().withTypes(List.of("invoices.*"))),
+                "[",
+                () -> endpoints.create(settings().withTypes(List.of("invoice.[a"))),
+                "at least one",
+                () -> endpoints.create(settings().withTypes(List.of())),
+                "24 to 64 bytes",
+                () -> endpoints.create(settings(), "whsec_c2hvcnQ="),
+                "whsk_",
+                () -> endpoints.create(settings().withSigning(WebhookSigning.ED25519), Apps.SECRET),
+                "Webhook-Id can't",
+                () -> endpoints.create(settings().withHeaders(Map.of("Webhook-Id", "1"))),
+                "printable",
+                () -> endpoints.create(settings().withHeaders(Map.of("A", "1\r\nB: 2"))),
+                "a name and a value",
+                () -> endpoints.create(settings().withHeaders(Collections.singletonMap("A", null))),
+                "10/s",
+                () -> endpoints.create(settings().withRate("fast")));
         refused.forEach((cause, call) ->
                 assertThatIllegalArgumentException().isThrownBy(call::run).withMessageContaining(cause));
         assertThat(endpoints.list()).isEmpty();

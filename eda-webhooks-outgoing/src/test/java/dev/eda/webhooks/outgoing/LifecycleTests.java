@@ -167,4 +167,35 @@ class LifecycleTests {
             assertThat(receiver.numbers()).containsExactly(1, 1, 2, 2);
         }
     }
+
+    @Test
+    void duringADeployCredentialsGoOnlyToTheUrlThatTheyWereGivenWith() throws IOException {
+        String database = h2();
+        String crm = P + "endpoints.crm.";
+        try (Receiver receiver = new Receiver();
+                var old = Apps.start(
+                        Plain.class,
+                        database,
+                        crm + "url=" + receiver.url() + "/old",
+                        crm + "secret=" + Apps.SECRET,
+                        crm + "headers.Authorization=old");
+                var next = Apps.start(
+                        Plain.class,
+                        database,
+                        "eda.consumers.enabled=false",
+                        crm + "url=" + receiver.url() + "/new",
+                        crm + "secret=" + Apps.SECRET,
+                        crm + "headers.Authorization=new")) {
+            old.getBean(EventPublisher.class).publish(new Apps.Paid("a", 1));
+
+            Receiver.Call call = receiver.awaitCall(1);
+            assertThat(call.header("authorization")).isEqualTo("old");
+            assertThat(call.path()).isEqualTo("/hook/old");
+            assertThat(next.getBean(WebhookEndpoints.class)
+                            .find("crm")
+                            .orElseThrow()
+                            .url())
+                    .endsWith("/new");
+        }
+    }
 }

@@ -45,7 +45,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
@@ -138,11 +137,7 @@ public final class EdaOutgoingWebhooksAutoConfiguration {
         @Bean
         Directory edaOutgoingDirectory(
                 OutgoingSettings settings, EndpointTable table, Secrets secrets, EngineClock clock) {
-            Directory directory = new Directory(
-                    table,
-                    secrets,
-                    settings.endpoints().stream()
-                            .collect(Collectors.toMap(ConfiguredEndpoint::id, ConfiguredEndpoint::credentials)));
+            Directory directory = new Directory(table, secrets, settings.endpoints());
             ConfiguredEndpoint.store(settings.endpoints(), table, directory, clock.now());
             return directory;
         }

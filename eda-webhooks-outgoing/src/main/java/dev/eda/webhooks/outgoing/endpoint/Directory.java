@@ -2,12 +2,15 @@ package dev.eda.webhooks.outgoing.endpoint;
 
 import dev.eda.privacy.Secrets;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -15,7 +18,7 @@ import org.springframework.util.Assert;
 public final class Directory {
     private final EndpointTable table;
     private final Secrets secrets;
-    private final Map<String, Credentials> configured;
+    private final Map<String, ConfiguredEndpoint> configured;
     private final Map<String, Endpoint> byId = new ConcurrentHashMap<>();
     private final Map<Optional<String>, Map<String, Endpoint>> byTenant = new ConcurrentHashMap<>();
     private final Lock reading = new ReentrantLock();
@@ -23,11 +26,11 @@ public final class Directory {
     private volatile long readsDone;
     private volatile long revision;
 
-    /** The map has the credentials of the endpoints in the properties. */
-    public Directory(EndpointTable table, Secrets secrets, Map<String, Credentials> configured) {
+    /** The list has the endpoints in this instance's properties. */
+    public Directory(EndpointTable table, Secrets secrets, List<ConfiguredEndpoint> configured) {
         this.table = table;
         this.secrets = secrets;
-        this.configured = configured;
+        this.configured = configured.stream().collect(Collectors.toMap(ConfiguredEndpoint::id, each -> each));
     }
 
     /** Afterwards it has every change that was committed before the call. Callers that come together share one query. */
@@ -47,7 +50,7 @@ public final class Directory {
 
     /** An endpoint that stays is never missing for a moment, since it would lose that moment's events. */
     private void apply(EndpointTable.Change change) {
-        StoredEndpoint stored = change.endpoint();
+        StoredEndpoint stored = change.endpoint() == null ? null : asConfiguredHere(change.endpoint());
         Endpoint former;
         if (stored == null) {
             former = byId.remove(change.id());
@@ -66,13 +69,22 @@ public final class Directory {
         revision = change.revision();
     }
 
+    /** Another instance may have stored other properties, as during a deploy, and this one's credentials mustn't go to that URL. */
+    private StoredEndpoint asConfiguredHere(StoredEndpoint row) {
+        ConfiguredEndpoint own = configured.get(row.id());
+        return own == null ? row : row.with(StoredEndpoint.Target.of(own.settings()), null, null);
+    }
+
     Credentials credentialsOf(StoredEndpoint stored) {
         if (stored.credentials() != null) {
             return Credentials.decrypt(stored.credentials(), secrets);
         }
-        Credentials found = configured.get(stored.id());
-        Assert.state(found != null, () -> "This instance has no eda.webhooks.outgoing.endpoints." + stored.id());
-        return found;
+        ConfiguredEndpoint found = configured.get(stored.id());
+        Assert.state(
+                found != null && Objects.equals(found.tenant(), stored.tenant()),
+                () -> "This instance has no eda.webhooks.outgoing.endpoints." + stored.id()
+                        + ", or has it for another tenant");
+        return found.credentials();
     }
 
     boolean isConfiguredHere(String id) {

@@ -21,10 +21,10 @@ public record Bodies(Payloads payloads, Supplier<Optional<WebhookMapper>> mapper
 
     /** Nothing if the mapper holds the event back. */
     Optional<Body> of(EventEnvelope event) {
+        // The keys come first: a subject who is forgotten while the mapper runs would have none afterwards.
+        Set<String> keys =
+                mapper.get().isEmpty() ? Set.of() : payloads.encryption().keysOf(event);
         String full = render(event);
-        Set<String> keys = full == null || mapper.get().isEmpty()
-                ? Set.of()
-                : payloads.encryption().keysOf(event);
         if (full == null || keys.isEmpty()) {
             return Optional.ofNullable(full).map(body -> new Body(body, null));
         }

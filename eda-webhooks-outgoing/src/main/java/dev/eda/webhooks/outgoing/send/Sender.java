@@ -112,15 +112,19 @@ public record Sender(
                     && webhook.eventId().equals(webhook.id());
             byte[] body = fanOut.bodies().toSend(webhook);
             if (body == null) {
-                giveUpQuietly(Reply.none("Its personal data has been forgotten"));
+                giveUp(Reply.none("Its personal data has been forgotten"));
             } else if (!test && !endpoint.isEnabled()) {
                 giveUpQuietly(Reply.none("The endpoint is disabled"));
             } else if (!test && !fanOut.types().allows(webhook.eventType())) {
-                giveUpQuietly(Reply.none("Events of this type are no longer sent"));
+                giveUp(Reply.none("Events of this type are no longer sent"));
             } else {
                 // The receiver compares the signed time with its own, whatever a test has done to the clock.
                 WebhookRequest request = Requests.of(endpoint, webhook, body, startedAt, workers.systemTime());
-                Reply reply = pacing.around(endpoint.id(), time, () -> client.post(request));
+                Reply reply = pacing.around(
+                        endpoint.id(),
+                        time,
+                        () -> client.post(
+                                request, endpoint.credentials().headers().values()));
                 if (reply.isSuccess()) {
                     delivered(reply);
                 } else if (test) {
@@ -129,6 +133,10 @@ public record Sender(
                     failed(reply);
                 }
             }
+        }
+
+        private void giveUp(Reply reply) {
+            failures.givenUp(entry(Outcome.GIVEN_UP, reply), webhook, reply);
         }
 
         private void giveUpQuietly(Reply reply) {

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -44,6 +46,7 @@ import org.apache.hc.core5.util.Timeout;
 /** Posts a request, within limits on its time and on the reply's size. It follows no redirect and keeps no cookie. Thread-safe. */
 public final class WebhookClient implements AutoCloseable {
     private static final int SHOWN_CHARACTERS = 1_000;
+    private static final int SHORTEST_SECRET = 8;
 
     /** A reply up to this size is read to its end, so that its connection can be used again. */
     private static final int MAX_REPLY_BYTES = 16 << 10;
@@ -105,7 +108,8 @@ public final class WebhookClient implements AutoCloseable {
         }
     }
 
-    public Reply post(WebhookRequest request) {
+    /** The secrets are values of its headers, which are hidden where the reply quotes them. */
+    public Reply post(WebhookRequest request, Collection<String> secrets) {
         deadlines.start();
         HttpPost post = new HttpPost(request.url());
         request.headers().forEach((name, values) -> post.addHeader(name, values.get(0)));
@@ -115,7 +119,8 @@ public final class WebhookClient implements AutoCloseable {
             return read(
                     post,
                     (request.url().startsWith("https:") ? secure : plain)
-                            .executeOpen(new HttpHost(post.getScheme(), post.getAuthority()), post, null));
+                            .executeOpen(new HttpHost(post.getScheme(), post.getAuthority()), post, null),
+                    secrets);
         } catch (IOException | RuntimeException e) {
             // A cancelled request or a malformed reply can end in an unchecked exception too.
             return Reply.none(post.isCancelled() ? describe(new InterruptedIOException()) : describe(e));
@@ -125,7 +130,7 @@ public final class WebhookClient implements AutoCloseable {
     }
 
     /** The status decides, whatever becomes of the body. */
-    private static Reply read(HttpPost post, ClassicHttpResponse response) {
+    private static Reply read(HttpPost post, ClassicHttpResponse response, Collection<String> secrets) {
         HttpEntity entity = response.getEntity();
         byte[] body = new byte[0];
         try (response) {
@@ -137,7 +142,7 @@ public final class WebhookClient implements AutoCloseable {
         } catch (IOException | RuntimeException cutOff) {
             post.cancel();
         }
-        String text = new String(body, UTF_8).replace('\0', '\uFFFD');
+        String text = hide(secrets, new String(body, UTF_8)).replace('\0', '\uFFFD');
         int end = Math.min(text.length(), SHOWN_CHARACTERS);
         Header retryAfter = response.getFirstHeader("Retry-After");
         return new Reply(
@@ -145,6 +150,14 @@ public final class WebhookClient implements AutoCloseable {
                 text.substring(0, end > 0 && Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end),
                 retryAfter == null ? null : retryAfter.getValue(),
                 null);
+    }
+
+    /** It goes word by word, since a reply may quote a token without its scheme. */
+    private static String hide(Collection<String> secrets, String text) {
+        return secrets.stream()
+                .flatMap(secret -> Stream.of(secret.split(" ")))
+                .filter(word -> word.length() >= SHORTEST_SECRET)
+                .reduce(text, (rest, word) -> rest.replace(word, "******"));
     }
 
     /** An exception's own message may name an internal address. */

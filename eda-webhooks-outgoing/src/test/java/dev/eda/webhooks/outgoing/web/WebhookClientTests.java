@@ -35,7 +35,7 @@ class WebhookClientTests {
     private static Reply post(String url, Duration timeout, String... allowed) {
         try (Workers workers = new Workers(new EngineClock());
                 WebhookClient client = new WebhookClient(new Networks(List.of(allowed)), timeout, 1, workers)) {
-            return client.post(new WebhookRequest(url, new HttpHeaders(), new byte[0]));
+            return client.post(new WebhookRequest(url, new HttpHeaders(), new byte[0]), List.of());
         }
     }
 
