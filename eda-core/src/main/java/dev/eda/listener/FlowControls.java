@@ -161,7 +161,7 @@ public final class FlowControls {
             return "Remove shareCommit: each of this listener's messages needs a commit of its own.";
         }
         if (flow.rate() != null || flow.tenantRate() != null || flow.debounce() != null || flow.maxWait() != null) {
-            return "Only events that are ready at the same moment share a commit. Remove shareCommit, or the rates, debounce and maxWait.";
+            return "Only events that are ready at the same moment share a commit. Remove shareCommit, or rate, tenantRate, debounce and maxWait.";
         }
         return null;
     }

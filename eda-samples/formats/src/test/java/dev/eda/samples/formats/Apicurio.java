@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.avro.util.ClassSecurityValidator;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serializer;
 
@@ -33,7 +34,10 @@ record Apicurio(StandInRegistry registry) {
             "apicurio.registry.serde.read-indexes", "true");
 
     static {
-        System.setProperty("org.apache.avro.SERIALIZABLE_PACKAGES", "dev.eda.samples.formats.avro");
+        // Apicurio has Avro load the generated classes by name. Avro reads its system property only once, perhaps
+        // before this.
+        ClassSecurityValidator.setGlobal(ClassSecurityValidator.composite(
+                ClassSecurityValidator.DEFAULT, type -> type.getPackageName().equals("dev.eda.samples.formats.avro")));
     }
 
     Serializer<Object> avroWriter() {
