@@ -130,6 +130,8 @@ class AggregateTests {
         AtomicInteger opened = new AtomicInteger();
         AtomicInteger paid = new AtomicInteger();
         Accounts.DECIDED.set(0);
+        // Other tests handle one id in several tenants at once.
+        Accounts.OVERLAPPED.set(false);
 
         Site.together(8, thread -> {
             Site.App app = apps.get(thread % 2);

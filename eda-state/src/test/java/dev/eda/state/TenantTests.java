@@ -117,7 +117,7 @@ class TenantTests {
         EdaResource.Content shown = (EdaResource.Content) app.bean(StateResource.class)
                 .read(new EdaRequest(List.of(), Map.of("repository", "visits", "tenant", "big"), true, "test"));
         assertThat(new String(shown.bytes(), UTF_8))
-                .contains("\"state\":3", "journal=history&id=p&tenant=big")
+                .contains("\"state\":3", "tenant=big&journal=history&id=p")
                 .doesNotContain(longKey);
 
         Stream.of("p", longKey)

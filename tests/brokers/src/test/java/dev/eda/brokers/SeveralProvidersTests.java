@@ -162,7 +162,8 @@ class SeveralProvidersTests {
             value = {
                 "eda.provider=                       | is on the class path, and no provider is named",
                 "eda.destinations.x.format=raw       | only for a foreign destination",
-                "eda.destinations.x.format=avro      | Use raw",
+                "eda.destinations.x.format=xml       | Use raw",
+                "eda.destinations.x.format=avro      | dev.eda:eda-avro",
                 "eda.destinations.x.type-header=kind | only for plain JSON",
                 "eda.destinations[a/b].partitions=2  | can't be named on redis",
                 "spring.data.redis.cluster.nodes=${spring.data.redis.host}:${spring.data.redis.port} | Redis Cluster"
