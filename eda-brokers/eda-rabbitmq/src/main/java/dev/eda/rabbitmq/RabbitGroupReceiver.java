@@ -36,7 +36,7 @@ final class RabbitGroupReceiver extends RabbitReceiver {
     private final List<Topic> topics = new ArrayList<>();
     private final Interval balances;
 
-    /** For each queue, how long ago its lock was first refused. */
+    /** For each queue, for how long its lock has been refused although it has no consumer. */
     private final Map<String, Stopwatch> refusals = new HashMap<>();
 
     /** {@code ownerOf} gives the name that stands for the group in the names of a topic's queues. */
@@ -84,8 +84,7 @@ final class RabbitGroupReceiver extends RabbitReceiver {
 
     private @Nullable QueueConsumer acquire(Topic topic, int number) {
         String queue = RabbitTopology.queue(topic, ownerOf.apply(topic), number);
-        if (backoff.isBackingOff(topic.name())
-                || !(topology.locks().tryLock(lockOf(topic, number)) || mayIgnoreLock(topic, queue))) {
+        if (backoff.isBackingOff(topic.name()) || !mayConsume(topic, queue, lockOf(topic, number))) {
             return null;
         }
         refusals.remove(queue);
@@ -100,13 +99,27 @@ final class RabbitGroupReceiver extends RabbitReceiver {
     }
 
     /**
-     * From 4.2 on, the locks that were on a node stay for as long as it is down. EDA's own queues have a single active
-     * consumer, so a holder that is alive after all still has its queue to itself.
+     * From 4.2 on, the locks that were on a node stay for as long as it is down, so one that guards no consumer is ignored after
+     * a while. Whoever consumes owns the partition, with or without the lock. A second owner would get no messages at first, but
+     * would run the partition's parked events beside the first, and not know of those that the first goes on to park.
      */
-    private boolean mayIgnoreLock(Topic topic, String queue) {
-        return refusals.computeIfAbsent(queue, unused -> connection.workers().stopwatch())
-                        .hasReached(WAIT_FOR_LOCK)
-                && !(topic.isForeign() && topology.hasConsumers(queue));
+    private boolean mayConsume(Topic topic, String queue, String lock) {
+        boolean locked = topology.locks().tryLock(lock);
+        // A foreign queue may also have consumers that aren't EDA's.
+        if (locked && topic.isForeign()) {
+            return true;
+        }
+        if (topology.hasConsumers(queue)) {
+            refusals.remove(queue);
+            if (locked) {
+                topology.locks().unlock(lock);
+            }
+            return false;
+        }
+        return locked
+                || refusals.computeIfAbsent(
+                                queue, unused -> connection.workers().stopwatch())
+                        .hasReached(WAIT_FOR_LOCK);
     }
 
     private void release(Partition partition, QueueConsumer consumer) {

@@ -42,6 +42,11 @@ final class PlainRabbit implements PlainClient {
         }
     }
 
+    /** It stays open for as long as this client does. */
+    Channel open() throws IOException {
+        return connection.createChannel();
+    }
+
     <T> T call(Call<T> call) {
         try {
             Channel channel = connection.createChannel();

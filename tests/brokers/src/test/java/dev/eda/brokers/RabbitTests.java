@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.rabbitmq.client.Channel;
 import dev.eda.DeadLetterEntry;
 import dev.eda.DeliveryContext;
 import dev.eda.EdaListener;
@@ -17,6 +18,8 @@ import dev.eda.brokers.Site.Everything;
 import dev.eda.brokers.Site.Latest;
 import dev.eda.brokers.Site.Legacy;
 import dev.eda.brokers.Site.Steps;
+import dev.eda.consume.ConsumerState;
+import dev.eda.engine.Engine;
 import dev.eda.test.conformance.Step;
 import dev.eda.test.conformance.Threads;
 import dev.eda.testbed.RabbitServer;
@@ -339,6 +342,27 @@ class RabbitTests extends BrokerTests {
         app.publish("a", 1, 2);
 
         soon().atLeast(Duration.ofSeconds(2)).until(() -> app.probe.handled("a"), List.of(1, 2)::equals);
+    }
+
+    /** The test's consumer stands for an instance that is frozen. Two owners of a partition would break its keys' order. */
+    @Test
+    void leavesAPartitionToAnOwnerThatIsOnlySlow() throws Exception {
+        App first = start(Steps.class, ONE_PARTITION);
+        first.publish("a", 1);
+        soon().until(() -> first.probe.handled("a"), List.of(1)::equals);
+        first.close();
+        String lock = site.namespace + "._owner." + UUID.nameUUIDFromBytes("app:steps".getBytes(UTF_8)) + ":0";
+        Channel owner = plain().open();
+        owner.queueDeclare(lock, false, true, false, null);
+        owner.basicConsume(site.namespace + ".steps:_first:0", false, (tag, delivery) -> {}, tag -> {});
+
+        App second = start(Steps.class, ONE_PARTITION);
+
+        soon().during(Duration.ofSeconds(12))
+                .untilAsserted(() -> assertThat(
+                                second.bean(Engine.class).consumers().states().get("rabbitmq"))
+                        .flatExtracting(ConsumerState::partitions)
+                        .noneMatch(partition -> partition.stream().contains("steps")));
     }
 
     @Test

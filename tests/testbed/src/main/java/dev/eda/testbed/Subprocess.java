@@ -14,7 +14,7 @@ import java.util.function.BooleanSupplier;
 final class Subprocess {
 
     /** Long enough for a Spring Boot application to start on a busy two-core machine. */
-    private static final Duration TIMEOUT = Duration.ofMinutes(2);
+    private static final Duration TIMEOUT = Duration.ofMinutes(4);
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
     private static final int TAIL_CHARS = 8_000;

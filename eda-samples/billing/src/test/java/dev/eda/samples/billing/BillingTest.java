@@ -9,6 +9,7 @@ import dev.eda.test.TestBus;
 import dev.eda.webhooks.WebhookRequest;
 import dev.eda.webhooks.test.WebhookSigner;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.YearMonth;
@@ -126,7 +127,7 @@ class BillingTest {
     @Test
     void aBusinessRegistersAnEndpointAndSeesItsDeliveries() throws IOException {
         List<String> bodies = new CopyOnWriteArrayList<>();
-        HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             try (exchange) {
                 bodies.add(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
