@@ -84,6 +84,22 @@ class PruningTests {
         await().until(() -> receiptsAfterAWhile(rig) == 1);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void prunesTheRatesThatNobodyUsesAnyMore(Databases database) {
+        Rig rig = apps.rig(database).with("eda.listeners.first.tenant-rate", "1/h");
+        rig.publish("a", 1);
+        rig.bus().awaitIdle();
+        rig.jdbc().update("insert into eda_rate values ('eda/conformance', 'gone', 1)");
+
+        await().until(() -> {
+            rig.context().getBean(EngineClock.class).advance(Duration.ofSeconds(1));
+            return Apps.count(rig.jdbc(), "eda_rate where listener = 'gone'") == 0;
+        });
+
+        assertThat(Apps.count(rig.jdbc(), "eda_rate")).isOne();
+    }
+
     @Test
     void aTableThatCannotBePrunedIsAProblemAndHoldsUpNoOther() {
         Rig rig = apps.rig(Databases.H2);

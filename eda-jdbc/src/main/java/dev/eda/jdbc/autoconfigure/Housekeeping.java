@@ -106,6 +106,11 @@ final class Housekeeping {
                             Duration.ofDays(1).toMillis());
         }
         database.own().update("delete from eda_report where expires_at < {now}");
+        // Tenants and endpoints come and go. A reservation that has run out means the same as none.
+        database.own()
+                .update(
+                        "delete from eda_rate where reserved_until < ({now} - ?) * 1000",
+                        Duration.ofDays(1).toMillis());
         groups.forEach(group -> new ChainRepair(database, group).tidy());
         return false;
     }
