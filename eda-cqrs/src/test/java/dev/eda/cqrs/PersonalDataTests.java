@@ -79,7 +79,8 @@ class PersonalDataTests {
                 .contains("holds personal data");
         assertThat(shown(app, "stream", Map.of("type", "customer", "id", "customer-7"))
                         + shown(app, "sagas", Map.of("type", "onboarding")))
-                .contains("@encrypted")
+                .contains("(personal data)")
+                .doesNotContain("@encrypted")
                 .doesNotContainIgnoringCase(EMAIL);
 
         app.bean(EdaOperations.class).forget("customer-7");

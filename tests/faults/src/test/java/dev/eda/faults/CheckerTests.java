@@ -71,7 +71,11 @@ class CheckerTests {
     void countsAnEventThatEscapedItsRollbackAndOneThatCameLate() {
         AtomicReference<EventEnvelope> withheld = new AtomicReference<>();
         ListenerInterceptor withhold = invocation -> {
-            if (!isApply(invocation) || !withheld.compareAndSet(null, invocation.envelope())) {
+            // It is published again outside any tenant, and its key has to get later changes, which a timer's doesn't.
+            boolean suits = isApply(invocation)
+                    && invocation.envelope().tenant() == null
+                    && invocation.envelope().key().partitionKey().startsWith("k");
+            if (!suits || !withheld.compareAndSet(null, invocation.envelope())) {
                 invocation.proceed();
             }
         };
