@@ -71,7 +71,6 @@ import org.springframework.context.annotation.Role;
 import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
-import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The engine and its beans. Each is left out if the application declares its own. */
@@ -167,7 +166,7 @@ public final class EdaAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean(search = SearchStrategy.CURRENT)
     EventClasses edaEventClasses(ApplicationContext context) {
-        return SingletonSupplier.of(() -> ApplicationClasses.events(context))::obtain;
+        return new ScannedEventClasses(context);
     }
 
     /** It must be declared before the built-in serializer, so that its condition sees only the application's own. */

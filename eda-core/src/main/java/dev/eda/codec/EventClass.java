@@ -147,6 +147,11 @@ public final class EventClass {
         return aliases;
     }
 
+    /** Whether this is or was its type. */
+    boolean answersTo(String name) {
+        return type.equals(name) || aliases.contains(name);
+    }
+
     public int version() {
         return version;
     }

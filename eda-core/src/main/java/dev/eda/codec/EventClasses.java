@@ -7,4 +7,9 @@ import java.util.List;
 public interface EventClasses {
 
     List<EventClass> all();
+
+    /** The classes in those packages that extend this one, directly or not. */
+    default List<Class<?>> subclassesOf(Class<?> type) {
+        return List.of();
+    }
 }

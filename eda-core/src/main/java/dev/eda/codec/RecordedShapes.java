@@ -2,18 +2,16 @@ package dev.eda.codec;
 
 import dev.eda.EdaEvent;
 import dev.eda.codec.ShapeChange.Kind;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.util.StringUtils;
 import tools.jackson.core.util.DefaultIndenter;
 import tools.jackson.core.util.DefaultPrettyPrinter;
 import tools.jackson.databind.JsonNode;
@@ -22,51 +20,12 @@ import tools.jackson.databind.json.JsonMapper;
 /** Compares an application's event classes with the shapes that were recorded for them earlier. */
 public final class RecordedShapes {
 
-    /** An event class whose earlier events it would misread. */
-    public record Conflict(EventClass eventClass, String formerType, List<ShapeChange> changes) {
-
-        public String problem() {
-            return "The class " + eventClass.javaClass().getName() + " has changed, and is still version "
-                    + eventClass.version() + " of '" + eventClass.type() + "'. "
-                    + changes.stream().map(ShapeChange::problem).collect(Collectors.joining(" "));
-        }
-
-        public boolean misreadsNothingStored() {
-            return changes.stream().allMatch(change -> change.kind() == Kind.ALIASED_RENAME);
-        }
-
-        /** Whether the former and the present class misread each other's events. */
-        public boolean forbidsRunningBoth() {
-            return changes.stream().anyMatch(change -> change.kind() != Kind.LOST_ALIAS);
-        }
-
-        /** The types of the events that are misread. */
-        public Set<String> types() {
-            Set<String> types = new HashSet<>(Set.of(formerType));
-            if (answersTo(eventClass, formerType)) {
-                types.add(eventClass.type());
-                types.addAll(eventClass.aliases());
-            }
-            return types;
-        }
-
-        public String remedy() {
-            String own = changes.stream().map(ShapeChange::remedy).distinct().collect(Collectors.joining(", and "));
-            if (misreadsNothingStored()
-                    || !AnnotatedElementUtils.hasAnnotation(eventClass.javaClass(), EdaEvent.class)) {
-                return StringUtils.capitalize(own) + ".";
-            }
-            return "Set version = " + (eventClass.version() + 1)
-                    + " in its @EdaEvent and declare an Upcaster from version " + eventClass.version() + ". Or " + own
-                    + ".";
-        }
-    }
-
     /**
      * One class's entry.
      *
      * @param read whether the application has read the class, and not only had it
      * @param beforeRenames the shapes that the same version had before a field was renamed
+     * @param subclasses by name, the shapes of the subclasses that have no {@link EdaEvent} of their own
      */
     private record Entry(
             String type,
@@ -75,7 +34,8 @@ public final class RecordedShapes {
             String javaClass,
             boolean read,
             ReadableShape shape,
-            List<ReadableShape> beforeRenames) {
+            List<ReadableShape> beforeRenames,
+            Map<String, ReadableShape> subclasses) {
 
         static Entry of(JsonNode json) {
             return new Entry(
@@ -88,7 +48,11 @@ public final class RecordedShapes {
                     json.path("beforeRenames")
                             .valueStream()
                             .map(ReadableShape::fromJson)
-                            .toList());
+                            .toList(),
+                    json.path("subclasses")
+                            .propertyStream()
+                            .collect(Collectors.toMap(
+                                    Map.Entry::getKey, each -> ReadableShape.fromJson(each.getValue()))));
         }
 
         Map<String, Object> toJson() {
@@ -106,13 +70,24 @@ public final class RecordedShapes {
                         "beforeRenames",
                         beforeRenames.stream().map(ReadableShape::toJson).toList());
             }
+            if (!subclasses.isEmpty()) {
+                Map<String, Object> byName = new TreeMap<>();
+                subclasses.forEach((name, ofSubclass) -> byName.put(name, ofSubclass.toJson()));
+                json.put("subclasses", byName);
+            }
             return json;
         }
     }
 
+    private static final ShapeChange LOST_SUBCLASS = new ShapeChange(
+            "It is gone, and its events would be read as its superclass.",
+            "keep a class of that name until they have been handled. If you have renamed it, the old name can be an empty subclass of the new one",
+            Kind.UNREADABLE,
+            payload -> true);
+
     private final List<Entry> entries = new ArrayList<>();
-    private final List<Conflict> conflicts = new ArrayList<>();
-    private final List<Conflict> renames = new ArrayList<>();
+    private final List<ShapeConflict> conflicts = new ArrayList<>();
+    private final List<ShapeConflict> renames = new ArrayList<>();
 
     /** The record is what {@link #toJson()} gave, or an empty array. */
     public RecordedShapes(byte[] record, EventClasses scanned, Payloads payloads) {
@@ -141,6 +116,7 @@ public final class RecordedShapes {
                     type,
                     read || former.filter(Entry::read).isPresent(),
                     ReadableShape.of(payloads.mapper(), type.javaClass()),
+                    subclassesOf(type, scanned, payloads),
                     former);
         }
         // The entry of a class that is gone stays, since the class may come back.
@@ -157,7 +133,7 @@ public final class RecordedShapes {
             EventClass type, boolean read, List<Entry> recorded, Map<String, Boolean> isRead) {
         List<Entry> own = recorded.stream().filter(entry -> isOf(type, entry)).toList();
         List<Entry> sameType = recorded.stream()
-                .filter(entry -> entry.version() == type.version() && answersTo(type, entry.type()))
+                .filter(entry -> entry.version() == type.version() && type.answersTo(entry.type()))
                 .toList();
         return Stream.of(
                         own.stream().filter(Entry::read),
@@ -170,45 +146,69 @@ public final class RecordedShapes {
                 .findFirst();
     }
 
+    private static Map<String, ReadableShape> subclassesOf(EventClass type, EventClasses scanned, Payloads payloads) {
+        return scanned.subclassesOf(type.javaClass()).stream()
+                .filter(subclass -> !subclass.isAnonymousClass()
+                        && !Modifier.isAbstract(subclass.getModifiers())
+                        && type.equals(EventClass.of(subclass)))
+                .collect(Collectors.toMap(Class::getName, subclass -> ReadableShape.of(payloads.mapper(), subclass)));
+    }
+
     private static boolean isOf(EventClass type, Entry entry) {
         return entry.version() == type.version()
                 && entry.javaClass().equals(type.javaClass().getName());
     }
 
-    private static boolean answersTo(EventClass type, String name) {
-        return type.type().equals(name) || type.aliases().contains(name);
-    }
-
-    private void add(EventClass type, boolean read, ReadableShape shape, Optional<Entry> former) {
+    private void add(
+            EventClass type,
+            boolean read,
+            ReadableShape shape,
+            Map<String, ReadableShape> subclasses,
+            Optional<Entry> former) {
         List<ReadableShape> beforeRenames = new ArrayList<>();
         former.ifPresent(entry -> {
             List<ShapeChange> changes = ShapeComparison.between(entry.shape(), shape);
-            if (!answersTo(type, entry.type())) {
+            if (!type.answersTo(entry.type())) {
                 conflicts.add(lostType(type, entry.type(), Kind.UNREADABLE));
             } else if (!changes.isEmpty()) {
-                conflicts.add(new Conflict(type, entry.type(), changes));
+                conflicts.add(new ShapeConflict(type, entry.type(), changes));
             }
             entry.aliases().stream()
-                    .filter(alias -> !answersTo(type, alias))
+                    .filter(alias -> !type.answersTo(alias))
                     .forEach(alias -> conflicts.add(lostType(type, alias, Kind.LOST_ALIAS)));
+            entry.subclasses().forEach((name, earlier) -> {
+                List<ShapeChange> ofSubclass = subclasses.containsKey(name)
+                        ? ShapeComparison.between(earlier, subclasses.get(name))
+                        : List.of(LOST_SUBCLASS);
+                if (!ofSubclass.isEmpty()) {
+                    conflicts.add(new ShapeConflict(type, name, entry.type(), ofSubclass));
+                }
+            });
             Stream.concat(entry.beforeRenames().stream(), Stream.of(entry.shape()))
                     .distinct()
                     .forEach(earlier -> {
                         List<ShapeChange> renamed = ShapeComparison.between(earlier, shape).stream()
                                 .filter(ShapeChange::leavesNulls)
                                 .toList();
-                        if (!renamed.isEmpty() && answersTo(type, entry.type())) {
+                        if (!renamed.isEmpty() && type.answersTo(entry.type())) {
                             beforeRenames.add(earlier);
-                            renames.add(new Conflict(type, entry.type(), renamed));
+                            renames.add(new ShapeConflict(type, entry.type(), renamed));
                         }
                     });
         });
         entries.add(new Entry(
-                type.type(), type.aliases(), type.version(), type.javaClass().getName(), read, shape, beforeRenames));
+                type.type(),
+                type.aliases(),
+                type.version(),
+                type.javaClass().getName(),
+                read,
+                shape,
+                beforeRenames,
+                subclasses));
     }
 
-    private static Conflict lostType(EventClass type, String former, Kind kind) {
-        return new Conflict(
+    private static ShapeConflict lostType(EventClass type, String former, Kind kind) {
+        return new ShapeConflict(
                 type,
                 former,
                 List.of(new ShapeChange(
@@ -219,12 +219,12 @@ public final class RecordedShapes {
     }
 
     /** The changes since the record was made. */
-    public List<Conflict> conflicts() {
+    public List<ShapeConflict> conflicts() {
         return conflicts;
     }
 
     /** The fields that have ever been renamed within a class's present version. */
-    public List<Conflict> renames() {
+    public List<ShapeConflict> renames() {
         return renames;
     }
 

@@ -17,7 +17,7 @@ public final class Upcasters {
 
     private final Map<Step, Upcaster> steps = new HashMap<>();
     private final Payloads payloads;
-    private volatile Map<Step, List<RecordedShapes.Conflict>> renames = Map.of();
+    private volatile Map<Step, List<ShapeConflict>> renames = Map.of();
 
     public Upcasters(List<Upcaster> upcasters, Payloads payloads) {
         this.payloads = payloads;
@@ -56,16 +56,15 @@ public final class Upcasters {
     }
 
     /** From now on, refuses events that were written before these renames. A reset or another sender may still bring one. */
-    public void expect(List<RecordedShapes.Conflict> renamed) {
+    public void expect(List<ShapeConflict> renamed) {
         renames = renamed.stream()
                 .collect(Collectors.groupingBy(conflict -> new Step(
                         conflict.eventClass().type(), conflict.eventClass().version())));
     }
 
     private void refuseIfFromBeforeARename(EventEnvelope event) {
-        for (RecordedShapes.Conflict rename :
-                renames.getOrDefault(new Step(event.eventType(), event.version()), List.of())) {
-            if (rename.changes().stream().anyMatch(change -> change.affects().test(payloads.decrypted(event)))) {
+        for (ShapeConflict rename : renames.getOrDefault(new Step(event.eventType(), event.version()), List.of())) {
+            if (rename.misreads(event, payloads)) {
                 throw new EventSerializationException(rename.problem() + " " + rename.remedy());
             }
         }

@@ -4,12 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.eda.EdaConfigurationException;
 import dev.eda.EdaListener;
-import dev.eda.EventEnvelope;
 import dev.eda.EventSerializationException;
 import dev.eda.codec.EventClass;
 import dev.eda.codec.RecordedShapes;
-import dev.eda.codec.RecordedShapes.Conflict;
-import dev.eda.codec.ShapeChange;
+import dev.eda.codec.ShapeConflict;
 import dev.eda.spi.PastReader;
 import dev.eda.spi.Provider;
 import dev.eda.store.Deployments.Placement;
@@ -40,14 +38,14 @@ record ShapeChanges(
     private static final Duration POLL = Duration.ofMillis(200);
 
     /** Records the present shapes, and returns the renames that a later replay of old events may still meet. */
-    List<Conflict> check() {
+    List<ShapeConflict> check() {
         String owner = memberships.usual().group();
         byte[] before = storage.deployments()
                 .shapes(owner)
                 .or(this::shapesOfAPredecessor)
                 .orElse("[]".getBytes(UTF_8));
         RecordedShapes shapes = new RecordedShapes(before, parts.eventClasses(), parts.payloads());
-        for (Conflict conflict : shapes.conflicts()) {
+        for (ShapeConflict conflict : shapes.conflicts()) {
             String victims = isRead(conflict) ? victimsOf(conflict) : null;
             if (victims != null) {
                 throw new EdaConfigurationException(conflict.problem() + " " + victims + ".", conflict.remedy());
@@ -70,12 +68,12 @@ record ShapeChanges(
                 .findFirst();
     }
 
-    private boolean isRead(Conflict conflict) {
+    private boolean isRead(ShapeConflict conflict) {
         return parts.payloads().isRead(conflict.eventClass().javaClass());
     }
 
     /** Says where the events are that would be misread, or returns null if there are none. */
-    private @Nullable String victimsOf(Conflict conflict) {
+    private @Nullable String victimsOf(ShapeConflict conflict) {
         Map<String, Boolean> groups = groupsThatHear(conflict.eventClass());
         String stored = conflict.misreadsNothingStored() ? null : storedVictimsOf(conflict, groups);
         if (stored == null
@@ -86,7 +84,7 @@ record ShapeChanges(
         return stored;
     }
 
-    private @Nullable String storedVictimsOf(Conflict conflict, Map<String, Boolean> groups) {
+    private @Nullable String storedVictimsOf(ShapeConflict conflict, Map<String, Boolean> groups) {
         EventClass type = conflict.eventClass();
         Set<String> types = conflict.types();
         Predicate<Message> isMisread = message -> types.contains(message.eventType()) && isMisread(message, conflict);
@@ -130,14 +128,10 @@ record ShapeChanges(
                         Boolean::logicalOr));
     }
 
-    /** An older version goes through an upcaster, and what can't be read at all is a dead letter whatever the class. */
-    private boolean isMisread(Message message, Conflict conflict) {
+    /** What can't be read at all is a dead letter whatever the class. */
+    private boolean isMisread(Message message, ShapeConflict conflict) {
         try {
-            EventEnvelope event = parts.serializer().deserialize(message.body());
-            return event.version() == conflict.eventClass().version()
-                    && conflict.changes().stream()
-                            .map(ShapeChange::affects)
-                            .anyMatch(affects -> affects.test(parts.payloads().decrypted(event)));
+            return conflict.misreads(parts.serializer().deserialize(message.body()), parts.payloads());
         } catch (EventSerializationException e) {
             return false;
         }

@@ -1,6 +1,7 @@
 package dev.eda.jdbc;
 
 import static dev.eda.jdbc.SchemaTests.assertRefused;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,6 +15,7 @@ import dev.eda.EdaOperations;
 import dev.eda.EventEnvelope;
 import dev.eda.EventPublisher;
 import dev.eda.Upcaster;
+import dev.eda.codec.EventClass;
 import dev.eda.test.TestBus;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,6 +30,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.stereotype.Component;
 
 /** Event classes that change between two starts. */
@@ -243,6 +246,63 @@ class ShapeChangeTests {
                 .contains("'customer'"));
         TestBus.of(app).settle();
         assertThat(heard).containsExactly("Ada", "Bo", "Bo");
+    }
+
+    @EdaEvent(type = "sent")
+    static class Sent {
+        public String id;
+    }
+
+    static class SentByAir extends Sent {
+        public String airline;
+    }
+
+    @Component("billing")
+    record Parcels(Apps.Heard heard) {
+
+        @EdaListener
+        void on(Sent event) {
+            heard.lines().add(event.getClass().getSimpleName());
+        }
+    }
+
+    @Test
+    void aSubclassMayNotLoseItsNameWhileItsEventsWait() {
+        sendAsBefore("SentByAir", "SentByPlane", Sent.class.getName() + "ByPlane", "airline");
+
+        assertRefused(() -> start(Parcels.class), "SentByPlane", "read as its superclass", "still waiting");
+    }
+
+    @Test
+    void norMayItsFields() {
+        sendAsBefore("airline", "carrier", SentByAir.class.getName(), "carrier");
+
+        assertRefused(() -> start(Parcels.class), "SentByAir", "'carrier'", "still waiting");
+    }
+
+    @Test
+    void theEventsOfOtherClassesDoNotStandInASubclassesWay() {
+        sendAsBefore("SentByAir", "SentByPlane", Sent.class.getName(), "airline");
+
+        TestBus.of(start(Parcels.class)).awaitIdle();
+
+        assertThat(heard).containsExactly("Sent");
+    }
+
+    /** Leaves the record and an event as a version would have in which one name was different. */
+    private void sendAsBefore(String present, String former, String className, String field) {
+        try (ConfigurableApplicationContext app = start(Parcels.class, "eda.consumers.enabled=false")) {
+            app.getBean(EventPublisher.class)
+                    .publish(
+                            "events",
+                            "sent",
+                            Map.of("id", "1", field, "KLM"),
+                            Map.of(EventClass.CLASS_HEADER, className));
+        }
+        JdbcTemplate jdbc = Apps.jdbc(url);
+        String shapes = new String(jdbc.queryForObject("select shapes from eda_shape", byte[].class), UTF_8);
+        jdbc.update("update eda_shape set shapes = ?", (Object)
+                shapes.replace(present, former).getBytes(UTF_8));
     }
 
     private void startOnceTheCursorIsStored(Class<?> version) {

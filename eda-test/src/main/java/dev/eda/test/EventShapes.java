@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.eda.codec.EventClasses;
 import dev.eda.codec.Payloads;
 import dev.eda.codec.RecordedShapes;
-import dev.eda.codec.RecordedShapes.Conflict;
+import dev.eda.codec.ShapeConflict;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -56,7 +56,7 @@ public final class EventShapes {
             boolean exists = Files.exists(file);
             byte[] recorded = exists ? Files.readAllBytes(file) : "[]".getBytes(UTF_8);
             RecordedShapes shapes = new RecordedShapes(recorded, scanned, payloads);
-            List<Conflict> conflicts = shapes.conflicts().stream()
+            List<ShapeConflict> conflicts = shapes.conflicts().stream()
                     .filter(conflict -> !conflict.misreadsNothingStored())
                     .toList();
             if (!conflicts.isEmpty()) {
