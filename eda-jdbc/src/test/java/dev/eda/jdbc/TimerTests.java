@@ -245,6 +245,24 @@ class TimerTests {
         assertThat(names()).containsExactly("local");
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aCronTimerIsRefusedWhileAnInstanceOfTheFirstReleaseRuns(Databases database) {
+        String url = database.create();
+        start(url);
+        Apps.jdbc(url)
+                .update(
+                        "insert into eda_roster (consumer_group, instance, revision, listeners, started_at, expires_at) select consumer_group, 'old', revision, listeners, started_at, expires_at + 60000 from eda_roster");
+
+        assertThatThrownBy(() -> scheduler().schedule("t", "0 0 * * * *", BERLIN, event("x")))
+                .hasMessageContaining("0.1.0");
+        assertThat(scheduler().cancel("t")).isFalse();
+
+        Apps.jdbc(url).update("update eda_roster set expires_at = 1 where instance = 'old'");
+        scheduler().schedule("t", "0 0 * * * *", BERLIN, event("x"));
+        assertThat(scheduler().cancel("t")).isTrue();
+    }
+
     private ConfigurableApplicationContext start(String url, String... properties) {
         context = apps.startSharing(url, new Fired(fired), List.of(Alarm.class), properties);
         return context;

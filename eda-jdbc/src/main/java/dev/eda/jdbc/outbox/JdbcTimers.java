@@ -1,6 +1,7 @@
 package dev.eda.jdbc.outbox;
 
 import dev.eda.EventEnvelope;
+import dev.eda.EventPublishException;
 import dev.eda.jdbc.Statements;
 import dev.eda.spi.Cron;
 import dev.eda.spi.Outgoing;
@@ -30,7 +31,12 @@ record JdbcTimers(DelayedRows rows, CallerWrites writes, OutboxGuard guard, Engi
     @Override
     public Change set(
             String id, Instant dueAt, @Nullable Cron cron, Outgoing event, @Nullable TransactionInfo transaction) {
-        write(transaction, sql -> rows.set(sql, id, dueAt, cron, event.message()));
+        write(transaction, sql -> {
+            if (cron != null) {
+                refuseBesideFirstRelease(sql);
+            }
+            rows.set(sql, id, dueAt, cron, event.message());
+        });
         // The relay's next poll is early enough for most, and waking it would cost a query for each.
         boolean isSoon = dueAt.isBefore(clock.now().plus(Duration.ofMinutes(2)));
         return new Change(false, committed -> {
@@ -38,6 +44,14 @@ record JdbcTimers(DelayedRows rows, CallerWrites writes, OutboxGuard guard, Engi
                 onCommit.run();
             }
         });
+    }
+
+    /** Its instances are the only ones that renew their row in the roster without marking it as running. */
+    private static void refuseBesideFirstRelease(Statements sql) {
+        if (sql.exists("eda_roster where expires_at > {now} and running = false")) {
+            throw new EventPublishException(
+                    "An instance of EDA 0.1.0 is running on this database, and would fire a cron timer only once. Upgrade every instance first, and add the timer in a later deploy.");
+        }
     }
 
     @Override
