@@ -75,7 +75,11 @@ public final class GroupReceipts {
     }
 
     /** To be called with a listener's events of one fetch, before any of them is attempted. */
-    public void lookUp(String listenerId, List<Received> fetched) {
+    public void lookUp(String listenerId, List<Received> events) {
+        List<Received> fetched = events.stream()
+                .filter(event -> ReceiptIds.needsOnlyOne(
+                        TenantNames.nameOf(event.message().eventId())))
+                .toList();
         if (fetched.size() < FEWEST_TO_LOOK_UP) {
             return;
         }

@@ -45,7 +45,7 @@ final class ListenerTransactions {
         if (receipts == null
                 || own != null
                 || !receipts.looksUp(listener)
-                || !ReceiptIds.needsOnlyOne(events.get(0).envelope())) {
+                || !ReceiptIds.needsOnlyOne(events.get(0).envelope().eventId())) {
             Receipts store = own != null || receipts == null ? own : receipts.store();
             // A parked row is in the shared database, so it is removed after such a commit. The receipt covers the gap.
             inTransaction(

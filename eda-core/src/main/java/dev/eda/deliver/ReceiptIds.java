@@ -21,13 +21,13 @@ record ReceiptIds(String plain, String ofDestination, String mark) {
 
     static ReceiptIds of(EventEnvelope event) {
         String plain = TenantNames.idOf(event);
-        return needsOnlyOne(event)
+        return needsOnlyOne(event.eventId())
                 ? new ReceiptIds(plain, plain, plain)
                 : new ReceiptIds(plain, Digest.of(event.destination(), plain), Digest.of("", plain));
     }
 
-    static boolean needsOnlyOne(EventEnvelope event) {
-        return UUID.matcher(event.eventId()).matches();
+    static boolean needsOnlyOne(String eventId) {
+        return UUID.matcher(eventId).matches();
     }
 
     List<String> all() {
