@@ -5,6 +5,7 @@ import dev.eda.DeadLetterFilter;
 import dev.eda.DeadLetters;
 import dev.eda.deliver.DeadLetterSource.Action;
 import dev.eda.deliver.DeadLetterSource.Stored;
+import dev.eda.listener.ListenerRegistry;
 import dev.eda.spi.Tenants;
 import dev.eda.store.Cause;
 import dev.eda.store.Progress;
@@ -26,10 +27,12 @@ public final class AllDeadLetters implements DeadLetters {
     public record Listed(DeadLetterEntry entry, long held, String cursor) {}
 
     private final Supplier<List<DeadLetterSource>> parts;
+    private final ListenerRegistry listeners;
     private final Tenants tenants;
 
-    public AllDeadLetters(Supplier<List<DeadLetterSource>> parts, Tenants tenants) {
+    public AllDeadLetters(Supplier<List<DeadLetterSource>> parts, ListenerRegistry listeners, Tenants tenants) {
         this.parts = parts;
+        this.listeners = listeners;
         this.tenants = tenants;
     }
 
@@ -115,7 +118,7 @@ public final class AllDeadLetters implements DeadLetters {
 
     @Override
     public long replay(DeadLetterFilter filter) {
-        return apply(Action.REPLAY, filter, Progress.NONE);
+        return apply(Action.REPLAY, chosen(Action.REPLAY, filter), Progress.NONE);
     }
 
     @Override
@@ -125,7 +128,7 @@ public final class AllDeadLetters implements DeadLetters {
 
     @Override
     public long discard(DeadLetterFilter filter) {
-        return apply(Action.DISCARD, filter, Progress.NONE);
+        return apply(Action.DISCARD, chosen(Action.DISCARD, filter), Progress.NONE);
     }
 
     private boolean apply(Action action, String id) {
@@ -133,9 +136,25 @@ public final class AllDeadLetters implements DeadLetters {
                 && parts.get().stream().anyMatch(part -> part.apply(action, id.strip()));
     }
 
-    public long apply(Action action, DeadLetterFilter filter, Progress progress) {
+    /** For a job, which is first told how many there are. */
+    public void apply(Action action, DeadLetterFilter filter, Progress progress) {
+        List<DeadLetterFilter> filters = chosen(action, filter);
+        progress.expect(filters.stream().mapToLong(this::count).sum());
+        apply(action, filters, progress);
+    }
+
+    private long apply(Action action, List<DeadLetterFilter> filters, Progress progress) {
         return parts.get().stream()
-                .mapToLong(part -> part.apply(action, visible(filter), progress))
+                .flatMapToLong(
+                        part -> filters.stream().mapToLong(filter -> part.apply(action, visible(filter), progress)))
                 .sum();
+    }
+
+    /** A replay includes the listener's former ids. A discard takes only what its caller has seen listed under the id. */
+    private List<DeadLetterFilter> chosen(Action action, DeadLetterFilter filter) {
+        String id = filter.listenerId();
+        return id == null || action == Action.DISCARD
+                ? List.of(filter)
+                : listeners.withAliases(id).stream().map(filter::listener).toList();
     }
 }

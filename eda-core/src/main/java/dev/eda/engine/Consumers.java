@@ -179,23 +179,17 @@ public final class Consumers {
     }
 
     private synchronized void apply(Map<String, Set<String>> stored) {
+        // A listener that was paused under a former id stays paused.
         Map<String, Set<String>> byGroup = stored.entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey,
-                        group -> group.getValue().stream().map(this::currentId).collect(Collectors.toSet())));
+                        group -> group.getValue().stream()
+                                .map(listeners::currentId)
+                                .collect(Collectors.toSet())));
         if (!byGroup.equals(pauses)) {
             pauses = byGroup;
             applyState(GroupConsumer::resume);
         }
-    }
-
-    /** A listener that was paused under a former id stays paused. */
-    private String currentId(String name) {
-        return listeners.listeners().stream()
-                .filter(listener -> listener.isNamed(name))
-                .map(Listener::id)
-                .findFirst()
-                .orElse(name);
     }
 
     /** The paused listeners, as this instance last read them. */

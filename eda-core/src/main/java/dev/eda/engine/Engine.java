@@ -97,7 +97,7 @@ public final class Engine implements ModuleContext, AutoCloseable {
         parts.transactions().beforeEachBegin(providers.tenantDatabases()::awaitOpen);
         this.deadLetterPlaces =
                 new DeadLetterPlaces(providers, inProcess, consumers, memberships, parts.serializer(), context);
-        this.deadLetters = new AllDeadLetters(deadLetterPlaces::sources, parts.tenants());
+        this.deadLetters = new AllDeadLetters(deadLetterPlaces::sources, listeners, parts.tenants());
         listeners.onAddition(consumers::listenersAdded);
         listeners.onAddition(startChecks::listenersAdded);
         listeners.onAddition(() -> {

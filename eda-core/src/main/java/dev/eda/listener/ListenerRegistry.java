@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -154,11 +155,7 @@ public final class ListenerRegistry {
     }
 
     private String describe(String id) {
-        return listeners().stream()
-                .filter(listener -> listener.id().equals(id))
-                .map(listener -> listener.handler().toString())
-                .findFirst()
-                .orElse("another listener of the same bean");
+        return named(id).map(listener -> listener.handler().toString()).orElse("another listener of the same bean");
     }
 
     private synchronized void remove(String id) {
@@ -176,6 +173,24 @@ public final class ListenerRegistry {
         return subscribers.values().stream()
                 .flatMap(subscriber -> subscriber.listeners().stream())
                 .toList();
+    }
+
+    /** The listener that has this id or alias. */
+    public Optional<Listener> named(String name) {
+        return listeners().stream().filter(listener -> listener.isNamed(name)).findFirst();
+    }
+
+    /** The id of the listener that has this alias, and otherwise the name itself. */
+    public synchronized String currentId(String name) {
+        return owners.getOrDefault(name, name);
+    }
+
+    /** The id and its aliases. What a listener stored before it was renamed stays under its former id. */
+    public List<String> withAliases(String id) {
+        return named(id)
+                .filter(listener -> listener.id().equals(id))
+                .map(listener -> List.copyOf(Routes.namesOf(listener)))
+                .orElse(List.of(id));
     }
 
     /** Routes to the chosen listeners, which follow the registry's changes. */

@@ -13,7 +13,6 @@ import dev.eda.privacy.Encryption;
 import dev.eda.spi.Listener;
 import dev.eda.spi.Tenants;
 import dev.eda.store.Pauses;
-import dev.eda.store.Progress;
 import dev.eda.store.Storage;
 import dev.eda.transport.Destination;
 import dev.eda.transport.Erasure;
@@ -21,8 +20,6 @@ import dev.eda.transport.GroupAdmin;
 import dev.eda.transport.History;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -60,23 +57,16 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
     /** The job's own thread is in no tenant. */
     private Job submit(String verb, Action action, DeadLetterFilter given) {
         DeadLetterFilter filter = engine.deadLetters().visible(given);
-        String id = filter.listenerId();
-        // A discard takes only what is listed under the id, since that is what its caller has counted.
-        List<DeadLetterFilter> filters = id == null || action == Action.DISCARD
-                ? List.of(filter)
-                : withAliases(id).stream().map(filter::listener).toList();
         return runner.submit(
-                who, verb + Audit.describe(filter), progress -> filters.forEach(each -> apply(action, each, progress)));
-    }
-
-    private void apply(Action action, DeadLetterFilter filter, Progress progress) {
-        progress.expect(engine.deadLetters().count(filter));
-        engine.deadLetters().apply(action, filter, progress);
+                who,
+                verb + Audit.describe(filter),
+                progress -> engine.deadLetters().apply(action, filter, progress));
     }
 
     @Override
     public void pause(String listenerId) {
-        Listener listener = local(listenerId)
+        Listener listener = engine.listeners()
+                .named(listenerId)
                 .orElseThrow(
                         () -> new IllegalArgumentException("This application has no listener '" + listenerId + "'"));
         String group = engine.consumers()
@@ -91,13 +81,16 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
 
     @Override
     public void resume(String listenerId) {
-        String id = local(listenerId).map(Listener::id).orElse(listenerId);
+        String id = engine.listeners().currentId(listenerId);
         Assert.isTrue(
-                local(id).isPresent() || engine.consumers().paused().contains(id),
+                engine.listeners().named(id).isPresent()
+                        || engine.consumers().paused().contains(id),
                 () -> "This application has no listener '" + listenerId + "'");
         Pauses pauses = storage("A paused listener's events are parked").pauses();
         Audit.asked(who, "resume listener " + id);
-        engine.consumers().groups().forEach(group -> withAliases(id).forEach(name -> pauses.resume(group, name)));
+        engine.consumers()
+                .groups()
+                .forEach(group -> engine.listeners().withAliases(id).forEach(name -> pauses.resume(group, name)));
         engine.consumers().applyPauses();
     }
 
@@ -142,7 +135,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
         Names.check("listener id", listenerId);
         Storage storage = engine.storage();
         Runnable check = () -> {
-            if (local(listenerId).isPresent()
+            if (engine.listeners().named(listenerId).isPresent()
                     || (storage != null
                             && engine.consumers().groups().stream()
                                     .anyMatch(group -> storage.inspection()
@@ -169,7 +162,7 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
                         .groups()
                         .forEach(group -> storage.maintenance().retireListener(group, listenerId, progress));
             }
-            apply(Action.DISCARD, DeadLetterFilter.all().listener(listenerId), progress);
+            engine.deadLetters().apply(Action.DISCARD, DeadLetterFilter.all().listener(listenerId), progress);
         });
     }
 
@@ -197,7 +190,11 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
                         }
                         storage.maintenance().erase(destination, stored, progress);
                     }
-                    apply(Action.DISCARD, tenant == null ? ofKey.withoutTenant() : ofKey.tenant(tenant), progress);
+                    engine.deadLetters()
+                            .apply(
+                                    Action.DISCARD,
+                                    tenant == null ? ofKey.withoutTenant() : ofKey.tenant(tenant),
+                                    progress);
                     try (Tenants.Scope entered = engine.tenants().enter(tenant)) {
                         announceErasure(destination, key, tenant);
                     }
@@ -245,21 +242,6 @@ public record Operations(Engine engine, KnownDestinations destinations, Jobs run
     @Override
     public List<Job> jobs() {
         return runner.recent();
-    }
-
-    /** What a listener stored before it was renamed stays under its former id. */
-    private List<String> withAliases(String id) {
-        return Stream.concat(
-                        Stream.of(id),
-                        local(id).filter(listener -> listener.id().equals(id)).stream()
-                                .flatMap(listener -> listener.aliases().stream()))
-                .toList();
-    }
-
-    private Optional<Listener> local(String name) {
-        return engine.listeners().listeners().stream()
-                .filter(listener -> listener.isNamed(name))
-                .findFirst();
     }
 
     private Storage storage(String reason) {

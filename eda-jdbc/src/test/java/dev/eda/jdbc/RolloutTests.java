@@ -211,7 +211,9 @@ class RolloutTests {
 
         operations.resume("dispatch.ship");
         await().until(() -> heard.contains("ship 2"));
-        operations.replay(DeadLetterFilter.all().listener("dispatch.ship"));
+        DeadLetterFilter byNewId = DeadLetterFilter.all().listener("dispatch.ship");
+        assertThat(renamed.getBean(DeadLetters.class).discard(byNewId)).isZero();
+        assertThat(renamed.getBean(DeadLetters.class).replay(byNewId)).isOne();
         await().until(() -> heard.contains("ship 1"));
     }
 
