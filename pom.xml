@@ -222,7 +222,7 @@
   </build>
 
   <profiles>
-    <!-- On unless -Dquick is given: format check, lint, nullness, and the source and Javadoc jars. -->
+    <!-- On unless -Dquick is given: format check, lint, nullness, and the source jars. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -262,6 +262,7 @@
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>${lint.all} ${lint.nullness}</arg>
+                    <arg>-Xdoclint:all/protected,-missing</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -306,6 +307,14 @@
               </execution>
             </executions>
           </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- The Javadoc jars, which take a JVM for each module. The compiler has already checked their comments. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>

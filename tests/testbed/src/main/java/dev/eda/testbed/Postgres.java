@@ -53,7 +53,8 @@ final class Postgres implements Engine {
                 "--pgdata=" + folder.resolve("data"),
                 "--username=" + USER,
                 "--pwfile=" + Files.writeString(folder.resolve("password"), password),
-                "--auth=password",
+                // The default, SCRAM, is slow on purpose, and tests open thousands of connections.
+                "--auth=md5",
                 "--encoding=UTF8",
                 "--no-locale",
                 // Only for the files that initdb writes: the server syncs as usual.
