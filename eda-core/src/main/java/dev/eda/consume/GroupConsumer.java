@@ -32,10 +32,14 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one group's events, and gives the scheduler a task for each listener. Its own thread runs no listener. */
 public final class GroupConsumer {
+
+    private static final Log log = LogFactory.getLog(GroupConsumer.class);
 
     private static final Duration WAIT_WHEN_IDLE = Duration.ofSeconds(1);
     private static final Duration WAIT_WHEN_BUSY = Duration.ofMillis(100);
@@ -229,9 +233,13 @@ public final class GroupConsumer {
     private void drain() {
         Stopwatch waited = context.workers().stopwatch();
         try {
-            while (windows.receiver() != null
-                    && (!windows.drain() || strategy.isBusy())
-                    && !waited.hasReached(context.shutdownTimeout())) {
+            while (windows.receiver() != null && (!windows.drain() || strategy.isBusy())) {
+                if (waited.hasReached(context.shutdownTimeout())) {
+                    log.warn(
+                            "A listener of the group " + source.membership().group()
+                                    + " is still running at the end of eda.shutdown-timeout. Its events count as not handled, and may be delivered again.");
+                    break;
+                }
                 keepPartitions();
             }
         } finally {

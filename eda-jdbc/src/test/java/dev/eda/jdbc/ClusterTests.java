@@ -29,10 +29,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.postgresql.PGConnection;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /** Several instances, groups and applications on one database. */
@@ -244,7 +247,8 @@ class ClusterTests {
     }
 
     @Test
-    void stopsInTimeWhileAListenerHangsAndLeavesItsEventToTheNextStart() {
+    @ExtendWith(OutputCaptureExtension.class)
+    void stopsInTimeWhileAListenerHangsAndLeavesItsEventToTheNextStart(CapturedOutput output) {
         Rig rig = apps.rig(Databases.H2).with("eda.shutdown-timeout", "200ms");
         CountDownLatch release = new CountDownLatch(1);
         apps.keep(release::countDown);
@@ -256,6 +260,7 @@ class ClusterTests {
         rig.restart();
         rig.bus().awaitIdle();
 
+        assertThat(output).contains("still running at the end of eda.shutdown-timeout");
         assertThat(rig.first.handled("a")).containsExactly(1, 2);
         assertThat(rig.booked("a")).containsExactly(1, 2);
     }
