@@ -157,8 +157,7 @@ final class MemoryTimers implements Timers {
 
     /** Its time is on the engine's clock. */
     synchronized Workload workload() {
-        Duration left =
-                next().map(entry -> Duration.between(now(), entry.dueAt())).orElse(null);
+        Duration left = next().map(this::untilDue).orElse(null);
         if (left == null) {
             return Workload.IDLE;
         }
@@ -183,6 +182,14 @@ final class MemoryTimers implements Timers {
         }
     }
 
+    /** A position is rounded up to a millisecond, and a test's clock that has moved to the exact time wouldn't reach that. */
+    private Duration untilDue(Waiting entry) {
+        Instant exact = entry.cron() == null ? entry.event().deliverAt() : null;
+        boolean isRounded = exact != null
+                && Timestamps.millisNotBefore(exact) == entry.position().dueMillis();
+        return Duration.between(now(), isRounded ? exact : entry.dueAt());
+    }
+
     private Optional<Waiting> next() {
         return held
                 ? Optional.empty()
@@ -194,7 +201,7 @@ final class MemoryTimers implements Timers {
     private synchronized Duration releaseDue() {
         for (int i = 0; i < MAX_A_ROUND; i++) {
             Waiting entry = next().orElse(null);
-            Duration left = entry == null ? LONGEST_WAIT : Duration.between(now(), entry.dueAt());
+            Duration left = entry == null ? LONGEST_WAIT : untilDue(entry);
             if (entry == null || left.compareTo(Duration.ZERO) > 0) {
                 return Collections.min(List.of(left, LONGEST_WAIT));
             }

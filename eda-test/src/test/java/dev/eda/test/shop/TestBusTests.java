@@ -16,7 +16,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.context.ConfigurableApplicationContext;
 
 @SpringBootTest(properties = "eda.provider=executor")
 class TestBusTests {
@@ -83,5 +86,26 @@ class TestBusTests {
         assertThat(shop.handled).isEmpty();
         bus.advance(Duration.ofDays(1));
         assertThat(shop.handled).containsExactly("reminder");
+    }
+
+    @Test
+    void reachesATimeBetweenTwoMillisecondsOnAFixedClock() {
+        Instant start = Instant.parse("2027-01-01T00:00:00.000500Z");
+        try (ConfigurableApplicationContext context = new SpringApplicationBuilder(Shop.class)
+                .web(WebApplicationType.NONE)
+                .initializers(starting ->
+                        starting.getBeanFactory().registerSingleton("clock", Clock.fixed(start, ZoneOffset.UTC)))
+                .run("--eda.provider=executor")) {
+            context.getBean(EventScheduler.class)
+                    .schedule(
+                            "t",
+                            start.plus(Duration.ofDays(1)),
+                            EventEnvelope.builder("events", "reminder").build());
+
+            TestBus.of(context).advance(Duration.ofDays(1).minusMillis(1));
+            assertThat(context.getBean(Shop.class).handled).isEmpty();
+            TestBus.of(context).advance(Duration.ofMillis(1));
+            assertThat(context.getBean(Shop.class).handled).containsExactly("reminder");
+        }
     }
 }
