@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Where one workload runs. A broker suite's {@link Contender} takes it as its constructor's argument.
+ * Where one workload runs. A broker suite's contender takes it as its constructor's argument.
  *
  * @param name unique, for the namespace, topic, queues or streams
  * @param slow whether the listener blocks, so that a contender should handle as many keys at once as it can
