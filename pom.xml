@@ -51,6 +51,9 @@
     <!-- A fixed time in every jar makes the output reproducible. -->
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
 
+    <!-- The tags of the tests that only the profiles "faults" and "long-faults" run. -->
+    <excludedGroups>faults,long</excludedGroups>
+
     <spring-boot.version>4.2.0</spring-boot.version>
     <kafka-server.version>4.4.0</kafka-server.version>
     <jnats.version>2.26.4</jnats.version>
@@ -309,6 +312,19 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Adds the tests that kill, freeze or cut off real processes. -->
+    <profile>
+      <id>faults</id>
+      <properties>
+        <excludedGroups>long</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <id>long-faults</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
     <!-- The Javadoc jars, which take a JVM for each module. The compiler has already checked their comments. -->
     <profile>

@@ -15,7 +15,6 @@
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencies>
@@ -81,9 +80,6 @@
   <profiles>
     <profile>
       <id>long-faults</id>
-      <properties>
-        <excludedGroups/>
-      </properties>
       <build>
         <plugins>
           <plugin>

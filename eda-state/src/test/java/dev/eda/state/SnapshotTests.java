@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -202,6 +203,7 @@ class SnapshotTests {
 
     @ParameterizedTest
     @ValueSource(strings = {"database", "folder"})
+    @Tag("faults")
     void aCountIsExactHoweverOftenTheProcessIsKilled(String place, @TempDir Path folder) {
         site.on("postgresql").with("eda.state.snapshots.folder", place.equals("folder") ? folder.toString() : "");
         Site.App publisher = site.publisher();

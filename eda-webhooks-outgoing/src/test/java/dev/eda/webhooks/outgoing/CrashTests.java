@@ -13,12 +13,14 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.support.TransactionTemplate;
 
 /** A process is killed while it publishes and sends to a receiver that fails at random, and another takes over. */
+@Tag("faults")
 class CrashTests {
     private static final long SEED = 19;
     private static final int KEYS = 10;

@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.dao.DataAccessException;
@@ -36,6 +37,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 interface OutageScenarios extends BrokerScenarios {
 
     @Test
+    @Tag("faults")
     default void startsAndCommitsWithoutTheBrokerAndDrainsInOrderAfterwards() {
         BrokerServer server = privateServer();
         server.kill();
@@ -59,6 +61,7 @@ interface OutageScenarios extends BrokerScenarios {
     }
 
     @Test
+    @Tag("faults")
     default void losesNothingThatWasConfirmedWhenTheBrokerIsKilledUnderLoadWithNoDatabase() {
         BrokerServer server = privateServer();
         App app = site().start(
@@ -116,6 +119,7 @@ interface OutageScenarios extends BrokerScenarios {
     }
 
     @Test
+    @Tag("faults")
     default void recoversWhenOldConnectionsGoSilent() {
         assertRecoversFromSilence();
     }

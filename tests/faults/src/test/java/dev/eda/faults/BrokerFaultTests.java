@@ -6,6 +6,7 @@ import dev.eda.testbed.BrokerServer;
 import dev.eda.testbed.DatabaseServer;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** One round by default. {@code -Plong-faults} runs many, and {@code -Dfaults.seed} changes the seed. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("faults")
 class BrokerFaultTests {
 
     private static final long SEED = Long.getLong("faults.seed", 1);

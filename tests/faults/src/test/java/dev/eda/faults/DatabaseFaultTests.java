@@ -7,6 +7,7 @@ import dev.eda.testbed.DatabaseServer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -17,6 +18,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** One round by default. {@code -Plong-faults} runs many, and {@code -Dfaults.seed} changes the seed. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("faults")
 class DatabaseFaultTests {
 
     private static final long SEED = Long.getLong("faults.seed", 1);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -24,6 +25,7 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** One bad instance or event among good ones, with real processes. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("faults")
 class TroubleTests {
 
     private static final Duration PATIENCE = Duration.ofMinutes(2);

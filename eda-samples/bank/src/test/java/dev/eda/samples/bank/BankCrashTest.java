@@ -18,10 +18,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.web.client.RestClient;
 
 /** The three applications as processes, on PostgreSQL and Redis. */
+@Tag("faults")
 class BankCrashTest {
 
     private static final List<String> APPLICATIONS = List.of("accounts", "statements", "transfers");

@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -26,6 +27,7 @@ import org.springframework.web.client.RestClientResponseException;
 
 /** Kills the shop while orders flow, starts it again, and then reads only its business tables. */
 @DisabledOnOs(OS.WINDOWS)
+@Tag("faults")
 class ShopCrashTest {
 
     private static final int CUSTOMERS = 4;
