@@ -8,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A URL that receives outgoing webhooks, as {@link WebhookEndpoints} returns it. You may show it to its owner, since it
  * has neither the secrets nor the values of the headers.
  *
+ * @param url where its webhooks are posted. It may hold a token, so keep it out of logs. It is {@code host/<unknown>} if
+ *     this instance lacks the endpoint's properties, or can't decrypt the URL.
  * @param publicKey the {@code whpk_} key that verifies its requests, if EDA has made an Ed25519 key for it
  * @param configured whether it comes from the application's properties
  * @param failingSince the time since which every request has failed, or null
@@ -29,5 +31,11 @@ public record WebhookEndpoint(
 
     public boolean enabled() {
         return disabledReason == null;
+    }
+
+    /** Leaves out the URL, which may hold a credential. */
+    @Override
+    public String toString() {
+        return "WebhookEndpoint " + id + " for " + types;
     }
 }

@@ -14,7 +14,7 @@ import org.springframework.util.Assert;
  * WebhookSettings.of("https://crm.example.com/hooks", "invoice.*").withRate("10/s")
  * }</pre>
  *
- * @param url where the webhooks are posted
+ * @param url where the webhooks are posted, which EDA stores encrypted
  * @param types patterns of the event types that the endpoint gets, such as {@code invoice.*}
  * @param headers further headers for each request, which EDA stores encrypted
  * @param rate the most requests from all instances together, such as {@code 10/s}; null for no limit

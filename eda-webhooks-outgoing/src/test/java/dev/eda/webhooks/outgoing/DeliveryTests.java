@@ -19,6 +19,7 @@ import dev.eda.webhooks.verify.SchemeValidator;
 import dev.eda.webhooks.verify.StandardWebhooks;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -153,8 +154,8 @@ class DeliveryTests {
                                 .toString()
                         + created
                         + created.endpoint())
-                .contains(receiver.url())
-                .doesNotContain(created.secret().substring(6), "Bearer");
+                .contains(created.endpoint().id())
+                .doesNotContain(created.secret().substring(6), "Bearer", receiver.url());
         Apps.TENANT.set(tenant);
     }
 
@@ -242,6 +243,24 @@ class DeliveryTests {
         deliveries.sendTest(id);
 
         assertThat(awaitLog(1).get(0).reply()).isEqualTo(start + "Bearer ******");
+    }
+
+    @Test
+    void theLogHidesTheUrlsTokensWhereAReplyQuotesThem() {
+        String id = endpoints
+                .create(settings().withUrl(receiver.url() + "/T0/pathToken1?sig=firstHalf%2FsecondHalf"))
+                .endpoint()
+                .id();
+        receiver.answer = (call, exchange) -> {
+            exchange.sendResponseHeaders(404, 0);
+            URI url = exchange.getRequestURI();
+            String reply = "Cannot POST " + url + " " + url.getPath().replace("/", "\\/") + " " + url.getQuery();
+            exchange.getResponseBody().write(reply.getBytes(UTF_8));
+        };
+
+        deliveries.sendTest(id);
+
+        assertThat(awaitLog(1).get(0).reply()).isEqualTo("Cannot POST ****** \\/hook\\/T0\\/****** sig=******/******");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.eda.webhooks.outgoing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -19,12 +20,16 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Queue;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.core.JdbcTemplate;
 
@@ -156,6 +161,58 @@ class LifecycleTests {
                 .isInstanceOf(EdaConfigurationException.class)
                 .hasMessageContainingAll("endpoints.crm", "whsec_")
                 .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aTokenInAUrlReachesNoTableAndNoLog(CapturedOutput output) throws IOException {
+        String token = "T0KEN4hook";
+        try (Receiver receiver = new Receiver();
+                var app = Apps.start(
+                        Plain.class,
+                        h2(),
+                        P + "endpoints.crm.url=" + receiver.url() + "?key=" + token,
+                        P + "endpoints.crm.secret=" + Apps.SECRET)) {
+            WebhookEndpoints endpoints = app.getBean(WebhookEndpoints.class);
+            endpoints.create(WebhookSettings.of(receiver.url() + "/" + token, "*"));
+            receiver.answer = (call, exchange) -> {
+                exchange.sendResponseHeaders(410, 0);
+                exchange.getResponseBody()
+                        .write(exchange.getRequestURI().toString().getBytes(UTF_8));
+            };
+
+            app.getBean(EventPublisher.class).publish(new Apps.Paid("a", 1));
+            Apps.until(
+                    () -> app.getBean(WebhookDeliveries.class).list(Query.all()).size() == 2);
+
+            assertThat(endpoints.list())
+                    .hasSize(2)
+                    .allMatch(endpoint -> endpoint.url().endsWith(token));
+            String dump = app.getBean(JdbcTemplate.class)
+                    .queryForList("script", String.class)
+                    .toString();
+            assertThat(dump + output.getAll() + endpoints.list())
+                    .contains(HexFormat.of().formatHex("127.0.0.1".getBytes(UTF_8)))
+                    .doesNotContain(token, HexFormat.of().formatHex(token.getBytes(UTF_8)));
+        }
+    }
+
+    @Test
+    void anEndpointWhoseMasterKeyIsLostCanBeListedAndDeleted() {
+        String database = h2();
+        try (var app = Apps.start(Plain.class, database)) {
+            app.getBean(WebhookEndpoints.class).create(WebhookSettings.of("http://127.0.0.1/never-called", "*"));
+        }
+        try (var app = Apps.start(
+                Plain.class, database, "eda.master-key=" + Base64.getEncoder().encodeToString(new byte[32]))) {
+            WebhookEndpoints endpoints = app.getBean(WebhookEndpoints.class);
+            WebhookEndpoint lost = endpoints.list().get(0);
+
+            assertThat(lost.url()).isEqualTo("127.0.0.1/<unknown>");
+            assertThat(endpoints.disable(lost.id()).enabled()).isFalse();
+            endpoints.delete(lost.id());
+            assertThat(endpoints.list()).isEmpty();
+        }
     }
 
     @Test

@@ -108,7 +108,7 @@ record OutgoingSettings(
                             ? TenantNames.check(given.tenant().strip())
                             : null,
                     settings,
-                    Credentials.of(signing, secrets, settings.headers()));
+                    Credentials.of(settings, secrets));
         } catch (IllegalArgumentException e) {
             String cause = StringUtils.trimTrailingCharacter(String.valueOf(e.getMessage()), '.') + ".";
             throw new EdaConfigurationException(

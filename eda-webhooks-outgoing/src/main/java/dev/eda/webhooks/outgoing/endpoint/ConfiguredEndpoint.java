@@ -16,7 +16,7 @@ public record ConfiguredEndpoint(
             return new StoredEndpoint(id, tenant, now, target, null, null, null, null);
         }
         StoredEndpoint after = before.with(target, null, null);
-        return REMOVED.equals(before.disabledReason()) || !before.target().url().equals(target.url())
+        return REMOVED.equals(before.disabledReason()) || !before.target().hasSameUrl(target)
                 ? after.withState(null, null)
                 : after;
     }

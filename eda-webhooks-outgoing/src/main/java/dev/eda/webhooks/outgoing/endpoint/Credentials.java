@@ -3,6 +3,7 @@ package dev.eda.webhooks.outgoing.endpoint;
 import static java.util.Objects.requireNonNull;
 
 import dev.eda.privacy.Secrets;
+import dev.eda.webhooks.outgoing.WebhookSettings;
 import dev.eda.webhooks.outgoing.WebhookSigning;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
@@ -24,9 +25,10 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * What is secret of an endpoint. As JSON it is part of the stored format.
  *
+ * @param url it may have a token in its path or its query
  * @param keys newest first
  */
-public record Credentials(List<Key> keys, Map<String, String> headers) {
+public record Credentials(String url, List<Key> keys, Map<String, String> headers) {
     /** Receivers look at only so many signatures. */
     static final int MAX_KEYS = 10;
 
@@ -44,15 +46,16 @@ public record Credentials(List<Key> keys, Map<String, String> headers) {
     record Generated(String secret, @Nullable String publicKey) {}
 
     /** The secrets are checked. No error quotes one. */
-    public static Credentials of(WebhookSigning signing, List<String> secrets, Map<String, String> headers) {
+    public static Credentials of(WebhookSettings settings, List<String> secrets) {
         Assert.isTrue(
                 !secrets.isEmpty() && secrets.size() <= MAX_KEYS,
                 "An endpoint needs a secret, and may have up to " + MAX_KEYS);
         return new Credentials(
+                settings.url(),
                 secrets.stream()
-                        .map(secret -> new Key(check(signing, secret), null))
+                        .map(secret -> new Key(check(settings.signing(), secret), null))
                         .toList(),
-                headers);
+                settings.headers());
     }
 
     private static String check(WebhookSigning signing, String given) {
@@ -115,7 +118,7 @@ public record Credentials(List<Key> keys, Map<String, String> headers) {
         Assert.isTrue(
                 all.size() <= MAX_KEYS,
                 "The endpoint already has " + MAX_KEYS + " secrets. Wait, or rotate with no overlap.");
-        return new Credentials(all, headers);
+        return new Credentials(url, all, headers);
     }
 
     /** Newest first. */

@@ -2,6 +2,7 @@ package dev.eda.webhooks.outgoing.endpoint;
 
 import dev.eda.spi.EventPattern;
 import dev.eda.spi.Rate;
+import dev.eda.webhooks.outgoing.WebhookEndpoint;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -49,5 +50,15 @@ public final class Endpoint {
     /** They are decrypted on first use, so one endpoint's lost key harms no other. */
     public Credentials credentials() {
         return credentials.obtain();
+    }
+
+    /** An endpoint whose credentials this instance lacks can still be listed, disabled and deleted. */
+    public WebhookEndpoint view() {
+        try {
+            return stored.view(credentials().url());
+        } catch (RuntimeException unreadable) {
+            // This isn't a valid URL, so a form that sends it back can't overwrite the real one.
+            return stored.view(stored.target().host() + "/<unknown>");
+        }
     }
 }

@@ -69,8 +69,7 @@ public final class ManagedEndpoints implements WebhookEndpoints {
 
     private WebhookEndpoint create(WebhookSettings given, String secret, @Nullable String publicKey) {
         WebhookSettings settings = check.check(given);
-        Credentials credentials =
-                Credentials.of(settings.signing(), Collections.singletonList(secret), settings.headers());
+        Credentials credentials = Credentials.of(settings, Collections.singletonList(secret));
         StoredEndpoint endpoint = new StoredEndpoint(
                 "ep_" + UUID.randomUUID().toString().replace("-", ""),
                 tenant.get(),
@@ -81,14 +80,14 @@ public final class ManagedEndpoints implements WebhookEndpoints {
                 null,
                 null);
         table.change(endpoint.id(), none -> Optional.of(endpoint));
-        return endpoint.view();
+        return endpoint.view(settings.url());
     }
 
     @Override
     public List<WebhookEndpoint> list() {
         directory.refresh();
         return directory.of(tenant.get()).stream()
-                .map(endpoint -> endpoint.stored().view())
+                .map(Endpoint::view)
                 .sorted(Comparator.comparing(WebhookEndpoint::createdAt).thenComparing(WebhookEndpoint::id))
                 .toList();
     }
@@ -98,7 +97,7 @@ public final class ManagedEndpoints implements WebhookEndpoints {
         directory.refresh();
         return Optional.ofNullable(directory.find(id))
                 .filter(endpoint -> endpoint.belongsTo(tenant.get()))
-                .map(endpoint -> endpoint.stored().view());
+                .map(Endpoint::view);
     }
 
     @Override
@@ -107,13 +106,13 @@ public final class ManagedEndpoints implements WebhookEndpoints {
             Credentials credentials = ownCredentials(before);
             StoredEndpoint.Target target = before.target();
             WebhookSettings after = check.check(change.apply(new WebhookSettings(
-                    target.url(), target.types(), credentials.headers(), target.rate(), target.signing())));
+                    credentials.url(), target.types(), credentials.headers(), target.rate(), target.signing())));
             Assert.isTrue(
                     after.signing() == target.signing(),
                     "An endpoint's signing can't be changed. Create another endpoint.");
             return before.with(
                     StoredEndpoint.Target.of(after),
-                    new Credentials(credentials.keys(), after.headers()).encrypt(secrets),
+                    new Credentials(after.url(), credentials.keys(), after.headers()).encrypt(secrets),
                     before.publicKey());
         });
     }
@@ -175,7 +174,7 @@ public final class ManagedEndpoints implements WebhookEndpoints {
     private WebhookEndpoint update(String id, UnaryOperator<StoredEndpoint> change) {
         directory.require(tenant.get(), id);
         table.change(id, before -> Optional.of(change.apply(before.orElseThrow(Directory::unknown))));
-        return directory.require(tenant.get(), id).stored().view();
+        return directory.require(tenant.get(), id).view();
     }
 
     /** Encrypts with the present master key what former ones have encrypted, and returns whether there may be more. */

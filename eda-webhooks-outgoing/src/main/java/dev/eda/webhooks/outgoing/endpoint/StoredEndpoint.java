@@ -1,8 +1,10 @@
 package dev.eda.webhooks.outgoing.endpoint;
 
+import dev.eda.Digest;
 import dev.eda.webhooks.outgoing.WebhookEndpoint;
 import dev.eda.webhooks.outgoing.WebhookSettings;
 import dev.eda.webhooks.outgoing.WebhookSigning;
+import java.net.URI;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An endpoint's row. As JSON it is part of the stored format.
  *
- * @param credentials encrypted; null for an endpoint in the properties, whose secrets stay there
+ * @param credentials encrypted; null for an endpoint in the properties, whose URL, secrets and headers stay there
  */
 public record StoredEndpoint(
         String id,
@@ -22,20 +24,30 @@ public record StoredEndpoint(
         @Nullable Instant failingSince,
         @Nullable String disabledReason) {
 
-    /** The settings that aren't secret. */
+    /**
+     * The settings that aren't secret.
+     *
+     * @param urlDigest shows whether the URL has changed, also to an instance that can't read it
+     */
     public record Target(
-            String url,
+            String host,
+            String urlDigest,
             List<String> types,
             List<String> headerNames,
             @Nullable String rate,
             WebhookSigning signing) {
         static Target of(WebhookSettings settings) {
             return new Target(
-                    settings.url(),
+                    URI.create(settings.url()).getHost(),
+                    Digest.of(settings.url()),
                     settings.types(),
                     settings.headers().keySet().stream().sorted().toList(),
                     settings.rate(),
                     settings.signing());
+        }
+
+        public boolean hasSameUrl(Target other) {
+            return urlDigest.equals(other.urlDigest);
         }
     }
 
@@ -47,7 +59,7 @@ public record StoredEndpoint(
                 other,
                 encrypted,
                 key,
-                other.url().equals(target.url()) ? failingSince : null,
+                other.hasSameUrl(target) ? failingSince : null,
                 disabledReason);
     }
 
@@ -55,11 +67,11 @@ public record StoredEndpoint(
         return new StoredEndpoint(id, tenant, createdAt, target, credentials, publicKey, failing, disabled);
     }
 
-    public WebhookEndpoint view() {
+    WebhookEndpoint view(String url) {
         return new WebhookEndpoint(
                 id,
                 tenant,
-                target.url(),
+                url,
                 target.types(),
                 target.headerNames(),
                 target.rate(),

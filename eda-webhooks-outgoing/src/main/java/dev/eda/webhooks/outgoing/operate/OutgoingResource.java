@@ -7,11 +7,10 @@ import dev.eda.actuator.endpoint.EdaResource;
 import dev.eda.spi.Tenants;
 import dev.eda.webhooks.outgoing.WebhookAttempt;
 import dev.eda.webhooks.outgoing.WebhookDeliveries;
-import dev.eda.webhooks.outgoing.WebhookEndpoint;
 import dev.eda.webhooks.outgoing.endpoint.Directory;
 import dev.eda.webhooks.outgoing.endpoint.Endpoint;
 import dev.eda.webhooks.outgoing.endpoint.ManagedEndpoints;
-import java.net.URI;
+import dev.eda.webhooks.outgoing.endpoint.StoredEndpoint;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -72,22 +71,24 @@ public record OutgoingResource(
                         && endpoint.id().compareTo(after) > 0)
                 .sorted(Comparator.comparing(Endpoint::id))
                 .limit(request.limit())
-                .map(endpoint -> view(endpoint.stored().view(), request))
+                .map(endpoint -> view(endpoint, request))
                 .toList();
         return new Page(
                 page,
                 page.size() < request.limit() ? null : page.get(page.size() - 1).id());
     }
 
-    private static EndpointView view(WebhookEndpoint endpoint, EdaRequest request) {
+    /** The URL is decrypted only if it is shown, since that may be a call to a key service. */
+    private static EndpointView view(Endpoint endpoint, EdaRequest request) {
+        StoredEndpoint stored = endpoint.stored();
         return new EndpointView(
-                endpoint.id(),
-                endpoint.tenant(),
-                URI.create(endpoint.url()).getHost(),
-                request.shown(endpoint.url()),
-                endpoint.types(),
-                endpoint.failingSince(),
-                endpoint.disabledReason());
+                stored.id(),
+                stored.tenant(),
+                stored.target().host(),
+                request.shown(request.showValues() ? endpoint.view().url() : ""),
+                stored.target().types(),
+                stored.failingSince(),
+                stored.disabledReason());
     }
 
     private Page attempts(EdaRequest request) {
@@ -142,7 +143,7 @@ public record OutgoingResource(
         }
         LogFactory.getLog(OutgoingResource.class)
                 .info(request.who() + " has asked to " + path.get(1) + " at the webhook endpoint " + id);
-        return view(find(id).stored().view(), request);
+        return view(find(id), request);
     }
 
     private static long attemptId(String text) {

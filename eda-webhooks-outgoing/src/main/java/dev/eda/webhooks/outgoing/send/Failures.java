@@ -82,9 +82,7 @@ public record Failures(
         return table.change(
                 endpoint.id(),
                 found -> found.map(row -> row.disabledReason() == null
-                                && row.target()
-                                        .url()
-                                        .equals(endpoint.stored().target().url())
+                                && row.target().hasSameUrl(endpoint.stored().target())
                         ? change.apply(row)
                         : row));
     }

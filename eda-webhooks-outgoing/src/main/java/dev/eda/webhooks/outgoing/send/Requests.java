@@ -36,7 +36,7 @@ final class Requests {
         headers.set(HttpHeaders.USER_AGENT, "EDA-Webhooks");
         headers.set(HttpHeaders.CONTENT_TYPE, "application/json");
         credentials.headers().forEach(headers::set);
-        WebhookRequest request = new WebhookRequest(endpoint.stored().target().url(), headers, body);
+        WebhookRequest request = new WebhookRequest(credentials.url(), headers, body);
         List<String> secrets = credentials.secretsAt(now);
         WebhookSigning signing = endpoint.stored().target().signing();
         if (signing != WebhookSigning.FIREFLY) {

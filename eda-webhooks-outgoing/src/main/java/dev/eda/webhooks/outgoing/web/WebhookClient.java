@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,6 +24,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.apache.hc.client5.http.classic.methods.HttpPost;
@@ -47,6 +49,7 @@ import org.apache.hc.core5.util.Timeout;
 public final class WebhookClient implements AutoCloseable {
     private static final int SHOWN_CHARACTERS = 1_000;
     private static final int SHORTEST_SECRET = 8;
+    private static final Pattern SIGNS = Pattern.compile("%\\p{XDigit}{2}|[^\\w-]");
 
     /** A reply up to this size is read to its end, so that its connection can be used again. */
     private static final int MAX_REPLY_BYTES = 16 << 10;
@@ -108,8 +111,8 @@ public final class WebhookClient implements AutoCloseable {
         }
     }
 
-    /** The secrets are values of its headers, which are hidden where the reply quotes them. */
-    public Reply post(WebhookRequest request, Collection<String> secrets) {
+    /** Where the reply quotes the URL's path or query, or one of the given header values, that is hidden. */
+    public Reply post(WebhookRequest request, Collection<String> secretHeaders) {
         deadlines.start();
         HttpPost post = new HttpPost(request.url());
         request.headers().forEach((name, values) -> post.addHeader(name, values.get(0)));
@@ -120,7 +123,7 @@ public final class WebhookClient implements AutoCloseable {
                     post,
                     (request.url().startsWith("https:") ? secure : plain)
                             .executeOpen(new HttpHost(post.getScheme(), post.getAuthority()), post, null),
-                    secrets);
+                    secretHeaders);
         } catch (IOException | RuntimeException e) {
             // A cancelled request or a malformed reply can end in an unchecked exception too.
             return Reply.none(post.isCancelled() ? describe(new InterruptedIOException()) : describe(e));
@@ -130,7 +133,7 @@ public final class WebhookClient implements AutoCloseable {
     }
 
     /** The status decides, whatever becomes of the body. */
-    private static Reply read(HttpPost post, ClassicHttpResponse response, Collection<String> secrets) {
+    private static Reply read(HttpPost post, ClassicHttpResponse response, Collection<String> secretHeaders) {
         HttpEntity entity = response.getEntity();
         byte[] body = new byte[0];
         try (response) {
@@ -142,7 +145,9 @@ public final class WebhookClient implements AutoCloseable {
         } catch (IOException | RuntimeException cutOff) {
             post.cancel();
         }
-        String text = hide(secrets, new String(body, UTF_8)).replace('\0', '\uFFFD');
+        Stream<String> secrets = Stream.concat(Stream.of(post.getPath()), secretHeaders.stream());
+        String text =
+                body.length == 0 ? "" : hide(secrets, new String(body, UTF_8)).replace('\0', '\uFFFD');
         int end = Math.min(text.length(), SHOWN_CHARACTERS);
         Header retryAfter = response.getFirstHeader("Retry-After");
         return new Reply(
@@ -152,11 +157,15 @@ public final class WebhookClient implements AutoCloseable {
                 null);
     }
 
-    /** It goes word by word, since a reply may quote a token without its scheme. */
-    private static String hide(Collection<String> secrets, String text) {
-        return secrets.stream()
-                .flatMap(secret -> Stream.of(secret.split(" ")))
+    /**
+     * It also hides each run of letters and digits by itself, since a reply may quote only the token, or escape the signs
+     * around it. The longest go first, because hiding a part of one would leave its rest unrecognized.
+     */
+    private static String hide(Stream<String> secrets, String text) {
+        return secrets.flatMap(secret -> Stream.of(secret.split(" ")))
+                .flatMap(word -> Stream.concat(Stream.of(word), SIGNS.splitAsStream(word)))
                 .filter(word -> word.length() >= SHORTEST_SECRET)
+                .sorted(Comparator.comparingInt(String::length).reversed())
                 .reduce(text, (rest, word) -> rest.replace(word, "******"));
     }
 
