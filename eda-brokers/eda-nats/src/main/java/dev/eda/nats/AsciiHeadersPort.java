@@ -10,8 +10,9 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /**
- * Encodes incoming headers that aren't ASCII before the client sees them. Other languages' clients write UTF-8 there, and
- * jnats drops its connection at such a message, which would stop its partition for good. It is public only for jnats.
+ * Encodes the headers of stored messages before the client sees them. The server stores any bytes there, such as UTF-8 or
+ * a name with a space, and jnats drops its connection at such a message, which would stop its partition for good. It is
+ * public only for jnats.
  */
 public final class AsciiHeadersPort extends SocketDataPort {
 
@@ -61,12 +62,13 @@ public final class AsciiHeadersPort extends SocketDataPort {
                 return line.toString();
             }
             bodyLeft = Integer.parseInt(line, last + 1, line.length() - 2, 10) + 2;
-            if (line.charAt(0) == 'M') {
+            // Only a stored message has a subject for its acknowledgement.
+            if (line.charAt(0) == 'M' || line.indexOf(" $JS.ACK.") < 0) {
                 return line.toString();
             }
             int sizes = line.lastIndexOf(" ", last - 1) + 1;
             byte[] given = readNBytes(Integer.parseInt(line, sizes, last, 10));
-            String headers = NatsMessages.asAscii(given);
+            String headers = NatsMessages.readable(given);
             bodyLeft -= given.length;
             return line.substring(0, sizes) + headers.length() + " " + (headers.length() + bodyLeft - 2) + "\r\n"
                     + headers;

@@ -23,6 +23,8 @@ final class NatsMessages {
     private static final Pattern WORD =
             Pattern.compile("=\\?UTF-8\\?B\\?((?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)\\?=");
 
+    private static final Pattern READABLE = Pattern.compile("NATS/1\\.0\r\n(?:[!-9;-~]++:[ -~]*+\r\n)*+\r\n");
+
     /** This keeps a dead letter's stack trace within the 64 kB that JetStream allows for all headers. */
     private static final int MAX_DEAD_LETTER_HEADER = 8_000;
 
@@ -69,17 +71,22 @@ final class NatsMessages {
                 : text;
     }
 
-    /** Rewrites a block of headers, as it is on the wire, if it has bytes that aren't ASCII. */
-    static String asAscii(byte[] block) {
+    /**
+     * Rewrites a stored message's block of headers, as it is on the wire, so that jnats can read it. Lines that aren't
+     * headers are left out. So is a status in the first line, for which jnats would take the message for the server's own.
+     */
+    static String readable(byte[] block) {
         String ascii = new String(block, US_ASCII);
-        return ascii.indexOf('\uFFFD') < 0
-                ? ascii
-                : new String(block, UTF_8)
-                        .lines()
-                        .map(line -> line.split(":", 2))
-                        .filter(pair -> pair.length == 2)
-                        .map(pair -> name(decode(pair[0].strip())) + ":" + value(decode(pair[1].strip())))
-                        .collect(Collectors.joining("\r\n", "NATS/1.0\r\n", "\r\n\r\n"));
+        if (READABLE.matcher(ascii).matches()) {
+            return ascii;
+        }
+        return new String(block, UTF_8)
+                .lines()
+                .skip(1)
+                .map(line -> line.split(":", 2))
+                .filter(pair -> pair.length == 2)
+                .map(pair -> name(decode(pair[0].strip())) + ":" + value(decode(pair[1].strip())) + "\r\n")
+                .collect(Collectors.joining("", "NATS/1.0\r\n", "\r\n"));
     }
 
     static InboundMessage read(

@@ -191,7 +191,7 @@ record NatsStreams(NatsClient client, String namespace) {
         return new Span(name, id, start, end, millisOf(state.getFirstTime()), millisOf(state.getLastTime()));
     }
 
-    /** The client's own call would fail on the message's headers, unless they are ASCII. */
+    /** The client's own call would fail if it couldn't parse the message's headers. */
     private long lastOf(String stream, String subject) {
         Message answer = client.call(unused -> requireNonNull(
                 client.connection()

@@ -186,27 +186,50 @@ class NatsTests extends BrokerTests {
         assertThat(app.heard).extracting(EventEnvelope::tenant).containsExactly("acme");
     }
 
-    /** Clients in other languages write such headers, and jnats can't, so this one speaks the protocol itself. */
     @Test
     void readsHeadersInUtf8() throws Exception {
+        App app = hearWithHeaders(List.of("NATS/1.0\r\neda-key: é\r\nStraße: süß\r\n\r\n"));
+
+        assertThat(app.heard.element().key()).isEqualTo(MessageKey.of("é"));
+        assertThat(app.heard.element().headers()).containsEntry("Straße", "süß");
+    }
+
+    @Test
+    void readsOnPastHeadersThatOnlyTheServerAccepts() throws Exception {
+        App app = hearWithHeaders(List.of(
+                "NATS/1.0\r\nOrder Id: 7\r\n\r\n",
+                "NATS/1.0\r\nno colon\r\n\r\n",
+                "NATS/1.0\r\nsüß\r\n\r\n",
+                "NATS/1.0\r\nempty:\r\n\r\n",
+                "NATS/1.0\r\nlines: a\nb\r\n\r\n",
+                "NATS/1.0 503\r\n\r\n",
+                "NATS/1.0\r\n\r\n"));
+
+        assertThat(app.heard).anySatisfy(event -> assertThat(event.headers()).containsEntry("Order Id", "7"));
+    }
+
+    /** Clients in other languages write headers that jnats can't, so this one speaks the protocol itself. */
+    private App hearWithHeaders(List<String> blocks) throws Exception {
         String address = site.namespace + "-orders";
         plain().createForeign(address);
         App app = start(Legacy.class, WireScenarios.legacy(address, "type=thing"));
-        String headers = "NATS/1.0\r\neda-key: é\r\nStraße: süß\r\n\r\n";
-        int size = headers.getBytes(UTF_8).length;
+        StringBuilder frames = new StringBuilder("CONNECT {\"headers\":true,\"user\":\"eda\",\"pass\":\""
+                + ((NatsServer) server()).password() + "\"}\r\n");
+        for (int n = 0; n < blocks.size(); n++) {
+            int size = blocks.get(n).getBytes(UTF_8).length;
+            frames.append("HPUB %s %d %d\r\n%s{\"n\":%d}\r\n".formatted(address, size, size + 7, blocks.get(n), n));
+        }
 
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server().port())) {
-            socket.getOutputStream()
-                    .write(("CONNECT {\"headers\":true,\"user\":\"eda\",\"pass\":\""
-                                    + ((NatsServer) server()).password() + "\"}\r\nHPUB " + address + " " + size + " "
-                                    + (size + 7) + "\r\n" + headers + "{\"n\":1}\r\n")
-                            .getBytes(UTF_8));
-            soon().until(() -> numbers(app.heard), List.of(1)::equals);
+            socket.getOutputStream().write(frames.toString().getBytes(UTF_8));
+            soon().until(() -> app.heard.size() >= blocks.size());
         }
 
         app.awaitIdle();
-        assertThat(app.heard.element().key()).isEqualTo(MessageKey.of("é"));
-        assertThat(app.heard.element().headers()).containsEntry("Straße", "süß");
+        assertThat(numbers(app.heard))
+                .containsExactlyInAnyOrder(
+                        IntStream.range(0, blocks.size()).boxed().toArray());
+        return app;
     }
 
     @Test
