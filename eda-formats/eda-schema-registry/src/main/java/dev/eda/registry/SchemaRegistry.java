@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.eda.EventSerializationException;
-import dev.eda.autoconfigure.Settings;
 import dev.eda.transport.BodyFormat.Unavailable;
 import dev.eda.workers.Workers;
 import java.net.URI;
@@ -38,6 +37,9 @@ public final class SchemaRegistry {
     private static final String CONTENT_TYPE = "application/vnd.schemaregistry.v1+json";
     private static final JsonMapper JSON = JsonMapper.shared();
 
+    /** After this time the next address is tried. Callers wait less, as {@link Lookups} says. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+
     /** Another schema that one needs, under the name by which it refers to that. */
     public record Reference(String name, String subject, int version) {}
 
@@ -47,7 +49,7 @@ public final class SchemaRegistry {
     private final List<String> addresses;
     private final @Nullable String authorization;
     private final boolean autoRegister;
-    private final Duration timeout;
+
     private final Workers workers;
     private final SingletonSupplier<HttpClient> http;
     private volatile int preferred;
@@ -56,14 +58,11 @@ public final class SchemaRegistry {
         this.addresses = properties.addresses();
         this.authorization = properties.authorization();
         this.autoRegister = properties.autoRegister();
-        this.timeout = Settings.duration("eda.schema-registry.timeout", properties.timeout());
-        if (timeout.toMillis() < 1) {
-            throw Settings.mistake("eda.schema-registry.timeout", properties.timeout(), "Set it to 1ms or more.");
-        }
+
         this.workers = workers;
         this.http = SingletonSupplier.of(() -> {
             HttpClient.Builder builder =
-                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(timeout);
+                    HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT);
             return (tls == null ? builder : builder.sslContext(tls)).build();
         });
     }
@@ -142,7 +141,7 @@ public final class SchemaRegistry {
         CompletableFuture<HttpResponse<byte[]>> response =
                 http.obtain().sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray());
         try {
-            return response.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+            return response.get(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException | InterruptedException e) {
             if (e instanceof InterruptedException) {
                 Thread.currentThread().interrupt();

@@ -20,7 +20,6 @@ import org.springframework.util.StringUtils;
  * @param password Password or API secret, for basic authentication.
  * @param token Bearer token, in place of a user and a password.
  * @param sslBundle Name of the SSL bundle with the certificates to trust and to present.
- * @param timeout How long one request may take, with its unit.
  * @param autoRegister Whether to register a schema that its subject doesn't have yet.
  */
 @ConfigurationProperties("eda.schema-registry")
@@ -30,7 +29,6 @@ public record SchemaRegistryProperties(
         @Nullable String password,
         @Nullable String token,
         @Nullable String sslBundle,
-        @DefaultValue("5s") String timeout,
         @DefaultValue("true") boolean autoRegister) {
 
     static final String URL = "eda.schema-registry.url";

@@ -108,11 +108,7 @@ class LifecycleTests {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> first.getBean(WebhookEndpoints.class).delete("crm"));
             try (var second = Apps.start(
-                    database,
-                    newKey,
-                    "eda.former-master-keys=" + Apps.MASTER_KEY,
-                    P + "retry-schedule=100ms,100ms",
-                    P + "disable-after=50ms")) {
+                    database, newKey, "eda.former-master-keys=" + Apps.MASTER_KEY, P + "retry-schedule=100ms,100ms")) {
                 WebhookEndpoints endpoints = second.getBean(WebhookEndpoints.class);
                 assertThat(endpoints.find("crm").orElseThrow().disabledReason()).contains("no longer");
                 JdbcTemplate sql = second.getBean(JdbcTemplate.class);
@@ -123,7 +119,12 @@ class LifecycleTests {
                         .contains(second.getBean(Secrets.class).currentPrefix()));
 
                 endpoints.change(id, settings -> settings.withUrl(receiver.url() + "/v2"));
-                receiver.answer = Receiver.status(500);
+                receiver.answer = (request, exchange) -> {
+                    if (receiver.calls.size() == 2) {
+                        second.getBean(EngineClock.class).advance(Duration.ofDays(3));
+                    }
+                    exchange.sendResponseHeaders(500, -1);
+                };
                 first.getBean(EventPublisher.class).publish(new Apps.Paid("a", 1));
                 Receiver.Call call = receiver.awaitCall(1);
                 assertThat(call.path()).isEqualTo("/hook/v2");

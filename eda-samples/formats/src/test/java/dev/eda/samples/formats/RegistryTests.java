@@ -86,7 +86,6 @@ class RegistryTests {
                         List.of(),
                         AVRO,
                         "eda.schema-registry.url=" + silent.url() + ", " + second.url(),
-                        "eda.schema-registry.timeout=1s",
                         "eda.schema-registry.auto-register=false")) {
             silent.gate = new CompletableFuture<>();
             second.gate = new CompletableFuture<>();

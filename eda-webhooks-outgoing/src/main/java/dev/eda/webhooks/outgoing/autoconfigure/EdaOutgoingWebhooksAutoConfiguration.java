@@ -198,7 +198,6 @@ public final class EdaOutgoingWebhooksAutoConfiguration {
                     new Pacing(
                             fanOut.directory(),
                             settings.concurrency(),
-                            settings.endpointConcurrency(),
                             engine.workers().clock()),
                     new Failures(table, fanOut.directory(), log, fanOut.queue(), engine, settings.disableAfter()),
                     settings.schedule(),

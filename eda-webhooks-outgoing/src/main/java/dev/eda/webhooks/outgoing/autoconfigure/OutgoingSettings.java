@@ -26,10 +26,14 @@ record OutgoingSettings(
         List<Duration> schedule,
         Duration timeout,
         int concurrency,
-        int endpointConcurrency,
-        Duration disableAfter,
         Duration logRetention) {
     private static final String PREFIX = OutgoingWebhookProperties.PREFIX + ".";
+
+    /** An endpoint isn't disabled while a longer schedule still promises days of retries. */
+    Duration disableAfter() {
+        return Duration.ofDays(Math.max(
+                3, schedule.stream().reduce(Duration.ZERO, Duration::plus).toDays()));
+    }
 
     static OutgoingSettings read(OutgoingWebhookProperties given) {
         SettingsCheck check =
@@ -44,8 +48,6 @@ record OutgoingSettings(
                         .toList(),
                 duration("timeout", given.timeout()),
                 count("concurrency", given.concurrency()),
-                count("endpoint-concurrency", given.endpointConcurrency()),
-                duration("disable-after", given.disableAfter()),
                 duration("log-retention", given.logRetention()));
     }
 

@@ -17,8 +17,6 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param timeout How long one whole request may take.
  * @param allowedNetworks Address ranges that may be called although they aren't public, also over plain HTTP.
  * @param concurrency How many requests each instance makes at once.
- * @param endpointConcurrency How many requests each instance makes at once to one endpoint.
- * @param disableAfter How long an endpoint may fail every request before it is disabled.
  * @param logRetention How long the delivery log keeps an attempt.
  */
 @ConfigurationProperties(OutgoingWebhookProperties.PREFIX)
@@ -32,8 +30,6 @@ public record OutgoingWebhookProperties(
         @DefaultValue("15s") String timeout,
         @DefaultValue List<String> allowedNetworks,
         @DefaultValue("256") int concurrency,
-        @DefaultValue("32") int endpointConcurrency,
-        @DefaultValue("3d") String disableAfter,
         @DefaultValue("14d") String logRetention) {
     static final String PREFIX = "eda.webhooks.outgoing";
 

@@ -17,7 +17,6 @@ import dev.eda.webhooks.outgoing.log.Webhook;
 import dev.eda.webhooks.outgoing.web.Reply;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -56,7 +55,7 @@ public record Failures(
         if (reply.is(410)) {
             disable(endpoint, "It answered 410 Gone", row -> true);
         } else if (since == null) {
-            if (pace.succeededAt().isBefore(now.minus(Collections.min(List.of(JUST_WORKED, disableAfter))))) {
+            if (pace.succeededAt().isBefore(now.minus(JUST_WORKED))) {
                 change(endpoint, row -> row.withState(requireNonNullElse(row.failingSince(), now), null));
                 directory.refresh();
             }

@@ -49,11 +49,11 @@ public final class Pacing implements TenantLimits {
     private final Map<String, Pace> paces = new ConcurrentHashMap<>();
     private final AtomicInteger hanging = new AtomicInteger();
 
-    /** The numbers are the requests at once in all, and to one endpoint. */
-    public Pacing(Directory directory, int concurrency, int maxSlots, EngineClock clock) {
+    /** The concurrency is the number of requests at once, to all endpoints together. */
+    public Pacing(Directory directory, int concurrency, EngineClock clock) {
         this.directory = directory;
         this.concurrency = concurrency;
-        this.maxSlots = maxSlots;
+        this.maxSlots = Math.max(32, concurrency / 8);
         this.clock = clock;
     }
 
