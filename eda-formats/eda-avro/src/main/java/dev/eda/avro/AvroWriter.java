@@ -71,12 +71,7 @@ enum AvroWriter {
         }
         for (Schema.Field field : schema.getFields()) {
             try {
-                String name = fields.containsKey(field.name())
-                        ? field.name()
-                        : field.aliases().stream()
-                                .filter(fields::containsKey)
-                                .findFirst()
-                                .orElse(null);
+                String name = nameOf(field, fields);
                 if (name != null) {
                     write(field.schema(), fields.get(name), out);
                 } else if (field.hasDefaultValue()) {
@@ -95,12 +90,27 @@ enum AvroWriter {
             fields.forEach((name, value) -> {
                 if (value != null
                         && schema.getField((String) name) == null
-                        && schema.getFields().stream()
-                                .noneMatch(field -> field.aliases().contains(name))) {
-                    throw new Misfit("the schema has no such field").in((String) name);
+                        && schema.getFields().stream().noneMatch(field -> name.equals(nameOf(field, fields)))) {
+                    boolean isAlias = schema.getFields().stream()
+                            .anyMatch(field -> field.aliases().contains(name));
+                    throw new Misfit(
+                                    isAlias
+                                            ? "it is an alias of a field that is given too"
+                                            : "the schema has no such field")
+                            .in((String) name);
                 }
             });
         }
+    }
+
+    /** The name or alias under which the field is given, if it is. */
+    private static @Nullable String nameOf(Schema.Field field, Map<?, ?> given) {
+        return given.containsKey(field.name())
+                ? field.name()
+                : field.aliases().stream()
+                        .filter(given::containsKey)
+                        .findFirst()
+                        .orElse(null);
     }
 
     private void writeUnion(Schema union, @Nullable Object value, Encoder out) throws IOException {

@@ -166,11 +166,7 @@ final class ProtobufLanguage implements SchemaLanguage<Descriptor> {
                         types.put(type.getFullName(), type);
                     });
         }
-        names.values()
-                .forEach(name -> own.stream()
-                        .filter(type -> type.getFullName().equals(name))
-                        .findFirst()
-                        .ifPresent(type -> types.put(name, type)));
+        names.values().forEach(name -> named(name, own).ifPresent(type -> types.put(name, type)));
         return frame -> {
             String name = names.get(MessageIndexes.read(frame.afterId()));
             if (name == null) {

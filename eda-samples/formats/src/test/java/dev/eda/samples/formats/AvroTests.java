@@ -71,6 +71,8 @@ class AvroTests {
             "eda.destinations.any.format= Avro",
             "eda.destinations.fixed.format=avro",
             "eda.destinations.fixed.schema=" + ParcelShipped.class.getName(),
+            "eda.destinations.accounts.format=avro",
+            "eda.destinations.accounts.schema=" + Account.class.getName(),
             "eda.destinations.latest.format=avro",
             "eda.destinations.latest.schema=latest",
             "eda.destinations.latest.subject-strategy=topic");
@@ -290,6 +292,18 @@ class AvroTests {
                         .hasMessageContaining(message)
                         .hasMessageNotContaining("secret"));
         assertThat(registry.requests).hasValue(before);
+    }
+
+    @Test
+    void aFieldMayBeGivenUnderItsAliasButNotUnderBothNames() {
+        Map<String, Object> account =
+                new HashMap<>(Map.of("no", 1, "score", 1, "secret", "", "label", "", "tier", "GOLD", "limit", 1));
+        edge.format("accounts").check(edge.publish("accounts", "t", account));
+
+        account.put("number", 2);
+
+        assertThatThrownBy(() -> edge.format("accounts").check(edge.publish("accounts", "t", account)))
+                .hasMessageContaining("at 'no': it is an alias of a field that is given too");
     }
 
     @Test
