@@ -17,17 +17,13 @@ import dev.eda.workers.Loop;
 import dev.eda.workers.Workers;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -42,11 +38,6 @@ import org.springframework.util.Assert;
  * tenant has come, and the last moves the position. A tenant's own database has a store, and so a tracker, of its own.
  */
 final class Tracker implements Loop.Job {
-
-    private static final int PAGE = 2_000;
-
-    /** With two, one page is fetched and another decoded while a third is applied. */
-    private static final int PAGES_AHEAD = 2;
 
     private static final Duration FASTEST_POLL = Duration.ofMillis(10);
     private static final Duration SLOWEST_POLL = Duration.ofMillis(500);
@@ -76,9 +67,6 @@ final class Tracker implements Loop.Job {
         }
     }
 
-    /** A page, and its events once they are decoded. */
-    private record Batch(CompletableFuture<StreamStore.Page> page, CompletableFuture<List<Projection.Routed>> events) {}
-
     /** The last failure of a listener. It counts until the position has passed the end of its page. */
     private record Stop(Readers.Stuck stuck, String event, long pageEnd) {}
 
@@ -93,12 +81,11 @@ final class Tracker implements Loop.Job {
     private final @Nullable String owner;
 
     private final String kind;
-    private final Executor readers;
+    private final PageReader pages;
     private final EngineClock clock;
     private volatile @Nullable Stop stop;
 
     // Only the loop's thread touches these.
-    private final Deque<Batch> ahead = new ArrayDeque<>();
     private Duration poll = FASTEST_POLL;
 
     // The events of the page that failed last go one by one, so that those before the failing one are committed.
@@ -113,7 +100,7 @@ final class Tracker implements Loop.Job {
         this.tenants = events.tenants();
         this.owner = owner;
         this.kind = TenantNames.prefixed(owner, "projector\0" + group);
-        this.readers = workers.executor("eda-projector-reader-");
+        this.pages = new PageReader(stores.streamStore(), this::decode, workers.executor("eda-projector-reader-"));
         this.loop = workers.loopKeepingJvmAlive("eda-projector-" + projection.name, this);
     }
 
@@ -234,57 +221,25 @@ final class Tracker implements Loop.Job {
             resetTenants(checkpoint);
             return Duration.ZERO;
         }
-        Batch batch = fetch(checkpoint.position());
+        long from = checkpoint.position();
+        PageReader.Batch batch = goesOneByOne(from) ? pages.oneAfter(from) : pages.pageAfter(from);
         StreamStore.Page page = batch.page().join();
-        boolean behind = page.position() - page.after() > PAGE / 10;
-        if (behind) {
-            readAhead(batch);
-        } else {
-            // What was read beyond a short page may be out of date by the next round.
-            ahead.clear();
-        }
         if (page.position() == page.after()) {
             poll = Collections.min(List.of(poll.multipliedBy(2), SLOWEST_POLL));
             return poll;
         }
         poll = FASTEST_POLL;
         commit(checkpoint, page, batch.events().join());
-        if (!behind && !goesOneByOne(page.after())) {
+        if (!PageReader.isLong(page) && !goesOneByOne(from)) {
             // A transaction for each new event would take the processor from the commands.
             loop.pause(FASTEST_POLL);
         }
         return Duration.ZERO;
     }
 
-    private Batch fetch(long from) {
-        Batch early = ahead.poll();
-        if (early != null && !goesOneByOne(from) && early.page().join().after() == from) {
-            return early;
-        }
-        ahead.clear();
-        StreamStore.Page page = stores.streamStore().readAll(from, goesOneByOne(from) ? 1 : PAGE);
-        return decoding(CompletableFuture.completedFuture(page), Runnable::run);
-    }
-
-    private void readAhead(Batch current) {
-        while (ahead.size() < PAGES_AHEAD) {
-            Batch last = ahead.isEmpty() ? current : ahead.getLast();
-            CompletableFuture<StreamStore.Page> next =
-                    last.page().thenApplyAsync(page -> stores.streamStore().readAll(page.position(), PAGE), readers);
-            ahead.add(decoding(next, readers));
-        }
-    }
-
-    private Batch decoding(CompletableFuture<StreamStore.Page> page, Executor executor) {
-        return new Batch(
-                page,
-                page.thenApplyAsync(
-                        read -> projection.route(
-                                read.rows().stream()
-                                        .filter(row -> reads(row.tenant()))
-                                        .toList(),
-                                events),
-                        executor));
+    private List<Projection.Routed> decode(StreamStore.Page page) {
+        return projection.route(
+                page.rows().stream().filter(row -> reads(row.tenant())).toList(), events);
     }
 
     /** Without a database they always do, since nothing would roll back a read model that is on the heap. */
