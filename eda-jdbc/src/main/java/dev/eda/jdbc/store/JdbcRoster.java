@@ -97,7 +97,7 @@ public final class JdbcRoster implements Roster {
 
     @Override
     public synchronized boolean heartbeat() {
-        if (!sinceHeartbeat.hasReached(LeaseStore.HEARTBEAT)) {
+        if (startedAt == 0 || !sinceHeartbeat.hasReached(LeaseStore.HEARTBEAT)) {
             return false;
         }
         String renew = "update eda_roster set expires_at = " + Database.LEASE_END
