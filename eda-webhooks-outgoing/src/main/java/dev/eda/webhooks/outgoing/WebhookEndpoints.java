@@ -51,7 +51,10 @@ public interface WebhookEndpoints {
     /** Returns the endpoint with this id, if the tenant has one. */
     Optional<WebhookEndpoint> find(String id);
 
-    /** Changes any setting except the signing. Waiting webhooks go to the new URL. */
+    /**
+     * Changes any setting except the signing. Waiting webhooks go to the new URL. Changes to other endpoints wait
+     * while the function runs, so it should only compute the new settings.
+     */
     WebhookEndpoint change(String id, UnaryOperator<WebhookSettings> change);
 
     /** Makes a new secret. During the overlap, EDA also signs with the former secrets. */
