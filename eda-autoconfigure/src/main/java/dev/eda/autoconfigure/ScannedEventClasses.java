@@ -35,9 +35,18 @@ final class ScannedEventClasses implements EventClasses {
     public List<Class<?>> subclassesOf(Class<?> type) {
         return scan.obtain().directSubclasses().getOrDefault(type.getName(), List.of()).stream()
                 .distinct()
-                .<Class<?>>map(name -> ClassUtils.resolveClassName(name, context.getClassLoader()))
+                .flatMap(this::load)
                 .flatMap(subclass -> Stream.concat(Stream.of(subclass), subclassesOf(subclass).stream()))
                 .toList();
+    }
+
+    /** A subclass that needs an absent optional dependency has no events here. */
+    private Stream<Class<?>> load(String name) {
+        try {
+            return Stream.of(ClassUtils.forName(name, context.getClassLoader()));
+        } catch (ClassNotFoundException | LinkageError e) {
+            return Stream.empty();
+        }
     }
 
     private Scan scan() {

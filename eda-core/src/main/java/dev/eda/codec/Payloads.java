@@ -193,6 +193,11 @@ public final class Payloads {
         return !readersOf(type).isEmpty();
     }
 
+    /** Whether the application reads the class, or only one of the subclasses that share its type. */
+    public boolean isRead(EventClass type) {
+        return isRead(type.javaClass()) || eventClassesRead().anyMatch(type::equals);
+    }
+
     /** The event classes that the application reads, wherever they are declared. */
     public Stream<EventClass> eventClassesRead() {
         return Stream.concat(

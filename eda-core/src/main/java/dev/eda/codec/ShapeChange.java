@@ -20,7 +20,15 @@ public record ShapeChange(String problem, String remedy, Kind kind, Predicate<Ma
         /** Only events from before the former class are misread, since that wrote the present name already. */
         LOST_ALIAS,
         /** Earlier events are read, but the former class misreads what the present one writes. */
-        ALIASED_RENAME
+        ALIASED_RENAME,
+        /** The events of a subclass, of whatever version, would be read as its superclass. */
+        RENAMED_SUBCLASS,
+        /** The same, but nothing has taken its place. That is how a rollback looks, and a subclass long unused. */
+        REMOVED_SUBCLASS
+    }
+
+    boolean losesSubclass() {
+        return kind == Kind.RENAMED_SUBCLASS || kind == Kind.REMOVED_SUBCLASS;
     }
 
     boolean leavesNulls() {

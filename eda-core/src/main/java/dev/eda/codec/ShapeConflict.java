@@ -31,9 +31,9 @@ public record ShapeConflict(
         return what + changes.stream().map(ShapeChange::problem).collect(Collectors.joining(" "));
     }
 
-    /** An older version isn't misread, since it goes through an upcaster. */
+    /** An older version's fields aren't misread, since they go through an upcaster. */
     public boolean misreads(EventEnvelope event, Payloads payloads) {
-        return event.version() == eventClass.version()
+        return (event.version() == eventClass.version() || changes.stream().anyMatch(ShapeChange::losesSubclass))
                 && (subclass == null || subclass.equals(event.headers().get(EventClass.CLASS_HEADER)))
                 && changes.stream().anyMatch(change -> change.affects().test(payloads.decrypted(event)));
     }
@@ -44,7 +44,8 @@ public record ShapeConflict(
 
     /** Whether the former and the present class misread each other's events. */
     public boolean forbidsRunningBoth() {
-        return changes.stream().anyMatch(change -> change.kind() != Kind.LOST_ALIAS);
+        return changes.stream()
+                .anyMatch(change -> change.kind() != Kind.LOST_ALIAS && change.kind() != Kind.REMOVED_SUBCLASS);
     }
 
     /** The types of the events that are misread. */

@@ -69,7 +69,7 @@ record ShapeChanges(
     }
 
     private boolean isRead(ShapeConflict conflict) {
-        return parts.payloads().isRead(conflict.eventClass().javaClass());
+        return parts.payloads().isRead(conflict.eventClass());
     }
 
     /** Says where the events are that would be misread, or returns null if there are none. */

@@ -239,16 +239,12 @@ class ShapeChangeTests {
                 .completion()
                 .join();
 
-        await().untilAsserted(() -> assertThat(app.getBean(DeadLetters.class).find(DeadLetterFilter.all()))
-                .extracting(DeadLetterEntry::exceptionMessage)
-                .singleElement()
-                .asString()
-                .contains("'customer'"));
+        assertOnlyDeadLetterNames(app, "'customer'");
         TestBus.of(app).settle();
         assertThat(heard).containsExactly("Ada", "Bo", "Bo");
     }
 
-    @EdaEvent(type = "sent")
+    @EdaEvent(type = "sent", version = 2)
     static class Sent {
         public String id;
     }
@@ -289,20 +285,88 @@ class ShapeChangeTests {
         assertThat(heard).containsExactly("Sent");
     }
 
+    @Component("billing")
+    record AirParcels(Apps.Heard heard) {
+
+        @EdaListener
+        void on(SentByAir event) {
+            heard.lines().add(event.airline);
+        }
+    }
+
+    @Test
+    void aListenerThatTakesOnlyTheSubclassIsProtectedToo() {
+        sendAsBefore("airline", "carrier", SentByAir.class.getName(), "carrier");
+
+        assertRefused(() -> start(AirParcels.class), "SentByAir", "'carrier'", "still waiting");
+    }
+
+    @Test
+    void aNewVersionDoesNotExcuseALostSubclass() {
+        try (ConfigurableApplicationContext app = start(Parcels.class, "eda.consumers.enabled=false")) {
+            send(app, 1, Sent.class.getName() + "ByPlane", "airline");
+        }
+        editRecord("SentByAir", "SentByPlane");
+        editRecord("\"version\" : 2", "\"version\" : 1");
+
+        assertRefused(() -> start(Parcels.class), "SentByPlane", "still waiting");
+    }
+
+    @Test
+    void aSubclassMayGoBesideARunningInstanceButNotBeRenamed() {
+        start(Parcels.class);
+
+        editRecord("\"subclasses\" : {", "\"subclasses\" : {\"SentByShip\" : {\"shape\" : {}},");
+        start(Parcels.class);
+
+        editRecord("SentByAir", "SentByPlane");
+        assertRefused(() -> start(Parcels.class), "SentByPlane", "still running");
+    }
+
+    @Test
+    void anEventFromBeforeASubclassesFieldWasRenamedBecomesADeadLetter() {
+        start(Parcels.class).close();
+        editRecord("airline", "carrier");
+        start(Parcels.class).close();
+
+        ConfigurableApplicationContext app = start(Parcels.class);
+        send(app, 2, SentByAir.class.getName(), "carrier");
+
+        assertOnlyDeadLetterNames(app, "'carrier'");
+        assertThat(heard).isEmpty();
+    }
+
     /** Leaves the record and an event as a version would have in which one name was different. */
     private void sendAsBefore(String present, String former, String className, String field) {
         try (ConfigurableApplicationContext app = start(Parcels.class, "eda.consumers.enabled=false")) {
-            app.getBean(EventPublisher.class)
-                    .publish(
-                            "events",
-                            "sent",
-                            Map.of("id", "1", field, "KLM"),
-                            Map.of(EventClass.CLASS_HEADER, className));
+            send(app, 2, className, field);
         }
+        editRecord(present, former);
+    }
+
+    private static void send(ConfigurableApplicationContext app, int version, String className, String field) {
+        app.getBean(EventPublisher.class)
+                .publish(EventEnvelope.builder("events", "sent")
+                        .version(version)
+                        .payload(Map.of("id", "1", field, "KLM"))
+                        .header(EventClass.CLASS_HEADER, className)
+                        .build());
+    }
+
+    private void editRecord(String present, String former) {
         JdbcTemplate jdbc = Apps.jdbc(url);
         String shapes = new String(jdbc.queryForObject("select shapes from eda_shape", byte[].class), UTF_8);
+        assertThat(shapes).contains(present);
         jdbc.update("update eda_shape set shapes = ?", (Object)
                 shapes.replace(present, former).getBytes(UTF_8));
+    }
+
+    private static void assertOnlyDeadLetterNames(ConfigurableApplicationContext app, String field) {
+        await().untilAsserted(() -> assertThat(app.getBean(DeadLetters.class).find(DeadLetterFilter.all()))
+                .extracting(DeadLetterEntry::exceptionMessage)
+                .singleElement()
+                .asString()
+                .contains(field));
     }
 
     private void startOnceTheCursorIsStored(Class<?> version) {

@@ -63,7 +63,8 @@ public final class EventShapes {
                 throw new AssertionError(conflicts.stream()
                                 .map(conflict -> conflict.problem() + " " + conflict.remedy() + "\n")
                                 .collect(Collectors.joining())
-                        + "If no such event has ever been stored, delete its entry from " + file + ".");
+                        + "If no such event has ever been stored, delete the entry of that class or subclass from "
+                        + file + ".");
             }
             // As JSON, so that other line ends don't count as a change.
             if (!exists
