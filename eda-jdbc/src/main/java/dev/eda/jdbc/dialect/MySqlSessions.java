@@ -22,11 +22,15 @@ final class MySqlSessions implements SessionControl {
     private static final String MARKED =
             " from information_schema.processlist where is_used_lock(concat('eda ', ?, ' ', id)) = id";
 
+    /** A restarted server hands out the same ids again, so the client's address and port go into a session's number too. */
+    private static final String NUMBER = "crc32(concat(id, ' ', host)) + 1";
+
     @Override
     public long identify(Connection connection, int instance) throws SQLException {
         try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("select if(get_lock(concat('eda " + instance
-                        + " ', connection_id()), 0), connection_id(), " + UNKNOWN + ")")) {
+                ResultSet row = statement.executeQuery(
+                        "select if(get_lock(concat('eda " + instance + " ', id), 0), " + NUMBER + ", " + UNKNOWN
+                                + ") from information_schema.processlist where id = connection_id()")) {
             row.next();
             return row.getLong(1);
         } catch (SQLException e) {
@@ -41,15 +45,15 @@ final class MySqlSessions implements SessionControl {
     @Override
     public Map<Long, Boolean> find(Statements sql, int instance) {
         return sql.map(
-                "select id, command <> 'Sleep' or time < 5" + MARKED,
+                "select " + NUMBER + ", command <> 'Sleep' or time < 5" + MARKED,
                 (row, n) -> Map.entry(row.getLong(1), row.getBoolean(2)),
                 instance);
     }
 
     @Override
     public void end(Statements sql, int instance, long session) {
-        if (find(sql, instance).containsKey(session)) {
-            sql.withPrelude(usual -> "").update("kill " + session);
+        for (long id : sql.longs("select id" + MARKED + " and " + NUMBER + " = ?", instance, session)) {
+            sql.withPrelude(usual -> "").update("kill " + id);
         }
     }
 
